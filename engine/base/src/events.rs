@@ -1,0 +1,38 @@
+//! What happened inside the engine during a run.
+
+use std::collections::BTreeMap;
+
+use crate::options::DeoptPoint;
+
+/// Counts of the engine's own events, for summaries and for fuzzing feedback.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Events {
+    /// Function entries and loop back edges. Exact when a step budget is set.
+    pub steps: u64,
+    pub baseline_compilations: u64,
+    pub optimized_compilations: u64,
+    /// The names of the functions whose optimized code was entered, each once.
+    pub ran_optimized: Vec<String>,
+    /// Deopts after a failed guess.
+    pub eager_deopts: u64,
+    /// Deopts after a broken dependency.
+    pub lazy_deopts: u64,
+    /// Deopts that an option asked for.
+    pub forced_deopts: u64,
+    /// Where the first [`Events::MAX_FORCED_POINTS`] forced deopts happened.
+    pub forced_points: Vec<DeoptPoint>,
+    /// Times that recorded type feedback, or an array's element kind, became wider.
+    pub widenings: u64,
+    /// Times that a filled inline cache met a new shape, or lost an entry to a changed prototype.
+    pub shape_changes: u64,
+    pub collections: u64,
+    /// How often each named rewrite fired. Their sum is the fuel that the run spent.
+    pub rewrites: BTreeMap<&'static str, u64>,
+    /// How often each reason caused an eager deopt.
+    pub deopt_reasons: BTreeMap<&'static str, u64>,
+}
+
+impl Events {
+    pub const MAX_FORCED_POINTS: usize = 4096;
+}

@@ -1,0 +1,1 @@
+//! Heap offsets.

@@ -1,0 +1,155 @@
+//! How one engine runs: its tiers, stress, self-checks, traces and limits.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::str::FromStr;
+
+use crate::faults::Fault;
+
+/// A way of running a function, from slowest to fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tier {
+    Interpreter,
+    Baseline,
+    Optimizing,
+}
+
+/// A moment in a run that stays put whichever rewrites are on. Written `STEP:OFFSET`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DeoptPoint {
+    /// How many function entries and loop back edges came before.
+    pub step: u64,
+    /// The bytecode offset within the innermost running function.
+    pub offset: u32,
+}
+
+impl fmt::Display for DeoptPoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.step, self.offset)
+    }
+}
+
+impl FromStr for DeoptPoint {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.split_once(':')
+            .and_then(|(step, offset)| {
+                Some(DeoptPoint { step: step.parse().ok()?, offset: offset.parse().ok()? })
+            })
+            .ok_or_else(|| format!("`{text}` is not a point; write STEP:OFFSET, such as 120:7"))
+    }
+}
+
+/// The settings of one engine. Start from [`Options::default`] and assign fields.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The fastest tier that may run.
+    pub max_tier: Tier,
+    /// Tier up after about two calls or iterations.
+    pub eager: bool,
+    /// How many times a function may lose its optimized code before it stays in a lower tier.
+    pub max_opt_count: u32,
+    /// Phases and rewrites that are switched off, by name.
+    pub disabled: Vec<String>,
+    /// How many optional rewrites the whole run may apply.
+    pub opt_fuel: Option<u64>,
+    /// Whether Cranelift runs its own optimizer on our code.
+    pub cranelift_optimizer: bool,
+
+    /// Forces a deopt at every n-th deopt site that optimized code reaches.
+    pub deopt_every_n_times: Option<NonZeroU32>,
+    /// Forces one deopt.
+    pub deopt_at: Option<DeoptPoint>,
+    /// Collects garbage at every n-th step, and poisons what is freed.
+    pub stress_gc: Option<NonZeroU32>,
+
+    /// Verifies the IR after each phase.
+    pub turbo_verify: bool,
+    /// Tests each inferred type at run time.
+    pub assert_types: bool,
+
+    pub trace_opt: bool,
+    pub trace_deopt: bool,
+    pub trace_deopt_verbose: bool,
+    pub trace_ic: bool,
+    pub print_bytecode: bool,
+    pub print_opt_code: bool,
+    pub code_comments: bool,
+    pub perf_basic_prof: bool,
+
+    /// Accepts `%OptimizeFunctionOnNextCall(f)` and the other natives.
+    pub allow_natives_syntax: bool,
+    /// Defines the globals `load`, `read`, `quit`, `gc` and `performance`.
+    pub shell: bool,
+    /// Holds the clock at [`FIXED_TIME`].
+    pub fixed_clock: bool,
+
+    /// Ends the run after this many function entries and loop back edges.
+    pub max_steps: Option<u64>,
+    /// Ends the run when the heap holds more than this many bytes.
+    pub max_memory: Option<usize>,
+    /// Bytes of the calling thread's stack that scripts may use before they get a `RangeError`.
+    pub max_stack: usize,
+
+    /// The planted fault that is switched on.
+    pub fault: Option<Fault>,
+}
+
+/// What `Date.now()` returns under [`Options::fixed_clock`]: 2020-01-01T00:00:00Z.
+pub const FIXED_TIME: u64 = 1_577_836_800_000;
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            max_tier: Tier::Optimizing,
+            eager: false,
+            max_opt_count: 10,
+            disabled: Vec::new(),
+            opt_fuel: None,
+            cranelift_optimizer: true,
+            deopt_every_n_times: None,
+            deopt_at: None,
+            stress_gc: None,
+            turbo_verify: false,
+            assert_types: false,
+            trace_opt: false,
+            trace_deopt: false,
+            trace_deopt_verbose: false,
+            trace_ic: false,
+            print_bytecode: false,
+            print_opt_code: false,
+            code_comments: false,
+            perf_basic_prof: false,
+            allow_natives_syntax: false,
+            shell: false,
+            fixed_clock: false,
+            max_steps: None,
+            max_memory: None,
+            // Leaves room for the compilers on the 2 MiB that Rust gives a new thread.
+            max_stack: 1 << 20,
+            fault: None,
+        }
+    }
+}
+
+impl Options {
+    /// Whether compiled code has to count steps exactly as the interpreter does.
+    #[doc(hidden)]
+    pub fn counts_steps(&self) -> bool {
+        self.max_steps.is_some() || self.stress_gc.is_some() || self.forces_deopts()
+    }
+
+    #[doc(hidden)]
+    pub fn forces_deopts(&self) -> bool {
+        self.deopt_every_n_times.is_some() || self.deopt_at.is_some()
+    }
+
+    /// Whether `fault` is switched on. Always false without the `planted-faults` feature.
+    #[doc(hidden)]
+    #[inline]
+    pub fn planted(&self, fault: Fault) -> bool {
+        cfg!(feature = "planted-faults") && self.fault == Some(fault)
+    }
+}

@@ -1,0 +1,1 @@
+//! Internal to Birdstrike: the JavaScript standard library.

@@ -1,0 +1,1 @@
+//! Internal to Birdstrike: native code, deoptimization and on-stack replacement.

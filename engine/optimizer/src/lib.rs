@@ -1,0 +1,1 @@
+//! Internal to Birdstrike: the speculative optimizer, from bytecode to scheduled block IR.

@@ -1,0 +1,1 @@
+//! Internal to Birdstrike: values, heap, objects, inline caches and the interpreter.

@@ -1,0 +1,1 @@
+//! Internal to Birdstrike: fuzzing campaigns and their findings.

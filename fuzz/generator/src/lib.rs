@@ -1,0 +1,1 @@
+//! Generates JavaScript programs that provoke a speculative JIT.

@@ -1,0 +1,1 @@
+//! Internal to Birdstrike: shrinks a JavaScript program while a predicate holds.

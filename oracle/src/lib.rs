@@ -1,0 +1,1 @@
+//! Runs one JavaScript program in many ways, compares the runs and gives a verdict.
