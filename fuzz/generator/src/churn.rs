@@ -1,0 +1,186 @@
+//! Changes that break what optimized code and inline caches assume.
+//!
+//! A change uses only literals and `tick`, so it can run from any hook without recursing, and goes
+//! through `Reflect` where the plain form would throw in the script.
+
+use crate::builder::{Builder, Variable};
+use crate::expr::{Expr, Ty};
+use crate::features::Feature;
+use crate::literals::{self, boundary, tame, wider};
+
+/// Something that the code uses, and that is therefore worth changing.
+#[derive(Clone)]
+pub enum Assumption {
+    Global(Variable),
+    Property(&'static str),
+    /// The path of a builtin function that returns a number.
+    Builtin(String),
+}
+
+/// One line that breaks one of the assumptions.
+pub fn change(b: &mut Builder, assumptions: &[Assumption]) -> String {
+    match b.choose.pick_if_any(assumptions).unwrap_or(Assumption::Property("a")) {
+        Assumption::Property(key) => {
+            let owner = global_object(b);
+            property(b, &owner, key)
+        }
+        Assumption::Builtin(path) => format!("{path} = {};", replacement(b)),
+        Assumption::Global(Variable { name, ty, .. }) => match ty {
+            Ty::Object | Ty::Instance => {
+                let used = assumptions.iter().filter_map(|assumption| match assumption {
+                    Assumption::Property(key) => Some(*key),
+                    _ => None,
+                });
+                let key = b.choose.pick_if_any(&used.collect::<Vec<_>>()).unwrap_or("a");
+                property(b, &name, key)
+            }
+            Ty::Array => elements(b, &name),
+            Ty::TypedArray => typed_elements(b, &name),
+            Ty::Function => callee(b, &name),
+            _ if name == "k0" && b.choose.percent(20) => {
+                format!("Reflect.defineProperty(globalThis, \"k0\", {{ {} }});", accessor(b))
+            }
+            _ => format!("{name} = {};", value(b, ty).bare),
+        },
+    }
+}
+
+fn global_object(b: &mut Builder) -> String {
+    let names: Vec<_> =
+        b.variables.iter().filter(|v| v.is_global && v.ty.fits(Ty::Object)).collect();
+    b.choose.pick(&names).name.clone()
+}
+
+fn value(b: &mut Builder, ty: Ty) -> Expr {
+    match b.choose.below(4) {
+        0 | 1 if b.has(Feature::Widening) => wider(b, ty),
+        0 | 2 => boundary(b, ty),
+        _ => literals::number(b.choose.between(8, 99)),
+    }
+}
+
+fn replacement(b: &mut Builder) -> String {
+    match b.choose.below(3) {
+        0 if b.has(Feature::Hooks) => "tick".to_owned(),
+        1 => format!("() => {}", value(b, Ty::Int)),
+        _ => format!("function () {{ return arguments.length + {}; }}", tame(b, Ty::Int)),
+    }
+}
+
+fn accessor(b: &mut Builder) -> String {
+    let getter = if b.has(Feature::Hooks) {
+        "get: tick".to_owned()
+    } else {
+        format!("get: () => {}", value(b, Ty::Int))
+    };
+    let setter = b.choose.pick(&["", ", set(v) { seen.push(v); }", ", set(v) { g0 = v; }"]);
+    format!("{getter}{setter}, configurable: true")
+}
+
+/// The object itself or one that it inherits from.
+fn holder(b: &mut Builder, object: &str, key: &str) -> String {
+    let is_inherited = !matches!(key, "a" | "b");
+    if !b.choose.percent(if is_inherited { 75 } else { 15 }) {
+        object.to_owned()
+    } else if b.has(Feature::Prototypes) {
+        b.choose.pick(&["base", "base", "C0.prototype", "C1.prototype"]).to_owned()
+    } else {
+        object.to_owned()
+    }
+}
+
+fn property(b: &mut Builder, object: &str, key: &str) -> String {
+    let holder = holder(b, object, key);
+    if key == "m" {
+        return format!("{holder}.m = {};", replacement(b));
+    }
+    let define = |descriptor: String| {
+        format!("Reflect.defineProperty({holder}, \"{key}\", {{ {descriptor} }});")
+    };
+    match b.choose.below(if b.has(Feature::Churn) { 16 } else { 4 }) {
+        0..=2 => format!("{holder}.{key} = {};", value(b, Ty::Int).bare),
+        3 => format!("{holder}.{} = {};", b.choose.pick(&["c", "d", "x"]), tame(b, Ty::Int)),
+        4 => format!("delete {holder}.{key};"),
+        // The other fields move to other slots.
+        5 | 6 => {
+            let key = b.choose.pick(&["a", "b", "c"]);
+            format!("delete {holder}.{key}; {holder}.{key} = {};", value(b, Ty::Int).bare)
+        }
+        7 | 8 => define(accessor(b)),
+        9 => define(format!(
+            "value: {}, writable: false, configurable: true",
+            value(b, Ty::Int).bare
+        )),
+        10 => define(format!(
+            "get() {{ Reflect.defineProperty(this, \"{key}\", {{ value: {}, writable: true }}); return {}; }}, configurable: true",
+            value(b, Ty::Int).bare,
+            tame(b, Ty::Int)
+        )),
+        11 => format!(
+            "Object.{}({holder});",
+            b.choose.pick(&["freeze", "freeze", "seal", "preventExtensions"])
+        ),
+        12 | 13 => {
+            let parent = format!(
+                "Object.create(Object.getPrototypeOf({holder}), {{ {key}: {{ value: {} }} }})",
+                tame(b, Ty::Int)
+            );
+            format!("Reflect.setPrototypeOf({holder}, {parent});")
+        }
+        14 if b.has(Feature::Prototypes) => match b.choose.below(3) {
+            0 => "C0.prototype = Object.create(base);".to_owned(),
+            1 => "Reflect.setPrototypeOf(C1.prototype, base);".to_owned(),
+            _ => format!("{object} = new C1({}, {});", value(b, Ty::Int).bare, tame(b, Ty::Num)),
+        },
+        _ => format!(
+            "Reflect.defineProperty(Object.prototype, \"{key}\", {{ value: {}, writable: true }});",
+            tame(b, Ty::Int)
+        ),
+    }
+}
+
+fn elements(b: &mut Builder, array: &str) -> String {
+    let index = b.choose.below(4);
+    match b.choose.below(if b.has(Feature::Churn) { 12 } else { 7 }) {
+        0 | 1 => format!("{array}[{index}] = {};", wider(b, Ty::Int).bare),
+        2 | 3 => format!("delete {array}[{index}];"),
+        4 => format!("{array}.length = {};", b.choose.pick(&[0, 1, 2, 3, 9])),
+        5 => format!("{array}[{}] = {};", b.choose.between(7, 12), value(b, Ty::Int).bare),
+        6 => format!("{array} = {};", literals::array(b)),
+        7 | 8 => {
+            let prototype = b.choose.pick(&["Array.prototype", "Object.prototype"]);
+            let descriptor = format!("value: {}, writable: true", tame(b, Ty::Int));
+            format!(
+                "delete {array}[{index}]; Reflect.defineProperty({prototype}, {index}, {{ {descriptor} }});"
+            )
+        }
+        9 => format!("Reflect.defineProperty({array}, {index}, {{ {} }});", accessor(b)),
+        10 => format!("Reflect.defineProperty({array}, \"length\", {{ writable: false }});"),
+        _ => {
+            format!("Object.{}({array});", b.choose.pick(&["freeze", "seal", "preventExtensions"]))
+        }
+    }
+}
+
+fn typed_elements(b: &mut Builder, array: &str) -> String {
+    match b.choose.below(4) {
+        0 => format!("{array} = {array}.subarray({});", b.choose.between(1, 5)),
+        1 => format!(
+            "{array} = new {}({array});",
+            b.choose.pick(&["Uint32Array", "Float64Array", "Int8Array"])
+        ),
+        2 => format!("{array}.fill({});", boundary(b, Ty::Int)),
+        _ => format!("{array}[{}] = {};", b.choose.below(4), boundary(b, Ty::Num)),
+    }
+}
+
+fn callee(b: &mut Builder, name: &str) -> String {
+    match b.choose.below(4) {
+        0 => format!("{name}.call = {name}.apply = {};", replacement(b)),
+        // No helper calls `target`, so this cannot close a cycle.
+        1 if name == "target" => {
+            format!("target = {};", b.choose.pick(&["h1", "h1.bind(null, 3)", "Math.max"]))
+        }
+        _ => format!("{name} = {};", replacement(b)),
+    }
+}

@@ -1,0 +1,86 @@
+//! Objects that need not be allocated, unless a deopt or a rare branch asks for them.
+
+use super::loops;
+use super::objects::construction;
+use super::variables::{bind, update};
+use crate::builder::{Builder, Role};
+use crate::expr::{Binding, Expr, Text, Ty};
+
+fn fresh_object(b: &mut Builder) -> Expr {
+    if b.choose.percent(35)
+        && let Some(instance) = construction(b)
+    {
+        return instance;
+    }
+    let key = b.choose.pick(&["a", "a", "a", "a", "[\"a\"]"]);
+    Expr::new(
+        format!("{{ {key}: {}, b: {} }}", b.storable(Ty::Int).bare, b.storable(Ty::Num).bare),
+        Binding::Prefix,
+    )
+}
+
+/// Writes a field, perhaps on a branch, perhaps in a loop.
+fn mutate(b: &mut Builder, places: [&str; 2]) {
+    let on_branches = |b: &mut Builder| {
+        emit!(b, "if ({}) {{", b.shallow(Ty::Bool).bare);
+        emit!(b, "{} -= {};", places[0], b.shallow(Ty::Int).bare);
+        if b.choose.percent(40) {
+            b.write("} else {");
+            update(b, places[1], Ty::Num);
+        }
+        b.write("}");
+    };
+    match b.choose.below(4) {
+        0 if loops::short(b, on_branches).is_some() => {}
+        1 => on_branches(b),
+        2 if b.may_nest().is_some() => b.scoped(Builder::statement),
+        _ => update(b, places[0], Ty::Int),
+    }
+}
+
+pub fn temporary(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let name = b.fresh("v");
+    let is_array = b.choose.percent(25);
+    let [first, second] =
+        if is_array { ["[0]", "[1]"] } else { [".a", ".b"] }.map(|key| format!("{name}{key}"));
+    if is_array {
+        emit!(b, "const {name} = [{}, {}];", b.storable(Ty::Int).bare, b.storable(Ty::Num).bare);
+    } else {
+        emit!(b, "let {name} = {};", fresh_object(b).bare);
+        b.declare(&name, Ty::Object, Role::Constant, Text::Bounded);
+    }
+    mutate(b, [&first, &second]);
+    match b.choose.below(6) {
+        0 if !is_array => {
+            emit!(b, "if ({}) {name} = {{ a: {second} | 0, b: {first} }};", b.leaf(Ty::Bool).bare)
+        }
+        1 if !is_array => emit!(b, "if ({} < 0) o0 = {name};", b.operand(Ty::Int)),
+        _ => {}
+    }
+    bind(b, Ty::Int, &atom!("{first}").loaded());
+    bind(b, Ty::Num, &atom!("{second}").loaded());
+    Some(())
+}
+
+/// Two references to one object, or a cycle, that must still be one object after a deopt.
+pub fn linked(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let inner = fresh_object(b);
+    let inner = bind(b, Ty::Object, &inner);
+    let outer = b.fresh("v");
+    emit!(
+        b,
+        "const {outer} = {{ left: {inner}, n: {}, right: {inner} }};",
+        b.storable(Ty::Int).bare
+    );
+    let is_cycle = b.choose.percent(50);
+    if is_cycle {
+        emit!(b, "{inner}.owner = {outer};");
+    }
+    mutate(b, [&format!("{outer}.left.a"), &format!("{outer}.n")]);
+    let other = if is_cycle { format!("{inner}.owner.right") } else { format!("{outer}.right") };
+    bind(b, Ty::Bool, &compound!("{outer}.left === {other}"));
+    bind(b, Ty::Int, &compound!("{other}.a - {outer}.n"));
+    Some(())
+}

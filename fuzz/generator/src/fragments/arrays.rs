@@ -1,0 +1,130 @@
+//! Arrays and typed arrays. No store or push makes an array longer than [`MAX_LENGTH`].
+
+use super::ranges;
+use super::variables::{bind, update};
+use crate::builder::{Builder, Role};
+use crate::churn::Assumption;
+use crate::expr::{Expr, Ty};
+use crate::literals::{self, list, number};
+
+const MAX_LENGTH: usize = 16;
+
+pub fn array(b: &mut Builder) -> Option<String> {
+    Some(b.variable(|v| v.ty == Ty::Array)?.name)
+}
+
+/// An index below [`MAX_LENGTH`], mostly in bounds.
+pub fn small_index(b: &mut Builder) -> Expr {
+    match b.variable(|v| v.role == Role::Index) {
+        Some(counter) if b.choose.percent(60) => counter.read(),
+        _ if b.choose.percent(40) => number(b.choose.below(4)),
+        _ => compound!("{} & {}", b.operand(Ty::Int), b.choose.pick(&[1, 3, 3, 3, 7])),
+    }
+}
+
+/// Any index, often just out of bounds.
+pub fn load_index(b: &mut Builder) -> Expr {
+    match b.choose.below(10) {
+        0 => b.operand(Ty::Int),
+        1 => ranges::index(b),
+        2 | 3 => compound!("{} {}", small_index(b), b.choose.pick(&["+ 1", "- 1", "+ 2"])),
+        _ => small_index(b),
+    }
+}
+
+/// Keeps a missing element from turning everything after it into NaN, some of the time.
+fn or_default(b: &mut Builder, element: Expr) -> Expr {
+    if b.choose.percent(35) { Expr::binary(&element, "??", &number(-1)) } else { element }
+}
+
+pub fn load(b: &mut Builder, _: Ty) -> Option<Expr> {
+    let array = array(b)?;
+    let index =
+        if b.choose.percent(8) { format!("{array}.length - 1") } else { load_index(b).bare };
+    Some(or_default(b, atom!("{array}[{index}]").loaded()))
+}
+
+pub fn measure(b: &mut Builder, _: Ty) -> Option<Expr> {
+    let array = b.variable(|v| matches!(v.ty, Ty::Array | Ty::TypedArray))?.name;
+    Some(match b.choose.below(6) {
+        0 => atom!("{array}.indexOf({})", b.leaf(Ty::Num).bare),
+        1 => Expr::prefix("+", &atom!("{array}.includes({})", b.leaf(Ty::Any).bare)),
+        2 => Expr::prefix("+", &compound!("{} in Object({array})", small_index(b))),
+        _ => atom!("{array}.length"),
+    })
+}
+
+pub fn store(b: &mut Builder) -> Option<()> {
+    let place = format!("{}[{}]", array(b)?, small_index(b).bare);
+    let ty = b.number_type();
+    update(b, &place, ty);
+    Some(())
+}
+
+pub fn resize(b: &mut Builder) -> Option<()> {
+    let (array, ty) = (array(b)?, b.number_type());
+    match b.choose.below(9) {
+        0..=2 => emit!(
+            b,
+            "if ({array}.length < {}) {array}.push({});",
+            MAX_LENGTH / 2,
+            b.storable(ty).bare
+        ),
+        3 => emit!(
+            b,
+            "if ({array}.length < {}) {array}[{array}.length] = {};",
+            MAX_LENGTH / 2,
+            b.storable(ty).bare
+        ),
+        4 => {
+            emit!(b, "if ({}) {array}.length = {};", b.leaf(Ty::Bool).bare, b.choose.between(2, 6))
+        }
+        5 => emit!(b, "if ({}) delete {array}[{}];", b.leaf(Ty::Bool).bare, small_index(b).bare),
+        _ => {
+            let method = b.choose.pick(&["pop", "pop", "pop", "shift"]);
+            b.assumptions.push(Assumption::Builtin(format!("Array.prototype.{method}")));
+            let element = bind(b, Ty::Int, &atom!("{array}.{method}()").loaded());
+            if b.choose.percent(75) {
+                emit!(b, "if ({array}.length < {}) {array}.push({element} ?? 1);", MAX_LENGTH / 2);
+            }
+        }
+    }
+    Some(())
+}
+
+pub fn local(b: &mut Builder) -> Option<()> {
+    let ty = b.number_type();
+    let value = match b.choose.below(6) {
+        0 => atom!("new Array({})", b.choose.between(2, 6)),
+        1 => atom!("{}.slice()", array(b)?),
+        2 => compound!("{} ? {} : {}", b.leaf(Ty::Bool), array(b)?, array(b)?),
+        3 => literals::array(b),
+        _ => atom!("[{}]", list(b, 4, |b| b.storable(ty))),
+    };
+    let name = bind(b, Ty::Array, &value);
+    let place = format!("{name}[{}]", small_index(b).bare);
+    update(b, &place, ty);
+    let element = atom!("{name}[{}]", load_index(b).bare).loaded();
+    bind(b, Ty::Num, &element);
+    Some(())
+}
+
+pub fn typed_load(b: &mut Builder, _: Ty) -> Option<Expr> {
+    let element =
+        atom!("{}[{}]", b.variable(|v| v.ty == Ty::TypedArray)?.name, load_index(b).bare).loaded();
+    Some(or_default(b, element))
+}
+
+pub fn typed_store(b: &mut Builder) -> Option<()> {
+    let array = b.variable(|v| v.ty == Ty::TypedArray)?.name;
+    let index =
+        if b.choose.percent(20) { compound!("{} | 0", load_index(b)) } else { small_index(b) };
+    emit!(
+        b,
+        "{array}[{}] {} {};",
+        index.bare,
+        b.choose.pick(&["=", "=", "=", "+=", "^="]),
+        b.number().bare
+    );
+    Some(())
+}

@@ -1,0 +1,173 @@
+//! Loops. Each has a counter that only moves towards its limit, but for a bounded number of resets.
+
+use super::variables::{assignment, observe};
+use crate::builder::{Builder, Role};
+use crate::expr::{Text, Ty};
+use crate::literals::tame;
+
+/// A guess at the cost of one iteration, to decide whether a loop still fits.
+const ITERATION_COST: usize = 8;
+
+fn room_for(b: &mut Builder, trips: usize) -> Option<()> {
+    b.afford(trips * ITERATION_COST)
+}
+
+fn inside(b: &mut Builder, trips: usize, label: Option<String>, build: impl FnOnce(&mut Builder)) {
+    let repeats = b.frame.repeats;
+    b.frame.repeats *= trips.max(1);
+    b.frame.loops.push(label);
+    build(b);
+    b.frame.loops.pop();
+    b.frame.repeats = repeats;
+    b.write("}");
+}
+
+/// Fills and closes a loop whose header has been written.
+pub fn body(
+    b: &mut Builder,
+    trips: usize,
+    label: Option<String>,
+    prologue: impl FnOnce(&mut Builder),
+) {
+    inside(b, trips, label, |b| b.block_after(prologue));
+}
+
+/// A plain loop of a few iterations around what `build` writes.
+pub fn short(b: &mut Builder, build: impl FnOnce(&mut Builder)) -> Option<()> {
+    room_for(b, 4)?;
+    let i = b.fresh("i");
+    emit!(b, "for (let {i} = 0; {i} < 4; {i}++) {{");
+    inside(b, 4, None, |b| {
+        b.scoped(|b| {
+            b.declare(&i, Ty::Int, Role::Index, Text::Never);
+            build(b);
+        });
+    });
+    Some(())
+}
+
+pub fn counted(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let trips = b.choose.between(2, 6);
+    room_for(b, trips as usize)?;
+    let i = b.fresh("i");
+    let start = b.choose.pick(&[
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        1,
+        1,
+        -2,
+        -2,
+        i64::from(i32::MAX) - 2,
+        i64::from(i32::MIN),
+    ]);
+    let is_small = start.abs() < 8;
+    let is_down = b.choose.percent(25);
+    let step = b.choose.pick(&[1, 1, 1, 2]);
+    // A limit that depends on a variable is sometimes the start, which makes a zero-trip loop.
+    let end = match b.choose.below(3) {
+        0 if start == 0 => format!("({} & {})", b.operand(Ty::Int), if trips > 4 { 7 } else { 3 }),
+        _ => (start + trips).to_string(),
+    };
+    let or_equal = b.choose.pick(&["", "", "="]);
+    let (first, test, sign) = if is_down {
+        (end, format!(">{or_equal} {start}"), "-")
+    } else {
+        (start.to_string(), format!("<{or_equal} {end}"), "+")
+    };
+    let advance = if step == 1 { format!("{sign}{sign}") } else { format!(" {sign}= {step}") };
+    let resets = b.choose.percent(18).then(|| b.fresh("resets"));
+    let extra = resets.as_ref().map_or(String::new(), |resets| format!(", {resets} = 1"));
+    let label = b.choose.percent(20).then(|| b.fresh("loop"));
+    let prefix = label.as_ref().map_or(String::new(), |label| format!("{label}: "));
+    emit!(
+        b,
+        "{prefix}for ({} {i} = {first}{extra}; {i} {test}; {i}{advance}) {{",
+        b.choose.pick(&["let", "let", "var"])
+    );
+    body(b, trips as usize, label, |b| {
+        b.declare(&i, Ty::Int, if is_small { Role::Index } else { Role::Constant }, Text::Never);
+        if let Some(resets) = &resets {
+            let back = if is_down { "+" } else { "-" };
+            emit!(
+                b,
+                "if (({i} & 1) === 1 && {resets}-- > 0) {i} {back}= {};",
+                b.choose.between(2, 4)
+            );
+        } else if b.choose.percent(10) {
+            emit!(b, "if ({}) {i} {sign}= {};", b.leaf(Ty::Bool).bare, b.choose.between(1, 3));
+        }
+        if resets.is_some() || b.choose.percent(25) {
+            let edge = b.choose.pick(&[start, start + trips]) + b.choose.pick(&[0, 0, -1, 1]);
+            let test = compound!("{i} {} {edge}", b.choose.pick(&["<", ">=", ">", "<="]));
+            observe(b, &test);
+        }
+    });
+    Some(())
+}
+
+/// `while` and `do`. The counter moves in the test, which `continue` cannot skip.
+pub fn unstructured(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    room_for(b, 4)?;
+    let i = b.fresh("i");
+    emit!(b, "let {i} = {} & 3;", b.operand(Ty::Int));
+    b.declare(&i, Ty::Int, Role::Index, Text::Never);
+    let test = b.choose.pick(&[format!("{i}-- > 0"), format!("++{i} < 5")]);
+    if b.choose.percent(60) {
+        emit!(b, "while ({test} && {}) {{", b.leaf(Ty::Bool));
+        body(b, 4, None, |_| {});
+    } else {
+        b.write("do {");
+        body(b, 4, None, |_| {});
+        b.append(&format!(" while ({test});"));
+    }
+    Some(())
+}
+
+/// Walks an array that the body may change. Its length is bounded all the same.
+pub fn over_elements(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let array = b.variable(|v| matches!(v.ty, Ty::Array | Ty::TypedArray))?;
+    room_for(b, 8)?;
+    let (name, i, element) = (array.name, b.fresh("i"), b.fresh("v"));
+    let is_for_of = array.ty == Ty::Array && b.choose.percent(35);
+    match b.choose.below(6) {
+        _ if is_for_of => emit!(b, "for (const {element} of {name}) {{"),
+        0 => emit!(b, "for (let {i} = {name}.length - 1; {i} >= 0; {i}--) {{"),
+        1 => emit!(b, "for (let {i} = 0; {i} <= {name}.length; {i}++) {{"),
+        2 => emit!(b, "for (let {i} = 0, end = {name}.length; {i} < end; {i}++) {{"),
+        _ => emit!(b, "for (let {i} = 0; {i} < {name}.length; {i}++) {{"),
+    }
+    body(b, 8, None, |b| {
+        if !is_for_of {
+            // A store at the counter could lengthen the array for ever, so it is no `Index`.
+            b.declare(&i, Ty::Int, Role::Constant, Text::Never);
+            emit!(
+                b,
+                "const {element} = {name}[{i}{}];",
+                b.choose.pick(&["", "", "", " + 1", " - 1"])
+            );
+        }
+        b.declare(&element, Ty::Int, Role::Constant, Text::Bounded);
+        observe(b, &atom!("{element}"));
+    });
+    Some(())
+}
+
+/// A loop in the script, which only on-stack replacement can optimize.
+pub fn hot_script_loop(b: &mut Builder) {
+    emit!(b, "let n = {}, d = {};", tame(b, Ty::Int), tame(b, Ty::Num));
+    b.declare("n", Ty::Int, Role::Mutable, Text::Never);
+    b.declare("d", Ty::Num, Role::Mutable, Text::Never);
+    b.write("for (let i = 0; i < 12; i++) {");
+    body(b, 12, None, |b| {
+        b.declare("i", Ty::Int, Role::Index, Text::Never);
+        assignment(b);
+    });
+    b.write("run(() => [n, d]);");
+}

@@ -1,0 +1,153 @@
+//! The generated functions: small helpers to inline, and the subjects that the driver calls.
+
+use crate::builder::{Body, Builder, Role, Subject};
+use crate::expr::{Expr, Text, Ty};
+use crate::features::Feature;
+use crate::literals::{mixed, tame};
+
+pub fn declare(b: &mut Builder) {
+    b.choose.next_slot();
+    let helpers = if b.has(Feature::Calls) { b.choose.between(2, 3) } else { 0 };
+    let subjects = b.choose.pick(&[1, 2, 2, 2]);
+    for index in 0..helpers {
+        helper(b, &format!("h{index}"));
+    }
+    if helpers > 0 {
+        b.write("var target = h0;");
+        b.declare_global("target", Ty::Function, Role::Constant);
+    }
+    for index in 0..subjects {
+        subject(b, format!("f{index}"), if subjects == 1 { 11 } else { 6 });
+    }
+}
+
+fn helper(b: &mut Builder, name: &str) {
+    b.choose.next_slot();
+    b.restart_names();
+    b.write("");
+    let cost = b.function(Body::Helper, |b| {
+        b.declare("x", Ty::Int, Role::Mutable, Text::Bounded);
+        b.declare("y", Ty::Int, Role::Mutable, Text::Bounded);
+        match b.choose.below(8) {
+            0 => emit!(
+                b,
+                "var {name} = new Function(\"x\", \"y\", {:?});",
+                format!("return {};", b.number().bare)
+            ),
+            1 => emit!(b, "var {name} = (x, y = {}) => {};", mixed(b, Ty::Int), b.number().bare),
+            2 => recursive_helper(b, name),
+            style => {
+                emit!(b, "function {name}(x, y) {{");
+                maybe_strict(b);
+                if style < 5 {
+                    use_arguments(b);
+                }
+                let first_local = b.variables.len();
+                if b.choose.percent(55) {
+                    b.statement();
+                }
+                let mut result = b.number();
+                if let Some(local) =
+                    b.variables[first_local..].iter().rfind(|local| local.ty.is_scalar())
+                {
+                    result = Expr::binary(&result, "-", &local.read());
+                }
+                emit!(b, "return {};\n}}", result.bare);
+            }
+        }
+    });
+    b.helper_cost = b.helper_cost.max(cost);
+    b.declare_global(name, Ty::Function, Role::Constant);
+}
+
+/// Recurs through its own function name, which churn cannot rebind.
+fn recursive_helper(b: &mut Builder, name: &str) {
+    b.frame.repeats = 4;
+    emit!(b, "var {name} = function {name}(x, y) {{\nconst depth = x & 3;");
+    emit!(
+        b,
+        "return depth > 0 ? {name}(depth - 1, {}) - depth : y;\n}};",
+        b.storable(Ty::Int).bare
+    );
+}
+
+fn use_arguments(b: &mut Builder) {
+    match b.choose.below(4) {
+        0 => emit!(b, "arguments[{}] = {};", b.choose.below(3), b.storable(Ty::Int).bare),
+        1 => emit!(b, "{} = {};", b.choose.pick(&["x", "y"]), b.storable(Ty::Int).bare),
+        2 => b.write("for (let i = 1; i < arguments.length; i++) x -= arguments[i];"),
+        _ => {}
+    }
+    let index = b.choose.pick(&["0", "1", "2", "arguments.length - 1", "x & 3"]);
+    emit!(b, "const z = (arguments[{index}] ?? 5) - arguments.length;");
+    b.declare("z", Ty::Int, Role::Constant, Text::Never);
+    b.write("y ^= z;");
+}
+
+fn maybe_strict(b: &mut Builder) {
+    if b.choose.percent(25) {
+        b.write("\"use strict\";");
+    }
+}
+
+const PARAMETER_TYPES: &[(Feature, Ty)] = &[
+    (Feature::Core, Ty::Int),
+    (Feature::Doubles, Ty::Num),
+    (Feature::Math, Ty::Num),
+    (Feature::Strings, Ty::Str),
+    (Feature::Widening, Ty::Any),
+    (Feature::Objects, Ty::Object),
+    (Feature::Prototypes, Ty::Instance),
+    (Feature::Arrays, Ty::Array),
+    (Feature::TypedArrays, Ty::TypedArray),
+    (Feature::Calls, Ty::Function),
+];
+
+fn subject(b: &mut Builder, name: String, statements: usize) {
+    b.choose.next_slot();
+    b.restart_names();
+    let mut parameters = vec![Ty::Int, b.choose.pick(&[Ty::Int, Ty::Num])];
+    for _ in 0..b.choose.between(1, 2) {
+        parameters.push(
+            b.choose.weighted(PARAMETER_TYPES, |(feature, _)| b.features.emphasis(*feature)).1,
+        );
+    }
+    let names = &["x", "y", "z", "w"][..parameters.len()];
+    emit!(b, "\nfunction {name}({}) {{", names.join(", "));
+    let cost = b.function(Body::Subject, |b| {
+        maybe_strict(b);
+        for (name, &ty) in names.iter().zip(&parameters) {
+            let role =
+                if ty.is_scalar() && b.choose.percent(40) { Role::Mutable } else { Role::Constant };
+            b.declare(name, ty, role, Text::Bounded);
+        }
+        let first_local = b.variables.len();
+        emit!(b, "let n = {}, d = {};", tame(b, Ty::Int), tame(b, Ty::Num));
+        b.declare("n", Ty::Int, Role::Mutable, Text::Never);
+        b.declare("d", Ty::Num, Role::Mutable, Text::Never);
+        for _ in 0..statements {
+            b.choose.next_slot();
+            b.statement();
+        }
+        b.choose.next_slot();
+        return_results(b, first_local);
+    });
+    b.write("}");
+    let assumptions = std::mem::take(&mut b.assumptions);
+    b.subjects.push(Subject { name, parameters, cost, assumptions });
+}
+
+/// Returns most locals as they are. The rest stay dead or are used only through a truncation, so
+/// that the optimizer has something to drop.
+fn return_results(b: &mut Builder, first_local: usize) {
+    let mut results = Vec::new();
+    for local in b.variables[first_local..].iter().filter(|local| local.ty.is_scalar()) {
+        match b.choose.below(16) {
+            0 => {}
+            1 | 2 if local.ty.fits(Ty::Num) => results.push(format!("{} | 0", local.name)),
+            _ => results.push(local.name.clone()),
+        }
+    }
+    results.push(b.number().bare);
+    emit!(b, "return [{}];", results.join(", "));
+}

@@ -1,0 +1,194 @@
+//! What every function shares: the printing helpers, the hooks and the global state.
+
+use crate::builder::{Body, Builder, Role};
+use crate::expr::{Text, Ty};
+use crate::features::Feature;
+use crate::literals::{self, list, mixed, tame};
+
+/// The loops are in builtins, which keeps these helpers cheap to compile. `show` runs no program
+/// code and tells apart 0 and -0, and 1 and "1".
+const PRINTING: &str = r#"const seen = [];
+function show(v) {
+return Object.is(v, -0) ? "-0" : typeof v === "string" ? `"${v}"` : Object(v) === v ? typeof v : `${v}`;
+}
+function run(test) {
+try {
+print([].concat(test(), seen.splice(0)).map(show).join(" "));
+} catch (e) {
+print("threw", e instanceof Error ? e.name : show(e), seen.splice(0).map(show).join(" "));
+}
+}"#;
+
+/// `tick` is a counted side effect. The driver sets `due` and `action` to run churn in mid-call.
+const HOOKS: &str = "var ticks = 0, due = 0, action;
+function tick() {
+if (++ticks === due) action();
+return ticks & 3;
+}
+const sly = { valueOf: tick };";
+
+const INT_VIEWS: &[&str] = &[
+    "Int32Array",
+    "Int32Array",
+    "Uint32Array",
+    "Int16Array",
+    "Uint16Array",
+    "Int8Array",
+    "Uint8Array",
+    "Uint8ClampedArray",
+];
+
+pub fn declare(b: &mut Builder) {
+    b.write(PRINTING);
+    if b.has(Feature::Hooks) {
+        b.write(HOOKS);
+    }
+    b.write("");
+    for section in [scalars, objects, prototypes, arrays, typed_arrays] {
+        b.choose.next_slot();
+        section(b);
+    }
+}
+
+fn scalars(b: &mut Builder) {
+    for (name, ty) in [("g0", Ty::Int), ("g1", Ty::Num)] {
+        emit!(b, "{} {name} = {};", b.choose.pick(&["var", "let"]), tame(b, ty));
+        b.declare_global(name, ty, Role::Mutable);
+    }
+    // Only churn assigns this one, so the optimizer may take it for a constant.
+    emit!(b, "{}k0 = {};", b.choose.pick(&["var ", "let ", "globalThis."]), tame(b, Ty::Int));
+    b.declare_global("k0", Ty::Int, Role::Constant);
+}
+
+fn objects(b: &mut Builder) {
+    emit!(
+        b,
+        "{} o0 = {{ a: {}, b: {} }};",
+        b.choose.pick(&["var", "let"]),
+        tame(b, Ty::Int),
+        tame(b, Ty::Num)
+    );
+    b.declare_global("o0", Ty::Object, Role::Constant);
+}
+
+/// Two constructors whose instances inherit through a chain: `C1.prototype`, `C0.prototype`, `base`.
+fn prototypes(b: &mut Builder) {
+    if !b.has(Feature::Prototypes) {
+        return;
+    }
+    let store = if b.has(Feature::Hooks) { "this.a = x; return tick();" } else { "this.a = x;" };
+    emit!(b, "const base = {{\nc: {},\nm(x) {{", tame(b, Ty::Int));
+    leaf(b, "this.a", |b| {
+        emit!(b, "return this.a {} {};", b.choose.pick(&["+", "-", "*", "^"]), b.expr(Ty::Int))
+    });
+    b.write("},");
+    emit!(
+        b,
+        "get p() {{ return this.a {} {}; }},",
+        b.choose.pick(&["+", "-", "*", "&"]),
+        effect_or_literal(b)
+    );
+    emit!(b, "set p(x) {{ {} }},\n}};", b.choose.pick(&[store, "this.a = x - 1; return 0;"]));
+    b.write("function C0(x, y) {\nthis.a = x;");
+    leaf(b, "x", |b| emit!(b, "this.b = {};", b.storable(Ty::Num).bare));
+    match b.choose.below(8) {
+        0 => b.write("return x | 0;"),
+        1 => b.write("if (x < 0) return Object.create(this);"),
+        _ => {}
+    }
+    b.write("}\nC0.prototype = Object.create(base);");
+    emit!(
+        b,
+        "function C1(x, y) {{ {} }}",
+        b.choose.pick(&["C0.call(this, x, y);", "this.b = y; this.a = x;"])
+    );
+    b.write("C1.prototype = Object.create(C0.prototype);");
+    if b.choose.percent(50) {
+        emit!(b, "C1.prototype.m = function (x) {{ return x - this.b * {}; }};", tame(b, Ty::Int));
+    }
+    for (name, constructor) in [("o1", "C0"), ("o2", "C1")] {
+        emit!(b, "var {name} = new {constructor}({}, {});", tame(b, Ty::Int), tame(b, Ty::Num));
+        b.declare_global(name, Ty::Instance, Role::Constant);
+    }
+    // Up to 4 shapes make a site polymorphic, and more make it megamorphic.
+    let extras = ["d: 1", "x: 1", "c: 9", "m(x) { return -x; }", "y: 1, z: 2", "0: 1"];
+    let count = b.choose.pick(&[1, 2, 3, 6]);
+    let extras: Vec<_> = extras[..count].iter().map(|extra| format!("{{ {extra} }}")).collect();
+    emit!(
+        b,
+        "const shapes = [o2, o1].concat([{}].map((extra, i) => Object.assign(new C0(i, 0.5), extra)));",
+        extras.join(", ")
+    );
+}
+
+fn effect_or_literal(b: &mut Builder) -> String {
+    if b.has(Feature::Hooks) { "tick()".to_owned() } else { mixed(b, Ty::Int).bare }
+}
+
+/// Builds the inside of a method or constructor, which has the parameter `x` and can read `extra`.
+fn leaf(b: &mut Builder, extra: &str, build: impl FnOnce(&mut Builder)) {
+    b.function(Body::Leaf, |b| {
+        b.declare("x", Ty::Int, Role::Constant, Text::Bounded);
+        b.declare(extra, Ty::Int, Role::Constant, Text::Bounded);
+        build(b);
+    });
+}
+
+fn arrays(b: &mut Builder) {
+    for name in &["a0", "a1"][..1 + usize::from(b.has(Feature::Arrays))] {
+        emit!(b, "var {name} = {};", literals::array(b));
+        b.declare_global(name, Ty::Array, Role::Constant);
+    }
+}
+
+fn typed_arrays(b: &mut Builder) {
+    if !b.has(Feature::TypedArrays) {
+        return;
+    }
+    // Float and integer views never share a buffer: that would reveal the bits of a NaN.
+    let (view, ty) = match b.choose.below(3) {
+        0 => (b.choose.pick(&["Float64Array", "Float32Array"]), Ty::Num),
+        _ => (b.choose.pick(INT_VIEWS), Ty::Int),
+    };
+    emit!(b, "var t0 = new {view}([{}]);", list(b, 8, |b| mixed(b, ty)));
+    match b.choose.below(3) {
+        0 => emit!(b, "var t1 = t0.subarray({});", b.choose.below(3)),
+        1 if ty == Ty::Int => emit!(b, "var t1 = new {}(t0.buffer);", b.choose.pick(INT_VIEWS)),
+        _ => emit!(
+            b,
+            "var t1 = new {}([{}]);",
+            b.choose.pick(INT_VIEWS),
+            list(b, 4, |b| literals::boundary(b, Ty::Int))
+        ),
+    }
+    b.declare_global("t0", Ty::TypedArray, Role::Constant);
+    b.declare_global("t1", Ty::TypedArray, Role::Constant);
+}
+
+/// Prints all global state, so that a wrong store is seen even if nothing loaded it.
+pub fn print_state(b: &mut Builder) {
+    let mut scalars = Vec::new();
+    let mut lists = Vec::new();
+    for variable in &b.variables {
+        let name = &variable.name;
+        match variable.ty {
+            Ty::Object | Ty::Instance => {
+                lists.push(format!("Object.keys({name}), Object.values({name})"))
+            }
+            Ty::Array => lists.push(name.clone()),
+            Ty::TypedArray => lists.push(format!("[].slice.call({name})")),
+            Ty::Function => {}
+            _ => scalars.push(name.clone()),
+        }
+    }
+    if b.has(Feature::Hooks) {
+        scalars.push("ticks".to_owned());
+    }
+    emit!(b, "\nrun(() => [{}]);", scalars.join(", "));
+    for group in lists.chunks(3) {
+        match group {
+            [single] if !single.contains(", ") => emit!(b, "run(() => {single});"),
+            _ => emit!(b, "run(() => [].concat({}));", group.join(", ")),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What holds for every generated program.
+
+use std::collections::HashSet;
+
+use arbitrary::Unstructured;
+use birdstrike_generator::{generate, is_subject_function, program_for_seed, program_seed};
+use oxc_allocator::Allocator;
+use oxc_parser::Parser;
+use oxc_semantic::SemanticBuilder;
+use oxc_span::SourceType;
+use rand::{Rng, RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Checks the syntax, the early errors, and that every name is declared or a known global.
+fn assert_valid(program: &str) {
+    let allocator = Allocator::default();
+    let parsed = Parser::new(&allocator, program, SourceType::script()).parse();
+    assert!(parsed.diagnostics.is_empty(), "{:?}\n{program}", parsed.diagnostics);
+    let analyzed = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+    assert!(analyzed.diagnostics.is_empty(), "{:?}\n{program}", analyzed.diagnostics);
+    for name in analyzed.semantic.scoping().root_unresolved_references().keys() {
+        let name = name.as_str();
+        let is_builtin = name.starts_with(char::is_uppercase) && !is_subject_function(name);
+        assert!(
+            is_builtin || ["print", "undefined", "arguments", "globalThis", "k0"].contains(&name),
+            "{name}\n{program}"
+        );
+    }
+}
+
+fn from_bytes(bytes: &[u8]) -> String {
+    generate(&mut Unstructured::new(bytes))
+}
+
+fn median(mut values: Vec<usize>) -> usize {
+    values.sort_unstable();
+    values[values.len() / 2]
+}
+
+#[test]
+fn seeded_programs_are_valid() {
+    (0..1000).for_each(|seed| assert_valid(&program_for_seed(seed)));
+}
+
+#[test]
+fn any_bytes_give_a_valid_program() {
+    assert_valid(&from_bytes(&[]));
+    (0..=255).for_each(|byte| assert_valid(&from_bytes(&[byte; 4096])));
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for length in 0..200 {
+        let mut bytes = vec![0; length * 7];
+        rng.fill_bytes(&mut bytes);
+        assert_valid(&from_bytes(&bytes));
+    }
+}
+
+#[test]
+fn a_seed_names_one_program() {
+    assert_eq!(program_for_seed(5), program_for_seed(5));
+    let seeds =
+        (0..10).flat_map(|campaign| (0..10).map(move |index| program_seed(campaign, index)));
+    assert_eq!(seeds.map(program_for_seed).collect::<HashSet<_>>().len(), 100);
+}
+
+#[test]
+fn programs_are_neither_tiny_nor_huge() {
+    let lines: Vec<_> = (0..300)
+        .map(|seed| program_for_seed(seed).lines().filter(|line| !line.is_empty()).count())
+        .collect();
+    assert!(lines.iter().all(|&count| count < 400));
+    assert!((90..=145).contains(&median(lines)));
+}
+
+#[test]
+fn changing_a_byte_changes_few_lines() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    let changed_lines = (0..200).map(|_| {
+        let mut bytes = [0; 1024];
+        rng.fill_bytes(&mut bytes);
+        let before = from_bytes(&bytes);
+        bytes[rng.random_range(0..1024)] ^= 0x55;
+        let old_lines: HashSet<_> = before.lines().collect();
+        from_bytes(&bytes).lines().filter(|line| !old_lines.contains(line)).count()
+    });
+    assert!(median(changed_lines.collect()) <= 3);
+}
+
+#[test]
+fn only_generated_functions_are_subjects() {
+    assert!(["f0", "f1", "h2", "C0"].into_iter().all(is_subject_function));
+    assert!(!["", "f", "show", "run", "tick", "<script>"].into_iter().any(is_subject_function));
+}
