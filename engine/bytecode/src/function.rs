@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::{ConstantIndex, Instruction, Offset, Register};
+use crate::{ConstantIndex, Instruction, Offset, Position, Register, Source};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
@@ -88,6 +88,20 @@ impl FunctionCode {
     pub fn position_at(&self, offset: Offset) -> Position {
         self.source.position(self.positions[offset.index()])
     }
+
+    /// The source of what the call or `new` at `offset` calls, such as `a.b[i]`. It is empty if that
+    /// is long, or if the instruction is no call.
+    pub fn callee_text(&self, offset: Offset) -> &str {
+        match self.instructions[offset.index()] {
+            // The position of a call is the end of its callee.
+            Instruction::Call { .. }
+            | Instruction::CallMethod { .. }
+            | Instruction::Construct { .. } => {
+                self.source.operand_before(self.positions[offset.index()])
+            }
+            _ => "",
+        }
+    }
 }
 
 /// A script, with the globals that must be declared before it runs.
@@ -107,29 +121,4 @@ pub enum GlobalKind {
     Function,
     Let,
     Const,
-}
-
-/// A line and a column, both counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Position {
-    pub line: u32,
-    pub column: u32,
-}
-
-/// The text of a script, under the name that errors and traces give it.
-#[derive(Debug)]
-pub struct Source {
-    pub name: String,
-    pub text: String,
-}
-
-impl Source {
-    pub fn position(&self, byte: u32) -> Position {
-        let before = &self.text[..byte as usize];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Position {
-            line: before.matches('\n').count() as u32 + 1,
-            column: before[line_start..].chars().count() as u32 + 1,
-        }
-    }
 }

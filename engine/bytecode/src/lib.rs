@@ -1,11 +1,31 @@
 //! JavaScript source to register bytecode with feedback slots.
 //!
+//! oxc parses the text and finds its early errors. Then `survey` refuses what is unsupported or
+//! nested too deeply, `scope` resolves every name, and `generate` writes the instructions.
+//!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 
 #![forbid(unsafe_code)]
 
+mod analysis;
+mod compile;
+mod effects;
+mod error;
 mod function;
+mod generate;
 mod instruction;
+mod listing;
+mod names;
+mod register_set;
+mod scope;
+mod source;
+mod stack;
+mod survey;
 
+pub use analysis::{Analysis, Loop};
+pub use compile::{CompileOptions, compile_dynamic_function, compile_eval, compile_script};
+pub use error::{CompileError, CompileErrorKind};
 pub use function::*;
 pub use instruction::*;
+pub use register_set::RegisterSet;
+pub use source::{Position, Source};

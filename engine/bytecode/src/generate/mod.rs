@@ -1,0 +1,66 @@
+//! Bytecode generation: one walk over the syntax tree.
+//!
+//! Registers form a stack. A scope pushes its context and its uncaptured bindings, and an
+//! expression its temporaries. Since each context has a register of its own, leaving a scope takes
+//! no code.
+//!
+//! Variables serve directly as operands and destinations, under two rules:
+//!
+//! - An operand that waits while other code runs is copied if that code assigns the variable
+//!   (`hold`).
+//! - An expression writes a variable's register only as the last thing it does. If it must write
+//!   sooner, it works in a temporary (`scratch`).
+
+mod assignment;
+mod builder;
+mod call;
+mod condition;
+mod control;
+mod expression;
+mod function;
+mod literal;
+mod loops;
+mod operator;
+mod registers;
+mod statement;
+mod variable;
+
+use std::rc::Rc;
+
+use crate::scope::{ScopeId, Scopes};
+use crate::{CompileError, Register, Source};
+use builder::{Builder, Label};
+use control::Enclosing;
+pub(crate) use function::script;
+use registers::Role;
+
+/// Where an expression must leave its value. With `None` it picks a register, which may be a
+/// variable's, and may leave temporaries for its caller to release.
+type Destination = Option<Register>;
+
+struct Generator<'a> {
+    source: &'a Rc<Source>,
+    scopes: &'a Scopes<'a>,
+    /// The register of each binding that has one, while its scope is open.
+    binding_registers: Vec<Register>,
+    /// The register of each open scope's context, or of the nearest one around it.
+    context_registers: Vec<Register>,
+    scope: ScopeId,
+    code: Builder<'a>,
+    frame: Frame<'a>,
+    /// The first limit that was passed. The code generated after it is thrown away.
+    error: Option<CompileError>,
+}
+
+/// The state of the function that is being generated.
+#[derive(Default)]
+struct Frame<'a> {
+    registers: Vec<Role>,
+    register_count: u16,
+    /// The statements around the current one that a jump may target or must pass through.
+    enclosing: Vec<Enclosing<'a>>,
+    /// Where the current optional chain goes when it meets `null` or `undefined`.
+    chain_exit: Option<Label>,
+    /// Holds a script's completion value, in the statements that can decide it.
+    completion: Option<Register>,
+}

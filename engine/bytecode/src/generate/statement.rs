@@ -1,0 +1,193 @@
+//! Statements, but for loops and `try`.
+
+use oxc_ast::ast::{
+    BlockStatement, Function, IfStatement, LabeledStatement, Statement, SwitchStatement,
+    VariableDeclaration,
+};
+use oxc_span::{GetSpan, Span};
+
+use super::Generator;
+use super::control::{Exit, Target};
+use super::variable::Variable;
+use crate::scope::{bound_name, function_name};
+use crate::survey::refused;
+use crate::{CompareOp, Instruction};
+
+impl<'a> Generator<'a> {
+    pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    pub(super) fn statement(&mut self, statement: &'a Statement<'a>) {
+        self.statement_with_labels(statement, &[]);
+    }
+
+    fn statement_with_labels(&mut self, statement: &'a Statement<'a>, labels: &[&'a str]) {
+        if !self.code.is_reachable() {
+            return;
+        }
+        let mark = self.mark();
+        self.code.position = statement.span().start;
+        if always_has_value(statement) {
+            self.clear_completion();
+        }
+        match statement {
+            Statement::EmptyStatement(_) | Statement::DebuggerStatement(_) => {}
+            Statement::ExpressionStatement(it) => match self.frame.completion {
+                Some(completion) => self.expression_into(&it.expression, completion),
+                None => self.effect(&it.expression),
+            },
+            Statement::VariableDeclaration(it) => self.variable_declaration(it),
+            Statement::FunctionDeclaration(it) => self.copy_block_function(it),
+            Statement::BlockStatement(it) => self.block(it),
+            Statement::IfStatement(it) => self.if_statement(it),
+            Statement::SwitchStatement(it) => self.switch_statement(it),
+            Statement::LabeledStatement(it) => self.labeled_statement(it),
+            Statement::WhileStatement(it) => self.while_loop(it, labels),
+            Statement::DoWhileStatement(it) => self.do_while_loop(it, labels),
+            Statement::ForStatement(it) => self.for_loop(it, labels),
+            Statement::ForInStatement(it) => self.for_in_loop(it, labels),
+            Statement::ForOfStatement(it) => self.for_of_loop(it, labels),
+            Statement::TryStatement(it) => self.try_statement(it),
+            Statement::BreakStatement(_) | Statement::ContinueStatement(_) => {
+                let exit = self.jump_exit(statement).expect("early errors cover stray jumps");
+                self.leave(exit, None);
+            }
+            Statement::ReturnStatement(it) => {
+                let value = it.argument.as_ref().map(|argument| self.value(argument));
+                self.code.position = it.span.start;
+                self.leave(Exit::Return, value);
+            }
+            Statement::ThrowStatement(it) => {
+                let src = self.value(&it.argument);
+                self.code.position = it.span.start;
+                self.code.emit(Instruction::Throw { src });
+            }
+            _ => refused(),
+        }
+        self.release(mark);
+    }
+
+    pub(super) fn clear_completion(&mut self) {
+        if let Some(dst) = self.frame.completion {
+            self.code.emit(Instruction::LoadUndefined { dst });
+        }
+    }
+
+    pub(super) fn block(&mut self, block: &'a BlockStatement<'a>) {
+        self.scoped_statements(block.span, &block.body);
+    }
+
+    fn scoped_statements(&mut self, span: Span, statements: &'a [Statement<'a>]) {
+        self.in_scope(span, |this| {
+            this.hoist_functions(statements);
+            this.statements(statements);
+        });
+    }
+
+    pub(super) fn variable_declaration(&mut self, declaration: &'a VariableDeclaration<'a>) {
+        for declarator in &declaration.declarations {
+            let id = bound_name(&declarator.id);
+            if !declaration.kind.is_var() {
+                self.declare_lexical(id, declarator.init.as_ref());
+            } else if let Some(init) = &declarator.init {
+                let (name, mark) = (id.name.as_str(), self.mark());
+                let variable = self.variable(name, id.span);
+                let value =
+                    self.named_expression(init, name.into(), self.assignable_register(variable));
+                self.code.position = id.span.start;
+                self.store_variable(variable, value);
+                self.release(mark);
+            }
+        }
+    }
+
+    /// Annex B: passing the declaration of a function in a block assigns it to a `var`.
+    fn copy_block_function(&mut self, function: &'a Function<'a>) {
+        if let Some(var) = self.scopes.block_function_var(function) {
+            let id = function_name(function);
+            let name = id.name.as_str();
+            let value = self.load_variable(self.variable(name, id.span), None);
+            self.store_variable(var.map_or(Variable::Global(name), Variable::initialized), value);
+        }
+    }
+
+    fn if_statement(&mut self, it: &'a IfStatement<'a>) {
+        if let Some(label) = self.plain_jump(&it.consequent) {
+            self.branch(&it.test, true, label);
+            return it.alternate.iter().for_each(|alternate| self.if_branch(alternate));
+        }
+        let (otherwise, end) = (self.code.label(), self.code.label());
+        self.branch(&it.test, false, otherwise);
+        self.if_branch(&it.consequent);
+        if it.alternate.is_some() {
+            self.code.jump(end);
+        }
+        self.code.bind(otherwise);
+        if let Some(alternate) = &it.alternate {
+            self.if_branch(alternate);
+        }
+        self.code.bind(end);
+    }
+
+    fn if_branch(&mut self, branch: &'a Statement<'a>) {
+        match branch {
+            Statement::FunctionDeclaration(it) => {
+                self.scoped_statements(it.span, std::slice::from_ref(branch))
+            }
+            _ => self.statement(branch),
+        }
+    }
+
+    fn switch_statement(&mut self, it: &'a SwitchStatement<'a>) {
+        let lhs = self.value(&it.discriminant);
+        let tests = it.cases.iter().filter_map(|case| case.test.as_ref());
+        let lhs = tests.fold(lhs, |lhs, test| self.hold(lhs, test.span()));
+        self.in_scope(it.span, |this| {
+            it.cases.iter().for_each(|case| this.hoist_functions(&case.consequent));
+            let end = this.code.label();
+            let bodies: Vec<_> = it.cases.iter().map(|_| this.code.label()).collect();
+            let mut default = end;
+            for (case, &body) in it.cases.iter().zip(&bodies) {
+                let Some(test) = &case.test else {
+                    default = body;
+                    continue;
+                };
+                let mark = this.mark();
+                let rhs = this.operand(test);
+                this.jump_on_compare(CompareOp::StrictEqual, lhs, rhs, true, body);
+                this.release(mark);
+            }
+            this.code.jump(default);
+            this.in_target(Target::switch(end), |this| {
+                for (case, &body) in it.cases.iter().zip(&bodies) {
+                    this.code.bind(body);
+                    this.statements(&case.consequent);
+                }
+            });
+            this.code.bind(end);
+        });
+    }
+
+    fn labeled_statement(&mut self, it: &'a LabeledStatement<'a>) {
+        let (mut labels, mut body) = (vec![it.label.name.as_str()], &it.body);
+        while let Statement::LabeledStatement(inner) = body {
+            labels.push(inner.label.name.as_str());
+            body = &inner.body;
+        }
+        let end = self.code.label();
+        self.in_target(Target::labeled(&labels, end), |this| {
+            this.statement_with_labels(body, &labels)
+        });
+        self.code.bind(end);
+    }
+}
+
+/// Whether the statement completes with `undefined` if nothing in it gives a value.
+fn always_has_value(statement: &Statement<'_>) -> bool {
+    statement.is_iteration_statement()
+        || matches!(
+            statement,
+            Statement::IfStatement(_) | Statement::SwitchStatement(_) | Statement::TryStatement(_)
+        )
+}
