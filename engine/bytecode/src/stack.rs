@@ -2,7 +2,7 @@
 //!
 //! oxc has no recursion guard, so each pass starts with all the stack that it could need. That is
 //! the caller's own stack if it has the room, and otherwise fresh address space, of which only the
-//! pages in use cost memory. The sizes are generous bounds on oxc's optimized frames.
+//! pages in use cost memory. The sizes assume that oxc is built with optimization.
 
 use crate::CompileErrorKind::TooLarge;
 use crate::{CompileError, Source};
@@ -14,7 +14,7 @@ const BRACKET: usize = 2560;
 const OPERATOR: usize = 768;
 /// What a pass may need for one level of the syntax tree.
 const TREE_LEVEL: usize = 2048;
-/// Room for at least 800,000 brackets, which is tens of megabytes of ordinary code.
+/// Room for about 800,000 brackets that are not known to close.
 const MAX_PARSER_STACK: usize = 2 << 30;
 
 pub(crate) fn for_parser<T>(source: &Source, parse: impl FnOnce() -> T) -> Result<T, CompileError> {
