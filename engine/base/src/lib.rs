@@ -5,8 +5,11 @@
 
 #![forbid(unsafe_code)]
 
+pub mod builtin;
 pub mod events;
 pub mod faults;
+pub mod feedback;
+pub mod host;
 pub mod layout;
 pub mod number;
 pub mod options;

@@ -1,1 +1,44 @@
-//! Internal to Birdstrike: values, heap, objects, inline caches and the interpreter.
+//! Values, the heap, objects, inline caches and the interpreter.
+//!
+//! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
+//!
+//! Its handles ([`Value`], [`Object`], [`JsString`], [`heap::Gc`]) are plain pointers. They are
+//! safe to use under the one rule in [`heap`], and never leave the engine's crates.
+
+pub mod cache;
+mod digest;
+mod error;
+mod feedback;
+mod function;
+mod globals;
+pub mod heap;
+mod interpreter;
+mod key;
+mod library;
+mod object;
+mod ops;
+mod poll;
+mod script;
+mod shape;
+mod string;
+mod tiering;
+mod value;
+mod vm;
+mod watch;
+
+pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
+pub use feedback::{CallFeedback, Feedback, ObjectSite};
+pub use function::{Call, Entry, FunctionInfo, NativeFunction, NativeSpec, TierState};
+pub use globals::{GlobalCache, GlobalCell};
+pub use heap::RootedVec;
+pub use interpreter::{Frame, Resume};
+pub use key::PropertyKey;
+pub use library::{Intrinsic, LazyGlobal, Library};
+pub use object::{ArraySite, Descriptor, Object, Property};
+pub use ops::Hint;
+pub use shape::Attributes;
+pub use string::{JsString, Units};
+pub use tiering::{LoopOutcome, Tiering};
+pub use value::{Unpacked, Value};
+pub use vm::{Site, Vm};
+pub use watch::{Dependent, Watch};

@@ -1,0 +1,95 @@
+//! `object[key]`: the fast paths by element kind, and the feedback that they leave.
+
+use std::cell::Cell;
+
+use birdstrike_base::feedback::ElementFeedback;
+use birdstrike_base::layout::ElementKind;
+
+use crate::{JsResult, Value, Vm};
+
+/// The key as an index that compiled code can handle, and what the feedback should say of it.
+#[inline]
+fn index_of(key: Value) -> Option<(u32, ElementFeedback)> {
+    match key.as_int() {
+        Some(index) => Some((u32::try_from(index).ok()?, ElementFeedback::default())),
+        None => {
+            let number = key.as_number()?;
+            let index = u32::try_from(number as i32).ok().filter(|&index| f64::from(index) == number)?;
+            Some((index, ElementFeedback::DOUBLE_KEY))
+        }
+    }
+}
+
+/// Loads an element that exists, if that is no news to the feedback.
+#[inline(always)]
+pub(crate) fn try_load(feedback: &Cell<ElementFeedback>, base: Value, key: Value) -> Option<Value> {
+    let (object, index) = (base.as_object()?, key.as_int()? as u32);
+    feedback.get().contains(ElementFeedback::of(object.element_kind())).then(|| object.dense_element(index))?
+}
+
+/// Overwrites an element that exists, if that is no news to the feedback.
+#[inline(always)]
+pub(crate) fn try_store(feedback: &Cell<ElementFeedback>, base: Value, key: Value, value: Value) -> bool {
+    let (Some(object), Some(index)) = (base.as_object(), key.as_int()) else { return false };
+    feedback.get().contains(ElementFeedback::of(object.element_kind())) && object.try_overwrite_element(index as u32, value)
+}
+
+impl Vm {
+    /// `base[key]`, for any two values.
+    pub fn load_element(&mut self, feedback: &Cell<ElementFeedback>, base: Value, key: Value) -> JsResult<Value> {
+        if let Some((cell, (index, seen))) = base.as_cell().zip(index_of(key))
+            && cell.element_kind() != ElementKind::Sparse
+        {
+            let kind = cell.element_kind();
+            let element = match (base.as_object(), base.as_string()) {
+                (Some(object), _) if kind.is_typed() => object.typed_element(index),
+                (Some(object), _) => object.dense_element(index),
+                (_, string) => string.filter(|string| index < string.len()).map(|string| self.substring(string, index, index + 1).into()),
+            };
+            let seen = seen.with(ElementFeedback::of(kind));
+            self.widen_elements(feedback, if element.is_some() { seen } else { seen.with(ElementFeedback::ABSENT) });
+            if element.is_some() || self.no_prototype_elements.holds() {
+                return Ok(element.unwrap_or(Value::UNDEFINED));
+            }
+        } else {
+            self.widen_elements(feedback, ElementFeedback::GENERIC);
+        }
+        self.require_coercible_base(base, key, "read")?;
+        let key = self.to_property_key(key)?;
+        self.get(base, key)
+    }
+
+    /// `base[key] = value`, for any three values.
+    pub fn store_element(&mut self, feedback: &Cell<ElementFeedback>, base: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
+        if let Some((object, (index, seen))) = base.as_object().zip(index_of(key)) {
+            let seen = seen.with(ElementFeedback::of(object.element_kind()));
+            let seen = if object.element_kind().is_typed() {
+                let in_bounds = value.as_number().map(|number| object.set_typed_element(self, index, number));
+                in_bounds.map(|in_bounds| if in_bounds { seen } else { seen.with(ElementFeedback::ABSENT) })
+            } else if object.try_overwrite_element(index, value) {
+                Some(seen)
+            } else if self.no_prototype_elements.holds() && object.try_put_dense(self, index, value) {
+                Some(seen.with(ElementFeedback::GROWTH).with(ElementFeedback::of(object.element_kind())))
+            } else {
+                None
+            };
+            if let Some(seen) = seen {
+                self.widen_elements(feedback, seen);
+                return Ok(());
+            }
+        }
+        self.widen_elements(feedback, ElementFeedback::GENERIC);
+        self.require_coercible_base(base, key, "set")?;
+        let key = self.to_property_key(key)?;
+        self.set(base, key, value, strict)
+    }
+
+    /// A base that is `undefined` or `null` throws before the key is converted.
+    fn require_coercible_base(&mut self, base: Value, key: Value, verb: &str) -> JsResult<()> {
+        if base.is_nullish() {
+            let key = key.as_string().map(|key| key.to_text(self)).unwrap_or_else(|| self.describe(key));
+            return Err(self.nullish_base_error(base, &key, verb));
+        }
+        Ok(())
+    }
+}

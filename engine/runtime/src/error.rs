@@ -1,0 +1,176 @@
+//! Exceptions, and the endings that no program can catch.
+
+use birdstrike_base::layout::Class;
+use birdstrike_base::number;
+
+use crate::{Attributes, Intrinsic, Property, Site, Unpacked, Value, Vm};
+
+/// Says that an exception or a termination is pending in the [`Vm`].
+///
+/// It has no size, so a `JsResult<Value>` is one word, in which zero means `Err`. That is how
+/// compiled code returns and receives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Throw;
+
+pub type JsResult<T> = Result<T, Throw>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Error,
+    Eval,
+    Range,
+    Reference,
+    Syntax,
+    Type,
+    Uri,
+}
+
+impl ErrorKind {
+    pub const ALL: [ErrorKind; 7] = {
+        use ErrorKind::*;
+        [Error, Eval, Range, Reference, Syntax, Type, Uri]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["Error", "EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"][self as usize]
+    }
+
+    pub fn prototype(self) -> Intrinsic {
+        match self {
+            ErrorKind::Error => Intrinsic::ErrorPrototype,
+            ErrorKind::Eval => Intrinsic::EvalErrorPrototype,
+            ErrorKind::Range => Intrinsic::RangeErrorPrototype,
+            ErrorKind::Reference => Intrinsic::ReferenceErrorPrototype,
+            ErrorKind::Syntax => Intrinsic::SyntaxErrorPrototype,
+            ErrorKind::Type => Intrinsic::TypeErrorPrototype,
+            ErrorKind::Uri => Intrinsic::UriErrorPrototype,
+        }
+    }
+}
+
+/// An end of the run that skips every `catch` and `finally`.
+#[derive(Clone, Debug)]
+pub enum Termination {
+    Steps(u64),
+    Memory(usize),
+    Unsupported(String),
+    SelfCheck { phase: String, message: String },
+    Quit(i32),
+}
+
+/// What is unwinding the stack.
+pub enum Abrupt {
+    Exception(Value),
+    Termination(Termination),
+}
+
+impl Vm {
+    pub fn throw(&mut self, exception: Value) -> Throw {
+        self.unwind_with(Abrupt::Exception(exception))
+    }
+
+    pub fn terminate(&mut self, termination: Termination) -> Throw {
+        self.unwind_with(Abrupt::Termination(termination))
+    }
+
+    fn unwind_with(&mut self, abrupt: Abrupt) -> Throw {
+        self.abrupt = Some(abrupt);
+        self.throw_site = None;
+        Throw
+    }
+
+    /// Ends the run because the program needs something that the engine lacks.
+    pub fn unsupported(&mut self, feature: &str) -> Throw {
+        self.terminate(Termination::Unsupported(feature.to_owned()))
+    }
+
+    /// Throws a new error. The message must not depend on the tier that is running.
+    pub fn throw_error(&mut self, kind: ErrorKind, message: &str) -> Throw {
+        let prototype = self.intrinsic(kind.prototype());
+        let error = self.new_object_of(Class::Error, Some(prototype));
+        let message = Property::data(self.string(message).into(), Attributes::HIDDEN.with(Attributes::ERROR_TEXT));
+        error.add_named(self, self.names.message, message);
+        self.throw(error.into())
+    }
+
+    pub fn type_error(&mut self, message: &str) -> Throw {
+        self.throw_error(ErrorKind::Type, message)
+    }
+
+    pub fn range_error(&mut self, message: &str) -> Throw {
+        self.throw_error(ErrorKind::Range, message)
+    }
+
+    /// Throws a TypeError such as "3 is not a function".
+    pub fn not_a(&mut self, value: Value, expected: &str) -> Throw {
+        let message = format!("{} is not {expected}", self.describe(value));
+        self.type_error(&message)
+    }
+
+    pub fn uninitialized_error(&mut self, name: &str) -> Throw {
+        self.throw_error(ErrorKind::Reference, &format!("Cannot access '{name}' before initialization"))
+    }
+
+    pub(crate) fn const_assignment_error(&mut self) -> Throw {
+        self.type_error("Assignment to constant variable")
+    }
+
+    /// Takes the pending exception. A termination stays pending.
+    pub fn catch(&mut self) -> JsResult<Value> {
+        match self.abrupt.take_if(|abrupt| matches!(abrupt, Abrupt::Exception(_))) {
+            Some(Abrupt::Exception(exception)) => Ok(exception),
+            _ => Err(Throw),
+        }
+    }
+
+    /// Tells where the unwinding started, unless an inner frame has.
+    pub fn note_throw_site(&mut self, site: Site) {
+        self.throw_site.get_or_insert(site);
+    }
+
+    /// Takes what unwound the whole stack, and the place where it started.
+    pub fn take_abrupt(&mut self, _: Throw) -> (Abrupt, Option<Site>) {
+        (self.abrupt.take().expect("a throw leaves its cause"), self.throw_site.take())
+    }
+
+    /// The class and the message of an uncaught exception. This runs no program code.
+    pub fn describe_exception(&mut self, exception: Value) -> (&'static str, String) {
+        let Some(object) = exception.as_object() else {
+            let text = exception.as_string().map(|string| string.to_text(self));
+            return (exception.type_name(), text.unwrap_or_else(|| self.describe(exception)));
+        };
+        let kind_of = |link| ErrorKind::ALL.into_iter().find(|kind| self.installed_intrinsic(kind.prototype()) == Some(link));
+        let kind = std::iter::successors(object.prototype(self), |link| link.prototype(self)).find_map(kind_of);
+        let class = kind.filter(|_| object.class() == Class::Error).map_or(exception.type_name(), ErrorKind::name);
+        let message = object.find_property(self, self.names.message).and_then(|(_, property)| property.value()?.as_string());
+        (class, message.map(|message| message.to_text(self)).unwrap_or_else(|| self.describe(exception)))
+    }
+
+    /// A short description of any value, for messages and traces. This runs no program code.
+    pub fn describe(&mut self, value: Value) -> String {
+        const MAX_SHOWN: usize = 40;
+        if value.is_hole() {
+            return "<hole>".to_owned();
+        }
+        if value.as_cell().is_some_and(|cell| cell.class() < Class::String) {
+            return "<internal>".to_owned();
+        }
+        match value.unpack() {
+            Unpacked::Undefined => "undefined".to_owned(),
+            Unpacked::Null => "null".to_owned(),
+            Unpacked::Boolean(boolean) => boolean.to_string(),
+            Unpacked::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".to_owned(),
+            Unpacked::Number(number) => number::to_string(number),
+            Unpacked::String(string) => {
+                let units = string.units(self);
+                let ellipsis = if units.len() > MAX_SHOWN { "..." } else { "" };
+                format!("{:?}{ellipsis}", units.slice(0..units.len().min(MAX_SHOWN)).to_text())
+            }
+            Unpacked::Object(object) => match object.function_name() {
+                Some(name) if name.is_empty() => "<function>".to_owned(),
+                Some(name) => format!("<function {name}>"),
+                None => format!("<{:?}>", object.class()),
+            },
+        }
+    }
+}

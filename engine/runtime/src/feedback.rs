@@ -1,0 +1,172 @@
+//! A function's feedback slots, and how the lower tiers fill them.
+
+use std::cell::Cell;
+
+use birdstrike_base::builtin::Builtin;
+use birdstrike_base::feedback::{ElementFeedback, MAX_POLYMORPHISM, TypeFeedback};
+use birdstrike_base::layout::ShapeId;
+use birdstrike_bytecode::{ConstantIndex, SlotLayout};
+
+use crate::cache::PropertyCache;
+use crate::globals::GlobalCache;
+use crate::heap::{Trace, Tracer};
+use crate::{ArraySite, Attributes, Object, Property, PropertyKey, Value, Vm};
+
+pub struct Feedback {
+    pub types: Box<[Cell<TypeFeedback>]>,
+    pub elements: Box<[Cell<ElementFeedback>]>,
+    pub properties: Box<[PropertyCache]>,
+    pub globals: Box<[GlobalCache]>,
+    pub calls: Box<[CallFeedback]>,
+    pub objects: Box<[ObjectSite]>,
+    pub arrays: Box<[ArraySite]>,
+}
+
+impl Feedback {
+    pub(crate) fn new(vm: &mut Vm, slots: &SlotLayout, constants: &[Value]) -> Feedback {
+        let arrays = (0..slots.arrays).map(|_| vm.new_array_site()).collect();
+        let mut key = |name: &ConstantIndex| vm.string_key(constants[name.index()].as_string().expect("names are strings"));
+        Feedback {
+            types: vec![Cell::default(); slots.types as usize].into(),
+            elements: vec![Cell::default(); slots.elements as usize].into(),
+            properties: slots.properties.iter().map(|name| PropertyCache::new(key(name))).collect(),
+            globals: slots.globals.iter().map(|name| GlobalCache { cell: Cell::new(None), key: key(name) }).collect(),
+            calls: (0..slots.calls).map(|_| CallFeedback::default()).collect(),
+            objects: (slots.objects.iter())
+                .map(|names| ObjectSite { keys: names.iter().map(&mut key).collect(), shape: Cell::new(ShapeId::NONE) })
+                .collect(),
+            arrays,
+        }
+    }
+}
+
+impl Trace for Feedback {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.properties.trace(tracer);
+        self.globals.trace(tracer);
+        for call in &self.calls {
+            call.targets.trace(tracer);
+            call.applied.trace(tracer);
+        }
+        for site in &self.objects {
+            site.keys.trace(tracer);
+            site.shape.trace(tracer);
+        }
+    }
+}
+
+impl Value {
+    pub(crate) fn type_feedback(self) -> TypeFeedback {
+        match self {
+            _ if self.as_int().is_some() => TypeFeedback::INT32,
+            _ if self.is_number() => TypeFeedback::DOUBLE,
+            _ if self.as_string().is_some() => TypeFeedback::STRING,
+            _ if self.as_cell().is_some() => TypeFeedback::OBJECT,
+            _ => TypeFeedback::ODDBALL,
+        }
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub(crate) fn widen_types(&mut self, slot: &Cell<TypeFeedback>, seen: TypeFeedback) {
+        let old = slot.get();
+        if !seen.is_within(old) {
+            self.events.widenings += u64::from(old != TypeFeedback::NONE);
+            slot.set(old.with(seen));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn widen_elements(&mut self, slot: &Cell<ElementFeedback>, seen: ElementFeedback) {
+        let old = slot.get();
+        if !old.contains(seen) {
+            self.events.widenings += u64::from(old != ElementFeedback::default());
+            slot.set(old.with(seen));
+        }
+    }
+}
+
+/// The functions that one site has called.
+#[derive(Default)]
+#[repr(C)]
+pub struct CallFeedback {
+    /// The callee for which nothing is left to record but the count.
+    pub settled: Cell<Option<Object>>,
+    pub count: Cell<u32>,
+    /// There were too many targets, or a callee that was no function.
+    pub is_megamorphic: Cell<bool>,
+    /// Bit i says that other closures of target i's function were called too.
+    pub many_closures: Cell<u8>,
+    pub targets: [Cell<Option<Object>>; MAX_POLYMORPHISM],
+    /// If the target is `call` or `apply`: its receiver, or the hole if there were several.
+    pub applied: Cell<Option<Value>>,
+    /// If the target is `Array`.
+    pub array_site: Cell<ArraySite>,
+}
+
+impl CallFeedback {
+    #[inline]
+    pub(crate) fn record(&self, vm: &mut Vm, callee: Value, this: Value) {
+        self.count.set(self.count.get().wrapping_add(1));
+        if self.settled.get().map(Value::from) != Some(callee) && !self.is_megamorphic.get() {
+            self.record_target(vm, callee, this);
+        }
+    }
+
+    fn record_target(&self, vm: &mut Vm, callee: Value, this: Value) {
+        let Some(callee) = callee.as_function() else { return self.is_megamorphic.set(true) };
+        let shares_code = |target: Object| callee.function_info().is_some() && target.function_info() == callee.function_info();
+        let position = self.targets.iter().position(|target| target.get().is_none_or(|target| target == callee || shares_code(target)));
+        let Some(position) = position else {
+            vm.events.widenings += 1;
+            return self.is_megamorphic.set(true);
+        };
+        match self.targets[position].get() {
+            Some(target) if target == callee => {}
+            Some(_) => self.many_closures.set(self.many_closures.get() | 1 << position),
+            None => {
+                vm.events.widenings += u64::from(position > 0);
+                self.targets[position].set(Some(callee));
+            }
+        }
+        match callee.native_spec().and_then(|spec| spec.builtin) {
+            Some(Builtin::FunctionCall | Builtin::FunctionApply) => {
+                let is_same = this.as_function().is_some() && self.applied.get().is_none_or(|applied| applied == this);
+                self.applied.set(Some(if is_same { this } else { Value::HOLE }));
+            }
+            Some(Builtin::ArrayConstructor) if self.array_site.get() == ArraySite::NONE => {
+                self.array_site.set(vm.new_array_site());
+            }
+            // Only a target is traced, so only a target may be settled.
+            _ => self.settled.set(self.targets[position].get()),
+        }
+    }
+}
+
+/// One object literal.
+pub struct ObjectSite {
+    pub keys: Box<[PropertyKey]>,
+    shape: Cell<ShapeId>,
+}
+
+impl ObjectSite {
+    /// The shape with as many of the keys as fit inline.
+    #[inline]
+    pub fn shape(&self, vm: &mut Vm) -> ShapeId {
+        if self.shape.get() == ShapeId::NONE {
+            self.shape.set(vm.literal_shape(&self.keys));
+        }
+        self.shape.get()
+    }
+
+    pub fn instantiate(&self, vm: &mut Vm, values: &[Value]) -> Object {
+        let shape = self.shape(vm);
+        let inline_count = vm.shapes[shape].slot_count as usize;
+        let object = Object::allocate(vm, shape, &values[..inline_count]);
+        for (&key, &value) in self.keys.iter().zip(values).skip(inline_count) {
+            object.add_named(vm, key, Property::data(value, Attributes::DEFAULT));
+        }
+        object
+    }
+}

@@ -1,0 +1,41 @@
+//! Bound functions. Their data is a storage of the target, the receiver and the first arguments.
+
+use crate::heap::Storage;
+use crate::{Call, JsResult, NativeSpec, Object, Value, Vm};
+
+static BOUND: NativeSpec = NativeSpec::new("", 0, call_bound);
+static BOUND_CONSTRUCTOR: NativeSpec = NativeSpec::new("", 0, call_bound).constructor();
+
+impl Vm {
+    /// The standard's BoundFunctionCreate.
+    pub fn new_bound_function(&mut self, target: Object, this: Value, arguments: &[Value]) -> JsResult<Object> {
+        let prototype = target.get_prototype_of(self)?;
+        let data = Storage::from_slice(&mut self.heap, &[&[target.into(), this], arguments].concat());
+        let spec = if target.is_constructor() { &BOUND_CONSTRUCTOR } else { &BOUND };
+        let bound = self.new_native_closure(spec, data.into());
+        bound.set_prototype_of(self, prototype)?;
+        Ok(bound)
+    }
+}
+
+impl Object {
+    fn bound_data(self) -> Option<Storage> {
+        let spec = self.native_spec()?;
+        (std::ptr::eq(spec, &BOUND) || std::ptr::eq(spec, &BOUND_CONSTRUCTOR)).then(|| Storage::of(self.native_data()))?
+    }
+
+    pub fn bound_target(self) -> Option<Object> {
+        self.bound_data()?.get(0).as_object()
+    }
+}
+
+fn call_bound(vm: &mut Vm, call: Call<'_>) -> JsResult<Value> {
+    let data = call.callee.bound_data().expect("the callee is a bound function");
+    let arguments = vm.root(data.iter().skip(2).chain(call.arguments.iter().copied()).collect());
+    let (target, arguments) = (data.get(0), arguments.as_slice());
+    match call.new_target {
+        None => vm.call(target, data.get(1), &arguments),
+        Some(new_target) if new_target == call.callee => vm.construct(target, &arguments, target),
+        Some(new_target) => vm.construct(target, &arguments, new_target.into()),
+    }
+}

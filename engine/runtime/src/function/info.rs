@@ -1,0 +1,103 @@
+//! What all closures of one function share: bytecode, constants, feedback and compiled code.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use birdstrike_bytecode::{Constant, FunctionCode, FunctionIndex, FunctionKind};
+
+use super::Entry;
+use crate::feedback::Feedback;
+use crate::heap::{Gc, Trace, Tracer};
+use crate::{Units, Value, Vm, interpreter};
+
+/// What the tiering hooks keep for a function.
+pub trait TierState: Trace + Any {}
+
+#[repr(C)]
+pub struct FunctionInfo {
+    /// Where calls go. Changing tier is one store here.
+    pub entry: Cell<Entry>,
+    /// Calls and back edges in the lower tiers count this down. Below zero, the function is hot.
+    pub budget: Cell<i32>,
+    /// How often the lower tiers were entered.
+    pub invocations: Cell<u32>,
+    /// How many closures the runtime has made.
+    pub(crate) closures: Cell<u32>,
+    /// Whether one of the function's handlers has run.
+    pub has_caught: Cell<bool>,
+    /// Whether the function, being sloppy, has had a receiver that was no object.
+    pub has_coerced_this: Cell<bool>,
+    pub code: Rc<FunctionCode>,
+    pub constants: Box<[Value]>,
+    pub feedback: Feedback,
+    pub tier_state: OnceCell<Box<dyn TierState>>,
+    children: Box<[Cell<Option<Gc<FunctionInfo>>>]>,
+}
+
+impl FunctionInfo {
+    pub const INTERPRETER: Entry = interpreter::entry;
+
+    pub(crate) fn new(vm: &mut Vm, code: Rc<FunctionCode>) -> Gc<FunctionInfo> {
+        if vm.options.print_bytecode {
+            vm.trace(code.to_string().trim_end());
+        }
+        let load = |constant: &Constant| match constant {
+            Constant::Number(number) => Value::number(*number),
+            Constant::String(units) => vm.intern_units(Units::Utf16(units)).into(),
+        };
+        let constants: Box<[Value]> = code.constants.iter().map(load).collect();
+        let info = FunctionInfo {
+            entry: Cell::new(FunctionInfo::INTERPRETER),
+            budget: Cell::new(vm.tiering.as_ref().map_or(i32::MAX, |tiering| tiering.initial_budget())),
+            invocations: Cell::new(0),
+            closures: Cell::new(0),
+            has_caught: Cell::new(false),
+            has_coerced_this: Cell::new(false),
+            feedback: Feedback::new(vm, &code.slots, &constants),
+            constants,
+            tier_state: OnceCell::new(),
+            children: vec![Cell::new(None); code.functions.len()].into(),
+            code,
+        };
+        vm.heap.account(info.footprint());
+        Gc::new(&mut vm.heap, info)
+    }
+
+    /// About how many bytes the bytecode and its feedback take.
+    fn footprint(&self) -> usize {
+        self.code.instructions.len() * 48
+    }
+
+    /// A function that is written inside this one.
+    #[inline]
+    pub fn child(&self, vm: &mut Vm, index: FunctionIndex) -> Gc<FunctionInfo> {
+        let slot = &self.children[index.index()];
+        let child = slot.get().unwrap_or_else(|| FunctionInfo::new(vm, Rc::clone(&self.code.functions[index.index()])));
+        slot.set(Some(child));
+        child
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.code.kind == FunctionKind::Normal
+    }
+
+    /// The name for traces.
+    pub fn display_name(&self) -> &str {
+        match self.code.name.as_str() {
+            _ if self.code.kind == FunctionKind::Script => "<script>",
+            "" => "<anonymous>",
+            name => name,
+        }
+    }
+}
+
+impl Trace for FunctionInfo {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.owns(self.footprint());
+        self.constants.trace(tracer);
+        self.feedback.trace(tracer);
+        self.tier_state.trace(tracer);
+        self.children.trace(tracer);
+    }
+}

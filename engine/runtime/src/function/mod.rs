@@ -1,0 +1,12 @@
+//! Functions: closures over bytecode, native ones, and calls to either.
+
+mod bound;
+mod call;
+mod closure;
+mod info;
+mod native;
+
+pub use call::Entry;
+pub(crate) use closure::context_at;
+pub use info::{FunctionInfo, TierState};
+pub use native::{Call, NativeFunction, NativeSpec};

@@ -1,0 +1,108 @@
+//! Rust values that live in the heap, and are dropped when they are collected.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use birdstrike_base::layout::{Class, ElementKind, MANAGED_VALUE, header, header_word};
+
+use super::{Heap, HeapCell, Trace, Tracer};
+use crate::Value;
+
+/// A shared pointer to a `T` in the heap.
+#[repr(transparent)]
+pub struct Gc<T>(HeapCell, PhantomData<T>);
+
+/// Stored after the header, so that the collector can handle the cell without knowing `T`.
+struct Methods {
+    type_id: TypeId,
+    trace: unsafe fn(HeapCell, &mut Tracer),
+    drop: unsafe fn(HeapCell),
+}
+
+impl<T: Trace + 'static> Gc<T> {
+    const METHODS: Methods = Methods {
+        type_id: TypeId::of::<T>(),
+        trace: |cell, tracer| T::trace(&Gc::<T>(cell, PhantomData), tracer),
+        // SAFETY: `finalize` calls this once, on a cell that holds a `T`.
+        drop: |cell| unsafe { cell.pointer::<T>(MANAGED_VALUE as usize).drop_in_place() },
+    };
+
+    pub fn new(heap: &mut Heap, value: T) -> Gc<T> {
+        const { assert!(align_of::<T>() <= MANAGED_VALUE as usize) };
+        let header = header_word(0, Class::Managed, ElementKind::Sparse);
+        // SAFETY: both fields of the class are written at once.
+        let cell = unsafe {
+            let cell = heap.allocate(MANAGED_VALUE as usize + size_of::<T>(), header);
+            cell.write::<&'static Methods>(header::SIZE, &Self::METHODS);
+            cell.pointer::<T>(MANAGED_VALUE as usize).write(value);
+            cell
+        };
+        heap.managed_cells.push(cell);
+        Gc(cell, PhantomData)
+    }
+
+    /// The value as a pointer to a `T`, if it is one.
+    pub fn of(value: Value) -> Option<Gc<T>> {
+        let cell = value.as_cell()?;
+        (methods(cell)?.type_id == TypeId::of::<T>()).then_some(Gc(cell, PhantomData))
+    }
+}
+
+impl<T> Gc<T> {
+    pub fn cell(self) -> HeapCell {
+        self.0
+    }
+}
+
+fn methods(cell: HeapCell) -> Option<&'static Methods> {
+    // SAFETY: every cell of this class was made by `Gc::new`.
+    (cell.class() == Class::Managed).then(|| unsafe { cell.read(header::SIZE) })
+}
+
+pub(super) fn trace(cell: HeapCell, tracer: &mut Tracer) {
+    if let Some(methods) = methods(cell) {
+        // SAFETY: these are the methods of the cell's own type.
+        unsafe { (methods.trace)(cell, tracer) }
+    }
+}
+
+/// # Safety
+///
+/// The cell must never be used again.
+pub(super) unsafe fn finalize(cell: HeapCell) {
+    if let Some(methods) = methods(cell) {
+        // SAFETY: these are the methods of the cell's own type.
+        unsafe { (methods.drop)(cell) }
+    }
+}
+
+impl<T> Deref for Gc<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the cell holds a `T`, and is alive while something points to or into it.
+        unsafe { &*self.0.pointer(MANAGED_VALUE as usize) }
+    }
+}
+
+impl<T> Clone for Gc<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Gc<T> {}
+
+impl<T> PartialEq for Gc<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> From<Gc<T>> for Value {
+    fn from(pointer: Gc<T>) -> Value {
+        pointer.0.into()
+    }
+}

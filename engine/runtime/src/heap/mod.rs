@@ -1,0 +1,213 @@
+//! The heap: non-moving cells in blocks of one size class each, marked and swept.
+//!
+//! Allocation never collects. It only asks for a collection, which runs at the next poll, so code
+//! that calls no JavaScript may hold values anywhere. Across a call, a value must be in a local
+//! variable (the native stack is scanned), in another live cell, or in a [`RootedVec`].
+
+#![allow(unsafe_code)]
+
+mod block;
+mod cell;
+mod managed;
+mod native_stack;
+mod rooted;
+mod storage;
+mod tracer;
+
+use std::alloc::{self, Layout};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use birdstrike_base::layout::{GRANULE, MAX_INLINE_ALLOCATION, flags, small_size_class};
+
+use block::{Block, Chunks};
+pub use cell::HeapCell;
+pub use managed::Gc;
+pub(crate) use native_stack::{for_each_stack_word, stack_pointer};
+pub use rooted::RootedVec;
+pub(crate) use rooted::Roots;
+pub use storage::{Bytes, Storage};
+pub use tracer::{Trace, Tracer};
+
+const SMALL_CLASSES: usize = (MAX_INLINE_ALLOCATION / GRANULE) as usize;
+const MEDIUM_SIZES: [usize; 10] = [320, 400, 528, 672, 896, 1152, 1632, 2336, 3264, 5456];
+const CLASSES: usize = SMALL_CLASSES + MEDIUM_SIZES.len();
+
+/// How much may be allocated between collections, at least.
+const MIN_ALLOWANCE: usize = 4 << 20;
+
+/// The free run from which a size class allocates. Compiled code bumps `cursor` itself.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Allocator {
+    pub cursor: usize,
+    pub limit: usize,
+}
+
+#[derive(Default)]
+pub struct Heap {
+    pub allocators: [Allocator; CLASSES],
+    /// A poll takes its slow path when the stack pointer is below this. Raising it to the top of
+    /// the address space asks for a collection, so that one comparison serves both needs.
+    pub poll_limit: usize,
+    free_runs: [Vec<Range<usize>>; CLASSES],
+    used_blocks: Vec<Block>,
+    chunks: Chunks,
+    /// The size of each cell that is too large for a block, by address.
+    large_cells: BTreeMap<usize, usize>,
+    /// Machine code by its start, with its end and the cell that a return address in it keeps alive.
+    code_ranges: BTreeMap<usize, (usize, HeapCell)>,
+    /// The cells whose Rust values have to be dropped.
+    managed_cells: Vec<HeapCell>,
+    live_bytes: usize,
+    bytes_since_collection: usize,
+    max_bytes: Option<usize>,
+}
+
+impl Heap {
+    pub(crate) fn new(max_bytes: Option<usize>) -> Heap {
+        let mut heap = Heap::default();
+        heap.max_bytes = max_bytes;
+        heap
+    }
+
+    /// # Safety
+    ///
+    /// Before the next poll, the caller must fill every field that the header's class has.
+    #[inline]
+    pub unsafe fn allocate(&mut self, size: usize, header: u64) -> HeapCell {
+        let (class, cell_size) = if size <= MAX_INLINE_ALLOCATION as usize {
+            (small_size_class(size as u32) as usize, size.next_multiple_of(GRANULE as usize))
+        } else if let Some(index) = MEDIUM_SIZES.iter().position(|&medium| size <= medium) {
+            (SMALL_CLASSES + index, MEDIUM_SIZES[index])
+        } else {
+            return self.allocate_large(size, header);
+        };
+        if self.allocators[class].cursor == self.allocators[class].limit {
+            self.refill(class, cell_size);
+        }
+        let address = self.allocators[class].cursor;
+        self.allocators[class].cursor += cell_size;
+        // SAFETY: the run is free memory, a whole number of cells long.
+        unsafe { HeapCell::initialize(address, header) }
+    }
+
+    #[cold]
+    fn refill(&mut self, class: usize, cell_size: usize) {
+        let run = self.free_runs[class].pop().unwrap_or_else(|| {
+            let block = self.chunks.take_block(class, cell_size);
+            self.used_blocks.push(block);
+            block.cells()
+        });
+        self.account(run.len());
+        self.allocators[class] = Allocator { cursor: run.start, limit: run.end };
+    }
+
+    #[cold]
+    fn allocate_large(&mut self, size: usize, header: u64) -> HeapCell {
+        let layout = large_layout(size);
+        // SAFETY: the size is not zero.
+        let address = unsafe { alloc::alloc(layout) }.expose_provenance();
+        if address == 0 {
+            alloc::handle_alloc_error(layout);
+        }
+        self.large_cells.insert(address, size);
+        self.account(size);
+        // SAFETY: the memory was just allocated.
+        let cell = unsafe { HeapCell::initialize(address, header) };
+        cell.set_flag(flags::LARGE);
+        cell
+    }
+
+    /// Counts memory, inside the heap or owned by its cells, towards the next collection.
+    pub fn account(&mut self, bytes: usize) {
+        self.bytes_since_collection += bytes;
+        let over_cap = self.max_bytes.is_some_and(|max| self.size() > max);
+        if over_cap || self.bytes_since_collection > MIN_ALLOWANCE.max(self.live_bytes) {
+            self.poll_limit = usize::MAX;
+        }
+    }
+
+    pub(crate) fn wants_collection(&self) -> bool {
+        self.poll_limit == usize::MAX
+    }
+
+    /// The bytes that survived the last collection or were allocated since.
+    pub(crate) fn size(&self) -> usize {
+        self.live_bytes + self.bytes_since_collection
+    }
+
+    /// Keeps `owner` alive for as long as a frame runs the machine code in `range`.
+    pub fn register_code<T: Trace>(&mut self, range: Range<usize>, owner: Gc<T>) {
+        self.account(range.len());
+        self.code_ranges.insert(range.start, (range.end, owner.cell()));
+    }
+
+    /// Marks the unused part of each run as free, so that [`Heap::find`] can trust every header.
+    pub(crate) fn prepare_collection(&mut self) {
+        for allocator in &mut self.allocators {
+            let Allocator { cursor, limit } = std::mem::take(allocator);
+            if cursor < limit {
+                // SAFETY: the rest of the run holds no cell.
+                unsafe { block::fill(cursor..limit, 0) };
+            }
+        }
+    }
+
+    /// The cell that a word of the native stack may refer to. It may point anywhere inside.
+    pub(crate) fn find(&self, word: usize) -> Option<HeapCell> {
+        if let Some(block) = self.chunks.block_at(word) {
+            return block.cell_at(word);
+        }
+        let large = self.large_cells.range(..=word).next_back();
+        if let Some((&start, _)) = large.filter(|&(start, size)| word < start + size) {
+            // SAFETY: the map holds only allocated cells.
+            return Some(unsafe { HeapCell::at(start) });
+        }
+        let (_, &(end, owner)) = self.code_ranges.range(..=word).next_back()?;
+        (word <= end).then_some(owner)
+    }
+
+    /// Frees every unmarked cell and unmarks the rest. `external_bytes` is what they own elsewhere.
+    pub(crate) fn sweep(&mut self, external_bytes: usize, poison: bool) {
+        self.code_ranges.retain(|_, (_, owner)| owner.is_marked());
+        for cell in self.managed_cells.extract_if(.., |cell| !cell.is_marked()) {
+            // SAFETY: the cell is unreachable, and has just left the list.
+            unsafe { managed::finalize(cell) };
+        }
+        let mut live_bytes = external_bytes;
+        self.free_runs.iter_mut().for_each(Vec::clear);
+        self.used_blocks.retain(|&block| {
+            let live = block.sweep(&mut self.free_runs[block.size_class()], poison);
+            if live == 0 {
+                self.chunks.return_block(block);
+            }
+            live_bytes += live;
+            live > 0
+        });
+        self.large_cells.retain(|&address, &mut size| {
+            // SAFETY: the map holds only allocated cells.
+            let is_live = unsafe { HeapCell::at(address) }.take_mark();
+            if is_live {
+                live_bytes += size;
+            } else {
+                // SAFETY: the cell is unreachable, and was allocated with this layout.
+                unsafe { alloc::dealloc(std::ptr::with_exposed_provenance_mut(address), large_layout(size)) };
+            }
+            is_live
+        });
+        self.live_bytes = live_bytes;
+        self.bytes_since_collection = 0;
+    }
+}
+
+fn large_layout(size: usize) -> Layout {
+    Layout::from_size_align(size, GRANULE as usize).expect("cells are far smaller than memory")
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        // Nothing is marked, so this finalizes and frees every cell.
+        self.sweep(0, false);
+    }
+}

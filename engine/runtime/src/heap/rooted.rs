@@ -1,0 +1,57 @@
+//! Vectors that the collector sees, for values that are held across a call into JavaScript.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use super::{Trace, Tracer};
+
+/// A growable list whose items stay alive until it is dropped.
+pub struct RootedVec<T>(Rc<RefCell<Vec<T>>>);
+
+impl<T: Copy> RootedVec<T> {
+    pub fn push(&self, item: T) {
+        self.0.borrow_mut().push(item);
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn get(&self, index: usize) -> Option<T> {
+        self.0.borrow().get(index).copied()
+    }
+
+    pub fn set(&self, index: usize, item: T) {
+        self.0.borrow_mut()[index] = item;
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        (0..).map_while(|index| self.get(index))
+    }
+
+    /// The items. The list cannot change while they are borrowed, but it can be collected over.
+    pub fn as_slice(&self) -> std::cell::Ref<'_, [T]> {
+        std::cell::Ref::map(self.0.borrow(), Vec::as_slice)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Roots(Vec<Weak<dyn Trace>>);
+
+impl Roots {
+    pub(crate) fn root<T: Trace + 'static>(&mut self, items: Vec<T>) -> RootedVec<T> {
+        // Lists mostly die in the reverse order of their making.
+        while self.0.pop_if(|list| list.strong_count() == 0).is_some() {}
+        let list = Rc::new(RefCell::new(items));
+        self.0.push(Rc::<RefCell<Vec<T>>>::downgrade(&list));
+        RootedVec(list)
+    }
+
+    pub(crate) fn trace(&mut self, tracer: &mut Tracer) {
+        self.0.retain(|list| list.upgrade().map(|list| list.trace(tracer)).is_some());
+    }
+}

@@ -1,0 +1,116 @@
+//! Cells that are plain arrays: of values, or of doubles and bytes.
+
+use std::cell::Cell;
+
+use birdstrike_base::layout::{Class, ElementKind, header_word, storage};
+
+use super::{Heap, HeapCell};
+use crate::Value;
+
+/// A fixed number of values: an object's overflow or elements, a context, or a pair of accessors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Storage(HeapCell);
+
+impl Storage {
+    /// A storage that starts with `values`, and is filled up with `filler`.
+    #[inline]
+    pub fn new(heap: &mut Heap, capacity: u32, values: impl IntoIterator<Item = Value>, filler: Value) -> Storage {
+        let header = header_word(capacity, Class::Values, ElementKind::Plain);
+        // SAFETY: every word up to the capacity is written.
+        unsafe {
+            let cell = heap.allocate(offset_of(capacity), header);
+            let values = values.into_iter().chain(std::iter::repeat(filler));
+            (0..capacity).zip(values).for_each(|(index, value)| cell.store(offset_of(index), value));
+            Storage(cell)
+        }
+    }
+
+    pub fn from_slice(heap: &mut Heap, values: &[Value]) -> Storage {
+        Storage::new(heap, values.len() as u32, values.iter().copied(), Value::UNDEFINED)
+    }
+
+    #[inline]
+    pub fn of(value: Value) -> Option<Storage> {
+        value.as_cell().filter(|cell| cell.class() == Class::Values).map(Storage)
+    }
+
+    #[inline]
+    pub fn capacity(self) -> u32 {
+        // SAFETY: every cell has a header.
+        unsafe { self.0.read(storage::CAPACITY) }
+    }
+
+    #[inline]
+    pub fn get(self, index: u32) -> Value {
+        assert!(index < self.capacity());
+        // SAFETY: the index is in bounds.
+        unsafe { self.0.pointer::<Value>(offset_of(index)).read() }
+    }
+
+    #[inline]
+    pub fn set(self, index: u32, value: Value) {
+        assert!(index < self.capacity());
+        // SAFETY: the index is in bounds.
+        unsafe { self.0.store(offset_of(index), value) }
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
+        (0..self.capacity()).map(move |index| self.get(index))
+    }
+}
+
+/// A fixed number of words that hold no references: unboxed doubles, or a buffer's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Bytes(HeapCell);
+
+impl Bytes {
+    /// `capacity` words, which start with `words`, and are filled up with `filler`.
+    pub fn new(heap: &mut Heap, capacity: u32, words: impl IntoIterator<Item = u64>, filler: u64) -> Bytes {
+        let header = header_word(capacity, Class::Bytes, ElementKind::Plain);
+        // SAFETY: every word up to the capacity is written.
+        unsafe {
+            let cell = heap.allocate(offset_of(capacity), header);
+            let words = words.into_iter().chain(std::iter::repeat(filler));
+            (0..capacity).zip(words).for_each(|(index, word)| cell.pointer::<u64>(offset_of(index)).write(word));
+            Bytes(cell)
+        }
+    }
+
+    #[inline]
+    pub fn of(value: Value) -> Option<Bytes> {
+        value.as_cell().filter(|cell| cell.class() == Class::Bytes).map(Bytes)
+    }
+
+    #[inline]
+    pub fn words(&self) -> &[Cell<u64>] {
+        // SAFETY: the cell holds this many initialized words, and a pointer into it keeps it alive.
+        unsafe { std::slice::from_raw_parts(self.0.pointer(offset_of(0)), self.0.read::<u32>(storage::CAPACITY) as usize) }
+    }
+
+    pub fn bytes(&self) -> &[Cell<u8>] {
+        let words = self.words();
+        // SAFETY: any word is eight valid bytes.
+        unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), size_of_val(words)) }
+    }
+}
+
+#[inline]
+fn offset_of(index: u32) -> usize {
+    storage::DATA as usize + 8 * index as usize
+}
+
+impl From<Storage> for Value {
+    #[inline]
+    fn from(storage: Storage) -> Value {
+        storage.0.into()
+    }
+}
+
+impl From<Bytes> for Value {
+    #[inline]
+    fn from(bytes: Bytes) -> Value {
+        bytes.0.into()
+    }
+}

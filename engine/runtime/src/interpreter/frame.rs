@@ -1,0 +1,169 @@
+//! The value stack, and the frames of registers on it that the interpreter and the baseline tier
+//! share.
+
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
+
+use birdstrike_bytecode::{Instruction, Offset, Operand, Register, RegisterList};
+
+use crate::heap::{Gc, Trace, Tracer};
+use crate::{FunctionInfo, JsResult, Value, Vm};
+
+#[repr(C)]
+pub struct ValueStack {
+    /// Every word below this is a value.
+    pub top: *mut Value,
+    pub end: *mut Value,
+    start: *mut Value,
+    _memory: Vec<MaybeUninit<Value>>,
+}
+
+impl ValueStack {
+    pub(crate) fn new(bytes: usize) -> ValueStack {
+        // Room for the largest frame at least. Pages that no frame reaches are never touched.
+        let mut memory = Vec::with_capacity((bytes / size_of::<Value>()).max(2 * usize::from(u16::MAX)));
+        let range = memory.spare_capacity_mut().as_mut_ptr_range();
+        ValueStack { top: range.start.cast(), end: range.end.cast(), start: range.start.cast(), _memory: memory }
+    }
+}
+
+impl Trace for ValueStack {
+    fn trace(&self, tracer: &mut Tracer) {
+        // SAFETY: frames are filled as they are pushed.
+        unsafe { std::slice::from_raw_parts(self.start, self.top.offset_from_unsigned(self.start)) }.trace(tracer);
+    }
+}
+
+/// The registers of one running function. It is valid from its push until its pop.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Frame {
+    pub registers: *mut Value,
+    pub function: Gc<FunctionInfo>,
+}
+
+impl Frame {
+    /// Pushes a frame whose registers are all `undefined`.
+    #[inline(always)]
+    pub fn push(vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<Frame> {
+        let (registers, count) = (vm.value_stack.top, usize::from(function.code.register_count));
+        // Rounding up lets the fill below run in whole vectors, with no remainder loop.
+        let chunks = count.div_ceil(4);
+        if vm.value_stack.end.addr() - registers.addr() < chunks * size_of::<[Value; 4]>() {
+            return Err(vm.stack_overflow());
+        }
+        // SAFETY: the stack has room, as just checked.
+        unsafe {
+            for chunk in 0..chunks {
+                registers.cast::<[Value; 4]>().add(chunk).write([Value::UNDEFINED; 4]);
+                // Keeps the optimizer from unrolling a loop that mostly runs a few times.
+                std::hint::black_box(());
+            }
+            vm.value_stack.top = registers.add(count);
+        }
+        Ok(Frame { registers, function })
+    }
+
+    /// Pushes the frame of a call, and fills the registers that the entry is to fill.
+    #[inline(always)]
+    pub fn push_call(vm: &mut Vm, callee: Value, this: Value, new_target: Value, arguments: &[Value]) -> JsResult<Frame> {
+        let (function, context) = callee.as_object().and_then(|callee| callee.closure_parts()).expect("the callee is a closure");
+        let frame = Frame::push(vm, function)?;
+        frame.set(Register::CALLEE, callee);
+        frame.set(Register::THIS, this);
+        frame.set(Register::NEW_TARGET, new_target);
+        frame.set(Register::CONTEXT, context);
+        let parameters = RegisterList { first: Register::FIRST_PARAMETER, count: function.code.parameter_count };
+        for (register, &argument) in parameters.iter().zip(arguments) {
+            frame.set(register, argument);
+        }
+        if let Some(register) = function.code.arguments {
+            frame.set(register, vm.new_arguments(callee, function.code.strict, arguments).into());
+        }
+        Ok(frame)
+    }
+
+    /// Pops this frame and all that are above it.
+    #[inline(always)]
+    pub fn pop(self, vm: &mut Vm) {
+        vm.value_stack.top = self.registers;
+    }
+
+    #[inline(always)]
+    pub fn get(self, register: Register) -> Value {
+        debug_assert!(register.0 < self.function.code.register_count);
+        // SAFETY: a function's bytecode names only its own registers.
+        unsafe { self.registers.add(register.index()).read() }
+    }
+
+    #[inline(always)]
+    pub fn set(self, register: Register, value: Value) {
+        debug_assert!(register.0 < self.function.code.register_count);
+        // SAFETY: a function's bytecode names only its own registers.
+        unsafe { self.registers.add(register.index()).write(value) }
+    }
+
+    #[inline(always)]
+    pub(super) fn operand(self, operand: Operand) -> Value {
+        match operand {
+            Operand::Register(register) => self.get(register),
+            Operand::Int(int) => Value::int(int.into()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn list(&self, list: RegisterList) -> &[Value] {
+        // SAFETY: as in `get`. Nothing writes a list's registers while their instruction runs.
+        unsafe { std::slice::from_raw_parts(self.registers.add(list.first.index()), list.count.into()) }
+    }
+}
+
+/// A place in a function's instructions.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    instructions: &'a [Instruction],
+    current: *const Instruction,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(instructions: &'a [Instruction], offset: Offset) -> Self {
+        assert!(offset.index() < instructions.len());
+        Cursor { instructions, current: instructions.as_ptr().wrapping_add(offset.index()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn instruction(self) -> &'a Instruction {
+        debug_assert!(self.offset().index() < self.instructions.len());
+        // SAFETY: bytecode jumps only to its own instructions, and never falls off its end.
+        unsafe { &*self.current }
+    }
+
+    #[inline(always)]
+    pub(super) fn offset(self) -> Offset {
+        Offset(((self.current.addr() - self.instructions.as_ptr().addr()) / size_of::<Instruction>()) as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn advance(&mut self) {
+        self.current = self.current.wrapping_add(1);
+    }
+
+    #[inline(always)]
+    pub(super) fn jump(&mut self, target: Offset) {
+        self.current = self.instructions.as_ptr().wrapping_add(target.index());
+    }
+}
+
+/// The interpreter's [`Entry`](crate::Entry).
+pub(crate) unsafe extern "C" fn entry(
+    vm: &mut Vm,
+    callee: Value,
+    this: Value,
+    new_target: Value,
+    count: usize,
+    arguments: *const Value,
+) -> JsResult<Value> {
+    // SAFETY: the contract of `Entry`.
+    super::call(vm, callee, this, new_target, unsafe { std::slice::from_raw_parts(arguments, count) })
+}

@@ -1,0 +1,109 @@
+//! Property keys, and the names that the engine itself looks up.
+
+use birdstrike_base::number;
+
+use crate::heap::{Heap, Trace, Tracer};
+use crate::string::Atoms;
+use crate::{JsString, Units, Value, Vm};
+
+/// An array index, or an interned string that does not spell one. So `==` is key equality.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct PropertyKey(Value);
+
+impl PropertyKey {
+    /// # Panics
+    ///
+    /// On `u32::MAX`, which is no array index. [`Vm::number_key`] takes any number.
+    #[inline]
+    pub fn index(index: u32) -> PropertyKey {
+        assert!(index != u32::MAX);
+        PropertyKey(Value::int(index as i32))
+    }
+
+    #[inline]
+    pub fn as_index(self) -> Option<u32> {
+        self.0.as_int().map(|index| index as u32)
+    }
+
+    #[inline]
+    pub fn as_name(self) -> Option<JsString> {
+        self.0.as_string()
+    }
+
+    pub fn to_string(self, vm: &mut Vm) -> JsString {
+        self.as_name().unwrap_or_else(|| vm.string(&self.to_text()))
+    }
+
+    pub fn to_text(self) -> String {
+        match self.as_name() {
+            Some(name) => name.flat_units().to_text(),
+            None => (self.0.bits() as u32).to_string(),
+        }
+    }
+
+    /// A hash that depends on the key's text, not on its address.
+    #[inline]
+    pub(crate) fn stable_hash(self) -> u32 {
+        self.as_name().map_or(self.0.bits() as u32, JsString::hash)
+    }
+}
+
+impl Trace for PropertyKey {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+    }
+}
+
+impl Vm {
+    pub fn key(&mut self, text: &str) -> PropertyKey {
+        let string = self.intern_text(text);
+        self.string_key(string)
+    }
+
+    #[inline]
+    pub fn string_key(&mut self, string: JsString) -> PropertyKey {
+        match string.units(self).as_array_index() {
+            Some(index) => PropertyKey::index(index),
+            None => PropertyKey(self.intern(string).into()),
+        }
+    }
+
+    #[inline]
+    pub fn number_key(&mut self, number: f64) -> PropertyKey {
+        let index = number as u32;
+        if f64::from(index) == number && index != u32::MAX {
+            return PropertyKey::index(index);
+        }
+        self.key(&number::to_string(number))
+    }
+}
+
+macro_rules! names {
+    ($($field:ident $text:literal)*) => {
+        /// Keys that are interned when the engine starts.
+        pub struct Names {
+            $(pub $field: PropertyKey,)*
+        }
+
+        impl Names {
+            pub(crate) fn new(atoms: &mut Atoms, heap: &mut Heap) -> Names {
+                let mut intern = |text: &str| atoms.intern_units(heap, Units::Latin1(text.as_bytes()));
+                Names { $($field: PropertyKey(intern($text).into()),)* }
+            }
+        }
+
+        impl Trace for Names {
+            fn trace(&self, tracer: &mut Tracer) {
+                $(self.$field.trace(tracer);)*
+            }
+        }
+    };
+}
+
+names! {
+    empty "" callee "callee" configurable "configurable" constructor "constructor"
+    enumerable "enumerable" get "get" length "length" message "message" name "name"
+    prototype "prototype" set "set" to_string "toString" value "value" value_of "valueOf"
+    writable "writable"
+}

@@ -1,0 +1,89 @@
+//! The runtime's view of the standard library, which is installed piece by piece on first use.
+
+use crate::{Attributes, JsResult, Object, Property, PropertyKey, Units, Value, Vm};
+
+macro_rules! intrinsics {
+    ($($name:ident)*) => {
+        /// An object of the standard library that exists once in each engine.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Intrinsic {
+            $($name,)*
+        }
+
+        impl Intrinsic {
+            pub(crate) const COUNT: usize = [$(Intrinsic::$name,)*].len();
+        }
+    };
+}
+
+intrinsics! {
+    Object ObjectPrototype Function FunctionPrototype ThrowTypeError Array ArrayPrototype
+    Boolean BooleanPrototype Number NumberPrototype String StringPrototype Date DatePrototype
+    Error ErrorPrototype EvalError EvalErrorPrototype RangeError RangeErrorPrototype
+    ReferenceError ReferenceErrorPrototype SyntaxError SyntaxErrorPrototype
+    TypeError TypeErrorPrototype UriError UriErrorPrototype
+    ArrayBuffer ArrayBufferPrototype DataView DataViewPrototype TypedArray TypedArrayPrototype
+    Int8Array Int8ArrayPrototype Uint8Array Uint8ArrayPrototype
+    Uint8ClampedArray Uint8ClampedArrayPrototype Int16Array Int16ArrayPrototype
+    Uint16Array Uint16ArrayPrototype Int32Array Int32ArrayPrototype Uint32Array Uint32ArrayPrototype
+    Float32Array Float32ArrayPrototype Float64Array Float64ArrayPrototype
+    ParseFloat ParseInt
+}
+
+/// A property of the global object that is made when a program first asks for it.
+pub struct LazyGlobal {
+    pub name: &'static str,
+    pub attributes: Attributes,
+    pub make: fn(&mut Vm) -> Value,
+}
+
+pub struct Library {
+    /// Makes an intrinsic. It must pass the object to [`Vm::set_intrinsic`] before it asks for
+    /// any other that may need this one.
+    pub install: fn(&mut Vm, Intrinsic),
+    pub globals: Vec<&'static LazyGlobal>,
+    /// Standard globals that the engine lacks. Reading one ends the run as not supported.
+    pub missing_globals: &'static [&'static str],
+}
+
+impl Vm {
+    #[inline]
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic) -> Object {
+        if self.installed_intrinsic(intrinsic).is_none() {
+            (self.library.install)(self, intrinsic);
+        }
+        self.installed_intrinsic(intrinsic).expect("the library installs what it is asked for")
+    }
+
+    /// The intrinsic, if anything has needed it yet.
+    #[inline]
+    pub fn installed_intrinsic(&self, intrinsic: Intrinsic) -> Option<Object> {
+        self.intrinsics[intrinsic as usize]
+    }
+
+    pub fn set_intrinsic(&mut self, intrinsic: Intrinsic, object: Object) {
+        self.intrinsics[intrinsic as usize] = Some(object);
+    }
+
+    /// Installs the lazy global with this key, or all that are left.
+    pub(crate) fn install_lazy_globals(&mut self, key: Option<PropertyKey>) {
+        let is_wanted = |global: &&LazyGlobal| key.is_none_or(|key| spells(key, global.name));
+        while let Some(position) = self.library.globals.iter().position(is_wanted) {
+            let global = self.library.globals.remove(position);
+            let (key, value) = (self.key(global.name), (global.make)(self));
+            self.global_object().add_named(self, key, Property::data(value, global.attributes));
+            self.library_keys.push(key);
+        }
+    }
+
+    pub(crate) fn check_supported_global(&mut self, key: PropertyKey) -> JsResult<()> {
+        match self.library.missing_globals.iter().find(|name| spells(key, name)) {
+            Some(name) => Err(self.unsupported(name)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn spells(key: PropertyKey, name: &str) -> bool {
+    key.as_name().is_some_and(|key| key.flat_units() == Units::Latin1(name.as_bytes()))
+}

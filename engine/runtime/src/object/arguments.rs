@@ -1,0 +1,78 @@
+//! Arguments objects. A mapped element holds the index of the context slot that has its value.
+
+use birdstrike_base::layout::storage::CONTEXT_SLOTS;
+use birdstrike_base::layout::{Class, ElementKind, ShapeId};
+
+use super::elements::dense_storage;
+use crate::heap::Storage;
+use crate::{Attributes, Intrinsic, Object, Property, Value, Vm};
+
+impl Vm {
+    /// The shape of a new arguments object, whose inline slots are `length` and `callee`.
+    pub fn arguments_shape(&mut self, strict: bool) -> ShapeId {
+        if self.common_shapes.arguments[usize::from(strict)] == ShapeId::NONE {
+            let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
+            let root = self.root_shape(Some(prototype), Class::Arguments, 2);
+            let with_length = self.shapes.transition(&mut self.heap, root, self.names.length, Attributes::HIDDEN);
+            let attributes = if strict { Attributes::ACCESSOR } else { Attributes::HIDDEN };
+            self.common_shapes.arguments[usize::from(strict)] =
+                self.shapes.transition(&mut self.heap, with_length, self.names.callee, attributes);
+        }
+        self.common_shapes.arguments[usize::from(strict)]
+    }
+
+    /// What the `callee` slot of a strict function's arguments object holds.
+    pub fn strict_callee(&mut self) -> Value {
+        if self.strict_callee.is_undefined() {
+            let thrower = self.intrinsic(Intrinsic::ThrowTypeError).into();
+            self.strict_callee = Property::accessor(self, thrower, thrower, Attributes::NONE).stored;
+        }
+        self.strict_callee
+    }
+
+    pub fn new_arguments(&mut self, callee: Value, strict: bool, values: &[Value]) -> Object {
+        let shape = self.arguments_shape(strict);
+        let (length, callee) = (values.len() as u32, if strict { self.strict_callee() } else { callee });
+        let arguments = Object::allocate(self, shape, &[length.into(), callee]);
+        let elements = dense_storage(self, ElementKind::Plain, length, values.iter().copied());
+        arguments.set_elements(ElementKind::Plain, elements);
+        arguments
+    }
+}
+
+impl Object {
+    /// Aliases element i of a new arguments object with context slot `slots[i]`, unless negative.
+    pub(crate) fn map_arguments(self, vm: &mut Vm, context: Value, slots: &[Value]) {
+        self.set_internal(0, context);
+        let sparse = self.make_sparse(vm);
+        for (property, &slot) in sparse.0.borrow_mut().values_mut().zip(slots) {
+            if slot.as_int().is_some_and(|slot| slot >= 0) {
+                *property = Property::data(slot, Attributes::DEFAULT.with(Attributes::INDIRECT));
+            }
+        }
+    }
+
+    fn mapped_slot(self, stored: Property) -> Option<(Storage, u32)> {
+        stored.attributes.has(Attributes::INDIRECT).then_some(())?;
+        Some((Storage::of(self.internal(0))?, CONTEXT_SLOTS + stored.stored.as_int()? as u32))
+    }
+
+    pub(super) fn read_mapped(self, stored: Property) -> Property {
+        self.mapped_slot(stored)
+            .map_or(stored, |(context, slot)| Property::data(context.get(slot), stored.attributes.visible()))
+    }
+
+    /// What to store in place of `current` so that the element becomes `new`.
+    pub(super) fn write_mapped(self, current: Option<Property>, new: Property) -> Property {
+        if let Some(current) = current
+            && let Some((context, slot)) = self.mapped_slot(current)
+            && let Some(value) = new.value()
+        {
+            context.set(slot, value);
+            if new.is_writable() {
+                return Property::data(current.stored, new.attributes.with(Attributes::INDIRECT));
+            }
+        }
+        new
+    }
+}

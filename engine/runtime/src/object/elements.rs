@@ -1,0 +1,229 @@
+//! The storage of properties whose keys are array indices.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use birdstrike_base::layout::{Class, ElementKind};
+use birdstrike_base::tags::DOUBLE_HOLE;
+
+use crate::heap::{Bytes, Gc, Storage, Trace, Tracer};
+use crate::{Attributes, Object, Property, Value, Vm};
+
+/// A store further than this beyond the storage makes the elements sparse.
+const MAX_GAP: u32 = 1024;
+pub(super) const MAX_DENSE_LENGTH: u32 = 1 << 27;
+const SPARSE_ENTRY_FOOTPRINT: usize = 40;
+
+#[derive(Default)]
+pub(super) struct SparseElements(pub(super) RefCell<BTreeMap<u32, Property>>);
+
+impl Trace for SparseElements {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.owns(self.0.borrow().len() * SPARSE_ENTRY_FOOTPRINT);
+        self.0.borrow().values().for_each(|property| property.trace(tracer));
+    }
+}
+
+/// The narrowest kind of array that can hold the value, which may be a hole.
+#[inline]
+pub(super) fn kind_for(value: Value) -> ElementKind {
+    match value {
+        _ if value.as_int().is_some() => ElementKind::PackedInt32,
+        _ if value.is_number() => ElementKind::PackedDouble,
+        Value::HOLE => ElementKind::HoleyInt32,
+        _ => ElementKind::PackedAny,
+    }
+}
+
+#[inline]
+pub(super) fn double_bits(value: Value) -> u64 {
+    value.as_number().map_or(DOUBLE_HOLE, f64::to_bits)
+}
+
+/// A storage for dense elements of this kind.
+pub(super) fn dense_storage(vm: &mut Vm, kind: ElementKind, capacity: u32, values: impl Iterator<Item = Value>) -> Value {
+    if kind.is_double_array() {
+        Bytes::new(&mut vm.heap, capacity, values.map(double_bits), DOUBLE_HOLE).into()
+    } else if capacity == 0 {
+        vm.empty_storage.into()
+    } else {
+        Storage::new(&mut vm.heap, capacity, values, Value::HOLE).into()
+    }
+}
+
+impl Object {
+    #[inline]
+    pub(crate) fn is_dense(self) -> bool {
+        self.element_kind() < ElementKind::Sparse
+    }
+
+    /// How many elements the dense storage has room for.
+    #[inline]
+    pub(super) fn capacity(self) -> u32 {
+        let elements = self.elements();
+        Storage::of(elements).map_or_else(|| Bytes::of(elements).map_or(0, |bytes| bytes.words().len() as u32), Storage::capacity)
+    }
+
+    /// An element that is in dense storage. `None` says nothing about other places.
+    #[inline]
+    pub fn dense_element(self, index: u32) -> Option<Value> {
+        let kind = self.element_kind();
+        if kind <= ElementKind::HoleyAny {
+            let storage = Storage::of(self.elements())?;
+            (index < storage.capacity()).then(|| storage.get(index)).filter(|value| !value.is_hole())
+        } else if kind.is_double_array() {
+            let bits = Bytes::of(self.elements())?.words().get(index as usize)?.get();
+            (bits != DOUBLE_HOLE).then(|| Value::number(f64::from_bits(bits)))
+        } else {
+            None
+        }
+    }
+
+    /// Writes dense storage that has the room and the kind for the value, which may be a hole.
+    #[inline]
+    pub(super) fn write_dense(self, index: u32, value: Value) {
+        let elements = self.elements();
+        match Bytes::of(elements) {
+            Some(doubles) => doubles.words()[index as usize].set(double_bits(value)),
+            None => Storage::of(elements).expect("the elements are dense").set(index, value),
+        }
+    }
+
+    /// Overwrites a dense element, if it exists and the element kind allows the value.
+    #[inline]
+    pub fn try_overwrite_element(self, index: u32, value: Value) -> bool {
+        let kind = self.element_kind();
+        let fits = if kind.is_int32_array() { value.as_int().is_some() } else { !kind.is_double_array() || value.is_number() };
+        let can_write = fits && self.dense_element(index).is_some();
+        if can_write {
+            self.write_dense(index, value);
+        }
+        can_write
+    }
+
+    /// Sets or adds a dense element, widening and growing the storage as needed. Fails if the
+    /// elements are sparse, or would have to be.
+    pub(crate) fn try_put_dense(self, vm: &mut Vm, index: u32, value: Value) -> bool {
+        let capacity = if self.is_dense() { self.capacity() } else { return false };
+        if index >= MAX_DENSE_LENGTH || index >= capacity + MAX_GAP {
+            return false;
+        }
+        let mut kind = self.element_kind();
+        if kind != ElementKind::Plain {
+            kind = kind.join(kind_for(value));
+            kind = if index > self.length() { kind.to_holey() } else { kind };
+        }
+        // An odd capacity fills its cell.
+        let grown = || ((index + index / 2 + 4) | 1).min(MAX_DENSE_LENGTH);
+        self.reshape_dense(vm, kind, if index < capacity { capacity } else { grown() });
+        if kind != ElementKind::Plain && index >= self.length() {
+            self.set_length(index + 1);
+        }
+        self.write_dense(index, value);
+        true
+    }
+
+    /// Gives dense elements a wider kind, another capacity, or both.
+    #[inline]
+    pub(super) fn reshape_dense(self, vm: &mut Vm, kind: ElementKind, capacity: u32) {
+        let old_kind = self.element_kind();
+        if capacity != self.capacity() || kind.is_double_array() != old_kind.is_double_array() {
+            let values = (0..self.capacity()).map(|index| self.dense_element(index).unwrap_or(Value::HOLE));
+            self.set_elements(kind, dense_storage(vm, kind, capacity, values));
+        }
+        if kind != old_kind {
+            self.set_elements(kind, self.elements());
+            vm.note_wider_array(self);
+        }
+    }
+
+    pub(super) fn sparse(self) -> Option<Gc<SparseElements>> {
+        (self.element_kind() == ElementKind::Sparse).then(|| Gc::of(self.elements()))?
+    }
+
+    pub(super) fn make_sparse(self, vm: &mut Vm) -> Gc<SparseElements> {
+        self.sparse().unwrap_or_else(|| {
+            let entry = |index| Some((index, Property::data(self.dense_element(index)?, Attributes::DEFAULT)));
+            let map: BTreeMap<_, _> = (0..self.capacity()).filter_map(entry).collect();
+            vm.heap.account(map.len() * SPARSE_ENTRY_FOOTPRINT);
+            let sparse = Gc::new(&mut vm.heap, SparseElements(RefCell::new(map)));
+            self.set_elements(ElementKind::Sparse, sparse.into());
+            sparse
+        })
+    }
+
+    pub(super) fn own_element(self, vm: &mut Vm, index: u32) -> Option<Property> {
+        if let Some(sparse) = self.sparse() {
+            let stored = sparse.0.borrow().get(&index).copied();
+            return stored.map(|property| self.read_mapped(property)).or_else(|| {
+                let string = self.wrapped_string().filter(|string| index < string.len())?;
+                Some(Property::data(vm.substring(string, index, index + 1).into(), Attributes::ENUMERABLE))
+            });
+        }
+        let value = if self.is_dense() { self.dense_element(index) } else { self.typed_element(index) };
+        value.map(|value| Property::data(value, Attributes::DEFAULT))
+    }
+
+    /// Sets or adds an element of any object but a typed array, with no checks.
+    pub(super) fn put_element(self, vm: &mut Vm, index: u32, property: Property) {
+        if property.attributes == Attributes::DEFAULT && self.try_put_dense(vm, index, property.stored) {
+            return;
+        }
+        let sparse = self.make_sparse(vm);
+        let current = sparse.0.borrow().get(&index).copied();
+        sparse.0.borrow_mut().insert(index, self.write_mapped(current, property));
+        if current.is_none() {
+            vm.heap.account(SPARSE_ENTRY_FOOTPRINT);
+        }
+        if self.class() == Class::Array && index >= self.length() {
+            self.set_length(index + 1);
+        }
+        if self.is_prototype() {
+            vm.note_prototype_element();
+        }
+    }
+
+    /// Removes an element that is configurable.
+    pub(super) fn remove_element(self, vm: &mut Vm, index: u32) {
+        if let Some(sparse) = self.sparse() {
+            sparse.0.borrow_mut().remove(&index);
+        } else {
+            self.reshape_dense(vm, self.element_kind().to_holey(), self.capacity());
+            self.write_dense(index, Value::HOLE);
+        }
+    }
+
+    /// The indices of all own elements, in order.
+    pub(crate) fn element_indices(self) -> Vec<u32> {
+        if let Some(sparse) = self.sparse() {
+            let characters = 0..self.wrapped_string().map_or(0, |string| string.len());
+            characters.chain(sparse.0.borrow().keys().copied()).collect()
+        } else if self.is_dense() {
+            (0..self.capacity()).filter(|&index| self.dense_element(index).is_some()).collect()
+        } else {
+            (0..self.length()).collect()
+        }
+    }
+
+    pub(crate) fn wrapped_string(self) -> Option<crate::JsString> {
+        (self.class() == Class::StringWrapper).then(|| self.internal(0).as_string())?
+    }
+}
+
+impl Vm {
+    /// A `Boolean`, `Number` or `String` object around a primitive of that type.
+    pub fn new_wrapper(&mut self, primitive: Value, prototype: Object) -> Object {
+        let class = match primitive {
+            _ if primitive.is_number() => Class::NumberWrapper,
+            Value::TRUE | Value::FALSE => Class::BooleanWrapper,
+            _ => Class::StringWrapper,
+        };
+        let wrapper = self.new_object_of(class, Some(prototype));
+        wrapper.set_internal(0, primitive);
+        if class == Class::StringWrapper {
+            // No fast path may take a missing element for an absent one.
+            wrapper.make_sparse(self);
+        }
+        wrapper
+    }
+}

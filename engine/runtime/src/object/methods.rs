@@ -1,0 +1,218 @@
+//! The standard's internal methods of objects, with no caching.
+
+use birdstrike_base::layout::Class;
+use birdstrike_base::touch::TouchKind;
+
+use crate::{Attributes, Descriptor, Intrinsic, JsResult, Object, Property, PropertyKey, RootedVec, Value, Vm};
+
+impl Object {
+    pub fn get_prototype_of(self, vm: &mut Vm) -> JsResult<Option<Object>> {
+        Ok(self.prototype(vm))
+    }
+
+    pub fn set_prototype_of(self, vm: &mut Vm, prototype: Option<Object>) -> JsResult<bool> {
+        if prototype == self.prototype(vm) {
+            return Ok(true);
+        }
+        let makes_cycle = std::iter::successors(prototype, |link| link.prototype(vm)).any(|link| link == self);
+        if makes_cycle || !self.is_extensible(vm)? || self == vm.intrinsic(Intrinsic::ObjectPrototype) {
+            return Ok(false);
+        }
+        self.replace_prototype(vm, prototype);
+        Ok(true)
+    }
+
+    pub fn is_extensible(self, vm: &mut Vm) -> JsResult<bool> {
+        Ok(vm.shapes[self.shape()].extensible)
+    }
+
+    pub fn prevent_extensions(self, vm: &mut Vm) -> JsResult<bool> {
+        if self.is_extensible(vm)? {
+            self.make_lazy_properties(vm, None);
+            if self.is_dense() {
+                self.make_sparse(vm);
+            }
+            self.detach_shape(vm, "an object stopped being extensible");
+            vm.shapes[self.shape()].extensible = false;
+        }
+        Ok(true)
+    }
+
+    /// The own property, with no touch noted.
+    #[inline]
+    pub(crate) fn own_property(self, vm: &mut Vm, key: PropertyKey) -> Option<Property> {
+        if let Some(index) = key.as_index() {
+            return self.own_element(vm, index);
+        }
+        if key == vm.names.length {
+            if self.class() == Class::Array {
+                return Some(self.length_property());
+            }
+            if let Some(string) = self.wrapped_string() {
+                return Some(Property::data(string.len().into(), Attributes::NONE));
+            }
+        }
+        self.find_named(vm, key).map(|entry| self.read_named(entry))
+    }
+
+    pub fn get_own_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<Option<Property>> {
+        Ok(self.own_property(vm, key).inspect(|property| vm.note_read(*property)))
+    }
+
+    /// The nearest property on the prototype chain, and the object that has it.
+    pub(crate) fn find_property(self, vm: &mut Vm, key: PropertyKey) -> Option<(Object, Property)> {
+        let mut holder = self;
+        loop {
+            if let Some(property) = holder.own_property(vm, key) {
+                return Some((holder, property));
+            }
+            holder = holder.prototype(vm).filter(|_| !holder.owns_numeric_key(key))?;
+        }
+    }
+
+    pub fn has_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        Ok(self.find_property(vm, key).is_some())
+    }
+
+    pub fn get_with_receiver(self, vm: &mut Vm, key: PropertyKey, receiver: Value) -> JsResult<Value> {
+        let Some((_, property)) = self.find_property(vm, key) else { return Ok(Value::UNDEFINED) };
+        vm.note_read(property);
+        match property.accessors() {
+            None => Ok(property.stored),
+            Some((Value::UNDEFINED, _)) => Ok(Value::UNDEFINED),
+            Some((getter, _)) => vm.call(getter, receiver, &[]),
+        }
+    }
+
+    /// The standard's `[[Set]]`, which tells whether it was allowed.
+    pub fn set_with_receiver(self, vm: &mut Vm, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
+        let mut holder = self;
+        let found = loop {
+            if holder.owns_numeric_key(key) && receiver == holder.into() {
+                let number = vm.to_number(value)?;
+                key.as_index().map(|index| holder.set_typed_element(vm, index, number));
+                return Ok(true);
+            }
+            match (holder.own_property(vm, key), holder.prototype(vm)) {
+                (None, _) if holder.owns_numeric_key(key) => return Ok(true),
+                (None, Some(prototype)) => holder = prototype,
+                (found, _) => break found,
+            }
+        };
+        match found.map(|property| (property.accessors(), property.is_writable())) {
+            Some((Some((_, Value::UNDEFINED)), _) | (None, false)) => return Ok(false),
+            Some((Some((_, setter)), _)) => return vm.call(setter, receiver, &[value]).map(|_| true),
+            _ => {}
+        }
+        let Some(receiver) = receiver.as_object() else { return Ok(false) };
+        let descriptor = match receiver.own_property(vm, key) {
+            Some(existing) if !existing.is_writable() => return Ok(false),
+            Some(_) => Descriptor { value: Some(value), ..Descriptor::default() },
+            None => Descriptor::data(value, Attributes::DEFAULT),
+        };
+        receiver.define_own_property(vm, key, descriptor)
+    }
+
+    pub fn define_own_property(self, vm: &mut Vm, key: PropertyKey, descriptor: Descriptor) -> JsResult<bool> {
+        let is_array = self.class() == Class::Array;
+        if is_array && key == vm.names.length {
+            return self.define_length(vm, descriptor);
+        }
+        if self.owns_numeric_key(key) {
+            return self.define_typed_element(vm, key, descriptor);
+        }
+        let current = self.own_property(vm, key);
+        let is_allowed = match (current, key.as_index()) {
+            (Some(current), _) => descriptor.may_replace(vm, current),
+            (None, Some(index)) if is_array && index >= self.length() && !self.length_property().is_writable() => false,
+            (None, _) => self.is_extensible(vm)?,
+        };
+        // This covers a string wrapper's own properties, which have no storage.
+        let cannot_change = current.is_some_and(|current| !current.is_configurable() && !current.is_writable());
+        if is_allowed && !cannot_change {
+            let property = descriptor.apply_to(vm, current);
+            self.put(vm, key, property);
+        }
+        Ok(is_allowed)
+    }
+
+    fn define_typed_element(self, vm: &mut Vm, key: PropertyKey, descriptor: Descriptor) -> JsResult<bool> {
+        let Some(index) = key.as_index().filter(|&index| index < self.length()) else { return Ok(false) };
+        let flags = [descriptor.configurable, descriptor.enumerable, descriptor.writable];
+        if descriptor.is_accessor() || flags.contains(&Some(false)) {
+            return Ok(false);
+        }
+        if let Some(value) = descriptor.value {
+            let number = vm.to_number(value)?;
+            self.set_typed_element(vm, index, number);
+        }
+        Ok(true)
+    }
+
+    /// Adds or replaces an ordinary own property, with no checks.
+    pub fn put(self, vm: &mut Vm, key: PropertyKey, property: Property) {
+        match key.as_index() {
+            Some(index) => self.put_element(vm, index, property),
+            None => match self.find_named(vm, key) {
+                Some(entry) => self.replace_named(vm, entry, property),
+                None => self.add_named(vm, key, property),
+            },
+        }
+    }
+
+    pub fn delete(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        let Some(property) = self.own_property(vm, key) else { return Ok(true) };
+        if !property.is_configurable() || self.owns_numeric_key(key) {
+            return Ok(false);
+        }
+        if let Some(index) = key.as_index() {
+            self.remove_element(vm, index);
+        } else if let Some(entry) = self.find_named(vm, key) {
+            self.remove_named(vm, entry);
+        }
+        Ok(true)
+    }
+
+    /// The own keys in the standard's order, with no touch noted.
+    pub(crate) fn keys(self, vm: &mut Vm) -> Vec<PropertyKey> {
+        self.make_lazy_properties(vm, None);
+        let mut keys: Vec<_> = self.element_indices().into_iter().map(PropertyKey::index).collect();
+        keys.extend(matches!(self.class(), Class::Array | Class::StringWrapper).then_some(vm.names.length));
+        keys.extend(vm.shapes[self.shape()].entries().iter().map(|entry| entry.key));
+        keys
+    }
+
+    /// The standard's `[[OwnPropertyKeys]]`.
+    pub fn own_keys(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
+        // Engines give functions and errors own properties of their choosing.
+        if self.is_builtin() || self.is_callable() || matches!(self.class(), Class::Error | Class::Arguments) {
+            vm.touch(TouchKind::BuiltinKeyOrder);
+        }
+        let keys = self.keys(vm);
+        Ok(vm.root(keys))
+    }
+
+    /// The own keys for a caller that will keep only the enumerable ones. Their order is
+    /// specified in every object but the global one.
+    pub fn own_keys_to_enumerate(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
+        if self == vm.global_object() {
+            return self.own_keys(vm);
+        }
+        let keys = self.keys(vm);
+        Ok(vm.root(keys))
+    }
+
+    /// Whether the object has an enumerable own property with this key.
+    pub fn has_enumerable(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        Ok(self.own_property(vm, key).is_some_and(Property::is_enumerable))
+    }
+}
+
+impl Vm {
+    #[inline]
+    fn note_read(&mut self, property: Property) {
+        if property.attributes.has(Attributes::ERROR_TEXT) {
+            self.touch(TouchKind::ErrorText);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Objects: how they store named properties and elements, and the standard's internal methods.
+
+mod arguments;
+mod array;
+mod cell;
+mod create;
+mod descriptor;
+mod elements;
+mod methods;
+mod named;
+mod prototype;
+mod typed_array;
+
+pub use array::ArraySite;
+pub use cell::Object;
+pub use descriptor::{Descriptor, Property};
+pub(crate) use named::MAX_SHARED_PROPERTIES;

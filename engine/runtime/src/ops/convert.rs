@@ -1,0 +1,146 @@
+//! The standard's type conversions and its equalities.
+
+use birdstrike_base::number;
+
+use crate::{JsResult, JsString, Object, PropertyKey, Unpacked, Value, Vm};
+
+/// Which primitive the caller of ToPrimitive prefers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hint {
+    Default,
+    Number,
+    String,
+}
+
+// These convert their argument, not the engine, and bear the standard's names.
+#[allow(clippy::wrong_self_convention)]
+impl Vm {
+    pub fn to_primitive(&mut self, value: Value, hint: Hint) -> JsResult<Value> {
+        let Some(object) = value.as_object() else { return Ok(value) };
+        let is_date = object.class() == birdstrike_base::layout::Class::Date;
+        let mut methods = [self.names.value_of, self.names.to_string];
+        if hint == Hint::String || (hint == Hint::Default && is_date) {
+            methods.reverse();
+        }
+        for name in methods {
+            let method = self.get(value, name)?;
+            if method.as_function().is_some() {
+                let result = self.call(method, value, &[])?;
+                if result.as_object().is_none() {
+                    return Ok(result);
+                }
+            }
+        }
+        Err(self.type_error("Cannot convert object to primitive value"))
+    }
+
+    #[inline]
+    pub fn to_number(&mut self, value: Value) -> JsResult<f64> {
+        value.as_number().map_or_else(|| self.other_to_number(value), Ok)
+    }
+
+    fn other_to_number(&mut self, value: Value) -> JsResult<f64> {
+        Ok(match self.to_primitive(value, Hint::Number)?.unpack() {
+            Unpacked::Number(number) => number,
+            Unpacked::Null => 0.0,
+            Unpacked::Boolean(boolean) => f64::from(boolean),
+            Unpacked::String(string) => number::from_string(&string.to_text(self)),
+            Unpacked::Undefined | Unpacked::Object(_) => f64::NAN,
+        })
+    }
+
+    #[inline]
+    pub fn to_int32(&mut self, value: Value) -> JsResult<i32> {
+        value.as_int().map_or_else(|| self.to_number(value).map(number::to_int32), Ok)
+    }
+
+    pub fn to_uint32(&mut self, value: Value) -> JsResult<u32> {
+        Ok(self.to_int32(value)? as u32)
+    }
+
+    /// The standard's ToIntegerOrInfinity.
+    pub fn to_integer(&mut self, value: Value) -> JsResult<f64> {
+        let number = self.to_number(value)?;
+        Ok(if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
+    }
+
+    pub fn to_length(&mut self, value: Value) -> JsResult<u64> {
+        Ok((self.to_number(value)? as u64).min((1 << 53) - 1))
+    }
+
+    #[inline]
+    pub fn to_string(&mut self, value: Value) -> JsResult<JsString> {
+        value.as_string().map_or_else(|| self.other_to_string(value), Ok)
+    }
+
+    fn other_to_string(&mut self, value: Value) -> JsResult<JsString> {
+        Ok(match self.to_primitive(value, Hint::String)?.unpack() {
+            Unpacked::String(string) => string,
+            Unpacked::Number(number) => match number::as_int32(number) {
+                Some(int) => self.string(&int.to_string()),
+                None => self.string(&number::to_string(number)),
+            },
+            Unpacked::Boolean(boolean) => self.intern_text(if boolean { "true" } else { "false" }),
+            Unpacked::Null => self.intern_text("null"),
+            Unpacked::Undefined | Unpacked::Object(_) => self.intern_text("undefined"),
+        })
+    }
+
+    pub fn to_object(&mut self, value: Value) -> JsResult<Object> {
+        if let Some(object) = value.as_object() {
+            return Ok(object);
+        }
+        match value.receiver_shape().and_then(|shape| self.prototype_of_shape(shape)) {
+            Some(prototype) => Ok(self.new_wrapper(value, prototype)),
+            None => Err(self.type_error("Cannot convert undefined or null to object")),
+        }
+    }
+
+    #[inline]
+    pub fn to_property_key(&mut self, value: Value) -> JsResult<PropertyKey> {
+        if let Some(number) = value.as_number() {
+            return Ok(self.number_key(number));
+        }
+        let string = self.to_string(value)?;
+        Ok(self.string_key(string))
+    }
+
+    /// The receiver that a sloppy function sees.
+    pub fn coerce_this(&mut self, this: Value) -> Value {
+        if this.is_nullish() { self.global_object() } else { self.to_object(this).expect("only nullish values fail") }.into()
+    }
+
+    /// `===`.
+    #[inline]
+    pub fn strictly_equal(&mut self, left: Value, right: Value) -> bool {
+        if let Some((left, right)) = left.as_number().zip(right.as_number()) {
+            return left == right;
+        }
+        left == right || left.as_string().zip(right.as_string()).is_some_and(|(left, right)| self.strings_equal(left, right))
+    }
+
+    pub fn same_value(&mut self, left: Value, right: Value) -> bool {
+        match left.as_number().zip(right.as_number()) {
+            Some((left, right)) => number::same_value(left, right),
+            None => self.strictly_equal(left, right),
+        }
+    }
+
+    /// `==`.
+    pub fn loosely_equal(&mut self, left: Value, right: Value) -> JsResult<bool> {
+        if left.is_nullish() || right.is_nullish() {
+            return Ok(left.is_nullish() && right.is_nullish());
+        }
+        if left.as_object().is_some() && right.as_object().is_some() {
+            return Ok(left == right);
+        }
+        let (left, right) = (self.to_primitive(left, Hint::Default)?, self.to_primitive(right, Hint::Default)?);
+        if left.is_nullish() || right.is_nullish() {
+            return Ok(false);
+        }
+        match left.as_string().zip(right.as_string()) {
+            Some((left, right)) => Ok(self.strings_equal(left, right)),
+            None => Ok(self.to_number(left)? == self.to_number(right)?),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Polls, at function entries and loop back edges: the step budget, the depth of the native stack,
+//! and garbage collection.
+
+use birdstrike_base::touch::TouchKind;
+
+use crate::heap::{Trace, Tracer, for_each_stack_word, stack_pointer};
+use crate::{JsResult, Termination, Throw, Vm};
+
+impl Vm {
+    /// Runs `work` as the outermost frame of the engine. Every use of values happens inside this.
+    #[inline(never)]
+    pub fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        #[inline(never)]
+        fn below_the_base<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> T) -> T {
+            work(vm)
+        }
+        self.stack_base = stack_pointer();
+        self.stack_limit = self.stack_base.saturating_sub(self.options.max_stack);
+        if !self.heap.wants_collection() {
+            self.heap.poll_limit = self.stack_limit;
+        }
+        let result = below_the_base(self, work);
+        self.stack_base = 0;
+        result
+    }
+
+    /// Counts a step, and tells whether the poll has more to do.
+    #[inline(always)]
+    pub(crate) fn count_step(&mut self) -> bool {
+        self.steps += 1;
+        self.steps >= self.next_polled_step || stack_pointer() < self.heap.poll_limit
+    }
+
+    /// The slow path of a poll at a function's entry.
+    #[cold]
+    pub fn poll_at_entry(&mut self) -> JsResult<()> {
+        self.poll()?;
+        self.check_stack()
+    }
+
+    /// The slow path of a poll at a back edge. It may terminate the run, but throws nothing.
+    #[cold]
+    pub fn poll(&mut self) -> JsResult<()> {
+        let mut collects = self.heap.wants_collection();
+        if self.steps >= self.next_polled_step {
+            let budget = self.options.max_steps.unwrap_or(u64::MAX);
+            if self.steps > budget {
+                return Err(self.terminate(Termination::Steps(budget)));
+            }
+            let interval = self.options.stress_gc.map_or(u64::MAX, |interval| interval.get().into());
+            collects |= self.steps > 0 && self.steps.is_multiple_of(interval);
+            self.next_polled_step = (self.steps + 1).next_multiple_of(interval).min(budget.saturating_add(1));
+        }
+        if collects {
+            self.collect_garbage();
+            if let Some(max) = self.options.max_memory.filter(|&max| self.heap.size() > max) {
+                return Err(self.terminate(Termination::Memory(max)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts a step in a builtin's loop whose length a program can make practically endless.
+    /// Like a call, this may collect garbage.
+    #[inline]
+    pub fn step(&mut self) -> JsResult<()> {
+        if self.count_step() { self.poll() } else { Ok(()) }
+    }
+
+    /// Throws a RangeError if the native stack is used up.
+    #[inline]
+    pub fn check_stack(&mut self) -> JsResult<()> {
+        if self.has_stack() { Ok(()) } else { Err(self.stack_overflow()) }
+    }
+
+    #[inline]
+    pub(crate) fn has_stack(&self) -> bool {
+        stack_pointer() >= self.stack_limit
+    }
+
+    #[cold]
+    pub(crate) fn stack_overflow(&mut self) -> Throw {
+        self.touch(TouchKind::StackOverflow);
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    /// Ends the run if one allocation of this size would alone exceed the memory cap.
+    pub fn reserve(&mut self, bytes: usize) -> JsResult<()> {
+        match self.options.max_memory {
+            Some(max) if bytes > max => Err(self.terminate(Termination::Memory(max))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn collect_garbage(&mut self) {
+        self.events.collections += 1;
+        self.megamorphic_cache.clear();
+        self.heap.prepare_collection();
+        let mut roots = std::mem::take(&mut self.roots);
+        let mut tracer = Tracer::new(&self.shapes);
+        roots.trace(&mut tracer);
+        self.trace_fields(&mut tracer);
+        for_each_stack_word(self.stack_base, |word| self.heap.find(word).trace(&mut tracer));
+        let external_bytes = tracer.finish();
+        self.roots = roots;
+
+        self.atoms.drop_unmarked();
+        self.shapes.sweep();
+        self.heap.sweep(external_bytes, self.options.stress_gc.is_some());
+        self.heap.poll_limit = self.stack_limit;
+    }
+}

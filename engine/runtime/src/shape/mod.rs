@@ -1,0 +1,204 @@
+//! Shapes: what objects with the same prototype, class and named properties have in common.
+//!
+//! A *shared* shape never changes, and leads to others through its transitions. A *unique* shape
+//! is the dictionary of one object. It gains properties in place, which leaves cached slots right;
+//! any other change gives it a new id, if a cache has seen the old one. A unique shape can also be
+//! *watched*, as those of prototypes are: then every change breaks its watch.
+
+mod properties;
+mod table;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use birdstrike_base::layout::{Class, ShapeId, Slot};
+use rustc_hash::FxHashMap;
+
+use properties::PropertyList;
+pub use properties::{Attributes, Entry};
+pub use table::Shapes;
+pub(crate) use table::filled_capacity;
+
+use crate::heap::{Gc, Trace, Tracer};
+use crate::{Object, PropertyKey, Watch};
+
+pub struct Shape {
+    pub prototype: Option<Object>,
+    pub class: Class,
+    pub inline_capacity: u32,
+    /// How many slots, inline and overflowing, hold values.
+    pub slot_count: u32,
+    pub extensible: bool,
+    /// Some own properties are made only when they are first asked for.
+    pub(crate) has_lazy_properties: bool,
+    /// For the root shape of a constructor's instances: how many more to make before their spare
+    /// inline slots are cut.
+    pub(crate) instances_until_trimmed: u8,
+    properties: Rc<RefCell<PropertyList>>,
+    /// How much of `properties` is this shape's.
+    prefix: usize,
+    pub(crate) sharing: Sharing,
+    marked: Cell<bool>,
+}
+
+pub(crate) enum Sharing {
+    Shared {
+        parent: Option<ShapeId>,
+        /// Weak.
+        transitions: FxHashMap<(PropertyKey, Attributes), ShapeId>,
+    },
+    Unique {
+        is_cached: bool,
+        watched: Option<Box<Watched>>,
+    },
+    /// No object has this shape any more.
+    Retired,
+}
+
+#[derive(Default)]
+pub(crate) struct Watched {
+    /// Holds while neither this object nor its prototypes change. Made on demand.
+    pub(crate) watch: Option<Gc<Watch>>,
+    /// The root shapes of objects with this prototype.
+    pub(crate) roots: Vec<ShapeId>,
+    /// The root shape of those that `new` makes.
+    pub(crate) constructed_root: Option<ShapeId>,
+}
+
+impl Shape {
+    pub(crate) fn root(prototype: Option<Object>, class: Class, inline_capacity: u32) -> Shape {
+        Shape {
+            prototype,
+            class,
+            inline_capacity,
+            slot_count: 0,
+            extensible: true,
+            has_lazy_properties: false,
+            instances_until_trimmed: 0,
+            properties: Rc::default(),
+            prefix: 0,
+            sharing: Sharing::Shared { parent: None, transitions: FxHashMap::default() },
+            marked: Cell::new(false),
+        }
+    }
+
+    /// A shape like this one, which shares its list of properties.
+    fn derive(&self, sharing: Sharing) -> Shape {
+        let properties = Rc::clone(&self.properties);
+        Shape { properties, sharing, instances_until_trimmed: 0, marked: Cell::new(false), ..*self }
+    }
+
+    #[inline]
+    pub fn find(&self, key: PropertyKey) -> Option<Entry> {
+        self.properties.borrow().find(key, self.prefix)
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        self.properties.borrow().iter(self.prefix).collect()
+    }
+
+    pub(crate) fn enumerable_keys(&self) -> Vec<PropertyKey> {
+        let properties = self.properties.borrow();
+        let enumerable = properties.iter(self.prefix).filter(|entry| entry.attributes.has(Attributes::ENUMERABLE));
+        enumerable.map(|entry| entry.key).collect()
+    }
+
+    pub fn is_shared(&self) -> bool {
+        matches!(self.sharing, Sharing::Shared { .. })
+    }
+
+    pub fn is_retired(&self) -> bool {
+        matches!(self.sharing, Sharing::Retired)
+    }
+
+    #[inline]
+    pub(crate) fn watched(&mut self) -> Option<&mut Watched> {
+        match &mut self.sharing {
+            Sharing::Unique { watched, .. } => watched.as_deref_mut(),
+            _ => None,
+        }
+    }
+
+    pub fn is_watched(&self) -> bool {
+        matches!(self.sharing, Sharing::Unique { watched: Some(_), .. })
+    }
+
+    /// The size of an object of this shape.
+    pub fn object_size(&self) -> u32 {
+        self.class.inline_slot(self.inline_capacity)
+    }
+
+    /// Appends a property to a shape that no object has yet, or to a unique one.
+    pub(crate) fn append(&mut self, key: PropertyKey, attributes: Attributes) -> Slot {
+        if self.properties.borrow().len() != self.prefix {
+            // A sibling has continued the shared list.
+            self.unshare_properties();
+        }
+        let mut properties = self.properties.borrow_mut();
+        let slot = properties.take_free_slot().unwrap_or_else(|| {
+            self.slot_count += 1;
+            match (self.slot_count - 1).checked_sub(self.inline_capacity) {
+                None => Slot::Inline(self.class.inline_slot(self.slot_count - 1) as u16),
+                Some(index) => Slot::Overflow(index),
+            }
+        });
+        properties.push(Entry { key, attributes, slot });
+        self.prefix = properties.len();
+        slot
+    }
+
+    fn unshare_properties(&mut self) {
+        let copy = self.properties.borrow().copy(self.prefix);
+        self.properties = Rc::new(RefCell::new(copy));
+    }
+
+    /// Changes a property of a unique shape.
+    pub(crate) fn set_attributes(&mut self, key: PropertyKey, attributes: Attributes) {
+        debug_assert!(!self.is_shared());
+        if let Some(entry) = self.properties.borrow_mut().find_mut(key) {
+            entry.attributes = attributes;
+        }
+    }
+
+    /// Removes a property from a unique shape.
+    pub(crate) fn remove(&mut self, key: PropertyKey) {
+        debug_assert!(!self.is_shared());
+        let mut properties = self.properties.borrow_mut();
+        properties.remove(key);
+        self.prefix = properties.len();
+    }
+
+    /// Marks the shape, and tells whether that is news.
+    #[inline]
+    pub(crate) fn mark(&self) -> bool {
+        !self.marked.replace(true)
+    }
+
+    fn last_entry(&self) -> Option<Entry> {
+        self.properties.borrow().iter(self.prefix).next_back()
+    }
+}
+
+impl Trace for Shape {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.prototype.trace(tracer);
+        tracer.owns(Shapes::FOOTPRINT);
+        match &self.sharing {
+            Sharing::Shared { parent, .. } => {
+                // The parents trace the other keys.
+                parent.trace(tracer);
+                self.last_entry().map(|entry| entry.key).trace(tracer);
+            }
+            Sharing::Unique { watched, .. } => {
+                tracer.owns(self.prefix * Shapes::ENTRY_FOOTPRINT);
+                self.properties.borrow().iter(self.prefix).for_each(|entry| entry.key.trace(tracer));
+                if let Some(watched) = watched {
+                    watched.watch.trace(tracer);
+                    watched.roots.trace(tracer);
+                    watched.constructed_root.trace(tracer);
+                }
+            }
+            Sharing::Retired => {}
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The string cell, in its three forms: inline units, a pointer into another string's, and a rope.
+
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+use std::slice;
+
+use birdstrike_base::layout::flags::{STRING_INLINE, STRING_INTERNED, STRING_ROPE, STRING_WIDE};
+use birdstrike_base::layout::string::{DATA, HASH, LENGTH, TAIL};
+use birdstrike_base::layout::{Class, ElementKind, ShapeId, header_word};
+
+use super::Units;
+use crate::Value;
+use crate::heap::{Heap, HeapCell, Trace, Tracer};
+
+/// A primitive string. `==` compares identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct JsString(HeapCell);
+
+impl JsString {
+    #[inline]
+    pub(crate) fn of(cell: HeapCell) -> Option<JsString> {
+        (cell.class() == Class::String).then_some(JsString(cell))
+    }
+
+    /// # Safety
+    ///
+    /// The caller must fill `DATA` and `tail_size` bytes of the tail as the flags demand.
+    #[inline]
+    unsafe fn allocate(heap: &mut Heap, length: u32, flags: u8, tail_size: usize) -> JsString {
+        let header = header_word(ShapeId::STRING.0, Class::String, ElementKind::String);
+        // SAFETY: the caller fills the rest.
+        unsafe {
+            let cell = heap.allocate(TAIL as usize + tail_size, header);
+            cell.set_flag(flags);
+            cell.write(LENGTH, length);
+            cell.write(HASH, 0u32);
+            JsString(cell)
+        }
+    }
+
+    /// A string with inline units, which `parts` must supply, from the last part to the first.
+    fn build(heap: &mut Heap, length: u32, wide: bool, parts: impl FnOnce(&mut dyn FnMut(Units<'_>))) -> JsString {
+        let flags = STRING_INLINE | if wide { STRING_WIDE } else { 0 };
+        // SAFETY: the copies stay inside the tail, since `end` never underflows, and fill it.
+        unsafe {
+            let string = JsString::allocate(heap, length, flags, (length as usize) << usize::from(wide));
+            let data = string.0.pointer::<u8>(TAIL as usize);
+            string.0.write(DATA, data);
+            let mut end = length as usize;
+            parts(&mut |units| {
+                end = end.strict_sub(units.len());
+                match units {
+                    Units::Latin1(bytes) if !wide => data.add(end).copy_from(bytes.as_ptr(), bytes.len()),
+                    _ if wide => units.iter().zip(end..).for_each(|(unit, at)| data.cast::<u16>().add(at).write(unit)),
+                    _ => units.iter().zip(end..).for_each(|(unit, at)| data.add(at).write(unit as u8)),
+                }
+            });
+            assert_eq!(end, 0);
+            string
+        }
+    }
+
+    pub(crate) fn new(heap: &mut Heap, units: Units<'_>) -> JsString {
+        let wide = matches!(units, Units::Utf16(units) if units.iter().any(|&unit| unit > 0xFF));
+        JsString::build(heap, units.len() as u32, wide, |copy| copy(units))
+    }
+
+    /// A flat copy of two strings, one after the other.
+    pub(super) fn joined(heap: &mut Heap, left: JsString, right: JsString) -> JsString {
+        JsString::build(heap, left.len() + right.len(), left.is_wide() || right.is_wide(), |copy| {
+            // Ropes may be millions deep, so no recursion.
+            let mut pending = smallvec::SmallVec::<[JsString; 8]>::from_slice(&[left, right]);
+            while let Some(part) = pending.pop() {
+                match part.halves() {
+                    Some(halves) => pending.extend(halves),
+                    None => copy(part.flat_units()),
+                }
+            }
+        })
+    }
+
+    pub(super) fn rope(heap: &mut Heap, left: JsString, right: JsString) -> JsString {
+        let flags = STRING_ROPE | if left.is_wide() || right.is_wide() { STRING_WIDE } else { 0 };
+        // SAFETY: a rope has its halves in these two fields.
+        unsafe {
+            let rope = JsString::allocate(heap, left.len() + right.len(), flags, 8);
+            rope.0.store(DATA as usize, left.into());
+            rope.0.store(TAIL as usize, right.into());
+            rope
+        }
+    }
+
+    /// A string that shares a part of a flat string's units.
+    pub(super) fn slice(heap: &mut Heap, whole: JsString, range: Range<u32>) -> JsString {
+        let units = whole.flat_units().slice(range.start as usize..range.end as usize);
+        let flags = if whole.is_wide() { STRING_WIDE } else { 0 };
+        // SAFETY: `share` fills both fields.
+        let slice = unsafe { JsString::allocate(heap, range.len() as u32, flags, 8) };
+        slice.share(whole, units);
+        slice
+    }
+
+    /// Points this string, which is not inline, at units that `whole` has.
+    fn share(self, whole: JsString, units: Units<'_>) {
+        let data = match units {
+            Units::Latin1(units) => units.as_ptr(),
+            Units::Utf16(units) => units.as_ptr().cast(),
+        };
+        // SAFETY: the tail keeps the units alive. A string that is not inline has its owner there.
+        unsafe {
+            let owner = if whole.0.has_flag(STRING_INLINE) { whole } else { whole.0.read(TAIL) };
+            self.0.write(DATA, data);
+            self.0.store(TAIL as usize, owner.into());
+        }
+        self.0.clear_flag(STRING_ROPE);
+    }
+
+    #[inline]
+    fn halves(self) -> Option<[JsString; 2]> {
+        // SAFETY: a rope has its halves in these two fields.
+        self.0.has_flag(STRING_ROPE).then(|| unsafe { [self.0.read(DATA), self.0.read(TAIL)] })
+    }
+
+    #[inline]
+    pub(crate) fn flatten(&self, heap: &mut Heap) -> Units<'_> {
+        if let Some([left, right]) = self.halves() {
+            let flat = JsString::joined(heap, left, right);
+            self.share(flat, flat.flat_units());
+        }
+        self.flat_units()
+    }
+
+    /// The units of a string that is known to be no rope, such as an interned one.
+    #[inline]
+    pub(crate) fn flat_units(&self) -> Units<'_> {
+        assert!(!self.0.has_flag(STRING_ROPE));
+        let length = self.len() as usize;
+        // SAFETY: `DATA` points at this many units, which never change. A pointer to them on the
+        // stack keeps them alive.
+        unsafe {
+            if self.is_wide() {
+                Units::Utf16(slice::from_raw_parts(self.0.read(DATA), length))
+            } else {
+                Units::Latin1(slice::from_raw_parts(self.0.read(DATA), length))
+            }
+        }
+    }
+
+    #[inline]
+    pub fn len(self) -> u32 {
+        // SAFETY: every string has a length.
+        unsafe { self.0.read(LENGTH) }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    fn is_wide(self) -> bool {
+        self.0.has_flag(STRING_WIDE)
+    }
+
+    #[inline]
+    pub(crate) fn is_interned(self) -> bool {
+        self.0.has_flag(STRING_INTERNED)
+    }
+
+    /// The hash of a string that is no rope.
+    #[inline]
+    pub(crate) fn hash(self) -> u32 {
+        // SAFETY: every string has a hash field.
+        unsafe {
+            if self.0.read::<u32>(HASH) == 0 {
+                self.0.write(HASH, self.flat_units().hash());
+            }
+            self.0.read(HASH)
+        }
+    }
+
+    pub(crate) fn cell(self) -> HeapCell {
+        self.0
+    }
+
+    pub(crate) fn trace_fields(self, tracer: &mut Tracer) {
+        if let Some(halves) = self.halves() {
+            halves.trace(tracer);
+        } else if !self.0.has_flag(STRING_INLINE) {
+            // SAFETY: such a string has its owner in the tail.
+            unsafe { self.0.read::<JsString>(TAIL) }.trace(tracer);
+        }
+    }
+}
+
+impl Trace for JsString {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+    }
+}
+
+impl From<JsString> for Value {
+    #[inline]
+    fn from(string: JsString) -> Value {
+        string.0.into()
+    }
+}

@@ -1,0 +1,82 @@
+//! A view of a flat string's code units.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+/// Code units in either width. Equal strings may differ in width.
+#[derive(Clone, Copy, Debug)]
+pub enum Units<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+impl<'a> Units<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            Units::Latin1(units) => units.len(),
+            Units::Utf16(units) => units.len(),
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn at(self, index: usize) -> u16 {
+        match self {
+            Units::Latin1(units) => u16::from(units[index]),
+            Units::Utf16(units) => units[index],
+        }
+    }
+
+    pub fn slice(self, range: Range<usize>) -> Units<'a> {
+        match self {
+            Units::Latin1(units) => Units::Latin1(&units[range]),
+            Units::Utf16(units) => Units::Utf16(&units[range]),
+        }
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| self.at(index))
+    }
+
+    /// The text, with U+FFFD for each lone surrogate.
+    pub fn to_text(self) -> String {
+        match self {
+            Units::Latin1(units) => units.iter().map(|&unit| char::from(unit)).collect(),
+            Units::Utf16(units) => String::from_utf16_lossy(units),
+        }
+    }
+
+    /// The array index that these units spell in its shortest form, if they do.
+    pub fn as_array_index(self) -> Option<u32> {
+        if self.is_empty() || self.len() > 10 || (self.len() > 1 && self.at(0) == u16::from(b'0')) {
+            return None;
+        }
+        let index = self.iter().try_fold(0u32, |index, unit| {
+            index.checked_mul(10)?.checked_add(char::from_u32(unit.into())?.to_digit(10)?)
+        });
+        index.filter(|&index| index != u32::MAX)
+    }
+
+    /// FNV-1a, which is the same for both widths. Never zero.
+    pub(super) fn hash(self) -> u32 {
+        let mix = |hash: u32, unit: u16| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193);
+        self.iter().fold(0x811C_9DC5, mix).max(1)
+    }
+
+    pub fn compare(self, other: Units<'_>) -> Ordering {
+        match (self, other) {
+            (Units::Latin1(left), Units::Latin1(right)) => left.cmp(right),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+impl PartialEq for Units<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.compare(*other).is_eq()
+    }
+}

@@ -1,0 +1,30 @@
+//! The hooks through which the runtime reaches the compilers.
+
+use birdstrike_bytecode::{Native, Offset};
+
+use crate::heap::Gc;
+use crate::{Frame, FunctionInfo, JsResult, Resume, Value, Vm};
+
+/// How a hot loop goes on.
+pub enum LoopOutcome {
+    /// Compiled code ran the function to its end.
+    Finished(JsResult<Value>),
+    /// The frame's registers are set for going on from here.
+    Resume(Resume),
+}
+
+/// Decides when functions change tier. Each hook must refill the function's budget.
+pub trait Tiering {
+    /// The budget of a function that has not run yet.
+    fn initial_budget(&self) -> i32;
+
+    /// A function's budget ran out as it was called. The hook may change its entry, and tells
+    /// whether it did. The call then goes through the new one.
+    fn on_hot_call(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> bool;
+
+    /// A function's budget ran out at a back edge, whose step is counted.
+    fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome;
+
+    /// Runs a `%Native()` that `caller` holds.
+    fn run_native(&self, vm: &mut Vm, caller: Gc<FunctionInfo>, native: Native, arguments: &[Value]) -> JsResult<Value>;
+}

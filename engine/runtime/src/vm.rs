@@ -1,0 +1,218 @@
+//! The state of one engine.
+
+use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
+
+use birdstrike_base::events::Events;
+use birdstrike_base::host::Host;
+use birdstrike_base::layout::{Class, ElementKind, ShapeId};
+use birdstrike_base::options::Options;
+use birdstrike_base::random::RandomSequence;
+use birdstrike_base::touch::{Touch, TouchKind};
+use birdstrike_bytecode::{Offset, Position};
+use rustc_hash::FxHashMap;
+
+use crate::cache::MegamorphicCache;
+use crate::error::Abrupt;
+use crate::globals::GlobalCell;
+use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
+use crate::interpreter::ValueStack;
+use crate::key::Names;
+use crate::shape::{Shape, Shapes};
+use crate::string::Atoms;
+use crate::{Dependent, FunctionInfo, Intrinsic, JsString, Library, Object, PropertyKey, RootedVec, Tiering, Value, Watch};
+
+/// An instruction of a function.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub function: Gc<FunctionInfo>,
+    pub offset: Offset,
+}
+
+impl Site {
+    pub fn position(self) -> Position {
+        self.function.code.position_at(self.offset)
+    }
+}
+
+/// Shapes that are needed too often to look up. Each is [`ShapeId::NONE`] until first needed.
+pub(crate) struct CommonShapes {
+    pub(crate) array: ShapeId,
+    pub(crate) closure: ShapeId,
+    pub(crate) native_function: ShapeId,
+    /// Sloppy, then strict.
+    pub(crate) arguments: [ShapeId; 2],
+}
+
+/// Compiled code holds the addresses of its fields, so it lives in a box and never moves.
+pub struct Vm {
+    /// Function entries and loop back edges so far.
+    pub steps: u64,
+    /// The step at which a poll next takes its slow path.
+    pub next_polled_step: u64,
+    pub value_stack: ValueStack,
+    /// The innermost function that runs on the value stack.
+    pub running_function: Option<Gc<FunctionInfo>>,
+    /// The instruction of that function which last left the fast paths.
+    pub running_offset: Offset,
+    /// Where the native stack ends for scripts.
+    pub(crate) stack_limit: usize,
+    /// Where the collector's scan of the native stack ends.
+    pub(crate) stack_base: usize,
+
+    pub options: Options,
+    pub events: Events,
+    pub random: RandomSequence,
+    pub names: Names,
+    pub shapes: Shapes,
+    pub empty_storage: Storage,
+    /// Holds while no prototype has an element, so that a hole reads as `undefined`.
+    pub no_prototype_elements: Gc<Watch>,
+    pub tiering: Option<Rc<dyn Tiering>>,
+    /// The strings of one Latin-1 unit that were needed so far.
+    pub unit_strings: [Option<JsString>; 256],
+    pub megamorphic_cache: MegamorphicCache,
+
+    pub(crate) atoms: Atoms,
+    pub(crate) global: Option<Object>,
+    pub(crate) lexicals: FxHashMap<PropertyKey, Gc<GlobalCell>>,
+    pub(crate) library: Library,
+    /// The lazy globals that are installed.
+    pub(crate) library_keys: Vec<PropertyKey>,
+    pub(crate) intrinsics: [Option<Object>; Intrinsic::COUNT],
+    pub(crate) common_shapes: CommonShapes,
+    /// The root shapes of objects with no prototype.
+    pub(crate) orphan_shapes: Vec<ShapeId>,
+    pub(crate) array_sites: Vec<ElementKind>,
+    pub(crate) strict_callee: Value,
+    /// The functions of the latest `new Function` sources, most recent first.
+    pub(crate) compilation_cache: VecDeque<(String, String, Gc<FunctionInfo>)>,
+    pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
+    pub(crate) roots: Roots,
+    pub(crate) abrupt: Option<Abrupt>,
+    pub(crate) throw_site: Option<Site>,
+    touches: Vec<Touch>,
+    prints: u64,
+    host: Box<dyn Host>,
+    /// Last, so that it is dropped after everything that points into it.
+    pub heap: Heap,
+}
+
+impl Vm {
+    pub fn new(options: Options, host: Box<dyn Host>, library: Library) -> Box<Vm> {
+        let mut heap = Heap::new(options.max_memory);
+        let mut atoms = Atoms::new();
+        let none = ShapeId::NONE;
+        let mut vm = Box::new(Vm {
+            steps: 0,
+            next_polled_step: 0,
+            value_stack: ValueStack::new(options.max_stack),
+            running_function: None,
+            running_offset: Offset(0),
+            stack_limit: 0,
+            stack_base: 0,
+            options,
+            events: Events::default(),
+            random: RandomSequence::default(),
+            names: Names::new(&mut atoms, &mut heap),
+            shapes: Shapes::new(&mut heap),
+            empty_storage: Storage::from_slice(&mut heap, &[]),
+            no_prototype_elements: Watch::new(&mut heap),
+            tiering: None,
+            unit_strings: [None; 256],
+            megamorphic_cache: MegamorphicCache::default(),
+            atoms,
+            global: None,
+            lexicals: FxHashMap::default(),
+            library,
+            library_keys: Vec::new(),
+            intrinsics: [None; Intrinsic::COUNT],
+            common_shapes: CommonShapes { array: none, closure: none, native_function: none, arguments: [none; 2] },
+            orphan_shapes: Vec::new(),
+            array_sites: vec![ElementKind::PackedInt32],
+            strict_callee: Value::UNDEFINED,
+            compilation_cache: VecDeque::new(),
+            invalidations: Vec::new(),
+            roots: Roots::default(),
+            abrupt: None,
+            throw_site: None,
+            touches: Vec::new(),
+            prints: 0,
+            host,
+            heap,
+        });
+        vm.create_global_object();
+        vm
+    }
+
+    fn create_global_object(&mut self) {
+        let shape = self.shapes.insert(&mut self.heap, Shape::root(None, Class::Object, 0));
+        let global = Object::allocate(self, shape, &[]);
+        self.global = Some(global);
+        global.mark_builtin(self);
+        self.shapes[global.shape()].has_lazy_properties = true;
+        let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
+        global.replace_prototype(self, Some(prototype));
+    }
+
+    /// Keeps the items alive for as long as the result is.
+    pub fn root<T: Trace + 'static>(&mut self, items: Vec<T>) -> RootedVec<T> {
+        self.roots.root(items)
+    }
+
+    pub fn print(&mut self, text: &str) {
+        self.prints += 1;
+        self.host.print(text);
+    }
+
+    pub fn trace(&mut self, text: &str) {
+        self.host.trace(text);
+    }
+
+    /// Where the innermost function that is not optimized stands.
+    pub fn running_site(&self) -> Option<Site> {
+        self.running_function.map(|function| Site { function, offset: self.running_offset })
+    }
+
+    /// Notes that the program used behaviour that the standard leaves open.
+    pub fn touch(&mut self, kind: TouchKind) {
+        if !self.has_touched(kind) {
+            let line = self.running_site().map_or(0, |site| site.position().line);
+            self.touches.push(Touch::new(kind, line, self.prints));
+        }
+    }
+
+    pub fn has_touched(&self, kind: TouchKind) -> bool {
+        self.touches.iter().any(|touch| touch.kind == kind)
+    }
+
+    pub fn touches(&self) -> &[Touch] {
+        &self.touches
+    }
+
+    /// Traces what the fields hold strongly, other than `roots`.
+    pub(crate) fn trace_fields(&self, tracer: &mut Tracer) {
+        self.value_stack.trace(tracer);
+        self.running_function.trace(tracer);
+        self.names.trace(tracer);
+        Value::from(self.empty_storage).trace(tracer);
+        self.no_prototype_elements.trace(tracer);
+        self.unit_strings.trace(tracer);
+        self.global.trace(tracer);
+        for (key, cell) in &self.lexicals {
+            key.trace(tracer);
+            cell.trace(tracer);
+        }
+        self.library_keys.trace(tracer);
+        self.intrinsics.trace(tracer);
+        let CommonShapes { array, closure, native_function, arguments: [sloppy, strict] } = self.common_shapes;
+        [array, closure, native_function, sloppy, strict].trace(tracer);
+        self.orphan_shapes.trace(tracer);
+        self.strict_callee.trace(tracer);
+        self.compilation_cache.iter().for_each(|(.., function)| function.trace(tracer));
+        self.throw_site.map(|site| site.function).trace(tracer);
+        if let Some(Abrupt::Exception(exception)) = &self.abrupt {
+            exception.trace(tracer);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Watches: facts that caches and optimized code rely on without checking them.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+use crate::Vm;
+use crate::heap::{Gc, Heap, Trace, Tracer};
+
+/// Something that must hear when a watch breaks.
+pub trait Dependent {
+    /// `reason` says what changed.
+    fn invalidate(&self, vm: &mut Vm, reason: &'static str);
+}
+
+/// A fact that holds until it is broken, and then never again.
+#[derive(Default)]
+#[repr(C)]
+pub struct Watch {
+    broken: Cell<bool>,
+    dependents: RefCell<Vec<Weak<dyn Dependent>>>,
+    /// What another watch holds weakly, if this one follows it.
+    follower: OnceCell<Rc<dyn Dependent>>,
+}
+
+impl Watch {
+    pub(crate) fn new(heap: &mut Heap) -> Gc<Watch> {
+        Gc::new(heap, Watch::default())
+    }
+
+    #[inline]
+    pub fn holds(&self) -> bool {
+        !self.broken.get()
+    }
+
+    pub fn add_dependent(&self, dependent: Weak<dyn Dependent>) {
+        let mut dependents = self.dependents.borrow_mut();
+        if dependents.len() == dependents.capacity() {
+            dependents.retain(|dependent| dependent.strong_count() > 0);
+            let survivors = dependents.len();
+            dependents.reserve(survivors);
+        }
+        dependents.push(dependent);
+    }
+}
+
+impl Gc<Watch> {
+    /// Makes this watch break when `leader` does.
+    pub(crate) fn follow(self, leader: Gc<Watch>) {
+        leader.add_dependent(Rc::downgrade(self.follower.get_or_init(|| Rc::new(self))));
+    }
+
+    pub(crate) fn fire(self, vm: &mut Vm, reason: &'static str) {
+        self.broken.set(true);
+        let is_outermost = vm.invalidations.is_empty();
+        vm.invalidations.extend(self.dependents.take());
+        // Followers come back here. Their chain is as long as a prototype chain, so only the
+        // outermost call loops.
+        if is_outermost {
+            let mut next = 0;
+            while let Some(dependent) = vm.invalidations.get(next).map(Weak::upgrade) {
+                dependent.inspect(|dependent| dependent.invalidate(vm, reason));
+                next += 1;
+            }
+            vm.invalidations.clear();
+        }
+    }
+}
+
+impl Dependent for Gc<Watch> {
+    fn invalidate(&self, vm: &mut Vm, reason: &'static str) {
+        self.fire(vm, reason);
+    }
+}
+
+impl Trace for Watch {
+    fn trace(&self, _: &mut Tracer) {}
+}
