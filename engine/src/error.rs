@@ -2,12 +2,21 @@
 
 use std::fmt;
 
+use birdstrike_bytecode::{CompileError, CompileErrorKind, Position};
+use birdstrike_runtime::{Abrupt, Termination, Throw, Vm};
+
 /// A place in a script. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub script: String,
     pub line: u32,
     pub column: u32,
+}
+
+impl Location {
+    fn new(script: &str, Position { line, column }: Position) -> Location {
+        Location { script: script.to_owned(), line, column }
+    }
 }
 
 impl fmt::Display for Location {
@@ -52,4 +61,39 @@ pub enum Error {
     /// The script called the shell's `quit`.
     #[error("the program quit with code {0}")]
     Quit(i32),
+}
+
+impl Error {
+    pub(crate) fn from_compiler(script: &str, error: CompileError) -> Error {
+        let location = Location::new(script, error.position);
+        match error.kind {
+            CompileErrorKind::Syntax => Error::Syntax { message: error.message, location },
+            CompileErrorKind::Unsupported | CompileErrorKind::TooLarge => {
+                Error::Unsupported { feature: error.message, location }
+            }
+        }
+    }
+
+    pub(crate) fn from_runtime(script: &str, vm: &mut Vm, throw: Throw) -> Error {
+        let (abrupt, site) = vm.take_abrupt(throw);
+        let location =
+            site.map(|site| Location::new(&site.function.code.source.name, site.position()));
+        match abrupt {
+            Abrupt::Exception(exception) => {
+                let (class, message) = vm.describe_exception(exception);
+                Error::Uncaught { class: class.to_owned(), message, location }
+            }
+            Abrupt::Termination(Termination::Unsupported(feature)) => {
+                let location = location
+                    .unwrap_or_else(|| Location::new(script, Position { line: 1, column: 1 }));
+                Error::Unsupported { feature, location }
+            }
+            Abrupt::Termination(Termination::Steps(budget)) => Error::Limit(Limit::Steps(budget)),
+            Abrupt::Termination(Termination::Memory(cap)) => Error::Limit(Limit::Memory(cap)),
+            Abrupt::Termination(Termination::SelfCheck { phase, message }) => {
+                Error::SelfCheck { phase, message }
+            }
+            Abrupt::Termination(Termination::Quit(code)) => Error::Quit(code),
+        }
+    }
 }

@@ -6,45 +6,44 @@ mod error;
 
 pub use birdstrike_base::events::Events;
 pub use birdstrike_base::faults::Fault;
+pub use birdstrike_base::host::Host;
 pub use birdstrike_base::options::{DeoptPoint, FIXED_TIME, Options, Tier};
 pub use birdstrike_base::random::RandomSequence;
 pub use birdstrike_base::touch::{Touch, TouchKind};
+use birdstrike_runtime::Vm;
 pub use error::{Error, Limit, Location};
-
-/// Where an engine's output goes.
-pub trait Host {
-    /// Receives the text of one call of `print` or `console.log`, without a line end.
-    fn print(&mut self, text: &str);
-
-    /// Receives the output of the trace options, without a final line end.
-    fn trace(&mut self, text: &str) {
-        eprintln!("{text}");
-    }
-}
 
 /// One global scope with its heap and compiled code. Dropping it frees all of them.
 pub struct Engine {
-    events: Events,
+    vm: Box<Vm>,
 }
 
 impl Engine {
-    pub fn new(_options: Options, _host: impl Host + 'static) -> Engine {
-        Engine { events: Events::default() }
+    pub fn new(options: Options, host: impl Host + 'static) -> Engine {
+        let library = birdstrike_builtins::library(&options);
+        Engine { vm: Vm::new(options, Box::new(host), library) }
     }
 
     /// Runs `source` as a script. `name` stands for it in errors and traces.
-    pub fn run(&mut self, name: &str, _source: &str) -> Result<(), Error> {
-        let location = Location { script: name.to_owned(), line: 1, column: 1 };
-        Err(Error::Unsupported { feature: "running scripts".to_owned(), location })
+    pub fn run(&mut self, name: &str, source: &str) -> Result<(), Error> {
+        let script = self
+            .vm
+            .compile_script(name, source)
+            .map_err(|error| Error::from_compiler(name, error))?;
+        self.vm.enter(|vm| {
+            vm.run_script(&script).map(drop).map_err(|throw| Error::from_runtime(name, vm, throw))
+        })
     }
 
     pub fn events(&self) -> Events {
-        self.events.clone()
+        let mut events = self.vm.events.clone();
+        events.steps = self.vm.steps;
+        events
     }
 
     /// The first touch of each kind of open behaviour, in the order in which they happened.
     pub fn touches(&self) -> &[Touch] {
-        &[]
+        self.vm.touches()
     }
 
     /// Each global that scripts declared or added, with a hash of all that it reaches.
@@ -52,7 +51,7 @@ impl Engine {
     /// This runs no script code, and sees identity and cycles. Equal programs give equal digests
     /// in every tier of one version of the engine.
     pub fn digest_globals(&mut self) -> Vec<(String, u64)> {
-        Vec::new()
+        self.vm.enter(Vm::digest_globals)
     }
 }
 

@@ -120,7 +120,11 @@ impl ElementFeedback {
 
 impl fmt::Display for ElementFeedback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.kinds().0 == 0 { f.write_str("None")? } else { self.kinds().fmt(f)? }
+        if self.kinds().0 == 0 {
+            f.write_str("None")?
+        } else {
+            self.kinds().fmt(f)?
+        }
         let flags = [
             (Self::ABSENT, ", absent"),
             (Self::GROWTH, ", growth"),

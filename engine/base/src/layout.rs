@@ -162,8 +162,24 @@ impl ElementKind {
     pub const ALL: [ElementKind; 18] = {
         use ElementKind::*;
         [
-            Plain, PackedInt32, HoleyInt32, PackedAny, HoleyAny, PackedDouble, HoleyDouble, Sparse,
-            String, Int8, Uint8, Uint8Clamped, Int16, Uint16, Int32, Uint32, Float32, Float64,
+            Plain,
+            PackedInt32,
+            HoleyInt32,
+            PackedAny,
+            HoleyAny,
+            PackedDouble,
+            HoleyDouble,
+            Sparse,
+            String,
+            Int8,
+            Uint8,
+            Uint8Clamped,
+            Int16,
+            Uint16,
+            Int32,
+            Uint32,
+            Float32,
+            Float64,
         ]
     };
 

@@ -13,7 +13,11 @@ pub fn as_int32(value: f64) -> Option<i32> {
 pub fn to_int32(value: f64) -> i32 {
     const TWO_TO_32: f64 = 4_294_967_296.0;
     // NaN and the infinities leave a NaN remainder, which casts to 0.
-    if value.abs() < i64::MAX as f64 { value as i64 as i32 } else { (value % TWO_TO_32) as i64 as i32 }
+    if value.abs() < i64::MAX as f64 {
+        value as i64 as i32
+    } else {
+        (value % TWO_TO_32) as i64 as i32
+    }
 }
 
 /// The standard's ToUint8Clamp.
@@ -25,7 +29,11 @@ pub fn to_uint8_clamped(value: f64) -> u8 {
 pub fn remainder(dividend: f64, divisor: f64) -> f64 {
     let (whole_dividend, whole_divisor) = (dividend as u64, divisor as u64);
     let in_range = dividend > 0.0 && dividend < i64::MAX as f64 && divisor < i64::MAX as f64;
-    if in_range && whole_divisor > 0 && whole_dividend as f64 == dividend && whole_divisor as f64 == divisor {
+    if in_range
+        && whole_divisor > 0
+        && whole_dividend as f64 == dividend
+        && whole_divisor as f64 == divisor
+    {
         // Many times faster than the general routine.
         return (whole_dividend % whole_divisor) as f64;
     }
@@ -51,7 +59,8 @@ pub fn pow(base: f64, exponent: f64) -> f64 {
 /// Whether [`pow`] gives a result that the standard fixes, or that needs no rounding.
 pub fn pow_is_exact(base: f64, exponent: f64) -> bool {
     let result = pow(base, exponent);
-    let is_product = |a: f64, b: f64, product: f64| product.is_normal() && a.mul_add(b, -product) == 0.0;
+    let is_product =
+        |a: f64, b: f64, product: f64| product.is_normal() && a.mul_add(b, -product) == 0.0;
     if result.is_nan() || !base.is_finite() || !exponent.is_finite() {
         return true;
     }
@@ -64,8 +73,11 @@ pub fn pow_is_exact(base: f64, exponent: f64) -> bool {
     } else {
         // A longer chain of factors than this leaves the normal range, or is rounded.
         let factors = exponent.abs();
-        let multiply = |power: f64, _| is_product(power, base, power * base).then_some(power * base);
-        factors.fract() == 0.0 && factors <= 1023.0 && (0..factors as u32).try_fold(1.0, multiply).is_some()
+        let multiply =
+            |power: f64, _| is_product(power, base, power * base).then_some(power * base);
+        factors.fract() == 0.0
+            && factors <= 1023.0
+            && (0..factors as u32).try_fold(1.0, multiply).is_some()
     };
     magnitude_is_exact && (exponent > 0.0 || is_product(result, magnitude, 1.0))
 }
@@ -214,14 +226,17 @@ mod tests {
 
     #[test]
     fn to_int32_wraps() {
-        for (value, expected) in [(-1.9, -1), (2147483648.0, i32::MIN), (1e20, 1661992960), (f64::NAN, 0)] {
+        for (value, expected) in
+            [(-1.9, -1), (2147483648.0, i32::MIN), (1e20, 1661992960), (f64::NAN, 0)]
+        {
             assert_eq!(to_int32(value), expected, "{value}");
         }
     }
 
     #[test]
     fn round_keeps_its_edges() {
-        let cases = [(0.49999999999999994, 0.0), (-0.2, -0.0), (-0.5, -0.0), (2.5, 3.0), (-2.5, -2.0)];
+        let cases =
+            [(0.49999999999999994, 0.0), (-0.2, -0.0), (-0.5, -0.0), (2.5, 3.0), (-2.5, -2.0)];
         for (value, expected) in cases {
             assert!(same_value(round(value), expected), "{value}");
         }
@@ -240,8 +255,11 @@ mod tests {
     #[test]
     fn strings_parse_as_the_standard_says() {
         let nan = f64::NAN;
-        let cases = [(" 12\n", 12.0), ("", 0.0), ("0x1f", 31.0), ("-0", -0.0), ("1e", nan), ("inf", nan)];
-        for (text, expected) in cases.into_iter().chain([("-Infinity", f64::NEG_INFINITY), ("0x", nan)]) {
+        let cases =
+            [(" 12\n", 12.0), ("", 0.0), ("0x1f", 31.0), ("-0", -0.0), ("1e", nan), ("inf", nan)];
+        for (text, expected) in
+            cases.into_iter().chain([("-Infinity", f64::NEG_INFINITY), ("0x", nan)])
+        {
             assert!(same_value(from_string(text), expected), "{text:?}");
         }
     }

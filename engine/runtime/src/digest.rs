@@ -25,11 +25,14 @@ impl Vm {
     pub fn digest_globals(&mut self) -> Vec<(String, u64)> {
         let global = self.global_object();
         let entries = self.shapes[global.shape()].entries().into_iter();
-        let properties = entries.map(|entry| (entry.key, global.read_named(entry))).filter(|(key, property)| {
-            let is_original = !property.is_writable() || property.stored.as_object().is_some_and(Object::is_builtin);
-            !(is_original && self.library_keys.contains(key))
-        });
-        let mut globals: Vec<_> = properties.map(|(key, property)| (key.to_text(), false, property.stored)).collect();
+        let properties =
+            entries.map(|entry| (entry.key, global.read_named(entry))).filter(|(key, property)| {
+                let is_original = !property.is_writable()
+                    || property.stored.as_object().is_some_and(Object::is_builtin);
+                !(is_original && self.library_keys.contains(key))
+            });
+        let mut globals: Vec<_> =
+            properties.map(|(key, property)| (key.to_text(), false, property.stored)).collect();
         globals.extend(self.lexicals.iter().map(|(key, cell)| (key.to_text(), true, cell.value())));
         globals.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
 
@@ -73,8 +76,15 @@ impl Digest {
         vm.shapes[object.shape()].extensible.hash(&mut self.hasher);
         match object.class() {
             Class::Closure | Class::NativeFunction => self.add(vm, object.internal(1)),
-            Class::BooleanWrapper | Class::NumberWrapper | Class::Date => self.add(vm, object.internal(0)),
-            Class::ArrayBuffer => object.buffer_bytes().0.words().iter().for_each(|word| word.get().hash(&mut self.hasher)),
+            Class::BooleanWrapper | Class::NumberWrapper | Class::Date => {
+                self.add(vm, object.internal(0))
+            }
+            Class::ArrayBuffer => object
+                .buffer_bytes()
+                .0
+                .words()
+                .iter()
+                .for_each(|word| word.get().hash(&mut self.hasher)),
             _ => {}
         }
         for key in object.keys(vm) {

@@ -32,7 +32,15 @@ impl ErrorKind {
     };
 
     pub fn name(self) -> &'static str {
-        ["Error", "EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"][self as usize]
+        [
+            "Error",
+            "EvalError",
+            "RangeError",
+            "ReferenceError",
+            "SyntaxError",
+            "TypeError",
+            "URIError",
+        ][self as usize]
     }
 
     pub fn prototype(self) -> Intrinsic {
@@ -88,7 +96,10 @@ impl Vm {
     pub fn throw_error(&mut self, kind: ErrorKind, message: &str) -> Throw {
         let prototype = self.intrinsic(kind.prototype());
         let error = self.new_object_of(Class::Error, Some(prototype));
-        let message = Property::data(self.string(message).into(), Attributes::HIDDEN.with(Attributes::ERROR_TEXT));
+        let message = Property::data(
+            self.string(message).into(),
+            Attributes::HIDDEN.with(Attributes::ERROR_TEXT),
+        );
         error.add_named(self, self.names.message, message);
         self.throw(error.into())
     }
@@ -108,7 +119,10 @@ impl Vm {
     }
 
     pub fn uninitialized_error(&mut self, name: &str) -> Throw {
-        self.throw_error(ErrorKind::Reference, &format!("Cannot access '{name}' before initialization"))
+        self.throw_error(
+            ErrorKind::Reference,
+            &format!("Cannot access '{name}' before initialization"),
+        )
     }
 
     pub(crate) fn const_assignment_error(&mut self) -> Throw {
@@ -139,11 +153,25 @@ impl Vm {
             let text = exception.as_string().map(|string| string.to_text(self));
             return (exception.type_name(), text.unwrap_or_else(|| self.describe(exception)));
         };
-        let kind_of = |link| ErrorKind::ALL.into_iter().find(|kind| self.installed_intrinsic(kind.prototype()) == Some(link));
-        let kind = std::iter::successors(object.prototype(self), |link| link.prototype(self)).find_map(kind_of);
-        let class = kind.filter(|_| object.class() == Class::Error).map_or(exception.type_name(), ErrorKind::name);
-        let message = object.find_property(self, self.names.message).and_then(|(_, property)| property.value()?.as_string());
-        (class, message.map(|message| message.to_text(self)).unwrap_or_else(|| self.describe(exception)))
+        let kind_of = |link| {
+            ErrorKind::ALL
+                .into_iter()
+                .find(|kind| self.installed_intrinsic(kind.prototype()) == Some(link))
+        };
+        let kind = std::iter::successors(object.prototype(self), |link| link.prototype(self))
+            .find_map(kind_of);
+        let class = kind
+            .filter(|_| object.class() == Class::Error)
+            .map_or(exception.type_name(), ErrorKind::name);
+        let message = object
+            .find_property(self, self.names.message)
+            .and_then(|(_, property)| property.value()?.as_string());
+        (
+            class,
+            message
+                .map(|message| message.to_text(self))
+                .unwrap_or_else(|| self.describe(exception)),
+        )
     }
 
     /// A short description of any value, for messages and traces. This runs no program code.
@@ -159,7 +187,9 @@ impl Vm {
             Unpacked::Undefined => "undefined".to_owned(),
             Unpacked::Null => "null".to_owned(),
             Unpacked::Boolean(boolean) => boolean.to_string(),
-            Unpacked::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".to_owned(),
+            Unpacked::Number(number) if number == 0.0 && number.is_sign_negative() => {
+                "-0".to_owned()
+            }
             Unpacked::Number(number) => number::to_string(number),
             Unpacked::String(string) => {
                 let units = string.units(self);

@@ -25,15 +25,24 @@ pub struct Feedback {
 impl Feedback {
     pub(crate) fn new(vm: &mut Vm, slots: &SlotLayout, constants: &[Value]) -> Feedback {
         let arrays = (0..slots.arrays).map(|_| vm.new_array_site()).collect();
-        let mut key = |name: &ConstantIndex| vm.string_key(constants[name.index()].as_string().expect("names are strings"));
+        let mut key = |name: &ConstantIndex| {
+            vm.string_key(constants[name.index()].as_string().expect("names are strings"))
+        };
         Feedback {
             types: vec![Cell::default(); slots.types as usize].into(),
             elements: vec![Cell::default(); slots.elements as usize].into(),
             properties: slots.properties.iter().map(|name| PropertyCache::new(key(name))).collect(),
-            globals: slots.globals.iter().map(|name| GlobalCache { cell: Cell::new(None), key: key(name) }).collect(),
+            globals: slots
+                .globals
+                .iter()
+                .map(|name| GlobalCache { cell: Cell::new(None), key: key(name) })
+                .collect(),
             calls: (0..slots.calls).map(|_| CallFeedback::default()).collect(),
             objects: (slots.objects.iter())
-                .map(|names| ObjectSite { keys: names.iter().map(&mut key).collect(), shape: Cell::new(ShapeId::NONE) })
+                .map(|names| ObjectSite {
+                    keys: names.iter().map(&mut key).collect(),
+                    shape: Cell::new(ShapeId::NONE),
+                })
                 .collect(),
             arrays,
         }
@@ -116,8 +125,12 @@ impl CallFeedback {
 
     fn record_target(&self, vm: &mut Vm, callee: Value, this: Value) {
         let Some(callee) = callee.as_function() else { return self.is_megamorphic.set(true) };
-        let shares_code = |target: Object| callee.function_info().is_some() && target.function_info() == callee.function_info();
-        let position = self.targets.iter().position(|target| target.get().is_none_or(|target| target == callee || shares_code(target)));
+        let shares_code = |target: Object| {
+            callee.function_info().is_some() && target.function_info() == callee.function_info()
+        };
+        let position = self.targets.iter().position(|target| {
+            target.get().is_none_or(|target| target == callee || shares_code(target))
+        });
         let Some(position) = position else {
             vm.events.widenings += 1;
             return self.is_megamorphic.set(true);
@@ -132,7 +145,8 @@ impl CallFeedback {
         }
         match callee.native_spec().and_then(|spec| spec.builtin) {
             Some(Builtin::FunctionCall | Builtin::FunctionApply) => {
-                let is_same = this.as_function().is_some() && self.applied.get().is_none_or(|applied| applied == this);
+                let is_same = this.as_function().is_some()
+                    && self.applied.get().is_none_or(|applied| applied == this);
                 self.applied.set(Some(if is_same { this } else { Value::HOLE }));
             }
             Some(Builtin::ArrayConstructor) if self.array_site.get() == ArraySite::NONE => {

@@ -8,7 +8,9 @@ use std::cell::Cell;
 use birdstrike_bytecode::GlobalKind;
 
 use crate::heap::{Gc, Heap, Trace, Tracer};
-use crate::{Attributes, Descriptor, ErrorKind, JsResult, Object, Property, PropertyKey, Value, Vm, Watch};
+use crate::{
+    Attributes, Descriptor, ErrorKind, JsResult, Object, Property, PropertyKey, Value, Vm, Watch,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Constness {
@@ -31,8 +33,12 @@ pub struct GlobalCell {
 impl GlobalCell {
     fn new(heap: &mut Heap, value: Value, writable: bool) -> Gc<GlobalCell> {
         let is_unassigned = value.is_undefined() || value.is_hole();
-        let constness = Cell::new(if is_unassigned { Constness::Unassigned } else { Constness::Constant });
-        Gc::new(heap, GlobalCell { value: Cell::new(value), constness, writable, watch: Cell::new(None) })
+        let constness =
+            Cell::new(if is_unassigned { Constness::Unassigned } else { Constness::Constant });
+        Gc::new(
+            heap,
+            GlobalCell { value: Cell::new(value), constness, writable, watch: Cell::new(None) },
+        )
     }
 
     /// The form in which the global object stores a property.
@@ -67,8 +73,13 @@ impl GlobalCell {
         self.value.set(value);
         if !self.is_variable() {
             // Even a store of the same value counts, so that hot stores end up direct.
-            let is_first = self.constness.get() == Constness::Unassigned && self.watch.get().is_none();
-            self.constness.set(if is_first || !self.writable { Constness::Constant } else { Constness::Variable });
+            let is_first =
+                self.constness.get() == Constness::Unassigned && self.watch.get().is_none();
+            self.constness.set(if is_first || !self.writable {
+                Constness::Constant
+            } else {
+                Constness::Variable
+            });
             self.break_watch(vm, "a constant global was assigned");
         }
     }
@@ -102,7 +113,11 @@ impl GlobalCache {
 
     #[inline]
     pub(crate) fn try_store(&self, value: Value) -> bool {
-        self.cell.get().filter(|cell| cell.is_variable()).map(|cell| cell.value.set(value)).is_some()
+        self.cell
+            .get()
+            .filter(|cell| cell.is_variable())
+            .map(|cell| cell.value.set(value))
+            .is_some()
     }
 }
 
@@ -123,7 +138,9 @@ impl Vm {
     pub fn global_cell(&mut self, key: PropertyKey) -> Option<Gc<GlobalCell>> {
         self.lexicals.get(&key).copied().or_else(|| {
             let global = self.global_object();
-            let entry = global.find_named(self, key).filter(|entry| !entry.attributes.has(Attributes::ACCESSOR))?;
+            let entry = global
+                .find_named(self, key)
+                .filter(|entry| !entry.attributes.has(Attributes::ACCESSOR))?;
             global.global_cell(entry)
         })
     }
@@ -132,7 +149,9 @@ impl Vm {
         let cell = self.global_cell(cache.key);
         cache.cell.set(cell);
         match cell {
-            Some(cell) if cell.value().is_hole() => Err(self.uninitialized_error(&cache.key.to_text())),
+            Some(cell) if cell.value().is_hole() => {
+                Err(self.uninitialized_error(&cache.key.to_text()))
+            }
             cell => Ok(cell),
         }
     }
@@ -151,7 +170,12 @@ impl Vm {
         global.get_with_receiver(self, cache.key, global.into())
     }
 
-    pub fn store_global(&mut self, cache: &GlobalCache, value: Value, strict: bool) -> JsResult<()> {
+    pub fn store_global(
+        &mut self,
+        cache: &GlobalCache,
+        value: Value,
+        strict: bool,
+    ) -> JsResult<()> {
         let global = self.global_object();
         match self.fill_global_cache(cache)? {
             Some(cell) if cell.writable => {
@@ -159,7 +183,9 @@ impl Vm {
                 Ok(())
             }
             Some(_) if self.lexicals.contains_key(&cache.key) => Err(self.const_assignment_error()),
-            None if strict && !global.has_property(self, cache.key)? => Err(self.not_defined_error(cache.key)),
+            None if strict && !global.has_property(self, cache.key)? => {
+                Err(self.not_defined_error(cache.key))
+            }
             _ => self.set(global.into(), cache.key, value, strict),
         }
     }
@@ -174,9 +200,14 @@ impl Vm {
 
     /// The standard's GlobalDeclarationInstantiation, less the making of functions. What an
     /// `eval` declares can be deleted.
-    pub(crate) fn declare_globals(&mut self, declarations: &[(String, GlobalKind)], is_eval: bool) -> JsResult<()> {
+    pub(crate) fn declare_globals(
+        &mut self,
+        declarations: &[(String, GlobalKind)],
+        is_eval: bool,
+    ) -> JsResult<()> {
         let global = self.global_object();
-        let declarations: Vec<_> = declarations.iter().map(|(name, kind)| (self.key(name), *kind)).collect();
+        let declarations: Vec<_> =
+            declarations.iter().map(|(name, kind)| (self.key(name), *kind)).collect();
         for &(key, kind) in &declarations {
             self.check_declaration(key, kind)?;
         }
@@ -194,8 +225,14 @@ impl Vm {
                 self.lexicals.insert(key, cell);
             } else if !self.lexicals.contains_key(&key) {
                 let redefines = kind == GlobalKind::Function;
-                if existing.is_none_or(|entry| redefines && entry.attributes.has(Attributes::CONFIGURABLE)) {
-                    global.define_own_property(self, key, Descriptor::data(Value::UNDEFINED, attributes))?;
+                if existing
+                    .is_none_or(|entry| redefines && entry.attributes.has(Attributes::CONFIGURABLE))
+                {
+                    global.define_own_property(
+                        self,
+                        key,
+                        Descriptor::data(Value::UNDEFINED, attributes),
+                    )?;
                 }
             }
         }
@@ -214,8 +251,11 @@ impl Vm {
             let message = format!("Identifier '{}' has already been declared", key.to_text());
             return Err(self.throw_error(ErrorKind::Syntax, &message));
         }
-        let blocks_function = fixed.is_some_and(|property| !(property.is_writable() && property.is_enumerable()));
-        if (kind == GlobalKind::Function && blocks_function) || (!is_lexical && existing.is_none() && !global.is_extensible(self)?) {
+        let blocks_function =
+            fixed.is_some_and(|property| !(property.is_writable() && property.is_enumerable()));
+        if (kind == GlobalKind::Function && blocks_function)
+            || (!is_lexical && existing.is_none() && !global.is_extensible(self)?)
+        {
             return Err(self.type_error(&format!("Cannot declare the global '{}'", key.to_text())));
         }
         Ok(())

@@ -47,9 +47,11 @@ impl Vm {
             if self.steps > budget {
                 return Err(self.terminate(Termination::Steps(budget)));
             }
-            let interval = self.options.stress_gc.map_or(u64::MAX, |interval| interval.get().into());
+            let interval =
+                self.options.stress_gc.map_or(u64::MAX, |interval| interval.get().into());
             collects |= self.steps > 0 && self.steps.is_multiple_of(interval);
-            self.next_polled_step = (self.steps + 1).next_multiple_of(interval).min(budget.saturating_add(1));
+            self.next_polled_step =
+                (self.steps + 1).next_multiple_of(interval).min(budget.saturating_add(1));
         }
         if collects {
             self.collect_garbage();

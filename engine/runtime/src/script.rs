@@ -32,23 +32,32 @@ impl Vm {
 
     /// Runs a script from inside another, so that a syntax error is an exception.
     pub fn load_script(&mut self, name: &str, text: &str) -> JsResult<Value> {
-        let script = self.compile_script(name, text).map_err(|error| self.throw_compile_error(error))?;
+        let script =
+            self.compile_script(name, text).map_err(|error| self.throw_compile_error(error))?;
         self.run_script(&script)
     }
 
     pub fn indirect_eval(&mut self, text: &str) -> JsResult<Value> {
-        let script = birdstrike_bytecode::compile_eval(source("<eval>", text), self.compile_options());
+        let script =
+            birdstrike_bytecode::compile_eval(source("<eval>", text), self.compile_options());
         let script = script.map_err(|error| self.throw_compile_error(error))?;
         self.run_top_level(&script, true)
     }
 
     /// The closure that `new Function` gives.
     pub fn new_dynamic_function(&mut self, parameters: String, body: String) -> JsResult<Object> {
-        let position = self.compilation_cache.iter().position(|entry| entry.0 == parameters && entry.1 == body);
+        let position = self
+            .compilation_cache
+            .iter()
+            .position(|entry| entry.0 == parameters && entry.1 == body);
         let function = match position.and_then(|position| self.compilation_cache.remove(position)) {
             Some((.., function)) => function,
             None => {
-                let code = birdstrike_bytecode::compile_dynamic_function(&parameters, &body, self.compile_options());
+                let code = birdstrike_bytecode::compile_dynamic_function(
+                    &parameters,
+                    &body,
+                    self.compile_options(),
+                );
                 let code = code.map_err(|error| self.throw_compile_error(error))?;
                 FunctionInfo::new(self, code)
             }

@@ -26,5 +26,11 @@ pub trait Tiering {
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome;
 
     /// Runs a `%Native()` that `caller` holds.
-    fn run_native(&self, vm: &mut Vm, caller: Gc<FunctionInfo>, native: Native, arguments: &[Value]) -> JsResult<Value>;
+    fn run_native(
+        &self,
+        vm: &mut Vm,
+        caller: Gc<FunctionInfo>,
+        native: Native,
+        arguments: &[Value],
+    ) -> JsResult<Value>;
 }

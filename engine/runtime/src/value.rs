@@ -82,7 +82,9 @@ impl Value {
     pub fn as_number(self) -> Option<f64> {
         match self.as_int() {
             Some(int) => Some(f64::from(int)),
-            None => self.is_number().then(|| f64::from_bits(self.bits().wrapping_sub(tags::DOUBLE_OFFSET))),
+            None => self
+                .is_number()
+                .then(|| f64::from_bits(self.bits().wrapping_sub(tags::DOUBLE_OFFSET))),
         }
     }
 

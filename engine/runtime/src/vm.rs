@@ -20,7 +20,10 @@ use crate::interpreter::ValueStack;
 use crate::key::Names;
 use crate::shape::{Shape, Shapes};
 use crate::string::Atoms;
-use crate::{Dependent, FunctionInfo, Intrinsic, JsString, Library, Object, PropertyKey, RootedVec, Tiering, Value, Watch};
+use crate::{
+    Dependent, FunctionInfo, Intrinsic, JsString, Library, Object, PropertyKey, RootedVec, Tiering,
+    Value, Watch,
+};
 
 /// An instruction of a function.
 #[derive(Clone, Copy)]
@@ -127,7 +130,12 @@ impl Vm {
             library,
             library_keys: Vec::new(),
             intrinsics: [None; Intrinsic::COUNT],
-            common_shapes: CommonShapes { array: none, closure: none, native_function: none, arguments: [none; 2] },
+            common_shapes: CommonShapes {
+                array: none,
+                closure: none,
+                native_function: none,
+                arguments: [none; 2],
+            },
             orphan_shapes: Vec::new(),
             array_sites: vec![ElementKind::PackedInt32],
             strict_callee: Value::UNDEFINED,
@@ -205,7 +213,8 @@ impl Vm {
         }
         self.library_keys.trace(tracer);
         self.intrinsics.trace(tracer);
-        let CommonShapes { array, closure, native_function, arguments: [sloppy, strict] } = self.common_shapes;
+        let CommonShapes { array, closure, native_function, arguments: [sloppy, strict] } =
+            self.common_shapes;
         [array, closure, native_function, sloppy, strict].trace(tracer);
         self.orphan_shapes.trace(tracer);
         self.strict_callee.trace(tracer);

@@ -14,7 +14,8 @@ fn index_of(key: Value) -> Option<(u32, ElementFeedback)> {
         Some(index) => Some((u32::try_from(index).ok()?, ElementFeedback::default())),
         None => {
             let number = key.as_number()?;
-            let index = u32::try_from(number as i32).ok().filter(|&index| f64::from(index) == number)?;
+            let index =
+                u32::try_from(number as i32).ok().filter(|&index| f64::from(index) == number)?;
             Some((index, ElementFeedback::DOUBLE_KEY))
         }
     }
@@ -24,19 +25,33 @@ fn index_of(key: Value) -> Option<(u32, ElementFeedback)> {
 #[inline(always)]
 pub(crate) fn try_load(feedback: &Cell<ElementFeedback>, base: Value, key: Value) -> Option<Value> {
     let (object, index) = (base.as_object()?, key.as_int()? as u32);
-    feedback.get().contains(ElementFeedback::of(object.element_kind())).then(|| object.dense_element(index))?
+    feedback
+        .get()
+        .contains(ElementFeedback::of(object.element_kind()))
+        .then(|| object.dense_element(index))?
 }
 
 /// Overwrites an element that exists, if that is no news to the feedback.
 #[inline(always)]
-pub(crate) fn try_store(feedback: &Cell<ElementFeedback>, base: Value, key: Value, value: Value) -> bool {
+pub(crate) fn try_store(
+    feedback: &Cell<ElementFeedback>,
+    base: Value,
+    key: Value,
+    value: Value,
+) -> bool {
     let (Some(object), Some(index)) = (base.as_object(), key.as_int()) else { return false };
-    feedback.get().contains(ElementFeedback::of(object.element_kind())) && object.try_overwrite_element(index as u32, value)
+    feedback.get().contains(ElementFeedback::of(object.element_kind()))
+        && object.try_overwrite_element(index as u32, value)
 }
 
 impl Vm {
     /// `base[key]`, for any two values.
-    pub fn load_element(&mut self, feedback: &Cell<ElementFeedback>, base: Value, key: Value) -> JsResult<Value> {
+    pub fn load_element(
+        &mut self,
+        feedback: &Cell<ElementFeedback>,
+        base: Value,
+        key: Value,
+    ) -> JsResult<Value> {
         if let Some((cell, (index, seen))) = base.as_cell().zip(index_of(key))
             && cell.element_kind() != ElementKind::Sparse
         {
@@ -44,10 +59,15 @@ impl Vm {
             let element = match (base.as_object(), base.as_string()) {
                 (Some(object), _) if kind.is_typed() => object.typed_element(index),
                 (Some(object), _) => object.dense_element(index),
-                (_, string) => string.filter(|string| index < string.len()).map(|string| self.substring(string, index, index + 1).into()),
+                (_, string) => string
+                    .filter(|string| index < string.len())
+                    .map(|string| self.substring(string, index, index + 1).into()),
             };
             let seen = seen.with(ElementFeedback::of(kind));
-            self.widen_elements(feedback, if element.is_some() { seen } else { seen.with(ElementFeedback::ABSENT) });
+            self.widen_elements(
+                feedback,
+                if element.is_some() { seen } else { seen.with(ElementFeedback::ABSENT) },
+            );
             if element.is_some() || self.no_prototype_elements.holds() {
                 return Ok(element.unwrap_or(Value::UNDEFINED));
             }
@@ -60,16 +80,30 @@ impl Vm {
     }
 
     /// `base[key] = value`, for any three values.
-    pub fn store_element(&mut self, feedback: &Cell<ElementFeedback>, base: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
+    pub fn store_element(
+        &mut self,
+        feedback: &Cell<ElementFeedback>,
+        base: Value,
+        key: Value,
+        value: Value,
+        strict: bool,
+    ) -> JsResult<()> {
         if let Some((object, (index, seen))) = base.as_object().zip(index_of(key)) {
             let seen = seen.with(ElementFeedback::of(object.element_kind()));
             let seen = if object.element_kind().is_typed() {
-                let in_bounds = value.as_number().map(|number| object.set_typed_element(self, index, number));
-                in_bounds.map(|in_bounds| if in_bounds { seen } else { seen.with(ElementFeedback::ABSENT) })
+                let in_bounds =
+                    value.as_number().map(|number| object.set_typed_element(self, index, number));
+                in_bounds.map(
+                    |in_bounds| if in_bounds { seen } else { seen.with(ElementFeedback::ABSENT) },
+                )
             } else if object.try_overwrite_element(index, value) {
                 Some(seen)
-            } else if self.no_prototype_elements.holds() && object.try_put_dense(self, index, value) {
-                Some(seen.with(ElementFeedback::GROWTH).with(ElementFeedback::of(object.element_kind())))
+            } else if self.no_prototype_elements.holds() && object.try_put_dense(self, index, value)
+            {
+                Some(
+                    seen.with(ElementFeedback::GROWTH)
+                        .with(ElementFeedback::of(object.element_kind())),
+                )
             } else {
                 None
             };
@@ -87,7 +121,8 @@ impl Vm {
     /// A base that is `undefined` or `null` throws before the key is converted.
     fn require_coercible_base(&mut self, base: Value, key: Value, verb: &str) -> JsResult<()> {
         if base.is_nullish() {
-            let key = key.as_string().map(|key| key.to_text(self)).unwrap_or_else(|| self.describe(key));
+            let key =
+                key.as_string().map(|key| key.to_text(self)).unwrap_or_else(|| self.describe(key));
             return Err(self.nullish_base_error(base, &key, verb));
         }
         Ok(())

@@ -22,11 +22,17 @@ pub enum Handler {
     /// A prototype has the value, and the watch covers it. `undefined` if none has the property.
     Constant(Value),
     /// A prototype has the value, and it may change.
-    Inherited { holder: Object, slot: Slot },
+    Inherited {
+        holder: Object,
+        slot: Slot,
+    },
     /// A prototype has this getter or setter.
     InheritedAccessor(Object),
     /// The store adds the property.
-    Transition { shape: ShapeId, slot: Slot },
+    Transition {
+        shape: ShapeId,
+        slot: Slot,
+    },
     ArrayLength,
     StringLength,
 }
@@ -40,7 +46,8 @@ pub struct CacheEntry {
 }
 
 impl CacheEntry {
-    pub(super) const EMPTY: CacheEntry = CacheEntry { shape: ShapeId::NONE, handler: Handler::ArrayLength, watch: None };
+    pub(super) const EMPTY: CacheEntry =
+        CacheEntry { shape: ShapeId::NONE, handler: Handler::ArrayLength, watch: None };
 
     #[inline]
     pub(super) fn serves(&self, shape: ShapeId) -> bool {
@@ -54,9 +61,14 @@ impl Trace for CacheEntry {
         self.watch.trace(tracer);
         match self.handler {
             Handler::Constant(value) => value.trace(tracer),
-            Handler::Inherited { holder: object, .. } | Handler::InheritedAccessor(object) => object.trace(tracer),
+            Handler::Inherited { holder: object, .. } | Handler::InheritedAccessor(object) => {
+                object.trace(tracer)
+            }
             Handler::Transition { shape, .. } => shape.trace(tracer),
-            Handler::Own(_) | Handler::OwnAccessor(_) | Handler::ArrayLength | Handler::StringLength => {}
+            Handler::Own(_)
+            | Handler::OwnAccessor(_)
+            | Handler::ArrayLength
+            | Handler::StringLength => {}
         }
     }
 }
@@ -117,7 +129,9 @@ impl Handler {
     pub(super) fn load(self, vm: &mut Vm, receiver: Value) -> JsResult<Value> {
         match self.try_load(receiver) {
             Some(value) => Ok(value),
-            None => self.accessor(Access::Load, receiver).map_or(Ok(Value::UNDEFINED), |getter| vm.call(getter.into(), receiver, &[])),
+            None => self
+                .accessor(Access::Load, receiver)
+                .map_or(Ok(Value::UNDEFINED), |getter| vm.call(getter.into(), receiver, &[])),
         }
     }
 
@@ -138,7 +152,12 @@ const UNCACHEABLE: Attributes = Attributes::INDIRECT.with(Attributes::ERROR_TEXT
 impl Vm {
     /// What the access does for every receiver of this shape, if that is always the same. This
     /// runs no program code.
-    pub fn resolve(&mut self, access: Access, shape: ShapeId, key: PropertyKey) -> Option<CacheEntry> {
+    pub fn resolve(
+        &mut self,
+        access: Access,
+        shape: ShapeId,
+        key: PropertyKey,
+    ) -> Option<CacheEntry> {
         let own = |handler| Some(CacheEntry { shape, handler, watch: None });
         if access == Access::Load && key == self.names.length {
             match self.shapes[shape].class {
@@ -152,11 +171,19 @@ impl Vm {
         }
         self.shapes.note_cached(shape);
         if let Some(entry) = self.shapes[shape].find(key) {
-            let is_free = !self.shapes[shape].is_watched() || entry.attributes.has(Attributes::VARIABLE);
+            let is_free =
+                !self.shapes[shape].is_watched() || entry.attributes.has(Attributes::VARIABLE);
             return match entry.attributes {
                 attributes if attributes.has(UNCACHEABLE) => None,
-                attributes if attributes.has(Attributes::ACCESSOR) => own(Handler::OwnAccessor(entry.slot)),
-                attributes if access == Access::Store && !(attributes.has(Attributes::WRITABLE) && is_free) => None,
+                attributes if attributes.has(Attributes::ACCESSOR) => {
+                    own(Handler::OwnAccessor(entry.slot))
+                }
+                attributes
+                    if access == Access::Store
+                        && !(attributes.has(Attributes::WRITABLE) && is_free) =>
+                {
+                    None
+                }
                 _ => own(Handler::Own(entry.slot)),
             };
         }
@@ -168,14 +195,20 @@ impl Vm {
             Some(self.shapes[shape].is_watched().then_some(shape)?)
         };
         let handler = match self.resolve_on_chain(access, prototype, key)? {
-            Handler::Constant(_) | Handler::Inherited { .. } if access == Access::Store => self.transition_handler(shape, key)?,
+            Handler::Constant(_) | Handler::Inherited { .. } if access == Access::Store => {
+                self.transition_handler(shape, key)?
+            }
             handler => handler,
         };
         Some(CacheEntry { shape, handler, watch: watched.map(|watched| self.chain_watch(watched)) })
     }
 
     /// What a load from this very object gives while the watch holds, if the object is watched.
-    pub fn resolve_on_watched(&mut self, object: Object, key: PropertyKey) -> Option<(Handler, Gc<Watch>)> {
+    pub fn resolve_on_watched(
+        &mut self,
+        object: Object,
+        key: PropertyKey,
+    ) -> Option<(Handler, Gc<Watch>)> {
         self.shapes[object.shape()].is_watched().then_some(())?;
         let handler = self.resolve_on_chain(Access::Load, Some(object), key)?;
         Some((handler, self.chain_watch(object.shape())))
@@ -199,13 +232,20 @@ impl Vm {
         match shape.class {
             Class::Array | Class::StringWrapper | Class::String => key == self.names.length,
             Class::TypedArray => key.is_numeric(),
-            Class::Closure | Class::NativeFunction => shape.has_lazy_properties && self.is_lazy_function_key(key),
+            Class::Closure | Class::NativeFunction => {
+                shape.has_lazy_properties && self.is_lazy_function_key(key)
+            }
             _ => shape.has_lazy_properties,
         }
     }
 
     /// Searches a chain of watched objects. For a store, a data handler means that nothing forbids it.
-    fn resolve_on_chain(&mut self, access: Access, first: Option<Object>, key: PropertyKey) -> Option<Handler> {
+    fn resolve_on_chain(
+        &mut self,
+        access: Access,
+        first: Option<Object>,
+        key: PropertyKey,
+    ) -> Option<Handler> {
         for holder in std::iter::successors(first, |holder| holder.prototype(self)) {
             if self.hides_key(holder.shape(), key) {
                 return None;
@@ -214,11 +254,13 @@ impl Vm {
             let property = holder.read_named(entry);
             return match property.accessors() {
                 _ if entry.attributes.has(UNCACHEABLE) => None,
-                Some((getter, setter)) => {
-                    if access == Access::Load { getter } else { setter }.as_object().map(Handler::InheritedAccessor)
-                }
+                Some((getter, setter)) => if access == Access::Load { getter } else { setter }
+                    .as_object()
+                    .map(Handler::InheritedAccessor),
                 None if access == Access::Store && !property.is_writable() => None,
-                None if entry.attributes.has(Attributes::VARIABLE) => Some(Handler::Inherited { holder, slot: entry.slot }),
+                None if entry.attributes.has(Attributes::VARIABLE) => {
+                    Some(Handler::Inherited { holder, slot: entry.slot })
+                }
                 None => Some(Handler::Constant(property.stored)),
             };
         }
@@ -227,7 +269,10 @@ impl Vm {
 
     fn transition_handler(&mut self, from: ShapeId, key: PropertyKey) -> Option<Handler> {
         let shape = &self.shapes[from];
-        let can_add = shape.is_shared() && shape.extensible && !shape.has_lazy_properties && from >= ShapeId::FIRST_OBJECT;
+        let can_add = shape.is_shared()
+            && shape.extensible
+            && !shape.has_lazy_properties
+            && from >= ShapeId::FIRST_OBJECT;
         (can_add && shape.slot_count < MAX_SHARED_PROPERTIES).then_some(())?;
         let shape = self.shapes.transition(&mut self.heap, from, key, Attributes::DEFAULT);
         Some(Handler::Transition { shape, slot: self.shapes[shape].find(key)?.slot })

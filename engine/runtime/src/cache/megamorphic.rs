@@ -28,13 +28,15 @@ impl MegamorphicCache {
 
     #[inline]
     fn position(access: Access, shape: ShapeId, key: PropertyKey) -> usize {
-        (key.stable_hash() as usize + shape.0 as usize + access as usize * (ENTRIES / 2 + 1)) % ENTRIES
+        (key.stable_hash() as usize + shape.0 as usize + access as usize * (ENTRIES / 2 + 1))
+            % ENTRIES
     }
 
     #[inline]
     fn find(&self, access: Access, shape: ShapeId, key: PropertyKey) -> Option<&Handler> {
         let line = self.lines.get(Self::position(access, shape, key))?;
-        (line.key == Some(key) && line.access == access && line.entry.serves(shape)).then_some(&line.entry.handler)
+        (line.key == Some(key) && line.access == access && line.entry.serves(shape))
+            .then_some(&line.entry.handler)
     }
 
     /// Loads an own inline property, if the cache knows where it is.
@@ -50,15 +52,29 @@ impl MegamorphicCache {
 
 impl Vm {
     #[inline]
-    pub(super) fn shared_handler(&mut self, access: Access, shape: ShapeId, key: PropertyKey) -> Option<Handler> {
-        self.megamorphic_cache.find(access, shape, key).copied().or_else(|| self.fill_shared_cache(access, shape, key))
+    pub(super) fn shared_handler(
+        &mut self,
+        access: Access,
+        shape: ShapeId,
+        key: PropertyKey,
+    ) -> Option<Handler> {
+        self.megamorphic_cache
+            .find(access, shape, key)
+            .copied()
+            .or_else(|| self.fill_shared_cache(access, shape, key))
     }
 
-    fn fill_shared_cache(&mut self, access: Access, shape: ShapeId, key: PropertyKey) -> Option<Handler> {
+    fn fill_shared_cache(
+        &mut self,
+        access: Access,
+        shape: ShapeId,
+        key: PropertyKey,
+    ) -> Option<Handler> {
         let entry = self.resolve(access, shape, key)?;
         let lines = &mut self.megamorphic_cache.lines;
         lines.resize(ENTRIES, Line { key: None, access, entry: CacheEntry::EMPTY });
-        lines[MegamorphicCache::position(access, shape, key)] = Line { key: Some(key), access, entry };
+        lines[MegamorphicCache::position(access, shape, key)] =
+            Line { key: Some(key), access, entry };
         Some(entry.handler)
     }
 
@@ -80,7 +96,13 @@ impl Vm {
     }
 
     /// `base[key] = value`. If that is not allowed, it throws when `strict`.
-    pub fn set(&mut self, base: Value, key: PropertyKey, value: Value, strict: bool) -> JsResult<()> {
+    pub fn set(
+        &mut self,
+        base: Value,
+        key: PropertyKey,
+        value: Value,
+        strict: bool,
+    ) -> JsResult<()> {
         if let Some(object) = base.as_object()
             && self.is_worth_caching(object, key)
             && let Some(handler) = self.shared_handler(Access::Store, object.shape(), key)

@@ -39,7 +39,8 @@ impl PropertyCache {
     }
 
     fn entries(&self) -> impl Iterator<Item = &Cell<CacheEntry>> {
-        std::iter::once(&self.first).chain(self.others.get().into_iter().flat_map(|others| others.iter()))
+        std::iter::once(&self.first)
+            .chain(self.others.get().into_iter().flat_map(|others| others.iter()))
     }
 
     /// The shapes that the cache holds, in the order in which they came.
@@ -62,7 +63,11 @@ impl PropertyCache {
         if self.first.get().serves(shape) {
             return Some(self.first.get().handler);
         }
-        self.others.get()?.iter().find(|entry| entry.get().serves(shape)).map(|entry| entry.get().handler)
+        self.others
+            .get()?
+            .iter()
+            .find(|entry| entry.get().serves(shape))
+            .map(|entry| entry.get().handler)
     }
 
     /// Loads, if the cache knows how and no getter has to run.
@@ -96,7 +101,8 @@ impl PropertyCache {
 
     #[inline]
     pub fn store(&self, vm: &mut Vm, receiver: Value, value: Value, strict: bool) -> JsResult<()> {
-        if let Some((handler, object)) = self.handler(vm, Access::Store, receiver).zip(receiver.as_object())
+        if let Some((handler, object)) =
+            self.handler(vm, Access::Store, receiver).zip(receiver.as_object())
             && handler.store(vm, object, value)?
         {
             return Ok(());
@@ -110,13 +116,18 @@ impl PropertyCache {
         if self.is_megamorphic.get() {
             return vm.shared_handler(access, receiver.receiver_shape()?, self.key);
         }
-        receiver.receiver_shape().and_then(|shape| self.find(shape)).or_else(|| self.miss(vm, access, receiver))
+        receiver
+            .receiver_shape()
+            .and_then(|shape| self.find(shape))
+            .or_else(|| self.miss(vm, access, receiver))
     }
 
     fn miss(&self, vm: &mut Vm, access: Access, receiver: Value) -> Option<Handler> {
         let old_state = self.state_name();
         self.has_run.set(true);
-        receiver.as_function().inspect(|function| function.make_lazy_properties(vm, Some(self.key)));
+        receiver
+            .as_function()
+            .inspect(|function| function.make_lazy_properties(vm, Some(self.key)));
         let entry = vm.resolve(access, receiver.receiver_shape()?, self.key)?;
         if let Handler::OwnAccessor(_) = entry.handler {
             self.own_accessor.set(entry.handler.accessor(access, receiver));
@@ -164,7 +175,8 @@ impl Vm {
     pub fn describe_shape(&self, id: ShapeId) -> String {
         const MAX_SHOWN: usize = 4;
         let shape = &self.shapes[id];
-        let mut keys: Vec<_> = shape.entries().iter().take(MAX_SHOWN + 1).map(|entry| entry.key.to_text()).collect();
+        let mut keys: Vec<_> =
+            shape.entries().iter().take(MAX_SHOWN + 1).map(|entry| entry.key.to_text()).collect();
         if let Some(excess) = keys.get_mut(MAX_SHOWN) {
             *excess = "...".to_owned();
         }

@@ -8,9 +8,15 @@ static BOUND_CONSTRUCTOR: NativeSpec = NativeSpec::new("", 0, call_bound).constr
 
 impl Vm {
     /// The standard's BoundFunctionCreate.
-    pub fn new_bound_function(&mut self, target: Object, this: Value, arguments: &[Value]) -> JsResult<Object> {
+    pub fn new_bound_function(
+        &mut self,
+        target: Object,
+        this: Value,
+        arguments: &[Value],
+    ) -> JsResult<Object> {
         let prototype = target.get_prototype_of(self)?;
-        let data = Storage::from_slice(&mut self.heap, &[&[target.into(), this], arguments].concat());
+        let data =
+            Storage::from_slice(&mut self.heap, &[&[target.into(), this], arguments].concat());
         let spec = if target.is_constructor() { &BOUND_CONSTRUCTOR } else { &BOUND };
         let bound = self.new_native_closure(spec, data.into());
         bound.set_prototype_of(self, prototype)?;
@@ -21,7 +27,8 @@ impl Vm {
 impl Object {
     fn bound_data(self) -> Option<Storage> {
         let spec = self.native_spec()?;
-        (std::ptr::eq(spec, &BOUND) || std::ptr::eq(spec, &BOUND_CONSTRUCTOR)).then(|| Storage::of(self.native_data()))?
+        (std::ptr::eq(spec, &BOUND) || std::ptr::eq(spec, &BOUND_CONSTRUCTOR))
+            .then(|| Storage::of(self.native_data()))?
     }
 
     pub fn bound_target(self) -> Option<Object> {

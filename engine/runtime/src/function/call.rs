@@ -14,12 +14,18 @@ use crate::{FunctionInfo, JsResult, Object, Value, Vm};
 /// Takes the callee, `this`, `new.target` (`undefined` for a plain call), and the count and
 /// address of the arguments, which the caller keeps alive. For `new`, a closure's caller makes the
 /// receiver and chooses between it and the result.
-pub type Entry = unsafe extern "C" fn(&mut Vm, Value, Value, Value, usize, *const Value) -> JsResult<Value>;
+pub type Entry =
+    unsafe extern "C" fn(&mut Vm, Value, Value, Value, usize, *const Value) -> JsResult<Value>;
 
 const _: () = assert!(offset_of!(FunctionInfo, entry) == 0);
 const _: () = assert!(offset_of!(NativeSpec, entry) == MANAGED_VALUE as usize);
 
-pub(super) fn allocate_native(vm: &mut Vm, shape: ShapeId, spec: &'static NativeSpec, data: Value) -> Object {
+pub(super) fn allocate_native(
+    vm: &mut Vm,
+    shape: ShapeId,
+    spec: &'static NativeSpec,
+    data: Value,
+) -> Object {
     let function = Object::allocate(vm, shape, &[]);
     assert!(function.class() == Class::NativeFunction);
     // SAFETY: a native function has its spec in this field, which the collector skips.
@@ -55,16 +61,28 @@ impl Object {
     #[inline]
     pub fn closure_parts(self) -> Option<(Gc<FunctionInfo>, Value)> {
         // SAFETY: a closure has these in these fields.
-        (self.class() == Class::Closure).then(|| unsafe { (self.cell().read(SHARED), self.cell().read(CONTEXT)) })
+        (self.class() == Class::Closure)
+            .then(|| unsafe { (self.cell().read(SHARED), self.cell().read(CONTEXT)) })
     }
 
     /// Calls this function through its entry.
     #[inline]
-    pub(crate) fn invoke(self, vm: &mut Vm, this: Value, new_target: Value, arguments: &[Value]) -> JsResult<Value> {
+    pub(crate) fn invoke(
+        self,
+        vm: &mut Vm,
+        this: Value,
+        new_target: Value,
+        arguments: &[Value],
+    ) -> JsResult<Value> {
         assert!(self.is_callable());
         // SAFETY: both kinds of function point at something with an entry at this offset.
         unsafe {
-            let entry = self.cell().read::<*const u8>(SHARED).add(MANAGED_VALUE as usize).cast::<Entry>().read();
+            let entry = self
+                .cell()
+                .read::<*const u8>(SHARED)
+                .add(MANAGED_VALUE as usize)
+                .cast::<Entry>()
+                .read();
             entry(vm, self.into(), this, new_target, arguments.len(), arguments.as_ptr())
         }
     }
@@ -81,8 +99,14 @@ impl Vm {
     }
 
     /// The standard's Construct. `new_target` must be the callee, or else a constructor.
-    pub fn construct(&mut self, callee: Value, arguments: &[Value], new_target: Value) -> JsResult<Value> {
-        let (Some(constructor), Some(target)) = (callee.as_object().filter(|callee| callee.is_constructor()), new_target.as_object())
+    pub fn construct(
+        &mut self,
+        callee: Value,
+        arguments: &[Value],
+        new_target: Value,
+    ) -> JsResult<Value> {
+        let (Some(constructor), Some(target)) =
+            (callee.as_object().filter(|callee| callee.is_constructor()), new_target.as_object())
         else {
             return Err(self.not_a(callee, "a constructor"));
         };

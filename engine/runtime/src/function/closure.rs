@@ -78,7 +78,8 @@ impl Object {
 
     pub(crate) fn make_function_properties(self, vm: &mut Vm) {
         let info = self.function_info();
-        let length = info.map(|info| info.code.length).or(self.native_spec().map(|spec| spec.length));
+        let length =
+            info.map(|info| info.code.length).or(self.native_spec().map(|spec| spec.length));
         let name = vm.intern_text(&self.function_name().unwrap_or_default());
         self.set_shape(vm.root_shape(self.prototype(vm), self.class(), 1));
         let length = Value::int(length.unwrap_or(0).into());
@@ -87,8 +88,16 @@ impl Object {
         let Some(info) = info else { return };
         if info.is_constructor() {
             let prototype = vm.new_object();
-            prototype.add_named(vm, vm.names.constructor, Property::data(self.into(), Attributes::HIDDEN));
-            self.add_named(vm, vm.names.prototype, Property::data(prototype.into(), Attributes::WRITABLE));
+            prototype.add_named(
+                vm,
+                vm.names.constructor,
+                Property::data(self.into(), Attributes::HIDDEN),
+            );
+            self.add_named(
+                vm,
+                vm.names.prototype,
+                Property::data(prototype.into(), Attributes::WRITABLE),
+            );
             // A constructor is often also a namespace. Factories make a few closures that are.
             const MAX_WATCHED_CLOSURES: u32 = 32;
             if info.closures.get() <= MAX_WATCHED_CLOSURES {

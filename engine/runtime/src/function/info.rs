@@ -49,7 +49,9 @@ impl FunctionInfo {
         let constants: Box<[Value]> = code.constants.iter().map(load).collect();
         let info = FunctionInfo {
             entry: Cell::new(FunctionInfo::INTERPRETER),
-            budget: Cell::new(vm.tiering.as_ref().map_or(i32::MAX, |tiering| tiering.initial_budget())),
+            budget: Cell::new(
+                vm.tiering.as_ref().map_or(i32::MAX, |tiering| tiering.initial_budget()),
+            ),
             invocations: Cell::new(0),
             closures: Cell::new(0),
             has_caught: Cell::new(false),
@@ -73,7 +75,9 @@ impl FunctionInfo {
     #[inline]
     pub fn child(&self, vm: &mut Vm, index: FunctionIndex) -> Gc<FunctionInfo> {
         let slot = &self.children[index.index()];
-        let child = slot.get().unwrap_or_else(|| FunctionInfo::new(vm, Rc::clone(&self.code.functions[index.index()])));
+        let child = slot.get().unwrap_or_else(|| {
+            FunctionInfo::new(vm, Rc::clone(&self.code.functions[index.index()]))
+        });
         slot.set(Some(child));
         child
     }

@@ -46,7 +46,14 @@ pub struct NativeSpec {
 
 impl NativeSpec {
     pub const fn new(name: &'static str, length: u16, function: NativeFunction) -> NativeSpec {
-        NativeSpec { name, entry: call::native_entry, function, length, is_constructor: false, builtin: None }
+        NativeSpec {
+            name,
+            entry: call::native_entry,
+            function,
+            length,
+            is_constructor: false,
+            builtin: None,
+        }
     }
 
     /// Lets `new` call the function, which must then return an object.
@@ -78,7 +85,11 @@ impl Vm {
 
     /// `Function.prototype`, which has to exist before any other function can. It starts with no
     /// properties.
-    pub fn new_function_prototype(&mut self, spec: &'static NativeSpec, prototype: Object) -> Object {
+    pub fn new_function_prototype(
+        &mut self,
+        spec: &'static NativeSpec,
+        prototype: Object,
+    ) -> Object {
         let shape = self.root_shape(Some(prototype), Class::NativeFunction, 1);
         call::allocate_native(self, shape, spec, Value::UNDEFINED)
     }

@@ -192,7 +192,12 @@ impl Heap {
                 live_bytes += size;
             } else {
                 // SAFETY: the cell is unreachable, and was allocated with this layout.
-                unsafe { alloc::dealloc(std::ptr::with_exposed_provenance_mut(address), large_layout(size)) };
+                unsafe {
+                    alloc::dealloc(
+                        std::ptr::with_exposed_provenance_mut(address),
+                        large_layout(size),
+                    )
+                };
             }
             is_live
         });

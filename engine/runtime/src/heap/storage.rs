@@ -15,13 +15,20 @@ pub struct Storage(HeapCell);
 impl Storage {
     /// A storage that starts with `values`, and is filled up with `filler`.
     #[inline]
-    pub fn new(heap: &mut Heap, capacity: u32, values: impl IntoIterator<Item = Value>, filler: Value) -> Storage {
+    pub fn new(
+        heap: &mut Heap,
+        capacity: u32,
+        values: impl IntoIterator<Item = Value>,
+        filler: Value,
+    ) -> Storage {
         let header = header_word(capacity, Class::Values, ElementKind::Plain);
         // SAFETY: every word up to the capacity is written.
         unsafe {
             let cell = heap.allocate(offset_of(capacity), header);
             let values = values.into_iter().chain(std::iter::repeat(filler));
-            (0..capacity).zip(values).for_each(|(index, value)| cell.store(offset_of(index), value));
+            (0..capacity)
+                .zip(values)
+                .for_each(|(index, value)| cell.store(offset_of(index), value));
             Storage(cell)
         }
     }
@@ -67,13 +74,20 @@ pub struct Bytes(HeapCell);
 
 impl Bytes {
     /// `capacity` words, which start with `words`, and are filled up with `filler`.
-    pub fn new(heap: &mut Heap, capacity: u32, words: impl IntoIterator<Item = u64>, filler: u64) -> Bytes {
+    pub fn new(
+        heap: &mut Heap,
+        capacity: u32,
+        words: impl IntoIterator<Item = u64>,
+        filler: u64,
+    ) -> Bytes {
         let header = header_word(capacity, Class::Bytes, ElementKind::Plain);
         // SAFETY: every word up to the capacity is written.
         unsafe {
             let cell = heap.allocate(offset_of(capacity), header);
             let words = words.into_iter().chain(std::iter::repeat(filler));
-            (0..capacity).zip(words).for_each(|(index, word)| cell.pointer::<u64>(offset_of(index)).write(word));
+            (0..capacity)
+                .zip(words)
+                .for_each(|(index, word)| cell.pointer::<u64>(offset_of(index)).write(word));
             Bytes(cell)
         }
     }
@@ -86,7 +100,12 @@ impl Bytes {
     #[inline]
     pub fn words(&self) -> &[Cell<u64>] {
         // SAFETY: the cell holds this many initialized words, and a pointer into it keeps it alive.
-        unsafe { std::slice::from_raw_parts(self.0.pointer(offset_of(0)), self.0.read::<u32>(storage::CAPACITY) as usize) }
+        unsafe {
+            std::slice::from_raw_parts(
+                self.0.pointer(offset_of(0)),
+                self.0.read::<u32>(storage::CAPACITY) as usize,
+            )
+        }
     }
 
     pub fn bytes(&self) -> &[Cell<u8>] {

@@ -55,7 +55,9 @@ pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
         match *cursor.instruction() {
             Instruction::Move { dst, src } => give!(dst, frame.get(src)),
             Instruction::LoadInt { dst, value } => give!(dst, Value::int(value)),
-            Instruction::LoadConstant { dst, constant } => give!(dst, function.constants[constant.index()]),
+            Instruction::LoadConstant { dst, constant } => {
+                give!(dst, function.constants[constant.index()])
+            }
             Instruction::LoadUndefined { dst } => give!(dst, Value::UNDEFINED),
             Instruction::LoadNull { dst } => give!(dst, Value::NULL),
             Instruction::LoadBoolean { dst, value } => give!(dst, value.into()),
@@ -74,29 +76,51 @@ pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
                     give!(dst, value)
                 }
             }
-            Instruction::StoreGlobal { src, slot } if feedback.globals[slot.index()].try_store(frame.get(src)) => next!(),
+            Instruction::StoreGlobal { src, slot }
+                if feedback.globals[slot.index()].try_store(frame.get(src)) =>
+            {
+                next!()
+            }
             Instruction::GetProperty { dst, object, slot } => {
                 if let Some(value) = feedback.properties[slot.index()].try_load(frame.get(object)) {
                     give!(dst, value)
                 }
             }
             Instruction::SetProperty { object, src, slot }
-                if feedback.properties[slot.index()].try_store(vm, frame.get(object), frame.get(src)) =>
+                if feedback.properties[slot.index()].try_store(
+                    vm,
+                    frame.get(object),
+                    frame.get(src),
+                ) =>
             {
                 next!()
             }
             Instruction::GetElement { dst, object, key, slot } => {
-                if let Some(value) = element::try_load(&feedback.elements[slot.index()], frame.get(object), frame.get(key)) {
+                if let Some(value) = element::try_load(
+                    &feedback.elements[slot.index()],
+                    frame.get(object),
+                    frame.get(key),
+                ) {
                     give!(dst, value)
                 }
             }
             Instruction::SetElement { object, key, src, slot }
-                if element::try_store(&feedback.elements[slot.index()], frame.get(object), frame.get(key), frame.get(src)) =>
+                if element::try_store(
+                    &feedback.elements[slot.index()],
+                    frame.get(object),
+                    frame.get(key),
+                    frame.get(src),
+                ) =>
             {
                 next!()
             }
             Instruction::Binary { op, dst, lhs, rhs, slot } => {
-                if let Some(value) = try_binary(&feedback.types[slot.index()], op, frame.get(lhs), frame.operand(rhs)) {
+                if let Some(value) = try_binary(
+                    &feedback.types[slot.index()],
+                    op,
+                    frame.get(lhs),
+                    frame.operand(rhs),
+                ) {
                     give!(dst, value)
                 }
             }
@@ -106,22 +130,45 @@ pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
                 }
             }
             Instruction::Compare { op, dst, lhs, rhs, slot } => {
-                if let Some(holds) = try_compare(&feedback.types[slot.index()], op, frame.get(lhs), frame.operand(rhs)) {
+                if let Some(holds) = try_compare(
+                    &feedback.types[slot.index()],
+                    op,
+                    frame.get(lhs),
+                    frame.operand(rhs),
+                ) {
                     give!(dst, holds.into())
                 }
             }
-            Instruction::Test { predicate, dst, src, expected } => give!(dst, (frame.get(src).satisfies(predicate) == expected).into()),
-            Instruction::Call { dst, callee, arguments, slot } => call!(dst, callee, Value::UNDEFINED, arguments, slot),
-            Instruction::CallMethod { dst, callee, this, arguments, slot } => call!(dst, callee, frame.get(this), arguments, slot),
+            Instruction::Test { predicate, dst, src, expected } => {
+                give!(dst, (frame.get(src).satisfies(predicate) == expected).into())
+            }
+            Instruction::Call { dst, callee, arguments, slot } => {
+                call!(dst, callee, Value::UNDEFINED, arguments, slot)
+            }
+            Instruction::CallMethod { dst, callee, this, arguments, slot } => {
+                call!(dst, callee, frame.get(this), arguments, slot)
+            }
             Instruction::Jump { target } => jump_if!(true, target),
-            Instruction::JumpIfTest { predicate, src, expected, target } => jump_if!(frame.get(src).satisfies(predicate) == expected, target),
+            Instruction::JumpIfTest { predicate, src, expected, target } => {
+                jump_if!(frame.get(src).satisfies(predicate) == expected, target)
+            }
             Instruction::JumpIfCompare { op, lhs, rhs, slot, target } => {
-                if let Some(holds) = try_compare(&feedback.types[slot.index()], op, frame.get(lhs), frame.operand(rhs)) {
+                if let Some(holds) = try_compare(
+                    &feedback.types[slot.index()],
+                    op,
+                    frame.get(lhs),
+                    frame.operand(rhs),
+                ) {
                     jump_if!(holds, target)
                 }
             }
             Instruction::JumpUnlessCompare { op, lhs, rhs, slot, target } => {
-                if let Some(holds) = try_compare(&feedback.types[slot.index()], op, frame.get(lhs), frame.operand(rhs)) {
+                if let Some(holds) = try_compare(
+                    &feedback.types[slot.index()],
+                    op,
+                    frame.get(lhs),
+                    frame.operand(rhs),
+                ) {
                     jump_if!(!holds, target)
                 }
             }
@@ -146,14 +193,20 @@ pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
 }
 
 #[inline(always)]
-fn try_binary(feedback: &Cell<TypeFeedback>, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+fn try_binary(
+    feedback: &Cell<TypeFeedback>,
+    op: BinaryOp,
+    left: Value,
+    right: Value,
+) -> Option<Value> {
     if let Some((left, right)) = left.as_int().zip(right.as_int())
         && TypeFeedback::INT32.is_within(feedback.get())
         && let Some(result) = int32_binary(op, left, right)
     {
         return Some(Value::int(result));
     }
-    let is_arithmetic = matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide);
+    let is_arithmetic =
+        matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide);
     (is_arithmetic && TypeFeedback::DOUBLE.is_within(feedback.get())).then_some(())?;
     Some(Value::number(number_binary(op, left.as_number()?, right.as_number()?)))
 }
@@ -171,9 +224,16 @@ fn try_unary(feedback: &Cell<TypeFeedback>, op: UnaryOp, operand: Value) -> Opti
 }
 
 #[inline(always)]
-fn try_compare(feedback: &Cell<TypeFeedback>, op: CompareOp, left: Value, right: Value) -> Option<bool> {
+fn try_compare(
+    feedback: &Cell<TypeFeedback>,
+    op: CompareOp,
+    left: Value,
+    right: Value,
+) -> Option<bool> {
     if let Some((left, right)) = left.as_int().zip(right.as_int()) {
-        return TypeFeedback::INT32.is_within(feedback.get()).then(|| number_compare(op, left, right));
+        return TypeFeedback::INT32
+            .is_within(feedback.get())
+            .then(|| number_compare(op, left, right));
     }
     TypeFeedback::DOUBLE.is_within(feedback.get()).then_some(())?;
     Some(number_compare(op, left.as_number()?, right.as_number()?))

@@ -22,16 +22,25 @@ pub struct ValueStack {
 impl ValueStack {
     pub(crate) fn new(bytes: usize) -> ValueStack {
         // Room for the largest frame at least. Pages that no frame reaches are never touched.
-        let mut memory = Vec::with_capacity((bytes / size_of::<Value>()).max(2 * usize::from(u16::MAX)));
+        let mut memory =
+            Vec::with_capacity((bytes / size_of::<Value>()).max(2 * usize::from(u16::MAX)));
         let range = memory.spare_capacity_mut().as_mut_ptr_range();
-        ValueStack { top: range.start.cast(), end: range.end.cast(), start: range.start.cast(), _memory: memory }
+        ValueStack {
+            top: range.start.cast(),
+            end: range.end.cast(),
+            start: range.start.cast(),
+            _memory: memory,
+        }
     }
 }
 
 impl Trace for ValueStack {
     fn trace(&self, tracer: &mut Tracer) {
         // SAFETY: frames are filled as they are pushed.
-        unsafe { std::slice::from_raw_parts(self.start, self.top.offset_from_unsigned(self.start)) }.trace(tracer);
+        unsafe {
+            std::slice::from_raw_parts(self.start, self.top.offset_from_unsigned(self.start))
+        }
+        .trace(tracer);
     }
 }
 
@@ -67,14 +76,24 @@ impl Frame {
 
     /// Pushes the frame of a call, and fills the registers that the entry is to fill.
     #[inline(always)]
-    pub fn push_call(vm: &mut Vm, callee: Value, this: Value, new_target: Value, arguments: &[Value]) -> JsResult<Frame> {
-        let (function, context) = callee.as_object().and_then(|callee| callee.closure_parts()).expect("the callee is a closure");
+    pub fn push_call(
+        vm: &mut Vm,
+        callee: Value,
+        this: Value,
+        new_target: Value,
+        arguments: &[Value],
+    ) -> JsResult<Frame> {
+        let (function, context) = callee
+            .as_object()
+            .and_then(|callee| callee.closure_parts())
+            .expect("the callee is a closure");
         let frame = Frame::push(vm, function)?;
         frame.set(Register::CALLEE, callee);
         frame.set(Register::THIS, this);
         frame.set(Register::NEW_TARGET, new_target);
         frame.set(Register::CONTEXT, context);
-        let parameters = RegisterList { first: Register::FIRST_PARAMETER, count: function.code.parameter_count };
+        let parameters =
+            RegisterList { first: Register::FIRST_PARAMETER, count: function.code.parameter_count };
         for (register, &argument) in parameters.iter().zip(arguments) {
             frame.set(register, argument);
         }
@@ -115,7 +134,9 @@ impl Frame {
     #[inline(always)]
     pub(super) fn list(&self, list: RegisterList) -> &[Value] {
         // SAFETY: as in `get`. Nothing writes a list's registers while their instruction runs.
-        unsafe { std::slice::from_raw_parts(self.registers.add(list.first.index()), list.count.into()) }
+        unsafe {
+            std::slice::from_raw_parts(self.registers.add(list.first.index()), list.count.into())
+        }
     }
 }
 
@@ -141,7 +162,10 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub(super) fn offset(self) -> Offset {
-        Offset(((self.current.addr() - self.instructions.as_ptr().addr()) / size_of::<Instruction>()) as u32)
+        Offset(
+            ((self.current.addr() - self.instructions.as_ptr().addr()) / size_of::<Instruction>())
+                as u32,
+        )
     }
 
     #[inline(always)]
@@ -165,5 +189,7 @@ pub(crate) unsafe extern "C" fn entry(
     arguments: *const Value,
 ) -> JsResult<Value> {
     // SAFETY: the contract of `Entry`.
-    super::call(vm, callee, this, new_target, unsafe { std::slice::from_raw_parts(arguments, count) })
+    super::call(vm, callee, this, new_target, unsafe {
+        std::slice::from_raw_parts(arguments, count)
+    })
 }

@@ -25,7 +25,13 @@ pub enum Resume {
 }
 
 #[inline(always)]
-fn call(vm: &mut Vm, callee: Value, this: Value, new_target: Value, arguments: &[Value]) -> JsResult<Value> {
+fn call(
+    vm: &mut Vm,
+    callee: Value,
+    this: Value,
+    new_target: Value,
+    arguments: &[Value],
+) -> JsResult<Value> {
     let closure = callee.as_object().expect("the callee is a closure");
     let function = closure.function_info().expect("the callee is a closure");
     if function.spend_budget() && function.on_hot_call(vm) {
@@ -81,7 +87,9 @@ impl Frame {
                 instruction.written().inspect(|&dst| self.set(dst, result));
                 Ok(match instruction {
                     Instruction::JumpIfCompare { target, .. } if result == Value::TRUE => target,
-                    Instruction::JumpUnlessCompare { target, .. } if result == Value::FALSE => target,
+                    Instruction::JumpUnlessCompare { target, .. } if result == Value::FALSE => {
+                        target
+                    }
                     _ => Offset(offset.0 + 1),
                 })
             }

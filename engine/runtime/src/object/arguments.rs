@@ -13,7 +13,8 @@ impl Vm {
         if self.common_shapes.arguments[usize::from(strict)] == ShapeId::NONE {
             let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
             let root = self.root_shape(Some(prototype), Class::Arguments, 2);
-            let with_length = self.shapes.transition(&mut self.heap, root, self.names.length, Attributes::HIDDEN);
+            let with_length =
+                self.shapes.transition(&mut self.heap, root, self.names.length, Attributes::HIDDEN);
             let attributes = if strict { Attributes::ACCESSOR } else { Attributes::HIDDEN };
             self.common_shapes.arguments[usize::from(strict)] =
                 self.shapes.transition(&mut self.heap, with_length, self.names.callee, attributes);
@@ -25,14 +26,16 @@ impl Vm {
     pub fn strict_callee(&mut self) -> Value {
         if self.strict_callee.is_undefined() {
             let thrower = self.intrinsic(Intrinsic::ThrowTypeError).into();
-            self.strict_callee = Property::accessor(self, thrower, thrower, Attributes::NONE).stored;
+            self.strict_callee =
+                Property::accessor(self, thrower, thrower, Attributes::NONE).stored;
         }
         self.strict_callee
     }
 
     pub fn new_arguments(&mut self, callee: Value, strict: bool, values: &[Value]) -> Object {
         let shape = self.arguments_shape(strict);
-        let (length, callee) = (values.len() as u32, if strict { self.strict_callee() } else { callee });
+        let (length, callee) =
+            (values.len() as u32, if strict { self.strict_callee() } else { callee });
         let arguments = Object::allocate(self, shape, &[length.into(), callee]);
         let elements = dense_storage(self, ElementKind::Plain, length, values.iter().copied());
         arguments.set_elements(ElementKind::Plain, elements);
@@ -58,8 +61,9 @@ impl Object {
     }
 
     pub(super) fn read_mapped(self, stored: Property) -> Property {
-        self.mapped_slot(stored)
-            .map_or(stored, |(context, slot)| Property::data(context.get(slot), stored.attributes.visible()))
+        self.mapped_slot(stored).map_or(stored, |(context, slot)| {
+            Property::data(context.get(slot), stored.attributes.visible())
+        })
     }
 
     /// What to store in place of `current` so that the element becomes `new`.

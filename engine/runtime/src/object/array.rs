@@ -59,12 +59,20 @@ impl Vm {
     }
 
     pub fn new_array_at(&mut self, site: ArraySite, values: &[Value]) -> Object {
-        let kind = values.iter().fold(self.site_kind(site), |kind, &value| kind.join(kind_for(value)));
+        let kind =
+            values.iter().fold(self.site_kind(site), |kind, &value| kind.join(kind_for(value)));
         let shape = self.array_shape();
         self.allocate_array(shape, site, kind, values.len() as u32, values)
     }
 
-    fn allocate_array(&mut self, shape: ShapeId, site: ArraySite, kind: ElementKind, length: u32, values: &[Value]) -> Object {
+    fn allocate_array(
+        &mut self,
+        shape: ShapeId,
+        site: ArraySite,
+        kind: ElementKind,
+        length: u32,
+        values: &[Value],
+    ) -> Object {
         self.widen_site(site, kind);
         let array = Object::allocate(self, shape, &[]);
         array.set_elements(kind, dense_storage(self, kind, length, values.iter().copied()));
@@ -120,7 +128,10 @@ impl Object {
 
     pub(super) fn length_property(self) -> Property {
         let is_writable = !self.cell().has_flag(flags::ARRAY_LENGTH_READ_ONLY);
-        Property::data(self.length().into(), Attributes::NONE.with_if(Attributes::WRITABLE, is_writable))
+        Property::data(
+            self.length().into(),
+            Attributes::NONE.with_if(Attributes::WRITABLE, is_writable),
+        )
     }
 
     /// The standard's ArraySetLength.
@@ -161,7 +172,11 @@ impl Object {
         let (kind, capacity) = (self.element_kind(), self.capacity());
         if length > self.length() {
             let grown = length.max(capacity + capacity / 2).min(MAX_DENSE_LENGTH);
-            self.reshape_dense(vm, kind.to_holey(), if length <= capacity { capacity } else { grown });
+            self.reshape_dense(
+                vm,
+                kind.to_holey(),
+                if length <= capacity { capacity } else { grown },
+            );
         } else {
             (length..self.length()).for_each(|index| self.write_dense(index, Value::HOLE));
         }

@@ -26,10 +26,15 @@ impl Object {
     pub(crate) fn allocate(vm: &mut Vm, id: ShapeId, values: &[Value]) -> Object {
         let shape = &vm.shapes[id];
         let class = shape.class;
-        assert!(shape.slot_count as usize == values.len() && shape.slot_count <= shape.inline_capacity);
+        assert!(
+            shape.slot_count as usize == values.len() && shape.slot_count <= shape.inline_capacity
+        );
         // SAFETY: every field is written. The collector skips the slots that the shape does not use.
         unsafe {
-            let cell = vm.heap.allocate(shape.object_size() as usize, header_word(id.0, class, ElementKind::Plain));
+            let cell = vm.heap.allocate(
+                shape.object_size() as usize,
+                header_word(id.0, class, ElementKind::Plain),
+            );
             cell.store(OVERFLOW as usize, vm.empty_storage.into());
             cell.store(ELEMENTS as usize, vm.empty_storage.into());
             for index in 0..class.internal_words() {
@@ -124,7 +129,13 @@ impl Object {
     }
 
     /// Points a typed array at the part of its buffer that compiled code will access unchecked.
-    pub(crate) fn set_typed_elements(self, kind: ElementKind, bytes: Bytes, byte_offset: u32, length: u32) {
+    pub(crate) fn set_typed_elements(
+        self,
+        kind: ElementKind,
+        bytes: Bytes,
+        byte_offset: u32,
+        length: u32,
+    ) {
         let end = byte_offset as usize + length as usize * kind.element_size() as usize;
         assert!(kind.is_typed() && self.class() == Class::TypedArray && end <= bytes.bytes().len());
         let first = Value::from(bytes).bits() + u64::from(storage::DATA) + u64::from(byte_offset);
@@ -177,7 +188,8 @@ impl Object {
     /// The internal fields that hold values. The first of some classes holds something else.
     #[inline]
     fn value_fields(self) -> std::ops::Range<u32> {
-        let first_is_raw = matches!(self.class(), Class::Array | Class::TypedArray | Class::NativeFunction);
+        let first_is_raw =
+            matches!(self.class(), Class::Array | Class::TypedArray | Class::NativeFunction);
         u32::from(first_is_raw)..self.class().internal_words()
     }
 

@@ -3,7 +3,7 @@
 use birdstrike_base::layout::{Class, ShapeId, flags};
 
 use crate::shape::{Shape, filled_capacity};
-use crate::{Attributes, Intrinsic, JsResult, Object, PropertyKey, Value, Vm};
+use crate::{Attributes, Intrinsic, JsResult, Object, PropertyKey, Vm};
 
 /// Inline slots for an object that starts empty, and will probably not stay so.
 const DEFAULT_CAPACITY: u32 = 5;
@@ -14,7 +14,12 @@ const MAX_LITERAL_CAPACITY: u32 = 29;
 
 impl Vm {
     /// The shape without properties for objects of this prototype, class and size.
-    pub(crate) fn root_shape(&mut self, prototype: Option<Object>, class: Class, capacity: u32) -> ShapeId {
+    pub(crate) fn root_shape(
+        &mut self,
+        prototype: Option<Object>,
+        class: Class,
+        capacity: u32,
+    ) -> ShapeId {
         let capacity = filled_capacity(class, capacity);
         let known = self.root_shapes(prototype).len();
         for index in 0..known {
@@ -38,8 +43,14 @@ impl Vm {
     /// An empty object of a class other than the arrays' and functions'. Its internal fields are
     /// `undefined`.
     pub fn new_object_of(&mut self, class: Class, prototype: Option<Object>) -> Object {
-        assert!(!matches!(class, Class::Array | Class::TypedArray) && class < Class::FIRST_FUNCTION);
-        let shape = self.root_shape(prototype, class, if class == Class::Object { DEFAULT_CAPACITY } else { 1 });
+        assert!(
+            !matches!(class, Class::Array | Class::TypedArray) && class < Class::FIRST_FUNCTION
+        );
+        let shape = self.root_shape(
+            prototype,
+            class,
+            if class == Class::Object { DEFAULT_CAPACITY } else { 1 },
+        );
         Object::allocate(self, shape, &[])
     }
 
@@ -52,10 +63,16 @@ impl Vm {
     /// The shape of an object literal with the first of these keys: as many as fit inline.
     pub(crate) fn literal_shape(&mut self, keys: &[PropertyKey]) -> ShapeId {
         let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
-        let capacity = if keys.is_empty() { DEFAULT_CAPACITY } else { MAX_LITERAL_CAPACITY.min(keys.len() as u32) };
+        let capacity = if keys.is_empty() {
+            DEFAULT_CAPACITY
+        } else {
+            MAX_LITERAL_CAPACITY.min(keys.len() as u32)
+        };
         let root = self.root_shape(Some(prototype), Class::Object, capacity);
         let inline_keys = keys.iter().take(capacity as usize);
-        inline_keys.fold(root, |shape, &key| self.shapes.transition(&mut self.heap, shape, key, Attributes::DEFAULT))
+        inline_keys.fold(root, |shape, &key| {
+            self.shapes.transition(&mut self.heap, shape, key, Attributes::DEFAULT)
+        })
     }
 
     /// The shape that `new` gives to objects with this prototype.
@@ -84,7 +101,11 @@ impl Vm {
     }
 
     /// The standard's GetPrototypeFromConstructor.
-    pub fn prototype_from_constructor(&mut self, constructor: Object, default: Intrinsic) -> JsResult<Object> {
+    pub fn prototype_from_constructor(
+        &mut self,
+        constructor: Object,
+        default: Intrinsic,
+    ) -> JsResult<Object> {
         let prototype = self.get(constructor.into(), self.names.prototype)?;
         Ok(prototype.as_object().unwrap_or_else(|| self.intrinsic(default)))
     }

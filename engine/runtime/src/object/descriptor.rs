@@ -21,7 +21,10 @@ impl Property {
     /// Either function may be `undefined`.
     pub fn accessor(vm: &mut Vm, getter: Value, setter: Value, attributes: Attributes) -> Property {
         let stored = Storage::from_slice(&mut vm.heap, &[getter, setter]).into();
-        Property { stored, attributes: attributes.without(Attributes::WRITABLE).with(Attributes::ACCESSOR) }
+        Property {
+            stored,
+            attributes: attributes.without(Attributes::WRITABLE).with(Attributes::ACCESSOR),
+        }
     }
 
     /// The value, unless this is an accessor.
@@ -31,7 +34,8 @@ impl Property {
 
     /// The getter and the setter, if this is an accessor.
     pub fn accessors(self) -> Option<(Value, Value)> {
-        let pair = Storage::of(self.stored).filter(|_| self.attributes.has(Attributes::ACCESSOR))?;
+        let pair =
+            Storage::of(self.stored).filter(|_| self.attributes.has(Attributes::ACCESSOR))?;
         Some((pair.get(GETTER), pair.get(SETTER)))
     }
 
@@ -94,9 +98,14 @@ impl Descriptor {
         }
         let mut keeps = |new: Option<Value>, old| new.is_none_or(|new| vm.same_value(new, old));
         match current.accessors() {
-            Some((getter, setter)) => !self.is_data() && keeps(self.get, getter) && keeps(self.set, setter),
+            Some((getter, setter)) => {
+                !self.is_data() && keeps(self.get, getter) && keeps(self.set, setter)
+            }
             None if self.is_accessor() => false,
-            None => current.is_writable() || (self.writable != Some(true) && keeps(self.value, current.stored)),
+            None => {
+                current.is_writable()
+                    || (self.writable != Some(true) && keeps(self.value, current.stored))
+            }
         }
     }
 
@@ -105,14 +114,26 @@ impl Descriptor {
         let current = current.unwrap_or(Property::data(Value::UNDEFINED, Attributes::NONE));
         let attributes = Attributes::NONE
             .with_if(Attributes::ENUMERABLE, self.enumerable.unwrap_or(current.is_enumerable()))
-            .with_if(Attributes::CONFIGURABLE, self.configurable.unwrap_or(current.is_configurable()));
+            .with_if(
+                Attributes::CONFIGURABLE,
+                self.configurable.unwrap_or(current.is_configurable()),
+            );
         if self.is_accessor() || (!self.is_data() && current.accessors().is_some()) {
-            let (getter, setter) = current.accessors().unwrap_or((Value::UNDEFINED, Value::UNDEFINED));
-            return Property::accessor(vm, self.get.unwrap_or(getter), self.set.unwrap_or(setter), attributes);
+            let (getter, setter) =
+                current.accessors().unwrap_or((Value::UNDEFINED, Value::UNDEFINED));
+            return Property::accessor(
+                vm,
+                self.get.unwrap_or(getter),
+                self.set.unwrap_or(setter),
+                attributes,
+            );
         }
         let attributes = attributes
             .with_if(Attributes::WRITABLE, self.writable.unwrap_or(current.is_writable()))
-            .with_if(Attributes::ERROR_TEXT, self.value.is_none() && current.attributes.has(Attributes::ERROR_TEXT));
+            .with_if(
+                Attributes::ERROR_TEXT,
+                self.value.is_none() && current.attributes.has(Attributes::ERROR_TEXT),
+            );
         Property::data(self.value.or(current.value()).unwrap_or(Value::UNDEFINED), attributes)
     }
 }

@@ -41,7 +41,12 @@ pub(super) fn double_bits(value: Value) -> u64 {
 }
 
 /// A storage for dense elements of this kind.
-pub(super) fn dense_storage(vm: &mut Vm, kind: ElementKind, capacity: u32, values: impl Iterator<Item = Value>) -> Value {
+pub(super) fn dense_storage(
+    vm: &mut Vm,
+    kind: ElementKind,
+    capacity: u32,
+    values: impl Iterator<Item = Value>,
+) -> Value {
     if kind.is_double_array() {
         Bytes::new(&mut vm.heap, capacity, values.map(double_bits), DOUBLE_HOLE).into()
     } else if capacity == 0 {
@@ -61,7 +66,10 @@ impl Object {
     #[inline]
     pub(super) fn capacity(self) -> u32 {
         let elements = self.elements();
-        Storage::of(elements).map_or_else(|| Bytes::of(elements).map_or(0, |bytes| bytes.words().len() as u32), Storage::capacity)
+        Storage::of(elements).map_or_else(
+            || Bytes::of(elements).map_or(0, |bytes| bytes.words().len() as u32),
+            Storage::capacity,
+        )
     }
 
     /// An element that is in dense storage. `None` says nothing about other places.
@@ -70,7 +78,9 @@ impl Object {
         let kind = self.element_kind();
         if kind <= ElementKind::HoleyAny {
             let storage = Storage::of(self.elements())?;
-            (index < storage.capacity()).then(|| storage.get(index)).filter(|value| !value.is_hole())
+            (index < storage.capacity())
+                .then(|| storage.get(index))
+                .filter(|value| !value.is_hole())
         } else if kind.is_double_array() {
             let bits = Bytes::of(self.elements())?.words().get(index as usize)?.get();
             (bits != DOUBLE_HOLE).then(|| Value::number(f64::from_bits(bits)))
@@ -93,7 +103,11 @@ impl Object {
     #[inline]
     pub fn try_overwrite_element(self, index: u32, value: Value) -> bool {
         let kind = self.element_kind();
-        let fits = if kind.is_int32_array() { value.as_int().is_some() } else { !kind.is_double_array() || value.is_number() };
+        let fits = if kind.is_int32_array() {
+            value.as_int().is_some()
+        } else {
+            !kind.is_double_array() || value.is_number()
+        };
         let can_write = fits && self.dense_element(index).is_some();
         if can_write {
             self.write_dense(index, value);
@@ -128,7 +142,8 @@ impl Object {
     pub(super) fn reshape_dense(self, vm: &mut Vm, kind: ElementKind, capacity: u32) {
         let old_kind = self.element_kind();
         if capacity != self.capacity() || kind.is_double_array() != old_kind.is_double_array() {
-            let values = (0..self.capacity()).map(|index| self.dense_element(index).unwrap_or(Value::HOLE));
+            let values =
+                (0..self.capacity()).map(|index| self.dense_element(index).unwrap_or(Value::HOLE));
             self.set_elements(kind, dense_storage(vm, kind, capacity, values));
         }
         if kind != old_kind {
@@ -143,7 +158,9 @@ impl Object {
 
     pub(super) fn make_sparse(self, vm: &mut Vm) -> Gc<SparseElements> {
         self.sparse().unwrap_or_else(|| {
-            let entry = |index| Some((index, Property::data(self.dense_element(index)?, Attributes::DEFAULT)));
+            let entry = |index| {
+                Some((index, Property::data(self.dense_element(index)?, Attributes::DEFAULT)))
+            };
             let map: BTreeMap<_, _> = (0..self.capacity()).filter_map(entry).collect();
             vm.heap.account(map.len() * SPARSE_ENTRY_FOOTPRINT);
             let sparse = Gc::new(&mut vm.heap, SparseElements(RefCell::new(map)));
@@ -157,16 +174,22 @@ impl Object {
             let stored = sparse.0.borrow().get(&index).copied();
             return stored.map(|property| self.read_mapped(property)).or_else(|| {
                 let string = self.wrapped_string().filter(|string| index < string.len())?;
-                Some(Property::data(vm.substring(string, index, index + 1).into(), Attributes::ENUMERABLE))
+                Some(Property::data(
+                    vm.substring(string, index, index + 1).into(),
+                    Attributes::ENUMERABLE,
+                ))
             });
         }
-        let value = if self.is_dense() { self.dense_element(index) } else { self.typed_element(index) };
+        let value =
+            if self.is_dense() { self.dense_element(index) } else { self.typed_element(index) };
         value.map(|value| Property::data(value, Attributes::DEFAULT))
     }
 
     /// Sets or adds an element of any object but a typed array, with no checks.
     pub(super) fn put_element(self, vm: &mut Vm, index: u32, property: Property) {
-        if property.attributes == Attributes::DEFAULT && self.try_put_dense(vm, index, property.stored) {
+        if property.attributes == Attributes::DEFAULT
+            && self.try_put_dense(vm, index, property.stored)
+        {
             return;
         }
         let sparse = self.make_sparse(vm);

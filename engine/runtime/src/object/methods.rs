@@ -3,7 +3,10 @@
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 
-use crate::{Attributes, Descriptor, Intrinsic, JsResult, Object, Property, PropertyKey, RootedVec, Value, Vm};
+use crate::{
+    Attributes, Descriptor, Intrinsic, JsResult, Object, Property, PropertyKey, RootedVec, Value,
+    Vm,
+};
 
 impl Object {
     pub fn get_prototype_of(self, vm: &mut Vm) -> JsResult<Option<Object>> {
@@ -14,8 +17,12 @@ impl Object {
         if prototype == self.prototype(vm) {
             return Ok(true);
         }
-        let makes_cycle = std::iter::successors(prototype, |link| link.prototype(vm)).any(|link| link == self);
-        if makes_cycle || !self.is_extensible(vm)? || self == vm.intrinsic(Intrinsic::ObjectPrototype) {
+        let makes_cycle =
+            std::iter::successors(prototype, |link| link.prototype(vm)).any(|link| link == self);
+        if makes_cycle
+            || !self.is_extensible(vm)?
+            || self == vm.intrinsic(Intrinsic::ObjectPrototype)
+        {
             return Ok(false);
         }
         self.replace_prototype(vm, prototype);
@@ -74,7 +81,12 @@ impl Object {
         Ok(self.find_property(vm, key).is_some())
     }
 
-    pub fn get_with_receiver(self, vm: &mut Vm, key: PropertyKey, receiver: Value) -> JsResult<Value> {
+    pub fn get_with_receiver(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        receiver: Value,
+    ) -> JsResult<Value> {
         let Some((_, property)) = self.find_property(vm, key) else { return Ok(Value::UNDEFINED) };
         vm.note_read(property);
         match property.accessors() {
@@ -85,7 +97,13 @@ impl Object {
     }
 
     /// The standard's `[[Set]]`, which tells whether it was allowed.
-    pub fn set_with_receiver(self, vm: &mut Vm, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
+    pub fn set_with_receiver(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        value: Value,
+        receiver: Value,
+    ) -> JsResult<bool> {
         let mut holder = self;
         let found = loop {
             if holder.owns_numeric_key(key) && receiver == holder.into() {
@@ -101,7 +119,9 @@ impl Object {
         };
         match found.map(|property| (property.accessors(), property.is_writable())) {
             Some((Some((_, Value::UNDEFINED)), _) | (None, false)) => return Ok(false),
-            Some((Some((_, setter)), _)) => return vm.call(setter, receiver, &[value]).map(|_| true),
+            Some((Some((_, setter)), _)) => {
+                return vm.call(setter, receiver, &[value]).map(|_| true);
+            }
             _ => {}
         }
         let Some(receiver) = receiver.as_object() else { return Ok(false) };
@@ -113,7 +133,12 @@ impl Object {
         receiver.define_own_property(vm, key, descriptor)
     }
 
-    pub fn define_own_property(self, vm: &mut Vm, key: PropertyKey, descriptor: Descriptor) -> JsResult<bool> {
+    pub fn define_own_property(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        descriptor: Descriptor,
+    ) -> JsResult<bool> {
         let is_array = self.class() == Class::Array;
         if is_array && key == vm.names.length {
             return self.define_length(vm, descriptor);
@@ -124,11 +149,16 @@ impl Object {
         let current = self.own_property(vm, key);
         let is_allowed = match (current, key.as_index()) {
             (Some(current), _) => descriptor.may_replace(vm, current),
-            (None, Some(index)) if is_array && index >= self.length() && !self.length_property().is_writable() => false,
+            (None, Some(index))
+                if is_array && index >= self.length() && !self.length_property().is_writable() =>
+            {
+                false
+            }
             (None, _) => self.is_extensible(vm)?,
         };
         // This covers a string wrapper's own properties, which have no storage.
-        let cannot_change = current.is_some_and(|current| !current.is_configurable() && !current.is_writable());
+        let cannot_change =
+            current.is_some_and(|current| !current.is_configurable() && !current.is_writable());
         if is_allowed && !cannot_change {
             let property = descriptor.apply_to(vm, current);
             self.put(vm, key, property);
@@ -136,8 +166,15 @@ impl Object {
         Ok(is_allowed)
     }
 
-    fn define_typed_element(self, vm: &mut Vm, key: PropertyKey, descriptor: Descriptor) -> JsResult<bool> {
-        let Some(index) = key.as_index().filter(|&index| index < self.length()) else { return Ok(false) };
+    fn define_typed_element(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        descriptor: Descriptor,
+    ) -> JsResult<bool> {
+        let Some(index) = key.as_index().filter(|&index| index < self.length()) else {
+            return Ok(false);
+        };
         let flags = [descriptor.configurable, descriptor.enumerable, descriptor.writable];
         if descriptor.is_accessor() || flags.contains(&Some(false)) {
             return Ok(false);
@@ -177,7 +214,9 @@ impl Object {
     pub(crate) fn keys(self, vm: &mut Vm) -> Vec<PropertyKey> {
         self.make_lazy_properties(vm, None);
         let mut keys: Vec<_> = self.element_indices().into_iter().map(PropertyKey::index).collect();
-        keys.extend(matches!(self.class(), Class::Array | Class::StringWrapper).then_some(vm.names.length));
+        keys.extend(
+            matches!(self.class(), Class::Array | Class::StringWrapper).then_some(vm.names.length),
+        );
         keys.extend(vm.shapes[self.shape()].entries().iter().map(|entry| entry.key));
         keys
     }
@@ -185,7 +224,10 @@ impl Object {
     /// The standard's `[[OwnPropertyKeys]]`.
     pub fn own_keys(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
         // Engines give functions and errors own properties of their choosing.
-        if self.is_builtin() || self.is_callable() || matches!(self.class(), Class::Error | Class::Arguments) {
+        if self.is_builtin()
+            || self.is_callable()
+            || matches!(self.class(), Class::Error | Class::Arguments)
+        {
             vm.touch(TouchKind::BuiltinKeyOrder);
         }
         let keys = self.keys(vm);

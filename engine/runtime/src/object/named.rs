@@ -46,7 +46,8 @@ impl Object {
 
     #[inline]
     pub(crate) fn read_named(self, entry: Entry) -> Property {
-        let stored = self.global_cell(entry).map_or_else(|| self.slot(entry.slot), |cell| cell.value());
+        let stored =
+            self.global_cell(entry).map_or_else(|| self.slot(entry.slot), |cell| cell.value());
         Property { stored, attributes: entry.attributes }
     }
 
@@ -79,7 +80,12 @@ impl Object {
             && index >= self.overflow().capacity()
         {
             let capacity = overflow_capacity(index + 1);
-            self.set_overflow(Storage::new(&mut vm.heap, capacity, self.overflow().iter(), Value::UNDEFINED));
+            self.set_overflow(Storage::new(
+                &mut vm.heap,
+                capacity,
+                self.overflow().iter(),
+                Value::UNDEFINED,
+            ));
         }
         self.set_slot(slot, value);
     }

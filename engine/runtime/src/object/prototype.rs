@@ -19,7 +19,8 @@ impl Object {
         }
         if !vm.shapes[self.shape()].is_watched() {
             self.set_shape(vm.shapes.detach(&mut vm.heap, self.shape()));
-            vm.shapes[self.shape()].sharing = Sharing::Unique { is_cached: false, watched: Some(Box::default()) };
+            vm.shapes[self.shape()].sharing =
+                Sharing::Unique { is_cached: false, watched: Some(Box::default()) };
         }
     }
 
@@ -46,7 +47,9 @@ impl Object {
 
     /// Tells all that relies on a watched object that it changes.
     pub(crate) fn break_watch(self, vm: &mut Vm, reason: &'static str) {
-        if let Some(watch) = vm.shapes[self.shape()].watched().and_then(|watched| watched.watch.take()) {
+        if let Some(watch) =
+            vm.shapes[self.shape()].watched().and_then(|watched| watched.watch.take())
+        {
             watch.fire(vm, reason);
         }
     }

@@ -23,13 +23,23 @@ impl Vm {
         };
         self.reserve(length as usize)?;
         let buffer = self.new_object_of(Class::ArrayBuffer, Some(prototype));
-        buffer.set_internal(BUFFER_BYTES, Bytes::new(&mut self.heap, (length as u32).div_ceil(8), [], 0).into());
+        buffer.set_internal(
+            BUFFER_BYTES,
+            Bytes::new(&mut self.heap, (length as u32).div_ceil(8), [], 0).into(),
+        );
         buffer.set_internal(BUFFER_LENGTH, length.into());
         Ok(buffer)
     }
 
     /// A view of `length` elements, which must be aligned and lie inside the buffer.
-    pub fn new_typed_array(&mut self, kind: ElementKind, prototype: Object, buffer: Object, byte_offset: u32, length: u32) -> Object {
+    pub fn new_typed_array(
+        &mut self,
+        kind: ElementKind,
+        prototype: Object,
+        buffer: Object,
+        byte_offset: u32,
+        length: u32,
+    ) -> Object {
         let shape = self.root_shape(Some(prototype), Class::TypedArray, 0);
         let array = Object::allocate(self, shape, &[]);
         array.set_typed_elements(kind, buffer.buffer_bytes().0, byte_offset, length);
@@ -43,7 +53,8 @@ impl Object {
     /// The storage of an array buffer, and how many of its bytes the buffer has.
     pub fn buffer_bytes(self) -> (Bytes, u32) {
         assert!(self.class() == Class::ArrayBuffer);
-        let bytes = Bytes::of(self.internal(BUFFER_BYTES)).zip(self.internal(BUFFER_LENGTH).as_int());
+        let bytes =
+            Bytes::of(self.internal(BUFFER_BYTES)).zip(self.internal(BUFFER_LENGTH).as_int());
         bytes.map(|(bytes, length)| (bytes, length as u32)).expect("buffers are made whole")
     }
 
@@ -66,7 +77,9 @@ impl Object {
 
     fn note_buffer_use(self, vm: &mut Vm, flag: u8) {
         self.cell().set_flag(flag);
-        if self.cell().has_flag(flags::BUFFER_IS_ALIASED) && self.cell().has_flag(flags::BUFFER_HOLDS_NAN) {
+        if self.cell().has_flag(flags::BUFFER_IS_ALIASED)
+            && self.cell().has_flag(flags::BUFFER_HOLDS_NAN)
+        {
             vm.touch(TouchKind::NanBits);
         }
     }
@@ -100,7 +113,8 @@ impl Object {
     #[inline]
     pub fn set_typed_element(self, vm: &mut Vm, index: u32, mut number: f64) -> bool {
         let Some(bytes) = self.element_bytes(index) else { return false };
-        let write = |source: &[u8]| bytes.iter().zip(source).for_each(|(cell, &byte)| cell.set(byte));
+        let write =
+            |source: &[u8]| bytes.iter().zip(source).for_each(|(cell, &byte)| cell.set(byte));
         if number.is_nan() && self.element_kind() >= ElementKind::Float32 {
             // Every tier stores this one NaN.
             number = f64::NAN;
@@ -111,7 +125,9 @@ impl Object {
             ElementKind::Float32 => write(&(number as f32).to_ne_bytes()),
             ElementKind::Uint8Clamped => write(&[number::to_uint8_clamped(number)]),
             ElementKind::Int8 | ElementKind::Uint8 => write(&[number::to_int32(number) as u8]),
-            ElementKind::Int16 | ElementKind::Uint16 => write(&(number::to_int32(number) as u16).to_ne_bytes()),
+            ElementKind::Int16 | ElementKind::Uint16 => {
+                write(&(number::to_int32(number) as u16).to_ne_bytes())
+            }
             _ => write(&number::to_int32(number).to_ne_bytes()),
         }
         true

@@ -24,7 +24,9 @@ impl Vm {
     fn string_property(&mut self, base: Value, key: PropertyKey) -> Option<Value> {
         let string = base.as_string()?;
         match key.as_index() {
-            Some(index) => (index < string.len()).then(|| self.substring(string, index, index + 1).into()),
+            Some(index) => {
+                (index < string.len()).then(|| self.substring(string, index, index + 1).into())
+            }
             None => (key == self.names.length).then(|| string.len().into()),
         }
     }
@@ -36,11 +38,18 @@ impl Vm {
         }
     }
 
-    pub(crate) fn set_uncached(&mut self, base: Value, key: PropertyKey, value: Value, strict: bool) -> JsResult<()> {
+    pub(crate) fn set_uncached(
+        &mut self,
+        base: Value,
+        key: PropertyKey,
+        value: Value,
+        strict: bool,
+    ) -> JsResult<()> {
         let is_allowed = self.string_property(base, key).is_none()
             && self.lookup_start(base, key, "set")?.set_with_receiver(self, key, value, base)?;
         if !is_allowed && strict {
-            let message = format!("Cannot set property '{}' of {}", key.to_text(), self.describe(base));
+            let message =
+                format!("Cannot set property '{}' of {}", key.to_text(), self.describe(base));
             return Err(self.type_error(&message));
         }
         Ok(())
@@ -55,7 +64,8 @@ impl Vm {
     /// `object[index]`.
     #[inline]
     pub fn get_index(&mut self, object: Object, index: u64) -> JsResult<Value> {
-        if let Some(value) = u32::try_from(index).ok().and_then(|index| object.dense_element(index)) {
+        if let Some(value) = u32::try_from(index).ok().and_then(|index| object.dense_element(index))
+        {
             return Ok(value);
         }
         let key = self.index_key(index);
@@ -76,7 +86,12 @@ impl Vm {
     }
 
     /// The standard's DefinePropertyOrThrow.
-    pub fn define_or_throw(&mut self, object: Object, key: PropertyKey, descriptor: Descriptor) -> JsResult<()> {
+    pub fn define_or_throw(
+        &mut self,
+        object: Object,
+        key: PropertyKey,
+        descriptor: Descriptor,
+    ) -> JsResult<()> {
         if object.define_own_property(self, key, descriptor)? {
             return Ok(());
         }
@@ -84,7 +99,12 @@ impl Vm {
     }
 
     /// The standard's CreateDataPropertyOrThrow.
-    pub fn create_data_property(&mut self, object: Object, key: PropertyKey, value: Value) -> JsResult<()> {
+    pub fn create_data_property(
+        &mut self,
+        object: Object,
+        key: PropertyKey,
+        value: Value,
+    ) -> JsResult<()> {
         if key.as_index().is_some_and(|index| object.try_put_dense(self, index, value)) {
             return Ok(());
         }
@@ -111,7 +131,9 @@ impl Vm {
 
     /// The standard's CreateListFromArrayLike.
     pub fn list_from_array_like(&mut self, value: Value) -> JsResult<RootedVec<Value>> {
-        let Some(object) = value.as_object() else { return Err(self.not_a(value, "a list of arguments")) };
+        let Some(object) = value.as_object() else {
+            return Err(self.not_a(value, "a list of arguments"));
+        };
         let length = self.length_of_array_like(object)?;
         if length > MAX_APPLIED_ARGUMENTS {
             self.touch(TouchKind::SizeLimit);
@@ -126,13 +148,18 @@ impl Vm {
 
     /// The `instanceof` operator.
     pub fn instance_of(&mut self, value: Value, constructor: Value) -> JsResult<bool> {
-        let Some(mut function) = constructor.as_function() else { return Err(self.not_a(constructor, "callable")) };
+        let Some(mut function) = constructor.as_function() else {
+            return Err(self.not_a(constructor, "callable"));
+        };
         while let Some(target) = function.bound_target() {
             function = target;
         }
         let Some(object) = value.as_object() else { return Ok(false) };
         let prototype = self.get(function.into(), self.names.prototype)?;
-        let Some(prototype) = prototype.as_object() else { return Err(self.not_a(prototype, "a prototype object")) };
-        Ok(std::iter::successors(object.prototype(self), |link| link.prototype(self)).any(|link| link == prototype))
+        let Some(prototype) = prototype.as_object() else {
+            return Err(self.not_a(prototype, "a prototype object"));
+        };
+        Ok(std::iter::successors(object.prototype(self), |link| link.prototype(self))
+            .any(|link| link == prototype))
     }
 }

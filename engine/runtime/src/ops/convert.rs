@@ -107,7 +107,12 @@ impl Vm {
 
     /// The receiver that a sloppy function sees.
     pub fn coerce_this(&mut self, this: Value) -> Value {
-        if this.is_nullish() { self.global_object() } else { self.to_object(this).expect("only nullish values fail") }.into()
+        if this.is_nullish() {
+            self.global_object()
+        } else {
+            self.to_object(this).expect("only nullish values fail")
+        }
+        .into()
     }
 
     /// `===`.
@@ -116,7 +121,11 @@ impl Vm {
         if let Some((left, right)) = left.as_number().zip(right.as_number()) {
             return left == right;
         }
-        left == right || left.as_string().zip(right.as_string()).is_some_and(|(left, right)| self.strings_equal(left, right))
+        left == right
+            || left
+                .as_string()
+                .zip(right.as_string())
+                .is_some_and(|(left, right)| self.strings_equal(left, right))
     }
 
     pub fn same_value(&mut self, left: Value, right: Value) -> bool {
@@ -134,7 +143,8 @@ impl Vm {
         if left.as_object().is_some() && right.as_object().is_some() {
             return Ok(left == right);
         }
-        let (left, right) = (self.to_primitive(left, Hint::Default)?, self.to_primitive(right, Hint::Default)?);
+        let (left, right) =
+            (self.to_primitive(left, Hint::Default)?, self.to_primitive(right, Hint::Default)?);
         if left.is_nullish() || right.is_nullish() {
             return Ok(false);
         }

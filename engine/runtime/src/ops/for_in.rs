@@ -43,7 +43,9 @@ impl ForIn {
             }
         }
         // Another engine may have visited keys that were added on the way.
-        if !vm.has_touched(TouchKind::ChangingForIn) && enumerable_keys(vm, self.object) != self.keys {
+        if !vm.has_touched(TouchKind::ChangingForIn)
+            && enumerable_keys(vm, self.object) != self.keys
+        {
             vm.touch(TouchKind::ChangingForIn);
         }
         Ok(Value::UNDEFINED)
@@ -56,7 +58,9 @@ fn enumerable_keys(vm: &mut Vm, object: Option<Object>) -> Vec<PropertyKey> {
     let mut link = object;
     while let Some((holder, object)) = link.zip(object) {
         for key in holder.enumerable_keys(vm) {
-            if holder == object || object.find_property(vm, key).is_some_and(|(nearest, _)| nearest == holder) {
+            if holder == object
+                || object.find_property(vm, key).is_some_and(|(nearest, _)| nearest == holder)
+            {
                 keys.push(key);
             }
         }
@@ -68,7 +72,9 @@ fn enumerable_keys(vm: &mut Vm, object: Option<Object>) -> Vec<PropertyKey> {
 impl Object {
     fn enumerable_keys(self, vm: &mut Vm) -> Vec<PropertyKey> {
         let mut keys: Vec<_> = self.element_indices().into_iter().map(PropertyKey::index).collect();
-        keys.retain(|&key| self.own_property(vm, key).is_some_and(|property| property.is_enumerable()));
+        keys.retain(|&key| {
+            self.own_property(vm, key).is_some_and(|property| property.is_enumerable())
+        });
         // Lazy properties are not enumerable.
         keys.extend(vm.shapes[self.shape()].enumerable_keys());
         keys

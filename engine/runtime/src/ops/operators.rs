@@ -12,7 +12,9 @@ pub(crate) fn int32_binary(op: BinaryOp, left: i32, right: i32) -> Option<i32> {
     match op {
         BinaryOp::Add => left.checked_add(right),
         BinaryOp::Subtract => left.checked_sub(right),
-        BinaryOp::Multiply => left.checked_mul(right).filter(|&product| product != 0 || (left | right) >= 0),
+        BinaryOp::Multiply => {
+            left.checked_mul(right).filter(|&product| product != 0 || (left | right) >= 0)
+        }
         BinaryOp::Remainder if left >= 0 && right > 0 => Some(left % right),
         BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Exponentiate => None,
         BinaryOp::BitAnd => Some(left & right),
@@ -33,7 +35,9 @@ pub(crate) fn number_binary(op: BinaryOp, left: f64, right: f64) -> f64 {
         BinaryOp::Divide => left / right,
         BinaryOp::Remainder => number::remainder(left, right),
         BinaryOp::Exponentiate => number::pow(left, right),
-        BinaryOp::ShiftRightUnsigned => (to_int32(left) as u32).wrapping_shr(to_int32(right) as u32).into(),
+        BinaryOp::ShiftRightUnsigned => {
+            (to_int32(left) as u32).wrapping_shr(to_int32(right) as u32).into()
+        }
         _ => int32_binary(op, to_int32(left), to_int32(right)).map_or(f64::NAN, f64::from),
     }
 }
@@ -62,7 +66,9 @@ impl Value {
             Predicate::Number => self.is_number(),
             Predicate::String => self.as_string().is_some(),
             Predicate::Function => self.as_function().is_some(),
-            Predicate::TypeofObject => self == Value::NULL || self.as_object().is_some_and(|object| !object.is_callable()),
+            Predicate::TypeofObject => {
+                self == Value::NULL || self.as_object().is_some_and(|object| !object.is_callable())
+            }
         }
     }
 }
@@ -78,7 +84,12 @@ impl Vm {
             }
         }
         let (left, right) = (self.to_number(left)?, self.to_number(right)?);
-        Ok(if op == BinaryOp::Exponentiate { self.pow(left, right) } else { number_binary(op, left, right) }.into())
+        Ok(if op == BinaryOp::Exponentiate {
+            self.pow(left, right)
+        } else {
+            number_binary(op, left, right)
+        }
+        .into())
     }
 
     /// `Math.pow` and `**`, with the touch if the result is rounded.
@@ -108,9 +119,14 @@ impl Vm {
             CompareOp::NotEqual => return self.loosely_equal(left, right).map(|equal| !equal),
             _ => {}
         }
-        let (left, right) = (self.to_primitive(left, Hint::Number)?, self.to_primitive(right, Hint::Number)?);
+        let (left, right) =
+            (self.to_primitive(left, Hint::Number)?, self.to_primitive(right, Hint::Number)?);
         Ok(match left.as_string().zip(right.as_string()) {
-            Some((left, right)) => number_compare(op, left.units(self).compare(right.units(self)), std::cmp::Ordering::Equal),
+            Some((left, right)) => number_compare(
+                op,
+                left.units(self).compare(right.units(self)),
+                std::cmp::Ordering::Equal,
+            ),
             None => number_compare(op, self.to_number(left)?, self.to_number(right)?),
         })
     }

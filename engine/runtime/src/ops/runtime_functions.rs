@@ -5,15 +5,24 @@ use birdstrike_bytecode::RuntimeFunction;
 
 use super::for_in::ForIn;
 use crate::heap::Gc;
-use crate::{Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, JsResult, Property, Units, Value, Vm};
+use crate::{
+    Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, JsResult, Property, Units, Value, Vm,
+};
 
 impl Vm {
-    pub fn call_runtime(&mut self, caller: Gc<FunctionInfo>, function: RuntimeFunction, arguments: &[Value]) -> JsResult<Value> {
+    pub fn call_runtime(
+        &mut self,
+        caller: Gc<FunctionInfo>,
+        function: RuntimeFunction,
+        arguments: &[Value],
+    ) -> JsResult<Value> {
         let argument = |index: usize| arguments[index];
-        let object = |index: usize| arguments[index].as_object().expect("the bytecode passes an object");
+        let object =
+            |index: usize| arguments[index].as_object().expect("the bytecode passes an object");
         match function {
             RuntimeFunction::DeleteProperty => {
-                let (object, key) = (self.to_object(argument(0))?, self.to_property_key(argument(1))?);
+                let (object, key) =
+                    (self.to_object(argument(0))?, self.to_property_key(argument(1))?);
                 if !caller.code.strict {
                     return object.delete(self, key).map(Value::from);
                 }
@@ -25,14 +34,20 @@ impl Vm {
                 return self.delete_global(key).map(Value::from);
             }
             RuntimeFunction::HasProperty => {
-                let Some(object) = argument(1).as_object() else { return Err(self.not_a(argument(1), "an object")) };
+                let Some(object) = argument(1).as_object() else {
+                    return Err(self.not_a(argument(1), "an object"));
+                };
                 let key = self.to_property_key(argument(0))?;
                 return object.has_property(self, key).map(Value::from);
             }
             RuntimeFunction::ToString => return self.to_string(argument(0)).map(Value::from),
             RuntimeFunction::ToPropertyKey => {
                 let primitive = self.to_primitive(argument(0), Hint::String)?;
-                return if primitive.is_number() { Ok(primitive) } else { self.to_string(primitive).map(Value::from) };
+                return if primitive.is_number() {
+                    Ok(primitive)
+                } else {
+                    self.to_string(primitive).map(Value::from)
+                };
             }
             RuntimeFunction::DefineDataProperty => {
                 let key = self.to_property_key(argument(1))?;
@@ -40,13 +55,22 @@ impl Vm {
             }
             RuntimeFunction::DefineGetter | RuntimeFunction::DefineSetter => {
                 let key = self.to_property_key(argument(1))?;
-                let mut descriptor = Descriptor { enumerable: Some(true), configurable: Some(true), ..Descriptor::default() };
-                *if function == RuntimeFunction::DefineGetter { &mut descriptor.get } else { &mut descriptor.set } = Some(argument(2));
+                let mut descriptor = Descriptor {
+                    enumerable: Some(true),
+                    configurable: Some(true),
+                    ..Descriptor::default()
+                };
+                *if function == RuntimeFunction::DefineGetter {
+                    &mut descriptor.get
+                } else {
+                    &mut descriptor.set
+                } = Some(argument(2));
                 self.define_or_throw(object(0), key, descriptor)?;
             }
             RuntimeFunction::SetFunctionName => {
                 let (prefix, key) = (self.to_string(argument(2))?, self.to_string(argument(1))?);
-                let name = Property::data(self.concat(prefix, key)?.into(), Attributes::CONFIGURABLE);
+                let name =
+                    Property::data(self.concat(prefix, key)?.into(), Attributes::CONFIGURABLE);
                 object(0).put(self, self.names.name, name);
             }
             RuntimeFunction::SetLiteralPrototype => {
@@ -54,10 +78,16 @@ impl Vm {
                     object(0).set_prototype_of(self, argument(1).as_object())?;
                 }
             }
-            RuntimeFunction::AppendElements => arguments[1..].iter().for_each(|&value| object(0).push(self, value)),
-            RuntimeFunction::MapArguments => object(0).map_arguments(self, argument(1), &arguments[2..]),
+            RuntimeFunction::AppendElements => {
+                arguments[1..].iter().for_each(|&value| object(0).push(self, value))
+            }
+            RuntimeFunction::MapArguments => {
+                object(0).map_arguments(self, argument(1), &arguments[2..])
+            }
             RuntimeFunction::ForInStart => return ForIn::start(self, argument(0)),
-            RuntimeFunction::ForInNext => return Gc::<ForIn>::of(argument(0)).expect("the loop has its state").next(self),
+            RuntimeFunction::ForInNext => {
+                return Gc::<ForIn>::of(argument(0)).expect("the loop has its state").next(self);
+            }
             RuntimeFunction::ForOfStart => return self.iterable_as_array_like(argument(0)),
             RuntimeFunction::DeclareGlobalFunction | RuntimeFunction::InitializeGlobalLexical => {
                 let key = self.to_property_key(argument(0))?;
@@ -81,14 +111,19 @@ impl Vm {
     pub fn iterable_as_array_like(&mut self, value: Value) -> JsResult<Value> {
         if let Some(string) = value.as_string().or_else(|| value.as_object()?.wrapped_string()) {
             let units: Vec<u16> = string.units(self).iter().collect();
-            let is_pair = |lead: &u16, trail: &u16| lead >> 10 == 0xD800 >> 10 && trail >> 10 == 0xDC00 >> 10;
-            let code_points = units.chunk_by(is_pair).map(|units| self.intern_units(Units::Utf16(units)).into());
+            let is_pair =
+                |lead: &u16, trail: &u16| lead >> 10 == 0xD800 >> 10 && trail >> 10 == 0xDC00 >> 10;
+            let code_points =
+                units.chunk_by(is_pair).map(|units| self.intern_units(Units::Utf16(units)).into());
             let code_points: Vec<Value> = code_points.collect();
             return Ok(self.new_array(&code_points).into());
         }
         // Without symbols, an object can only have an iterator by inheriting the arrays'.
         let array_prototype = self.installed_intrinsic(crate::Intrinsic::ArrayPrototype);
-        let has_iterator = |link: crate::Object| Some(link) == array_prototype || matches!(link.class(), Class::Arguments | Class::TypedArray);
+        let has_iterator = |link: crate::Object| {
+            Some(link) == array_prototype
+                || matches!(link.class(), Class::Arguments | Class::TypedArray)
+        };
         if std::iter::successors(value.as_object(), |link| link.prototype(self)).any(has_iterator) {
             return Ok(value);
         }

@@ -99,7 +99,9 @@ impl Shape {
 
     pub(crate) fn enumerable_keys(&self) -> Vec<PropertyKey> {
         let properties = self.properties.borrow();
-        let enumerable = properties.iter(self.prefix).filter(|entry| entry.attributes.has(Attributes::ENUMERABLE));
+        let enumerable = properties
+            .iter(self.prefix)
+            .filter(|entry| entry.attributes.has(Attributes::ENUMERABLE));
         enumerable.map(|entry| entry.key).collect()
     }
 
@@ -191,7 +193,10 @@ impl Trace for Shape {
             }
             Sharing::Unique { watched, .. } => {
                 tracer.owns(self.prefix * Shapes::ENTRY_FOOTPRINT);
-                self.properties.borrow().iter(self.prefix).for_each(|entry| entry.key.trace(tracer));
+                self.properties
+                    .borrow()
+                    .iter(self.prefix)
+                    .for_each(|entry| entry.key.trace(tracer));
                 if let Some(watched) = watched {
                     watched.watch.trace(tracer);
                     watched.roots.trace(tracer);

@@ -84,9 +84,14 @@ impl PropertyList {
     #[inline]
     fn position(&self, key: PropertyKey, prefix: usize) -> Option<usize> {
         if prefix <= MAX_LINEAR_SEARCH {
-            self.entries[..prefix].iter().position(|entry| entry.is_some_and(|entry| entry.key == key))
+            self.entries[..prefix]
+                .iter()
+                .position(|entry| entry.is_some_and(|entry| entry.key == key))
         } else {
-            self.positions.get(&key).map(|&position| position as usize).filter(|&position| position < prefix)
+            self.positions
+                .get(&key)
+                .map(|&position| position as usize)
+                .filter(|&position| position < prefix)
         }
     }
 
@@ -124,7 +129,10 @@ impl PropertyList {
         self.positions.remove(&key);
         self.removed += 1;
         if self.removed > self.len() / 2 {
-            *self = PropertyList { free_slots: std::mem::take(&mut self.free_slots), ..self.copy(self.len()) };
+            *self = PropertyList {
+                free_slots: std::mem::take(&mut self.free_slots),
+                ..self.copy(self.len())
+            };
         }
     }
 

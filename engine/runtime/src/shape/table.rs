@@ -50,18 +50,28 @@ impl Shapes {
     }
 
     /// The shape that adding a property to a shared shape leads to.
-    pub(crate) fn transition(&mut self, heap: &mut Heap, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
+    pub(crate) fn transition(
+        &mut self,
+        heap: &mut Heap,
+        from: ShapeId,
+        key: PropertyKey,
+        attributes: Attributes,
+    ) -> ShapeId {
         if let Some(&known) = self.transitions(from).get(&(key, attributes)) {
             return known;
         }
-        let mut shape = self[from].derive(Sharing::Shared { parent: Some(from), transitions: Default::default() });
+        let mut shape = self[from]
+            .derive(Sharing::Shared { parent: Some(from), transitions: Default::default() });
         shape.append(key, attributes);
         let to = self.insert(heap, shape);
         self.transitions(from).insert((key, attributes), to);
         to
     }
 
-    fn transitions(&mut self, id: ShapeId) -> &mut rustc_hash::FxHashMap<(PropertyKey, Attributes), ShapeId> {
+    fn transitions(
+        &mut self,
+        id: ShapeId,
+    ) -> &mut rustc_hash::FxHashMap<(PropertyKey, Attributes), ShapeId> {
         match &mut self[id].sharing {
             Sharing::Shared { transitions, .. } => transitions,
             _ => panic!("only shared shapes have transitions"),

@@ -41,20 +41,34 @@ impl JsString {
     }
 
     /// A string with inline units, which `parts` must supply, from the last part to the first.
-    fn build(heap: &mut Heap, length: u32, wide: bool, parts: impl FnOnce(&mut dyn FnMut(Units<'_>))) -> JsString {
+    fn build(
+        heap: &mut Heap,
+        length: u32,
+        wide: bool,
+        parts: impl FnOnce(&mut dyn FnMut(Units<'_>)),
+    ) -> JsString {
         let flags = STRING_INLINE | if wide { STRING_WIDE } else { 0 };
         // SAFETY: the copies stay inside the tail, since `end` never underflows, and fill it.
         unsafe {
-            let string = JsString::allocate(heap, length, flags, (length as usize) << usize::from(wide));
+            let string =
+                JsString::allocate(heap, length, flags, (length as usize) << usize::from(wide));
             let data = string.0.pointer::<u8>(TAIL as usize);
             string.0.write(DATA, data);
             let mut end = length as usize;
             parts(&mut |units| {
                 end = end.strict_sub(units.len());
                 match units {
-                    Units::Latin1(bytes) if !wide => data.add(end).copy_from(bytes.as_ptr(), bytes.len()),
-                    _ if wide => units.iter().zip(end..).for_each(|(unit, at)| data.cast::<u16>().add(at).write(unit)),
-                    _ => units.iter().zip(end..).for_each(|(unit, at)| data.add(at).write(unit as u8)),
+                    Units::Latin1(bytes) if !wide => {
+                        data.add(end).copy_from(bytes.as_ptr(), bytes.len())
+                    }
+                    _ if wide => units
+                        .iter()
+                        .zip(end..)
+                        .for_each(|(unit, at)| data.cast::<u16>().add(at).write(unit)),
+                    _ => units
+                        .iter()
+                        .zip(end..)
+                        .for_each(|(unit, at)| data.add(at).write(unit as u8)),
                 }
             });
             assert_eq!(end, 0);
