@@ -1,1 +1,67 @@
-fn main() {}
+//! The `birdstrike` command: arguments and printing only.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod engine_flags;
+mod exit;
+mod judging;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{check, faults, fuzz, generate, run};
+use exit::Exit;
+
+/// Differential testing and fuzzing for JavaScript JIT engines
+#[derive(Parser)]
+#[command(name = "birdstrike", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  birdstrike fuzz --time 30s
+
+Exit codes:
+  0  no finding
+  1  a finding; for run, an uncaught exception
+  2  bad usage, an unreadable file or a syntax error; for run, also a limit
+  3  no finding, but too little was compared";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a campaign of generated programs, or resume one
+    Fuzz(fuzz::Arguments),
+    /// Give each file a verdict, with a diff
+    Check(check::Arguments),
+    /// Run JavaScript files, which share one global scope
+    Run(run::Arguments),
+    /// Print or write generated programs
+    Gen(generate::Arguments),
+    /// Show the mistakes that --fault can plant in the engine
+    Faults(faults::Arguments),
+    /// Run programs for another birdstrike process
+    #[command(hide = true)]
+    Worker,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Fuzz(arguments) => fuzz::execute(arguments),
+        Command::Check(arguments) => check::execute(arguments),
+        Command::Run(arguments) => run::execute(arguments),
+        Command::Gen(arguments) => generate::execute(arguments),
+        Command::Faults(arguments) => faults::execute(arguments),
+        Command::Worker => birdstrike_oracle::serve(),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        output::error(error);
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,1 +1,57 @@
-//! Runs one JavaScript program in many ways, compares the runs and gives a verdict.
+//! Runs one JavaScript program in many ways, compares the runs and gives a [`Verdict`].
+//!
+//! [`compare_tiers`] compares the engine's JIT tiers with its interpreter in the calling process.
+//! With the default feature `jury`, a `Pool` of worker processes also asks boa and QuickJS, and
+//! survives crashes and hangs.
+//!
+//! ```
+//! use birdstrike_oracle::{Plan, Settings, compare_tiers};
+//!
+//! let mut settings = Settings::default();
+//! settings.plan = Plan::Quick;
+//! let judgement = compare_tiers("print(6 * 7);", &settings);
+//! assert!(!judgement.verdict.is_finding(), "{}", judgement.diff());
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod cause;
+mod configuration;
+mod difference;
+mod engines;
+mod header;
+mod judgement;
+mod limits;
+mod observation;
+mod plan;
+mod settings;
+mod text;
+mod trial;
+mod verdict;
+#[cfg(feature = "jury")]
+mod workers;
+
+pub use configuration::Configuration;
+pub use header::{Header, HeaderError};
+pub use judgement::{Judgement, WorkerHistory};
+pub use limits::Limits;
+pub use observation::{Activity, Ending, EngineKind, Limit, Observation, Run, Touch};
+pub use plan::Plan;
+pub use settings::{Scope, Settings, Subject};
+pub use trial::compare_tiers;
+pub use verdict::Verdict;
+#[cfg(feature = "jury")]
+pub use workers::{Pool, Worker, WorkerCommand, WorkerError, serve};
+
+/// What Birdstrike's other crates share with this one. It has no stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::engines::MAX_SCRIPT_STACK;
+    #[cfg(feature = "jury")]
+    pub use crate::engines::{Script, Session, boa, quickjs};
+    pub use crate::limits::{LimitFlags, parse_duration};
+    pub use crate::settings::parse_fault;
+    pub use crate::text::{ReadError, fingerprint, printable, read_source};
+    #[cfg(feature = "jury")]
+    pub use crate::workers::{Watched, watch};
+}

@@ -1,0 +1,72 @@
+//! `birdstrike fuzz`
+
+mod status;
+mod summary;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use birdstrike_campaign::{Campaign, Shard};
+use birdstrike_oracle::internal::parse_duration;
+use birdstrike_oracle::{Limits, Settings};
+
+use crate::exit::{Exit, Outcome};
+use crate::judging::JudgingFlags;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+With neither --time nor --programs, the campaign runs until Ctrl-C.
+The limits of one run are 1000000 steps, 3s and 256M.
+
+Examples:
+  birdstrike fuzz --time 30s
+  birdstrike fuzz --fault deopt-repeats-store --stop-on-first --out planted")]
+pub struct Arguments {
+    /// Stop after this long, such as 30s, 5m or 8h
+    #[arg(long, value_name = "T", value_parser = parse_duration)]
+    time: Option<Duration>,
+    /// Stop after this many programs
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    programs: Option<u64>,
+    /// Decides the programs [default: the folder's last seed, or a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The campaign's folder; a campaign that is there already is resumed
+    #[arg(long, value_name = "DIR", default_value = "birdstrike-out")]
+    out: PathBuf,
+    /// Run only the I-th of N disjoint parts of the seed's programs
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Stop at the first program that is a finding
+    #[arg(long)]
+    stop_on_first: bool,
+    #[command(flatten)]
+    judging: JudgingFlags,
+}
+
+pub fn execute(arguments: Arguments) -> Outcome {
+    let Arguments { time, programs, seed, out, shard, stop_on_first, judging } = arguments;
+    let mut defaults = Settings::default();
+    defaults.limits = Limits::for_generated_programs();
+    let settings = judging.apply_to(defaults)?;
+
+    let stop = Arc::new(AtomicBool::new(false));
+    let interrupted = stop.clone();
+    ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
+    let campaign = Campaign { folder: out, settings, seed, shard, programs, time, stop_on_first, stop };
+    let summary = campaign.run(&mut judging.pool()?, &mut status::Status::new(&campaign, judging.jobs()))?;
+
+    let show = if judging.json { summary::as_json } else { summary::as_text };
+    output::result(show(&campaign, &summary))?;
+    if !summary.findings.is_empty() {
+        Ok(Exit::Failure)
+    } else if summary.statistics.compared_too_little() {
+        output::note("too little was compared: under half of the programs got a firm verdict");
+        Ok(Exit::TooLittleCompared)
+    } else {
+        Ok(Exit::Clean)
+    }
+}

@@ -1,0 +1,83 @@
+//! Progress on standard error: a live line on a terminal, and an occasional plain one elsewhere.
+
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
+
+use birdstrike_campaign::{Campaign, Finding, Observer, Shard, Statistics, Stream};
+use birdstrike_oracle::{Subject, Verdict};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::summary::percent;
+use crate::output::{self, counted};
+
+const LIVE_INTERVAL: Duration = Duration::from_millis(100);
+const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
+
+pub struct Status<'a> {
+    campaign: &'a Campaign,
+    jobs: NonZeroUsize,
+    line: ProgressBar,
+    began: Instant,
+    shown: Instant,
+}
+
+impl<'a> Status<'a> {
+    pub fn new(campaign: &'a Campaign, jobs: NonZeroUsize) -> Self {
+        let style = ProgressStyle::with_template("{spinner} {elapsed_precise}  {wide_msg}");
+        let line = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+        Status { campaign, jobs, line, began: Instant::now(), shown: Instant::now() }
+    }
+}
+
+impl Observer for Status<'_> {
+    fn started(&mut self, start: Stream) {
+        let Campaign { settings, folder, time, programs, .. } = self.campaign;
+        let mut parts = vec![format!("fuzzing {}", settings.subject)];
+        parts.extend(settings.fault.map(|fault| format!("planted fault {}", fault.name())));
+        parts.push(format!("seed {}", start.seed));
+        parts.extend((start.shard != Shard::WHOLE).then(|| format!("shard {}", start.shard)));
+        parts.push(format!("{} plan", settings.plan));
+        parts.push(counted(self.jobs.get(), "job"));
+        parts.push(format!("in {}", output::path(folder)));
+        if start.position > 0 {
+            parts.push(format!("resuming after {}", counted(start.position, "program")));
+        }
+        parts.extend((time.is_none() && programs.is_none()).then(|| "until Ctrl-C".to_owned()));
+        output::note(parts.join(", "));
+        self.line.enable_steady_tick(LIVE_INTERVAL);
+    }
+
+    fn progressed(&mut self, statistics: &Statistics, findings: usize) {
+        let is_live = !self.line.is_hidden();
+        if self.shown.elapsed() < if is_live { LIVE_INTERVAL } else { PLAIN_INTERVAL } {
+            return;
+        }
+        self.shown = Instant::now();
+        let (programs, seconds) = (statistics.programs, self.began.elapsed().as_secs_f64());
+        let mut parts = vec![
+            format!("{} ({:.0}/s)", counted(programs, "program"), programs as f64 / seconds),
+            counted(findings, "finding"),
+        ];
+        if self.campaign.settings.subject == Subject::Birdstrike {
+            parts.push(format!("{} optimized", percent(statistics.optimized_programs, programs)));
+        }
+        parts.push(counted(statistics.count(Verdict::OracleFault), "oracle fault"));
+        if is_live {
+            self.line.set_message(parts.join(", "));
+        } else {
+            output::note(format_args!("{seconds:.0}s: {}", parts.join(", ")));
+        }
+    }
+
+    fn found(&mut self, finding: &Finding) {
+        let Finding { verdict, reason, path, .. } = finding;
+        let news = format!("{verdict}: {reason}\n  {}", output::path(path));
+        self.line.suspend(|| output::note(news));
+    }
+}
+
+impl Drop for Status<'_> {
+    fn drop(&mut self) {
+        self.line.finish_and_clear();
+    }
+}

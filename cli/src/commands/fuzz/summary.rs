@@ -1,0 +1,90 @@
+//! What a campaign prints at its end.
+
+use birdstrike_campaign::{Campaign, Finding, Summary};
+use birdstrike_oracle::{Subject, Verdict};
+use serde_json::{Value, json};
+
+use crate::output::{self, counted};
+
+pub fn percent(part: u64, whole: u64) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
+    let Summary { start, elapsed, statistics, findings, fixed, oracle_faults } = summary;
+    let (programs, seconds) = (statistics.programs, elapsed.as_secs_f64());
+    let mut lines = vec![format!(
+        "{} in {seconds:.1} s ({:.1} a second), seed {}",
+        counted(programs, "program"),
+        programs as f64 / seconds,
+        start.seed,
+    )];
+
+    lines.push("\nVerdicts".to_owned());
+    for verdict in Verdict::all().filter(|&verdict| statistics.count(verdict) > 0) {
+        let count = statistics.count(verdict);
+        lines.push(format!("  {verdict:24}{count:>10}  {:>6}", percent(count, programs)));
+    }
+
+    lines.push("\nExercised".to_owned());
+    let mut row = |name: &str, value: String| lines.push(format!("  {name:24}{value:>10}"));
+    row("median program", counted(statistics.median_lines(), "line"));
+    row("widenings", statistics.widenings.to_string());
+    row("shape changes", statistics.shape_changes.to_string());
+    if campaign.settings.subject == Subject::Birdstrike {
+        row("ran optimized code", percent(statistics.optimized_programs, programs));
+        row("optimized compilations", statistics.optimized_compilations.to_string());
+        row("eager deopts", statistics.eager_deopts.to_string());
+        row("lazy deopts", statistics.lazy_deopts.to_string());
+        row("forced deopts", statistics.forced_deopts.to_string());
+        let unfired = statistics.rewrites_never_fired();
+        row("rewrites never fired", unfired.len().to_string());
+        lines.extend(unfired.chunks(3).map(|names| format!("    {}", names.join(", "))));
+    }
+
+    if !oracle_faults.is_empty() {
+        let folder = output::path(&campaign.folder.join("oracle-faults"));
+        let groups = counted(oracle_faults.len(), "group");
+        lines.push(format!("\nSamples of oracle faults, in {groups}: {folder}"));
+    }
+    if !fixed.is_empty() {
+        lines.push(format!("\nFixed: {}", counted(fixed.len(), "earlier finding")));
+    }
+    lines.push(format!("\n{}", counted(findings.len(), "finding")));
+    for finding in findings {
+        let programs = counted(finding.count, "program");
+        lines.push(format!("  {} in {programs}: {}", finding.verdict, finding.cause));
+        let first = finding.programs().next();
+        lines.extend(first.map(|program| format!("    {}", output::path(&program))));
+    }
+    lines.join("\n")
+}
+
+pub fn as_json(campaign: &Campaign, summary: &Summary) -> String {
+    let list = |findings: &[Finding]| findings.iter().map(finding_as_json).collect::<Value>();
+    let mut object = json!(summary.statistics);
+    for (key, value) in [
+        ("seconds", json!(summary.elapsed.as_secs_f64())),
+        ("seed", json!(summary.start.seed)),
+        ("subject", json!(campaign.settings.subject)),
+        ("plan", json!(campaign.settings.plan.to_string())),
+        ("median_lines", json!(summary.statistics.median_lines())),
+        ("rewrites_never_fired", json!(summary.statistics.rewrites_never_fired())),
+        ("findings", list(&summary.findings)),
+        ("fixed", list(&summary.fixed)),
+        ("oracle_faults", list(&summary.oracle_faults)),
+    ] {
+        object[key] = value;
+    }
+    object.to_string()
+}
+
+fn finding_as_json(finding: &Finding) -> Value {
+    json!({
+        "id": finding.id,
+        "verdict": finding.verdict,
+        "path": finding.path.to_string_lossy(),
+        "cause": finding.cause,
+        "count": finding.count,
+    })
+}

@@ -1,0 +1,7 @@
+//! One module for each command, with its `Arguments` and its `execute`.
+
+pub mod check;
+pub mod faults;
+pub mod fuzz;
+pub mod generate;
+pub mod run;

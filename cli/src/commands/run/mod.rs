@@ -1,0 +1,114 @@
+//! `birdstrike run`
+
+mod console;
+
+use std::path::PathBuf;
+
+use birdstrike_engine::{Engine, Error, Options};
+use birdstrike_oracle::internal::{
+    LimitFlags, Script, Session, Watched, boa, quickjs, read_source, watch,
+};
+use birdstrike_oracle::{Ending, EngineKind};
+
+use crate::engine_flags::EngineFlags;
+use crate::exit::{Exit, Outcome};
+use crate::output;
+
+/// As for any Rust program that panics.
+const PANIC_EXIT_CODE: i32 = 101;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Scripts can call print, console.log, load, read, quit, gc and performance.now.
+No limit applies unless it is given.
+
+Examples:
+  birdstrike run --trace-opt --trace-deopt program.js
+  birdstrike run --engine quickjs library.js main.js")]
+pub struct Arguments {
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Which embedded engine runs the files
+    #[arg(long, value_enum, default_value = "birdstrike")]
+    engine: EngineKind,
+    #[command(flatten)]
+    flags: EngineFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+/// How to exit, and what to say first.
+type Failure = (Exit, String);
+
+pub fn execute(Arguments { files, engine, flags, limits }: Arguments) -> Outcome {
+    if engine != EngineKind::Birdstrike && flags != EngineFlags::default() {
+        return Err(format!("{engine} takes limits, but none of Birdstrike's engine flags").into());
+    }
+    #[cfg(unix)]
+    if engine == EngineKind::QuickJs {
+        restart_in_utc()?;
+    }
+    let mut options = flags.options()?;
+    options.shell = true;
+    options.max_steps = limits.max_steps;
+    options.max_memory = limits.max_memory;
+    let mut scripts = Vec::new();
+    for file in &files {
+        scripts.push(Script { name: output::path(file), text: read_source(file)? });
+    }
+
+    console::flush_when_needed();
+    let watched = watch(engine, limits.timeout, limits.max_memory, move || match engine {
+        EngineKind::Boa => run_juror(boa::run, &scripts, limits),
+        EngineKind::QuickJs => run_juror(quickjs::run, &scripts, limits),
+        _ => run_birdstrike(options, &scripts),
+    });
+    console::flush();
+    let (exit, message) = match watched {
+        Watched::Ended(Ok(())) => return Ok(Exit::Clean),
+        Watched::Ended(Err(failure)) => failure,
+        Watched::Exceeded(limit) => (Exit::BadInput, format!("the program reached {limit}")),
+        Watched::Panicked => console::quit(PANIC_EXIT_CODE),
+    };
+    output::note(message);
+    Ok(exit)
+}
+
+fn run_birdstrike(options: Options, scripts: &[Script]) -> Result<(), Failure> {
+    let mut engine = Engine::new(options, console::Console);
+    let result = scripts.iter().try_for_each(|script| engine.run(&script.name, &script.text));
+    result.map_err(|error| match error {
+        Error::Quit(code) => console::quit(code),
+        Error::Uncaught { .. } | Error::SelfCheck { .. } => (Exit::Failure, error.to_string()),
+        _ => (Exit::BadInput, error.to_string()),
+    })
+}
+
+fn run_juror(
+    run: fn(&[Script], Session) -> Ending,
+    scripts: &[Script],
+    limits: LimitFlags,
+) -> Result<(), Failure> {
+    let print = Box::new(console::print);
+    match run(scripts, Session { print, max_steps: limits.max_steps, quit: Some(console::quit) }) {
+        Ending::Finished => Ok(()),
+        ending @ (Ending::Uncaught { .. } | Ending::Crash { .. }) => {
+            Err((Exit::Failure, ending.to_string()))
+        }
+        ending @ Ending::Limit(_) => Err((Exit::BadInput, format!("the program {ending}"))),
+        ending => Err((Exit::BadInput, ending.to_string())),
+    }
+}
+
+/// QuickJS reads its time zone from the environment, which safe code can set only for a new program.
+#[cfg(unix)]
+fn restart_in_utc() -> std::io::Result<()> {
+    use std::env;
+    use std::os::unix::process::CommandExt;
+
+    if env::var_os("TZ").is_some_and(|zone| zone == "UTC") {
+        return Ok(());
+    }
+    let mut command = std::process::Command::new(env::current_exe()?);
+    Err(command.args(env::args_os().skip(1)).env("TZ", "UTC").exec())
+}

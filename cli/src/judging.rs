@@ -1,0 +1,57 @@
+//! The flags and the workers of all commands that give verdicts.
+
+use std::io;
+use std::num::NonZeroUsize;
+
+use birdstrike_engine::Fault;
+use birdstrike_oracle::internal::{LimitFlags, parse_fault};
+use birdstrike_oracle::{Plan, Pool, Settings, Subject, WorkerCommand};
+
+#[derive(clap::Args)]
+pub struct JudgingFlags {
+    /// How many programs to run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// How hard to look at each program
+    #[arg(long, value_enum, default_value_t)]
+    plan: Plan,
+    /// Whose mistakes are findings [default: birdstrike]
+    #[arg(long, value_enum)]
+    subject: Option<Subject>,
+    /// Switch on one planted fault; see `birdstrike faults list`
+    #[arg(long, value_name = "NAME", value_parser = parse_fault)]
+    fault: Option<Fault>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+impl JudgingFlags {
+    /// `settings`, changed by the flags that were given.
+    pub fn apply_to(&self, mut settings: Settings) -> Result<Settings, &'static str> {
+        settings.plan = self.plan;
+        settings.limits = self.limits.or(settings.limits);
+        settings.subject = self.subject.clone().unwrap_or(settings.subject);
+        if settings.subject == Subject::Birdstrike {
+            settings.fault = self.fault.or(settings.fault);
+        } else if self.fault.is_some() {
+            return Err("--fault plants a fault in Birdstrike's engine, which is not the subject");
+        } else {
+            settings.fault = None;
+        }
+        Ok(settings)
+    }
+
+    pub fn jobs(&self) -> NonZeroUsize {
+        self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    pub fn pool(&self) -> io::Result<Pool> {
+        // This link leads to the running build even after `cargo build` has replaced its file.
+        let linux = cfg!(target_os = "linux").then(|| Ok("/proc/self/exe".into()));
+        let program = linux.unwrap_or_else(std::env::current_exe)?;
+        Ok(Pool::new(&WorkerCommand::new(program, ["worker"]), self.jobs()))
+    }
+}

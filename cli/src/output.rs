@@ -1,0 +1,37 @@
+//! Writing to the standard streams, whose readers may be gone.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use birdstrike_oracle::internal::printable;
+
+/// Writes a result and a line end. A closed pipe is no error, so the exit code still counts.
+pub fn result(text: impl Display) -> io::Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) => Err(io::Error::other(format!("cannot write the output: {error}"))),
+        Ok(()) => Ok(()),
+    }
+}
+
+pub fn note(text: impl Display) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn error(text: impl Display) {
+    note(format_args!("error: {}", printable(&text.to_string())));
+}
+
+pub fn path(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+/// `count` and `noun`, in the plural where needed.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}s"),
+    }
+}

@@ -1,0 +1,87 @@
+//! Counts that show whether a campaign really exercised the engine.
+
+use std::collections::BTreeMap;
+
+use birdstrike_generator::is_subject_function;
+use birdstrike_oracle::{Judgement, Verdict};
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Statistics {
+    pub programs: u64,
+    pub verdicts: BTreeMap<Verdict, u64>,
+    /// Programs in which a generated function, and not only a printing helper, ran optimized.
+    pub optimized_programs: u64,
+    pub optimized_compilations: u64,
+    pub eager_deopts: u64,
+    pub lazy_deopts: u64,
+    pub forced_deopts: u64,
+    /// Counted in the interpreter's run alone, since every run repeats them.
+    pub widenings: u64,
+    pub shape_changes: u64,
+    pub rewrites: BTreeMap<String, u64>,
+    pub deopt_reasons: BTreeMap<String, u64>,
+    #[serde(skip)]
+    programs_by_lines: BTreeMap<usize, u64>,
+}
+
+impl Statistics {
+    pub(crate) fn new() -> Self {
+        let verdicts = Verdict::all().map(|verdict| (verdict, 0)).collect();
+        Statistics { verdicts, ..Statistics::default() }
+    }
+
+    pub(crate) fn add(&mut self, source: &str, judgement: &Judgement) {
+        self.programs += 1;
+        *self.verdicts.entry(judgement.verdict).or_default() += 1;
+        let lines = source.lines().filter(|line| !line.trim().is_empty()).count();
+        *self.programs_by_lines.entry(lines).or_default() += 1;
+
+        let reference = &judgement.reference().observation.activity;
+        self.widenings += reference.widenings;
+        self.shape_changes += reference.shape_changes;
+        let mut optimized = false;
+        for activity in judgement.runs.iter().map(|run| &run.observation.activity) {
+            optimized |= activity.ran_optimized.iter().any(|name| is_subject_function(name));
+            self.optimized_compilations += activity.optimized_compilations;
+            self.eager_deopts += activity.eager_deopts;
+            self.lazy_deopts += activity.lazy_deopts;
+            self.forced_deopts += activity.forced_deopts;
+            add_counts(&mut self.rewrites, &activity.rewrites);
+            add_counts(&mut self.deopt_reasons, &activity.deopt_reasons);
+        }
+        self.optimized_programs += u64::from(optimized);
+    }
+
+    pub fn count(&self, verdict: Verdict) -> u64 {
+        self.verdicts.get(&verdict).copied().unwrap_or(0)
+    }
+
+    /// Whether over half of the programs, or all of none, showed nothing about the subject.
+    pub fn compared_too_little(&self) -> bool {
+        let unusable = [Verdict::Inconclusive, Verdict::Unspecified, Verdict::Invalid];
+        let unusable: u64 = unusable.into_iter().map(|verdict| self.count(verdict)).sum();
+        self.programs == 0 || unusable * 2 > self.programs
+    }
+
+    /// The length of the median program, in lines that are not blank.
+    pub fn median_lines(&self) -> usize {
+        let mut seen = 0;
+        let median = self.programs_by_lines.iter().find(|&(_, programs)| {
+            seen += programs;
+            seen * 2 >= self.programs
+        });
+        median.map_or(0, |(&lines, _)| lines)
+    }
+
+    pub fn rewrites_never_fired(&self) -> Vec<&'static str> {
+        let names = birdstrike_engine::rewrites().map(|rewrite| rewrite.name);
+        names.filter(|&name| self.rewrites.get(name).is_none_or(|&count| count == 0)).collect()
+    }
+}
+
+fn add_counts(totals: &mut BTreeMap<String, u64>, counts: &BTreeMap<String, u64>) {
+    for (name, count) in counts {
+        *totals.entry(name.clone()).or_default() += count;
+    }
+}

@@ -1,0 +1,73 @@
+//! Observes a run of Birdstrike's own engine.
+
+use std::collections::BTreeMap;
+
+use birdstrike_engine::{Engine, Error, Events, Fault, Location};
+
+use super::transcript::Transcript;
+use super::{MAX_SCRIPT_STACK, Request, spawn};
+use crate::{Activity, Ending, EngineKind, Limit, Observation, Touch};
+
+pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
+    let thread = spawn(EngineKind::Birdstrike, move || observe(&request, Transcript::default()));
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Needs the stack of a thread from [`spawn`].
+pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation {
+    let mut options = request.configuration.options();
+    options.fixed_clock = true;
+    options.max_steps = Some(request.limits.max_steps);
+    options.max_memory = Some(request.limits.max_memory);
+    options.max_stack = MAX_SCRIPT_STACK;
+    options.fault = request.fault.as_deref().and_then(Fault::from_name);
+
+    let mut engine = Engine::new(options, transcript.clone());
+    let ending = engine.run("program", &request.source).map_or_else(ending, |()| Ending::Finished);
+    let activity = activity(engine.events());
+    let touches = engine.touches().iter().map(|touch| Touch {
+        description: touch.kind.description().to_owned(),
+        line: touch.line,
+        prints_before: transcript.position_after(touch.prints_before),
+        open_between_tiers: touch.kind.is_open_between_tiers(),
+    });
+    let touches = touches.collect();
+    let globals = if ending.is_conclusive() { engine.digest_globals() } else { Vec::new() };
+    let globals = globals.into_iter().collect();
+    Observation { prints: transcript.take(), ending, globals, touches, activity }
+}
+
+fn ending(error: Error) -> Ending {
+    let at = |text, at: Location| format!("{text} (line {}, column {})", at.line, at.column);
+    match error {
+        Error::Syntax { message, location } => Ending::Syntax(at(message, location)),
+        Error::Unsupported { feature, location } => Ending::Unsupported(at(feature, location)),
+        Error::Uncaught { class, message, location } => {
+            Ending::Uncaught { class, message: location.into_iter().fold(message, at) }
+        }
+        Error::Limit(birdstrike_engine::Limit::Steps(_)) => Ending::Limit(Limit::Steps),
+        Error::Limit(_) => Ending::Limit(Limit::Memory),
+        Error::SelfCheck { phase, message } => Ending::SelfCheck { phase, message },
+        other => Ending::Unsupported(other.to_string()),
+    }
+}
+
+fn activity(events: Events) -> Activity {
+    let owned = |counts: BTreeMap<&str, u64>| {
+        counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
+    };
+    Activity {
+        steps: events.steps,
+        baseline_compilations: events.baseline_compilations,
+        optimized_compilations: events.optimized_compilations,
+        ran_optimized: events.ran_optimized,
+        eager_deopts: events.eager_deopts,
+        lazy_deopts: events.lazy_deopts,
+        forced_deopts: events.forced_deopts,
+        forced_points: events.forced_points.iter().map(|at| (at.step, at.offset)).collect(),
+        widenings: events.widenings,
+        shape_changes: events.shape_changes,
+        rewrites: owned(events.rewrites),
+        deopt_reasons: owned(events.deopt_reasons),
+    }
+}

@@ -1,0 +1,115 @@
+//! What boa and QuickJS are both given.
+
+use super::transcript::Transcript;
+use super::{Request, birdstrike, boa, quickjs};
+use crate::{EngineKind, Observation};
+
+/// The error classes that an observation tells apart.
+pub(super) const ERROR_CLASSES: [&str; 8] = [
+    "Error",
+    "AggregateError",
+    "EvalError",
+    "RangeError",
+    "ReferenceError",
+    "SyntaxError",
+    "TypeError",
+    "URIError",
+];
+
+pub struct Script {
+    pub name: String,
+    pub text: String,
+}
+
+/// The surroundings of a run.
+pub struct Session {
+    pub print: Box<dyn Fn(&str)>,
+    /// A budget in steps of Birdstrike's engine, which a juror turns into plenty of its own.
+    pub max_steps: Option<u64>,
+    /// What the shell's `quit` does. With it come the real clock and the other shell functions.
+    pub quit: Option<fn(i32) -> !>,
+}
+
+/// Runs any engine. Needs the stack of a thread from [`super::spawn`].
+pub(crate) fn observe(request: Request, transcript: Transcript) -> Observation {
+    let run = match request.engine {
+        EngineKind::Birdstrike => return birdstrike::observe(&request, transcript),
+        EngineKind::Boa => boa::run,
+        EngineKind::QuickJs => quickjs::run,
+    };
+    let recorder = transcript.clone();
+    let session = Session {
+        print: Box::new(move |text| recorder.record(text)),
+        max_steps: Some(request.limits.max_steps),
+        quit: None,
+    };
+    let ending = run(&[Script { name: "program".to_owned(), text: request.source }], session);
+    Observation::new(transcript.take(), ending)
+}
+
+#[cfg(test)]
+mod tests {
+    use birdstrike_engine::RandomSequence;
+
+    use super::*;
+    use crate::engines::spawn;
+    use crate::{Configuration, Limits};
+
+    /// Checks what both jurors print for `source`, and the kind of their ending.
+    #[track_caller]
+    fn check(source: &str, prints: &[&str], ending: &str) {
+        for engine in [EngineKind::Boa, EngineKind::QuickJs] {
+            let request = Request {
+                engine,
+                configuration: Configuration::default(),
+                fault: None,
+                limits: Limits { max_steps: 20_000, ..Limits::default() },
+                source: source.to_owned(),
+            };
+            let seen = spawn(engine, || observe(request, Transcript::default())).join().unwrap();
+            assert_eq!(seen.ending.kind(), ending, "{engine}: {}", seen.ending);
+            assert_eq!(seen.prints, prints, "{engine}");
+        }
+    }
+
+    #[test]
+    fn jurors_get_our_print_clock_and_randomness() {
+        check("print(1, 'a\\ud800b', [2]); console.log()", &["1 a\u{fffd}b 2", ""], "finished");
+        check("print(Symbol())", &[], "uncaught TypeError");
+        let clock = "print(Date.now(), new Date().toISOString(), +new Date(5), new Date instanceof Date)";
+        check(clock, &["1577836800000 2020-01-01T00:00:00.000Z 5 true"], "finished");
+        check("print(Math.random())", &[&RandomSequence::default().draw().to_string()], "finished");
+        check("Promise.resolve(2).then(print); sloppy = print(1)", &["1", "2"], "finished");
+        check("print(typeof read, typeof performance)", &["undefined undefined"], "finished");
+    }
+
+    #[test]
+    fn an_ending_has_the_nearest_standard_class() {
+        check("class E extends RangeError {}; RangeError = 0; throw new E", &[], "uncaught RangeError");
+        check("throw { get message() { print('late') } }", &[], "uncaught object");
+        check("throw 1.5", &[], "uncaught number");
+        check("eval('(')", &[], "uncaught SyntaxError");
+        check("print(1); (", &[], "syntax error");
+    }
+
+    #[test]
+    fn scripts_cannot_catch_the_budget() {
+        let steps = "reached the step limit (--max-steps)";
+        check("try { for (;;); } finally { print('caught') }", &[], steps);
+        check("(function f() { f() })()", &[], "reached the limit of its call stack");
+        check("function f(n) { return n && 1 + f(n - 1) } print(f(10000))", &["10000"], "finished");
+    }
+
+    #[test]
+    fn long_output_ends_in_a_hash() {
+        let transcript = Transcript::default();
+        let mut tails = ["a", "b"].map(|last| {
+            (0..3).for_each(|_| transcript.record(&"x".repeat(400_000)));
+            transcript.record(last);
+            assert_eq!(transcript.position_after(4), 2);
+            transcript.take()
+        });
+        assert_eq!(tails[0].len(), 3);
+        assert_ne!(tails[0].pop(), tails[1].pop());
+    }
+}

@@ -1,0 +1,185 @@
+//! The table of verdicts, as a pure function of the runs.
+
+mod jury;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::difference::Difference;
+use crate::{Ending, EngineKind, Limit, Run, Subject, Touch};
+
+/// What the runs of one program add up to. The first that applies wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// A finding was seen once and not again.
+    Flaky,
+    /// The subject panicked or got a signal.
+    Crash,
+    /// The subject did not end where the reference did.
+    Hang,
+    /// A JIT configuration differs from the interpreter, or a self-check failed.
+    Miscompile,
+    /// No engine parses the program.
+    Invalid,
+    /// A limit, a missing feature or the jury left too little to compare.
+    Inconclusive,
+    /// Runs differ only after a touch of behaviour that the standard leaves open.
+    Unspecified,
+    /// The subject differs from the jurors, which agree with each other.
+    Nonconformance,
+    /// No independent juror sides with Birdstrike's engine.
+    Disputed,
+    /// One juror is wrong or crashed, and another sides with the subject.
+    OracleFault,
+    /// Every run gave the same observation.
+    Agree,
+}
+
+impl Verdict {
+    pub fn all() -> impl Iterator<Item = Verdict> {
+        use Verdict::*;
+        let findings = [Flaky, Crash, Hang, Miscompile, Nonconformance, Disputed];
+        [Agree, OracleFault, Unspecified, Inconclusive, Invalid].into_iter().chain(findings)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Flaky => "flaky",
+            Verdict::Crash => "crash",
+            Verdict::Hang => "hang",
+            Verdict::Miscompile => "miscompile",
+            Verdict::Invalid => "invalid",
+            Verdict::Inconclusive => "inconclusive",
+            Verdict::Unspecified => "unspecified",
+            Verdict::Nonconformance => "nonconformance",
+            Verdict::Disputed => "disputed",
+            Verdict::OracleFault => "oracle-fault",
+            Verdict::Agree => "agree",
+        }
+    }
+
+    /// Whether the subject is at fault.
+    pub fn is_finding(self) -> bool {
+        use Verdict::*;
+        matches!(self, Flaky | Crash | Hang | Miscompile | Nonconformance | Disputed)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The index of our interpreter's run, which always comes first.
+pub(crate) const REFERENCE: usize = 0;
+
+/// A verdict, with the indexes of the runs that show it.
+#[derive(Clone, Debug)]
+pub(crate) struct Ruling {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub expected: Option<usize>,
+    pub actual: Option<usize>,
+}
+
+impl Ruling {
+    fn new(verdict: Verdict, reason: String) -> Self {
+        Ruling { verdict, reason, expected: None, actual: None }
+    }
+
+    fn showing(self, expected: usize, actual: usize) -> Self {
+        Ruling { expected: (expected != actual).then_some(expected), actual: Some(actual), ..self }
+    }
+
+    fn unspecified(touch: &Touch) -> Self {
+        let reason = format!("runs differ only after {touch}, which the standard leaves open");
+        Ruling::new(Verdict::Unspecified, reason)
+    }
+}
+
+/// Gives the verdict on `runs`, of which the first is our interpreter's.
+pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
+    let own = (0..runs.len()).filter(|&index| runs[index].engine == subject.engine());
+    let own = own.filter_map(|index| fault_of_subject(runs, index));
+    let own = own.min_by_key(|ruling| ruling.verdict);
+    if let Some(finding) = own.as_ref().filter(|ruling| ruling.verdict.is_finding()) {
+        return finding.clone();
+    }
+
+    let reference = &runs[REFERENCE];
+    let unparsed = |run: &Run| matches!(run.ending(), Ending::Syntax(_));
+    if unparsed(reference) && runs.iter().all(|run| unparsed(run) || !run.ending().is_conclusive())
+    {
+        return Ruling::new(Verdict::Invalid, reference.ending().to_string());
+    }
+    match reference.ending() {
+        Ending::Limit(limit) => {
+            return Ruling::new(Verdict::Inconclusive, format!("the interpreter reached {limit}"));
+        }
+        ending @ Ending::Unsupported(_) => {
+            return Ruling::new(Verdict::Inconclusive, ending.to_string());
+        }
+        _ => {}
+    }
+
+    let by_jury = jury::decide(subject, source, runs);
+    match (own, by_jury) {
+        // A difference before any touch outweighs one that a touch excuses.
+        (_, Some(ruling)) if ruling.verdict.is_finding() => ruling,
+        (Some(ruling), _) | (None, Some(ruling)) => ruling,
+        (None, None) => {
+            let reason = match reference.ending() {
+                Ending::Finished => String::new(),
+                ending => ending.to_string(),
+            };
+            Ruling::new(Verdict::Agree, reason)
+        }
+    }
+}
+
+/// What one of the subject's runs shows against the reference, with no help from the jury.
+pub(crate) fn fault_of_subject(runs: &[Run], index: usize) -> Option<Ruling> {
+    let (reference, run) = (&runs[REFERENCE], &runs[index]);
+    let rule = |verdict, what: String| {
+        Some(Ruling::new(verdict, format!("{} {what}", run.label())).showing(REFERENCE, index))
+    };
+    match run.ending() {
+        Ending::Crash { .. } => return rule(Verdict::Crash, run.ending().to_string()),
+        Ending::SelfCheck { phase, message } => {
+            let what = format!("failed a self-check in {phase}: {message}");
+            return rule(Verdict::Miscompile, what);
+        }
+        _ if index == REFERENCE => return None,
+        _ => {}
+    }
+
+    let is_tier = run.engine == EngineKind::Birdstrike;
+    let hangs = outlasts(run, reference);
+    let difference = match (is_tier, hangs) {
+        (true, _) => Difference::between_tiers(&reference.observation, &run.observation),
+        (false, true) => Difference::between_engines(&reference.observation, &run.observation),
+        (false, false) => None,
+    }?;
+    let touches = reference.observation.touches.iter().chain(&run.observation.touches);
+    let touches = touches.filter(|touch| touch.open_between_tiers || !is_tier);
+    if let Some(touch) = difference.excuse(touches) {
+        Some(Ruling::unspecified(touch).showing(REFERENCE, index))
+    } else if hangs {
+        rule(Verdict::Hang, format!("{}, where the interpreter ended", run.ending()))
+    } else {
+        let what = format!("differs from the interpreter {}", difference.describe());
+        rule(Verdict::Miscompile, what)
+    }
+}
+
+/// Whether `run` used up a budget although `reference` came to an end.
+pub(crate) fn outlasts(run: &Run, reference: &Run) -> bool {
+    reference.ending().is_conclusive()
+        && matches!(run.ending(), Ending::Limit(Limit::Steps | Limit::Time | Limit::Memory))
+}

@@ -1,0 +1,183 @@
+use birdstrike_engine::Tier;
+
+use super::*;
+use crate::{Configuration, Observation};
+
+/// A run that printed the words of `output` and finished.
+fn run(engine: EngineKind, configuration: Option<Configuration>, output: &str) -> Run {
+    let prints = output.split_whitespace().map(str::to_owned).collect();
+    Run { engine, configuration, observation: Observation::new(prints, Ending::Finished) }
+}
+
+fn interpreter(output: &str) -> Run {
+    run(EngineKind::Birdstrike, Some(Configuration::interpreter()), output)
+}
+
+fn jit(output: &str) -> Run {
+    run(EngineKind::Birdstrike, Some(Configuration::eager(Tier::Optimizing)), output)
+}
+
+fn boa(output: &str) -> Run {
+    run(EngineKind::Boa, None, output)
+}
+
+fn quickjs(output: &str) -> Run {
+    run(EngineKind::QuickJs, None, output)
+}
+
+impl Run {
+    fn ends(mut self, ending: Ending) -> Run {
+        self.observation.ending = ending;
+        self
+    }
+
+    fn crashes(self) -> Run {
+        self.ends(Ending::Crash { site: "a.rs:1".into(), message: "oops".into() })
+    }
+
+    fn throws(self, class: &str, message: &str) -> Run {
+        self.ends(Ending::Uncaught { class: class.into(), message: message.into() })
+    }
+
+    fn reaches(self, limit: Limit) -> Run {
+        self.ends(Ending::Limit(limit))
+    }
+
+    fn rejects(self) -> Run {
+        self.ends(Ending::Syntax("unexpected token".into()))
+    }
+
+    fn touches(mut self, prints_before: usize, open_between_tiers: bool) -> Run {
+        let touch = Touch { description: "it".into(), line: 7, prints_before, open_between_tiers };
+        self.observation.touches.push(touch);
+        self
+    }
+
+    fn with_global(mut self, hash: u64) -> Run {
+        self.observation.globals.insert("total".into(), hash);
+        self
+    }
+}
+
+#[track_caller]
+fn check(runs: &[Run], expected: Verdict) -> Ruling {
+    let ruling = decide(&Subject::Birdstrike, "", runs);
+    assert_eq!(ruling.verdict, expected, "{}", ruling.reason);
+    ruling
+}
+
+#[track_caller]
+fn check_boa(runs: &[Run], expected: Verdict) {
+    assert_eq!(decide(&Subject::Boa, "", runs).verdict, expected);
+}
+
+#[test]
+fn equal_runs_agree_whatever_their_error_messages() {
+    check(&[interpreter("a"), jit("a"), boa("a"), quickjs("a")], Verdict::Agree);
+    check(&[interpreter("a").touches(0, true), jit("a")], Verdict::Agree);
+    let runs = [interpreter("").throws("TypeError", "ours"), boa("").throws("TypeError", "its")];
+    assert_eq!(check(&runs, Verdict::Agree).reason, "Uncaught TypeError: ours");
+}
+
+#[test]
+fn only_the_subjects_death_is_a_crash() {
+    check(&[interpreter("").crashes()], Verdict::Crash);
+    check(&[interpreter("a").touches(0, true), jit("b"), jit("").crashes()], Verdict::Crash);
+    check(&[interpreter("a"), boa("").crashes(), quickjs("a")], Verdict::OracleFault);
+    check_boa(&[interpreter("a"), boa("").crashes()], Verdict::Crash);
+    check_boa(&[interpreter("").crashes(), boa("a"), quickjs("a")], Verdict::OracleFault);
+}
+
+#[test]
+fn outlasting_the_reference_is_a_hang() {
+    check(&[interpreter("a"), jit("").reaches(Limit::Steps)], Verdict::Hang);
+    check(&[interpreter("a"), jit("a").reaches(Limit::Time)], Verdict::Hang);
+    check_boa(&[interpreter("a"), boa("").reaches(Limit::Time)], Verdict::Hang);
+    check_boa(&[interpreter("a"), boa("").reaches(Limit::Stack)], Verdict::Inconclusive);
+    let overflowed = interpreter("a").touches(0, true);
+    check(&[overflowed, jit("").reaches(Limit::Steps)], Verdict::Unspecified);
+}
+
+#[test]
+fn a_difference_between_tiers_stands_whatever_the_jury_says() {
+    check(&[interpreter("a"), jit("b"), boa("b"), quickjs("b")], Verdict::Miscompile);
+    check(&[interpreter("a"), jit("a b")], Verdict::Miscompile);
+    check(&[interpreter(""), jit("").throws("TypeError", "")], Verdict::Miscompile);
+    let self_check = Ending::SelfCheck { phase: "typer".into(), message: "".into() };
+    check(&[interpreter("").touches(0, true), jit("").ends(self_check)], Verdict::Miscompile);
+}
+
+#[test]
+fn tiers_also_compare_globals_and_steps() {
+    let runs = [interpreter("").with_global(1), jit("").with_global(2)];
+    assert!(check(&runs, Verdict::Miscompile).reason.contains("`total`"));
+    check(&[interpreter(""), jit("").with_global(2)], Verdict::Miscompile);
+    let mut longer = jit("");
+    longer.observation.activity.steps = 1;
+    check(&[interpreter(""), longer], Verdict::Miscompile);
+}
+
+#[test]
+fn only_an_earlier_touch_that_is_open_between_tiers_excuses_a_tier() {
+    check(&[interpreter("a b").touches(0, false), jit("a c")], Verdict::Miscompile);
+    check(&[interpreter("a b").touches(2, true), jit("a c")], Verdict::Miscompile);
+    check(&[interpreter("a b").touches(1, true), jit("a c")], Verdict::Unspecified);
+    check(&[interpreter("a b"), jit("a c").touches(1, true)], Verdict::Unspecified);
+    let runs = [interpreter("a b").touches(1, true), jit("a c"), boa("x"), quickjs("x")];
+    check(&runs, Verdict::Nonconformance);
+}
+
+#[test]
+fn a_file_is_invalid_only_if_no_engine_parses_it() {
+    let ours = || interpreter("").rejects();
+    check(&[ours(), boa("").rejects(), quickjs("").rejects()], Verdict::Invalid);
+    check(&[ours(), boa("").crashes(), quickjs("").rejects()], Verdict::Invalid);
+    check(&[ours(), boa(""), quickjs("").rejects()], Verdict::OracleFault);
+    check(&[ours(), boa(""), quickjs("")], Verdict::Nonconformance);
+}
+
+#[test]
+fn limits_and_missing_features_are_inconclusive() {
+    let endless = |run: Run| run.reaches(Limit::Steps);
+    check(&[endless(interpreter("a")), endless(jit("a"))], Verdict::Inconclusive);
+    check(&[endless(interpreter("a")), jit("").reaches(Limit::Time)], Verdict::Inconclusive);
+    check(&[endless(interpreter("a")), endless(jit("b"))], Verdict::Miscompile);
+    check(&[endless(interpreter("a")), jit("a")], Verdict::Miscompile);
+    check(&[interpreter("").ends(Ending::Unsupported("with".into()))], Verdict::Inconclusive);
+    check(&[interpreter("a"), boa("").crashes(), endless(quickjs(""))], Verdict::Inconclusive);
+    check(&[interpreter("a"), endless(boa("")), quickjs("a")], Verdict::Agree);
+}
+
+#[test]
+fn engines_may_differ_after_a_touch_but_not_before() {
+    let ours = |prints_before| interpreter("a b").touches(prints_before, false);
+    let ruling = check(&[ours(1), boa("a c"), quickjs("a c")], Verdict::Unspecified);
+    assert!(ruling.reason.contains("line 7"));
+    check(&[ours(1), boa("").crashes(), quickjs("a c")], Verdict::Unspecified);
+    check(&[ours(2), boa("a c"), quickjs("a c")], Verdict::Nonconformance);
+    check(&[ours(1), boa("x b"), quickjs("a c")], Verdict::OracleFault);
+}
+
+#[test]
+fn jurors_that_agree_convict() {
+    check(&[interpreter("a b"), boa("x y"), quickjs("x b")], Verdict::Nonconformance);
+    check_boa(&[interpreter("a"), boa("b"), quickjs("a")], Verdict::Nonconformance);
+}
+
+#[test]
+fn a_split_jury_disputes_our_engine_and_acquits_another() {
+    check(&[interpreter("a"), boa("b"), quickjs("c")], Verdict::Disputed);
+    check(&[interpreter("a b"), boa("x b"), quickjs("a y")], Verdict::Disputed);
+    check(&[interpreter("a"), boa("").crashes(), quickjs("c")], Verdict::Disputed);
+    check_boa(&[interpreter("a"), boa("b"), quickjs("c")], Verdict::Inconclusive);
+    check_boa(&[interpreter("a"), boa("b"), quickjs("b")], Verdict::Inconclusive);
+}
+
+#[test]
+fn boa_alone_clears_us_only_where_we_share_no_library() {
+    check(&[interpreter("a"), boa("b"), quickjs("a")], Verdict::OracleFault);
+    let runs = [interpreter("a"), boa("a"), quickjs("b")];
+    check(&runs, Verdict::OracleFault);
+    assert_eq!(decide(&Subject::Birdstrike, "/a/.exec(s)", &runs).verdict, Verdict::Disputed);
+    check(&[interpreter("0.3"), boa("0.3"), quickjs("0.30000000000000004")], Verdict::Disputed);
+}

@@ -1,0 +1,90 @@
+//! One worker process and its pipes, as the parent sees them.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+/// How to start a process that calls [`serve`](super::serve).
+#[derive(Clone, Debug)]
+pub struct WorkerCommand {
+    program: PathBuf,
+    arguments: Vec<OsString>,
+}
+
+impl WorkerCommand {
+    pub fn new(
+        program: impl Into<PathBuf>,
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Self {
+        let arguments = arguments.into_iter().map(Into::into).collect();
+        WorkerCommand { program: program.into(), arguments }
+    }
+}
+
+/// Dropping it kills the process.
+pub(super) struct Process {
+    child: Child,
+    stdin: ChildStdin,
+    lines: Receiver<String>,
+    stderr: Option<JoinHandle<String>>,
+}
+
+impl Process {
+    pub fn spawn(worker: &WorkerCommand) -> io::Result<Process> {
+        let mut command = Command::new(&worker.program);
+        command.args(&worker.arguments).env("TZ", "UTC");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // In a group of its own a worker does not get the terminal's Ctrl-C, which would look
+        // like a crash.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn()?;
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three are piped");
+        };
+        let (sender, lines) = mpsc::channel();
+        thread::Builder::new().spawn(move || {
+            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|l| sender.send(l))
+        })?;
+        let stderr = Some(thread::Builder::new().spawn(move || read_tail(stderr))?);
+        Ok(Process { child, stdin, lines, stderr })
+    }
+
+    pub fn send(&mut self, line: &str) -> io::Result<()> {
+        self.stdin.write_all(line.as_bytes())
+    }
+
+    pub fn receive(&self, patience: Duration) -> Result<String, RecvTimeoutError> {
+        self.lines.recv_timeout(patience)
+    }
+
+    /// Kills the process unless it has ended. Returns how it ended, and its standard error.
+    pub fn end(&mut self) -> (Option<ExitStatus>, String) {
+        // This fails only if the process is gone already.
+        let _ = self.child.kill();
+        let status = self.child.wait().ok();
+        (status, self.stderr.take().and_then(|reader| reader.join().ok()).unwrap_or_default())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+fn read_tail(mut stream: impl Read) -> String {
+    const MAX_BYTES: usize = 16 << 10;
+    let (mut tail, mut buffer) = (Vec::new(), [0; 4096]);
+    while let Ok(length @ 1..) = stream.read(&mut buffer) {
+        tail.extend_from_slice(&buffer[..length]);
+        tail.drain(..tail.len().saturating_sub(MAX_BYTES));
+    }
+    String::from_utf8_lossy(&tail).into_owned()
+}
