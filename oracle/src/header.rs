@@ -129,7 +129,8 @@ impl Header {
 /// The header's lines, from its mark to the end of that comment.
 fn locate(source: &str) -> Option<Vec<&str>> {
     let leading = source.lines().map(str::trim);
-    let leading = leading.take_while(|l| l.is_empty() || l.starts_with("//") || l.starts_with("#!"));
+    let leading =
+        leading.take_while(|l| l.is_empty() || l.starts_with("//") || l.starts_with("#!"));
     let lines = leading.skip_while(|line| !line.starts_with(MARK));
     let lines: Vec<&str> = lines.take_while(|line| !line.is_empty()).collect();
     (!lines.is_empty()).then_some(lines)

@@ -72,7 +72,8 @@ impl Judgement {
         let [old, new] = [&old, &new].map(|all| all.iter().map(String::as_str).collect::<Vec<_>>());
         let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old, &new);
 
-        let mut lines = vec![format!("--- {}", expected.label()), format!("+++ {}", actual.label())];
+        let mut lines =
+            vec![format!("--- {}", expected.label()), format!("+++ {}", actual.label())];
         for hunk in diff.unified_diff().context_radius(2).iter_hunks() {
             lines.push(hunk.header().to_string());
             lines.extend(hunk.iter_changes().map(|change| match change.tag() {
@@ -120,8 +121,10 @@ fn transcribe(run: &Run, other: Option<&Run>) -> Vec<String> {
     match Difference::between_tiers(observation, &other.observation) {
         Some(Difference::Global(_)) => {
             let globals = observation.globals.iter();
-            let changed = globals.filter(|&(name, hash)| other.observation.globals.get(name) != Some(hash));
-            lines.extend(changed.map(|(name, hash)| format!("[global {name}: digest {hash:016x}]")));
+            let changed =
+                globals.filter(|&(name, hash)| other.observation.globals.get(name) != Some(hash));
+            lines
+                .extend(changed.map(|(name, hash)| format!("[global {name}: digest {hash:016x}]")));
         }
         Some(Difference::Steps) => lines.push(format!("[{} steps]", observation.activity.steps)),
         _ => {}

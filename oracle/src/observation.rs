@@ -57,13 +57,22 @@ pub enum Ending {
     #[default]
     Finished,
     /// Only the class is compared: the nearest standard error prototype, or the value's `typeof`.
-    Uncaught { class: String, message: String },
+    Uncaught {
+        class: String,
+        message: String,
+    },
     Syntax(String),
     Unsupported(String),
     Limit(Limit),
-    SelfCheck { phase: String, message: String },
+    SelfCheck {
+        phase: String,
+        message: String,
+    },
     /// A panic or a signal. `site` is the panic's place in the engine's source, or the signal.
-    Crash { site: String, message: String },
+    Crash {
+        site: String,
+        message: String,
+    },
 }
 
 impl Ending {

@@ -38,7 +38,8 @@ pub fn compare_tiers(source: &str, settings: &Settings) -> Judgement {
         }
     }
 
-    let settings = Settings { subject: Subject::Birdstrike, scope: Scope::Tiers, ..settings.clone() };
+    let settings =
+        Settings { subject: Subject::Birdstrike, scope: Scope::Tiers, ..settings.clone() };
     let Ok(judgement) = judge(&mut InProcess, source, &settings);
     judgement
 }
@@ -81,7 +82,11 @@ struct Trial<'a, R> {
 }
 
 impl<'a, R: Runner> Trial<'a, R> {
-    fn hold(runner: &'a mut R, source: &'a str, settings: &'a Settings) -> Result<Judgement, R::Error> {
+    fn hold(
+        runner: &'a mut R,
+        source: &'a str,
+        settings: &'a Settings,
+    ) -> Result<Judgement, R::Error> {
         let mut trial = Trial { runner, source, settings, runs: Vec::new() };
         trial.run(EngineKind::Birdstrike, Some(Configuration::interpreter()))?;
         if !trial.tiers_fail()? && matches!(settings.scope, Scope::Everything | Scope::Jury) {
@@ -151,7 +156,11 @@ impl<'a, R: Runner> Trial<'a, R> {
         Ok(())
     }
 
-    fn run(&mut self, engine: EngineKind, configuration: Option<Configuration>) -> Result<(), R::Error> {
+    fn run(
+        &mut self,
+        engine: EngineKind,
+        configuration: Option<Configuration>,
+    ) -> Result<(), R::Error> {
         let limits = self.settings.limits;
         let observation = self.observe(engine, &configuration, limits)?;
         self.runs.push(Run { engine, configuration: configuration.clone(), observation });
@@ -208,7 +217,8 @@ mod tests {
     }
 
     fn judge_with(plan: Plan, answer: impl Fn(&Request, u32) -> Observation) -> Judgement {
-        let Ok(judgement) = judge(&mut Scripted(answer, 0), "", &Settings { plan, ..Settings::default() });
+        let Ok(judgement) =
+            judge(&mut Scripted(answer, 0), "", &Settings { plan, ..Settings::default() });
         judgement
     }
 
@@ -222,7 +232,8 @@ mod tests {
 
     #[test]
     fn the_quick_plan_calls_the_referee_only_when_boa_differs() {
-        let labels = |judgement: Judgement| judgement.runs.iter().map(Run::label).collect::<Vec<_>>();
+        let labels =
+            |judgement: Judgement| judgement.runs.iter().map(Run::label).collect::<Vec<_>>();
         let calm = judge_with(Plan::Quick, |_, _| prints(false));
         assert_eq!(labels(calm), ["interpreter", "birdstrike --eager", "boa"]);
         let split = judge_with(Plan::Quick, |request, _| prints(request.engine == EngineKind::Boa));
@@ -235,7 +246,10 @@ mod tests {
     fn a_miscompile_comes_with_its_diff_and_its_options() {
         let judgement = judge_with(Plan::Standard, |request, _| prints(optimizes(request)));
         assert_eq!(judgement.verdict, Verdict::Miscompile);
-        assert_eq!(judgement.diff(), "--- interpreter\n+++ birdstrike --eager\n@@ -1 +1 @@\n--0\n+0\n");
+        assert_eq!(
+            judgement.diff(),
+            "--- interpreter\n+++ birdstrike --eager\n@@ -1 +1 @@\n--0\n+0\n"
+        );
         let header = judgement.header().to_string();
         assert!(header.contains("// options: --eager\n"), "{header}");
         assert!(header.ends_with("// expected: -0\n// actual: 0\n"), "{header}");
@@ -253,7 +267,8 @@ mod tests {
     fn a_hang_has_to_outlast_ten_times_the_budget() {
         let needing = |factor: u32| {
             judge_with(Plan::Quick, move |request, _| {
-                if optimizes(request) && request.limits.timeout < Limits::default().timeout * factor {
+                if optimizes(request) && request.limits.timeout < Limits::default().timeout * factor
+                {
                     return Observation::new(Vec::new(), Ending::Limit(Limit::Time));
                 }
                 prints(false)

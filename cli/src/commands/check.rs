@@ -78,7 +78,9 @@ fn collect_files(path: &Path, files: &mut Vec<PathBuf>) -> Vec<String> {
     let (before, mut problems) = (files.len(), Vec::new());
     for entry in WalkDir::new(path).sort_by_file_name() {
         match entry.map(walkdir::DirEntry::into_path) {
-            Ok(file) if file.extension() == Some("js".as_ref()) && !file.is_dir() => files.push(file),
+            Ok(file) if file.extension() == Some("js".as_ref()) && !file.is_dir() => {
+                files.push(file)
+            }
             Ok(_) => {}
             Err(error) => problems.push(error.to_string()),
         }
@@ -89,7 +91,11 @@ fn collect_files(path: &Path, files: &mut Vec<PathBuf>) -> Vec<String> {
     problems
 }
 
-fn judge_file(worker: &mut Worker, file: &Path, arguments: &Arguments) -> Result<Judgement, String> {
+fn judge_file(
+    worker: &mut Worker,
+    file: &Path,
+    arguments: &Arguments,
+) -> Result<Judgement, String> {
     let source = read_source(file).map_err(|error| error.to_string())?;
     let mut judge = || -> Outcome<Judgement> {
         let mut header = Header::read(&source)?.unwrap_or_default();

@@ -37,6 +37,10 @@ pub fn execute(Arguments { seed, count, out }: Arguments) -> Outcome {
         fs::write(&path, program_for_seed(seed))
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     }
-    output::note(format!("wrote {} to {}", output::counted(count, "program"), output::path(&folder)));
+    output::note(format!(
+        "wrote {} to {}",
+        output::counted(count, "program"),
+        output::path(&folder)
+    ));
     Ok(Exit::Clean)
 }

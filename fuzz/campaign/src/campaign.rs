@@ -176,7 +176,10 @@ fn is_fixed(worker: &mut Worker, finding: &Finding) -> Result<bool, Error> {
         let Some(settings) = header.and_then(|header| header.settings().ok()) else {
             return Ok(false);
         };
-        if !matches!(worker.judge(&source, &settings)?.verdict, Verdict::Agree | Verdict::OracleFault) {
+        if !matches!(
+            worker.judge(&source, &settings)?.verdict,
+            Verdict::Agree | Verdict::OracleFault
+        ) {
             return Ok(false);
         }
     }

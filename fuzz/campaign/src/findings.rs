@@ -134,7 +134,12 @@ impl Findings {
     }
 
     /// Builds the folder out of sight, so that it appears whole or not at all.
-    fn create(&self, mut finding: Finding, text: &str, judgement: &Judgement) -> Result<Finding, Error> {
+    fn create(
+        &self,
+        mut finding: Finding,
+        text: &str,
+        judgement: &Judgement,
+    ) -> Result<Finding, Error> {
         let draft = self.path.with_file_name(".draft");
         if draft.exists() {
             fs::remove_dir_all(&draft).map_err(Error::at(&draft))?;

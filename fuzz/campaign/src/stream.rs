@@ -56,7 +56,8 @@ impl Stream {
 
     /// What `birdstrike gen --seed` needs to print the program at this place.
     pub(crate) fn program_seed(self) -> u64 {
-        let index = self.position.wrapping_mul(self.shard.count.get()).wrapping_add(self.shard.index);
+        let index =
+            self.position.wrapping_mul(self.shard.count.get()).wrapping_add(self.shard.index);
         birdstrike_generator::program_seed(self.seed, index)
     }
 }
@@ -77,7 +78,10 @@ mod tests {
         let whole: BTreeSet<u64> = seeds("0/1", 30).collect();
         assert_eq!(whole.len(), 30);
         for shards in [["0/3", "1/3", "2/3"], ["1/3", "2/3", "3/3"]] {
-            assert_eq!(shards.iter().flat_map(|shard| seeds(shard, 10)).collect::<BTreeSet<_>>(), whole);
+            assert_eq!(
+                shards.iter().flat_map(|shard| seeds(shard, 10)).collect::<BTreeSet<_>>(),
+                whole
+            );
         }
         assert!(["4/3", "0/0", "1", "a/2"].iter().all(|bad| bad.parse::<Shard>().is_err()));
     }

@@ -44,7 +44,8 @@ impl HostHooks for Utc {
 pub fn run(scripts: &[Script], session: Session) -> Ending {
     let mut context = new_context(session).expect("boa builds a context");
     for script in scripts {
-        let parsed = boa_engine::Script::parse(Source::from_bytes(&script.text), None, &mut context);
+        let parsed =
+            boa_engine::Script::parse(Source::from_bytes(&script.text), None, &mut context);
         let result = match parsed {
             Ok(parsed) => parsed.evaluate(&mut context).and_then(|_| context.run_jobs()),
             Err(error) => {
@@ -103,7 +104,12 @@ fn define_object(name: &str, context: &mut Context) -> JsResult<JsObject> {
     Ok(object)
 }
 
-fn define_function(owner: &JsObject, name: &str, body: Native, context: &mut Context) -> JsResult<()> {
+fn define_function(
+    owner: &JsObject,
+    name: &str,
+    body: Native,
+    context: &mut Context,
+) -> JsResult<()> {
     let function = FunctionObjectBuilder::new(context.realm(), NativeFunction::from_fn_ptr(body));
     define(owner, name, function.name(JsString::from(name)).build().into(), context)
 }

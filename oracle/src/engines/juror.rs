@@ -76,7 +76,8 @@ mod tests {
     fn jurors_get_our_print_clock_and_randomness() {
         check("print(1, 'a\\ud800b', [2]); console.log()", &["1 a\u{fffd}b 2", ""], "finished");
         check("print(Symbol())", &[], "uncaught TypeError");
-        let clock = "print(Date.now(), new Date().toISOString(), +new Date(5), new Date instanceof Date)";
+        let clock =
+            "print(Date.now(), new Date().toISOString(), +new Date(5), new Date instanceof Date)";
         check(clock, &["1577836800000 2020-01-01T00:00:00.000Z 5 true"], "finished");
         check("print(Math.random())", &[&RandomSequence::default().draw().to_string()], "finished");
         check("Promise.resolve(2).then(print); sloppy = print(1)", &["1", "2"], "finished");
@@ -85,7 +86,11 @@ mod tests {
 
     #[test]
     fn an_ending_has_the_nearest_standard_class() {
-        check("class E extends RangeError {}; RangeError = 0; throw new E", &[], "uncaught RangeError");
+        check(
+            "class E extends RangeError {}; RangeError = 0; throw new E",
+            &[],
+            "uncaught RangeError",
+        );
         check("throw { get message() { print('late') } }", &[], "uncaught object");
         check("throw 1.5", &[], "uncaught number");
         check("eval('(')", &[], "uncaught SyntaxError");

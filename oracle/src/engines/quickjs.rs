@@ -36,7 +36,8 @@ const FIX_CLOCK: &str = "(time, now) => {
 
 /// Runs `scripts` in one fresh global scope.
 pub fn run(scripts: &[Script], session: Session) -> Ending {
-    let max_polls = session.max_steps.map_or(u64::MAX, |steps| steps / STEPS_PER_POLL + SPARE_POLLS);
+    let max_polls =
+        session.max_steps.map_or(u64::MAX, |steps| steps / STEPS_PER_POLL + SPARE_POLLS);
     let (context, out_of_steps) = new_context(max_polls);
     let ended = Rc::new(Cell::new(false));
     context.with(|ctx| {
@@ -89,7 +90,11 @@ fn parses(script: &Script) -> bool {
 }
 
 /// Defines our globals, and returns the prototypes of [`ERROR_CLASSES`].
-fn install<'js>(ctx: &Ctx<'js>, session: Session, ended: Rc<Cell<bool>>) -> Result<Vec<Object<'js>>> {
+fn install<'js>(
+    ctx: &Ctx<'js>,
+    session: Session,
+    ended: Rc<Cell<bool>>,
+) -> Result<Vec<Object<'js>>> {
     let Session { print: sink, quit, .. } = session;
     let sink: Rc<dyn Fn(&str)> = sink.into();
     let print = move |arguments: Rest<Coerced<rquickjs::String<'js>>>| -> Result<()> {
@@ -126,7 +131,8 @@ fn install_shell<'js>(ctx: &Ctx<'js>, quit: fn(i32) -> !) -> Result<()> {
     let load = move |ctx: Ctx<'js>, path: Coerced<String>| {
         evaluate(&ctx, &path.0.clone(), &read(ctx.clone(), path)?)
     };
-    let quit = move |code: Opt<Coerced<i32>>| -> Result<()> { quit(code.0.map_or(0, |code| code.0)) };
+    let quit =
+        move |code: Opt<Coerced<i32>>| -> Result<()> { quit(code.0.map_or(0, |code| code.0)) };
     let globals = ctx.globals();
     define(&globals, "read", Function::new(ctx.clone(), read)?)?;
     define(&globals, "load", Function::new(ctx.clone(), load)?)?;
@@ -164,7 +170,9 @@ fn ending<'js>(thrown: Value<'js>, prototypes: &[Object<'js>], script: &Script) 
     let message = text_of(object, "message");
     match class {
         "SyntaxError" if !parses(script) => Ending::Syntax(format!("{message} in {}", script.name)),
-        "RangeError" if message == "Maximum call stack size exceeded" => Ending::Limit(Limit::Stack),
+        "RangeError" if message == "Maximum call stack size exceeded" => {
+            Ending::Limit(Limit::Stack)
+        }
         "Error" if text_of(object, "name") == "InternalError" => Ending::Unsupported(message),
         _ => Ending::Uncaught { class: class.to_owned(), message },
     }

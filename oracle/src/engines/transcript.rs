@@ -40,7 +40,8 @@ impl Transcript {
     }
 
     pub fn take(&self) -> Vec<String> {
-        let Contents { mut prints, omitted, omitted_hash, .. } = std::mem::take(&mut *self.contents());
+        let Contents { mut prints, omitted, omitted_hash, .. } =
+            std::mem::take(&mut *self.contents());
         if omitted > 0 {
             prints.push(format!("[{omitted} more prints, with hash {omitted_hash:016x}]"));
         }

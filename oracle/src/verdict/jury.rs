@@ -43,7 +43,9 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
                 supporter = Some(juror);
                 excused = Some(Ruling::unspecified(touch).showing(juror, own));
             }
-            Some(None) => dissents.extend(difference.map(|difference| Dissent { juror, difference })),
+            Some(None) => {
+                dissents.extend(difference.map(|difference| Dissent { juror, difference }))
+            }
         }
     }
 
@@ -65,7 +67,8 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
     if let [other, _] = &dissents[..]
         && share_their_dissent(other, dissent, runs)
     {
-        let reason = format!("{differs}, and {} agrees with {juror_name}", runs[other.juror].label());
+        let reason =
+            format!("{differs}, and {} agrees with {juror_name}", runs[other.juror].label());
         return against_subject(Verdict::Nonconformance, reason);
     }
     if *subject != Subject::Birdstrike {
@@ -73,7 +76,9 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
         return against_subject(Verdict::Inconclusive, reason);
     }
     match supporter.map(|supporter| runs[supporter].engine) {
-        None => against_subject(Verdict::Disputed, format!("{differs}, and no juror sides with it")),
+        None => {
+            against_subject(Verdict::Disputed, format!("{differs}, and no juror sides with it"))
+        }
         Some(EngineKind::Boa) if may_share_library(source, &runs[own], &dissent.difference) => {
             let reason = format!("{differs}; boa sides with it, but may be using the same library");
             against_subject(Verdict::Disputed, reason)
@@ -90,8 +95,11 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
 fn share_their_dissent(first: &Dissent, second: &Dissent, runs: &[Run]) -> bool {
     let position = first.difference.position();
     position == second.difference.position()
-        && Difference::between_engines(&runs[first.juror].observation, &runs[second.juror].observation)
-            .is_none_or(|between| between.position() > position)
+        && Difference::between_engines(
+            &runs[first.juror].observation,
+            &runs[second.juror].observation,
+        )
+        .is_none_or(|between| between.position() > position)
 }
 
 /// Whether the difference may come from a library that boa uses too: for regular expressions, big

@@ -112,7 +112,11 @@ mod tests {
         };
         let consume = |_: &u32, result| {
             seen.push(result);
-            Ok::<_, ()>(if result == 6 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok::<_, ()>(if result == 6 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         };
         pool_without_a_program().for_each(&Vec::from_iter(0..10), work, consume).unwrap();
         assert_eq!(seen, [0, 2, 4, 6]);

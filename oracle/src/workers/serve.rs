@@ -51,15 +51,18 @@ fn answer(request: Request) -> Reply {
     let transcript = Transcript::default();
     let recorder = transcript.clone();
     let run = move || observe(request, recorder);
-    let (observation, stuck) = match watch(engine, Some(limits.timeout), Some(limits.max_memory), run) {
-        Watched::Ended(observation) => (observation, false),
-        Watched::Panicked => {
-            let crash = BOA_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take();
-            let crash = crash.expect("any other panic ends the process");
-            (Observation::new(transcript.take(), crash), false)
-        }
-        Watched::Exceeded(limit) => (Observation::new(transcript.take(), Ending::Limit(limit)), true),
-    };
+    let (observation, stuck) =
+        match watch(engine, Some(limits.timeout), Some(limits.max_memory), run) {
+            Watched::Ended(observation) => (observation, false),
+            Watched::Panicked => {
+                let crash = BOA_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take();
+                let crash = crash.expect("any other panic ends the process");
+                (Observation::new(transcript.take(), crash), false)
+            }
+            Watched::Exceeded(limit) => {
+                (Observation::new(transcript.take(), Ending::Limit(limit)), true)
+            }
+        };
     Reply { observation, retiring: stuck || resident_memory() > MAX_IDLE_MEMORY }
 }
 

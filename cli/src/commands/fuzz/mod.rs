@@ -56,8 +56,10 @@ pub fn execute(arguments: Arguments) -> Outcome {
     let stop = Arc::new(AtomicBool::new(false));
     let interrupted = stop.clone();
     ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
-    let campaign = Campaign { folder: out, settings, seed, shard, programs, time, stop_on_first, stop };
-    let summary = campaign.run(&mut judging.pool()?, &mut status::Status::new(&campaign, judging.jobs()))?;
+    let campaign =
+        Campaign { folder: out, settings, seed, shard, programs, time, stop_on_first, stop };
+    let summary =
+        campaign.run(&mut judging.pool()?, &mut status::Status::new(&campaign, judging.jobs()))?;
 
     let show = if judging.json { summary::as_json } else { summary::as_text };
     output::result(show(&campaign, &summary))?;

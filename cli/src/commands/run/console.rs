@@ -16,7 +16,9 @@ fn write(action: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) {
     match action(&mut BUFFER.lock().unwrap_or_else(PoisonError::into_inner)) {
         Ok(()) => {}
         // The reader has seen enough, as with `| head`.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(Exit::Clean as i32),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            process::exit(Exit::Clean as i32)
+        }
         Err(error) => {
             output::error(format_args!("cannot write the output: {error}"));
             process::exit(Exit::BadInput as i32);

@@ -1,0 +1,120 @@
+use std::fs;
+
+use serde_json::Value;
+
+use crate::harness::Sandbox;
+
+/// Boa's own mistakes give real findings, with no time spent on compiling.
+const AGAINST_BOA: &str = "fuzz --json --subject boa --plan quick --seed 1";
+
+/// Each file under `folder`, with its contents.
+fn contents(sandbox: &Sandbox, folder: &str) -> Vec<(String, String)> {
+    let entries = walkdir::WalkDir::new(sandbox.path(folder)).sort_by_file_name().into_iter();
+    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    files
+        .map(|f| (f.file_name().display().to_string(), fs::read_to_string(f.path()).unwrap()))
+        .collect()
+}
+
+fn first_finding(summary: &Value) -> &str {
+    summary["findings"][0]["path"].as_str().unwrap()
+}
+
+#[test]
+fn a_clean_campaign_reports_what_it_exercised() {
+    let sandbox = Sandbox::new();
+    let summary = sandbox.run("fuzz --json --seed 1 --programs 20").exits(0).json();
+    assert_eq!(summary["programs"], 20);
+    let verdicts = summary["verdicts"].as_object().unwrap();
+    assert_eq!(verdicts.values().filter_map(Value::as_u64).sum::<u64>(), 20);
+    assert_eq!(summary["findings"], Value::Array(Vec::new()));
+    for (count, least) in [
+        ("median_lines", 80),
+        ("optimized_programs", 18),
+        ("eager_deopts", 1),
+        ("forced_deopts", 1),
+        ("widenings", 1),
+        ("shape_changes", 1),
+    ] {
+        assert!(summary[count].as_u64().unwrap() >= least, "{count} in {summary}");
+    }
+}
+
+#[test]
+fn a_planted_fault_is_found_and_replays_with_no_flag() {
+    let sandbox = Sandbox::new();
+    let fuzz = "fuzz --json --seed 1 --programs 2000 --stop-on-first --fault deopt-repeats-store";
+    let summary = sandbox.run(fuzz).exits(1).json();
+    let original = format!("{}/original.js", first_finding(&summary));
+    sandbox.run(&format!("check {original}")).exits(1).prints("miscompile");
+    sandbox.run(&format!("check --no-fault {original}")).exits(0);
+}
+
+#[test]
+fn findings_depend_neither_on_jobs_nor_on_resuming() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{AGAINST_BOA} --programs 80 --jobs 1 --out one")).exits(1);
+    sandbox.run(&format!("{AGAINST_BOA} --programs 30 --jobs 3 --out many"));
+    let resumed = sandbox.run("fuzz --subject boa --plan quick --programs 50 --jobs 3 --out many");
+    resumed.exits(1).complains("resuming after 30 programs").prints("50 programs in");
+    assert_eq!(contents(&sandbox, "one"), contents(&sandbox, "many"));
+}
+
+#[test]
+fn programs_that_a_killed_campaign_repeats_are_counted_once() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{AGAINST_BOA} --programs 1"));
+    let checkpoint = sandbox.read("birdstrike-out/campaign.json");
+    sandbox.run(&format!("{AGAINST_BOA} --programs 60")).exits(1);
+    let before = contents(&sandbox, "birdstrike-out");
+    sandbox.write("birdstrike-out/campaign.json", checkpoint);
+    sandbox.run(&format!("{AGAINST_BOA} --programs 60")).exits(1);
+    assert_eq!(contents(&sandbox, "birdstrike-out"), before);
+}
+
+#[test]
+fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
+    let sandbox = Sandbox::new();
+    let summary =
+        sandbox.run(&format!("{AGAINST_BOA} --programs 500 --stop-on-first")).exits(1).json();
+    let folder = first_finding(&summary);
+    let (original, record) = (format!("{folder}/original.js"), format!("{folder}/finding.json"));
+    let record: Value = serde_json::from_str(&sandbox.read(&record)).unwrap();
+    assert_eq!([&record["format"], &record["count"]], [1, 1]);
+    sandbox.run(&format!("check {original}")).exits(1).prints(record["verdict"].as_str().unwrap());
+    let seed = record["originals"][0]["program_seed"].as_str().unwrap();
+    let program = sandbox.run(&format!("gen --seed {seed}")).exits(0).stdout;
+    let header = sandbox.read(&original).strip_suffix(&program).unwrap().to_owned();
+
+    sandbox.write(&original, header + "print(1);");
+    // One step is too few for the next program to bring the finding back.
+    let resumed = sandbox.run(&format!("{AGAINST_BOA} --programs 1 --max-steps 1")).exits(3).json();
+    assert_eq!(resumed["fixed"][0]["id"], record["id"]);
+}
+
+#[test]
+fn oracle_faults_are_sampled_but_are_no_findings() {
+    let sandbox = Sandbox::new();
+    let summary = sandbox.run("fuzz --json --plan quick --seed 1 --programs 40").exits(0).json();
+    let sample = summary["oracle_faults"][0]["path"].as_str().unwrap();
+    sandbox.run(&format!("check {sample}/original.js")).exits(0).prints("oracle-fault");
+}
+
+#[test]
+fn a_folder_refuses_another_target_or_a_later_format() {
+    let sandbox = Sandbox::new();
+    sandbox.run("fuzz --programs 1 --max-steps 1").exits(3).complains("too little");
+    sandbox.run("fuzz --programs 1 --subject boa").exits(2).complains("subject birdstrike");
+    sandbox
+        .run("fuzz --programs 1 --fault deopt-repeats-store")
+        .exits(2)
+        .complains("no planted fault");
+    sandbox.write("birdstrike-out/campaign.json", r#"{"format": 99}"#);
+    sandbox.run("fuzz --programs 1").exits(2).complains("later release");
+}
+
+#[test]
+fn the_clock_stops_a_campaign() {
+    let summary = Sandbox::new().run("fuzz --json --time 300ms").json();
+    assert!((0.3..10.0).contains(&summary["seconds"].as_f64().unwrap()), "{summary}");
+}

@@ -1,0 +1,53 @@
+//! Every file under corpus/ is a test.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use birdstrike_oracle::Header;
+use serde_json::Value;
+
+use crate::harness::{Output, Sandbox};
+
+fn corpus(folder: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus").join(folder)
+}
+
+fn check(flags: &str, path: &Path) -> Vec<Value> {
+    let sandbox = Sandbox::new();
+    let output = sandbox.command(&format!("check --json {flags}")).arg(path).output().unwrap();
+    let output = Output::from(output);
+    assert!(!output.stderr.contains("error: "), "{}", output.stderr);
+    output.json_lines()
+}
+
+/// Reports all files whose verdict is not among `allowed`.
+#[track_caller]
+fn expect(results: &[Value], allowed: &[&str], advice: &str) {
+    let wrong = results.iter().filter(|result| !allowed.iter().any(|&v| result["verdict"] == v));
+    let report: String = wrong.map(|result| format!("{result:#}\n")).collect();
+    assert!(report.is_empty(), "{advice}\n{report}");
+}
+
+#[test]
+fn seeds_agree() {
+    expect(&check("", &corpus("seeds")), &["agree"], "Seeds must run alike everywhere.");
+}
+
+#[test]
+fn oracle_faults_are_still_there() {
+    let advice = "If an upgrade of boa or QuickJS fixed one of these, move it to corpus/seeds/.";
+    expect(&check("", &corpus("oracle-faults")), &["oracle-fault"], advice);
+}
+
+#[test]
+fn regressions_pass_without_their_planted_fault_and_fail_with_it() {
+    let results = check("--plan thorough --no-fault", &corpus("regressions"));
+    expect(&results, &["agree", "oracle-fault"], "These faults are back.");
+    for file in results.iter().map(|result| Path::new(result["file"].as_str().unwrap())) {
+        let header = Header::read(&fs::read_to_string(file).unwrap()).unwrap();
+        if header.is_some_and(|header| header.fault.is_some()) {
+            let findings = ["miscompile", "crash", "hang", "nonconformance", "disputed"];
+            expect(&check("--plan thorough", file), &findings, "This no longer shows its fault.");
+        }
+    }
+}
