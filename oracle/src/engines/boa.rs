@@ -168,7 +168,8 @@ fn ending(error: JsError, context: &mut Context) -> Ending {
         None => {}
     }
     let value = error.into_opaque(context).expect("only engine errors have no value");
-    let class = value.as_object().and_then(|object| error_class(&object, context));
+    let error = value.as_object().filter(JsObject::is::<boa_engine::builtins::error::Error>);
+    let class = error.and_then(|error| error_class(&error, context));
     let message = match value.as_object() {
         // Reading the property's slot runs no script code.
         Some(object) => {

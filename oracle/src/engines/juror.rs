@@ -92,6 +92,7 @@ mod tests {
             "uncaught RangeError",
         );
         check("throw { get message() { print('late') } }", &[], "uncaught object");
+        check("throw Object.create(TypeError.prototype)", &[], "uncaught object");
         check("throw 1.5", &[], "uncaught number");
         check("eval('(')", &[], "uncaught SyntaxError");
         check("print(1); (", &[], "syntax error");

@@ -166,6 +166,7 @@ fn ending<'js>(thrown: Value<'js>, prototypes: &[Object<'js>], script: &Script) 
     let parent = |object: &Object<'js>| (!object.is_proxy()).then(|| object.get_prototype())?;
     let class = std::iter::successors(parent(object), parent)
         .find_map(|prototype| prototypes.iter().position(|standard| *standard == prototype))
+        .filter(|_| thrown.is_error())
         .map_or(type_of(&thrown), |index| ERROR_CLASSES[index]);
     let message = text_of(object, "message");
     match class {
