@@ -107,6 +107,14 @@ impl<'s> Calls<'s> {
             return self.call_once(b, 60);
         }
         let mut arguments = self.arguments(b, 40);
+        if b.choose.percent(45) {
+            // Many mistakes need both operands at an edge.
+            let [xs, ys] =
+                [0, 1].map(|position| literals::extremes(b, self.subject.parameters[position]));
+            arguments.splice(..2, ["u", "v"].map(String::from));
+            emit!(b, "for (const u of [{xs}]) for (const v of [{ys}]) {}", self.call(&arguments));
+            return;
+        }
         let position = b.choose.below(2);
         arguments[position] = "v".to_owned();
         let values = list(b, 5, |b| boundary(b, self.subject.parameters[position]));

@@ -9,8 +9,9 @@ const INT_EXTREMES: &[&str] =
     &["0", "0", "-1", "-1", "1", "-2147483648", "-2147483648", "2147483647"];
 const INT_BOUNDARIES: &str = "-2 -3 -4 -7 -8 15 16 31 32 33 -32 127 128 -128 -129 255 256 -256 32767 32768 65535 \
     65536 -65536 46341 94906267 123456789 1073741823 1073741824 -1073741824 2147483646 -2147483647";
-const DOUBLE_EXTREMES: &[&str] = &["-0", "-0", "NaN", "NaN", "Infinity", "-Infinity", "0", "-0.5"];
-const DOUBLE_BOUNDARIES: &str = "0.5 -1.5 2.5 -2.5 0.1 -0.25 0.49999999999999994 5e-324 -5e-324 254.5 2147483647.5 \
+const DOUBLE_EXTREMES: &[&str] =
+    &["-0", "-0", "NaN", "NaN", "Infinity", "-Infinity", "0", "-0.5", "0.49999999999999994"];
+const DOUBLE_BOUNDARIES: &str = "0.5 -1.5 2.5 -2.5 0.1 -0.25 5e-324 -5e-324 254.5 2147483647.5 \
     2147483648 -2147483649 4294967295 4294967296 4294967297 16777217 4503599627370497 9007199254740991 \
     9007199254740992 -9007199254740991 9223372036854775808 1e21 1.7976931348623157e308";
 const TAME_DOUBLES: &[&str] = &["0.5", "1.5", "2.25", "-0.75", "3.5", "-2.5", "0.1", "7.75"];
@@ -52,6 +53,17 @@ pub fn boundary(b: &mut Builder, ty: Ty) -> Expr {
         Ty::Str => atom!("\"{}\"", b.choose.pick(ODD_STRINGS)).loaded(),
         _ => tame(b, ty),
     }
+}
+
+/// Three different numbers, of the few that are behind most mistakes, separated by commas.
+pub fn extremes(b: &mut Builder, ty: Ty) -> String {
+    let mut pool = if ty == Ty::Int { INT_EXTREMES } else { DOUBLE_EXTREMES }.to_vec();
+    let values = [(); 3].map(|()| {
+        let value = b.choose.pick(&pool);
+        pool.retain(|&other| other != value);
+        value
+    });
+    values.join(", ")
 }
 
 /// A literal for a function body, at the program's own rate of boundary values.

@@ -77,6 +77,8 @@ const STATEMENTS: &[Statement] = &[
     (Core, 3, variables::observation),
     (Core, 2, variables::discarded),
     (Core, 3, variables::twins),
+    (Core, 4, numbers::on_parameters),
+    (Math, 2, numbers::on_parameters),
     (Core, 6, control::branch),
     (Core, 2, control::switch),
     (Core, 3, control::jump),

@@ -1,8 +1,10 @@
 //! Arithmetic, bit operations and `Math`.
 
+use super::variables::bind;
 use crate::builder::Builder;
 use crate::churn::Assumption;
 use crate::expr::{Expr, Ty};
+use crate::features::Feature;
 use crate::literals::{boundary, list, number};
 
 pub const BIT_OPERATORS: &[&str] = &["&", "|", "^", "<<", ">>", ">>>"];
@@ -130,6 +132,24 @@ pub fn math(b: &mut Builder, ty: Ty) -> Option<Expr> {
     });
     // Churn may replace the function by one that returns anything.
     Some(atom!("Math.{name}({arguments})").loaded())
+}
+
+/// Single operations on the parameters, so that the driver's boundary values reach them unchanged.
+pub fn on_parameters(b: &mut Builder) -> Option<()> {
+    let (x, y) = (b.variable(|v| v.name == "x")?.read(), b.variable(|v| v.name == "y")?.read());
+    for _ in 0..3 {
+        let (x, y) = if b.choose.percent(70) { (&x, &y) } else { (&y, &x) };
+        let value = match b.choose.below(6) {
+            0 => Expr::binary(x, b.choose.pick(BIT_OPERATORS), y),
+            1..=3 if b.has(Feature::Math) => match b.choose.pick(EXACT_MATH) {
+                (name, 1) => atom!("Math.{name}({y})").loaded(),
+                (name, _) => atom!("Math.{name}({x}, {y})").loaded(),
+            },
+            _ => Expr::binary(x, b.choose.pick(&["+", "-", "*", "/", "%", "%"]), y),
+        };
+        bind(b, Ty::Num, &value);
+    }
+    Some(())
 }
 
 /// Operands whose power is exact, since engines may round the others differently.
