@@ -1,1 +1,51 @@
 //! Internal to Birdstrike: shrinks a JavaScript program while a predicate holds.
+//!
+//! A pass reads the syntax tree and its scopes, and proposes edits to the text. A proposal need
+//! not keep the program's meaning, since the predicate judges it. The search offers only
+//! candidates that parse, use no new undeclared name and are strictly smaller, so it always ends.
+
+mod candidate;
+mod change;
+mod passes;
+mod probe;
+mod search;
+mod tree;
+
+/// What a reduction needs from its caller.
+pub trait Environment {
+    /// The index of the first candidate that still shows the failure. They may be tested in
+    /// parallel, but the answer must be the lowest such index.
+    fn first_interesting(&mut self, candidates: &[String]) -> Option<usize>;
+
+    /// The most candidates to offer at once. The result does not depend on it.
+    fn batch_size(&self) -> usize;
+
+    /// The lines that the reference engine prints for this script, also if it ends by throwing.
+    /// `None` if there is no reference engine or it could not finish.
+    fn run_reference(&mut self, source: &str) -> Option<Vec<String>>;
+
+    /// Reports each new best program.
+    fn improved(&mut self, best: &str);
+
+    /// Asked before each batch. Once it is true, the best program so far is the result.
+    fn should_stop(&self) -> bool;
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReduceError {
+    #[error("syntax error: {0}")]
+    Syntax(String),
+    #[error("the program is too large to reduce: it has over {} tokens", tree::MAX_TOKENS)]
+    TooLarge,
+    #[error("the program does not show the failure")]
+    NotInteresting,
+}
+
+/// Shrinks a script, and returns the smallest one that the environment found interesting.
+///
+/// The result is formatted and has no comments, unless the failure depends on the layout.
+pub fn reduce(source: &str, environment: &mut dyn Environment) -> Result<String, ReduceError> {
+    let mut search = search::Search::start(source, environment)?;
+    search.run();
+    Ok(search.into_best())
+}

@@ -1,0 +1,62 @@
+//! The passes, and the order in which they run.
+
+mod elements;
+mod hoist;
+mod inline_functions;
+mod inline_variables;
+mod join_lines;
+mod leading_zeros;
+mod literals;
+mod loops;
+mod observed_values;
+mod parameters;
+mod print_directly;
+mod print_earlier;
+mod propagate;
+mod rename;
+mod statements;
+mod unreached;
+mod unwrap;
+
+use crate::change::Change;
+use crate::tree::Tree;
+
+pub trait Pass {
+    /// Changes to try, the most promising first. Applying one should leave those before it in the
+    /// list as they are, because the search carries on at the same index.
+    ///
+    /// `probe_output` is what the reference run of [`Pass::probe`] printed, or empty.
+    fn changes(&self, tree: &Tree, probe_output: &[String]) -> Vec<Change>;
+
+    /// An instrumented copy of the program, for a pass that needs to see it run.
+    fn probe(&self, _: &Tree) -> Option<String> {
+        None
+    }
+
+    /// Whether to begin by trying all changes at once.
+    fn mostly_succeeds(&self) -> bool {
+        false
+    }
+}
+
+/// Passes that remove much with each test.
+pub const COARSE: &[&dyn Pass] = &[&unreached::Unreached, &statements::Statements];
+
+pub const FINE: &[&dyn Pass] = &[
+    &print_directly::PrintDirectly,
+    &unwrap::Unwrap,
+    &elements::Elements,
+    &parameters::Parameters,
+    &loops::Loops,
+    &observed_values::ObservedValues,
+    &hoist::Hoist,
+    &inline_variables::InlineVariables,
+    &propagate::Propagate,
+    &inline_functions::InlineFunctions,
+    &print_earlier::PrintEarlier,
+    &literals::Literals,
+];
+
+/// Passes that only help the reader, and so run once, at the end.
+pub const FINISHING: &[&dyn Pass] =
+    &[&rename::Rename, &leading_zeros::LeadingZeros, &join_lines::JoinLines];

@@ -1,0 +1,95 @@
+//! Replaces a statement by one of its parts, and drops the parts that are optional.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{BlockStatement, Class, Statement, SwitchStatement, TryStatement};
+use oxc_span::{GetSpan, Span};
+
+use super::Pass;
+use crate::change::Change;
+use crate::tree::Tree;
+
+pub struct Unwrap;
+
+impl Pass for Unwrap {
+    fn changes(&self, tree: &Tree, _: &[String]) -> Vec<Change> {
+        tree.kinds().flat_map(|kind| unwrapped(tree, kind)).collect()
+    }
+}
+
+fn contents(block: &BlockStatement) -> Span {
+    block.span.shrink(1)
+}
+
+fn unwrapped(tree: &Tree, kind: AstKind) -> Vec<Change> {
+    let keep = |part: Span| Change::rewrap(&kind, "", &part, "");
+    let evaluate = |value: Span| Change::rewrap(&kind, "(", &value, ");");
+    match kind {
+        AstKind::BlockStatement(block) => match tree.parent(block.node_id.get()) {
+            AstKind::TryStatement(_) | AstKind::CatchClause(_) => Vec::new(),
+            _ => vec![keep(contents(block))],
+        },
+        AstKind::IfStatement(it) => {
+            let mut changes = vec![keep(it.consequent.span())];
+            if let Some(alternate) = &it.alternate {
+                changes.push(keep(alternate.span()));
+                changes.push(Change::delete(&Span::new(it.consequent.span().end, it.span.end)));
+            }
+            changes.push(evaluate(it.test.span()));
+            changes
+        }
+        AstKind::TryStatement(it) => parts_of_try(it),
+        AstKind::SwitchStatement(it) => {
+            cases(it).map(keep).chain([evaluate(it.discriminant.span())]).collect()
+        }
+        AstKind::LabeledStatement(it) => vec![keep(it.body.span())],
+        AstKind::WithStatement(it) => vec![keep(it.body.span())],
+        AstKind::ThrowStatement(it) => vec![evaluate(it.argument.span())],
+        AstKind::ReturnStatement(it) => {
+            it.argument.iter().map(|value| evaluate(value.span())).collect()
+        }
+        AstKind::VariableDeclaration(it) => match &it.declarations[..] {
+            [only] => only.init.iter().map(|value| evaluate(value.span())).collect(),
+            _ => Vec::new(),
+        },
+        AstKind::Class(it) => it
+            .heritage_expression()
+            .map(|_| Change::rewrap(&kind, class_head(tree, it), &it.body.span, ""))
+            .into_iter()
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn class_head(tree: &Tree, class: &Class) -> String {
+    format!("class {}", class.id.as_ref().map_or("", |id| tree.text(id)))
+}
+
+fn parts_of_try(statement: &TryStatement) -> Vec<Change> {
+    let handler = statement.handler.as_deref();
+    let blocks = [
+        Some(&*statement.block),
+        handler.map(|handler| &*handler.body),
+        statement.finalizer.as_deref(),
+    ];
+    let mut changes: Vec<_> = blocks
+        .iter()
+        .flatten()
+        .map(|block| Change::rewrap(statement, "", &contents(block), ""))
+        .collect();
+    if let (Some(handler), Some(_)) = (handler, &statement.finalizer) {
+        changes.push(Change::delete(handler));
+        changes.push(Change::delete(&Span::new(handler.span.end, statement.span.end)));
+    }
+    changes
+}
+
+/// The statements of each case, without a final `break`.
+fn cases<'s>(switch: &'s SwitchStatement) -> impl Iterator<Item = Span> + 's {
+    switch.cases.iter().filter_map(|case| {
+        let last = case
+            .consequent
+            .iter()
+            .rfind(|statement| !matches!(statement, Statement::BreakStatement(_)))?;
+        Some(case.consequent[0].span().merge(last.span()))
+    })
+}

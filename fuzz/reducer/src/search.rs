@@ -1,0 +1,193 @@
+//! The greedy search over the changes that passes propose.
+//!
+//! A sweep walks one pass's list. It tries one change; after a success it tries twice as many at
+//! once, and after a failure half as many. So a change that must be refused costs one test, and a
+//! run of `n` good ones about `2 log n`. A batch is simply the next attempts of this walk if each
+//! were to fail, and nothing is learnt from those after the first success. That is why the result
+//! does not depend on the batch size.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use rustc_hash::FxHashSet;
+
+use crate::candidate::{Candidate, Layout};
+use crate::change::{Change, Patch};
+use crate::passes::{COARSE, FINE, FINISHING, Pass};
+use crate::tree::with_tree;
+use crate::{Environment, ReduceError};
+
+/// Globals that passes introduce.
+const STANDARD_NAMES: [&str; 4] = ["undefined", "NaN", "Infinity", "Object"];
+
+fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// `count` changes from a pass's list, starting at `index`.
+#[derive(Clone, Copy)]
+struct Attempt {
+    index: usize,
+    count: usize,
+    /// Whether a larger attempt at this index has just failed.
+    is_narrowing: bool,
+}
+
+impl Attempt {
+    fn after_failure(self) -> Self {
+        match self.count {
+            1 => Attempt { index: self.index + 1, count: 1, is_narrowing: false },
+            count => Attempt { count: count / 2, is_narrowing: true, ..self },
+        }
+    }
+
+    /// The applied changes leave the list, so the index already names the next one.
+    fn after_success(self) -> Self {
+        let count = if self.is_narrowing { self.count.div_ceil(2) } else { self.count * 2 };
+        Attempt { count, is_narrowing: self.is_narrowing && self.count > 1, ..self }
+    }
+}
+
+struct Trial {
+    attempt: Attempt,
+    candidate: Candidate,
+    /// The fingerprint of the change, if it is a single one.
+    change: Option<u64>,
+}
+
+pub struct Search<'e> {
+    environment: &'e mut dyn Environment,
+    best: Candidate,
+    layout: Layout,
+    /// A candidate with any other undeclared name has lost a declaration that it needs.
+    globals: FxHashSet<String>,
+    /// The programs whose verdict the search has used.
+    tested: FxHashSet<u64>,
+    /// Changes that failed on an earlier program. Most would fail again, so they wait until
+    /// nothing else helps.
+    postponed: FxHashSet<u64>,
+}
+
+impl<'e> Search<'e> {
+    pub fn start(source: &str, environment: &'e mut dyn Environment) -> Result<Self, ReduceError> {
+        for layout in [Layout::Formatted, Layout::AsWritten] {
+            let best = Candidate::new(source, layout)?;
+            if environment.first_interesting(std::slice::from_ref(&best.text)).is_some() {
+                let globals = best
+                    .undeclared
+                    .iter()
+                    .cloned()
+                    .chain(STANDARD_NAMES.map(String::from))
+                    .collect();
+                let tested = FxHashSet::from_iter([fingerprint(&best.text)]);
+                let postponed = FxHashSet::default();
+                return Ok(Search { environment, best, layout, globals, tested, postponed });
+            }
+        }
+        Err(ReduceError::NotInteresting)
+    }
+
+    pub fn into_best(self) -> String {
+        self.best.text
+    }
+
+    pub fn run(&mut self) {
+        loop {
+            let before = self.best.size;
+            while self.round() {}
+            self.postponed.clear();
+            if self.best.size == before {
+                break;
+            }
+        }
+        self.layout = Layout::AsWritten;
+        for pass in FINISHING {
+            self.sweep(*pass, false);
+        }
+    }
+
+    /// Runs the passes in order, but starts again once they have cut a good part of the program,
+    /// since the earlier passes remove more with each test. Returns whether anything changed.
+    fn round(&mut self) -> bool {
+        let before = self.best.size;
+        for pass in COARSE {
+            self.sweep(*pass, false);
+        }
+        for pass in FINE {
+            if self.best.size.weight * 4 < before.weight * 3 {
+                break;
+            }
+            self.sweep(*pass, true);
+        }
+        self.best.size < before
+    }
+
+    fn propose(&mut self, pass: &dyn Pass) -> Vec<Change> {
+        if self.environment.should_stop() {
+            return Vec::new();
+        }
+        let probe = with_tree(&self.best.text, |tree| pass.probe(tree)).ok().flatten();
+        let output =
+            probe.and_then(|probe| self.environment.run_reference(&probe)).unwrap_or_default();
+        with_tree(&self.best.text, |tree| pass.changes(tree, &output)).unwrap_or_default()
+    }
+
+    fn sweep(&mut self, pass: &dyn Pass, postpones: bool) {
+        let mut changes = self.propose(pass);
+        let count = if pass.mostly_succeeds() { changes.len().max(1) } else { 1 };
+        let mut next = Attempt { index: 0, count, is_narrowing: false };
+        while next.index < changes.len() && !self.environment.should_stop() {
+            let mut batch = self.next_batch(&changes, &mut next, postpones);
+            let texts: Vec<_> = batch.iter().map(|trial| trial.candidate.text.clone()).collect();
+            let success =
+                if texts.is_empty() { None } else { self.environment.first_interesting(&texts) };
+            for failed in batch.drain(..success.unwrap_or(texts.len())) {
+                self.tested.insert(fingerprint(&failed.candidate.text));
+                self.postponed.extend(failed.change.filter(|_| postpones));
+            }
+            if let Some(trial) = batch.into_iter().next() {
+                self.best = trial.candidate;
+                self.tested.insert(fingerprint(&self.best.text));
+                self.environment.improved(&self.best.text);
+                changes = self.propose(pass);
+                next = trial.attempt.after_success();
+            }
+        }
+    }
+
+    /// The next attempts that are worth a test, supposing that each of them fails.
+    fn next_batch(&self, changes: &[Change], next: &mut Attempt, postpones: bool) -> Vec<Trial> {
+        let mut batch: Vec<Trial> = Vec::new();
+        while next.index < changes.len()
+            && batch.len() < self.environment.batch_size().max(1)
+            && !self.environment.should_stop()
+        {
+            let attempt = *next;
+            *next = attempt.after_failure();
+            let key = |change: &Change| fingerprint(change.texts(&self.best.text));
+            let is_postponed = |change: &Change| {
+                postpones && {
+                    let key = key(change);
+                    self.postponed.contains(&key)
+                        || batch.iter().any(|trial| trial.change == Some(key))
+                }
+            };
+            if is_postponed(&changes[attempt.index]) {
+                continue;
+            }
+            let mut patch = Patch::default();
+            let fresh = changes[attempt.index..].iter().filter(|change| !is_postponed(change));
+            let added: Vec<_> =
+                fresh.filter(|change| patch.add(change)).take(attempt.count).collect();
+            let change = (added.len() == 1).then(|| key(added[0]));
+            if let Ok(candidate) = Candidate::new(&patch.apply(&self.best.text), self.layout)
+                && candidate.size < self.best.size
+                && candidate.undeclared.is_subset(&self.globals)
+                && !self.tested.contains(&fingerprint(&candidate.text))
+                && batch.iter().all(|trial| trial.candidate.text != candidate.text)
+            {
+                batch.push(Trial { attempt, candidate, change });
+            }
+        }
+        batch
+    }
+}
