@@ -72,8 +72,9 @@ fn new_context(session: Session) -> JsResult<Context> {
         builder = builder.clock(Rc::new(FixedClock::from_millis(FIXED_TIME)));
     }
     let mut context = builder.build()?;
-    // Its optimizer turns `x ** 2` into `x * x`, which calls `valueOf` twice.
-    context.set_optimizer_options(OptimizerOptions::empty());
+    // The rest of its optimizer turns `x ** 2` into `x * x`, which calls `valueOf` twice. Folding
+    // stays on as for boa's users: without it `-1` is a double, and misses the integer fast paths.
+    context.set_optimizer_options(OptimizerOptions::CONSTANT_FOLDING);
     context.runtime_limits_mut().set_recursion_limit(12_000);
     context.runtime_limits_mut().set_stack_size_limit(1 << 21);
     context.insert_data(Host { session, random: RefCell::default(), started: Instant::now() });

@@ -85,6 +85,11 @@ mod tests {
     }
 
     #[test]
+    fn squaring_converts_its_operand_once() {
+        check("var x = { valueOf() { print('once'); return 3 } }; x ** 2", &["once"], "finished");
+    }
+
+    #[test]
     fn an_ending_has_the_nearest_standard_class() {
         check(
             "class E extends RangeError {}; RangeError = 0; throw new E",
