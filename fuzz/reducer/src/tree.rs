@@ -153,7 +153,8 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn sole_result<'a>(body: &'a FunctionBody<'a>) -> Option<&'a Expression<'a>> {
+/// What a function body returns, if it does nothing else.
+pub fn sole_result<'a>(body: &'a FunctionBody<'a>) -> Option<&'a Expression<'a>> {
     match &body.statements[..] {
         [Statement::ReturnStatement(statement)] => statement.argument.as_ref(),
         _ => None,

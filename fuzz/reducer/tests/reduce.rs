@@ -129,6 +129,13 @@ fn inlines_variables_and_functions() {
 }
 
 #[test]
+fn inlines_methods_and_flattens_namespaces() {
+    check_step("o.m = function(a) { return this.x + a; }; g(p.m(y));", "g(p.x + y);");
+    check_step("class A { m() { g(this); } } p.m();", "class A {} g(p);");
+    check_step("app.ui.Box = make(); g(app.ui.Box.size);", "var Box = make(); g(Box.size);");
+}
+
+#[test]
 fn shortens_loops() {
     check_step("for (let i = 0; i < 100; i++) f(i);", "for (let i = 0; i < 6; i++) f(i);");
     check_step("for (const v of [x, y]) f(v);", "{ const v = y; f(v); }");

@@ -61,13 +61,25 @@ fn argument<'a>(tree: &Tree<'a>, call: &CallExpression, index: usize) -> &'a str
     call.arguments.get(index).map_or("undefined", |argument| tree.text(argument))
 }
 
-fn inline_result(
+/// In a method call, replaces each `this` in `code` by the receiver.
+fn receiver_for_this(tree: &Tree, call: &CallExpression, code: Span) -> Change {
+    let Some(member) = call.callee.as_member_expression() else { return Change::default() };
+    let uses = tree
+        .kinds()
+        .filter_map(AstKind::as_this_expression)
+        .filter(|this| code.contains_inclusive(this.span));
+    uses.fold(Change::default(), |change, this| {
+        change.and(this, format!("({})", tree.text(member.object())))
+    })
+}
+
+pub fn inline_result(
     tree: &Tree,
     call: &CallExpression,
     parameters: &FormalParameters,
     result: &Expression,
 ) -> Change {
-    let mut substitution = Change::default();
+    let mut substitution = receiver_for_this(tree, call, result.span());
     for (index, parameter) in parameters.items.iter().enumerate() {
         let symbol = parameter.pattern.get_binding_identifier().map(|id| id.symbol_id());
         for reference in symbol.into_iter().flat_map(|symbol| tree.references(symbol)) {
@@ -79,7 +91,7 @@ fn inline_result(
 }
 
 /// Puts the body before the statement that calls it, and its final `return`'s value in the call's place.
-fn inline_body(
+pub fn inline_body(
     tree: &Tree,
     call: &CallExpression,
     parameters: &FormalParameters,
@@ -94,14 +106,16 @@ fn inline_body(
         code +=
             &format!("var {} = ({});", tree.text(&parameter.pattern), argument(tree, call, index));
     }
-    let mut result = "undefined";
+    let receiver = receiver_for_this(tree, call, body.span);
+    let text = |span| receiver.applied_within(tree.source, span);
+    let mut result = "undefined".to_owned();
     for statement in &body.statements {
         match statement {
             Statement::ReturnStatement(it) => {
-                result = it.argument.as_ref().map_or(result, |value| tree.text(value));
+                result = it.argument.as_ref().map_or(result, |value| text(value.span()));
                 break;
             }
-            _ => code += tree.text(statement),
+            _ => code += &text(statement.span()),
         }
     }
     let before = Span::new(caller.start, call.span.start).source_text(tree.source);

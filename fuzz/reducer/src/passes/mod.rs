@@ -1,8 +1,10 @@
 //! The passes, and the order in which they run.
 
 mod elements;
+mod flatten_properties;
 mod hoist;
 mod inline_functions;
+mod inline_methods;
 mod inline_variables;
 mod join_lines;
 mod leading_zeros;
@@ -44,16 +46,18 @@ pub const COARSE: &[&dyn Pass] = &[&unreached::Unreached, &statements::Statement
 
 pub const FINE: &[&dyn Pass] = &[
     &print_directly::PrintDirectly,
+    &flatten_properties::FlattenProperties,
     &unwrap::Unwrap,
     &elements::Elements,
     &parameters::Parameters,
     &loops::Loops,
+    &print_earlier::PrintEarlier,
     &observed_values::ObservedValues,
     &hoist::Hoist,
     &inline_variables::InlineVariables,
     &propagate::Propagate,
     &inline_functions::InlineFunctions,
-    &print_earlier::PrintEarlier,
+    &inline_methods::InlineMethods,
     &literals::Literals,
 ];
 
