@@ -34,7 +34,7 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
     let touches = touches.collect();
     let globals = if ending.is_conclusive() { engine.digest_globals() } else { Vec::new() };
     let globals = globals.into_iter().collect();
-    Observation { prints: transcript.take(), ending, globals, touches, activity }
+    Observation { globals, touches, activity, ..Observation::new(transcript.take(), ending) }
 }
 
 fn ending(error: Error) -> Ending {

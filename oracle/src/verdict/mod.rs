@@ -132,6 +132,7 @@ pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
     match (own, by_jury) {
         // A difference before any touch outweighs one that a touch excuses.
         (_, Some(ruling)) if ruling.verdict.is_finding() => ruling,
+        (_, Some(ruling)) if ruling.verdict == Verdict::Inconclusive => ruling,
         (Some(ruling), _) | (None, Some(ruling)) => ruling,
         (None, None) => {
             let reason = match reference.ending() {

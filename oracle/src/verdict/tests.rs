@@ -145,6 +145,8 @@ fn limits_and_missing_features_are_inconclusive() {
     check(&[endless(interpreter("a")), jit("a")], Verdict::Miscompile);
     check(&[interpreter("").ends(Ending::Unsupported("with".into()))], Verdict::Inconclusive);
     check(&[interpreter("a"), boa("").crashes(), endless(quickjs(""))], Verdict::Inconclusive);
+    let overflowed = interpreter("a").touches(0, true);
+    check(&[overflowed, jit("b"), boa("").reaches(Limit::Stack)], Verdict::Inconclusive);
     check(&[interpreter("a"), endless(boa("")), quickjs("a")], Verdict::Agree);
 }
 
