@@ -72,7 +72,7 @@ fn a_death_that_does_not_repeat_is_flaky() {
 fn a_campaign_locks_its_folder_and_ends_in_good_order_on_ctrl_c() {
     let sandbox = Sandbox::new();
     let campaign = spawn(&sandbox, "fuzz --json --jobs 1 --seed 1 --time 60s");
-    busy_worker(&campaign);
+    wait_for(|| sandbox.path("birdstrike-out/campaign.json").exists().then_some(()));
     let second = sandbox.run("fuzz --programs 1");
     signal("INT", campaign.id());
     let summary = Output::from(campaign.wait_with_output().unwrap()).json();
