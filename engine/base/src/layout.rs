@@ -114,8 +114,8 @@ impl Class {
         use Class::*;
         match self {
             Array | Arguments | BooleanWrapper | NumberWrapper | StringWrapper | Date => 1,
-            ArrayBuffer | Closure | NativeFunction => 2,
-            DataView | TypedArray => 3,
+            Closure | NativeFunction => 2,
+            ArrayBuffer | DataView | TypedArray => 3,
             Free | Values | Bytes | Managed | String | Object | Error => 0,
         }
     }

@@ -1,20 +1,82 @@
 //! The JavaScript standard library.
 //!
+//! Each global has one file or folder, which starts with the tables of its members. To add a
+//! method, write it and give it a row. To add a global, also give it a row in `global.rs`.
+//!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 
 #![forbid(unsafe_code)]
 
-use birdstrike_base::layout::Class;
-use birdstrike_base::options::Options;
-use birdstrike_runtime::Library;
+mod array;
+mod array_buffer;
+mod boolean;
+mod console;
+mod date;
+mod declare;
+mod error;
+mod function;
+mod global;
+mod list;
+mod math;
+mod number;
+mod object;
+mod operations;
+mod reflect;
+mod shell;
+mod string;
+mod text;
+mod typed_array;
 
-pub fn library(_options: &Options) -> Library {
+use birdstrike_base::options::Options;
+use birdstrike_runtime::{Intrinsic, Library, Vm};
+
+use declare::ClassSpec;
+
+pub fn library(options: &Options) -> Library {
+    let shell = if options.shell { shell::GLOBALS } else { &[] };
     Library {
-        install: |vm, intrinsic| {
-            let object = vm.new_object_of(Class::Object, None);
-            vm.set_intrinsic(intrinsic, object);
-        },
-        globals: Vec::new(),
-        missing_globals: &[],
+        install,
+        globals: global::GLOBALS.iter().chain(shell).collect(),
+        missing_globals: global::MISSING,
     }
+}
+
+static CLASSES: &[&ClassSpec] = &[
+    &array::CLASS,
+    &array_buffer::CLASS,
+    &boolean::CLASS,
+    &date::CLASS,
+    &number::CLASS,
+    &string::CLASS,
+    &typed_array::CLASS,
+];
+
+fn install(vm: &mut Vm, intrinsic: Intrinsic) {
+    let object = match intrinsic {
+        Intrinsic::Object
+        | Intrinsic::ObjectPrototype
+        | Intrinsic::Function
+        | Intrinsic::FunctionPrototype => return install_roots(vm),
+        Intrinsic::ThrowTypeError => function::new_throw_type_error(vm),
+        Intrinsic::ArrayToString => vm.new_native(&array::join::TO_STRING),
+        Intrinsic::Math => math::new_namespace(vm),
+        Intrinsic::Reflect => declare::new_namespace(vm, reflect::MEMBERS),
+        Intrinsic::ParseFloat => vm.new_native(&number::PARSE_FLOAT),
+        Intrinsic::ParseInt => vm.new_native(&number::PARSE_INT),
+        _ => {
+            let mut classes =
+                CLASSES.iter().copied().chain(&error::CLASSES).chain(&typed_array::KINDS);
+            let class = classes.find(|class| class.makes(intrinsic));
+            return class.expect("every other intrinsic belongs to a class").install(vm);
+        }
+    };
+    vm.set_intrinsic(intrinsic, object);
+}
+
+/// Every method needs both of these prototypes, so they exist before either gets a member.
+fn install_roots(vm: &mut Vm) {
+    let object_prototype = object::CLASS.make_prototype(vm);
+    let function_prototype = function::CLASS.make_prototype(vm);
+    function::CLASS.complete(vm, function_prototype);
+    object::CLASS.complete(vm, object_prototype);
 }

@@ -27,7 +27,7 @@ intrinsics! {
     Uint8ClampedArray Uint8ClampedArrayPrototype Int16Array Int16ArrayPrototype
     Uint16Array Uint16ArrayPrototype Int32Array Int32ArrayPrototype Uint32Array Uint32ArrayPrototype
     Float32Array Float32ArrayPrototype Float64Array Float64ArrayPrototype
-    ParseFloat ParseInt
+    ArrayToString Json Math ParseFloat ParseInt Reflect
 }
 
 /// A property of the global object that is made when a program first asks for it.

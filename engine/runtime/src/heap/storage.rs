@@ -62,6 +62,16 @@ impl Storage {
         unsafe { self.0.store(offset_of(index), value) }
     }
 
+    /// Moves `count` values within the storage. The ranges may overlap.
+    pub(crate) fn copy_within(self, from: u32, to: u32, count: u32) {
+        assert!(from.max(to).strict_add(count) <= self.capacity());
+        // SAFETY: both ranges are in bounds, and the cell gains no reference.
+        unsafe {
+            let first = |index| self.0.pointer::<Value>(offset_of(index));
+            first(to).copy_from(first(from), count as usize);
+        }
+    }
+
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
         (0..self.capacity()).map(move |index| self.get(index))
     }

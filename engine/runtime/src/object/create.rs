@@ -118,7 +118,7 @@ impl Object {
         self.become_watched(vm);
     }
 
-    pub(crate) fn is_builtin(self) -> bool {
+    pub fn is_builtin(self) -> bool {
         self.cell().has_flag(flags::OBJECT_IS_BUILTIN)
     }
 }

@@ -69,6 +69,12 @@ pub struct Descriptor {
     pub configurable: Option<bool>,
 }
 
+impl Trace for Descriptor {
+    fn trace(&self, tracer: &mut Tracer) {
+        [self.value, self.get, self.set].trace(tracer);
+    }
+}
+
 impl Descriptor {
     pub fn data(value: Value, attributes: Attributes) -> Descriptor {
         Descriptor {

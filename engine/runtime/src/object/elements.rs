@@ -1,6 +1,6 @@
 //! The storage of properties whose keys are array indices.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use birdstrike_base::layout::{Class, ElementKind};
@@ -134,6 +134,33 @@ impl Object {
             self.set_length(index + 1);
         }
         self.write_dense(index, value);
+        true
+    }
+
+    /// Replaces `removed` elements of a dense array, from `start` on, by `items`, which may include
+    /// holes. Fails if the array would be too long to stay dense.
+    pub fn try_splice(self, vm: &mut Vm, start: u32, removed: u32, items: &[Value]) -> bool {
+        let (old_length, capacity) = (self.length(), self.capacity());
+        assert!(self.element_kind().is_dense_array() && start + removed <= old_length);
+        if (old_length - removed) as usize + items.len() > MAX_DENSE_LENGTH as usize {
+            return false;
+        }
+        let (from, to) = (start + removed, start + items.len() as u32);
+        let (count, length) = (old_length - from, to + (old_length - from));
+        let kind = items.iter().fold(self.element_kind(), |kind, &item| kind.join(kind_for(item)));
+        let grown = length.max(capacity + capacity / 2).min(MAX_DENSE_LENGTH);
+        self.reshape_dense(vm, kind, if length <= capacity { capacity } else { grown });
+        if let Some(storage) = Storage::of(self.elements()) {
+            storage.copy_within(from, to, count);
+        } else if let Some(doubles) = Bytes::of(self.elements()) {
+            let words = doubles.words();
+            let pairs = words[to as usize..].iter().zip(&words[from as usize..old_length as usize]);
+            let copy = |(to, from): (&Cell<u64>, &Cell<u64>)| to.set(from.get());
+            if to <= from { pairs.for_each(copy) } else { pairs.rev().for_each(copy) }
+        }
+        (start..).zip(items).for_each(|(index, &item)| self.write_dense(index, item));
+        (length..old_length).for_each(|index| self.write_dense(index, Value::HOLE));
+        self.set_length(length);
         true
     }
 

@@ -230,18 +230,29 @@ impl Object {
         {
             vm.touch(TouchKind::BuiltinKeyOrder);
         }
-        let keys = self.keys(vm);
-        Ok(vm.root(keys))
+        self.own_keys_in_any_order(vm)
     }
 
     /// The own keys for a caller that will keep only the enumerable ones. Their order is
     /// specified in every object but the global one.
     pub fn own_keys_to_enumerate(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
-        if self == vm.global_object() {
-            return self.own_keys(vm);
-        }
+        if self == vm.global_object() { self.own_keys(vm) } else { self.own_keys_in_any_order(vm) }
+    }
+
+    /// The own keys for a caller that treats all alike, so that their order cannot show.
+    pub fn own_keys_in_any_order(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
         let keys = self.keys(vm);
         Ok(vm.root(keys))
+    }
+
+    /// The attributes of an own property. Its value is not read, so this is no touch.
+    pub fn own_attributes(self, vm: &mut Vm, key: PropertyKey) -> JsResult<Option<Attributes>> {
+        Ok(self.own_property(vm, key).map(|property| property.attributes))
+    }
+
+    /// The standard's HasOwnProperty.
+    pub fn has_own_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        Ok(self.own_property(vm, key).is_some())
     }
 
     /// Whether the object has an enumerable own property with this key.

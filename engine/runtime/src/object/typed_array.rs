@@ -11,6 +11,8 @@ use crate::{JsResult, Object, PropertyKey, Value, Vm};
 
 const BUFFER_BYTES: u32 = 0;
 const BUFFER_LENGTH: u32 = 1;
+/// The element kind of a buffer's first view, or `undefined`.
+const BUFFER_KIND: u32 = 2;
 const VIEW_BUFFER: u32 = 1;
 const VIEW_OFFSET: u32 = 2;
 
@@ -45,6 +47,7 @@ impl Vm {
         array.set_typed_elements(kind, buffer.buffer_bytes().0, byte_offset, length);
         array.set_internal(VIEW_BUFFER, buffer.into());
         array.set_internal(VIEW_OFFSET, byte_offset.into());
+        buffer.note_view(self, Value::int(kind as i32));
         array
     }
 }
@@ -68,6 +71,22 @@ impl Object {
     /// of a NaN that is stored in it.
     pub fn note_aliased_buffer(self, vm: &mut Vm) {
         self.note_buffer_use(vm, flags::BUFFER_IS_ALIASED);
+    }
+
+    fn note_view(self, vm: &mut Vm, kind: Value) {
+        match self.internal(BUFFER_KIND) {
+            Value::UNDEFINED => self.set_internal(BUFFER_KIND, kind),
+            first if first != kind => self.note_aliased_buffer(vm),
+            _ => {}
+        }
+    }
+
+    /// Notes that a buffer received bytes of another, and with them any NaN that it holds.
+    pub fn note_copied_bytes(self, vm: &mut Vm, source: Object) {
+        if source.cell().has_flag(flags::BUFFER_HOLDS_NAN) {
+            self.note_view(vm, source.internal(BUFFER_KIND));
+            self.note_stored_nan(vm);
+        }
     }
 
     /// Notes that a NaN was stored in a buffer.

@@ -6,7 +6,8 @@ use birdstrike_bytecode::RuntimeFunction;
 use super::for_in::ForIn;
 use crate::heap::Gc;
 use crate::{
-    Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, JsResult, Property, Units, Value, Vm,
+    Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, Intrinsic, JsResult, Object, Property,
+    Units, Value, Vm,
 };
 
 impl Vm {
@@ -109,24 +110,35 @@ impl Vm {
 
     /// An object whose `length` and elements are what iterating the value yields.
     pub fn iterable_as_array_like(&mut self, value: Value) -> JsResult<Value> {
-        if let Some(string) = value.as_string().or_else(|| value.as_object()?.wrapped_string()) {
-            let units: Vec<u16> = string.units(self).iter().collect();
-            let is_pair =
-                |lead: &u16, trail: &u16| lead >> 10 == 0xD800 >> 10 && trail >> 10 == 0xDC00 >> 10;
-            let code_points =
-                units.chunk_by(is_pair).map(|units| self.intern_units(Units::Utf16(units)).into());
-            let code_points: Vec<Value> = code_points.collect();
-            return Ok(self.new_array(&code_points).into());
+        match self.try_iterable_as_array_like(value)? {
+            Some(object) => Ok(object.into()),
+            None => Err(self.not_a(value, "iterable")),
         }
-        // Without symbols, an object can only have an iterator by inheriting the arrays'.
-        let array_prototype = self.installed_intrinsic(crate::Intrinsic::ArrayPrototype);
-        let has_iterator = |link: crate::Object| {
-            Some(link) == array_prototype
-                || matches!(link.class(), Class::Arguments | Class::TypedArray)
-        };
-        if std::iter::successors(value.as_object(), |link| link.prototype(self)).any(has_iterator) {
-            return Ok(value);
+    }
+
+    /// Like [`Vm::iterable_as_array_like`], but `None` if the value is not iterable.
+    pub fn try_iterable_as_array_like(&mut self, value: Value) -> JsResult<Option<Object>> {
+        // Without symbols, an object can only have an iterator by inheriting a standard one.
+        let is = |link, intrinsic| self.installed_intrinsic(intrinsic) == Some(link);
+        let mut iterates_string = value.as_string().is_some();
+        for link in std::iter::successors(value.as_object(), |link| link.prototype(self)) {
+            let is_typed = is(link, Intrinsic::TypedArrayPrototype)
+                && value.as_object().is_some_and(|object| object.class() == Class::TypedArray);
+            if is_typed || is(link, Intrinsic::ArrayPrototype) || link.class() == Class::Arguments {
+                return Ok(value.as_object());
+            }
+            iterates_string |= is(link, Intrinsic::StringPrototype);
         }
-        Err(self.not_a(value, "iterable"))
+        if !iterates_string {
+            return Ok(None);
+        }
+        let units: Vec<u16> = self.to_string(value)?.units(self).iter().collect();
+        let is_pair =
+            |lead: &u16, trail: &u16| lead >> 10 == 0xD800 >> 10 && trail >> 10 == 0xDC00 >> 10;
+        let code_points: Vec<Value> = units
+            .chunk_by(is_pair)
+            .map(|units| self.intern_units(Units::Utf16(units)).into())
+            .collect();
+        Ok(Some(self.new_array(&code_points)))
     }
 }

@@ -1,0 +1,57 @@
+//! The methods that turn an array into a string.
+
+use birdstrike_base::touch::TouchKind;
+use birdstrike_runtime::{Call, JsResult, JsString, NativeSpec, Value, Vm};
+
+use crate::list::{List, Receiver};
+use crate::object;
+use crate::operations::{get_named, invoke, optional};
+use crate::text::Builder;
+
+/// Arrays and typed arrays have this one function as their `toString`.
+pub static TO_STRING: NativeSpec = NativeSpec::new("toString", 0, to_string);
+
+fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let this = vm.to_object(call.this)?.into();
+    match get_named(vm, this, "join")?.as_function() {
+        Some(join) => vm.call(join.into(), this, &[]),
+        None => object::prototype::to_string(vm, Call { this, ..call }),
+    }
+}
+
+pub fn join<R: Receiver>(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let list = R::list(vm, call.this)?;
+    let separator = match optional(call, 0) {
+        Some(separator) => vm.to_string(separator)?,
+        None => vm.unit_string(b','.into()),
+    };
+    join_with(vm, list, separator, |_, element| Ok(element))
+}
+
+pub fn to_locale_string<R: Receiver>(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (list, separator) = (R::list(vm, call.this)?, vm.unit_string(b','.into()));
+    vm.touch(TouchKind::Locale);
+    join_with(vm, list, separator, |vm, element| invoke(vm, element, "toLocaleString"))
+}
+
+/// A cyclic array overflows the stack, as the standard has it.
+fn join_with(
+    vm: &mut Vm,
+    list: List,
+    separator: JsString,
+    show: fn(&mut Vm, Value) -> JsResult<Value>,
+) -> JsResult<Value> {
+    let mut text = Builder::new();
+    for index in 0..list.length {
+        if index > 0 {
+            text.push(vm, separator)?;
+        }
+        let element = list.get(vm, index)?;
+        if !element.is_nullish() {
+            let shown = show(vm, element)?;
+            let shown = vm.to_string(shown)?;
+            text.push(vm, shown)?;
+        }
+    }
+    text.finish(vm)
+}

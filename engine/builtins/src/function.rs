@@ -1,0 +1,132 @@
+//! `Function`.
+
+use birdstrike_base::builtin::Builtin;
+use birdstrike_base::touch::TouchKind;
+use birdstrike_runtime::{
+    Attributes, Call, Intrinsic, JsResult, NativeSpec, Object, Property, Value, Vm,
+};
+
+use crate::declare::{ClassSpec, Member, known, method};
+use crate::operations::require_function;
+use crate::text::{Builder, source_text};
+
+pub static CLASS: ClassSpec = ClassSpec::new(
+    NativeSpec::new("Function", 1, constructor),
+    (Intrinsic::Function, Intrinsic::FunctionPrototype),
+)
+.exotic(new_prototype)
+.members(&[
+    known("apply", 2, apply, Builtin::FunctionApply),
+    method("bind", 1, bind),
+    known("call", 1, call, Builtin::FunctionCall),
+    method("toString", 0, to_string),
+    Member::Custom("arguments", restricted_property),
+    Member::Custom("caller", restricted_property),
+]);
+
+fn new_prototype(vm: &mut Vm, parent: Object) -> Object {
+    static SPEC: NativeSpec = NativeSpec::new("", 0, |_, _| Ok(Value::UNDEFINED));
+    let prototype = vm.new_function_prototype(&SPEC, parent);
+    let name = vm.intern_text("");
+    set_length_and_name(vm, prototype, Value::int(0), name.into(), Attributes::CONFIGURABLE);
+    prototype
+}
+
+fn set_length_and_name(
+    vm: &mut Vm,
+    function: Object,
+    length: Value,
+    name: Value,
+    attributes: Attributes,
+) {
+    function.put(vm, vm.names.length, Property::data(length, attributes));
+    function.put(vm, vm.names.name, Property::data(name, attributes));
+}
+
+fn restricted_property(vm: &mut Vm) -> Property {
+    let thrower = vm.intrinsic(Intrinsic::ThrowTypeError).into();
+    Property::accessor(vm, thrower, thrower, Attributes::CONFIGURABLE)
+}
+
+pub fn new_throw_type_error(vm: &mut Vm) -> Object {
+    static SPEC: NativeSpec = NativeSpec::new("", 0, throw_type_error);
+    let (thrower, name) = (vm.new_native(&SPEC), vm.intern_text(""));
+    set_length_and_name(vm, thrower, Value::int(0), name.into(), Attributes::NONE);
+    thrower.prevent_extensions(vm).expect("ordinary objects do not throw");
+    thrower
+}
+
+fn throw_type_error(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    // Other engines may give a sloppy function its own `arguments` and `caller`.
+    let function = call.this.as_object().and_then(Object::function_info);
+    if function.is_some_and(|function| function.is_constructor() && !function.code.strict) {
+        vm.touch(TouchKind::FunctionArguments);
+    }
+    Err(vm.type_error("Cannot access 'arguments', 'callee' or 'caller' here"))
+}
+
+fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let mut parameters = Builder::new();
+    let mut body = vm.intern_text("");
+    for (index, &argument) in call.arguments.iter().enumerate() {
+        // What looked like the body was a parameter.
+        parameters.push_ascii(vm, if index > 1 { "," } else { "" })?;
+        parameters.push(vm, body)?;
+        body = vm.to_string(argument)?;
+    }
+    let parameters = vm.string_from_units(parameters.units())?;
+    let (parameters, body) = (source_text(vm, parameters)?, source_text(vm, body)?);
+    let function = vm.new_dynamic_function(parameters, body)?;
+    if let Some(new_target) = call.new_target {
+        let prototype = vm.prototype_from_constructor(new_target, Intrinsic::FunctionPrototype)?;
+        function.set_prototype_of(vm, Some(prototype))?;
+    }
+    Ok(function.into())
+}
+
+fn apply(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let function = require_function(vm, call.this)?;
+    if call.argument(1).is_nullish() {
+        return vm.call(function, call.argument(0), &[]);
+    }
+    let arguments = vm.list_from_array_like(call.argument(1))?;
+    vm.call(function, call.argument(0), &arguments.as_slice())
+}
+
+fn call(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    vm.call(call.this, call.argument(0), call.rest(1))
+}
+
+fn bind(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let Some(target) = call.this.as_function() else {
+        return Err(vm.not_a(call.this, "a function"));
+    };
+    let bound = vm.new_bound_function(target, call.argument(0), call.rest(1))?;
+    let mut length = 0.0;
+    if target.get_own_property(vm, vm.names.length)?.is_some() {
+        let target_length = vm.get(call.this, vm.names.length)?;
+        if target_length.is_number() {
+            length = (vm.to_integer(target_length)? - call.rest(1).len() as f64).max(0.0);
+        }
+    }
+    let target_name = vm.get(call.this, vm.names.name)?.as_string();
+    let prefix = vm.intern_text("bound ");
+    let name = target_name.map_or(Ok(prefix), |name| vm.concat(prefix, name))?;
+    set_length_and_name(vm, bound, length.into(), name.into(), Attributes::CONFIGURABLE);
+    Ok(bound.into())
+}
+
+fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let Some(function) = call.this.as_function() else {
+        return Err(vm.not_a(call.this, "a function"));
+    };
+    if let Some(info) = function.function_info() {
+        let span = &info.code.span;
+        return Ok(vm
+            .string(&info.code.source.text[span.start as usize..span.end as usize])
+            .into());
+    }
+    vm.touch(TouchKind::NativeFunctionText);
+    let name = function.function_name().unwrap_or_default();
+    Ok(vm.string(&format!("function {name}() {{ [native code] }}")).into())
+}

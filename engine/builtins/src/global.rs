@@ -1,0 +1,108 @@
+//! The properties of the global object.
+
+use birdstrike_runtime::{Attributes, Call, JsResult, LazyGlobal, Value, Vm};
+
+use crate::console;
+use crate::declare::new_namespace;
+
+pub const fn global(name: &'static str, make: fn(&mut Vm) -> Value) -> LazyGlobal {
+    LazyGlobal { name, attributes: Attributes::HIDDEN, make }
+}
+
+const fn constant(name: &'static str, make: fn(&mut Vm) -> Value) -> LazyGlobal {
+    LazyGlobal { name, attributes: Attributes::NONE, make }
+}
+
+macro_rules! intrinsic {
+    ($name:expr, $intrinsic:ident) => {
+        global($name, |vm| vm.intrinsic(birdstrike_runtime::Intrinsic::$intrinsic).into())
+    };
+    ($intrinsic:ident) => {
+        intrinsic!(stringify!($intrinsic), $intrinsic)
+    };
+}
+
+/// A global function.
+macro_rules! function {
+    ($name:literal, $length:literal, $function:expr) => {
+        $crate::global::global($name, |vm| {
+            use birdstrike_runtime::NativeSpec;
+            static SPEC: NativeSpec = NativeSpec::new($name, $length, $function);
+            vm.new_native(&SPEC).into()
+        })
+    };
+}
+pub(crate) use function;
+
+pub static GLOBALS: &[LazyGlobal] = &[
+    constant("undefined", |_| Value::UNDEFINED),
+    constant("NaN", |_| f64::NAN.into()),
+    constant("Infinity", |_| f64::INFINITY.into()),
+    global("globalThis", |vm| vm.global_object().into()),
+    global("console", |vm| new_namespace(vm, console::MEMBERS).into()),
+    function!("print", 1, console::print),
+    function!("eval", 1, eval),
+    function!("isFinite", 1, |vm, call| Ok(vm.to_number(call.argument(0))?.is_finite().into())),
+    function!("isNaN", 1, |vm, call| Ok(vm.to_number(call.argument(0))?.is_nan().into())),
+    intrinsic!("parseFloat", ParseFloat),
+    intrinsic!("parseInt", ParseInt),
+    intrinsic!(Array),
+    intrinsic!(ArrayBuffer),
+    intrinsic!(Boolean),
+    intrinsic!(Date),
+    intrinsic!(Error),
+    intrinsic!(EvalError),
+    intrinsic!(Float32Array),
+    intrinsic!(Float64Array),
+    intrinsic!(Function),
+    intrinsic!(Int8Array),
+    intrinsic!(Int16Array),
+    intrinsic!(Int32Array),
+    intrinsic!(Math),
+    intrinsic!(Number),
+    intrinsic!(Object),
+    intrinsic!(RangeError),
+    intrinsic!(ReferenceError),
+    intrinsic!(Reflect),
+    intrinsic!(String),
+    intrinsic!(SyntaxError),
+    intrinsic!(TypeError),
+    intrinsic!(Uint8Array),
+    intrinsic!(Uint8ClampedArray),
+    intrinsic!(Uint16Array),
+    intrinsic!(Uint32Array),
+    intrinsic!("URIError", UriError),
+];
+
+/// The standard's globals that the engine lacks.
+pub static MISSING: &[&str] = &[
+    "AggregateError",
+    "AsyncDisposableStack",
+    "Atomics",
+    "BigInt",
+    "BigInt64Array",
+    "BigUint64Array",
+    "DataView",
+    "JSON",
+    "DisposableStack",
+    "FinalizationRegistry",
+    "Float16Array",
+    "Iterator",
+    "Map",
+    "Promise",
+    "Proxy",
+    "RegExp",
+    "Set",
+    "SharedArrayBuffer",
+    "SuppressedError",
+    "Symbol",
+    "WeakMap",
+    "WeakRef",
+    "WeakSet",
+];
+
+fn eval(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let Some(source) = call.argument(0).as_string() else { return Ok(call.argument(0)) };
+    let source = crate::text::source_text(vm, source)?;
+    vm.indirect_eval(&source)
+}

@@ -1,0 +1,130 @@
+//! `Object.prototype`.
+
+use birdstrike_base::layout::Class;
+use birdstrike_runtime::{Call, Descriptor, Intrinsic, JsResult, NativeSpec, Object, Value, Vm};
+
+use super::set_prototype_or_throw;
+use crate::declare::{Member, method};
+use crate::operations::{inherits, invoke, require_function};
+use crate::typed_array;
+
+pub static MEMBERS: &[Member] = &[
+    method("hasOwnProperty", 1, has_own_property),
+    method("isPrototypeOf", 1, is_prototype_of),
+    method("propertyIsEnumerable", 1, property_is_enumerable),
+    method("toLocaleString", 0, |vm, call| invoke(vm, call.this, "toString")),
+    method("toString", 0, to_string),
+    method("valueOf", 0, |vm, call| vm.to_object(call.this).map(Value::from)),
+    Member::Accessor(
+        NativeSpec::new("get __proto__", 0, get_proto),
+        Some(NativeSpec::new("set __proto__", 1, set_proto)),
+    ),
+    method("__defineGetter__", 2, |vm, call| define_accessor(vm, call, |both| &mut both.get)),
+    method("__defineSetter__", 2, |vm, call| define_accessor(vm, call, |both| &mut both.set)),
+    method("__lookupGetter__", 1, |vm, call| Ok(lookup_accessors(vm, call)?.0)),
+    method("__lookupSetter__", 1, |vm, call| Ok(lookup_accessors(vm, call)?.1)),
+];
+
+fn has_own_property(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let key = vm.to_property_key(call.argument(0))?;
+    vm.to_object(call.this)?.has_own_property(vm, key).map(Value::from)
+}
+
+fn is_prototype_of(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let Some(mut link) = call.argument(0).as_object() else { return Ok(Value::FALSE) };
+    let object = vm.to_object(call.this)?;
+    while let Some(prototype) = link.get_prototype_of(vm)? {
+        if prototype == object {
+            return Ok(Value::TRUE);
+        }
+        link = prototype;
+    }
+    Ok(Value::FALSE)
+}
+
+fn property_is_enumerable(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let key = vm.to_property_key(call.argument(0))?;
+    vm.to_object(call.this)?.has_enumerable(vm, key).map(Value::from)
+}
+
+pub fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let tag = match call.this {
+        Value::UNDEFINED => "Undefined",
+        Value::NULL => "Null",
+        this => {
+            let object = vm.to_object(this)?;
+            inherited_tag(vm, object).unwrap_or(builtin_tag(object))
+        }
+    };
+    Ok(vm.intern_text(&format!("[object {tag}]")).into())
+}
+
+/// The object's `Symbol.toStringTag`.
+fn inherited_tag(vm: &Vm, object: Object) -> Option<&'static str> {
+    const TAGS: [(Intrinsic, &str); 5] = [
+        (Intrinsic::ArrayBufferPrototype, "ArrayBuffer"),
+        (Intrinsic::DataViewPrototype, "DataView"),
+        (Intrinsic::Json, "JSON"),
+        (Intrinsic::Math, "Math"),
+        (Intrinsic::Reflect, "Reflect"),
+    ];
+    if object.class() == Class::TypedArray && inherits(vm, object, Intrinsic::TypedArrayPrototype) {
+        return Some(typed_array::class_of(object.element_kind()).name());
+    }
+    TAGS.into_iter().find(|&(owner, _)| inherits(vm, object, owner)).map(|(_, tag)| tag)
+}
+
+fn builtin_tag(object: Object) -> &'static str {
+    match object.class() {
+        Class::Array => "Array",
+        Class::Arguments => "Arguments",
+        Class::Closure | Class::NativeFunction => "Function",
+        Class::Error => "Error",
+        Class::BooleanWrapper => "Boolean",
+        Class::NumberWrapper => "Number",
+        Class::StringWrapper => "String",
+        Class::Date => "Date",
+        _ => "Object",
+    }
+}
+
+fn get_proto(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    vm.to_object(call.this)?.get_prototype_of(vm).map(Value::from)
+}
+
+fn set_proto(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    vm.to_object(call.this)?;
+    let prototype = call.argument(0);
+    if prototype == Value::NULL || prototype.as_object().is_some() {
+        set_prototype_or_throw(vm, call.this, prototype.as_object())?;
+    }
+    Ok(Value::UNDEFINED)
+}
+
+fn define_accessor(
+    vm: &mut Vm,
+    call: Call,
+    field: fn(&mut Descriptor) -> &mut Option<Value>,
+) -> JsResult<Value> {
+    let object = vm.to_object(call.this)?;
+    let mut descriptor =
+        Descriptor { enumerable: Some(true), configurable: Some(true), ..Descriptor::default() };
+    *field(&mut descriptor) = Some(require_function(vm, call.argument(1))?);
+    let key = vm.to_property_key(call.argument(0))?;
+    vm.define_or_throw(object, key, descriptor)?;
+    Ok(Value::UNDEFINED)
+}
+
+/// The getter and the setter of the nearest property with the key.
+fn lookup_accessors(vm: &mut Vm, call: Call) -> JsResult<(Value, Value)> {
+    const NEITHER: (Value, Value) = (Value::UNDEFINED, Value::UNDEFINED);
+    let mut link = Some(vm.to_object(call.this)?);
+    let key = vm.to_property_key(call.argument(0))?;
+    while let Some(object) = link {
+        if let Some(property) = object.get_own_property(vm, key)? {
+            return Ok(property.accessors().unwrap_or(NEITHER));
+        }
+        link = object.get_prototype_of(vm)?;
+    }
+    Ok(NEITHER)
+}

@@ -1,0 +1,139 @@
+//! The standard's abstract operations that several builtins share.
+
+use birdstrike_base::layout::Class;
+use birdstrike_runtime::{Call, Intrinsic, JsResult, Object, Value, Vm};
+
+pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+
+pub fn require_object(vm: &mut Vm, value: Value) -> JsResult<Object> {
+    value.as_object().ok_or_else(|| vm.not_a(value, "an object"))
+}
+
+pub fn require_function(vm: &mut Vm, value: Value) -> JsResult<Value> {
+    value.as_function().map(Value::from).ok_or_else(|| vm.not_a(value, "a function"))
+}
+
+pub fn require_constructor(vm: &mut Vm, value: Value) -> JsResult<Object> {
+    as_constructor(value).ok_or_else(|| vm.not_a(value, "a constructor"))
+}
+
+/// The standard's RequireInternalSlot.
+pub fn require_class(vm: &mut Vm, value: Value, class: Class) -> JsResult<Object> {
+    of_class(value, class).ok_or_else(|| vm.not_a(value, &format!("an instance of {class:?}")))
+}
+
+/// The `new.target` of a constructor that cannot be called without `new`.
+pub fn require_new(vm: &mut Vm, call: Call) -> JsResult<Object> {
+    call.new_target.ok_or_else(|| {
+        let name = call.callee.function_name().unwrap_or_default();
+        vm.type_error(&format!("Constructor {name} requires 'new'"))
+    })
+}
+
+pub fn as_constructor(value: Value) -> Option<Object> {
+    value.as_object().filter(|object| object.is_constructor())
+}
+
+pub fn of_class(value: Value, class: Class) -> Option<Object> {
+    value.as_object().filter(|object| object.class() == class)
+}
+
+/// The primitive in a wrapper of this class, or else the value itself.
+pub fn unwrap_primitive(value: Value, class: Class) -> Value {
+    of_class(value, class).map_or(value, |wrapper| wrapper.internal(0))
+}
+
+/// What `Boolean`, `Number` and `String` return: the primitive, or with `new` a wrapper of it.
+pub fn wrap_if_constructing(
+    vm: &mut Vm,
+    call: Call,
+    primitive: Value,
+    prototype: Intrinsic,
+) -> JsResult<Value> {
+    let Some(new_target) = call.new_target else { return Ok(primitive) };
+    let prototype = vm.prototype_from_constructor(new_target, prototype)?;
+    Ok(vm.new_wrapper(primitive, prototype).into())
+}
+
+/// An argument, unless it is missing or `undefined`.
+pub fn optional(call: Call, index: usize) -> Option<Value> {
+    Some(call.argument(index)).filter(|value| !value.is_undefined())
+}
+
+pub fn get_named(vm: &mut Vm, base: Value, name: &str) -> JsResult<Value> {
+    let key = vm.key(name);
+    vm.get(base, key)
+}
+
+/// The standard's Invoke, with no arguments.
+pub fn invoke(vm: &mut Vm, base: Value, name: &str) -> JsResult<Value> {
+    let method = get_named(vm, base, name)?;
+    vm.call(method, base, &[])
+}
+
+/// The standard's Construct, with the constructor as `new.target`.
+pub fn construct(vm: &mut Vm, constructor: Object, arguments: &[Value]) -> JsResult<Object> {
+    let result = vm.construct(constructor.into(), arguments, constructor.into())?;
+    require_object(vm, result)
+}
+
+/// A length or an index as a number.
+pub fn index_value(index: u64) -> Value {
+    i32::try_from(index).map_or_else(|_| Value::number(index as f64), Value::int)
+}
+
+/// The standard's ToIndex.
+pub fn to_index(vm: &mut Vm, value: Value) -> JsResult<u64> {
+    let index = vm.to_integer(value)?;
+    if !(0.0..=MAX_SAFE_INTEGER as f64).contains(&index) {
+        return Err(vm.range_error("Invalid length or offset"));
+    }
+    Ok(index as u64)
+}
+
+/// An index that counts from the end if it is negative, clamped to `0..=length`.
+pub fn relative_start(vm: &mut Vm, value: Value, length: u64) -> JsResult<u64> {
+    let index = vm.to_integer(value)?;
+    Ok(if index < 0.0 { length.saturating_sub(-index as u64) } else { length.min(index as u64) })
+}
+
+/// Like [`relative_start`], but `undefined` is the end.
+pub fn relative_end(vm: &mut Vm, value: Value, length: u64) -> JsResult<u64> {
+    if value.is_undefined() { Ok(length) } else { relative_start(vm, value, length) }
+}
+
+/// The range that the arguments at `first` and after it select, as for `slice`.
+pub fn relative_range(
+    vm: &mut Vm,
+    call: Call,
+    first: usize,
+    length: u64,
+) -> JsResult<std::ops::Range<u64>> {
+    let start = relative_start(vm, call.argument(first), length)?;
+    Ok(start..relative_end(vm, call.argument(first + 1), length)?.max(start))
+}
+
+/// An index that counts from the end if it is negative, unless it is out of bounds.
+pub fn relative_element(index: f64, length: u64) -> Option<u64> {
+    let index = if index < 0.0 { index + length as f64 } else { index };
+    (0.0..length as f64).contains(&index).then_some(index as u64)
+}
+
+/// Whether the object is the intrinsic or inherits from it. The engine has no symbols, so this
+/// tells whether it has the properties that the standard gives that intrinsic under them.
+pub fn inherits(vm: &Vm, object: Object, intrinsic: Intrinsic) -> bool {
+    let mut chain = std::iter::successors(Some(object), |link| link.prototype(vm));
+    vm.installed_intrinsic(intrinsic).is_some_and(|wanted| chain.any(|link| link == wanted))
+}
+
+/// The standard's SpeciesConstructor. `None` asks for the default.
+pub fn species_constructor(vm: &mut Vm, object: Object) -> JsResult<Option<Object>> {
+    let constructor = vm.get(object.into(), vm.names.constructor)?;
+    if constructor.is_undefined() {
+        return Ok(None);
+    }
+    let constructor = require_object(vm, constructor)?;
+    let owners = [Intrinsic::Array, Intrinsic::TypedArray, Intrinsic::ArrayBuffer];
+    let has_species = owners.into_iter().any(|owner| inherits(vm, constructor, owner));
+    has_species.then(|| require_constructor(vm, constructor.into())).transpose()
+}

@@ -1,0 +1,73 @@
+//! The methods that deal in single code units and code points.
+
+use birdstrike_runtime::{Call, JsResult, JsString, Value, Vm};
+
+use super::this_string;
+use crate::operations::relative_element;
+use crate::text::{Builder, characters};
+
+pub fn from_char_code(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    if let [code] = *call.arguments {
+        let unit = vm.to_int32(code)? as u16;
+        return Ok(vm.unit_string(unit).into());
+    }
+    let mut text = Builder::new();
+    for &code in call.arguments {
+        let unit = vm.to_int32(code)? as u16;
+        text.push_code_point(vm, unit.into())?;
+    }
+    text.finish(vm)
+}
+
+pub fn from_code_point(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let mut text = Builder::new();
+    for &code in call.arguments {
+        let code = vm.to_number(code)?;
+        if f64::from(code as u32) != code || code as u32 > char::MAX.into() {
+            return Err(vm.range_error("Invalid code point"));
+        }
+        text.push_code_point(vm, code as u32)?;
+    }
+    text.finish(vm)
+}
+
+/// The string, and the index in the first argument unless it is out of bounds.
+#[inline]
+fn string_and_index(vm: &mut Vm, call: Call) -> JsResult<(JsString, Option<u32>)> {
+    let (string, index) = (this_string(vm, call)?, vm.to_integer(call.argument(0))?);
+    Ok((string, (0.0..f64::from(string.len())).contains(&index).then_some(index as u32)))
+}
+
+pub fn at(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (string, index) = (this_string(vm, call)?, vm.to_integer(call.argument(0))?);
+    let index = relative_element(index, string.len().into()).map(|index| index as u32);
+    Ok(index.map_or(Value::UNDEFINED, |index| vm.substring(string, index, index + 1).into()))
+}
+
+pub fn char_at(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (string, index) = string_and_index(vm, call)?;
+    let (start, end) = index.map_or((0, 0), |index| (index, index + 1));
+    Ok(vm.substring(string, start, end).into())
+}
+
+pub fn char_code_at(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (string, index) = string_and_index(vm, call)?;
+    Ok(index
+        .map_or(f64::NAN.into(), |index| Value::int(string.units(vm).at(index as usize).into())))
+}
+
+pub fn code_point_at(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (string, index) = string_and_index(vm, call)?;
+    let units = string.units(vm);
+    let first = index.and_then(|index| characters(units.slice(index as usize..units.len())).next());
+    Ok(first.map_or(Value::UNDEFINED, |first| first.map_or_else(u32::from, u32::from).into()))
+}
+
+pub fn is_well_formed(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    Ok(characters(this_string(vm, call)?.units(vm)).all(|character| character.is_ok()).into())
+}
+
+pub fn to_well_formed(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let text = this_string(vm, call)?.to_text(vm);
+    Ok(vm.string(&text).into())
+}

@@ -1,0 +1,117 @@
+//! The methods that cut, extend or convert a string.
+
+use birdstrike_base::number::is_white_space;
+use birdstrike_base::touch::TouchKind;
+use birdstrike_runtime::{Call, JsResult, JsString, Units, Value, Vm};
+
+use super::{position, this_string};
+use crate::operations::{optional, relative_range, relative_start};
+use crate::text::{Builder, characters};
+
+pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let mut result = this_string(vm, call)?;
+    for &part in call.arguments {
+        let part = vm.to_string(part)?;
+        result = vm.concat(result, part)?;
+    }
+    Ok(result.into())
+}
+
+pub fn slice(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let string = this_string(vm, call)?;
+    let range = relative_range(vm, call, 0, string.len().into())?;
+    Ok(vm.substring(string, range.start as u32, range.end as u32).into())
+}
+
+pub fn substring(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let string = this_string(vm, call)?;
+    let start = position(vm, call.argument(0), string, 0)?;
+    let end = position(vm, call.argument(1), string, string.len())?;
+    Ok(vm.substring(string, start.min(end), start.max(end)).into())
+}
+
+pub fn substr(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let string = this_string(vm, call)?;
+    let start = relative_start(vm, call.argument(0), string.len().into())? as u32;
+    let length = position(vm, call.argument(1), string, string.len())?;
+    Ok(vm.substring(string, start, string.len().min(start + length)).into())
+}
+
+pub fn trim<const START: bool, const END: bool>(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let string = this_string(vm, call)?;
+    let units = string.units(vm).iter();
+    let start = units.clone().take_while(|&unit| START && is_white_space(unit)).count() as u32;
+    let trailing = units.rev().take_while(|&unit| END && is_white_space(unit)).count() as u32;
+    Ok(vm.substring(string, start, start.max(string.len() - trailing)).into())
+}
+
+/// The first `length` units of endless repetitions of a string that is not empty.
+fn cycle(vm: &mut Vm, string: JsString, length: usize) -> JsResult<JsString> {
+    fn repeat_to<T: Copy>(units: &[T], length: usize) -> Vec<T> {
+        let mut units = units.repeat(length.div_ceil(units.len()));
+        units.truncate(length);
+        units
+    }
+    vm.check_string_length(length)?;
+    match string.units(vm) {
+        Units::Latin1(units) => vm.string_from_units(Units::Latin1(&repeat_to(units, length))),
+        Units::Utf16(units) => vm.string_from_units(Units::Utf16(&repeat_to(units, length))),
+    }
+}
+
+pub fn repeat(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (string, count) = (this_string(vm, call)?, vm.to_integer(call.argument(0))?);
+    if count < 0.0 || count.is_infinite() {
+        return Err(vm.range_error("Invalid count"));
+    }
+    let length = (count * f64::from(string.len())) as usize;
+    Ok(if string.is_empty() { string } else { cycle(vm, string, length)? }.into())
+}
+
+/// The string, and the padding that it needs.
+fn string_and_padding(vm: &mut Vm, call: Call) -> JsResult<(JsString, JsString)> {
+    let string = this_string(vm, call)?;
+    let length = vm.to_length(call.argument(0))?;
+    let missing = length.saturating_sub(string.len().into());
+    let filler = match optional(call, 1) {
+        Some(filler) if missing > 0 => vm.to_string(filler)?,
+        _ => vm.unit_string(b' '.into()),
+    };
+    Ok((string, if filler.is_empty() { filler } else { cycle(vm, filler, missing as usize)? }))
+}
+
+pub fn pad_start(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (string, padding) = string_and_padding(vm, call)?;
+    vm.concat(padding, string).map(Value::from)
+}
+
+pub fn pad_end(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let (string, padding) = string_and_padding(vm, call)?;
+    vm.concat(string, padding).map(Value::from)
+}
+
+pub fn change_case(vm: &mut Vm, call: Call, convert: fn(&str) -> String) -> JsResult<Value> {
+    let string = this_string(vm, call)?;
+    let mut result = Builder::new();
+    let mut characters = characters(string.units(vm));
+    loop {
+        // Lone surrogates stay as they are, and end a run of text.
+        let mut surrogate = None;
+        let run: String = characters
+            .by_ref()
+            .map_while(|next| next.map_err(|unit| surrogate = Some(unit)).ok())
+            .collect();
+        result.push_units(
+            vm,
+            Units::Utf16(&convert(&run).encode_utf16().chain(surrogate).collect::<Vec<_>>()),
+        )?;
+        if surrogate.is_none() {
+            return result.finish(vm);
+        }
+    }
+}
+
+pub fn change_locale_case(vm: &mut Vm, call: Call, convert: fn(&str) -> String) -> JsResult<Value> {
+    vm.touch(TouchKind::Locale);
+    change_case(vm, call, convert)
+}

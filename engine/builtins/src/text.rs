@@ -1,0 +1,73 @@
+//! Building strings piece by piece.
+
+use birdstrike_runtime::{JsResult, JsString, Units, Value, Vm};
+
+/// A string in the making, which stays narrow for as long as it can, and refuses to grow too long.
+pub enum Builder {
+    Latin1(Vec<u8>),
+    Utf16(Vec<u16>),
+}
+
+impl Builder {
+    pub fn new() -> Builder {
+        Builder::Latin1(Vec::new())
+    }
+
+    pub fn units(&self) -> Units<'_> {
+        match self {
+            Builder::Latin1(units) => Units::Latin1(units),
+            Builder::Utf16(units) => Units::Utf16(units),
+        }
+    }
+
+    pub fn push_units(&mut self, vm: &mut Vm, units: Units) -> JsResult<()> {
+        vm.check_string_length(self.units().len() + units.len())?;
+        match (&mut *self, units) {
+            (Builder::Latin1(own), Units::Latin1(units)) => own.extend_from_slice(units),
+            (Builder::Latin1(own), _) if units.iter().all(|unit| unit <= 0xFF) => {
+                own.extend(units.iter().map(|unit| unit as u8));
+            }
+            (Builder::Latin1(_), _) => {
+                *self = Builder::Utf16(self.units().iter().chain(units.iter()).collect())
+            }
+            (Builder::Utf16(own), _) => own.extend(units.iter()),
+        }
+        Ok(())
+    }
+
+    pub fn push(&mut self, vm: &mut Vm, string: JsString) -> JsResult<()> {
+        let units = string.units(vm);
+        self.push_units(vm, units)
+    }
+
+    pub fn push_ascii(&mut self, vm: &mut Vm, text: &str) -> JsResult<()> {
+        debug_assert!(text.is_ascii());
+        self.push_units(vm, Units::Latin1(text.as_bytes()))
+    }
+
+    /// Appends a code point, which may be a lone surrogate.
+    pub fn push_code_point(&mut self, vm: &mut Vm, code_point: u32) -> JsResult<()> {
+        match char::from_u32(code_point) {
+            Some(character) => {
+                self.push_units(vm, Units::Utf16(character.encode_utf16(&mut [0; 2])))
+            }
+            None => self.push_units(vm, Units::Utf16(&[code_point as u16])),
+        }
+    }
+
+    pub fn finish(&self, vm: &mut Vm) -> JsResult<Value> {
+        vm.string_from_units(self.units()).map(Value::from)
+    }
+}
+
+/// Each character, or as an error each lone surrogate.
+pub fn characters(units: Units<'_>) -> impl Iterator<Item = Result<char, u16>> {
+    char::decode_utf16(units.iter())
+        .map(|result| result.map_err(|error| error.unpaired_surrogate()))
+}
+
+/// A string as source for the compiler, which takes no lone surrogate.
+pub fn source_text(vm: &mut Vm, string: JsString) -> JsResult<String> {
+    let text: Result<String, _> = characters(string.units(vm)).collect();
+    text.map_err(|_| vm.unsupported("a lone surrogate in source text"))
+}

@@ -1,0 +1,101 @@
+//! The typed arrays, and the `%TypedArray%` that they all extend.
+
+mod create;
+mod methods;
+
+use birdstrike_base::builtin::Builtin;
+use birdstrike_base::layout::{Class, ElementKind};
+use birdstrike_runtime::{Call, Intrinsic, JsResult, NativeSpec, Object, Vm};
+
+use crate::array::{callbacks, join, mutate, search};
+use crate::declare::{ClassSpec, Intrinsics, Member, getter, hidden, method, unsupported};
+use crate::list::Typed;
+use crate::operations::require_class;
+
+const TYPED_ARRAY: Intrinsics = (Intrinsic::TypedArray, Intrinsic::TypedArrayPrototype);
+
+pub static CLASS: ClassSpec = ClassSpec::new(
+    NativeSpec::new("TypedArray", 0, |vm, _| Err(vm.type_error("TypedArray is abstract"))),
+    TYPED_ARRAY,
+)
+.statics(&[method("from", 1, create::from), method("of", 0, create::of)])
+.members(MEMBERS);
+
+static MEMBERS: &[Member] = &[
+    getter("get buffer", |vm, call| Ok(this_array(vm, call)?.viewed_buffer().0.into())),
+    getter("get byteLength", |vm, call| {
+        Ok((this_array(vm, call)?.typed_bytes().len() as u32).into())
+    }),
+    getter("get byteOffset", |vm, call| Ok(this_array(vm, call)?.viewed_buffer().1.into())),
+    Member::Accessor(
+        NativeSpec::new("get length", 0, |vm, call| Ok(this_array(vm, call)?.length().into()))
+            .known_as(Builtin::TypedArrayLength),
+        None,
+    ),
+    method("at", 1, search::at::<Typed>),
+    method("copyWithin", 2, mutate::copy_within::<Typed>),
+    unsupported!("TypedArray.prototype", "entries", 0),
+    method("every", 1, callbacks::every::<Typed>),
+    method("fill", 1, methods::fill),
+    method("filter", 1, methods::filter),
+    method("find", 1, callbacks::find::<Typed>),
+    method("findIndex", 1, callbacks::find_index::<Typed>),
+    method("findLast", 1, callbacks::find_last::<Typed>),
+    method("findLastIndex", 1, callbacks::find_last_index::<Typed>),
+    method("forEach", 1, callbacks::for_each::<Typed>),
+    method("includes", 1, search::includes::<Typed>),
+    method("indexOf", 1, search::index_of::<Typed>),
+    method("join", 1, join::join::<Typed>),
+    unsupported!("TypedArray.prototype", "keys", 0),
+    method("lastIndexOf", 1, search::last_index_of::<Typed>),
+    method("map", 1, methods::map),
+    method("reduce", 1, callbacks::reduce::<Typed>),
+    method("reduceRight", 1, callbacks::reduce_right::<Typed>),
+    method("reverse", 0, mutate::reverse::<Typed>),
+    method("set", 1, methods::set),
+    method("slice", 2, methods::slice),
+    method("some", 1, callbacks::some::<Typed>),
+    method("sort", 1, methods::sort),
+    method("subarray", 2, methods::subarray),
+    method("toLocaleString", 0, join::to_locale_string::<Typed>),
+    method("toReversed", 0, methods::to_reversed),
+    method("toSorted", 1, methods::to_sorted),
+    Member::Custom("toString", |vm| hidden(vm.intrinsic(Intrinsic::ArrayToString))),
+    unsupported!("TypedArray.prototype", "values", 0),
+    method("with", 2, methods::with),
+];
+
+macro_rules! kind {
+    ($kind:ident, $size:literal, $constructor:ident, $prototype:ident) => {
+        ClassSpec::new(
+            NativeSpec::new(stringify!($constructor), 3, |vm, call| {
+                create::constructor(vm, call, ElementKind::$kind)
+            }),
+            (Intrinsic::$constructor, Intrinsic::$prototype),
+        )
+        .extends(TYPED_ARRAY)
+        .statics(&[Member::Constant("BYTES_PER_ELEMENT", $size as f64)])
+        .members(&[Member::Constant("BYTES_PER_ELEMENT", $size as f64)])
+    };
+}
+
+/// In the order of [`ElementKind`].
+pub static KINDS: [ClassSpec; 9] = [
+    kind!(Int8, 1, Int8Array, Int8ArrayPrototype),
+    kind!(Uint8, 1, Uint8Array, Uint8ArrayPrototype),
+    kind!(Uint8Clamped, 1, Uint8ClampedArray, Uint8ClampedArrayPrototype),
+    kind!(Int16, 2, Int16Array, Int16ArrayPrototype),
+    kind!(Uint16, 2, Uint16Array, Uint16ArrayPrototype),
+    kind!(Int32, 4, Int32Array, Int32ArrayPrototype),
+    kind!(Uint32, 4, Uint32Array, Uint32ArrayPrototype),
+    kind!(Float32, 4, Float32Array, Float32ArrayPrototype),
+    kind!(Float64, 8, Float64Array, Float64ArrayPrototype),
+];
+
+pub fn class_of(kind: ElementKind) -> &'static ClassSpec {
+    &KINDS[kind as usize - ElementKind::Int8 as usize]
+}
+
+fn this_array(vm: &mut Vm, call: Call) -> JsResult<Object> {
+    require_class(vm, call.this, Class::TypedArray)
+}
