@@ -57,10 +57,11 @@ pub fn new_throw_type_error(vm: &mut Vm) -> Object {
 }
 
 fn throw_type_error(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    // Other engines may give a sloppy function its own `arguments` and `caller`.
+    // Old programs expect that reading `arguments` or `caller` of a sloppy function does not throw.
     let function = call.this.as_object().and_then(Object::function_info);
     if function.is_some_and(|function| function.is_constructor() && !function.code.strict) {
         vm.touch(TouchKind::FunctionArguments);
+        return Ok(Value::UNDEFINED);
     }
     Err(vm.type_error("Cannot access 'arguments', 'callee' or 'caller' here"))
 }

@@ -2,8 +2,8 @@
 
 use birdstrike_runtime::{Attributes, Call, JsResult, LazyGlobal, Value, Vm};
 
-use crate::console;
 use crate::declare::new_namespace;
+use crate::{console, uri};
 
 pub const fn global(name: &'static str, make: fn(&mut Vm) -> Value) -> LazyGlobal {
     LazyGlobal { name, attributes: Attributes::HIDDEN, make }
@@ -41,6 +41,12 @@ pub static GLOBALS: &[LazyGlobal] = &[
     global("globalThis", |vm| vm.global_object().into()),
     global("console", |vm| new_namespace(vm, console::MEMBERS).into()),
     function!("print", 1, console::print),
+    function!("decodeURI", 1, |vm, call| uri::decode(vm, call, uri::RESERVED)),
+    function!("decodeURIComponent", 1, |vm, call| uri::decode(vm, call, "")),
+    function!("encodeURI", 1, |vm, call| uri::encode(vm, call, uri::RESERVED)),
+    function!("encodeURIComponent", 1, |vm, call| uri::encode(vm, call, "")),
+    function!("escape", 1, uri::escape),
+    function!("unescape", 1, uri::unescape),
     function!("eval", 1, eval),
     function!("isFinite", 1, |vm, call| Ok(vm.to_number(call.argument(0))?.is_finite().into())),
     function!("isNaN", 1, |vm, call| Ok(vm.to_number(call.argument(0))?.is_nan().into())),
@@ -49,6 +55,7 @@ pub static GLOBALS: &[LazyGlobal] = &[
     intrinsic!(Array),
     intrinsic!(ArrayBuffer),
     intrinsic!(Boolean),
+    intrinsic!(DataView),
     intrinsic!(Date),
     intrinsic!(Error),
     intrinsic!(EvalError),
@@ -58,6 +65,7 @@ pub static GLOBALS: &[LazyGlobal] = &[
     intrinsic!(Int8Array),
     intrinsic!(Int16Array),
     intrinsic!(Int32Array),
+    intrinsic!("JSON", Json),
     intrinsic!(Math),
     intrinsic!(Number),
     intrinsic!(Object),
@@ -82,8 +90,6 @@ pub static MISSING: &[&str] = &[
     "BigInt",
     "BigInt64Array",
     "BigUint64Array",
-    "DataView",
-    "JSON",
     "DisposableStack",
     "FinalizationRegistry",
     "Float16Array",

@@ -11,11 +11,13 @@ mod array;
 mod array_buffer;
 mod boolean;
 mod console;
+mod data_view;
 mod date;
 mod declare;
 mod error;
 mod function;
 mod global;
+mod json;
 mod list;
 mod math;
 mod number;
@@ -26,6 +28,7 @@ mod shell;
 mod string;
 mod text;
 mod typed_array;
+mod uri;
 
 use birdstrike_base::options::Options;
 use birdstrike_runtime::{Intrinsic, Library, Vm};
@@ -45,6 +48,7 @@ static CLASSES: &[&ClassSpec] = &[
     &array::CLASS,
     &array_buffer::CLASS,
     &boolean::CLASS,
+    &data_view::CLASS,
     &date::CLASS,
     &number::CLASS,
     &string::CLASS,
@@ -59,6 +63,7 @@ fn install(vm: &mut Vm, intrinsic: Intrinsic) {
         | Intrinsic::FunctionPrototype => return install_roots(vm),
         Intrinsic::ThrowTypeError => function::new_throw_type_error(vm),
         Intrinsic::ArrayToString => vm.new_native(&array::join::TO_STRING),
+        Intrinsic::Json => declare::new_namespace(vm, json::MEMBERS),
         Intrinsic::Math => math::new_namespace(vm),
         Intrinsic::Reflect => declare::new_namespace(vm, reflect::MEMBERS),
         Intrinsic::ParseFloat => vm.new_native(&number::PARSE_FLOAT),

@@ -66,6 +66,16 @@ pub fn characters(units: Units<'_>) -> impl Iterator<Item = Result<char, u16>> {
         .map(|result| result.map_err(|error| error.unpaired_surrogate()))
 }
 
+/// The number that `count` hexadecimal digits spell, from `start` on.
+pub fn read_hex(units: Units, start: usize, count: usize) -> Option<u32> {
+    let digit = |index| char::from_u32(unit_at(units, index)?.into())?.to_digit(16);
+    (start..start + count).try_fold(0, |value, index| Some(value << 4 | digit(index)?))
+}
+
+pub fn unit_at(units: Units, index: usize) -> Option<u16> {
+    (index < units.len()).then(|| units.at(index))
+}
+
 /// A string as source for the compiler, which takes no lone surrogate.
 pub fn source_text(vm: &mut Vm, string: JsString) -> JsResult<String> {
     let text: Result<String, _> = characters(string.units(vm)).collect();

@@ -79,6 +79,7 @@ impl Digest {
             Class::BooleanWrapper | Class::NumberWrapper | Class::Date => {
                 self.add(vm, object.internal(0))
             }
+            Class::DataView => (0..3).for_each(|field| self.add(vm, object.internal(field))),
             Class::ArrayBuffer => object
                 .buffer_bytes()
                 .0

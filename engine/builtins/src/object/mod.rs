@@ -55,7 +55,7 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 /// Visits each own key that is enumerable when its turn comes.
-pub fn for_each_enumerable(
+fn for_each_enumerable(
     vm: &mut Vm,
     object: Object,
     mut visit: impl FnMut(&mut Vm, PropertyKey) -> JsResult<()>,
@@ -66,6 +66,16 @@ pub fn for_each_enumerable(
         }
     }
     Ok(())
+}
+
+/// The own keys that are enumerable now.
+pub fn enumerable_keys(vm: &mut Vm, object: Object) -> JsResult<RootedVec<PropertyKey>> {
+    let keys = vm.root(Vec::new());
+    for_each_enumerable(vm, object, |_, key| {
+        keys.push(key);
+        Ok(())
+    })?;
+    Ok(keys)
 }
 
 /// The standard's EnumerableOwnProperties, with what `item` makes of each.

@@ -21,9 +21,8 @@ pub fn replace(vm: &mut Vm, call: Call, count: usize) -> JsResult<Value> {
     let (string, pattern) = string_and_pattern(vm, call)?;
     let replacer = call.argument(1);
     let template = replacer.as_function().is_none().then(|| vm.to_string(replacer)).transpose()?;
-    let found: Vec<_> = matches(string.units(vm), pattern.units(vm)).take(count).collect();
     let (mut result, mut copied) = (Builder::new(), 0);
-    for range in found {
+    for range in matches(string.units(vm), pattern.units(vm)).take(count) {
         let text = string.units(vm);
         result.push_units(vm, text.slice(copied..range.start))?;
         copied = range.end;

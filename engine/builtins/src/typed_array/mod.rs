@@ -65,8 +65,12 @@ static MEMBERS: &[Member] = &[
     method("with", 2, methods::with),
 ];
 
+/// Takes any statics and members that only this kind has after the names.
 macro_rules! kind {
     ($kind:ident, $size:literal, $constructor:ident, $prototype:ident) => {
+        kind!($kind, $size, $constructor, $prototype, [], [])
+    };
+    ($kind:ident, $size:literal, $constructor:ident, $prototype:ident, [$($static:expr),*], [$($member:expr),*]) => {
         ClassSpec::new(
             NativeSpec::new(stringify!($constructor), 3, |vm, call| {
                 create::constructor(vm, call, ElementKind::$kind)
@@ -74,15 +78,27 @@ macro_rules! kind {
             (Intrinsic::$constructor, Intrinsic::$prototype),
         )
         .extends(TYPED_ARRAY)
-        .statics(&[Member::Constant("BYTES_PER_ELEMENT", $size as f64)])
-        .members(&[Member::Constant("BYTES_PER_ELEMENT", $size as f64)])
+        .statics(&[Member::Constant("BYTES_PER_ELEMENT", $size as f64), $($static),*])
+        .members(&[Member::Constant("BYTES_PER_ELEMENT", $size as f64), $($member),*])
     };
 }
 
 /// In the order of [`ElementKind`].
 pub static KINDS: [ClassSpec; 9] = [
     kind!(Int8, 1, Int8Array, Int8ArrayPrototype),
-    kind!(Uint8, 1, Uint8Array, Uint8ArrayPrototype),
+    kind!(
+        Uint8,
+        1,
+        Uint8Array,
+        Uint8ArrayPrototype,
+        [unsupported!("Uint8Array", "fromBase64", 1), unsupported!("Uint8Array", "fromHex", 1)],
+        [
+            unsupported!("Uint8Array.prototype", "setFromBase64", 1),
+            unsupported!("Uint8Array.prototype", "setFromHex", 1),
+            unsupported!("Uint8Array.prototype", "toBase64", 0),
+            unsupported!("Uint8Array.prototype", "toHex", 0)
+        ]
+    ),
     kind!(Uint8Clamped, 1, Uint8ClampedArray, Uint8ClampedArrayPrototype),
     kind!(Int16, 2, Int16Array, Int16ArrayPrototype),
     kind!(Uint16, 2, Uint16Array, Uint16ArrayPrototype),

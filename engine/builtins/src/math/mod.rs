@@ -1,5 +1,7 @@
 //! `Math`.
 
+mod sum;
+
 use std::f64::consts;
 
 use birdstrike_base::builtin::Builtin;
@@ -7,7 +9,7 @@ use birdstrike_base::number::{self, MathFunction};
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, JsResult, Object, Value, Vm};
 
-use crate::declare::{self, Member, known, method, unsupported};
+use crate::declare::{self, Member, known, method};
 
 static MEMBERS: &[Member] = &[
     Member::Constant("E", consts::E),
@@ -26,7 +28,7 @@ static MEMBERS: &[Member] = &[
     known("min", 2, |vm, call| fold(vm, call, f64::INFINITY, number::min), Builtin::MathMin),
     known("pow", 2, pow, Builtin::MathPow),
     method("random", 0, |vm, _| Ok(vm.random.draw().into())),
-    unsupported!("Math", "sumPrecise", 1),
+    method("sumPrecise", 1, sum::sum_precise),
 ];
 
 static UNARY_MEMBERS: [Member; MathFunction::ALL.len()] = {
