@@ -171,6 +171,8 @@ pub enum RuntimeFunction {
     /// `(arguments, context, slots...)`: aliases element i of the arguments object with context
     /// slot `slots[i]`, or with nothing if that is -1.
     MapArguments,
+    /// `(arguments)`: makes `callee` throw, as it does where a parameter has a default.
+    RestrictCallee,
     /// `(value)`: gives the state of a `for-in` loop.
     ForInStart,
     /// `(state)`: gives the next key, or `undefined` at the end.

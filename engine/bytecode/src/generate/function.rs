@@ -113,6 +113,12 @@ impl<'a> Generator<'a> {
         let parameters = &syntax.parameters.items;
         let scope = self.scopes.opened_by(syntax.span, ScopeKind::Function);
         let arguments = self.enter_function(scope, parameters.len(), kind);
+        let is_sloppy = !self.scopes.scope(scope).strict;
+        if let Some(arguments) = arguments.filter(|_| is_sloppy && syntax.has_defaults()) {
+            let mark = self.mark();
+            self.push_copy(arguments);
+            self.run_runtime(RuntimeFunction::RestrictCallee, mark);
+        }
         self.bind_parameters(syntax);
         if let Some(arguments) = arguments.filter(|_| self.scopes.scope(scope).maps_arguments) {
             self.map_arguments(syntax, arguments);

@@ -85,6 +85,10 @@ impl Vm {
             RuntimeFunction::MapArguments => {
                 object(0).map_arguments(self, argument(1), &arguments[2..])
             }
+            RuntimeFunction::RestrictCallee => {
+                let callee = Property::data(self.strict_callee(), Attributes::ACCESSOR);
+                object(0).put(self, self.names.callee, callee);
+            }
             RuntimeFunction::ForInStart => return ForIn::start(self, argument(0)),
             RuntimeFunction::ForInNext => {
                 return Gc::<ForIn>::of(argument(0)).expect("the loop has its state").next(self);
