@@ -18,15 +18,15 @@ impl TypeFeedback {
     /// A result that is no int32, whatever the operands were.
     pub const DOUBLE_RESULT: Self = Self(2);
     pub const DOUBLE: Self = Self(4);
-    /// A boolean, `null` or `undefined`.
-    pub const ODDBALL: Self = Self(8);
+    pub const NULLISH: Self = Self(8);
+    pub const BOOLEAN: Self = Self(64);
     pub const STRING: Self = Self(16);
     pub const OBJECT: Self = Self(32);
 
+    pub const ODDBALL: Self = Self::NULLISH.with(Self::BOOLEAN);
     pub const INT32_OPERANDS: Self = Self::INT32.with(Self::DOUBLE_RESULT);
     pub const NUMBER: Self = Self::INT32_OPERANDS.with(Self::DOUBLE);
     pub const NUMBER_OR_ODDBALL: Self = Self::NUMBER.with(Self::ODDBALL);
-    pub const ANY: Self = Self(63);
 
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -59,6 +59,10 @@ pub struct KindSet(pub u32);
 impl KindSet {
     pub const fn of(kind: ElementKind) -> Self {
         Self(1 << kind as u32)
+    }
+
+    pub fn with(self, kind: ElementKind) -> Self {
+        Self(self.0 | Self::of(kind).0)
     }
 
     pub fn contains(self, kind: ElementKind) -> bool {

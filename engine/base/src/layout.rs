@@ -212,6 +212,15 @@ impl ElementKind {
         }
     }
 
+    pub fn to_packed(self) -> Self {
+        match self {
+            Self::HoleyInt32 => Self::PackedInt32,
+            Self::HoleyDouble => Self::PackedDouble,
+            Self::HoleyAny => Self::PackedAny,
+            other => other,
+        }
+    }
+
     /// The narrowest kind of dense array that holds whatever two such kinds hold.
     pub fn join(self, other: Self) -> Self {
         let packed = if self.is_int32_array() && other.is_int32_array() {

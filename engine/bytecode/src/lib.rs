@@ -11,6 +11,7 @@ mod analysis;
 mod compile;
 mod effects;
 mod error;
+mod evaluate;
 mod function;
 mod generate;
 mod instruction;

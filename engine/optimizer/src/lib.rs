@@ -1,1 +1,114 @@
-//! Internal to Birdstrike: the speculative optimizer, from bytecode to scheduled block IR.
+//! The speculative optimizer: from bytecode and feedback, through a sea of nodes, to a block IR.
+//!
+//! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
+//!
+//! It knows neither the heap nor the back end. It asks a [`Broker`] about the first, and returns a
+//! [`Program`] for the second. [`optimize`] lists the phases.
+
+#![forbid(unsafe_code)]
+
+mod assertions;
+pub mod block;
+pub mod broker;
+mod build;
+mod compilation;
+mod early_optimization;
+mod elimination;
+mod escape_analysis;
+pub mod gate;
+mod generic_lowering;
+pub mod ir;
+pub mod listing;
+mod lowering;
+mod peephole;
+mod phase;
+mod representation;
+mod schedule;
+mod trimming;
+mod typed_lowering;
+mod typer;
+pub mod types;
+mod verify;
+
+use birdstrike_base::options::Options;
+use birdstrike_bytecode::Offset;
+
+use block::Program;
+use broker::Broker;
+use compilation::Compilation;
+use gate::Gate;
+use ir::HeapRef;
+use listing::Listing;
+pub use phase::Phase;
+
+/// What to compile.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub function: HeapRef,
+    /// For on-stack replacement: the loop at which the code takes over a running frame.
+    pub loop_header: Option<Offset>,
+}
+
+/// The verifier found the IR broken.
+#[derive(Debug)]
+pub struct BrokenIr {
+    pub phase: Phase,
+    pub message: String,
+}
+
+/// Compiles one function. If `listings` is given, it receives the IR after each phase.
+pub fn optimize(
+    request: Request,
+    broker: &mut dyn Broker,
+    gate: &mut Gate,
+    options: &Options,
+    listings: Option<&mut Vec<(Phase, Listing)>>,
+) -> Result<Program, BrokenIr> {
+    let graph = build::build_graph(request, broker, gate, options);
+    let mut compilation = Compilation { graph, broker, gate, options, listings };
+    compilation.run(Phase::GraphBuilding, |_| {})?;
+    compilation.run(Phase::Trimming, trimming::trim_new_graph)?;
+    compilation.run(Phase::Typer, |it| typer::install_typer(&mut it.graph, it.options))?;
+    if options.assert_types {
+        assertions::assert_types(&mut compilation.graph);
+    }
+    compilation.run(Phase::TypedLowering, typed_lowering::lower_by_types)?;
+    compilation.run(Phase::LoadElimination, elimination::eliminate_redundancy)?;
+    compilation.run(Phase::EscapeAnalysis, escape_analysis::replace_allocations)?;
+    compilation.run(Phase::SimplifiedLowering, representation::select_representations)?;
+    compilation.run(Phase::Untyper, |it| typer::remove_typer(&mut it.graph))?;
+    compilation
+        .run(Phase::GenericLowering, |it| generic_lowering::lower_to_calls(&mut it.graph))?;
+    compilation.run(Phase::EarlyOptimization, early_optimization::optimize_machine_graph)?;
+
+    let Compilation { mut graph, broker, gate, mut listings, .. } = compilation;
+    let schedule = schedule::schedule(&mut graph, &mut |rule, origin| gate.allows(rule, origin));
+    listings.iter_mut().for_each(|listings| {
+        listings.push((Phase::Scheduling, listing::list_graph(&graph, &schedule, broker)))
+    });
+    if options.turbo_verify {
+        verify::verify_schedule(&graph, &schedule)
+            .map_err(|message| BrokenIr { phase: Phase::Scheduling, message })?;
+    }
+
+    let mut program =
+        block::lower_to_blocks(&graph, &schedule, options, broker.may_be_invalidated());
+    let mut run = |phase, pass: &dyn Fn(&mut Program, &mut Gate)| {
+        pass(&mut program, gate);
+        listings
+            .iter_mut()
+            .for_each(|listings| listings.push((phase, listing::list_program(&program, broker))));
+        if options.turbo_verify {
+            block::verify(&program).map_err(|message| BrokenIr { phase, message })
+        } else {
+            Ok(())
+        }
+    };
+    run(Phase::MachineLowering, &|_, _| {})?;
+    run(Phase::LateLoadElimination, &block::eliminate_late_loads)?;
+    run(Phase::AllocationFolding, &block::fold_allocations)?;
+    run(Phase::DeadCode, &|program, gate| {
+        block::remove_dead_code(program, gate, graph.origin(graph.start))
+    })?;
+    Ok(program)
+}

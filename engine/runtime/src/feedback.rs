@@ -71,7 +71,8 @@ impl Value {
             _ if self.is_number() => TypeFeedback::DOUBLE,
             _ if self.as_string().is_some() => TypeFeedback::STRING,
             _ if self.as_cell().is_some() => TypeFeedback::OBJECT,
-            _ => TypeFeedback::ODDBALL,
+            _ if self.is_nullish() => TypeFeedback::NULLISH,
+            _ => TypeFeedback::BOOLEAN,
         }
     }
 }

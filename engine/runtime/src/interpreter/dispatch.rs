@@ -10,7 +10,6 @@ use super::Frame;
 use super::frame::Cursor;
 use crate::cache::element;
 use crate::function::context_at;
-use crate::ops::{int32_binary, number_binary, number_compare};
 use crate::{JsResult, LoopOutcome, Value, Vm};
 
 pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
@@ -201,14 +200,14 @@ fn try_binary(
 ) -> Option<Value> {
     if let Some((left, right)) = left.as_int().zip(right.as_int())
         && TypeFeedback::INT32.is_within(feedback.get())
-        && let Some(result) = int32_binary(op, left, right)
+        && let Some(result) = op.on_int32(left, right)
     {
         return Some(Value::int(result));
     }
     let is_arithmetic =
         matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide);
     (is_arithmetic && TypeFeedback::DOUBLE.is_within(feedback.get())).then_some(())?;
-    Some(Value::number(number_binary(op, left.as_number()?, right.as_number()?)))
+    Some(Value::number(op.on_numbers(left.as_number()?, right.as_number()?)))
 }
 
 #[inline(always)]
@@ -231,10 +230,8 @@ fn try_compare(
     right: Value,
 ) -> Option<bool> {
     if let Some((left, right)) = left.as_int().zip(right.as_int()) {
-        return TypeFeedback::INT32
-            .is_within(feedback.get())
-            .then(|| number_compare(op, left, right));
+        return TypeFeedback::INT32.is_within(feedback.get()).then(|| op.holds(left, right));
     }
     TypeFeedback::DOUBLE.is_within(feedback.get()).then_some(())?;
-    Some(number_compare(op, left.as_number()?, right.as_number()?))
+    Some(op.holds(left.as_number()?, right.as_number()?))
 }

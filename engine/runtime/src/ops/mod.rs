@@ -7,4 +7,3 @@ mod operators;
 mod runtime_functions;
 
 pub use convert::Hint;
-pub(crate) use operators::{int32_binary, number_binary, number_compare};

@@ -6,54 +6,6 @@ use birdstrike_bytecode::{BinaryOp, CompareOp, Predicate, UnaryOp};
 
 use crate::{Hint, JsResult, Value, Vm};
 
-/// The operator on two int32, if the result is one too.
-#[inline(always)]
-pub(crate) fn int32_binary(op: BinaryOp, left: i32, right: i32) -> Option<i32> {
-    match op {
-        BinaryOp::Add => left.checked_add(right),
-        BinaryOp::Subtract => left.checked_sub(right),
-        BinaryOp::Multiply => {
-            left.checked_mul(right).filter(|&product| product != 0 || (left | right) >= 0)
-        }
-        BinaryOp::Remainder if left >= 0 && right > 0 => Some(left % right),
-        BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Exponentiate => None,
-        BinaryOp::BitAnd => Some(left & right),
-        BinaryOp::BitOr => Some(left | right),
-        BinaryOp::BitXor => Some(left ^ right),
-        BinaryOp::ShiftLeft => Some(left.wrapping_shl(right as u32)),
-        BinaryOp::ShiftRight => Some(left.wrapping_shr(right as u32)),
-        BinaryOp::ShiftRightUnsigned => (left as u32).wrapping_shr(right as u32).try_into().ok(),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn number_binary(op: BinaryOp, left: f64, right: f64) -> f64 {
-    match op {
-        BinaryOp::Add => left + right,
-        BinaryOp::Subtract => left - right,
-        BinaryOp::Multiply => left * right,
-        BinaryOp::Divide => left / right,
-        BinaryOp::Remainder => number::remainder(left, right),
-        BinaryOp::Exponentiate => number::pow(left, right),
-        BinaryOp::ShiftRightUnsigned => {
-            (to_int32(left) as u32).wrapping_shr(to_int32(right) as u32).into()
-        }
-        _ => int32_binary(op, to_int32(left), to_int32(right)).map_or(f64::NAN, f64::from),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn number_compare<T: PartialOrd>(op: CompareOp, left: T, right: T) -> bool {
-    match op {
-        CompareOp::Equal | CompareOp::StrictEqual => left == right,
-        CompareOp::NotEqual | CompareOp::StrictNotEqual => left != right,
-        CompareOp::Less => left < right,
-        CompareOp::LessOrEqual => left <= right,
-        CompareOp::Greater => left > right,
-        CompareOp::GreaterOrEqual => left >= right,
-    }
-}
-
 impl Value {
     #[inline(always)]
     pub fn satisfies(self, predicate: Predicate) -> bool {
@@ -87,7 +39,7 @@ impl Vm {
         Ok(if op == BinaryOp::Exponentiate {
             self.pow(left, right)
         } else {
-            number_binary(op, left, right)
+            op.on_numbers(left, right)
         }
         .into())
     }
@@ -122,12 +74,10 @@ impl Vm {
         let (left, right) =
             (self.to_primitive(left, Hint::Number)?, self.to_primitive(right, Hint::Number)?);
         Ok(match left.as_string().zip(right.as_string()) {
-            Some((left, right)) => number_compare(
-                op,
-                left.units(self).compare(right.units(self)),
-                std::cmp::Ordering::Equal,
-            ),
-            None => number_compare(op, self.to_number(left)?, self.to_number(right)?),
+            Some((left, right)) => {
+                op.holds(left.units(self).compare(right.units(self)), std::cmp::Ordering::Equal)
+            }
+            None => op.holds(self.to_number(left)?, self.to_number(right)?),
         })
     }
 

@@ -1,0 +1,97 @@
+//! Removing instructions and jumps that achieve nothing.
+
+use cranelift_entity::SecondaryMap;
+
+use super::{Block, Program, Terminator, Value};
+use crate::gate::{Gate, Rule};
+use crate::ir::{Op, Origin, Regions};
+
+pub(crate) fn remove_dead_code(program: &mut Program, gate: &mut Gate, origin: Origin) {
+    let mut uses = SecondaryMap::<Value, u32>::new();
+    program.for_each_use(|value| uses[*value] += 1);
+    for &label in program.layout.iter().rev() {
+        remove_dead_instructions(&mut program.blocks[label], &mut uses, gate);
+    }
+    thread_jumps(program, &uses, gate, origin);
+}
+
+fn remove_dead_instructions(
+    block: &mut Block,
+    uses: &mut SecondaryMap<Value, u32>,
+    gate: &mut Gate,
+) {
+    // The stores further down that nothing between here and there could observe the lack of.
+    let mut overwritten: Vec<(Op, Value)> = Vec::new();
+    block.instructions.reverse();
+    block.instructions.retain(|instruction| {
+        let row = instruction.op.row();
+        let rule = match instruction.op {
+            Op::Store(..) if overwritten.contains(&(instruction.op, instruction.arguments[0])) => {
+                Some(Rule::RemoveDeadStore)
+            }
+            _ if instruction.result.is_some_and(|result| uses[result] == 0)
+                && row.is_eliminatable() =>
+            {
+                Some(Rule::RemoveDeadInstruction)
+            }
+            _ => None,
+        };
+        if rule.is_some_and(|rule| gate.allows(rule, instruction.origin)) {
+            instruction.arguments.iter().for_each(|&argument| uses[argument] -= 1);
+            return false;
+        }
+        match instruction.op {
+            Op::Store(.., region) if region != Regions::NONE => {
+                overwritten.push((instruction.op, instruction.arguments[0]))
+            }
+            Op::Load(.., read) => overwritten.retain(
+                |&(store, _)| !matches!(store, Op::Store(.., region) if region.interferes(read)),
+            ),
+            Op::Call(_) | Op::CallEntry => overwritten.clear(),
+            _ if instruction.cause.is_some() => overwritten.clear(),
+            _ => {}
+        }
+        true
+    });
+    block.instructions.reverse();
+}
+
+/// A type test or `&&` that merges a bit only to branch on it can branch at once.
+fn thread_jumps(
+    program: &mut Program,
+    uses: &SecondaryMap<Value, u32>,
+    gate: &mut Gate,
+    origin: Origin,
+) {
+    let predecessors = program.predecessors();
+    // Backwards, so that a branch moves up through a whole nest of merges.
+    for position in (0..program.layout.len()).rev() {
+        let label = program.layout[position];
+        let block = &program.blocks[label];
+        let (&[bit], &Terminator::Branch(condition, then, otherwise)) =
+            (&block.parameters[..], &block.terminator)
+        else {
+            continue;
+        };
+        let is_loop =
+            predecessors[label].iter().any(|from| !program.layout[..position].contains(from));
+        if bit != condition
+            || uses[bit] != 1
+            || !block.instructions.is_empty()
+            || is_loop
+            || !gate.allows(Rule::ThreadJump, origin)
+        {
+            continue;
+        }
+        for &from in &predecessors[label] {
+            let argument = program.blocks[from].terminator.arguments_mut()[0];
+            program.blocks[from].terminator = match program.values[argument].constant {
+                Some(Op::IntConstant(_, bit)) => {
+                    Terminator::Goto(if bit != 0 { then } else { otherwise }, Default::default())
+                }
+                _ => Terminator::Branch(argument, then, otherwise),
+            };
+        }
+        program.layout.remove(position);
+    }
+}

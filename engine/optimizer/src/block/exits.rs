@@ -1,0 +1,133 @@
+//! Exits: what optimized code hands to the deoptimizer, and what that makes of it.
+
+use birdstrike_bytecode::{Offset, Register};
+use cranelift_entity::entity_impl;
+
+use super::Value;
+use crate::ir::{
+    Allocation, Constant, Graph, HeapRef, Memory, NodeId, Op, Origin, Reason, Resumption,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ExitId(u32);
+entity_impl!(ExitId, "exit");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CauseId(u32);
+entity_impl!(CauseId, "cause");
+
+/// One way to an exit. All checks with one frame state share their exit.
+#[derive(Clone, Copy)]
+pub struct Cause {
+    pub exit: ExitId,
+    pub reason: Reason,
+    /// The guess that has failed.
+    pub origin: Origin,
+}
+
+pub struct Exit {
+    /// Handed over as they are held. After a call, the first is its result.
+    pub arguments: Vec<Value>,
+    pub state: ExitState,
+}
+
+#[derive(Default)]
+pub struct ExitState {
+    /// Outermost first.
+    pub frames: Vec<ExitFrame>,
+    pub objects: Vec<ExitObject>,
+}
+
+pub struct ExitFrame {
+    pub function: HeapRef,
+    pub offset: Offset,
+    pub resumption: Resumption,
+    pub registers: Vec<(Register, ExitValue)>,
+    /// For [`Resumption::AfterConstruct`].
+    pub receiver: Option<ExitValue>,
+}
+
+/// An object that escape analysis has removed, and that the deoptimizer makes.
+pub struct ExitObject {
+    pub id: u32,
+    pub allocation: Allocation,
+    pub fields: Vec<(u32, Memory, ExitValue)>,
+}
+
+/// Where a value is: constant, one of the exit's arguments by its index and form, or an object.
+#[derive(Clone, Copy, Debug)]
+pub enum ExitValue {
+    Constant(Constant),
+    Tagged(u32),
+    Int32(u32),
+    Uint32(u32),
+    Float64(u32),
+    Bit(u32),
+    Object(u32),
+}
+
+impl Exit {
+    /// The exit for a node's frame state. `lowered` gives a node's value in the block IR.
+    pub(super) fn new(
+        graph: &Graph,
+        node: NodeId,
+        result: Option<Value>,
+        mut lowered: impl FnMut(NodeId) -> Value,
+    ) -> Exit {
+        let mut arguments = Vec::from_iter(result);
+        let mut translate = |value: NodeId| {
+            let form = match graph.op(value) {
+                Op::Constant(constant) => return ExitValue::Constant(constant),
+                Op::VirtualObject(id) => return ExitValue::Object(id),
+                Op::Int32ToTagged => ExitValue::Int32,
+                Op::Uint32ToTagged => ExitValue::Uint32,
+                Op::Float64ToTagged(_) => ExitValue::Float64,
+                Op::BitToTagged => ExitValue::Bit,
+                _ => ExitValue::Tagged,
+            };
+            let argument = lowered(graph.unboxed(value));
+            let index =
+                arguments.iter().position(|&other| other == argument).unwrap_or_else(|| {
+                    arguments.push(argument);
+                    arguments.len() - 1
+                });
+            form(index as u32)
+        };
+        let mut state = ExitState::default();
+        for frame_state in graph.states(node) {
+            if let Op::FrameState(info) = graph.op(frame_state) {
+                let (info, mut values) = (
+                    &graph.frames[info],
+                    graph.values(frame_state).iter().map(|&value| translate(value)),
+                );
+                let registers = info.registers.iter().copied().zip(&mut values).collect();
+                let frame = ExitFrame {
+                    function: info.function,
+                    offset: info.offset,
+                    resumption: info.resumption,
+                    registers,
+                    receiver: values.next(),
+                };
+                state.frames.insert(0, frame);
+                continue;
+            }
+            for &object in graph.values(frame_state) {
+                let Op::ObjectState(info) = graph.op(object) else {
+                    unreachable!("these are the states of objects")
+                };
+                let info = &graph.objects[info];
+                let fields = info
+                    .fields
+                    .iter()
+                    .zip(graph.values(object))
+                    .map(|(&(offset, memory), &value)| (offset, memory, translate(value)));
+                state.objects.push(ExitObject {
+                    id: info.id,
+                    allocation: info.allocation,
+                    fields: fields.collect(),
+                });
+            }
+        }
+        Exit { arguments, state }
+    }
+}

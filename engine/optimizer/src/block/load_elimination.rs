@@ -1,0 +1,54 @@
+//! Late load elimination: the loads that machine lowering has made, and made twice.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::{Label, Program, Value};
+use crate::gate::{Gate, Rule};
+use crate::ir::{Op, Regions};
+
+const MAX_FACTS: usize = 24;
+
+/// A load operator, its address, and what it would give.
+type Facts = SmallVec<[(Op, Value, Value); 8]>;
+
+pub(crate) fn eliminate_late_loads(program: &mut Program, gate: &mut Gate) {
+    let predecessors = program.predecessors();
+    let mut at_end = SecondaryMap::<Label, Option<Facts>>::new();
+    let mut replacements = SecondaryMap::<Value, Option<Value>>::new();
+    for &label in &program.layout {
+        // A predecessor that comes later is a back edge, and so nothing is known in a loop's header.
+        let mut incoming =
+            predecessors[label].iter().map(|&from| at_end[from].as_deref().unwrap_or_default());
+        let mut facts = Facts::from_slice(incoming.next().unwrap_or_default());
+        incoming.for_each(|other| facts.retain(|fact| other.contains(fact)));
+        program.blocks[label].instructions.retain(|instruction| {
+            let argument = |index: usize| {
+                replacements[instruction.arguments[index]].unwrap_or(instruction.arguments[index])
+            };
+            if let (Op::Load(..), Some(result)) = (instruction.op, instruction.result) {
+                let address = argument(0);
+                match facts.iter().find(|fact| (fact.0, fact.1) == (instruction.op, address)) {
+                    Some(&(.., known))
+                        if gate.allows(Rule::EliminateLateLoad, instruction.origin) =>
+                    {
+                        replacements[result] = Some(known)
+                    }
+                    _ => facts.push((instruction.op, address, result)),
+                }
+                facts.drain(..facts.len().saturating_sub(MAX_FACTS));
+                return replacements[result].is_none();
+            }
+            let row = instruction.op.row();
+            let writes = match instruction.op {
+                Op::Store(.., region) => region,
+                _ if row.allocates => row.writes.with(Regions::ENGINE),
+                _ => row.writes,
+            };
+            facts.retain(|fact| !fact.0.row().reads.interferes(writes));
+            true
+        });
+        at_end[label] = Some(facts);
+    }
+    program.for_each_use(|value| *value = replacements[*value].unwrap_or(*value));
+}

@@ -1,0 +1,212 @@
+//! The operators that may deoptimize, and polls.
+
+use birdstrike_bytecode::BinaryOp;
+
+use super::super::Value;
+use super::super::assembler::Assembler;
+use super::Lowering;
+use crate::ir::{
+    Condition, Conversion, External, Field, Helper, IntOp, Memory, NodeId, Op, Reason, TypeTest,
+};
+
+impl Lowering<'_> {
+    pub(super) fn lower_check(&mut self, node: NodeId, inputs: &[Value]) -> Option<Value> {
+        match (self.graph.op(node), inputs) {
+            (Op::DeoptimizeIf(expected, reason), _) => {
+                let (condition, is_negated) = self.condition(self.graph.value(node, 0));
+                self.fail_if(node, condition, expected != is_negated, reason);
+            }
+            (Op::Check(test), &[value]) => {
+                let passes = if let TypeTest::String
+                | TypeTest::Object
+                | TypeTest::Function
+                | TypeTest::Array = test
+                {
+                    let is_cell = self.asm.test(TypeTest::Cell, value);
+                    self.fail_if(node, is_cell, false, test.failure());
+                    self.asm.test_cell(test, value)
+                } else {
+                    self.asm.test(test, value)
+                };
+                self.fail_if(node, passes, false, test.failure());
+                return Some(value);
+            }
+            (Op::CheckBounds, &[index, length]) => {
+                let is_in_bounds = self.asm.compare(Condition::UnsignedLess, index, length);
+                self.fail_if(node, is_in_bounds, false, Reason::OutOfBounds);
+                return Some(index);
+            }
+            (Op::CheckedUint32ToInt32, &[value]) => {
+                let is_too_large = self.asm.compare(Condition::Less, value, 0i64);
+                self.fail_if(node, is_too_large, true, Reason::NotInt32);
+                return Some(value);
+            }
+            (Op::CheckedFloat64ToInt32, &[value]) => {
+                let (int, is_exact) = self.asm.try_int32(value);
+                self.fail_if(node, is_exact, false, Reason::LostPrecision);
+                return Some(int);
+            }
+            (Op::CheckedInt32(op, may_be_minus_zero), &[left, right]) => {
+                return Some(self.checked_int32(node, op, may_be_minus_zero, left, right));
+            }
+            (Op::GrowElements(is_array), &[object, index]) => {
+                self.grow_elements(node, is_array, object, index)
+            }
+            (Op::ForcedDeoptSite, _) => self.forced_deopt_site(node),
+            (other, _) => unreachable!("{other:?} is no check"),
+        }
+        None
+    }
+
+    fn fail_if(&mut self, node: NodeId, condition: Value, expected: bool, reason: Reason) {
+        let cause = self.cause(node, reason);
+        self.asm.deoptimize_if(condition, expected, cause);
+    }
+
+    fn checked_int32(
+        &mut self,
+        node: NodeId,
+        op: BinaryOp,
+        may_be_minus_zero: bool,
+        left: Value,
+        right: Value,
+    ) -> Value {
+        let (result, sign) = match op {
+            BinaryOp::Divide | BinaryOp::Remainder => {
+                self.checked_division(node, op == BinaryOp::Divide, left, right)
+            }
+            _ => {
+                let op = match op {
+                    BinaryOp::Add => IntOp::Add,
+                    BinaryOp::Subtract => IntOp::Subtract,
+                    _ => IntOp::Multiply,
+                };
+                let cause = self.cause(node, Reason::Overflow);
+                (
+                    self.asm
+                        .instruction(Op::IntWithoutOverflow(op), &[left, right], Some(cause))
+                        .expect("it gives a value"),
+                    None,
+                )
+            }
+        };
+        if may_be_minus_zero {
+            let (cause, is_zero) =
+                (self.cause(node, Reason::MinusZero), self.asm.equal(result, 0i64));
+            self.asm.when(is_zero, true, true, |asm| {
+                let sign = sign.unwrap_or_else(|| asm.int(IntOp::Or, left, right));
+                let is_negative = asm.compare(Condition::Less, sign, 0i64);
+                asm.deoptimize_if(is_negative, true, cause);
+            });
+        }
+        result
+    }
+
+    /// Also gives the operand whose sign a zero result has.
+    fn checked_division(
+        &mut self,
+        node: NodeId,
+        is_divide: bool,
+        left: Value,
+        right: Value,
+    ) -> (Value, Option<Value>) {
+        if self.asm.as_int32(right).is_none_or(|divisor| divisor <= 0) {
+            let is_zero = self.asm.equal(right, 0i64);
+            self.fail_if(node, is_zero, true, Reason::DivisionByZero);
+            let (is_smallest, is_minus_one) =
+                (self.asm.equal(left, i64::from(i32::MIN)), self.asm.equal(right, -1i64));
+            let overflows = self.asm.int(IntOp::And, is_smallest, is_minus_one);
+            self.fail_if(node, overflows, true, Reason::Overflow);
+        }
+        if !is_divide {
+            return (self.asm.int(IntOp::Remainder, left, right), Some(left));
+        }
+        let quotient = self.asm.int(IntOp::Divide, left, right);
+        let product = self.asm.int(IntOp::Multiply, quotient, right);
+        let is_exact = self.asm.equal(product, left);
+        self.fail_if(node, is_exact, false, Reason::LostPrecision);
+        (quotient, Some(right))
+    }
+
+    fn grow_elements(&mut self, node: NodeId, is_array: bool, object: Value, index: Value) {
+        let cause = self.cause(node, Reason::OutOfBounds);
+        let capacity = |asm: &mut Assembler| {
+            let storage = asm.load_field(object, Field::ELEMENTS);
+            asm.load_field(storage, Field::CAPACITY)
+        };
+        let is_in_bounds = |asm: &mut Assembler| {
+            let bound =
+                if is_array { asm.load_field(object, Field::LENGTH) } else { capacity(asm) };
+            (asm.compare(Condition::UnsignedLess, index, bound), bound)
+        };
+        let asm = &mut self.asm;
+        let (slow, done) = (asm.inner_label(true), asm.inner_label(false));
+        let (fits, length) = is_in_bounds(asm);
+        asm.goto_if(fits, true, done);
+        if is_array {
+            let appends = asm.equal(index, length);
+            asm.goto_if(appends, false, slow);
+            let capacity = capacity(asm);
+            let has_room = asm.compare(Condition::UnsignedLess, index, capacity);
+            asm.goto_if(has_room, false, slow);
+            let longer = asm.int(IntOp::Add, index, 1i64);
+            asm.store_field(object, Field::LENGTH, longer);
+        }
+        asm.goto(if is_array { done } else { slow }, &[]);
+        asm.bind(slow);
+        asm.call(Helper::GrowElements, &[object, index]);
+        let (fits, _) = is_in_bounds(asm);
+        asm.deoptimize_if(fits, false, cause);
+        asm.goto(done, &[]);
+        asm.bind(done);
+    }
+
+    fn forced_deopt_site(&mut self, node: NodeId) {
+        if let Some(point) =
+            self.options.deopt_at.filter(|point| point.offset == self.graph.origin(node).offset.0)
+        {
+            let steps = self.asm.load_external(Memory::Word64, External::Steps);
+            let is_now = self.asm.equal(steps, point.step);
+            self.fail_if(node, is_now, true, Reason::Forced);
+        }
+        if self.options.deopt_every_n_times.is_some() {
+            let countdown = self.asm.load_external(Memory::Word32, External::DeoptCountdown);
+            let countdown = self.asm.int(IntOp::Subtract, countdown, 1i64);
+            self.asm.store_external(Memory::Word32, External::DeoptCountdown, countdown);
+            let is_now = self.asm.equal(countdown, 0i64);
+            self.fail_if(node, is_now, true, Reason::Forced);
+        }
+    }
+
+    pub(super) fn poll(&mut self, is_entry: bool) {
+        let asm = &mut self.asm;
+        let (slow, done) = (asm.inner_label(true), asm.inner_label(false));
+        if self.options.counts_steps() {
+            let steps = asm.load_external(Memory::Word64, External::Steps);
+            let steps = asm.int(IntOp::Add, steps, 1i64);
+            asm.store_external(Memory::Word64, External::Steps, steps);
+            let next_polled = asm.load_external(Memory::Word64, External::NextPolledStep);
+            let is_early = asm.compare(Condition::UnsignedLess, steps, next_polled);
+            asm.goto_if(is_early, false, slow);
+        }
+        let (stack_pointer, limit) =
+            (asm.op(Op::StackPointer, &[]), asm.load_external(Memory::Word64, External::PollLimit));
+        let is_due = asm.compare(Condition::UnsignedLess, stack_pointer, limit);
+        asm.end(super::Terminator::Branch(is_due, slow, done));
+        asm.bind(slow);
+        asm.call(if is_entry { Helper::PollAtEntry } else { Helper::Poll }, &[]);
+        asm.goto(done, &[]);
+        asm.bind(done);
+    }
+}
+
+impl Assembler {
+    /// The double as an int32, and whether it is exactly that. Comparing bits also catches -0.
+    pub(super) fn try_int32(&mut self, value: Value) -> (Value, Value) {
+        let int = self.convert(Conversion::Float64ToInt32, value);
+        let back = self.convert(Conversion::Int32ToFloat64, int);
+        let [bits, back_bits] =
+            [value, back].map(|double| self.convert(Conversion::Float64ToBits, double));
+        (int, self.equal(bits, back_bits))
+    }
+}

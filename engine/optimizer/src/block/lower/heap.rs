@@ -1,0 +1,167 @@
+//! The operators that read, write and allocate cells.
+
+use birdstrike_base::layout::{ElementKind, flags, header, string};
+
+use super::super::Value;
+use super::super::assembler::Assembler;
+use crate::ir::{
+    Condition, Conversion, Elements, External, Field, Helper, IntOp, Memory, Op, Regions, Rep,
+    TypeTest,
+};
+
+pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Value> {
+    Some(match (op, inputs) {
+        (Op::Allocate(allocation), _) => {
+            let (cell, header) = (
+                asm.op(Op::BumpAllocate(allocation.size_class(), 1), &[]),
+                asm.word(allocation.header()),
+            );
+            asm.store(Memory::Word64, cell, 0, Regions::NONE, header);
+            cell
+        }
+        (Op::LoadField(field), &[cell]) => asm.load_field(cell, field),
+        (Op::StoreField(field), &[cell, value]) => {
+            asm.store_field(cell, field, value);
+            return None;
+        }
+        (Op::LoadElement(elements), &[storage, index]) => {
+            let address = asm.indexed(storage, index, elements.memory().size());
+            let element = asm.load(elements.memory(), address, elements.start(), elements.region());
+            purify_if_typed(asm, elements, element)
+        }
+        (Op::StoreElement(elements), &[storage, index, value]) => {
+            let (value, address) = (
+                purify_if_typed(asm, elements, value),
+                asm.indexed(storage, index, elements.memory().size()),
+            );
+            asm.store(elements.memory(), address, elements.start(), elements.region(), value);
+            return None;
+        }
+        (Op::WidenElements(kind), &[array]) => {
+            let wide_enough =
+                ElementKind::ALL.into_iter().filter(|other| other.to_packed() == kind).collect();
+            let actual = asm.load_field(array, Field::ELEMENT_KIND);
+            let is_wide_enough =
+                super::tagging::lower(asm, Op::IsElementKind(wide_enough), &[actual])?;
+            let kind = asm.int32(kind as i64);
+            asm.when(is_wide_enough, false, true, |asm| {
+                _ = asm.call(Helper::WidenElements, &[array, kind])
+            });
+            return None;
+        }
+        (Op::HasPrototype, &[value, prototype]) => has_prototype(asm, value, prototype),
+        (Op::StrictEqual, &[left, right]) => strict_equal(asm, left, right),
+        (Op::SameValue, _) => {
+            let is_same = asm.call_for_value(Helper::SameValue, inputs);
+            asm.compare(Condition::NotEqual, is_same, 0i64)
+        }
+        (Op::StringCompare(condition), _) => {
+            let order = asm.call_for_value(Helper::CompareStrings, inputs);
+            asm.compare(condition, order, 0i64)
+        }
+        (Op::StringConcat, _) => asm.call_for_value(Helper::ConcatStrings, inputs),
+        (Op::StringCodeUnit, &[string, index]) => code_unit(asm, string, index),
+        (Op::StringFromCodeUnit, &[unit]) => {
+            let is_latin1 = asm.compare(Condition::UnsignedLess, unit, 256i64);
+            let look_up = |asm: &mut Assembler| {
+                let table = asm.constant(Op::External(External::UnitStrings));
+                let address = asm.indexed(table, unit, 8);
+                asm.load(Memory::Tagged, address, 0, Regions::ENGINE)
+            };
+            let cached = asm.usually(is_latin1, look_up, |asm| asm.word(0));
+            let is_cached = asm.compare(Condition::NotEqual, cached, 0i64);
+            asm.usually(
+                is_cached,
+                |_| cached,
+                |asm| asm.call_for_value(Helper::UnitString, &[unit]),
+            )
+        }
+        (other, _) => unreachable!("{other:?} is left after simplified lowering"),
+    })
+}
+
+/// A NaN from a buffer could pass for a pointer once boxed, and one in a buffer shows its bits.
+fn purify_if_typed(asm: &mut Assembler, elements: Elements, value: Value) -> Value {
+    if elements.0.is_typed() && elements.memory().rep() == Rep::Float64 {
+        asm.purify(value)
+    } else {
+        value
+    }
+}
+
+fn has_prototype(asm: &mut Assembler, value: Value, prototype: Value) -> Value {
+    let is_object = asm.test(TypeTest::Object, value);
+    let walk = |asm: &mut Assembler| {
+        let (table, step, done) = (
+            asm.load_external(Memory::Word64, External::PrototypeTable),
+            asm.inner_label(false),
+            asm.inner_label(false),
+        );
+        let link = asm.parameter(step, Rep::Tagged);
+        asm.goto(step, &[value]);
+        asm.bind(step);
+        let shape = asm.load_field(link, Field::SHAPE);
+        let address = asm.indexed(table, shape, 8);
+        let next = asm.load(Memory::Tagged, address, 0, Regions::ENGINE);
+        let is_found = asm.equal(next, prototype);
+        asm.goto_if(is_found, true, done);
+        let is_last = asm.test(TypeTest::Null, next);
+        asm.goto_if(is_last, true, done);
+        asm.goto(step, &[next]);
+        asm.bind(done);
+        asm.equal(next, prototype)
+    };
+    asm.choose(is_object, walk, |asm| asm.bit(false))
+}
+
+/// Comparing the words is right unless one is a double, or they are two different strings.
+fn strict_equal(asm: &mut Assembler, left: Value, right: Value) -> Value {
+    let in_runtime = |asm: &mut Assembler| {
+        let is_equal = asm.call_for_value(Helper::StrictEqual, &[left, right]);
+        asm.compare(Condition::NotEqual, is_equal, 0i64)
+    };
+    let of_cell = |asm: &mut Assembler| {
+        let (is_string, differ) =
+            (asm.test_cell(TypeTest::String, left), asm.compare(Condition::NotEqual, left, right));
+        let may_still_be_equal = asm.int(IntOp::And, is_string, differ);
+        asm.choose(may_still_be_equal, in_runtime, |asm| asm.equal(left, right))
+    };
+    let of_other = |asm: &mut Assembler| {
+        let both = asm.int(IntOp::And, left, right);
+        let (are_int32, is_number) =
+            (asm.test(TypeTest::Int32, both), asm.test(TypeTest::Number, left));
+        let (are_int32, is_number) = (
+            asm.convert(Conversion::BitToWord32, are_int32),
+            asm.convert(Conversion::BitToWord32, is_number),
+        );
+        let is_simple = asm.equal(are_int32, is_number);
+        asm.choose(is_simple, |asm| asm.equal(left, right), in_runtime)
+    };
+    let is_cell = asm.test(TypeTest::Cell, left);
+    asm.choose(is_cell, of_cell, of_other)
+}
+
+fn code_unit(asm: &mut Assembler, string: Value, index: Value) -> Value {
+    let flags = asm.load(Memory::Uint8, string, header::FLAGS, Regions::ENGINE);
+    let is_rope = asm.has_bits(flags, flags::STRING_ROPE.into(), true);
+    asm.when(is_rope, true, true, |asm| _ = asm.call(Helper::FlattenString, &[string]));
+    let data = asm.load(Memory::Word64, string, string::DATA, Regions::ENGINE);
+    let load = |memory: Memory| {
+        move |asm: &mut Assembler| {
+            let address = asm.indexed(data, index, memory.size());
+            asm.load(memory, address, 0, Regions::NONE)
+        }
+    };
+    let is_narrow = asm.has_bits(flags, flags::STRING_WIDE.into(), false);
+    asm.choose(is_narrow, load(Memory::Uint8), load(Memory::Uint16))
+}
+
+impl Assembler {
+    pub(super) fn load_field(&mut self, cell: Value, field: Field) -> Value {
+        self.load(field.memory(), cell, field.offset, field.region())
+    }
+
+    pub(super) fn store_field(&mut self, cell: Value, field: Field, value: Value) {
+        self.store(field.memory(), cell, field.offset, field.region(), value);
+    }
+}

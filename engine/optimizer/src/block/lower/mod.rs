@@ -1,0 +1,210 @@
+//! Machine lowering: copying the schedule into the block IR, and expanding each simplified
+//! operator on the way. Only now may an operator turn into control flow.
+
+mod checks;
+mod heap;
+mod numbers;
+mod tagging;
+
+use birdstrike_base::options::Options;
+use birdstrike_base::tags;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::assembler::Assembler;
+use super::{Cause, CauseId, Exit, ExitId, Label, Program, Terminator, Value};
+use crate::ir::{
+    BlockId, External, Graph, Memory, NodeId, Op, Reason, StateUse, Vocabulary, Width,
+};
+use crate::schedule::Schedule;
+
+struct Lowering<'a> {
+    graph: &'a Graph,
+    options: &'a Options,
+    may_be_invalidated: bool,
+    asm: Assembler,
+    values: SecondaryMap<NodeId, Option<Value>>,
+    /// The exit of each frame state that a check has used.
+    exits: FxHashMap<NodeId, ExitId>,
+}
+
+pub(crate) fn lower_to_blocks(
+    graph: &Graph,
+    schedule: &Schedule,
+    options: &Options,
+    may_be_invalidated: bool,
+) -> Program {
+    let asm = Assembler::new(graph.origin(graph.start));
+    let mut lowering = Lowering {
+        graph,
+        options,
+        may_be_invalidated,
+        asm,
+        values: SecondaryMap::new(),
+        exits: FxHashMap::default(),
+    };
+    let mut labels = Vec::new();
+    for (id, block) in &schedule.cfg.blocks {
+        let is_catch = schedule.nodes[id]
+            .iter()
+            .any(|&node| graph.op(node) == Op::Call(crate::ir::Helper::Catch));
+        let label = lowering.asm.label(
+            is_catch
+                || block.end.is_some_and(|end| {
+                    matches!(graph.op(end), Op::Deoptimize(_) | Op::Unreachable)
+                }),
+        );
+        for &phi in &schedule.nodes[id] {
+            if let Op::Phi(rep) = graph.op(phi) {
+                lowering.values[phi] = Some(lowering.asm.parameter(label, rep));
+            }
+        }
+        labels.push(label);
+    }
+    // Cranelift wants its entry block hot.
+    lowering.asm.program.blocks[labels[0]].is_cold = false;
+    for id in schedule.cfg.blocks.keys() {
+        lowering.lower_block(schedule, &labels, id);
+    }
+    Program { assertions: graph.assertions.clone(), ..lowering.asm.finish() }
+}
+
+fn value_of(
+    graph: &Graph,
+    values: &SecondaryMap<NodeId, Option<Value>>,
+    asm: &mut Assembler,
+    node: NodeId,
+) -> Value {
+    match graph.op(node) {
+        Op::Shape(shape) => asm.constant(Op::IntConstant(Width::Word32, shape.0.into())),
+        Op::DoubleHole => asm.constant(Op::FloatConstant(tags::DOUBLE_HOLE)),
+        op if op.is_constant() => asm.constant(op),
+        _ => values[node].expect("values are scheduled before their uses"),
+    }
+}
+
+impl Lowering<'_> {
+    fn value(&mut self, node: NodeId) -> Value {
+        value_of(self.graph, &self.values, &mut self.asm, node)
+    }
+
+    fn lower_block(&mut self, schedule: &Schedule, labels: &[Label], id: BlockId) {
+        let (graph, block) = (self.graph, &schedule.cfg.blocks[id]);
+        let label = |block: BlockId| labels[block.as_u32() as usize];
+        self.asm.bind(label(id));
+        for &node in &schedule.nodes[id] {
+            self.asm.origin = graph.origin(node);
+            let terminator = match graph.op(node) {
+                Op::Phi(_) => continue,
+                Op::Branch => {
+                    let (condition, is_negated) = self.condition(graph.value(node, 0));
+                    let [then, otherwise] = [is_negated, !is_negated]
+                        .map(|index| label(block.successors[usize::from(index)]));
+                    Terminator::Branch(condition, then, otherwise)
+                }
+                Op::Return => Terminator::Return(self.value(graph.value(node, 0))),
+                Op::Deoptimize(reason) => Terminator::Deoptimize(self.cause(node, reason)),
+                Op::Unreachable => Terminator::Unreachable,
+                _ => {
+                    self.values[node] = self.lower_node(node);
+                    continue;
+                }
+            };
+            return self.asm.end(terminator);
+        }
+        let target = block.successors[0];
+        let position = schedule.cfg.blocks[target]
+            .predecessors
+            .iter()
+            .position(|&from| from == id)
+            .expect("edges have two ends");
+        let phis =
+            schedule.nodes[target].iter().filter(|&&node| matches!(graph.op(node), Op::Phi(_)));
+        let arguments: Vec<_> = phis.map(|&phi| self.value(graph.value(phi, position))).collect();
+        self.asm.goto(label(target), &arguments);
+    }
+
+    /// A condition without its negation, which costs a branch nothing.
+    fn condition(&mut self, node: NodeId) -> (Value, bool) {
+        if self.graph.op(node) == Op::Not {
+            (self.value(self.graph.value(node, 0)), true)
+        } else {
+            (self.value(node), false)
+        }
+    }
+
+    fn lower_node(&mut self, node: NodeId) -> Option<Value> {
+        let op = self.graph.op(node);
+        let row = op.row();
+        let inputs: SmallVec<[Value; 4]> =
+            self.graph.values(node).iter().map(|&value| self.value(value)).collect();
+        match op {
+            _ if row.state == StateUse::Eager => self.lower_check(node, &inputs),
+            _ if row.state == StateUse::Lazy => {
+                let result = self.asm.op(op, &inputs);
+                self.exit_after_call(node, result);
+                Some(result)
+            }
+            Op::Call(helper) => self.asm.call(helper, &inputs),
+            Op::Poll(is_entry) => {
+                self.poll(is_entry);
+                None
+            }
+            _ if row.vocabulary != Vocabulary::Simplified => {
+                self.asm.instruction(op, &inputs, None)
+            }
+            _ if row.is_pure() => tagging::lower(&mut self.asm, op, &inputs)
+                .or_else(|| Some(numbers::lower(&mut self.asm, op, &inputs))),
+            _ => heap::lower(&mut self.asm, op, &inputs),
+        }
+    }
+
+    fn new_exit(&mut self, node: NodeId, result: Option<Value>) -> ExitId {
+        let exit = Exit::new(self.graph, node, result, |value| {
+            value_of(self.graph, &self.values, &mut self.asm, value)
+        });
+        self.asm.program.exits.push(exit)
+    }
+
+    fn cause(&mut self, node: NodeId, reason: Reason) -> CauseId {
+        let frame_state = self.graph.frame_state(node).expect("checks have frame states");
+        let exit =
+            self.exits.get(&frame_state).copied().unwrap_or_else(|| self.new_exit(node, None));
+        self.exits.insert(frame_state, exit);
+        self.asm.program.causes.push(Cause { exit, reason, origin: self.graph.origin(node) })
+    }
+
+    /// One exit serves both a broken assumption and an exception that this code does not catch.
+    fn exit_after_call(&mut self, call: NodeId, result: Value) {
+        let is_caught = self.graph.innermost_frame(call).is_some_and(|frame| frame.is_caught);
+        if is_caught && !self.may_be_invalidated {
+            return;
+        }
+        let exit = self.new_exit(call, Some(result));
+        let cause = self.asm.program.causes.push(Cause {
+            exit,
+            reason: Reason::AfterCall,
+            origin: self.graph.origin(call),
+        });
+        if !is_caught {
+            let has_thrown = self.asm.equal(result, tags::EXCEPTION);
+            self.asm.deoptimize_if(has_thrown, true, cause);
+        }
+        if self.may_be_invalidated {
+            let flag = self.asm.load_external(Memory::Uint8, External::Invalidated);
+            let is_valid = self.asm.equal(flag, 0i64);
+            self.asm.deoptimize_if(is_valid, false, cause);
+        }
+    }
+}
+
+impl Assembler {
+    fn deoptimize_if(&mut self, condition: Value, expected: bool, cause: CauseId) {
+        self.instruction(
+            Op::DeoptimizeIf(expected, self.program.causes[cause].reason),
+            &[condition],
+            Some(cause),
+        );
+    }
+}

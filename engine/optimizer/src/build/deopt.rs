@@ -1,0 +1,139 @@
+//! Guesses, and the frame states through which the interpreter takes over when they fail.
+
+use std::hash::{Hash, Hasher};
+
+use birdstrike_bytecode::{Offset, Register};
+use rustc_hash::FxHasher;
+
+use super::{Builder, Flow};
+use crate::gate::Rule;
+use crate::ir::{FrameInfo, Inputs, NodeId, Op, Reason, Resumption};
+
+impl Builder<'_> {
+    /// Whether the current instruction may be specialized for what `basis` describes. It may not
+    /// if that has failed before, so that no guess fails twice.
+    pub(super) fn may_guess(&mut self, basis: impl Hash) -> bool {
+        let mut hasher = FxHasher::default();
+        basis.hash(&mut hasher);
+        self.graph.current_origin.basis = hasher.finish() as u32;
+        !self.broker.has_failed(self.graph.current_origin)
+    }
+
+    /// Ends the path at an instruction that has never run, unless too many such ends were reached.
+    pub(super) fn cut_if_unreached(&mut self, has_run: bool) -> Flow<()> {
+        let may_cut =
+            [&self.frames[0], self.frame()].iter().all(|frame| frame.view.may_cut_unreached_code);
+        if !has_run
+            && may_cut
+            && self.may_guess(Reason::Unreached)
+            && self.allows(Rule::CutUnreachedCode)
+        {
+            return self.exit(Op::Deoptimize(Reason::Unreached), &[]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn deoptimize_unless(&mut self, condition: NodeId, reason: Reason) {
+        self.emit(Op::DeoptimizeIf(false, reason), &[condition]);
+    }
+
+    /// The frame state for a check. The current instruction must have had no effect yet.
+    pub(super) fn checkpoint(&mut self) -> NodeId {
+        if let Some(checkpoint) = self.state.checkpoint {
+            let Op::FrameState(info) = self.graph.op(checkpoint) else {
+                unreachable!("checkpoints are frame states")
+            };
+            let FrameInfo { function, offset, .. } = self.graph.frames[info];
+            if (function, offset) == (self.function(), self.frame().offset)
+                || self.allows(Rule::ReuseCheckpoint)
+            {
+                return checkpoint;
+            }
+        }
+        self.new_checkpoint(self.options.deopt_every_n_times.is_some())
+    }
+
+    pub(super) fn new_checkpoint(&mut self, is_forced_site: bool) -> NodeId {
+        let frame = self.frame();
+        let registers = frame.view.analysis.live_in(frame.offset).iter().collect();
+        let checkpoint = self.frame_state(Resumption::Before, registers, None, false);
+        self.state.checkpoint = Some(checkpoint);
+        if is_forced_site {
+            self.append(
+                Op::ForcedDeoptSite,
+                Inputs { frame_state: Some(checkpoint), ..Inputs::default() },
+            );
+        }
+        checkpoint
+    }
+
+    /// The frame state for completing the current instruction after a call. `receiver` is what a
+    /// constructor was given.
+    pub(super) fn state_after_call(&mut self, receiver: Option<NodeId>, is_caught: bool) -> NodeId {
+        let frame = self.frame();
+        let (code, analysis) = (&frame.view.code, &frame.view.analysis);
+        let instruction = code.instructions[frame.offset.index()];
+        let handler = code.handler_at(frame.offset);
+        let next = instruction.falls_through().then_some(Offset(frame.offset.0 + 1));
+        let is_needed = |&register: &Register| {
+            let is_live_at = |offset| analysis.is_live_in(offset, register);
+            (instruction.written() != Some(register)
+                && next.into_iter().chain(instruction.jump_target()).any(is_live_at))
+                || handler.is_some_and(|handler| {
+                    handler.exception != register && is_live_at(handler.target)
+                })
+        };
+        let registers = analysis.live_in(frame.offset).iter().filter(is_needed).collect();
+        let resumption =
+            if receiver.is_some() { Resumption::AfterConstruct } else { Resumption::After };
+        self.frame_state(resumption, registers, receiver, is_caught)
+    }
+
+    fn frame_state(
+        &mut self,
+        resumption: Resumption,
+        registers: Vec<Register>,
+        receiver: Option<NodeId>,
+        is_caught: bool,
+    ) -> NodeId {
+        let values: Vec<_> =
+            registers.iter().map(|&register| self.get(register)).chain(receiver).collect();
+        let (function, offset, frame_state) =
+            (self.function(), self.frame().offset, self.frame().outer_state);
+        let info = self.graph.frames.push(FrameInfo {
+            function,
+            offset,
+            resumption,
+            registers,
+            is_caught,
+        });
+        self.graph
+            .add(Op::FrameState(info), Inputs { values: &values, frame_state, ..Inputs::default() })
+    }
+
+    /// Adds a node that may run program code and throw.
+    pub(super) fn emit_call(&mut self, op: Op, values: &[NodeId]) -> NodeId {
+        self.emit_call_for(None, op, values)
+    }
+
+    pub(super) fn emit_call_for(
+        &mut self,
+        receiver: Option<NodeId>,
+        op: Op,
+        values: &[NodeId],
+    ) -> NodeId {
+        let catching_frame = self.catching_frame();
+        let frame_state = Some(self.state_after_call(receiver, catching_frame.is_some()));
+        let call = self.append(op, Inputs { values, frame_state, ..Inputs::default() });
+        self.state.checkpoint = None;
+        self.state.shape_hints.clear();
+        if let Some(depth) = catching_frame {
+            let has_thrown = self.emit(Op::HasThrown, &[call]);
+            let returned = self.branch(has_thrown);
+            let exception = self.emit(Op::JsCatch, &[]);
+            self.jump_to_handler(depth, exception);
+            self.state = returned;
+        }
+        call
+    }
+}

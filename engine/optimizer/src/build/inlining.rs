@@ -1,0 +1,97 @@
+//! Building a callee's body in place of its call.
+
+use super::calls::{Invocation, Purpose};
+use super::control::MAX_COPIED_INSTRUCTIONS;
+use super::{Builder, Flow, Frame};
+use crate::broker::FunctionView;
+use crate::gate::Rule;
+use crate::ir::{HeapRef, NodeId, Op};
+
+/// A function this short costs no more code than its call, so it needs neither heat nor budget.
+const SMALL_FUNCTION: usize = 16;
+const MAX_INLINED_FUNCTION: usize = 160;
+const MAX_DEPTH: usize = 8;
+/// Rarer calls are not worth their code.
+const MIN_FREQUENCY: f64 = 0.1;
+/// Even small functions stop being inlined once the graph has this many nodes.
+const MAX_GRAPH_SIZE: usize = 20_000;
+
+impl Builder<'_> {
+    pub(super) fn decide_to_inline(
+        &mut self,
+        function: HeapRef,
+        invocation: Invocation<'_>,
+    ) -> Option<FunctionView> {
+        let is_recursive = self.frames.iter().any(|frame| frame.function == function);
+        (!is_recursive && self.frames.len() <= MAX_DEPTH && self.graph.size() <= MAX_GRAPH_SIZE)
+            .then_some(())?;
+        let view = self.broker.function(function);
+        let size = view.code.instructions.len();
+        let is_worth_it = size <= SMALL_FUNCTION
+            || (size <= MAX_INLINED_FUNCTION
+                && self.copied_instructions + size <= MAX_COPIED_INSTRUCTIONS
+                && self.frame().frequency * invocation.frequency >= MIN_FREQUENCY);
+        let rule = match invocation.purpose {
+            Purpose::Call => Rule::InlineFunction,
+            Purpose::Accessor => Rule::InlineAccessor,
+            Purpose::Construct => Rule::InlineConstructor,
+        };
+        (view.may_inline && view.invocations > 0 && is_worth_it && self.allows(rule))
+            .then_some(view)
+    }
+
+    pub(super) fn inline(
+        &mut self,
+        function: HeapRef,
+        view: FunctionView,
+        [callee, new_target]: [NodeId; 2],
+        invocation: Invocation<'_>,
+    ) -> Flow<NodeId> {
+        let (code, origin) = (view.code.clone(), self.graph.current_origin);
+        self.copied_instructions += code.instructions.len();
+        let outer_state = self.state_after_call(
+            (invocation.purpose == Purpose::Construct).then_some(invocation.this),
+            false,
+        );
+        let registers = vec![self.undefined(); code.register_count.into()];
+        self.frame_mut().suspended_registers =
+            std::mem::replace(&mut self.state.registers, registers);
+        self.frames.push(Frame::new(
+            function,
+            view,
+            Some(outer_state),
+            self.frame().frequency * invocation.frequency,
+        ));
+
+        self.count_step();
+        self.bind_parameters(callee, invocation.this, new_target, invocation.arguments);
+        if let Some(register) = code.arguments {
+            let object = self.create_inlined_arguments(callee, invocation.arguments);
+            self.set(register, object);
+            self.frame_mut().arguments =
+                Some((object, self.state.effect, invocation.arguments.to_vec()));
+        }
+        self.build_body();
+
+        let returns = self.frames.pop().expect("the callee's frame was pushed").returns;
+        self.graph.current_origin = origin;
+        let result = self.merge_values(returns);
+        self.state.registers = std::mem::take(&mut self.frame_mut().suspended_registers);
+        result
+    }
+
+    /// The elements of the current function's arguments object, if this is that object and
+    /// nothing can have changed it.
+    pub(super) fn untouched_arguments(&self, value: NodeId) -> Option<Vec<NodeId>> {
+        let (object, initialized, elements) = self.frame().arguments.as_ref()?;
+        let touches = |node| {
+            self.graph.values(node).contains(object)
+                && !matches!(self.graph.op(node), Op::FrameState(_))
+        };
+        // In a loop, a use that is not built yet could run first.
+        let is_untouched = *object == value
+            && self.frame().loop_ends.is_empty()
+            && !self.graph.nodes_after(*initialized).any(touches);
+        is_untouched.then(|| elements.clone())
+    }
+}

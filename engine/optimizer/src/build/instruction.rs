@@ -1,0 +1,201 @@
+//! One instruction: its operands in, its result out.
+
+use birdstrike_bytecode::{Instruction, Native, Offset, Predicate, Register, RuntimeFunction};
+
+use super::{Builder, Flow, Unreachable};
+use crate::gate::Rule;
+use crate::ir::{Constant, Field, NodeId, Op, Reason, TypeTest};
+
+impl Builder<'_> {
+    /// Succeeds if control goes on to the next instruction.
+    pub(super) fn build_instruction(&mut self, instruction: Instruction) -> Flow<()> {
+        if self.options.deopt_at.is_some_and(|point| point.offset == self.frame().offset.0) {
+            self.new_checkpoint(true);
+        }
+        let result = match instruction {
+            Instruction::Move { src, .. } => self.get(src),
+            Instruction::LoadInt { value, .. } => self.graph.number(value),
+            Instruction::LoadConstant { constant, .. } => {
+                let constant = self.broker.constant(self.function(), constant);
+                self.graph.constant(constant)
+            }
+            Instruction::LoadUndefined { .. } => self.undefined(),
+            Instruction::LoadNull { .. } => self.graph.constant(Constant::Null),
+            Instruction::LoadBoolean { value, .. } => self.graph.boolean(value),
+            Instruction::LoadHole { .. } => self.graph.constant(Constant::Hole),
+            Instruction::ThrowIfHole { src, .. } => return self.throw_if_hole(src),
+            Instruction::CoerceThis => self.coerce_this(),
+            Instruction::CreateContext { parent, size, .. } => {
+                self.create_context(self.get(parent), size)
+            }
+            Instruction::CloneContext { src, size, .. } => self.clone_context(self.get(src), size),
+            Instruction::LoadContext { context, depth, index, .. } => {
+                let context = self.context_at(context, depth);
+                self.load(context, Field::context_slot(index))
+            }
+            Instruction::StoreContext { context, src, depth, index } => {
+                let context = self.context_at(context, depth);
+                self.store(context, Field::context_slot(index), self.get(src));
+                return Ok(());
+            }
+            Instruction::LoadGlobal { slot, .. } => self.load_global(slot),
+            Instruction::StoreGlobal { src, slot } => self.store_global(slot, self.get(src)),
+            Instruction::GetProperty { object, slot, .. } => {
+                self.get_property(self.get(object), slot)?
+            }
+            Instruction::SetProperty { object, src, slot } => {
+                self.set_property(self.get(object), slot, self.get(src))?
+            }
+            Instruction::GetElement { object, key, slot, .. } => {
+                self.get_element(self.get(object), self.get(key), slot)?
+            }
+            Instruction::SetElement { object, key, src, slot } => {
+                self.set_element(self.get(object), self.get(key), self.get(src), slot)?
+            }
+            Instruction::Binary { op, lhs, rhs, slot, .. } => {
+                let right = self.operand(rhs);
+                self.binary(op, self.get(lhs), right, slot)?
+            }
+            Instruction::Unary { op, src, slot, .. } => self.unary(op, self.get(src), slot)?,
+            Instruction::Compare { op, lhs, rhs, slot, .. } => {
+                let right = self.operand(rhs);
+                self.compare(op, self.get(lhs), right, slot)?
+            }
+            Instruction::Test { predicate, src, expected, .. } => {
+                let answer = self.test(predicate, self.get(src));
+                if expected { answer } else { self.emit(Op::Not, &[answer]) }
+            }
+            Instruction::TypeOf { src, .. } => self.emit(Op::JsTypeOf, &[self.get(src)]),
+            Instruction::InstanceOf { object, constructor, slot, .. } => {
+                self.instance_of(self.get(object), self.get(constructor), slot)?
+            }
+            Instruction::CreateClosure { context, function, .. } => {
+                self.create_closure(function, self.get(context))
+            }
+            Instruction::CreateObject { values, slot, .. } => {
+                self.create_object(slot, &self.list(values))
+            }
+            Instruction::CreateArray { values, slot, .. } => {
+                self.create_array(slot, &self.list(values))
+            }
+            Instruction::Call { callee, arguments, slot, .. } => {
+                let this = self.undefined();
+                self.call_at(slot, self.get(callee), this, &self.list(arguments))?
+            }
+            Instruction::CallMethod { callee, this, arguments, slot, .. } => {
+                self.call_at(slot, self.get(callee), self.get(this), &self.list(arguments))?
+            }
+            Instruction::Construct { callee, arguments, slot, .. } => {
+                self.construct_at(slot, self.get(callee), &self.list(arguments))?
+            }
+            Instruction::CallRuntime {
+                function: RuntimeFunction::Native(Native::DeoptimizeNow),
+                ..
+            } => {
+                return self.exit(Op::Deoptimize(Reason::Requested), &[]);
+            }
+            Instruction::CallRuntime { function, arguments, .. } => {
+                self.emit_call(Op::JsCallRuntime(function), &self.list(arguments))
+            }
+            Instruction::Jump { target } => {
+                self.jump(target, self.state.clone());
+                return Err(Unreachable);
+            }
+            Instruction::JumpIfTest { predicate, src, expected, target } => {
+                let answer = self.test(predicate, self.get(src));
+                return self.jump_if(answer, expected, target);
+            }
+            Instruction::JumpIfCompare { op, lhs, rhs, slot, target } => {
+                return self.jump_if_compare(op, lhs, rhs, slot, true, target);
+            }
+            Instruction::JumpUnlessCompare { op, lhs, rhs, slot, target } => {
+                return self.jump_if_compare(op, lhs, rhs, slot, false, target);
+            }
+            Instruction::JumpLoop { .. } => return self.build_back_edge(),
+            Instruction::Return { src } => return self.build_return(self.get(src)),
+            Instruction::Throw { src } => return self.throw(self.get(src)),
+        };
+        instruction.written().inspect(|&dst| self.set(dst, result));
+        Ok(())
+    }
+
+    pub(super) fn jump_if(
+        &mut self,
+        condition: NodeId,
+        expected: bool,
+        target: Offset,
+    ) -> Flow<()> {
+        let mut taken = self.branch(condition);
+        if expected {
+            std::mem::swap(&mut taken, &mut self.state);
+        }
+        self.jump(target, taken);
+        Ok(())
+    }
+
+    fn context_at(&mut self, register: Register, depth: u16) -> NodeId {
+        (0..depth).fold(self.get(register), |context, _| self.load(context, Field::CONTEXT_PARENT))
+    }
+
+    fn test(&mut self, predicate: Predicate, value: NodeId) -> NodeId {
+        let op = match predicate {
+            Predicate::Truthy => Op::ToBoolean,
+            Predicate::Undefined => Op::Is(TypeTest::Undefined),
+            Predicate::Null => Op::Is(TypeTest::Null),
+            Predicate::Nullish => Op::Is(TypeTest::Nullish),
+            Predicate::Boolean => Op::Is(TypeTest::Boolean),
+            Predicate::Number => Op::Is(TypeTest::Number),
+            Predicate::String => Op::Is(TypeTest::String),
+            Predicate::Function => Op::Is(TypeTest::Function),
+            Predicate::TypeofObject => Op::Is(TypeTest::TypeofObject),
+        };
+        self.emit(op, &[value])
+    }
+
+    fn throw_if_hole(&mut self, register: Register) -> Flow<()> {
+        let value = self.get(register);
+        let initialized = if self.may_guess(()) && self.allows(Rule::SpeculateInitialized) {
+            self.check(TypeTest::NotHole, value)
+        } else {
+            let is_hole = self.emit(Op::Is(TypeTest::Hole), &[value]);
+            let throw = |builder: &mut Self| {
+                builder.emit_call(Op::JsThrowUninitialized, &[]);
+                builder.exit(Op::Unreachable, &[])
+            };
+            self.if_else(is_hole, throw, |builder| {
+                Ok(builder.emit(Op::Refine(TypeTest::NotHole), &[value]))
+            })?
+        };
+        self.set(register, initialized);
+        Ok(())
+    }
+
+    fn coerce_this(&mut self) -> NodeId {
+        let this = self.get(Register::THIS);
+        let is_likely_object =
+            !self.frame().view.has_coerced_this && self.graph.as_constant(this).is_none();
+        if is_likely_object && self.may_guess(()) && self.allows(Rule::SpeculateObjectThis) {
+            self.check(TypeTest::Object, this)
+        } else {
+            self.emit(Op::JsCoerceThis, &[this])
+        }
+    }
+
+    fn build_return(&mut self, value: NodeId) -> Flow<()> {
+        if self.frames.len() == 1 {
+            return self.exit(Op::Return, &[value]);
+        }
+        let state = self.state.clone();
+        self.frame_mut().returns.push((state, value));
+        Err(Unreachable)
+    }
+
+    fn throw(&mut self, exception: NodeId) -> Flow<()> {
+        if let Some(depth) = self.catching_frame() {
+            self.jump_to_handler(depth, exception);
+            return Err(Unreachable);
+        }
+        self.emit_call(Op::JsThrow, &[exception]);
+        self.exit(Op::Unreachable, &[])
+    }
+}

@@ -1,0 +1,204 @@
+//! Graph building: from bytecode and feedback to a sea of nodes.
+//!
+//! The builder walks the instructions in order with an abstract frame, whose registers hold nodes.
+//! Where the feedback allows, it emits checks and simplified operators in place of a JavaScript
+//! operator. It inlines by building the callee in place, and peels a loop by building its body
+//! twice. It alone threads the effect and control chains.
+
+mod allocation;
+mod builtins;
+mod calls;
+mod control;
+mod deopt;
+mod elements;
+mod inlining;
+mod instruction;
+mod operators;
+mod properties;
+mod state;
+
+use std::collections::BTreeMap;
+
+use birdstrike_base::options::Options;
+use birdstrike_bytecode::{Offset, Register};
+use rustc_hash::FxHashMap;
+
+use crate::Request;
+use crate::broker::{Broker, FunctionView};
+use crate::gate::{Gate, Rule};
+use crate::ir::{Constant, Field, Graph, HeapRef, NodeId, Op, Origin, Parameter};
+use state::State;
+
+/// Says that control does not get past what was just built.
+struct Unreachable;
+
+type Flow<T> = Result<T, Unreachable>;
+
+struct Builder<'a> {
+    graph: Graph,
+    broker: &'a mut dyn Broker,
+    gate: &'a mut Gate,
+    options: &'a Options,
+    state: State,
+    /// The function that is being compiled, then those that are being inlined into it.
+    frames: Vec<Frame>,
+    /// The inputs of the graph's end.
+    exits: Vec<NodeId>,
+    /// The function of each closure that the graph allocates.
+    closures: FxHashMap<NodeId, HeapRef>,
+    /// How many instructions were inlined or peeled.
+    copied_instructions: usize,
+    /// How many nodes may allocate. A loop that adds none needs no poll.
+    allocations: usize,
+}
+
+/// One function that is being built.
+struct Frame {
+    function: HeapRef,
+    view: FunctionView,
+    offset: Offset,
+    /// The caller's state at the call, if this function is inlined.
+    outer_state: Option<NodeId>,
+    /// This function's registers while a callee is being inlined.
+    suspended_registers: Vec<NodeId>,
+    /// The states that have jumped to instructions which are not built yet.
+    arrivals: BTreeMap<Offset, Vec<State>>,
+    /// The last instruction of each loop that holds the current one, outermost first.
+    loop_ends: Vec<Offset>,
+    /// The state at the back edge that was just built.
+    back_edge: Option<State>,
+    returns: Vec<(State, NodeId)>,
+    /// An inlined function's arguments object, the last node that initializes it, and its elements.
+    arguments: Option<(NodeId, NodeId, Vec<NodeId>)>,
+    /// About how often this function runs for each run of the outermost one.
+    frequency: f64,
+}
+
+impl Frame {
+    fn new(
+        function: HeapRef,
+        view: FunctionView,
+        outer_state: Option<NodeId>,
+        frequency: f64,
+    ) -> Frame {
+        Frame {
+            function,
+            view,
+            offset: Offset(0),
+            outer_state,
+            suspended_registers: Vec::new(),
+            arrivals: BTreeMap::new(),
+            loop_ends: Vec::new(),
+            back_edge: None,
+            returns: Vec::new(),
+            arguments: None,
+            frequency,
+        }
+    }
+}
+
+pub(crate) fn build_graph(
+    request: Request,
+    broker: &mut dyn Broker,
+    gate: &mut Gate,
+    options: &Options,
+) -> Graph {
+    let start = request.loop_header.unwrap_or(Offset(0));
+    let mut graph = Graph::new(Origin { function: request.function, offset: start, basis: 0 });
+    let view = broker.function(request.function);
+    let state = State::new(
+        graph.start,
+        vec![graph.constant(Constant::Undefined); view.code.register_count.into()],
+    );
+    let mut builder = Builder {
+        graph,
+        broker,
+        gate,
+        options,
+        state,
+        frames: vec![Frame::new(request.function, view, None, 1.0)],
+        exits: Vec::new(),
+        closures: FxHashMap::default(),
+        copied_instructions: 0,
+        allocations: 0,
+    };
+    match request.loop_header {
+        Some(header) => builder.enter_at_loop(header),
+        None => builder.enter_at_start(),
+    }
+    let Builder { mut graph, exits, .. } = builder;
+    graph.rewrite(graph.end, Op::End, |inputs| inputs.controls = exits.into());
+    graph
+}
+
+impl Builder<'_> {
+    fn enter_at_start(&mut self) {
+        let code = self.frame().view.code.clone();
+        let [callee, this, new_target] = [Parameter::Callee, Parameter::This, Parameter::NewTarget]
+            .map(|parameter| self.parameter(parameter));
+        let arguments: Vec<_> = (0..code.parameter_count)
+            .map(|index| self.parameter(Parameter::Argument(index)))
+            .collect();
+        self.emit(Op::Poll(true), &[]);
+        self.bind_parameters(callee, this, new_target, &arguments);
+        if let Some(register) = code.arguments {
+            let [count, address] = [Parameter::ArgumentCount, Parameter::ArgumentAddress]
+                .map(|parameter| self.parameter(parameter));
+            let object = self.emit(Op::JsCreateArguments, &[callee, count, address]);
+            self.set(register, object);
+        }
+        self.build_body();
+    }
+
+    fn enter_at_loop(&mut self, header: Offset) {
+        let analysis = self.frame().view.analysis.clone();
+        for register in analysis.live_in(header).iter() {
+            let value = self.parameter(Parameter::Register(register.0));
+            self.set(register, value);
+        }
+        self.build_body_from(header);
+    }
+
+    fn bind_parameters(
+        &mut self,
+        callee: NodeId,
+        this: NodeId,
+        new_target: NodeId,
+        arguments: &[NodeId],
+    ) {
+        self.set(Register::CALLEE, callee);
+        self.set(Register::THIS, this);
+        self.set(Register::NEW_TARGET, new_target);
+        if self.frame().view.analysis.is_live_in(Offset(0), Register::CONTEXT) {
+            let context = self.load(callee, Field::CONTEXT);
+            self.set(Register::CONTEXT, context);
+        }
+        for (index, &argument) in (0..self.frame().view.code.parameter_count).zip(arguments) {
+            self.set(Register(Register::FIRST_PARAMETER.0 + index), argument);
+        }
+    }
+
+    fn parameter(&mut self, parameter: Parameter) -> NodeId {
+        self.graph.leaf(Op::Parameter(parameter))
+    }
+
+    fn frame(&self) -> &Frame {
+        self.frames.last().expect("a function is being built")
+    }
+
+    fn frame_mut(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("a function is being built")
+    }
+
+    fn function(&self) -> HeapRef {
+        self.frame().function
+    }
+
+    fn allows(&mut self, rule: Rule) -> bool {
+        self.gate.allows(rule, self.graph.current_origin)
+    }
+
+    fn undefined(&mut self) -> NodeId {
+        self.graph.constant(Constant::Undefined)
+    }
+}

@@ -1,0 +1,67 @@
+//! What the phases on the graph share, and the gated ways in which a rule changes a node.
+
+use birdstrike_base::options::Options;
+
+use crate::broker::Broker;
+use crate::gate::{Gate, Rule};
+use crate::ir::{Constant, Graph, NodeId, Op};
+use crate::listing::{Listing, list_graph};
+use crate::schedule::schedule;
+use crate::verify::verify;
+use crate::{BrokenIr, Phase};
+
+pub(crate) struct Compilation<'a> {
+    pub graph: Graph,
+    pub broker: &'a mut dyn Broker,
+    pub gate: &'a mut Gate,
+    pub options: &'a Options,
+    pub listings: Option<&'a mut Vec<(Phase, Listing)>>,
+}
+
+impl Compilation<'_> {
+    pub fn run(
+        &mut self,
+        phase: Phase,
+        pass: impl FnOnce(&mut Compilation<'_>),
+    ) -> Result<(), BrokenIr> {
+        pass(self);
+        if self.options.turbo_verify {
+            verify(&self.graph, phase).map_err(|message| BrokenIr { phase, message })?;
+        }
+        if let Some(listings) = &mut self.listings {
+            let mut graph = self.graph.clone();
+            let plain_schedule = schedule(&mut graph, &mut |_, _| false);
+            listings.push((phase, list_graph(&graph, &plain_schedule, self.broker)));
+        }
+        Ok(())
+    }
+
+    pub fn allows(&mut self, rule: Rule, node: NodeId) -> bool {
+        self.gate.allows(rule, self.graph.origin(node))
+    }
+
+    /// The graph, if the rule may rewrite the node.
+    pub fn begin(&mut self, rule: Rule, node: NodeId) -> Option<&mut Graph> {
+        self.allows(rule, node).then_some(&mut self.graph)
+    }
+
+    pub fn morph(&mut self, rule: Rule, node: NodeId, op: Op, values: &[NodeId]) -> Option<()> {
+        self.begin(rule, node).map(|graph| graph.morph(node, op, values))
+    }
+
+    pub fn replace_by_input(&mut self, rule: Rule, node: NodeId, index: usize) -> Option<()> {
+        self.begin(rule, node).map(|graph| graph.replace(node, graph.value(node, index)))
+    }
+
+    pub fn replace_by_constant(
+        &mut self,
+        rule: Rule,
+        node: NodeId,
+        constant: Constant,
+    ) -> Option<()> {
+        let graph = self.begin(rule, node)?;
+        let constant = graph.constant(constant);
+        graph.replace(node, constant);
+        Some(())
+    }
+}

@@ -1,0 +1,91 @@
+//! Early optimization: identities and cheaper forms of machine operators, and value numbering of
+//! the conversions that simplified lowering has made.
+
+use crate::Compilation;
+use crate::gate::Rule;
+use crate::ir::{Conversion, Graph, IntOp, NodeId, Op, Width};
+
+pub(crate) fn optimize_machine_graph(compilation: &mut Compilation<'_>) {
+    crate::peephole::run_to_fixed_point(compilation, |compilation, node| {
+        fold_round_trip(compilation, node).or_else(|| simplify_with_constant(compilation, node));
+    });
+}
+
+fn fold_round_trip(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
+    let graph = &compilation.graph;
+    let &[inner] = graph.values(node) else { return None };
+    let &[original] = graph.values(inner) else { return None };
+    match (graph.op(node), graph.op(inner)) {
+        (Op::TaggedToInt32 | Op::TruncateTagged, Op::Int32ToTagged)
+        | (Op::TruncateTagged, Op::Uint32ToTagged)
+        | (
+            Op::TruncateFloat64,
+            Op::Convert(Conversion::Int32ToFloat64 | Conversion::Uint32ToFloat64),
+        )
+        | (Op::CheckedFloat64ToInt32, Op::Convert(Conversion::Int32ToFloat64)) => {
+            compilation.begin(Rule::FoldRoundTrip, node).map(|graph| graph.replace(node, original))
+        }
+        (Op::TruncateTagged, Op::Float64ToTagged(_)) => {
+            compilation.morph(Rule::FoldRoundTrip, node, Op::TruncateFloat64, &[original])
+        }
+        _ => None,
+    }
+}
+
+/// The other operand of a 32-bit operator that has a constant one, and that constant.
+fn split_constant(graph: &Graph, node: NodeId) -> Option<(NodeId, i32)> {
+    let &[left, right] = graph.values(node) else { return None };
+    match (graph.op(left), graph.op(right)) {
+        (_, Op::IntConstant(Width::Word32, constant)) => Some((left, constant as i32)),
+        (Op::IntConstant(Width::Word32, constant), _) if graph.op(node).row().is_commutative => {
+            Some((right, constant as i32))
+        }
+        _ => None,
+    }
+}
+
+fn simplify_with_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
+    use IntOp::*;
+    let graph = &compilation.graph;
+    let (Op::Int(op, Width::Word32) | Op::TruncatedDivision(op)) = graph.op(node) else {
+        return None;
+    };
+    let (operand, constant) = split_constant(graph, node)?;
+    let exponent = (constant as u32).is_power_of_two().then_some(constant.trailing_zeros() as i32);
+    let inner = split_constant(graph, operand)
+        .filter(|_| graph.op(operand) == graph.op(node) && graph.op(node).row().is_associative);
+    let (rule, op, operand, constant) = match (op, constant, exponent, inner) {
+        (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, 0, ..)
+        | (And, -1, ..)
+        | (Multiply, 1, ..) => {
+            return compilation
+                .begin(Rule::FoldMachineIdentity, node)
+                .map(|graph| graph.replace(node, operand));
+        }
+        (Multiply, _, Some(exponent), _) => (Rule::ReduceStrength, ShiftLeft, operand, exponent),
+        // A signed dividend would round the other way.
+        (DivideUnsigned, _, Some(exponent), _) => {
+            (Rule::ReduceStrength, ShiftRightUnsigned, operand, exponent)
+        }
+        (RemainderUnsigned, _, Some(_), _) => {
+            (Rule::ReduceStrength, And, operand, constant.wrapping_sub(1))
+        }
+        (Add, .., Some((innermost, first))) => {
+            (Rule::ReassociateConstants, op, innermost, first.wrapping_add(constant))
+        }
+        (And, .., Some((innermost, first))) => {
+            (Rule::ReassociateConstants, op, innermost, first & constant)
+        }
+        (Or, .., Some((innermost, first))) => {
+            (Rule::ReassociateConstants, op, innermost, first | constant)
+        }
+        (Xor, .., Some((innermost, first))) => {
+            (Rule::ReassociateConstants, op, innermost, first ^ constant)
+        }
+        _ => return None,
+    };
+    let graph = compilation.begin(rule, node)?;
+    let constant = graph.leaf(Op::IntConstant(Width::Word32, constant.into()));
+    graph.morph(node, Op::Int(op, Width::Word32), &[operand, constant]);
+    Some(())
+}

@@ -1,0 +1,174 @@
+//! Facts that nothing can undo: a value has passed a check, a condition has held, an immutable
+//! field has a value. Each is known wherever its block dominates.
+
+use birdstrike_base::layout::Class;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Compilation;
+use crate::gate::Rule;
+use crate::ir::{BlockId, Cfg, Field, Graph, NodeId, Op, Regions};
+
+type Facts<Key, Fact> = FxHashMap<Key, SmallVec<[(BlockId, Fact); 2]>>;
+
+/// Older facts about one value are rarely still in scope, and searching them all would be quadratic.
+const MAX_SEARCHED: usize = 16;
+
+pub(super) struct KnownChecks<'a> {
+    cfg: &'a Cfg,
+    /// The type checks of each unrefined value.
+    type_checks: Facts<NodeId, NodeId>,
+    /// The result of each foldable operator on unrefined values.
+    results: Facts<(Op, SmallVec<[NodeId; 2]>), NodeId>,
+    /// Each condition that has been decided, by its [`subject`].
+    conditions: Facts<NodeId, (NodeId, bool)>,
+}
+
+impl<'a> KnownChecks<'a> {
+    pub(super) fn new(cfg: &'a Cfg) -> Self {
+        KnownChecks {
+            cfg,
+            type_checks: Facts::default(),
+            results: Facts::default(),
+            conditions: Facts::default(),
+        }
+    }
+
+    pub(super) fn visit(&mut self, compilation: &mut Compilation<'_>, node: NodeId) {
+        let graph = &mut compilation.graph;
+        let op = graph.op(node);
+        if let Op::IfTrue | Op::IfFalse = op {
+            return self.decide(
+                graph,
+                self.cfg.block_at(node),
+                graph.value(graph.control(node), 0),
+                op == Op::IfTrue,
+            );
+        }
+        if graph.effects(node).len() != 1 || matches!(op, Op::Replaced | Op::Terminate) {
+            return;
+        }
+        let block = self.cfg.block_of(graph, node);
+        match op {
+            Op::Branch => {
+                if let Some(holds) = self.outcome(graph, block, graph.value(node, 0))
+                    && let Some(graph) = compilation.begin(Rule::EliminateBranch, node)
+                {
+                    let constant = graph.boolean(holds);
+                    graph.set_value(node, 0, constant);
+                }
+            }
+            Op::DeoptimizeIf(bit, _) => {
+                let condition = graph.value(node, 0);
+                if self.outcome(graph, block, condition) != Some(!bit) {
+                    self.decide(graph, block, condition, !bit);
+                } else if let Some(graph) = compilation.begin(Rule::EliminateCheck, node) {
+                    graph.remove(node);
+                }
+            }
+            Op::Check(test) => {
+                let earlier = self.type_checks.entry(graph.unrefined(node)).or_default();
+                let implying = in_scope(self.cfg, earlier, block)
+                    .find(|&check| graph.type_of(check).is(test.accepted()));
+                match implying
+                    .and_then(|check| Some((check, compilation.begin(Rule::EliminateCheck, node)?)))
+                {
+                    Some((check, graph)) => graph.replace(node, check),
+                    None => earlier.push((block, node)),
+                }
+            }
+            Op::StoreField(field) if field.region() == Regions::NONE => {
+                self.know_field(block, graph.value(node, 0), field, graph.value(node, 1))
+            }
+            Op::Allocate(allocation) if allocation.class < Class::String => {
+                let capacity = graph.number(allocation.shape_or_capacity);
+                self.know_field(block, node, Field::CAPACITY, capacity);
+            }
+            _ if op.row().is_foldable() => {
+                let values =
+                    graph.values(node).iter().map(|&value| graph.unrefined(value)).collect();
+                let earlier = self.results.entry((op, values)).or_default();
+                let rule = if let Op::LoadField(_) = op {
+                    Rule::EliminateLoad
+                } else {
+                    Rule::EliminateCheck
+                };
+                let same = in_scope(self.cfg, earlier, block).next();
+                match same.and_then(|same| Some((same, compilation.begin(rule, node)?))) {
+                    Some((same, graph)) => graph.replace(node, same),
+                    None => earlier.push((block, node)),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn know_field(&mut self, block: BlockId, cell: NodeId, field: Field, value: NodeId) {
+        self.results
+            .entry((Op::LoadField(field), [cell][..].into()))
+            .or_default()
+            .push((block, value));
+    }
+
+    fn decide(&mut self, graph: &Graph, block: BlockId, condition: NodeId, holds: bool) {
+        let (condition, is_negated) = without_negation(graph, condition);
+        self.conditions
+            .entry(subject(graph, condition))
+            .or_default()
+            .push((block, (condition, holds != is_negated)));
+    }
+
+    fn outcome(&self, graph: &Graph, block: BlockId, condition: NodeId) -> Option<bool> {
+        let (condition, is_negated) = without_negation(graph, condition);
+        graph.as_constant(condition).is_none().then_some(())?;
+        let mut decided =
+            in_scope(self.cfg, self.conditions.get(&subject(graph, condition))?, block);
+        let holds =
+            decided.find_map(|(known, holds)| match (graph.op(known), graph.op(condition)) {
+                _ if known == condition => Some(holds),
+                (Op::IsShape(known), Op::IsShape(asked)) if holds => {
+                    all_or_none(known.iter().map(|shape| asked.contains(shape)))
+                }
+                (Op::IsElementKind(known), Op::IsElementKind(asked)) if holds => {
+                    all_or_none(known.iter().map(|kind| asked.contains(kind)))
+                }
+                _ => None,
+            });
+        holds.map(|holds| holds != is_negated)
+    }
+}
+
+fn in_scope<'a, Fact: Copy>(
+    cfg: &'a Cfg,
+    facts: &'a [(BlockId, Fact)],
+    block: BlockId,
+) -> impl Iterator<Item = Fact> + 'a {
+    facts
+        .iter()
+        .rev()
+        .take(MAX_SEARCHED)
+        .filter(move |fact| cfg.dominates(fact.0, block))
+        .map(|fact| fact.1)
+}
+
+fn without_negation(graph: &Graph, condition: NodeId) -> (NodeId, bool) {
+    if graph.op(condition) == Op::Not {
+        (graph.value(condition, 0), true)
+    } else {
+        (condition, false)
+    }
+}
+
+/// What a condition is about: conditions with one subject may imply each other.
+fn subject(graph: &Graph, condition: NodeId) -> NodeId {
+    if let Op::IsShape(_) | Op::IsElementKind(_) = graph.op(condition) {
+        graph.value(condition, 0)
+    } else {
+        condition
+    }
+}
+
+fn all_or_none(mut answers: impl Iterator<Item = bool>) -> Option<bool> {
+    let first = answers.next()?;
+    answers.all(|answer| answer == first).then_some(first)
+}

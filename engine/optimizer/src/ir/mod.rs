@@ -1,0 +1,20 @@
+//! The intermediate representation: operators, and the sea of nodes that is made of them.
+
+mod cfg;
+mod frame_state;
+mod graph;
+mod helper;
+mod machine;
+mod operator;
+mod order;
+mod parameters;
+mod row;
+
+pub use cfg::{BlockId, Cfg};
+pub use frame_state::{FrameInfo, FrameInfoId, ObjectInfo, ObjectInfoId, Resumption};
+pub use graph::{Graph, Inputs, NodeId};
+pub use helper::{Helper, HelperSignature};
+pub use machine::{Condition, Conversion, External, FloatOp, IntOp, Memory, UnaryFloatOp, Width};
+pub use operator::Op;
+pub use parameters::*;
+pub use row::{Arity, Regions, Rep, Row, StateUse, Vocabulary};

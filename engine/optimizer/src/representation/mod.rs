@@ -1,0 +1,85 @@
+//! Simplified lowering: choosing how each value is held, and the operators that go with that.
+//!
+//! Backwards, each node learns how much of its value its users observe; a deopt observes all of
+//! it. From that and the types, [`select`] picks an operator. Forwards, [`convert`] then bridges
+//! each edge whose ends disagree. No conversion can fail: graph building has put in every check.
+
+mod convert;
+mod select;
+
+use birdstrike_bytecode::BinaryOp;
+use cranelift_entity::SecondaryMap;
+
+use crate::Compilation;
+use crate::gate::Rule;
+use crate::ir::{NodeId, Op, Rep, TypeTest};
+use crate::trimming::trim;
+use crate::types::Type;
+use select::Selector;
+
+/// How much of a number its users observe, from least to most.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Truncation {
+    /// Only its ToInt32.
+    #[default]
+    Word32,
+    /// All but the sign of a zero.
+    IgnoresZeroSign,
+    Exact,
+}
+
+pub(crate) fn select_representations(compilation: &mut Compilation<'_>) {
+    for node in compilation.graph.order() {
+        fuse_overflow_check(compilation, node);
+    }
+    let order = trim(&mut compilation.graph);
+    let mut selector = Selector::default();
+    let mut truncations =
+        SecondaryMap::<NodeId, Truncation>::with_capacity(compilation.graph.size());
+    let mut selected = SecondaryMap::with_default(Op::Replaced);
+    // Going backwards, only what a loop phi asks of its back edge comes too late.
+    let mut is_stale = true;
+    while std::mem::take(&mut is_stale) {
+        for &node in order.iter().rev() {
+            let (op, passed_on) = selector.select(compilation, node, truncations[node]);
+            selected[node] = op;
+            let (graph, row) = (&compilation.graph, op.row());
+            for (index, &value) in graph.values(node).iter().enumerate() {
+                let demanded =
+                    if row.input(index) == Rep::Word32 { Truncation::Word32 } else { passed_on };
+                if demanded > truncations[value] {
+                    truncations[value] = demanded;
+                    is_stale |=
+                        matches!(op, Op::Phi(_)) && graph.op(graph.control(node)) == Op::Loop;
+                }
+            }
+        }
+    }
+    for &node in &order {
+        match selected[node] {
+            Op::Replaced => compilation.graph.replace(node, compilation.graph.value(node, 0)),
+            op => compilation.graph.set_op(node, op),
+        }
+    }
+    convert::insert_conversions(compilation);
+}
+
+fn fuse_overflow_check(compilation: &mut Compilation<'_>, check: NodeId) -> Option<()> {
+    use BinaryOp::*;
+    let graph = &compilation.graph;
+    (graph.op(check) == Op::Check(TypeTest::Int32)).then_some(())?;
+    let result = graph.value(check, 0);
+    let Op::Number(op @ (Add | Subtract | Multiply | Divide | Remainder)) = graph.op(result) else {
+        return None;
+    };
+    let operands = graph.operands::<2>(result);
+    operands.iter().all(|&operand| graph.type_of(operand).is(Type::INT32)).then_some(())?;
+    let is_square = op == Multiply && graph.unrefined(operands[0]) == graph.unrefined(operands[1]);
+    let may_be_minus_zero = graph.type_of(result).maybe(Type::MINUS_ZERO) && !is_square;
+    compilation.morph(
+        Rule::FuseOverflowCheck,
+        check,
+        Op::CheckedInt32(op, may_be_minus_zero),
+        &operands,
+    )
+}

@@ -1,0 +1,118 @@
+//! Checks that cannot fail, and tests whose answers are known or simpler than they look.
+
+use birdstrike_base::faults::Fault;
+
+use crate::Compilation;
+use crate::gate::Rule;
+use crate::ir::{Condition, Constant, Graph, NodeId, Op, Regions, Relation, TypeTest};
+use crate::types::Type;
+
+pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
+    let graph = &compilation.graph;
+    let &first = graph.values(node).first()?;
+    let (op, first_type) = (graph.op(node), graph.type_of(first));
+    match op {
+        Op::Check(test) | Op::Refine(test) if first_type.is(test.accepted()) => {
+            let is_overflow_check =
+                test == TypeTest::Int32 && matches!(graph.op(first), Op::Number(_));
+            compilation.replace_by_input(
+                if is_overflow_check { Rule::RemoveOverflowCheck } else { Rule::RemoveTypeCheck },
+                node,
+                0,
+            )
+        }
+        Op::CheckBounds if is_in_bounds(graph, graph.operands(node)) => {
+            compilation.replace_by_input(Rule::RemoveBoundsCheck, node, 0)
+        }
+        Op::OddballToNumber if first_type.is(Type::NUMBER) => {
+            compilation.replace_by_input(Rule::RemoveConversion, node, 0)
+        }
+        Op::HoleToUndefined if !first_type.maybe(Type::HOLE) => {
+            compilation.replace_by_input(Rule::RemoveConversion, node, 0)
+        }
+        Op::ToBoolean if first_type.is(Type::BOOLEAN) => {
+            compilation.replace_by_input(Rule::LowerToBoolean, node, 0)
+        }
+        Op::ToBoolean if first_type.is(Type::OBJECT.union(Type::NULLISH)) => {
+            compilation.morph(Rule::LowerToBoolean, node, Op::Is(TypeTest::Cell), &[first])
+        }
+        Op::DeoptimizeIf(bit, _) if first_type.is(Type::boolean(!bit)) => {
+            compilation.begin(Rule::FoldConstant, node).map(|graph| graph.remove(node))
+        }
+        Op::Not => fold_negation(compilation, node, first),
+        Op::IsShape(shapes) if let Op::Shape(shape) = graph.op(first) => compilation
+            .replace_by_constant(
+                Rule::FoldShapeTest,
+                node,
+                Constant::Boolean(shapes.contains(shape)),
+            ),
+        Op::Identical => {
+            let [left, right] = graph.operands(node).map(|operand| graph.unrefined(operand));
+            let is_identical = (left == right && !first_type.maybe(Type::NUMBER))
+                .then_some(true)
+                .or((!graph.may_alias(left, right)).then_some(false))?;
+            compilation.replace_by_constant(
+                Rule::FoldIdentityTest,
+                node,
+                Constant::Boolean(is_identical),
+            )
+        }
+        Op::StrictEqual | Op::SameValue => {
+            let operands = graph.operands::<2>(node);
+            let types = operands.map(|operand| graph.type_of(operand));
+            let lowered = if types.iter().all(|operand| operand.is(Type::NUMBER)) {
+                if op == Op::SameValue {
+                    Op::NumberSameValue
+                } else {
+                    Op::NumberCompare(Condition::Equal)
+                }
+            } else {
+                // Only numbers and strings can be equal without being the same word.
+                let may_both_be = |kind| types.iter().all(|operand| operand.maybe(kind));
+                (!may_both_be(Type::NUMBER) && !may_both_be(Type::STRING))
+                    .then_some(Op::Identical)?
+            };
+            compilation.morph(Rule::LowerComparison, node, lowered, &operands)
+        }
+        Op::LoadField(field) if field.region() == Regions::NONE => {
+            let value = compilation
+                .broker
+                .immutable_field(graph.as_cell(graph.unrefined(first))?, field.kind)?;
+            compilation.replace_by_constant(Rule::FoldImmutableField, node, value)
+        }
+        _ => None,
+    }
+}
+
+fn is_in_bounds(graph: &Graph, [index, length]: [NodeId; 2]) -> bool {
+    let (index_type, length_type) = (graph.type_of(index), graph.type_of(length));
+    let mut refinements = std::iter::successors(Some(index), |&value| {
+        graph.op(value).is_refinement().then(|| graph.value(value, 0))
+    });
+    let is_below_length = |value| {
+        matches!(graph.op(value), Op::Bound(Relation::Below) | Op::CheckBounds)
+            && graph.unrefined(graph.value(value, 1)) == graph.unrefined(length)
+    };
+    index_type.is(Type::integers(0.0, i32::MAX.into()))
+        && (index_type.max() < length_type.min() || refinements.any(is_below_length))
+}
+
+fn fold_negation(compilation: &mut Compilation<'_>, node: NodeId, operand: NodeId) -> Option<()> {
+    let graph = &compilation.graph;
+    match graph.op(operand) {
+        Op::Not => {
+            let original = graph.value(operand, 0);
+            compilation.begin(Rule::FoldNegation, node).map(|graph| graph.replace(node, original))
+        }
+        Op::NumberCompare(condition @ (Condition::Less | Condition::LessOrEqual)) => {
+            let [left, right] = graph.operands(operand);
+            let may_be_nan = graph.type_of(left).union(graph.type_of(right)).maybe(Type::NAN);
+            (!may_be_nan || compilation.options.planted(Fault::NegatedComparisonFlipped))
+                .then_some(())?;
+            let opposite =
+                if condition == Condition::Less { Condition::LessOrEqual } else { Condition::Less };
+            compilation.morph(Rule::FoldNegation, node, Op::NumberCompare(opposite), &[right, left])
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,30 @@
+//! Typed lowering: rewrites that the types prove right, with no guess and no check.
+
+mod checks;
+mod js;
+mod numbers;
+
+use crate::Compilation;
+use crate::gate::Rule;
+use crate::ir::{NodeId, Op, Vocabulary};
+
+pub(crate) fn lower_by_types(compilation: &mut Compilation<'_>) {
+    crate::peephole::run_to_fixed_point(compilation, rewrite);
+}
+
+/// Applies rules to the node for as long as one changes it.
+pub(crate) fn rewrite(compilation: &mut Compilation<'_>, node: NodeId) {
+    while compilation.graph.op(node) != Op::Replaced {
+        let rules = [fold_constant, js::lower, checks::simplify, numbers::simplify];
+        if !rules.iter().any(|rule| rule(compilation, node).is_some()) {
+            break;
+        }
+    }
+}
+
+fn fold_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
+    let constant = compilation.graph.type_of(node).as_constant()?;
+    let row = compilation.graph.op(node).row();
+    (row.is_eliminatable() && row.vocabulary != Vocabulary::Js).then_some(())?;
+    compilation.replace_by_constant(Rule::FoldConstant, node, constant)
+}
