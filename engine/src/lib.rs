@@ -2,7 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
+pub mod compilation;
 mod error;
+mod tiering;
+
+use std::rc::Rc;
 
 pub use birdstrike_base::events::Events;
 pub use birdstrike_base::faults::Fault;
@@ -10,18 +15,24 @@ pub use birdstrike_base::host::Host;
 pub use birdstrike_base::options::{DeoptPoint, FIXED_TIME, Options, Tier};
 pub use birdstrike_base::random::RandomSequence;
 pub use birdstrike_base::touch::{Touch, TouchKind};
+use birdstrike_optimizer::gate::Rule;
 use birdstrike_runtime::Vm;
 pub use error::{Error, Limit, Location};
+use tiering::Policy;
 
 /// One global scope with its heap and compiled code. Dropping it frees all of them.
 pub struct Engine {
     vm: Box<Vm>,
+    policy: Rc<Policy>,
 }
 
 impl Engine {
     pub fn new(options: Options, host: impl Host + 'static) -> Engine {
         let library = birdstrike_builtins::library(&options);
-        Engine { vm: Vm::new(options, Box::new(host), library) }
+        let policy = Rc::new(Policy::new(&options));
+        let mut vm = Vm::new(options, Box::new(host), library);
+        vm.tiering = Some(policy.clone());
+        Engine { vm, policy }
     }
 
     /// Runs `source` as a script. `name` stands for it in errors and traces.
@@ -39,6 +50,12 @@ impl Engine {
         let mut events = self.vm.events.clone();
         events.steps = self.vm.steps;
         events
+    }
+
+    /// The optimized compilations since the last call, under [`Options::record_compilations`].
+    #[doc(hidden)]
+    pub fn take_compilations(&mut self) -> Vec<compilation::Compilation> {
+        self.policy.jit.take_records().into_iter().map(Into::into).collect()
     }
 
     /// The first touch of each kind of open behaviour, in the order in which they happened.
@@ -65,5 +82,12 @@ pub struct Rewrite {
 
 /// Every rewrite. [`Options::disabled`] takes their names and their phases.
 pub fn rewrites() -> impl Iterator<Item = Rewrite> {
-    std::iter::empty()
+    Rule::all().map(Rewrite::from)
+}
+
+#[doc(hidden)]
+impl From<Rule> for Rewrite {
+    fn from(rule: Rule) -> Rewrite {
+        Rewrite { phase: rule.phase(), name: rule.name() }
+    }
 }

@@ -78,6 +78,9 @@ pub struct Options {
     pub print_opt_code: bool,
     pub code_comments: bool,
     pub perf_basic_prof: bool,
+    /// Keeps the IR of each optimized compilation.
+    #[doc(hidden)]
+    pub record_compilations: bool,
 
     /// Accepts `%OptimizeFunctionOnNextCall(f)` and the other natives.
     pub allow_natives_syntax: bool,
@@ -122,6 +125,7 @@ impl Default for Options {
             print_opt_code: false,
             code_comments: false,
             perf_basic_prof: false,
+            record_compilations: false,
             allow_natives_syntax: false,
             shell: false,
             fixed_clock: false,

@@ -80,6 +80,15 @@ pub struct FunctionCode {
 }
 
 impl FunctionCode {
+    /// The name for traces.
+    pub fn display_name(&self) -> &str {
+        match self.name.as_str() {
+            _ if self.kind == FunctionKind::Script => "<script>",
+            "" => "<anonymous>",
+            name => name,
+        }
+    }
+
     /// The handler that catches what the instruction at `offset` throws.
     pub fn handler_at(&self, offset: Offset) -> Option<&Handler> {
         self.handlers.iter().find(|handler| handler.range.contains(&offset))

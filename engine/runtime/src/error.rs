@@ -137,6 +137,10 @@ impl Vm {
         }
     }
 
+    pub fn is_terminating(&self) -> bool {
+        matches!(self.abrupt, Some(Abrupt::Termination(_)))
+    }
+
     /// Tells where the unwinding started, unless an inner frame has.
     pub fn note_throw_site(&mut self, site: Site) {
         self.throw_site.get_or_insert(site);

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use birdstrike_base::builtin::Builtin;
-use birdstrike_base::feedback::{ElementFeedback, MAX_POLYMORPHISM, TypeFeedback};
-use birdstrike_base::layout::ShapeId;
+use birdstrike_base::feedback::{ElementFeedback, KindSet, MAX_POLYMORPHISM, TypeFeedback};
+use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_bytecode::{ConstantIndex, SlotLayout};
 
 use crate::cache::PropertyCache;
@@ -111,6 +111,8 @@ pub struct CallFeedback {
     pub targets: [Cell<Option<Object>>; MAX_POLYMORPHISM],
     /// If the target is `call` or `apply`: its receiver, or the hole if there were several.
     pub applied: Cell<Option<Value>>,
+    /// If the target is `push` or `pop`.
+    pub receiver_kinds: Cell<KindSet>,
     /// If the target is `Array`.
     pub array_site: Cell<ArraySite>,
 }
@@ -149,6 +151,10 @@ impl CallFeedback {
                 let is_same = this.as_function().is_some()
                     && self.applied.get().is_none_or(|applied| applied == this);
                 self.applied.set(Some(if is_same { this } else { Value::HOLE }));
+            }
+            Some(Builtin::ArrayPush | Builtin::ArrayPop) => {
+                let kind = this.as_cell().map_or(ElementKind::Sparse, |cell| cell.element_kind());
+                self.receiver_kinds.set(self.receiver_kinds.get().with(kind));
             }
             Some(Builtin::ArrayConstructor) if self.array_site.get() == ArraySite::NONE => {
                 self.array_site.set(vm.new_array_site());

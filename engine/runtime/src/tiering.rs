@@ -13,14 +13,14 @@ pub enum LoopOutcome {
     Resume(Resume),
 }
 
-/// Decides when functions change tier. Each hook must refill the function's budget.
+/// Decides when functions change tier. A hook that sets no new budget is not called again.
 pub trait Tiering {
     /// The budget of a function that has not run yet.
     fn initial_budget(&self) -> i32;
 
     /// A function's budget ran out as it was called. The hook may change its entry, and tells
     /// whether it did. The call then goes through the new one.
-    fn on_hot_call(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> bool;
+    fn on_hot_call(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<bool>;
 
     /// A function's budget ran out at a back edge, whose step is counted.
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome;

@@ -59,7 +59,6 @@ pub enum FloatOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryFloatOp {
-    Negate,
     Abs,
     Sqrt,
     Floor,

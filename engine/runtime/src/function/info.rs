@@ -37,6 +37,8 @@ pub struct FunctionInfo {
 
 impl FunctionInfo {
     pub const INTERPRETER: Entry = interpreter::entry;
+    /// Treats the next call as hot, whatever the budget. The hook must then set another entry.
+    pub const MARKED: Entry = interpreter::marked_entry;
 
     pub(crate) fn new(vm: &mut Vm, code: Rc<FunctionCode>) -> Gc<FunctionInfo> {
         if vm.options.print_bytecode {
@@ -88,11 +90,7 @@ impl FunctionInfo {
 
     /// The name for traces.
     pub fn display_name(&self) -> &str {
-        match self.code.name.as_str() {
-            _ if self.code.kind == FunctionKind::Script => "<script>",
-            "" => "<anonymous>",
-            name => name,
-        }
+        self.code.display_name()
     }
 }
 

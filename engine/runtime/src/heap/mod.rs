@@ -92,6 +92,17 @@ impl Heap {
         unsafe { HeapCell::initialize(address, header) }
     }
 
+    /// Sees to it that a small size class has a run with room for so many cells.
+    pub fn make_room(&mut self, class: u32, cells: u32) {
+        let (class, cell_size) = (class as usize, ((class + 1) * GRANULE) as usize);
+        while self.allocators[class].limit - self.allocators[class].cursor
+            < cell_size * cells as usize
+        {
+            abandon(&mut self.allocators[class]);
+            self.refill(class, cell_size);
+        }
+    }
+
     #[cold]
     fn refill(&mut self, class: usize, cell_size: usize) {
         let run = self.free_runs[class].pop().unwrap_or_else(|| {
@@ -143,15 +154,8 @@ impl Heap {
         self.code_ranges.insert(range.start, (range.end, owner.cell()));
     }
 
-    /// Marks the unused part of each run as free, so that [`Heap::find`] can trust every header.
     pub(crate) fn prepare_collection(&mut self) {
-        for allocator in &mut self.allocators {
-            let Allocator { cursor, limit } = std::mem::take(allocator);
-            if cursor < limit {
-                // SAFETY: the rest of the run holds no cell.
-                unsafe { block::fill(cursor..limit, 0) };
-            }
-        }
+        self.allocators.iter_mut().for_each(abandon);
     }
 
     /// The cell that a word of the native stack may refer to. It may point anywhere inside.
@@ -204,6 +208,13 @@ impl Heap {
         self.live_bytes = live_bytes;
         self.bytes_since_collection = 0;
     }
+}
+
+/// Marks the unused part of a run as free, so that [`Heap::find`] can trust every header.
+fn abandon(allocator: &mut Allocator) {
+    let Allocator { cursor, limit } = std::mem::take(allocator);
+    // SAFETY: the rest of the run holds no cell.
+    unsafe { block::fill(cursor..limit, 0) };
 }
 
 fn large_layout(size: usize) -> Layout {

@@ -193,3 +193,19 @@ pub(crate) unsafe extern "C" fn entry(
         std::slice::from_raw_parts(arguments, count)
     })
 }
+
+pub(crate) unsafe extern "C" fn marked_entry(
+    vm: &mut Vm,
+    callee: Value,
+    this: Value,
+    new_target: Value,
+    count: usize,
+    arguments: *const Value,
+) -> JsResult<Value> {
+    callee
+        .as_object()
+        .and_then(|callee| callee.function_info())
+        .inspect(|function| function.budget.set(0));
+    // SAFETY: the contract of `Entry`.
+    unsafe { entry(vm, callee, this, new_target, count, arguments) }
+}

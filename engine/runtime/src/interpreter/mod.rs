@@ -9,8 +9,8 @@ mod frame;
 
 use birdstrike_bytecode::{Instruction, Offset};
 
-pub(crate) use frame::entry;
 pub use frame::{Frame, ValueStack};
+pub(crate) use frame::{entry, marked_entry};
 
 use crate::heap::Gc;
 use crate::{FunctionInfo, JsResult, LoopOutcome, Site, Throw, Value, Vm};
@@ -34,7 +34,7 @@ fn call(
 ) -> JsResult<Value> {
     let closure = callee.as_object().expect("the callee is a closure");
     let function = closure.function_info().expect("the callee is a closure");
-    if function.spend_budget() && function.on_hot_call(vm) {
+    if function.spend_budget() && function.on_hot_call(vm)? {
         return closure.invoke(vm, this, new_target, arguments);
     }
     function.invocations.set(function.invocations.get().wrapping_add(1));
@@ -55,10 +55,13 @@ impl Gc<FunctionInfo> {
 
     /// Tells whether the function has a new entry.
     #[cold]
-    pub fn on_hot_call(self, vm: &mut Vm) -> bool {
+    pub fn on_hot_call(self, vm: &mut Vm) -> JsResult<bool> {
         self.budget.set(i32::MAX);
         // Compiling takes stack too. The call is about to throw anyway if there is none.
-        vm.has_stack() && vm.tiering.clone().is_some_and(|tiering| tiering.on_hot_call(vm, self))
+        vm.tiering
+            .clone()
+            .filter(|_| vm.has_stack())
+            .map_or(Ok(false), |tiering| tiering.on_hot_call(vm, self))
     }
 }
 

@@ -88,6 +88,15 @@ impl Vm {
         root
     }
 
+    /// Likewise, with its inline slots settled, so that code can rely on its size.
+    pub fn final_instance_shape(&mut self, prototype: Object) -> ShapeId {
+        let root = self.instance_shape(prototype);
+        if self.shapes[root].instances_until_trimmed > 0 {
+            self.shapes.trim_instances(root);
+        }
+        root
+    }
+
     /// The receiver of a call to a closure with `new`.
     pub(crate) fn new_instance(&mut self, new_target: Object) -> JsResult<Object> {
         let prototype = self.prototype_from_constructor(new_target, Intrinsic::ObjectPrototype)?;

@@ -117,7 +117,7 @@ impl Object {
 
     /// Sets or adds a dense element, widening and growing the storage as needed. Fails if the
     /// elements are sparse, or would have to be.
-    pub(crate) fn try_put_dense(self, vm: &mut Vm, index: u32, value: Value) -> bool {
+    pub fn try_put_dense(self, vm: &mut Vm, index: u32, value: Value) -> bool {
         let capacity = if self.is_dense() { self.capacity() } else { return false };
         if index >= MAX_DENSE_LENGTH || index >= capacity + MAX_GAP {
             return false;
@@ -162,6 +162,11 @@ impl Object {
         (length..old_length).for_each(|index| self.write_dense(index, Value::HOLE));
         self.set_length(length);
         true
+    }
+
+    /// Makes a dense array's elements at least as wide as `kind`.
+    pub fn widen_elements(self, vm: &mut Vm, kind: ElementKind) {
+        self.reshape_dense(vm, self.element_kind().join(kind), self.capacity());
     }
 
     /// Gives dense elements a wider kind, another capacity, or both.

@@ -1,0 +1,114 @@
+//! Cranelift, set up for this processor.
+
+use std::cell::RefCell;
+use std::io::Write;
+
+use birdstrike_runtime::Vm;
+use cranelift_codegen::Context;
+use cranelift_codegen::ir::{AbiParam, Signature, Type, types};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+
+use crate::Jit;
+use crate::code_memory::MachineCode;
+use crate::trampoline::Trampoline;
+
+pub(crate) struct Backend {
+    pub compiler: Compiler,
+    pub trampoline: Trampoline,
+}
+
+pub(crate) struct Compiler {
+    isa: OwnedTargetIsa,
+    /// Kept for their allocations.
+    contexts: RefCell<(Context, FunctionBuilderContext)>,
+}
+
+impl Jit {
+    /// `None` if Cranelift cannot compile for this processor, or memory cannot be executed.
+    pub(crate) fn backend(&self, vm: &mut Vm) -> Option<&Backend> {
+        let set_up = || {
+            let compiler = Compiler::new(vm)?;
+            Some(Backend { trampoline: Trampoline::new(vm, &compiler).ok()?, compiler })
+        };
+        self.backend.get_or_init(set_up).as_ref()
+    }
+}
+
+impl Compiler {
+    fn new(vm: &Vm) -> Option<Compiler> {
+        let mut flags = settings::builder();
+        let choices = [
+            ("opt_level", if vm.options.cranelift_optimizer { "speed" } else { "none" }),
+            ("enable_verifier", if vm.options.turbo_verify { "true" } else { "false" }),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+            ("unwind_info", "false"),
+        ];
+        for (name, value) in choices {
+            flags.set(name, value).expect("Cranelift has this setting");
+        }
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        Some(Compiler {
+            isa,
+            contexts: RefCell::new((Context::new(), FunctionBuilderContext::new())),
+        })
+    }
+
+    /// The signature of an `extern "C"` function.
+    pub fn signature(
+        &self,
+        parameters: impl IntoIterator<Item = Type>,
+        result: Option<Type>,
+    ) -> Signature {
+        let mut signature = Signature::new(self.isa.default_call_conv());
+        signature.params.extend(parameters.into_iter().map(AbiParam::new));
+        signature.returns.extend(result.map(AbiParam::new));
+        signature
+    }
+
+    /// The signature of an [`Entry`](birdstrike_runtime::Entry).
+    pub fn entry_signature(&self) -> Signature {
+        self.signature([types::I64; 6], Some(types::I64))
+    }
+
+    /// Compiles what `build` writes. Also gives the assembly, if that is wanted.
+    pub fn compile(
+        &self,
+        signature: Signature,
+        wants_assembly: bool,
+        build: impl FnOnce(&mut FunctionBuilder<'_>),
+    ) -> Result<(MachineCode, String), String> {
+        let (context, builder_context) = &mut *self.contexts.borrow_mut();
+        context.clear();
+        context.set_disasm(wants_assembly);
+        context.func.signature = signature;
+        let mut builder = FunctionBuilder::new(&mut context.func, builder_context);
+        build(&mut builder);
+        builder.seal_all_blocks();
+        builder.finalize(self.isa.frontend_config());
+        let code = MachineCode::new(&self.isa, context).map_err(|error| format!("{error:?}"))?;
+        Ok((
+            code,
+            context.compiled_code().and_then(|compiled| compiled.vcode.clone()).unwrap_or_default(),
+        ))
+    }
+}
+
+/// Names the code for Linux's `perf`, which looks for this file.
+pub(crate) fn announce_to_perf(vm: &mut Vm, code: &MachineCode, name: &str) {
+    let path = format!("/tmp/perf-{}.map", std::process::id());
+    let (addresses, name) = (code.addresses(), name.escape_debug());
+    let file = std::fs::OpenOptions::new().create(true).append(true).open(&path);
+    if let Err(error) = file
+        .and_then(|mut file| writeln!(file, "{:x} {:x} {name}", addresses.start, addresses.len()))
+    {
+        vm.trace(&format!("[cannot write {path}: {error}]"));
+    }
+}
+
+/// The address of something that compiled code will use for as long as it exists.
+pub(crate) fn address_of<T: ?Sized>(place: *const T) -> i64 {
+    place.expose_provenance() as i64
+}

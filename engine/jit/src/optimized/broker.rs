@@ -1,0 +1,392 @@
+//! Answers the optimizer's questions from the heap, and keeps track of what that commits it to.
+
+use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
+use birdstrike_base::layout::{Class, ShapeId};
+use birdstrike_bytecode::{
+    ArraySlot, CallSlot, ConstantIndex, ElementSlot, FunctionIndex, GlobalSlot, ObjectSlot,
+    PropertySlot, TypeSlot,
+};
+use birdstrike_optimizer::broker::*;
+use birdstrike_optimizer::ir::{Constant, FieldKind, HeapRef, Origin};
+use birdstrike_runtime::cache::{Access, Handler};
+use birdstrike_runtime::heap::{Gc, Storage, Trace, Tracer};
+use birdstrike_runtime::{FunctionInfo, GlobalCell, Object, PropertyKey, Site, Value, Vm, Watch};
+use rustc_hash::FxHashMap;
+
+use crate::Profile;
+
+/// The cells and shapes that one compilation mentions. Its code keeps them alive.
+#[derive(Default)]
+pub(super) struct References {
+    cells: Vec<Value>,
+    shapes: Vec<ShapeId>,
+}
+
+impl References {
+    pub fn cell(&self, cell: HeapRef) -> Value {
+        self.cells[cell.index as usize]
+    }
+
+    pub fn value(&self, constant: Constant) -> Value {
+        match constant {
+            Constant::Number(bits) => Value::number(f64::from_bits(bits)),
+            Constant::Undefined => Value::UNDEFINED,
+            Constant::Null => Value::NULL,
+            Constant::Boolean(value) => value.into(),
+            Constant::Hole => Value::HOLE,
+            Constant::Cell(cell) => self.cell(cell),
+        }
+    }
+
+    pub fn function(&self, function: HeapRef) -> Gc<FunctionInfo> {
+        Gc::of(self.cell(function)).expect("the reference is to a function")
+    }
+
+    pub fn site(&self, origin: Origin) -> Site {
+        Site { function: self.function(origin.function), offset: origin.offset }
+    }
+}
+
+impl Trace for References {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.cells.trace(tracer);
+        self.shapes.trace(tracer);
+    }
+}
+
+/// The value as the optimizer would write it. `refer` is asked for a cell.
+pub(super) fn constant_of(value: Value, refer: impl FnOnce() -> HeapRef) -> Constant {
+    match value {
+        Value::UNDEFINED => Constant::Undefined,
+        Value::NULL => Constant::Null,
+        Value::HOLE => Constant::Hole,
+        Value::TRUE | Value::FALSE => Constant::Boolean(value == Value::TRUE),
+        _ => value.as_number().map_or_else(|| Constant::Cell(refer()), Constant::number),
+    }
+}
+
+pub(super) struct HeapBroker<'a> {
+    vm: &'a mut Vm,
+    references: References,
+    known: FxHashMap<Value, HeapRef>,
+    watches: Vec<Gc<Watch>>,
+    /// The name of each global's cell, for dumps.
+    global_names: FxHashMap<HeapRef, PropertyKey>,
+}
+
+impl<'a> HeapBroker<'a> {
+    pub fn new(vm: &'a mut Vm) -> Self {
+        HeapBroker {
+            vm,
+            references: References::default(),
+            known: FxHashMap::default(),
+            watches: Vec::new(),
+            global_names: FxHashMap::default(),
+        }
+    }
+
+    /// What the code must keep alive, and what it assumes.
+    pub fn finish(self) -> (References, Vec<Gc<Watch>>) {
+        (self.references, self.watches)
+    }
+
+    pub fn reference(&mut self, cell: Value) -> HeapRef {
+        *self.known.entry(cell).or_insert_with(|| {
+            self.references.cells.push(cell);
+            HeapRef {
+                index: self.references.cells.len() as u32 - 1,
+                class: cell.as_cell().expect("the value is a cell").class(),
+            }
+        })
+    }
+
+    fn embed(&mut self, value: Value) -> Constant {
+        constant_of(value, || self.reference(value))
+    }
+
+    fn keep_shape(&mut self, shape: ShapeId) -> ShapeId {
+        self.references.shapes.push(shape);
+        shape
+    }
+
+    fn layout(&mut self, shape: ShapeId) -> ObjectLayout {
+        ObjectLayout { shape: self.keep_shape(shape), size: self.vm.shapes[shape].object_size() }
+    }
+
+    fn assume(&mut self, watch: Gc<Watch>) {
+        if !self.watches.contains(&watch) {
+            self.watches.push(watch);
+        }
+    }
+
+    fn object(&self, object: HeapRef) -> Option<Object> {
+        self.references.cell(object).as_object()
+    }
+
+    fn key(&mut self, name: HeapRef) -> PropertyKey {
+        self.vm.string_key(self.references.cell(name).as_string().expect("names are strings"))
+    }
+
+    fn name(&mut self, key: PropertyKey) -> HeapRef {
+        let name = key.to_string(self.vm);
+        self.reference(name.into())
+    }
+
+    fn resolve(&mut self, access: Access, shape: ShapeId, name: HeapRef) -> Option<PropertyAccess> {
+        let key = self.key(name);
+        let entry = self.vm.resolve(access, shape, key)?;
+        entry.watch.inspect(|&watch| self.assume(watch));
+        Some(self.access(entry.handler))
+    }
+
+    fn access(&mut self, handler: Handler) -> PropertyAccess {
+        match handler {
+            Handler::Own(slot) => PropertyAccess::Own(slot),
+            Handler::OwnAccessor(slot) => PropertyAccess::OwnAccessor(slot),
+            Handler::Constant(value) => PropertyAccess::Constant(self.embed(value)),
+            Handler::Inherited { holder, slot } => {
+                PropertyAccess::Inherited { holder: self.reference(holder.into()), slot }
+            }
+            Handler::InheritedAccessor(function) => {
+                PropertyAccess::InheritedAccessor(self.reference(function.into()))
+            }
+            Handler::Transition { shape, slot } => {
+                PropertyAccess::Transition { shape: self.keep_shape(shape), slot }
+            }
+            Handler::ArrayLength => PropertyAccess::ArrayLength,
+            Handler::StringLength => PropertyAccess::StringLength,
+        }
+    }
+
+    /// A global's cell, if it holds a value and is `usable`. Assumes what its watch covers.
+    fn global_cell(
+        &mut self,
+        function: HeapRef,
+        slot: GlobalSlot,
+        usable: fn(&GlobalCell) -> bool,
+    ) -> Option<(Gc<GlobalCell>, HeapRef)> {
+        let key = self.references.function(function).feedback.globals[slot.index()].key;
+        let cell =
+            self.vm.global_cell(key).filter(|cell| !cell.value().is_hole() && usable(cell))?;
+        let (watch, reference) = (cell.watch(self.vm), self.reference(cell.into()));
+        self.assume(watch);
+        self.global_names.insert(reference, key);
+        Some((cell, reference))
+    }
+}
+
+impl Broker for HeapBroker<'_> {
+    fn function(&mut self, function: HeapRef) -> FunctionView {
+        let function = self.references.function(function);
+        let profile = Profile::of(&function);
+        // Each such deopt costs a compilation, which is most of the time that fuzzing takes.
+        let allowed_unreached_deopts =
+            if self.vm.options.eager { 1 } else { self.vm.options.max_opt_count / 2 };
+        FunctionView {
+            code: function.code.clone(),
+            analysis: Profile::analysis(&function),
+            invocations: function.invocations.get(),
+            has_caught: function.has_caught.get(),
+            has_coerced_this: function.has_coerced_this.get(),
+            may_inline: !profile.never_optimize.get(),
+            may_cut_unreached_code: profile.unreached_deopts.get() < allowed_unreached_deopts,
+        }
+    }
+
+    fn constant(&mut self, function: HeapRef, index: ConstantIndex) -> Constant {
+        self.embed(self.references.function(function).constants[index.index()])
+    }
+
+    fn child_function(&mut self, function: HeapRef, index: FunctionIndex) -> HeapRef {
+        let child = self.references.function(function).child(self.vm, index);
+        self.reference(child.into())
+    }
+
+    fn has_failed(&self, guess: Origin) -> bool {
+        Profile::of(&self.references.function(guess.function))
+            .failed_guesses
+            .borrow()
+            .contains(&(guess.offset, guess.basis))
+    }
+
+    fn type_feedback(&self, function: HeapRef, slot: TypeSlot) -> TypeFeedback {
+        self.references.function(function).feedback.types[slot.index()].get()
+    }
+
+    fn element_feedback(&self, function: HeapRef, slot: ElementSlot) -> ElementFeedback {
+        self.references.function(function).feedback.elements[slot.index()].get()
+    }
+
+    fn property_feedback(&mut self, function: HeapRef, slot: PropertySlot) -> PropertyFeedback {
+        let function = self.references.function(function);
+        let cache = &function.feedback.properties[slot.index()];
+        let shapes: Vec<_> =
+            cache.shapes().filter(|&shape| !self.vm.shapes[shape].is_retired()).collect();
+        PropertyFeedback {
+            name: self.name(cache.key),
+            has_run: cache.has_run.get(),
+            is_megamorphic: cache.is_megamorphic.get(),
+            shapes: shapes.into_iter().map(|shape| self.keep_shape(shape)).collect(),
+            own_accessor: cache.own_accessor.get().map(|function| self.reference(function.into())),
+        }
+    }
+
+    fn call_feedback(&mut self, function: HeapRef, slot: CallSlot) -> CallFeedback {
+        let function = self.references.function(function);
+        let seen = &function.feedback.calls[slot.index()];
+        let targets = seen
+            .targets
+            .iter()
+            .filter_map(|target| target.get())
+            .zip(0..)
+            .filter(|_| !seen.is_megamorphic.get());
+        let target = |(callee, index): (Object, u8)| CallTarget {
+            callee: self.reference(callee.into()),
+            has_siblings: seen.many_closures.get() & 1 << index != 0,
+        };
+        let site = seen.array_site.get();
+        CallFeedback {
+            count: seen.count.get(),
+            targets: targets.map(target).collect(),
+            applied: seen
+                .applied
+                .get()
+                .filter(|applied| !applied.is_hole())
+                .map(|applied| self.reference(applied)),
+            receiver_kinds: seen.receiver_kinds.get(),
+            array_site: (site != birdstrike_runtime::ArraySite::NONE)
+                .then(|| ArraySite { id: site.0, kind: self.vm.site_kind(site) }),
+        }
+    }
+
+    fn array_site(&self, function: HeapRef, slot: ArraySlot) -> ArraySite {
+        let site = self.references.function(function).feedback.arrays[slot.index()];
+        ArraySite { id: site.0, kind: self.vm.site_kind(site) }
+    }
+
+    fn resolve_load(&mut self, shape: ShapeId, name: HeapRef) -> Option<PropertyAccess> {
+        self.resolve(Access::Load, shape, name)
+    }
+
+    fn resolve_store(&mut self, shape: ShapeId, name: HeapRef) -> Option<PropertyAccess> {
+        self.resolve(Access::Store, shape, name)
+    }
+
+    fn resolve_load_from(&mut self, object: HeapRef, name: HeapRef) -> Option<PropertyAccess> {
+        let key = self.key(name);
+        let (handler, watch) = self.vm.resolve_on_watched(self.object(object)?, key)?;
+        self.assume(watch);
+        Some(self.access(handler))
+    }
+
+    fn resolve_global(&mut self, function: HeapRef, slot: GlobalSlot) -> Option<Global> {
+        let (cell, reference) = self.global_cell(function, slot, |_| true)?;
+        Some(if cell.is_variable() {
+            Global::Variable(reference)
+        } else {
+            Global::Constant(self.embed(cell.value()))
+        })
+    }
+
+    fn resolve_global_store(&mut self, function: HeapRef, slot: GlobalSlot) -> Option<HeapRef> {
+        self.global_cell(function, slot, GlobalCell::is_variable).map(|(_, reference)| reference)
+    }
+
+    fn prototype_property(&mut self, constructor: HeapRef) -> Option<HeapRef> {
+        let constructor = self
+            .object(constructor)
+            .filter(|function| function.is_callable() && function.bound_target().is_none())?;
+        let (Handler::Constant(prototype), watch) =
+            self.vm.resolve_on_watched(constructor, self.vm.names.prototype)?
+        else {
+            return None;
+        };
+        prototype.as_object()?;
+        self.assume(watch);
+        Some(self.reference(prototype))
+    }
+
+    fn assume_no_prototype_elements(&mut self) -> bool {
+        let watch = self.vm.no_prototype_elements;
+        watch.holds().then(|| self.assume(watch)).is_some()
+    }
+
+    fn may_be_invalidated(&self) -> bool {
+        !self.watches.is_empty() || self.vm.options.allow_natives_syntax
+    }
+
+    fn callee(&mut self, object: HeapRef) -> Option<Callee> {
+        let object = self.object(object)?;
+        match object.function_info() {
+            Some(function) => Some(Callee::Closure { function: self.reference(function.into()) }),
+            None => object.native_spec().map(|spec| Callee::Native(spec.builtin)),
+        }
+    }
+
+    fn immutable_field(&mut self, cell: HeapRef, field: FieldKind) -> Option<Constant> {
+        let (value, object) = (self.references.cell(cell), self.object(cell));
+        let content = match field {
+            FieldKind::Shared => object?.closure_parts()?.0.into(),
+            FieldKind::Context => object?.closure_parts()?.1,
+            FieldKind::ContextParent => Storage::of(value)?.iter().next()?,
+            FieldKind::Capacity => Storage::of(value)?.capacity().into(),
+            FieldKind::StringLength => value.as_string()?.len().into(),
+            FieldKind::TypedLength => {
+                object.filter(|object| object.class() == Class::TypedArray)?.length().into()
+            }
+            _ => return None,
+        };
+        Some(self.embed(content))
+    }
+
+    fn standard_cell(&mut self, cell: StandardCell) -> HeapRef {
+        let value = match cell {
+            StandardCell::GlobalObject => self.vm.global_object().into(),
+            StandardCell::EmptyStorage => self.vm.empty_storage.into(),
+            StandardCell::StrictCallee => self.vm.strict_callee(),
+            StandardCell::Text(text) => self.vm.intern_text(text).into(),
+        };
+        self.reference(value)
+    }
+
+    fn standard_layout(&mut self, layout: StandardLayout) -> ObjectLayout {
+        let shape = match layout {
+            StandardLayout::Array => self.vm.array_shape(),
+            StandardLayout::Closure => self.vm.closure_shape(),
+            StandardLayout::Arguments { strict } => self.vm.arguments_shape(strict),
+        };
+        self.layout(shape)
+    }
+
+    fn instance_layout(&mut self, prototype: HeapRef) -> ObjectLayout {
+        let root =
+            self.vm.final_instance_shape(self.object(prototype).expect("prototypes are objects"));
+        self.layout(root)
+    }
+
+    fn literal_layout(
+        &mut self,
+        function: HeapRef,
+        slot: ObjectSlot,
+    ) -> Option<(ObjectLayout, Vec<HeapRef>)> {
+        let function = self.references.function(function);
+        let site = &function.feedback.objects[slot.index()];
+        let shape = site.shape(self.vm);
+        (self.vm.shapes[shape].slot_count as usize == site.keys.len())
+            .then(|| (self.layout(shape), site.keys.iter().map(|&key| self.name(key)).collect()))
+    }
+
+    fn describe(&mut self, cell: HeapRef) -> String {
+        let value = self.references.cell(cell);
+        match (Gc::<FunctionInfo>::of(value), self.global_names.get(&cell)) {
+            (Some(function), _) => format!("<code {}>", function.display_name()),
+            (_, Some(name)) => format!("<global {}>", name.to_text()),
+            _ if value == self.vm.empty_storage.into() => "<empty>".to_owned(),
+            _ => self.vm.describe(value),
+        }
+    }
+
+    fn describe_shape(&self, shape: ShapeId) -> String {
+        self.vm.describe_shape(shape)
+    }
+}

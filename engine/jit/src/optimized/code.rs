@@ -1,0 +1,157 @@
+//! Optimized code, from being linked to being freed.
+//!
+//! While linked, its function's profile keeps it alive. After that only the frames that still run
+//! it do, through their return addresses.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use birdstrike_bytecode::Offset;
+use birdstrike_optimizer::block::{Cause, CauseId, Exit, ExitId, Program};
+use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::{Dependent, Entry, FunctionInfo, Vm, Watch};
+use cranelift_entity::PrimaryMap;
+
+use super::Deoptimizer;
+use super::broker::References;
+use super::helpers::Assertion;
+use crate::Profile;
+use crate::code_memory::MachineCode;
+
+pub struct OptimizedCode {
+    pub(super) function: Gc<FunctionInfo>,
+    /// The loop at which the code takes over a frame. `None` if it is for calls.
+    pub(crate) loop_header: Option<Offset>,
+    pub(super) references: References,
+    /// An assumption has broken. Running frames test this after each call.
+    pub(super) is_invalidated: Cell<bool>,
+    /// What broke it.
+    pub(super) invalidation: Cell<&'static str>,
+    pub(super) assertions: Vec<Assertion>,
+    pub(super) deoptimizer: Rc<Deoptimizer>,
+    /// Set by linking. The machine code holds this cell's address, so the cell comes first.
+    body: OnceCell<Body>,
+}
+
+pub(super) struct Body {
+    pub machine_code: MachineCode,
+    pub exits: PrimaryMap<ExitId, Exit>,
+    pub causes: PrimaryMap<CauseId, Cause>,
+    /// What the watches hold weakly.
+    _dependent: Rc<dyn Dependent>,
+}
+
+struct CodeDependent(Gc<OptimizedCode>);
+
+impl Dependent for CodeDependent {
+    fn invalidate(&self, vm: &mut Vm, reason: &'static str) {
+        self.0.invalidate(vm, reason);
+    }
+}
+
+impl Trace for OptimizedCode {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.function.trace(tracer);
+        self.references.trace(tracer);
+        tracer.owns(self.body.get().map_or(0, |body| body.machine_code.addresses().len()));
+    }
+}
+
+impl OptimizedCode {
+    pub(super) fn new(
+        vm: &mut Vm,
+        function: Gc<FunctionInfo>,
+        loop_header: Option<Offset>,
+        references: References,
+        program: &Program,
+        deoptimizer: Rc<Deoptimizer>,
+    ) -> Gc<OptimizedCode> {
+        let (is_invalidated, invalidation, body) = Default::default();
+        let assertion = |&(expected, operator, origin)| {
+            let site = references.site(origin);
+            Assertion {
+                expected,
+                subject: format!(
+                    "{operator} in {} at line {}",
+                    site.function.display_name(),
+                    site.position().line
+                ),
+            }
+        };
+        let assertions = program.assertions.iter().map(assertion).collect();
+        Gc::new(
+            &mut vm.heap,
+            OptimizedCode {
+                assertions,
+                function,
+                loop_header,
+                references,
+                is_invalidated,
+                invalidation,
+                deoptimizer,
+                body,
+            },
+        )
+    }
+
+    pub(super) fn link(
+        code: Gc<OptimizedCode>,
+        vm: &mut Vm,
+        machine_code: MachineCode,
+        program: Program,
+        watches: &[Gc<Watch>],
+    ) {
+        let dependent: Rc<dyn Dependent> = Rc::new(CodeDependent(code));
+        watches.iter().for_each(|watch| watch.add_dependent(Rc::downgrade(&dependent)));
+        vm.heap.register_code(machine_code.addresses(), code);
+        let Program { exits, causes, .. } = program;
+        code.body.get_or_init(|| Body { machine_code, exits, causes, _dependent: dependent });
+        Profile::of(&code.function).optimized.borrow_mut().push(code);
+        if code.loop_header.is_none() {
+            Profile::update_entry(&code.function);
+        }
+    }
+
+    pub(super) fn body(&self) -> &Body {
+        self.body.get().expect("only linked code runs")
+    }
+
+    pub(crate) fn entry(&self) -> Entry {
+        self.body().machine_code.entry()
+    }
+
+    pub fn size(&self) -> usize {
+        self.body().machine_code.addresses().len()
+    }
+
+    /// Unlinks the code, and makes each frame that runs it deoptimize when its call returns.
+    pub fn invalidate(&self, vm: &mut Vm, reason: &'static str) {
+        if !self.is_invalidated.replace(true) {
+            self.invalidation.set(reason);
+        }
+        if self.unlink(true) && vm.options.trace_deopt {
+            vm.trace(&format!(
+                "[marking dependent code {} for deoptimization, reason: {reason}]",
+                self.function.display_name()
+            ));
+        }
+    }
+
+    /// Sends later calls and loops to a lower tier. Tells whether the code was still linked.
+    pub(super) fn unlink(&self, counts_as_deopt: bool) -> bool {
+        let profile = Profile::of(&self.function);
+        let was_linked = profile
+            .optimized
+            .borrow_mut()
+            .extract_if(.., |code| std::ptr::eq(&**code, self))
+            .count()
+            > 0;
+        if was_linked {
+            Profile::update_entry(&self.function);
+            profile.deopts.set(profile.deopts.get() + u32::from(counts_as_deopt));
+            profile.has_just_deoptimized.set(true);
+            self.function.budget.set(0);
+        }
+        was_linked
+    }
+}

@@ -1,0 +1,406 @@
+//! From the block IR to Cranelift's, nearly one for one.
+
+use birdstrike_base::layout::{GRANULE, MANAGED_VALUE};
+use birdstrike_base::tags;
+use birdstrike_optimizer::block::{self, CauseId, ExitId, Instruction, Label, Program, Terminator};
+use birdstrike_optimizer::ir::{External, Helper, IntOp, Op, Parameter, Rep};
+use birdstrike_runtime::Vm;
+use birdstrike_runtime::heap::{Allocator, Gc};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::immediates::Ieee64;
+use cranelift_codegen::ir::types::{F64, I8, I32, I64};
+use cranelift_codegen::ir::{
+    Block, BlockArg, InstBuilder, StackSlot, StackSlotData, StackSlotKind, TrapCode, Type, Value,
+};
+use cranelift_entity::SecondaryMap;
+use cranelift_frontend::FunctionBuilder;
+
+use super::select::{MEMORY, compute, load, store};
+use super::{OptimizedCode, helpers};
+use crate::backend::{Backend, address_of};
+use crate::code_memory::MachineCode;
+
+/// Where a missing argument is loaded from.
+static UNDEFINED: u64 = tags::UNDEFINED;
+
+struct Emitter<'a, 'b> {
+    builder: &'a mut FunctionBuilder<'b>,
+    vm: &'a mut Vm,
+    backend: &'a Backend,
+    program: &'a Program,
+    code: Gc<OptimizedCode>,
+    /// Those of an `Entry`.
+    parameters: Vec<Value>,
+    values: SecondaryMap<block::Value, Option<Value>>,
+    blocks: SecondaryMap<Label, Option<Block>>,
+    /// Each takes the cause as its parameter.
+    exits: SecondaryMap<ExitId, Option<Block>>,
+    /// Holds the arguments of one call, or the values of one exit.
+    scratch: StackSlot,
+}
+
+pub(super) fn emit(
+    vm: &mut Vm,
+    backend: &Backend,
+    program: &Program,
+    code: Gc<OptimizedCode>,
+) -> Result<(MachineCode, String), String> {
+    backend.compiler.compile(
+        backend.compiler.entry_signature(),
+        vm.options.print_opt_code,
+        |builder| {
+            let entry = builder.create_block();
+            builder.append_block_params_for_function_params(entry);
+            let parameters = builder.block_params(entry).to_vec();
+            let scratch = builder.create_sized_stack_slot(StackSlotData::new(
+                StackSlotKind::ExplicitSlot,
+                0,
+                3,
+            ));
+            let (values, mut blocks, exits) =
+                (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
+            blocks[program.layout[0]] = Some(entry);
+            let mut emitter = Emitter {
+                builder,
+                vm,
+                backend,
+                program,
+                code,
+                parameters,
+                values,
+                blocks,
+                exits,
+                scratch,
+            };
+            program.layout.iter().for_each(|&label| emitter.emit_block(label));
+            emitter.emit_exits();
+        },
+    )
+}
+
+fn type_of(rep: Rep) -> Type {
+    match rep {
+        Rep::Bit => I8,
+        Rep::Word32 => I32,
+        Rep::Float64 => F64,
+        Rep::Word64 | Rep::Tagged | Rep::None => I64,
+    }
+}
+
+impl Emitter<'_, '_> {
+    fn new_block(&mut self, is_cold: bool) -> Block {
+        let block = self.builder.create_block();
+        if is_cold {
+            self.builder.set_cold_block(block);
+        }
+        block
+    }
+
+    fn block(&mut self, label: Label) -> Block {
+        self.blocks[label].unwrap_or_else(|| {
+            let block = self.new_block(self.program.blocks[label].is_cold);
+            for &parameter in &self.program.blocks[label].parameters {
+                self.values[parameter] = Some(
+                    self.builder
+                        .append_block_param(block, type_of(self.program.values[parameter].rep)),
+                );
+            }
+            *self.blocks[label].insert(block)
+        })
+    }
+
+    fn word(&mut self, bits: i64) -> Value {
+        self.builder.ins().iconst(I64, bits)
+    }
+
+    fn vm_address(&mut self) -> Value {
+        let address = address_of(&raw mut *self.vm);
+        self.word(address)
+    }
+
+    fn value(&mut self, value: block::Value) -> Value {
+        let bits = match self.program.values[value].constant {
+            None => return self.values[value].expect("values are defined before they are used"),
+            Some(Op::FloatConstant(bits)) => {
+                return self.builder.ins().f64const(Ieee64::with_bits(bits));
+            }
+            Some(Op::IntConstant(width, bits)) => {
+                let int = type_of(width.rep());
+                return self
+                    .builder
+                    .ins()
+                    .iconst(int, bits & (u64::MAX >> (64 - int.bits())) as i64);
+            }
+            Some(Op::Constant(constant)) => self.code.references.value(constant).bits() as i64,
+            Some(Op::External(external)) => self.external(external),
+            Some(other) => unreachable!("{other:?} is no machine constant"),
+        };
+        self.word(bits)
+    }
+
+    fn external(&mut self, external: External) -> i64 {
+        match external {
+            External::Steps => address_of(&raw mut self.vm.steps),
+            External::NextPolledStep => address_of(&raw mut self.vm.next_polled_step),
+            External::PollLimit => address_of(&raw mut self.vm.heap.poll_limit),
+            External::PrototypeTable => address_of(&raw mut self.vm.shapes.prototype_table),
+            External::UnitStrings => address_of(&raw mut self.vm.unit_strings),
+            External::Invalidated => address_of(self.code.is_invalidated.as_ptr()),
+            External::DeoptCountdown => address_of(self.code.deoptimizer.countdown.as_ptr()),
+            External::NotCallable => address_of(&helpers::NOT_CALLABLE),
+        }
+    }
+
+    fn emit_block(&mut self, label: Label) {
+        let (block, source) = (self.block(label), &self.program.blocks[label]);
+        self.builder.switch_to_block(block);
+        for instruction in &source.instructions {
+            let arguments: Vec<_> =
+                instruction.arguments.iter().map(|&argument| self.value(argument)).collect();
+            let result = self.emit_instruction(instruction, &arguments, source.is_cold);
+            instruction.result.inspect(|&value| self.values[value] = result);
+        }
+        match &source.terminator {
+            Terminator::Goto(target, arguments) => {
+                let (target, arguments): (_, Vec<BlockArg>) = (
+                    self.block(*target),
+                    arguments.iter().map(|&argument| self.value(argument).into()).collect(),
+                );
+                self.builder.ins().jump(target, &arguments)
+            }
+            &Terminator::Branch(condition, then, otherwise) => {
+                let (condition, then, otherwise) =
+                    (self.value(condition), self.block(then), self.block(otherwise));
+                self.builder.ins().brif(condition, then, &[], otherwise, &[])
+            }
+            &Terminator::Return(value) => {
+                let value = self.value(value);
+                self.builder.ins().return_(&[value])
+            }
+            &Terminator::Deoptimize(cause) => self.jump_to_exit(cause),
+            Terminator::Unreachable => self.builder.ins().trap(TrapCode::unwrap_user(1)),
+        };
+    }
+
+    fn jump_to_exit(&mut self, cause: CauseId) -> cranelift_codegen::ir::Inst {
+        let exit = self.program.causes[cause].exit;
+        let block = self.exits[exit].unwrap_or_else(|| self.new_block(true));
+        self.exits[exit] = Some(block);
+        let cause = self.builder.ins().iconst(I32, i64::from(cause.as_u32()));
+        self.builder.ins().jump(block, &[cause.into()])
+    }
+
+    /// Leaves through the cause's exit if the condition is `expected`.
+    fn exit_if(&mut self, condition: Value, expected: bool, cause: Option<CauseId>, is_cold: bool) {
+        let (leave, stay) = (self.new_block(true), self.new_block(is_cold));
+        let (then, otherwise) = if expected { (leave, stay) } else { (stay, leave) };
+        self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+        self.builder.switch_to_block(leave);
+        self.jump_to_exit(cause.expect("a check has a cause"));
+        self.builder.switch_to_block(stay);
+    }
+
+    /// Each exit stores its values, and all share the one call of the deoptimizer.
+    fn emit_exits(&mut self) {
+        let exits: Vec<_> =
+            self.exits.iter().filter_map(|(exit, block)| Some((exit, (*block)?))).collect();
+        if exits.is_empty() {
+            return;
+        }
+        let common = self.new_block(true);
+        for (exit, block) in exits {
+            let cause = self.builder.append_block_param(block, I32);
+            self.builder.switch_to_block(block);
+            let values: Vec<_> = self.program.exits[exit]
+                .arguments
+                .iter()
+                .map(|&argument| self.value(argument))
+                .collect();
+            self.fill_scratch(&values);
+            self.builder.ins().jump(common, &[cause.into()]);
+        }
+        let cause = self.builder.append_block_param(common, I32);
+        self.builder.switch_to_block(common);
+        let (code, words) = (
+            self.word(self.code.cell().address() as i64),
+            self.builder.ins().stack_addr(I64, self.scratch, 0),
+        );
+        let result = self.call_function(helpers::deoptimize as _, &[code, cause, words], Some(I64));
+        self.builder.ins().return_(result.as_slice());
+    }
+
+    fn fill_scratch(&mut self, values: &[Value]) {
+        let size = &mut self.builder.func.sized_stack_slots[self.scratch].size;
+        *size = (*size).max(8 * values.len() as u32);
+        for (&value, offset) in values.iter().zip((0..).step_by(8)) {
+            self.builder.ins().stack_store(I64, value, self.scratch, offset);
+        }
+    }
+
+    /// The count and the address of a list that holds these values until the next call.
+    fn list(&mut self, values: &[Value]) -> [Value; 2] {
+        self.fill_scratch(values);
+        [self.word(values.len() as i64), self.builder.ins().stack_addr(I64, self.scratch, 0)]
+    }
+
+    fn call_function(
+        &mut self,
+        function: *const (),
+        arguments: &[Value],
+        result: Option<Type>,
+    ) -> Option<Value> {
+        let function = self.word(address_of(function));
+        self.call_address(function, arguments, result)
+    }
+
+    /// Calls with the engine as the first argument.
+    fn call_address(
+        &mut self,
+        function: Value,
+        arguments: &[Value],
+        result: Option<Type>,
+    ) -> Option<Value> {
+        let arguments = [&[self.vm_address()], arguments].concat();
+        let signature = self.backend.compiler.signature(
+            arguments.iter().map(|&argument| self.builder.func.dfg.value_type(argument)),
+            result,
+        );
+        let signature = self.builder.import_signature(signature);
+        let call = self.builder.ins().call_indirect(signature, function, &arguments);
+        self.builder.inst_results(call).first().copied()
+    }
+
+    fn call_helper(
+        &mut self,
+        helper: Helper,
+        instruction: &Instruction,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        let signature = helper.signature();
+        let (fixed, rest) = arguments.split_at(signature.row.fixed_count);
+        let mut arguments = fixed.to_vec();
+        arguments.extend(signature.row.rest.map(|_| self.list(rest)).into_iter().flatten());
+        if let (Helper::AssertType, Some(Op::IntConstant(_, index))) = (
+            helper,
+            instruction.arguments.last().and_then(|&last| self.program.values[last].constant),
+        ) {
+            arguments[1] = self.word(address_of(&self.code.assertions[index as usize]));
+        }
+        if signature.is_cold {
+            return Some(self.backend.trampoline.call(
+                self.builder,
+                helpers::address(helper),
+                &arguments,
+            ));
+        }
+        self.call_function(
+            helpers::address(helper),
+            &arguments,
+            (signature.row.output != Rep::None).then(|| type_of(signature.row.output)),
+        )
+    }
+
+    fn emit_instruction(
+        &mut self,
+        instruction: &Instruction,
+        arguments: &[Value],
+        is_cold: bool,
+    ) -> Option<Value> {
+        Some(match (instruction.op, arguments) {
+            (Op::Parameter(parameter), _) => self.parameter(parameter),
+            (Op::DeoptimizeIf(expected, _), &[condition]) => {
+                self.exit_if(condition, expected, instruction.cause, is_cold);
+                return None;
+            }
+            (Op::IntWithoutOverflow(op), &[left, right]) => {
+                let (result, overflows) = match op {
+                    IntOp::Add => self.builder.ins().sadd_overflow(left, right),
+                    IntOp::Subtract => self.builder.ins().ssub_overflow(left, right),
+                    _ => self.builder.ins().smul_overflow(left, right),
+                };
+                self.exit_if(overflows, true, instruction.cause, is_cold);
+                result
+            }
+            (Op::Load(memory, offset, _), &[address]) => {
+                load(self.builder, memory, address, offset as i32)
+            }
+            (Op::Store(memory, offset, _), &[address, value]) => {
+                store(self.builder, memory, address, offset as i32, value);
+                return None;
+            }
+            (Op::BumpAllocate(size_class, count), _) => {
+                self.bump_allocate(size_class, count, is_cold)
+            }
+            (Op::Call(helper), _) => return self.call_helper(helper, instruction, arguments),
+            (Op::CallEntry, &[shared, callee, this, new_target, ref rest @ ..]) => {
+                let [count, address] = self.list(rest);
+                let entry = self.builder.ins().load(I64, MEMORY, shared, MANAGED_VALUE as i32);
+                return self.call_address(
+                    entry,
+                    &[callee, this, new_target, count, address],
+                    Some(I64),
+                );
+            }
+            (op, _) => compute(self.builder, op, arguments),
+        })
+    }
+
+    fn parameter(&mut self, parameter: Parameter) -> Value {
+        let [_, callee, this, new_target, count, arguments] = self.parameters[..] else {
+            unreachable!("an entry has six")
+        };
+        match parameter {
+            Parameter::Callee => callee,
+            Parameter::This => this,
+            Parameter::NewTarget => new_target,
+            Parameter::ArgumentCount => count,
+            Parameter::ArgumentAddress => arguments,
+            Parameter::Register(index) => {
+                self.builder.ins().load(I64, MEMORY, arguments, 8 * i32::from(index))
+            }
+            Parameter::Argument(index) => {
+                let offset = 8 * i32::from(index);
+                let is_passed = self.builder.ins().icmp_imm_u(
+                    IntCC::UnsignedGreaterThan,
+                    count,
+                    i64::from(index),
+                );
+                let fallback = self.word(address_of(&UNDEFINED) - i64::from(offset));
+                let base = self.builder.ins().select(is_passed, arguments, fallback);
+                self.builder.ins().load(I64, MEMORY, base, offset)
+            }
+        }
+    }
+
+    fn bump_allocate(&mut self, size_class: u32, count: u32, is_cold: bool) -> Value {
+        let size = i64::from((size_class + 1) * GRANULE);
+        let allocator = address_of(&raw mut self.vm.heap.allocators[size_class as usize]);
+        let [cursor_offset, limit_offset] =
+            [std::mem::offset_of!(Allocator, cursor), std::mem::offset_of!(Allocator, limit)]
+                .map(|offset| offset as i32);
+        let load_field = |emitter: &mut Self, offset| {
+            let allocator = emitter.word(allocator);
+            emitter.builder.ins().load(I64, MEMORY, allocator, offset)
+        };
+        let mut cell = load_field(self, cursor_offset);
+        if count > 0 {
+            let (refill, ready) = (self.new_block(true), self.new_block(is_cold));
+            let (end, limit) = (
+                self.builder.ins().iadd_imm_s(cell, size * i64::from(count)),
+                load_field(self, limit_offset),
+            );
+            let has_room = self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
+            self.builder.ins().brif(has_room, ready, &[cell.into()], refill, &[]);
+            self.builder.switch_to_block(refill);
+            let arguments = [self.word(size_class.into()), self.word(count.into())];
+            self.backend.trampoline.call(self.builder, helpers::make_room as _, &arguments);
+            let refilled = load_field(self, cursor_offset);
+            self.builder.ins().jump(ready, &[refilled.into()]);
+            self.builder.switch_to_block(ready);
+            cell = self.builder.append_block_param(ready, I64);
+        }
+        let (next, allocator) = (self.builder.ins().iadd_imm_s(cell, size), self.word(allocator));
+        self.builder.ins().store(MEMORY, next, allocator, cursor_offset);
+        cell
+    }
+}

@@ -1,0 +1,94 @@
+//! Turning the words that optimized code hands over back into values, and making the objects that
+//! escape analysis has removed.
+
+#![allow(unsafe_code)]
+
+use birdstrike_optimizer::block::{ExitState, ExitValue};
+use birdstrike_optimizer::ir::Memory;
+use birdstrike_runtime::heap::HeapCell;
+use birdstrike_runtime::{JsResult, Throw, Value, Vm};
+
+use super::broker::References;
+
+pub(super) struct Materializer<'a> {
+    references: &'a References,
+    words: &'a [u64],
+    objects: Vec<(u32, HeapCell)>,
+}
+
+impl<'a> Materializer<'a> {
+    /// Allocates every object before it fills any, so that cycles need no care.
+    ///
+    /// # Safety
+    ///
+    /// `words` must be what the code that has this state and these references has handed over.
+    pub unsafe fn new(
+        vm: &mut Vm,
+        references: &'a References,
+        state: &ExitState,
+        words: &'a [u64],
+    ) -> Self {
+        // SAFETY: an object's state lists every field that optimized code would have stored.
+        let allocate = |object: &birdstrike_optimizer::block::ExitObject| unsafe {
+            (
+                object.id,
+                vm.heap.allocate(object.allocation.size as usize, object.allocation.header()),
+            )
+        };
+        let materializer = Materializer {
+            references,
+            words,
+            objects: state.objects.iter().map(allocate).collect(),
+        };
+        for (object, &(_, cell)) in state.objects.iter().zip(&materializer.objects) {
+            for &(offset, memory, field) in &object.fields {
+                // SAFETY: this is the store that optimized code has left out.
+                unsafe {
+                    match memory {
+                        Memory::Tagged => cell.store(offset as usize, materializer.value(field)),
+                        Memory::Float64 => cell.write(offset, materializer.number(field)),
+                        _ => cell.write(offset, materializer.number(field) as u32),
+                    }
+                }
+            }
+        }
+        materializer
+    }
+
+    /// The result of the call after which the code has left.
+    pub fn outcome(&self) -> JsResult<Value> {
+        if self.words[0] == birdstrike_base::tags::EXCEPTION {
+            Err(Throw)
+        } else {
+            Ok(self.value(ExitValue::Tagged(0)))
+        }
+    }
+
+    pub fn value(&self, value: ExitValue) -> Value {
+        let word = |index: u32| self.words[index as usize];
+        match value {
+            ExitValue::Constant(constant) => self.references.value(constant),
+            // SAFETY: the contract of `new`.
+            ExitValue::Tagged(index) => unsafe { Value::from_bits(word(index)) },
+            ExitValue::Int32(index) => Value::int(word(index) as i32),
+            ExitValue::Uint32(index) => (word(index) as u32).into(),
+            ExitValue::Float64(index) => Value::number(f64::from_bits(word(index))),
+            ExitValue::Bit(index) => (word(index) as u8 != 0).into(),
+            ExitValue::Object(id) => self
+                .objects
+                .iter()
+                .find(|object| object.0 == id)
+                .expect("the exit describes its objects")
+                .1
+                .into(),
+        }
+    }
+
+    /// Keeps the bits of a double, which may be those of a hole.
+    fn number(&self, value: ExitValue) -> f64 {
+        match value {
+            ExitValue::Float64(index) => f64::from_bits(self.words[index as usize]),
+            _ => self.value(value).as_number().unwrap_or(f64::NAN),
+        }
+    }
+}

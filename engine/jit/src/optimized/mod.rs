@@ -1,0 +1,153 @@
+//! The optimizing tier's side of the JIT: asking the optimizer, emitting its program, and leaving
+//! the code when a guess fails.
+
+mod broker;
+mod code;
+mod deopt;
+mod emit;
+mod helpers;
+mod materialize;
+mod select;
+
+use birdstrike_bytecode::{Offset, Position};
+use birdstrike_optimizer::gate::Rule;
+use birdstrike_optimizer::listing::Listing;
+use birdstrike_optimizer::{Phase, Request, optimize};
+use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::{FunctionInfo, Vm};
+
+use broker::HeapBroker;
+pub use code::OptimizedCode;
+pub(crate) use deopt::Deoptimizer;
+
+use crate::backend::announce_to_perf;
+use crate::{Jit, Profile};
+
+/// Compile time grows a little faster than size, and a function this long is rarely hot all over.
+const MAX_INSTRUCTIONS: usize = 12_000;
+/// The graph builder recurses into loops.
+const MAX_LOOP_DEPTH: usize = 40;
+
+/// Why a function has no optimized code after all.
+#[derive(Debug)]
+pub enum Refusal {
+    /// It never will, for this reason.
+    Unsuitable(&'static str),
+    /// An assumption broke during the compilation.
+    Outdated,
+    /// The optimizer or Cranelift found a mistake in the IR.
+    SelfCheck { phase: &'static str, message: String },
+}
+
+/// One optimized compilation, for dumps and for blame.
+pub struct CompilationRecord {
+    pub code: std::rc::Rc<birdstrike_bytecode::FunctionCode>,
+    pub loop_header: Option<Offset>,
+    pub listings: Vec<(Phase, Listing)>,
+    pub rewrites: Vec<FiredRewrite>,
+}
+
+pub struct FiredRewrite {
+    pub rule: Rule,
+    /// The function, perhaps inlined, whose instruction the rewrite applied to.
+    pub function: String,
+    pub position: Position,
+}
+
+impl Jit {
+    /// Compiles and links code for calls of the function, or for entering one of its loops.
+    pub fn optimize(
+        &self,
+        vm: &mut Vm,
+        function: Gc<FunctionInfo>,
+        loop_header: Option<Offset>,
+    ) -> Result<Gc<OptimizedCode>, Refusal> {
+        check_suitable(&function)?;
+        let backend =
+            self.backend(vm).ok_or(Refusal::Unsuitable("this machine cannot run compiled code"))?;
+        let (options, mut gate) = (vm.options.clone(), self.gate.borrow_mut());
+        let mut broker = HeapBroker::new(vm);
+        let request = Request { function: broker.reference(function.into()), loop_header };
+        let mut listings = Vec::new();
+        let program = optimize(
+            request,
+            &mut broker,
+            &mut gate,
+            &options,
+            (options.record_compilations || options.code_comments).then_some(&mut listings),
+        );
+        let (references, watches) = broker.finish();
+
+        let fired = std::mem::take(&mut gate.fired);
+        fired.iter().for_each(|(rule, _)| *vm.events.rewrites.entry(rule.name()).or_default() += 1);
+        let comments = listings.last().map_or(String::new(), |(_, listing)| listing.to_string());
+        if options.record_compilations {
+            let rewrites = fired.into_iter().map(|(rule, origin)| {
+                let site = references.site(origin);
+                FiredRewrite {
+                    rule,
+                    function: site.function.display_name().to_owned(),
+                    position: site.position(),
+                }
+            });
+            self.records.borrow_mut().push(CompilationRecord {
+                code: function.code.clone(),
+                loop_header,
+                listings,
+                rewrites: rewrites.collect(),
+            });
+        }
+        let program = program.map_err(|broken| Refusal::SelfCheck {
+            phase: broken.phase.name(),
+            message: broken.message,
+        })?;
+        if !watches.iter().all(|watch| watch.holds()) {
+            return Err(Refusal::Outdated);
+        }
+
+        let code = OptimizedCode::new(
+            vm,
+            function,
+            loop_header,
+            references,
+            &program,
+            self.deoptimizer.clone(),
+        );
+        let (machine_code, assembly) = emit::emit(vm, backend, &program, code)
+            .map_err(|message| Refusal::SelfCheck { phase: "cranelift", message })?;
+        if options.print_opt_code {
+            let comments = comments
+                .lines()
+                .filter(|_| options.code_comments)
+                .map(|line| format!(";; {line}\n"))
+                .collect::<String>();
+            vm.trace(&format!(
+                "--- optimized code of {} ({} bytes) ---\n{comments}{}",
+                function.display_name(),
+                machine_code.addresses().len(),
+                assembly.trim_end()
+            ));
+        }
+        if options.perf_basic_prof {
+            announce_to_perf(vm, &machine_code, &format!("optimized {}", function.display_name()));
+        }
+        OptimizedCode::link(code, vm, machine_code, program, &watches);
+        vm.events.optimized_compilations += 1;
+        Ok(code)
+    }
+}
+
+fn check_suitable(function: &FunctionInfo) -> Result<(), Refusal> {
+    if function.code.instructions.len() > MAX_INSTRUCTIONS {
+        return Err(Refusal::Unsuitable("it is too large"));
+    }
+    let mut open_ends = Vec::new();
+    for body in Profile::analysis(function).loops() {
+        open_ends.retain(|&end| end > body.header);
+        open_ends.push(body.end);
+        if open_ends.len() > MAX_LOOP_DEPTH {
+            return Err(Refusal::Unsuitable("its loops nest too deeply"));
+        }
+    }
+    Ok(())
+}

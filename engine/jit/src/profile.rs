@@ -1,0 +1,63 @@
+//! What is kept for a function once it has become hot. All its closures share it.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use birdstrike_bytecode::{Analysis, Offset};
+use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::{FunctionInfo, TierState};
+use rustc_hash::FxHashSet;
+
+use crate::OptimizedCode;
+
+#[derive(Default)]
+pub struct Profile {
+    /// The optimized code that is linked: for calls, and for entering loops.
+    pub(crate) optimized: RefCell<Vec<Gc<OptimizedCode>>>,
+    /// How often optimized code was lost to a failed guess or a broken assumption.
+    pub deopts: Cell<u32>,
+    /// How many of those were at code that had not run before.
+    pub unreached_deopts: Cell<u32>,
+    /// Optimized code was lost, and the engine has not yet set a time to wait.
+    pub has_just_deoptimized: Cell<bool>,
+    /// The function became hot in a loop, and is to be optimized when it is next called.
+    pub is_marked: Cell<bool>,
+    /// The function is not to be optimized or inlined.
+    pub never_optimize: Cell<bool>,
+    /// The place and the basis of each guess that has failed.
+    pub(crate) failed_guesses: RefCell<FxHashSet<(Offset, u32)>>,
+    analysis: OnceCell<Rc<Analysis>>,
+}
+
+impl TierState for Profile {}
+
+impl Trace for Profile {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.optimized.trace(tracer);
+    }
+}
+
+impl Profile {
+    pub fn of(function: &FunctionInfo) -> &Profile {
+        let state: &dyn Any = &**function.tier_state.get_or_init(|| Box::new(Profile::default()));
+        state.downcast_ref().expect("only this crate sets a function's tier state")
+    }
+
+    pub(crate) fn analysis(function: &FunctionInfo) -> Rc<Analysis> {
+        Rc::clone(
+            Profile::of(function).analysis.get_or_init(|| Rc::new(Analysis::new(&function.code))),
+        )
+    }
+
+    /// The linked code for calls, or for entering this loop.
+    pub fn optimized_code(&self, loop_header: Option<Offset>) -> Option<Gc<OptimizedCode>> {
+        self.optimized.borrow().iter().copied().find(|code| code.loop_header == loop_header)
+    }
+
+    /// Points a function's entry at the best code that it has.
+    pub fn update_entry(function: &FunctionInfo) {
+        let optimized = Profile::of(function).optimized_code(None);
+        function.entry.set(optimized.map_or(FunctionInfo::INTERPRETER, |code| code.entry()));
+    }
+}
