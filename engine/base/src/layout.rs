@@ -58,6 +58,19 @@ pub mod string {
     pub const MAX_LENGTH: u32 = (1 << 29) - 24;
 }
 
+/// An entry of the megamorphic cache's table for loads. Its position is the key's hash plus the
+/// shape, modulo [`probe::ENTRIES`].
+pub mod probe {
+    pub const ENTRIES: u32 = 1024;
+    pub const SIZE: u32 = 32;
+    pub const KEY: u32 = 0;
+    /// `u32`.
+    pub const SHAPE: u32 = 8;
+    /// `u32`: that of the receiver's inline slot, or zero if the result is the constant.
+    pub const OFFSET: u32 = 12;
+    pub const CONSTANT: u32 = 16;
+}
+
 /// The bits of [`header::FLAGS`].
 pub mod flags {
     /// The cell is too large for a block.

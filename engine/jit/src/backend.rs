@@ -42,6 +42,10 @@ impl Compiler {
         let choices = [
             ("opt_level", if vm.options.cranelift_optimizer { "speed" } else { "none" }),
             ("enable_verifier", if vm.options.turbo_verify { "true" } else { "false" }),
+            (
+                "regalloc_algorithm",
+                if vm.options.cranelift_optimizer { "backtracking" } else { "single_pass" },
+            ),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
             ("unwind_info", "false"),

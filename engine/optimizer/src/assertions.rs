@@ -9,7 +9,7 @@ use crate::types::Type;
 /// a wrong type is caught even where folding would have hidden it.
 pub(crate) fn assert_types(graph: &mut Graph) {
     let mut seen = EntitySet::new();
-    for user in graph.order() {
+    for &user in graph.order().iter() {
         // A call's result is no value until the branch on its exception has been taken.
         let tests_exception =
             graph.values(user).first().is_some_and(|&value| graph.op(value) == Op::HasThrown);

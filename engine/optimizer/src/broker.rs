@@ -31,6 +31,8 @@ pub struct FunctionView {
 
 pub struct PropertyFeedback {
     pub name: HeapRef,
+    /// Where the name starts in the megamorphic cache.
+    pub name_hash: u32,
     pub has_run: bool,
     pub is_megamorphic: bool,
     pub shapes: SmallVec<[ShapeId; 4]>,

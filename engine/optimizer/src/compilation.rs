@@ -24,8 +24,11 @@ impl Compilation<'_> {
         phase: Phase,
         pass: impl FnOnce(&mut Compilation<'_>),
     ) -> Result<(), BrokenIr> {
+        let version = self.graph.version;
         pass(self);
-        if self.options.turbo_verify {
+        if self.options.turbo_verify
+            && (phase == Phase::GraphBuilding || self.graph.version != version)
+        {
             verify(&self.graph, phase).map_err(|message| BrokenIr { phase, message })?;
         }
         if let Some(listings) = &mut self.listings {

@@ -26,6 +26,7 @@ rules! {
         SpeculateInitialized "speculate-initialized",
         SpeculateObjectThis "speculate-object-this",
         SpeculateShape "speculate-shape",
+        ProbeSharedCache "probe-shared-cache",
         SpeculateElements "speculate-elements",
         SpeculateCallTarget "speculate-call-target",
         EmbedConstantGlobal "embed-constant-global",

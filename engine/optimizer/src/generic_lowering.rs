@@ -3,7 +3,7 @@
 use crate::ir::{Constant, Graph, Helper, NodeId, Op, Vocabulary, Width};
 
 pub(crate) fn lower_to_calls(graph: &mut Graph) {
-    for node in graph.order() {
+    for &node in graph.order().iter() {
         if graph.op(node).row().vocabulary == Vocabulary::Js {
             graph.current_origin = graph.origin(node);
             lower(graph, node);

@@ -56,7 +56,7 @@ pub(crate) fn schedule(
         floating: SecondaryMap::new(),
     };
     let mut fixed = SecondaryMap::<BlockId, Vec<NodeId>>::new();
-    for &node in &order {
+    for &node in order.iter() {
         let op = scheduler.graph.op(node);
         if floats(op) {
             scheduler.schedule_early(node);

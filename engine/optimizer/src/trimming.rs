@@ -3,6 +3,8 @@
 //! Nodes that the graph's end does not reach are gone already. This pass cuts the control flow
 //! behind constant branches, and takes unused values off the effect chain.
 
+use std::rc::Rc;
+
 use cranelift_entity::EntitySet;
 
 use crate::Compilation;
@@ -39,19 +41,30 @@ pub(crate) fn trim_new_graph(compilation: &mut Compilation<'_>) {
 }
 
 /// Returns the new [`Graph::order`].
-pub(crate) fn trim(graph: &mut Graph) -> Vec<NodeId> {
-    let (order, version) = (graph.order(), graph.version);
-    let used = graph.used_values(&order);
-    for &node in &order {
-        if !used.contains(node)
-            && !graph.effects(node).is_empty()
-            && graph.op(node).row().is_eliminatable()
-        {
-            graph.remove(node);
+pub(crate) fn trim(graph: &mut Graph) -> Rc<[NodeId]> {
+    if graph.trimmed_version != Some(graph.version) {
+        let order = graph.order();
+        let used = graph.used_values(&order);
+        let mut has_dead_control = false;
+        for &node in order.iter() {
+            match graph.op(node) {
+                Op::Branch => has_dead_control |= constant_condition(graph, node).is_some(),
+                Op::Merge => has_dead_control |= graph.controls(node).len() == 1,
+                op if !used.contains(node)
+                    && !graph.effects(node).is_empty()
+                    && op.row().is_eliminatable() =>
+                {
+                    graph.remove(node)
+                }
+                _ => {}
+            }
         }
+        if has_dead_control {
+            cut_unreachable_control(graph, &order);
+        }
+        graph.trimmed_version = Some(graph.version);
     }
-    cut_unreachable_control(graph, &order);
-    if graph.version == version { order } else { graph.order() }
+    graph.order()
 }
 
 fn constant_condition(graph: &Graph, branch: NodeId) -> Option<bool> {

@@ -33,11 +33,12 @@ fn require(graph: &Graph, node: NodeId, holds: bool, problem: &str) -> Verdict {
 
 pub(crate) fn verify(graph: &Graph, phase: Phase) -> Verdict {
     let mut graph = graph.clone();
-    for node in graph.order() {
+    let order = graph.order();
+    for &node in order.iter() {
         verify_inputs(&graph, node, phase)?;
     }
     let schedule = schedule(&mut graph, &mut |_, _| false);
-    verify_effect_chains(&graph, &schedule)?;
+    verify_effect_chains(&graph, &order, &schedule)?;
     verify_schedule(&graph, &schedule)
 }
 
@@ -102,12 +103,11 @@ fn verify_inputs(graph: &Graph, node: NodeId, phase: Phase) -> Verdict {
     )
 }
 
-fn verify_effect_chains(graph: &Graph, schedule: &Schedule) -> Verdict {
+fn verify_effect_chains(graph: &Graph, order: &[NodeId], schedule: &Schedule) -> Verdict {
     let on_chain = |block: BlockId| {
         schedule.nodes[block].iter().copied().filter(|&node| !graph.effects(node).is_empty())
     };
-    let effect_phis =
-        graph.clone().order().into_iter().filter(|&node| graph.op(node) == Op::EffectPhi);
+    let effect_phis = order.iter().copied().filter(|&node| graph.op(node) == Op::EffectPhi);
     let effect_phis: rustc_hash::FxHashMap<_, _> =
         effect_phis.map(|phi| (schedule.cfg.block_of(graph, phi), phi)).collect();
     let mut last = SecondaryMap::<BlockId, NodeId>::with_default(graph.start);

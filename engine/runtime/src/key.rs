@@ -44,7 +44,7 @@ impl PropertyKey {
 
     /// A hash that depends on the key's text, not on its address.
     #[inline]
-    pub(crate) fn stable_hash(self) -> u32 {
+    pub fn stable_hash(self) -> u32 {
         self.as_name().map_or(self.0.bits() as u32, JsString::hash)
     }
 }

@@ -6,6 +6,9 @@ use birdstrike_base::touch::TouchKind;
 use crate::heap::{Trace, Tracer, for_each_stack_word, stack_pointer};
 use crate::{JsResult, Termination, Throw, Vm};
 
+/// Compiled code that counts steps serves a wish for a collection only when the count says so.
+const MAX_STEPS_BETWEEN_POLLS: u64 = 256;
+
 impl Vm {
     /// Runs `work` as the outermost frame of the engine. Every use of values happens inside this.
     #[inline(never)]
@@ -50,8 +53,10 @@ impl Vm {
             let interval =
                 self.options.stress_gc.map_or(u64::MAX, |interval| interval.get().into());
             collects |= self.steps > 0 && self.steps.is_multiple_of(interval);
-            self.next_polled_step =
-                (self.steps + 1).next_multiple_of(interval).min(budget.saturating_add(1));
+            self.next_polled_step = (self.steps + 1)
+                .next_multiple_of(interval)
+                .min(budget.saturating_add(1))
+                .min(self.steps + MAX_STEPS_BETWEEN_POLLS);
         }
         if collects {
             self.collect_garbage();

@@ -51,6 +51,7 @@ impl Gc<Watch> {
 
     pub(crate) fn fire(self, vm: &mut Vm, reason: &'static str) {
         self.broken.set(true);
+        vm.megamorphic_cache.note_broken_watch();
         let is_outermost = vm.invalidations.is_empty();
         vm.invalidations.extend(self.dependents.take());
         // Followers come back here. Their chain is as long as a prototype chain, so only the

@@ -224,6 +224,7 @@ impl Broker for HeapBroker<'_> {
             cache.shapes().filter(|&shape| !self.vm.shapes[shape].is_retired()).collect();
         PropertyFeedback {
             name: self.name(cache.key),
+            name_hash: cache.key.stable_hash(),
             has_run: cache.has_run.get(),
             is_megamorphic: cache.is_megamorphic.get(),
             shapes: shapes.into_iter().map(|shape| self.keep_shape(shape)).collect(),

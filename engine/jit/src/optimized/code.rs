@@ -23,10 +23,10 @@ pub struct OptimizedCode {
     /// The loop at which the code takes over a frame. `None` if it is for calls.
     pub(crate) loop_header: Option<Offset>,
     pub(super) references: References,
-    /// An assumption has broken. Running frames test this after each call.
-    pub(super) is_invalidated: Cell<bool>,
-    /// What broke it.
-    pub(super) invalidation: Cell<&'static str>,
+    /// All ones until an assumption breaks, and then zero. Running frames test it after each call.
+    pub(super) validity_mask: Cell<u64>,
+    /// What broke the assumption.
+    pub(super) invalidation: Cell<Option<&'static str>>,
     pub(super) assertions: Vec<Assertion>,
     pub(super) deoptimizer: Rc<Deoptimizer>,
     /// Set by linking. The machine code holds this cell's address, so the cell comes first.
@@ -66,7 +66,8 @@ impl OptimizedCode {
         program: &Program,
         deoptimizer: Rc<Deoptimizer>,
     ) -> Gc<OptimizedCode> {
-        let (is_invalidated, invalidation, body) = Default::default();
+        let (validity_mask, invalidation, body) =
+            (Cell::new(u64::MAX), Cell::new(None), OnceCell::new());
         let assertion = |&(expected, operator, origin)| {
             let site = references.site(origin);
             Assertion {
@@ -86,7 +87,7 @@ impl OptimizedCode {
                 function,
                 loop_header,
                 references,
-                is_invalidated,
+                validity_mask,
                 invalidation,
                 deoptimizer,
                 body,
@@ -126,10 +127,9 @@ impl OptimizedCode {
 
     /// Unlinks the code, and makes each frame that runs it deoptimize when its call returns.
     pub fn invalidate(&self, vm: &mut Vm, reason: &'static str) {
-        if !self.is_invalidated.replace(true) {
-            self.invalidation.set(reason);
-        }
-        if self.unlink(true) && vm.options.trace_deopt {
+        self.validity_mask.set(0);
+        self.invalidation.set(self.invalidation.get().or(Some(reason)));
+        if self.unlink(Loss::Counted) && vm.options.trace_deopt {
             vm.trace(&format!(
                 "[marking dependent code {} for deoptimization, reason: {reason}]",
                 self.function.display_name()
@@ -138,20 +138,26 @@ impl OptimizedCode {
     }
 
     /// Sends later calls and loops to a lower tier. Tells whether the code was still linked.
-    pub(super) fn unlink(&self, counts_as_deopt: bool) -> bool {
+    pub(super) fn unlink(&self, loss: Loss) -> bool {
         let profile = Profile::of(&self.function);
-        let was_linked = profile
-            .optimized
-            .borrow_mut()
-            .extract_if(.., |code| std::ptr::eq(&**code, self))
-            .count()
-            > 0;
+        let is_this = |code: &Gc<OptimizedCode>| std::ptr::eq(&**code, self);
+        let was_linked = profile.optimized.borrow().iter().any(is_this);
         if was_linked {
+            // The function's other entries were compiled from the same feedback, and would each
+            // have to fail the same guess.
+            profile.optimized.borrow_mut().retain(|code| loss == Loss::Expected && !is_this(code));
             Profile::update_entry(&self.function);
-            profile.deopts.set(profile.deopts.get() + u32::from(counts_as_deopt));
+            profile.deopts.set(profile.deopts.get() + u32::from(loss == Loss::Counted));
             profile.has_just_deoptimized.set(true);
             self.function.budget.set(0);
         }
         was_linked
     }
+}
+
+/// Whether losing code says something against its function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Loss {
+    Counted,
+    Expected,
 }

@@ -15,6 +15,7 @@ use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{Frame, JsResult, LoopOutcome, Resume, Site, Throw, Value, Vm};
 
 use super::OptimizedCode;
+use super::code::Loss;
 use super::materialize::Materializer;
 use crate::Profile;
 
@@ -136,9 +137,11 @@ fn record(
         }
         return ("deopt-eager", cause.reason.text());
     }
-    if cause.reason == Reason::AfterCall && code.is_invalidated.get() {
+    if cause.reason == Reason::AfterCall
+        && let Some(invalidation) = code.invalidation.get()
+    {
         vm.events.lazy_deopts += 1;
-        return ("deopt-lazy", code.invalidation.get());
+        return ("deopt-lazy", invalidation);
     }
     let reason =
         if cause.reason == Reason::AfterCall { "first exception" } else { cause.reason.text() };
@@ -157,7 +160,10 @@ fn record(
     let offset = if state.frames.len() == 1 { cause.origin.offset } else { state.frames[0].offset };
     let is_unreached = cause.reason == Reason::Unreached;
     let is_expected = is_unreached && entered_loop.is_some_and(|body| offset > body.end);
-    if code.unlink(!is_expected) && is_unreached && !is_expected {
+    if code.unlink(if is_expected { Loss::Expected } else { Loss::Counted })
+        && is_unreached
+        && !is_expected
+    {
         let profile = Profile::of(&code.function);
         profile.unreached_deopts.set(profile.unreached_deopts.get() + 1);
     }

@@ -144,8 +144,9 @@ impl Emitter<'_, '_> {
             External::NextPolledStep => address_of(&raw mut self.vm.next_polled_step),
             External::PollLimit => address_of(&raw mut self.vm.heap.poll_limit),
             External::PrototypeTable => address_of(&raw mut self.vm.shapes.prototype_table),
+            External::ProbeTable => self.vm.megamorphic_cache.probe_table() as i64,
             External::UnitStrings => address_of(&raw mut self.vm.unit_strings),
-            External::Invalidated => address_of(self.code.is_invalidated.as_ptr()),
+            External::ValidityMask => address_of(self.code.validity_mask.as_ptr()),
             External::DeoptCountdown => address_of(self.code.deoptimizer.countdown.as_ptr()),
             External::NotCallable => address_of(&helpers::NOT_CALLABLE),
         }

@@ -6,10 +6,6 @@ use super::{Builder, Flow, State, Unreachable};
 use crate::gate::Rule;
 use crate::ir::{Inputs, NodeId, Op, Origin, Rep};
 
-const MAX_PEELED_LOOP: usize = 200;
-/// How many instructions inlining and peeling may add to one graph.
-pub(super) const MAX_COPIED_INSTRUCTIONS: usize = 1200;
-
 impl Builder<'_> {
     pub(super) fn build_body(&mut self) {
         self.build_body_from(Offset(0));
@@ -78,8 +74,9 @@ impl Builder<'_> {
     fn build_loop(&mut self, body: &Loop) {
         let size = body.end.index() - body.header.index();
         let is_worth_peeling = body.is_innermost
-            && size <= MAX_PEELED_LOOP
-            && self.copied_instructions + size <= MAX_COPIED_INSTRUCTIONS;
+            && size <= self.budget.peeled_loop
+            && self.copied_instructions + size <= self.budget.total
+            && self.graph.size() <= self.budget.nodes;
         // The first iteration checks and loads what no later one has to.
         if is_worth_peeling && self.allows(Rule::PeelLoop) {
             let before = self.copied_instructions;

@@ -1,20 +1,14 @@
 //! Building a callee's body in place of its call.
 
 use super::calls::{Invocation, Purpose};
-use super::control::MAX_COPIED_INSTRUCTIONS;
 use super::{Builder, Flow, Frame};
 use crate::broker::FunctionView;
 use crate::gate::Rule;
 use crate::ir::{HeapRef, NodeId, Op};
 
-/// A function this short costs no more code than its call, so it needs neither heat nor budget.
-const SMALL_FUNCTION: usize = 16;
-const MAX_INLINED_FUNCTION: usize = 160;
 const MAX_DEPTH: usize = 8;
 /// Rarer calls are not worth their code.
 const MIN_FREQUENCY: f64 = 0.1;
-/// Even small functions stop being inlined once the graph has this many nodes.
-const MAX_GRAPH_SIZE: usize = 20_000;
 
 impl Builder<'_> {
     pub(super) fn decide_to_inline(
@@ -23,13 +17,13 @@ impl Builder<'_> {
         invocation: Invocation<'_>,
     ) -> Option<FunctionView> {
         let is_recursive = self.frames.iter().any(|frame| frame.function == function);
-        (!is_recursive && self.frames.len() <= MAX_DEPTH && self.graph.size() <= MAX_GRAPH_SIZE)
+        (!is_recursive && self.frames.len() <= MAX_DEPTH && self.graph.size() <= self.budget.nodes)
             .then_some(())?;
         let view = self.broker.function(function);
         let size = view.code.instructions.len();
-        let is_worth_it = size <= SMALL_FUNCTION
-            || (size <= MAX_INLINED_FUNCTION
-                && self.copied_instructions + size <= MAX_COPIED_INSTRUCTIONS
+        let is_worth_it = size <= self.budget.small_function
+            || (size <= self.budget.inlined_function
+                && self.copied_instructions + size <= self.budget.total
                 && self.frame().frequency * invocation.frequency >= MIN_FREQUENCY);
         let rule = match invocation.purpose {
             Purpose::Call => Rule::InlineFunction,
@@ -48,7 +42,9 @@ impl Builder<'_> {
         invocation: Invocation<'_>,
     ) -> Flow<NodeId> {
         let (code, origin) = (view.code.clone(), self.graph.current_origin);
-        self.copied_instructions += code.instructions.len();
+        if code.instructions.len() > self.budget.small_function {
+            self.copied_instructions += code.instructions.len();
+        }
         let outer_state = self.state_after_call(
             (invocation.purpose == Purpose::Construct).then_some(invocation.this),
             false,

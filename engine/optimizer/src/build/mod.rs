@@ -6,6 +6,7 @@
 //! twice. It alone threads the effect and control chains.
 
 mod allocation;
+mod budget;
 mod builtins;
 mod calls;
 mod control;
@@ -27,6 +28,7 @@ use crate::Request;
 use crate::broker::{Broker, FunctionView};
 use crate::gate::{Gate, Rule};
 use crate::ir::{Constant, Field, Graph, HeapRef, NodeId, Op, Origin, Parameter};
+use budget::Budget;
 use state::State;
 
 /// Says that control does not get past what was just built.
@@ -46,6 +48,7 @@ struct Builder<'a> {
     exits: Vec<NodeId>,
     /// The function of each closure that the graph allocates.
     closures: FxHashMap<NodeId, HeapRef>,
+    budget: Budget,
     /// How many instructions were inlined or peeled.
     copied_instructions: usize,
     /// How many nodes may allocate. A loop that adds none needs no poll.
@@ -119,6 +122,7 @@ pub(crate) fn build_graph(
         frames: vec![Frame::new(request.function, view, None, 1.0)],
         exits: Vec::new(),
         closures: FxHashMap::default(),
+        budget: Budget::new(options),
         copied_instructions: 0,
         allocations: 0,
     };

@@ -54,6 +54,19 @@ impl Builder<'_> {
             Some(cases) => self.dispatch_on_shape(receiver, &cases, |builder, receiver, access| {
                 builder.load_property(receiver, access, &feedback)
             }),
+            None if feedback.is_megamorphic && self.allows(Rule::ProbeSharedCache) => {
+                let name = self.graph.cell(feedback.name);
+                let cached = self.emit(Op::ProbeSharedCache(feedback.name_hash), &[receiver, name]);
+                let is_hit = self.emit(Op::Is(TypeTest::NotHole), &[cached]);
+                let on_miss = |builder: &mut Self| {
+                    Ok(builder.emit_call(Op::JsGetProperty(feedback.name), &[receiver]))
+                };
+                self.if_else(
+                    is_hit,
+                    |builder| Ok(builder.emit(Op::Refine(TypeTest::NotHole), &[cached])),
+                    on_miss,
+                )
+            }
             None => Ok(self.emit_call(Op::JsGetProperty(feedback.name), &[receiver])),
         }
     }

@@ -4,8 +4,9 @@
 //! and each user finds that out when a pass reaches it and calls [`Graph::resolve_inputs`].
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -44,6 +45,8 @@ struct Node {
 #[derive(Clone)]
 pub struct Graph {
     nodes: PrimaryMap<NodeId, Node>,
+    /// Says what the operators do, without touching the nodes.
+    is_replaced: EntitySet<NodeId>,
     constants: FxHashMap<Op, NodeId>,
     pub start: NodeId,
     pub end: NodeId,
@@ -57,12 +60,17 @@ pub struct Graph {
     pub(crate) typer: Option<Typer>,
     /// Grows with each change, so that a pass can tell when it has reached a fixed point.
     pub(crate) version: u64,
+    /// The latest order, and the version that it is of.
+    pub(super) known_order: Option<(u64, Rc<[NodeId]>)>,
+    /// The version that trimming has last left.
+    pub(crate) trimmed_version: Option<u64>,
 }
 
 impl Graph {
     pub fn new(origin: Origin) -> Graph {
         let mut graph = Graph {
             nodes: PrimaryMap::with_capacity(256),
+            is_replaced: EntitySet::new(),
             constants: FxHashMap::default(),
             start: NodeId(0),
             end: NodeId(1),
@@ -72,6 +80,8 @@ impl Graph {
             current_origin: origin,
             typer: None,
             version: 0,
+            known_order: None,
+            trimmed_version: None,
         };
         graph.add(Op::Start, Inputs::default());
         graph.add(Op::End, Inputs::default());
@@ -269,6 +279,9 @@ impl Graph {
             effects,
             controls,
         });
+        if let Op::Replaced = op {
+            self.is_replaced.insert(node);
+        }
         let node = &mut self.nodes[node];
         (node.op, (node.inputs, node.starts)) = (op, packed);
         self.version += 1;
@@ -293,11 +306,13 @@ impl Graph {
     /// Changes the operator to one that has the same groups of inputs.
     pub fn set_op(&mut self, node: NodeId, op: Op) {
         self.nodes[node].op = op;
+        self.version += 1;
     }
 
     pub fn set_value(&mut self, node: NodeId, index: usize, value: NodeId) {
         assert!(index < self.values(node).len());
         self.nodes[node].inputs[index] = value;
+        self.version += 1;
     }
 
     /// Gives the node's users another value, and takes the node off the effect chain.
@@ -320,6 +335,7 @@ impl Graph {
         let node = self.add(op, Inputs { values, effects, controls, ..Inputs::default() });
         let position = self.group(user, 3).start;
         self.nodes[user].inputs[position] = node;
+        self.version += 1;
         node
     }
 
@@ -335,18 +351,22 @@ impl Graph {
     /// Points the node's inputs past all nodes that were replaced.
     #[inline]
     pub fn resolve_inputs(&mut self, node: NodeId) {
-        for position in 0..self.inputs(node).len() {
-            let mut input = self.inputs(node)[position];
-            while matches!(self.nodes[input].op, Op::Replaced) {
-                let [.., effects, controls] = self.nodes[node].starts;
-                input = match position as u32 {
-                    position if position >= controls => self.control(input),
-                    position if position >= effects => self.effect(input),
-                    _ => self.value(input, 0),
-                };
-                self.nodes[node].inputs[position] = input;
-            }
+        if self.inputs(node).iter().any(|&input| self.is_replaced.contains(input)) {
+            (0..self.inputs(node).len()).for_each(|position| self.resolve_input(node, position));
         }
+    }
+
+    fn resolve_input(&mut self, node: NodeId, position: usize) {
+        let [.., effects, controls] = self.nodes[node].starts;
+        let mut input = self.inputs(node)[position];
+        while self.is_replaced.contains(input) {
+            input = match position as u32 {
+                position if position >= controls => self.control(input),
+                position if position >= effects => self.effect(input),
+                _ => self.value(input, 0),
+            };
+        }
+        self.nodes[node].inputs[position] = input;
     }
 }
 

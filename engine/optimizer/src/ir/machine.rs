@@ -159,8 +159,10 @@ pub enum External {
     PrototypeTable,
     /// 256 words: the string of each Latin-1 unit, or zero.
     UnitStrings,
-    /// A byte that is set when an assumption of this code breaks.
-    Invalidated,
+    /// The megamorphic cache's table for loads.
+    ProbeTable,
+    /// A word that is all ones until an assumption of this code breaks, and then zero.
+    ValidityMask,
     /// 32 bits: how many more deopt sites to pass before a forced deopt.
     DeoptCountdown,
     /// What a value that is no function has in place of a function's shared part.

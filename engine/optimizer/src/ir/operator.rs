@@ -147,6 +147,9 @@ operators! {
     SameValue => simplified(&[T, T], B).ordered();
     /// What a call of the value goes through, whether or not it is a function.
     SharedOf => simplified(&[T], T);
+    /// From a receiver and a name with this hash: the property, or the hole if the megamorphic
+    /// cache does not have it at hand.
+    ProbeSharedCache(_: u32) => simplified(&[T, T], T).reading(Regions::ALL);
     /// The value, and the prototype to look for.
     HasPrototype => simplified(&[T, T], B).reading(Regions::of_field(FieldKind::Shape));
 

@@ -1,6 +1,8 @@
 //! The order in which passes visit nodes.
 
-use cranelift_entity::EntitySet;
+use std::rc::Rc;
+
+use cranelift_entity::{EntityRef, EntitySet};
 
 use super::{Graph, NodeId, Op};
 
@@ -14,36 +16,50 @@ impl Graph {
     }
 
     /// Every live node, each after its inputs other than back edges. Resolves all inputs.
-    pub fn order(&mut self) -> Vec<NodeId> {
+    pub fn order(&mut self) -> Rc<[NodeId]> {
+        match &self.known_order {
+            Some((version, order)) if *version == self.version => order.clone(),
+            _ => {
+                let order: Rc<[NodeId]> = self.walk().into();
+                self.known_order = Some((self.version, order.clone()));
+                order
+            }
+        }
+    }
+
+    fn walk(&mut self) -> Vec<NodeId> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Progress {
+            Unseen,
+            Entered,
+            Ordered,
+        }
         let mut order = Vec::with_capacity(self.size());
-        let mut seen = EntitySet::with_capacity(self.size());
-        let mut roots = vec![self.end];
-        // Each entry has how many of the node's inputs are left to visit.
-        let mut stack: Vec<(NodeId, usize)> = Vec::new();
-        while let Some(root) = roots.pop() {
-            let mut next = Some(root);
-            loop {
-                if let Some(node) = next.take().filter(|&node| seen.insert(node)) {
-                    self.resolve_inputs(node);
-                    stack.push((node, self.inputs(node).len()));
+        let mut progress = vec![Progress::Unseen; self.size()];
+        let (mut roots, mut stack) = (vec![self.end], Vec::new());
+        while let Some(node) =
+            stack.last().copied().or_else(|| roots.pop().inspect(|&root| stack.push(root)))
+        {
+            if progress[node.index()] != Progress::Unseen {
+                if std::mem::replace(&mut progress[node.index()], Progress::Ordered)
+                    == Progress::Entered
+                {
+                    order.push(node);
                 }
-                let Some((node, left)) = stack.last_mut() else { break };
-                if *left == 0 {
-                    order.push(*node);
-                    stack.pop();
-                    continue;
+                stack.pop();
+                continue;
+            }
+            progress[node.index()] = Progress::Entered;
+            self.resolve_inputs(node);
+            let (back_edge, first) = (self.back_edge(node), stack.len());
+            // Control and effects end up on top, which keeps close to the program's own order.
+            for (position, &input) in self.inputs(node).iter().enumerate() {
+                if progress[input.index()] == Progress::Unseen {
+                    if back_edge == Some(position) { &mut roots } else { &mut stack }.push(input);
                 }
-                // Control and effects come first, which keeps close to the program's own order.
-                let (count, is_join) =
-                    (self.inputs(*node).len(), matches!(self.op(*node), Op::End | Op::Merge));
-                let position = if is_join { count - *left } else { *left - 1 };
-                *left -= 1;
-                let input = self.inputs(*node)[position];
-                if self.back_edge(*node) == Some(position) {
-                    roots.push(input)
-                } else {
-                    next = Some(input)
-                }
+            }
+            if let Op::End | Op::Merge = self.op(node) {
+                stack[first..].reverse();
             }
         }
         order
@@ -53,7 +69,9 @@ impl Graph {
     pub fn used_values(&self, order: &[NodeId]) -> EntitySet<NodeId> {
         let mut used = EntitySet::with_capacity(self.size());
         for &node in order {
-            used.extend(self.values(node).iter().copied().chain(self.context(node)));
+            for value in self.values(node).iter().copied().chain(self.context(node)) {
+                used.insert(value);
+            }
         }
         used
     }

@@ -25,7 +25,7 @@ pub(super) fn insert_conversions(compilation: &mut Compilation<'_>) {
         converted: FxHashMap::default(),
         takes_all_as_signed,
     };
-    for node in order {
+    for &node in order.iter() {
         let row = converter.graph.op(node).row();
         for index in 0..converter.graph.values(node).len() {
             let converted = converter.convert(converter.graph.value(node, index), row.input(index));

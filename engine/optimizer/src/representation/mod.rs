@@ -29,7 +29,7 @@ enum Truncation {
 }
 
 pub(crate) fn select_representations(compilation: &mut Compilation<'_>) {
-    for node in compilation.graph.order() {
+    for &node in compilation.graph.order().iter() {
         fuse_overflow_check(compilation, node);
     }
     let order = trim(&mut compilation.graph);
@@ -55,7 +55,7 @@ pub(crate) fn select_representations(compilation: &mut Compilation<'_>) {
             }
         }
     }
-    for &node in &order {
+    for &node in order.iter() {
         match selected[node] {
             Op::Replaced => compilation.graph.replace(node, compilation.graph.value(node, 0)),
             op => compilation.graph.set_op(node, op),

@@ -27,7 +27,8 @@ pub(crate) fn install_typer(graph: &mut Graph, options: &Options) {
     graph.typer = Some(typer);
     let order = graph.order();
     let typed: Vec<_> = order
-        .into_iter()
+        .iter()
+        .copied()
         .filter(|&node| graph.op(node).row().output != crate::ir::Rep::None)
         .collect();
     let proved: Vec<_> = typed.iter().map(|&node| graph.type_of(node)).collect();
@@ -120,6 +121,7 @@ impl Typer {
                 input(0).without(Type::HOLE).union_if(Type::UNDEFINED, input(0).maybe(Type::HOLE))
             }
             Op::Allocate(allocation) => Type::of_class(allocation.class),
+            Op::ProbeSharedCache(_) => Type::VALUE.union(Type::HOLE),
             Op::LoadField(field) => field.content(),
             Op::LoadElement(elements) => elements.content(),
             Op::Shape(_) => Type::integers(0.0, i32::MAX.into()),

@@ -181,7 +181,8 @@ impl Lowering<'_> {
     pub(super) fn poll(&mut self, is_entry: bool) {
         let asm = &mut self.asm;
         let (slow, done) = (asm.inner_label(true), asm.inner_label(false));
-        if self.options.counts_steps() {
+        let counts_steps = self.options.counts_steps();
+        if counts_steps {
             let steps = asm.load_external(Memory::Word64, External::Steps);
             let steps = asm.int(IntOp::Add, steps, 1i64);
             asm.store_external(Memory::Word64, External::Steps, steps);
@@ -189,10 +190,16 @@ impl Lowering<'_> {
             let is_early = asm.compare(Condition::UnsignedLess, steps, next_polled);
             asm.goto_if(is_early, false, slow);
         }
-        let (stack_pointer, limit) =
-            (asm.op(Op::StackPointer, &[]), asm.load_external(Memory::Word64, External::PollLimit));
-        let is_due = asm.compare(Condition::UnsignedLess, stack_pointer, limit);
-        asm.end(super::Terminator::Branch(is_due, slow, done));
+        // Counted steps reach the slow path often enough for the collector.
+        if is_entry || !counts_steps {
+            let (stack_pointer, limit) = (
+                asm.op(Op::StackPointer, &[]),
+                asm.load_external(Memory::Word64, External::PollLimit),
+            );
+            let is_due = asm.compare(Condition::UnsignedLess, stack_pointer, limit);
+            asm.goto_if(is_due, true, slow);
+        }
+        asm.goto(done, &[]);
         asm.bind(slow);
         asm.call(if is_entry { Helper::PollAtEntry } else { Helper::Poll }, &[]);
         asm.goto(done, &[]);

@@ -1,6 +1,7 @@
 //! The operators that read, write and allocate cells.
 
-use birdstrike_base::layout::{ElementKind, flags, header, string};
+use birdstrike_base::layout::{ElementKind, flags, header, probe, string};
+use birdstrike_base::tags;
 
 use super::super::Value;
 use super::super::assembler::Assembler;
@@ -49,6 +50,9 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
             });
             return None;
         }
+        (Op::ProbeSharedCache(hash), &[receiver, name]) => {
+            probe_shared_cache(asm, receiver, name, hash)
+        }
         (Op::HasPrototype, &[value, prototype]) => has_prototype(asm, value, prototype),
         (Op::StrictEqual, &[left, right]) => strict_equal(asm, left, right),
         (Op::SameValue, _) => {
@@ -87,6 +91,39 @@ fn purify_if_typed(asm: &mut Assembler, elements: Elements, value: Value) -> Val
     } else {
         value
     }
+}
+
+fn probe_shared_cache(asm: &mut Assembler, receiver: Value, name: Value, hash: u32) -> Value {
+    let (miss, done) = (asm.inner_label(true), asm.inner_label(false));
+    let is_cell = asm.test(TypeTest::Cell, receiver);
+    asm.goto_if(is_cell, false, miss);
+    let (shape, table) =
+        (asm.load_field(receiver, Field::SHAPE), asm.constant(Op::External(External::ProbeTable)));
+    let sum = asm.int(IntOp::Add, shape, u64::from(hash % probe::ENTRIES));
+    let position = asm.int(IntOp::And, sum, u64::from(probe::ENTRIES - 1));
+    let entry = asm.indexed(table, position, probe::SIZE);
+    for (memory, offset, expected) in
+        [(Memory::Word32, probe::SHAPE, shape), (Memory::Word64, probe::KEY, name)]
+    {
+        let actual = asm.load(memory, entry, offset, Regions::ENGINE);
+        let matches = asm.equal(actual, expected);
+        asm.goto_if(matches, false, miss);
+    }
+    let offset = asm.load(Memory::Word32, entry, probe::OFFSET, Regions::ENGINE);
+    let is_own = asm.compare(Condition::NotEqual, offset, 0i64);
+    let own = |asm: &mut Assembler| {
+        let address = asm.indexed(receiver, offset, 1);
+        asm.load(Memory::Tagged, address, 0, Regions::ALL)
+    };
+    let value = asm.choose(is_own, own, |asm| {
+        asm.load(Memory::Tagged, entry, probe::CONSTANT, Regions::ENGINE)
+    });
+    asm.goto(done, &[value]);
+    asm.bind(miss);
+    let hole = asm.word(tags::HOLE);
+    asm.goto(done, &[hole]);
+    asm.bind(done);
+    asm.parameter(done, Rep::Tagged)
 }
 
 fn has_prototype(asm: &mut Assembler, value: Value, prototype: Value) -> Value {

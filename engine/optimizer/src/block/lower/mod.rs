@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::assembler::Assembler;
 use super::{Cause, CauseId, Exit, ExitId, Label, Program, Terminator, Value};
 use crate::ir::{
-    BlockId, External, Graph, Memory, NodeId, Op, Reason, StateUse, Vocabulary, Width,
+    BlockId, External, Graph, IntOp, Memory, NodeId, Op, Reason, StateUse, Vocabulary, Width,
 };
 use crate::schedule::Schedule;
 
@@ -187,15 +187,16 @@ impl Lowering<'_> {
             reason: Reason::AfterCall,
             origin: self.graph.origin(call),
         });
-        if !is_caught {
-            let has_thrown = self.asm.equal(result, tags::EXCEPTION);
-            self.asm.deoptimize_if(has_thrown, true, cause);
-        }
-        if self.may_be_invalidated {
-            let flag = self.asm.load_external(Memory::Uint8, External::Invalidated);
-            let is_valid = self.asm.equal(flag, 0i64);
-            self.asm.deoptimize_if(is_valid, false, cause);
-        }
+        // The exception sentinel is zero too, so one test of the masked result covers both.
+        let mask = self
+            .may_be_invalidated
+            .then(|| self.asm.load_external(Memory::Word64, External::ValidityMask));
+        let word = match mask {
+            Some(mask) if !is_caught => self.asm.int(IntOp::And, result, mask),
+            _ => mask.unwrap_or(result),
+        };
+        let must_leave = self.asm.equal(word, tags::EXCEPTION);
+        self.asm.deoptimize_if(must_leave, true, cause);
     }
 }
 

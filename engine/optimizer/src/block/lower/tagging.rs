@@ -23,23 +23,10 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
         }
         Op::Not => asm.int(IntOp::Xor, value, 1i64),
         Op::IsShape(shapes) => {
-            let matches: Vec<_> =
-                shapes.iter().map(|shape| asm.equal(value, i64::from(shape.0))).collect();
-            matches.into_iter().reduce(|a, b| asm.int(IntOp::Or, a, b))?
+            asm.is_one_of(value, &shapes.iter().map(|shape| shape.0).collect::<Vec<_>>())
         }
         Op::IsElementKind(kinds) => {
-            let (first, run) =
-                (i64::from(kinds.0.trailing_zeros()), kinds.0 >> kinds.0.trailing_zeros());
-            if run == 1 {
-                asm.equal(value, first)
-            } else if (run + 1).is_power_of_two() {
-                let position = asm.int(IntOp::Subtract, value, first);
-                asm.compare(Condition::UnsignedLess, position, i64::from(run.count_ones()))
-            } else {
-                let set = asm.int32(kinds.0.into());
-                let shifted = asm.int(IntOp::ShiftRightUnsigned, set, value);
-                asm.has_bits(shifted, 1, true)
-            }
+            asm.is_one_of(value, &kinds.iter().map(|kind| kind as u32).collect::<Vec<_>>())
         }
         Op::IsDoubleHole => {
             let bits = asm.convert(Conversion::Float64ToBits, value);
@@ -148,6 +135,33 @@ impl Assembler {
                 self.choose(is_cell, |asm| asm.test_cell(test, value), of_other)
             }
         }
+    }
+
+    /// Tests a 32-bit value against distinct members, in as few instructions as their spread allows.
+    fn is_one_of(&mut self, value: Value, members: &[u32]) -> Value {
+        let first = members.iter().copied().min().expect("sets are not empty");
+        let span = members.iter().map(|member| member - first + 1).max().unwrap_or(1);
+        if members.len() == 1 || span >= u64::BITS {
+            let matches: Vec<_> =
+                members.iter().map(|&member| self.equal(value, u64::from(member))).collect();
+            return matches
+                .into_iter()
+                .reduce(|a, b| self.int(IntOp::Or, a, b))
+                .expect("sets are not empty");
+        }
+        let (position, span_value) =
+            (self.int(IntOp::Subtract, value, u64::from(first)), self.int32(span.into()));
+        let is_in_span = self.compare(Condition::UnsignedLess, position, span_value);
+        if span as usize == members.len() {
+            return is_in_span;
+        }
+        let clamped = self.select(is_in_span, position, span_value);
+        let (set, count) = (
+            self.word(members.iter().fold(0, |set, member| set | 1 << (member - first))),
+            self.convert(Conversion::Uint32ToWord64, clamped),
+        );
+        let shifted = self.int(IntOp::ShiftRightUnsigned, set, count);
+        self.has_bits(shifted, 1, true)
     }
 
     /// Tests a value that is known to be a cell.

@@ -1,0 +1,38 @@
+//! How much inlining and loop peeling may copy into one graph.
+
+use birdstrike_base::options::Options;
+
+/// In bytecode instructions, but for `nodes`.
+pub(super) struct Budget {
+    /// A function this short costs about as much code as its call, so it needs no heat.
+    pub small_function: usize,
+    pub inlined_function: usize,
+    pub peeled_loop: usize,
+    /// All that is copied, less small functions.
+    pub total: usize,
+    /// Nothing more is copied into a graph that has this many nodes.
+    pub nodes: usize,
+}
+
+impl Budget {
+    pub fn new(options: &Options) -> Budget {
+        if options.eager {
+            // Eager code runs only a few times, so compiling it is nearly all that it costs.
+            Budget {
+                small_function: 16,
+                inlined_function: 48,
+                peeled_loop: 48,
+                total: 96,
+                nodes: 500,
+            }
+        } else {
+            Budget {
+                small_function: 16,
+                inlined_function: 160,
+                peeled_loop: 200,
+                total: 900,
+                nodes: 5000,
+            }
+        }
+    }
+}
