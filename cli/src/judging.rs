@@ -25,7 +25,7 @@ pub struct JudgingFlags {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    limits: LimitFlags,
+    pub limits: LimitFlags,
 }
 
 impl JudgingFlags {

@@ -5,6 +5,7 @@
 mod commands;
 mod engine_flags;
 mod exit;
+mod input;
 mod judging;
 mod output;
 
@@ -12,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{check, faults, fuzz, generate, run};
+use commands::{blame, check, faults, fuzz, generate, reduce, run};
 use exit::Exit;
 
 /// Differential testing and fuzzing for JavaScript JIT engines
@@ -28,9 +29,9 @@ Example:
   birdstrike fuzz --time 30s
 
 Exit codes:
-  0  no finding
+  0  no finding; for reduce and blame, done
   1  a finding; for run, an uncaught exception
-  2  bad usage, an unreadable file or a syntax error; for run, also a limit
+  2  bad usage, an unreadable file, a syntax error, nothing to reduce or blame; for run, also a limit
   3  no finding, but too little was compared";
 
 #[derive(Subcommand)]
@@ -39,6 +40,10 @@ enum Command {
     Fuzz(fuzz::Arguments),
     /// Give each file a verdict, with a diff
     Check(check::Arguments),
+    /// Shrink a failing program, and keep its failure
+    Reduce(reduce::Arguments),
+    /// Name the phase and the rewrite that make a program fail
+    Blame(blame::Arguments),
     /// Run JavaScript files, which share one global scope
     Run(run::Arguments),
     /// Print or write generated programs
@@ -54,6 +59,8 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Fuzz(arguments) => fuzz::execute(arguments),
         Command::Check(arguments) => check::execute(arguments),
+        Command::Reduce(arguments) => reduce::execute(arguments),
+        Command::Blame(arguments) => blame::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
         Command::Gen(arguments) => generate::execute(arguments),
         Command::Faults(arguments) => faults::execute(arguments),

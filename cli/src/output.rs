@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use birdstrike_oracle::internal::printable;
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// Writes a result and a line end. A closed pipe is no error, so the exit code still counts.
 pub fn result(text: impl Display) -> io::Result<()> {
@@ -22,6 +23,12 @@ pub fn note(text: impl Display) {
 
 pub fn error(text: impl Display) {
     note(format_args!("error: {}", printable(&text.to_string())));
+}
+
+/// A status line on standard error. It shows only on a terminal, and goes when it is dropped.
+pub fn live_line() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed_precise}  {wide_msg}");
+    ProgressBar::new_spinner().with_style(style.expect("the template is valid"))
 }
 
 pub fn path(path: &Path) -> String {

@@ -40,25 +40,21 @@ pub enum HeaderError {
     Value { key: String, problem: String },
 }
 
-impl Header {
-    pub(crate) fn new(
-        settings: &Settings,
-        verdict: Verdict,
-        expected: Vec<String>,
-        actual: Vec<String>,
-    ) -> Self {
+/// A header that names the settings, and no outcome.
+impl From<&Settings> for Header {
+    fn from(settings: &Settings) -> Self {
         Header {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            verdict: Some(verdict),
             subject: settings.subject.clone(),
             fault: settings.fault.map(|fault| fault.name().to_owned()),
             configuration: settings.configuration.clone(),
             limits: settings.limits,
-            expected,
-            actual,
+            ..Header::default()
         }
     }
+}
 
+impl Header {
     /// Reads the header among the comments that `source` starts with, if it has one.
     pub fn read(source: &str) -> Result<Option<Header>, HeaderError> {
         let Some((mark, fields)) = locate(source).map(|lines| (lines[0], lines[1..].to_vec()))

@@ -32,7 +32,7 @@ pub struct Judgement {
     pub history: Option<WorkerHistory>,
     expected: Option<usize>,
     actual: Option<usize>,
-    settings: Settings,
+    pub(crate) settings: Settings,
 }
 
 impl Judgement {
@@ -102,7 +102,8 @@ impl Judgement {
         let mut settings = self.settings.clone();
         let failed = self.actual().filter(|run| !std::ptr::eq(*run, self.reference()));
         settings.configuration = failed.and_then(|run| run.configuration.clone());
-        Header::new(&settings, self.verdict, excerpt(expected).collect(), excerpt(actual).collect())
+        let (expected, actual) = (excerpt(expected).collect(), excerpt(actual).collect());
+        Header { verdict: Some(self.verdict), expected, actual, ..Header::from(&settings) }
     }
 }
 

@@ -26,6 +26,8 @@ mod observation;
 mod plan;
 mod settings;
 mod text;
+#[cfg(feature = "jury")]
+mod triage;
 mod trial;
 mod verdict;
 #[cfg(feature = "jury")]
@@ -52,6 +54,8 @@ pub mod internal {
     pub use crate::limits::{LimitFlags, parse_duration};
     pub use crate::settings::parse_fault;
     pub use crate::text::{ReadError, fingerprint, printable, read_source};
+    #[cfg(feature = "jury")]
+    pub use crate::triage::{Blame, Confidence, Failure, WrongRewrite};
     #[cfg(feature = "jury")]
     pub use crate::workers::{Watched, watch};
 }

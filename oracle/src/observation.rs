@@ -160,6 +160,26 @@ pub struct Observation {
     pub globals: BTreeMap<String, u64>,
     pub touches: Vec<Touch>,
     pub activity: Activity,
+    /// Recorded only for blame.
+    pub(crate) compilations: Vec<Compilation>,
+}
+
+/// One run of the optimizer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Compilation {
+    pub function: String,
+    pub rewrites: Vec<FiredRewrite>,
+    /// Each phase, with the IR after it.
+    pub listings: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct FiredRewrite {
+    pub rule: String,
+    pub phase: String,
+    /// The function that it applied to, which may have been inlined.
+    pub function: String,
+    pub line: u32,
 }
 
 impl Observation {

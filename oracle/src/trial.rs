@@ -184,13 +184,8 @@ impl<'a, R: Runner> Trial<'a, R> {
         configuration: &Option<Configuration>,
         limits: Limits,
     ) -> Result<Observation, R::Error> {
-        self.runner.observe(Request {
-            engine,
-            configuration: configuration.clone().unwrap_or_default(),
-            fault: self.settings.fault.map(|fault| fault.name().to_owned()),
-            limits,
-            source: self.source.to_owned(),
-        })
+        let request = Request::new(engine, configuration.as_ref(), self.settings, self.source);
+        self.runner.observe(Request { limits, ..request })
     }
 }
 

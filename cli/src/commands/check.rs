@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use birdstrike_oracle::internal::{printable, read_source};
-use birdstrike_oracle::{Header, Judgement, Run, Settings, Worker};
+use birdstrike_oracle::internal::printable;
+use birdstrike_oracle::{Judgement, Run, Settings, Worker};
 use serde_json::json;
 use walkdir::WalkDir;
 
 use crate::exit::{Exit, Outcome};
-use crate::judging::JudgingFlags;
+use crate::input::{Input, InputFlags};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -22,18 +22,15 @@ Examples:
   birdstrike check program.js
   birdstrike check --plan thorough --json corpus/seeds")]
 pub struct Arguments {
-    /// Files, and folders to search for .js files
+    /// JavaScript files, cargo-fuzz artifacts, and folders to search for .js files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Leave off the planted fault that a finding's comment names
-    #[arg(long, conflicts_with = "fault")]
-    no_fault: bool,
     #[command(flatten)]
-    judging: JudgingFlags,
+    input: InputFlags,
 }
 
 pub fn execute(arguments: Arguments) -> Outcome {
-    arguments.judging.apply_to(Settings::default())?;
+    arguments.input.judging.apply_to(Settings::default())?;
     let mut exit = Exit::Clean;
     let mut files = Vec::new();
     for path in &arguments.paths {
@@ -45,10 +42,10 @@ pub fn execute(arguments: Arguments) -> Outcome {
 
     let mut counts = BTreeMap::<_, u64>::new();
     let judge = |worker: &mut Worker, file: &PathBuf| judge_file(worker, file, &arguments);
-    arguments.judging.pool()?.for_each(&files, judge, |file, result| {
+    arguments.input.judging.pool()?.for_each(&files, judge, |file, result| {
         match result {
             Ok(judgement) => {
-                let show = if arguments.judging.json { as_json } else { as_text };
+                let show = if arguments.input.judging.json { as_json } else { as_text };
                 output::result(show(file, &judgement))?;
                 *counts.entry(judgement.verdict).or_default() += 1;
                 exit = exit.worst(Exit::for_verdict(judgement.verdict));
@@ -96,13 +93,8 @@ fn judge_file(
     file: &Path,
     arguments: &Arguments,
 ) -> Result<Judgement, String> {
-    let source = read_source(file).map_err(|error| error.to_string())?;
-    let mut judge = || -> Outcome<Judgement> {
-        let mut header = Header::read(&source)?.unwrap_or_default();
-        header.fault.take_if(|_| arguments.no_fault);
-        Ok(worker.judge(&source, &arguments.judging.apply_to(header.settings()?)?)?)
-    };
-    judge().map_err(|error| format!("{}: {error}", file.display()))
+    let Input { source, settings } = arguments.input.read(file)?;
+    worker.judge(&source, &settings).map_err(|error| format!("{}: {error}", file.display()))
 }
 
 fn as_text(file: &Path, judgement: &Judgement) -> String {

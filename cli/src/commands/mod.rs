@@ -1,7 +1,9 @@
 //! One module for each command, with its `Arguments` and its `execute`.
 
+pub mod blame;
 pub mod check;
 pub mod faults;
 pub mod fuzz;
 pub mod generate;
+pub mod reduce;
 pub mod run;

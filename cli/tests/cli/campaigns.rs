@@ -48,6 +48,23 @@ fn a_planted_fault_is_found_and_replays_with_no_flag() {
     let original = format!("{}/original.js", first_finding(&summary));
     sandbox.run(&format!("check {original}")).exits(1).prints("miscompile");
     sandbox.run(&format!("check --no-fault {original}")).exits(0);
+
+    assert_eq!(summary["findings"][0]["phase"], "graph-building");
+    let reduced = summary["findings"][0]["reduced"].as_str().unwrap();
+    assert!(sandbox.read(reduced).len() * 4 < sandbox.read(&original).len());
+    sandbox.run(&format!("check {reduced}")).exits(1).prints("miscompile");
+    sandbox.run(&format!("check --no-fault {reduced}")).exits(0);
+    assert!(!sandbox.path("birdstrike-out/pending").exists());
+}
+
+#[test]
+fn resuming_catches_up_on_reductions() {
+    let sandbox = Sandbox::new();
+    let fuzz = format!("{AGAINST_BOA} --programs 500 --stop-on-first --no-reduce");
+    let reduced = format!("{}/reduced.js", first_finding(&sandbox.run(&fuzz).exits(1).json()));
+    assert!(!sandbox.path(&reduced).exists());
+    sandbox.run(&format!("{AGAINST_BOA} --programs 1")).exits(1).complains(&reduced);
+    sandbox.run(&format!("check {reduced}")).exits(1);
 }
 
 #[test]
@@ -86,7 +103,8 @@ fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
     let program = sandbox.run(&format!("gen --seed {seed}")).exits(0).stdout;
     let header = sandbox.read(&original).strip_suffix(&program).unwrap().to_owned();
 
-    sandbox.write(&original, header + "print(1);");
+    sandbox.write(&original, header.clone() + "print(1);");
+    sandbox.write(&format!("{folder}/reduced.js"), header + "print(1);");
     // One step is too few for the next program to bring the finding back.
     let resumed = sandbox.run(&format!("{AGAINST_BOA} --programs 1 --max-steps 1")).exits(3).json();
     assert_eq!(resumed["fixed"][0]["id"], record["id"]);
@@ -95,9 +113,10 @@ fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
 #[test]
 fn oracle_faults_are_sampled_but_are_no_findings() {
     let sandbox = Sandbox::new();
-    let summary = sandbox.run("fuzz --json --plan quick --seed 1 --programs 40").exits(0).json();
-    let sample = summary["oracle_faults"][0]["path"].as_str().unwrap();
-    sandbox.run(&format!("check {sample}/original.js")).exits(0).prints("oracle-fault");
+    let summary = sandbox.run("fuzz --json --plan quick --seed 1 --programs 200").exits(0).json();
+    let samples = summary["oracle_faults"].as_array().unwrap();
+    let reduced = samples.iter().find_map(|sample| sample["reduced"].as_str()).unwrap();
+    sandbox.run(&format!("check {reduced}")).exits(0).prints("oracle-fault");
 }
 
 #[test]

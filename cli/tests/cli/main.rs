@@ -1,10 +1,12 @@
 //! Runs the `birdstrike` binary as users do.
 
+mod blame;
 mod campaigns;
 mod check;
 mod corpus;
 mod harness;
 #[cfg(target_os = "linux")]
 mod processes;
+mod reduce;
 mod run;
 mod usage;

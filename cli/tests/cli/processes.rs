@@ -37,12 +37,12 @@ fn busy_worker(parent: &Child) -> u32 {
     let is_busy_child = |status: Vec<String>| {
         status[1] == parent.id().to_string() && status[USER_TICKS].parse::<u32>().unwrap() >= 10
     };
-    wait_for(|| {
-        let names = fs::read_dir("/proc")
-            .unwrap()
-            .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-        names.filter_map(|name| name.parse().ok()).find(|&id| status(id).is_some_and(is_busy_child))
-    })
+    wait_for(|| processes().find(|&id| status(id).is_some_and(is_busy_child)))
+}
+
+fn processes() -> impl Iterator<Item = u32> {
+    let entries = fs::read_dir("/proc").unwrap();
+    entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
 }
 
 fn signal(name: &str, process: u32) {
@@ -80,4 +80,23 @@ fn a_campaign_locks_its_folder_and_ends_in_good_order_on_ctrl_c() {
     assert!(summary["seconds"].as_f64().unwrap() < 50.0);
     let position = format!("\"position\": {}", summary["programs"]);
     assert!(sandbox.read("birdstrike-out/campaign.json").contains(&position));
+}
+
+#[test]
+fn ctrl_c_leaves_a_reduction_with_its_best_result() {
+    let sandbox = Sandbox::with("a.js", "print('junk');\nprint('kept');\n");
+    sandbox.write("test.sh", "grep -q kept a.js || sleep 60");
+    let mut command = sandbox.command("reduce a.js -o best.js --timeout 2m -j 1 --test");
+    let reduction = command.arg("sh test.sh").stdout(Stdio::piped()).stderr(Stdio::piped());
+    let reduction = reduction.spawn().unwrap();
+    let is_sleeping = |id: u32| {
+        let line = fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap_or_default();
+        let folder = fs::read_link(format!("/proc/{id}/cwd")).unwrap_or_default();
+        line.starts_with("sleep") && folder.join("a.js").exists()
+    };
+    let sleeper = wait_for(|| processes().find(|&id| is_sleeping(id)));
+    signal("INT", reduction.id());
+    let output = Output::from(reduction.wait_with_output().unwrap()).exits(0).prints("kept");
+    assert_eq!(output.complains("interrupted").stdout, sandbox.read("best.js"));
+    wait_for(|| status(sleeper).is_none_or(|status| status[0] == "Z").then_some(()));
 }

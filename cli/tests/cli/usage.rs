@@ -3,7 +3,7 @@ use crate::harness::Sandbox;
 #[test]
 fn every_help_has_an_example() {
     let sandbox = Sandbox::new();
-    for command in ["", "fuzz", "check", "run", "gen", "faults", "faults list"] {
+    for command in ["", "fuzz", "check", "reduce", "blame", "run", "gen", "faults", "faults list"] {
         let help = sandbox.run(&format!("{command} --help")).exits(0).prints("Example");
         help.prints(&format!("\n  birdstrike {command}"));
     }

@@ -2,7 +2,7 @@
 //!
 //! It advances in rounds of a fixed size. Workers take the programs of a round in any order, and
 //! their results are merged in index order, so the findings do not depend on the number of workers.
-//! The clock only decides where the sequence is cut off.
+//! Reductions fall due at fixed places in the sequence. The clock only decides where it is cut off.
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -12,9 +12,10 @@ use std::time::{Duration, Instant};
 
 use birdstrike_generator::program_for_seed;
 use birdstrike_oracle::internal::read_source;
-use birdstrike_oracle::{Header, Judgement, Pool, Settings, Verdict, Worker, WorkerError};
+use birdstrike_oracle::{Judgement, Pool, Settings, Verdict, Worker, WorkerError};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, Pending};
+use crate::triage::{self, Allowance, Cause};
 use crate::{Error, Finding, Shard, Statistics, Stream};
 
 const ROUND_SIZE: u64 = 1024;
@@ -30,6 +31,7 @@ pub struct Campaign {
     pub programs: Option<u64>,
     pub time: Option<Duration>,
     pub stop_on_first: bool,
+    pub reduces: bool,
     /// Setting this ends the campaign in good order.
     pub stop: Arc<AtomicBool>,
 }
@@ -41,6 +43,9 @@ pub trait Observer {
     fn progressed(&mut self, statistics: &Statistics, findings: usize);
     /// The finding is on disk by now.
     fn found(&mut self, finding: &Finding);
+    fn reducing(&mut self, group: &Finding);
+    /// Gets the group that holds the reduced program, which may be an earlier one.
+    fn reduced(&mut self, group: &Finding);
 }
 
 pub struct Summary {
@@ -76,6 +81,7 @@ impl Campaign {
         }
 
         let Progress { folder, statistics, .. } = progress;
+        folder.pending().clear()?;
         Ok(Summary {
             start,
             elapsed: began.elapsed(),
@@ -122,64 +128,116 @@ impl Progress<'_> {
     }
 
     fn run_rounds(&mut self, pool: &mut Pool) -> Result<(), Error> {
-        let Campaign { settings, programs, stop, .. } = self.campaign;
-        let judge = |worker: &mut Worker, place: &Stream| {
-            let source = program_for_seed(place.program_seed());
-            worker.judge(&source, settings).map(|judgement| (source, judgement))
-        };
+        let Campaign { settings, programs, stop, stop_on_first, .. } = self.campaign;
+        let pending = self.folder.pending();
+        let examine =
+            |worker: &mut Worker, &place: &Stream| examine(worker, place, settings, &pending);
         loop {
+            self.reduce_what_is_due(pool)?;
             let left = programs.map_or(u64::MAX, |all| all - self.statistics.programs);
-            if left == 0 || stop.load(Ordering::Relaxed) {
+            if left == 0 || stop.load(Ordering::Relaxed) || *stop_on_first && self.has_found() {
                 return Ok(());
             }
             let next = self.next();
             let size = left.min(ROUND_SIZE - next.position % ROUND_SIZE);
             let round: Vec<Stream> = (0..size).map(|offset| next.advanced(offset)).collect();
-            pool.for_each(&round, judge, |&place, result| {
-                let (source, judgement) = result?;
-                self.merge(place, &source, &judgement)
+            pool.for_each(&round, examine, |&place, result| {
+                self.merge(place, result?)?;
+                let pauses = self.due().is_some() || *stop_on_first && self.has_found();
+                Ok::<_, Error>(if pauses {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                })
             })?;
         }
     }
 
-    fn merge(
-        &mut self,
-        place: Stream,
-        source: &str,
-        judgement: &Judgement,
-    ) -> Result<ControlFlow<()>, Error> {
+    fn has_found(&self) -> bool {
+        self.folder.findings.iter().any(|finding| finding.seen_in_this_run)
+    }
+
+    fn merge(&mut self, place: Stream, examined: Examined) -> Result<(), Error> {
+        let Examined { source, judgement, cause } = examined;
         if judgement.verdict == Verdict::OracleFault {
-            self.folder.oracle_faults.file(place, source, judgement)?;
-        } else if judgement.verdict.is_finding()
-            && let Some(finding) = self.folder.findings.file(place, source, judgement)?
-        {
-            self.observer.found(finding);
+            self.folder.oracle_faults.file(
+                place,
+                &source,
+                &judgement,
+                Cause::by_symptom(&judgement),
+            )?;
+        } else if judgement.verdict.is_finding() {
+            // Cut off before its blame, it would open a second group for what may be a known
+            // cause. It is then left for the next run, unless this one would end with no finding.
+            if cause.is_none() && open_findings(&self.folder).next().is_some() {
+                return Err(WorkerError::Stopped.into());
+            }
+            let cause = cause.unwrap_or_else(|| Cause::by_symptom(&judgement));
+            if let Some(finding) = self.folder.findings.file(place, &source, &judgement, cause)? {
+                self.observer.found(finding);
+            }
+            self.folder.pending().remove(place)?;
         }
-        self.statistics.add(source, judgement);
+        self.statistics.add(&source, &judgement);
         self.observer.progressed(&self.statistics, open_findings(&self.folder).count());
         if self.checkpointed.elapsed() >= CHECKPOINT_INTERVAL {
             self.checkpoint()?;
         }
-        if self.campaign.stop_on_first && judgement.verdict.is_finding() {
-            self.campaign.stop.store(true, Ordering::Relaxed);
-            return Ok(ControlFlow::Break(()));
-        }
-        Ok(ControlFlow::Continue(()))
+        Ok(())
     }
+
+    fn due(&self) -> Option<&Finding> {
+        let programs = self.next().position;
+        let finding = Allowance::FINDINGS.due(&self.folder.findings, programs);
+        let sample = || Allowance::ORACLE_FAULTS.due(&self.folder.oracle_faults, programs);
+        finding.or_else(sample).filter(|_| self.campaign.reduces)
+    }
+
+    fn reduce_what_is_due(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        while let Some(group) = self.due().cloned() {
+            self.checkpoint()?;
+            self.observer.reducing(&group);
+            let reproducer = triage::reproduce(pool, &group)?;
+            let Folder { findings, oracle_faults, .. } = &mut self.folder;
+            let groups = if group.verdict.is_finding() { findings } else { oracle_faults };
+            self.observer.reduced(groups.set_reduced(&group.id, reproducer)?);
+        }
+        Ok(())
+    }
+}
+
+/// All that a worker finds out about one program.
+struct Examined {
+    source: String,
+    judgement: Judgement,
+    /// Of a finding, unless the campaign was stopped first.
+    cause: Option<Cause>,
+}
+
+fn examine(
+    worker: &mut Worker,
+    place: Stream,
+    settings: &Settings,
+    pending: &Pending,
+) -> Result<Examined, Error> {
+    let source = program_for_seed(place.program_seed());
+    let judgement = worker.judge(&source, settings)?;
+    let mut cause = None;
+    if judgement.verdict.is_finding() {
+        pending.keep(place, &judgement.header().attach(&source))?;
+        cause = match Cause::by_blame(worker, &source, &judgement) {
+            Err(WorkerError::Stopped) => None,
+            other => Some(other?),
+        };
+    }
+    Ok(Examined { source, judgement, cause })
 }
 
 /// Whether every stored program of `finding` was compared in full, and passed.
 fn is_fixed(worker: &mut Worker, finding: &Finding) -> Result<bool, Error> {
-    for path in finding.programs() {
-        let source = read_source(&path)?;
-        let header = Header::read(&source).ok().flatten();
-        let Some(settings) = header.and_then(|header| header.settings().ok()) else {
-            return Ok(false);
-        };
-        if !matches!(
-            worker.judge(&source, &settings)?.verdict,
-            Verdict::Agree | Verdict::OracleFault
-        ) {
+    for path in finding.programs().chain(finding.reduced()) {
+        let verdict = triage::replay(worker, &read_source(&path)?)?.map(|j| j.verdict);
+        if !matches!(verdict, Some(Verdict::Agree | Verdict::OracleFault)) {
             return Ok(false);
         }
     }

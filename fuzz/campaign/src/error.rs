@@ -1,10 +1,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::time::Duration;
 
 use birdstrike_oracle::WorkerError;
 use birdstrike_oracle::internal::ReadError;
 
-/// Why a campaign cannot start or go on.
+/// Why a campaign or a reduction cannot start or go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{}: {source}", path.display())]
@@ -20,6 +22,14 @@ pub enum Error {
         path.display()
     )]
     OtherCampaign { path: PathBuf, stored: String, wanted: String },
+    #[error("the test does not accept the input ({0}); it has to exit with 0 on it")]
+    TestRefuses(ExitStatus),
+    #[error("the test accepts the input only sometimes: in {accepted} of {tries} runs")]
+    TestIsFlaky { accepted: usize, tries: usize },
+    #[error("the test did not end on the input within {0:?}; raise --timeout")]
+    TestTooSlow(Duration),
+    #[error(transparent)]
+    Reduce(#[from] birdstrike_reducer::ReduceError),
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error(transparent)]

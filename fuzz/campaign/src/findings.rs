@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use birdstrike_oracle::internal::fingerprint;
+use birdstrike_oracle::internal::{Blame, read_source};
 use birdstrike_oracle::{Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::triage::{Cause, Reproducer};
 use crate::{Error, Stream, storage};
 
 const MAX_ORIGINALS: usize = 5;
 const RECORD_FILE: &str = "finding.json";
+const REDUCED_FILE: &str = "reduced.js";
 
 /// A group of programs that fail alike. This is the content of `finding.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +28,14 @@ pub struct Finding {
     /// None of the originals failed when they were last replayed.
     pub fixed: bool,
     pub originals: Vec<Original>,
+    /// Of the reduced program, once there is one.
+    pub blame: Option<Blame>,
+    /// How many reductions were spent on this group and on those that it took in.
+    pub(crate) reductions: u64,
+    /// A later group whose reduced program has the same essence is merged into this one.
+    essence: Option<String>,
+    merged_ids: Vec<String>,
+    pub(crate) first_position: u64,
     /// The last program that was counted.
     last_seen: Stream,
     #[serde(skip)]
@@ -49,7 +59,16 @@ impl Finding {
         self.originals.iter().map(|original| self.path.join(&original.file))
     }
 
-    fn add_original(&mut self, folder: &Path, place: Stream, text: &str) -> Result<(), Error> {
+    pub fn reduced(&self) -> Option<PathBuf> {
+        Some(self.path.join(REDUCED_FILE)).filter(|path| path.exists())
+    }
+
+    fn add_original(
+        &mut self,
+        folder: &Path,
+        program_seed: String,
+        text: &str,
+    ) -> Result<(), Error> {
         // A finding that came back needs a program that still fails.
         if self.originals.len() == MAX_ORIGINALS {
             self.originals.pop();
@@ -59,7 +78,7 @@ impl Finding {
             kept => format!("original-{}.js", kept + 1),
         };
         storage::write(&folder.join(&file), text)?;
-        self.originals.push(Original { file, program_seed: place.program_seed().to_string() });
+        self.originals.push(Original { file, program_seed });
         storage::write_json(&folder.join(RECORD_FILE), self)
     }
 }
@@ -94,9 +113,11 @@ impl Findings {
         place: Stream,
         source: &str,
         judgement: &Judgement,
+        cause: Cause,
     ) -> Result<Option<&Finding>, Error> {
-        let cause = judgement.cause().unwrap_or_default();
-        let id = format!("{}-{:08x}", judgement.verdict, fingerprint(&cause) >> 32);
+        let Cause { id, text: cause, blame } = cause;
+        let merged = self.iter().find(|finding| finding.merged_ids.contains(&id));
+        let id = merged.map_or(id, |finding| finding.id.clone());
         let text = || judgement.header().attach(source);
         if !self.by_id.contains_key(&id) {
             let finding = Finding {
@@ -107,6 +128,11 @@ impl Findings {
                 count: 1,
                 fixed: false,
                 originals: Vec::new(),
+                blame,
+                reductions: 0,
+                essence: None,
+                merged_ids: Vec::new(),
+                first_position: place.position,
                 last_seen: place,
                 path: self.path.join(&id),
                 seen_in_this_run: true,
@@ -128,7 +154,11 @@ impl Findings {
         finding.last_seen = place;
         finding.unsaved = true;
         if came_back || finding.originals.len() < MAX_ORIGINALS {
-            finding.add_original(&finding.path.clone(), place, &text())?;
+            finding.add_original(
+                &finding.path.clone(),
+                place.program_seed().to_string(),
+                &text(),
+            )?;
         }
         Ok(came_back.then_some(finding))
     }
@@ -145,7 +175,7 @@ impl Findings {
             fs::remove_dir_all(&draft).map_err(Error::at(&draft))?;
         }
         fs::create_dir(&draft).map_err(Error::at(&draft))?;
-        finding.add_original(&draft, finding.last_seen, text)?;
+        finding.add_original(&draft, finding.last_seen.program_seed().to_string(), text)?;
         if let Some(history) = &judgement.history {
             storage::write(&draft.join("stderr.txt"), &history.stderr)?;
             for (index, program) in history.programs.iter().enumerate() {
@@ -153,6 +183,52 @@ impl Findings {
             }
         }
         fs::rename(&draft, &finding.path).map_err(Error::at(&finding.path))?;
+        Ok(finding)
+    }
+
+    /// Records how a reduction ended. Returns the group that holds the programs from now on.
+    pub fn set_reduced(
+        &mut self,
+        id: &str,
+        reproducer: Option<Reproducer>,
+    ) -> Result<&Finding, Error> {
+        let essence = reproducer.as_ref().and_then(|reproducer| reproducer.essence.as_ref());
+        let twin = self.iter().find(|other| essence.is_some() && other.essence.as_ref() == essence);
+        if let Some(twin) = twin.map(|twin| twin.id.clone()) {
+            return self.merge(id, &twin);
+        }
+        let finding = self.by_id.get_mut(id).expect("the id is known");
+        finding.reductions = 1;
+        if let Some(Reproducer { text, blame, essence }) = reproducer {
+            storage::write(&finding.path.join(REDUCED_FILE), &text)?;
+            (finding.blame, finding.essence) = (blame.or(finding.blame.take()), essence);
+        }
+        storage::write_json(&finding.path.join(RECORD_FILE), finding)?;
+        Ok(finding)
+    }
+
+    fn merge(&mut self, id: &str, into: &str) -> Result<&Finding, Error> {
+        let gone = self.by_id.remove(id).expect("the id is known");
+        let finding = self.by_id.get_mut(into).expect("the id is known");
+        // A campaign that was killed at this point may have come this far already.
+        if !finding.merged_ids.contains(&gone.id) {
+            finding.merged_ids.push(gone.id.clone());
+            finding.count += gone.count;
+            finding.reductions += 1;
+            finding.seen_in_this_run |= gone.seen_in_this_run;
+            if gone.last_seen.position > finding.last_seen.position {
+                finding.last_seen = gone.last_seen;
+            }
+            // A fixed group that came back needs a program that still fails.
+            let came_back = std::mem::take(&mut finding.fixed);
+            let room = (MAX_ORIGINALS - finding.originals.len()).max(came_back.into());
+            for (path, original) in gone.programs().zip(&gone.originals).take(room) {
+                let (folder, seed) = (finding.path.clone(), original.program_seed.clone());
+                finding.add_original(&folder, seed, &read_source(&path)?)?;
+            }
+            storage::write_json(&finding.path.join(RECORD_FILE), finding)?;
+        }
+        fs::remove_dir_all(&gone.path).map_err(Error::at(&gone.path))?;
         Ok(finding)
     }
 

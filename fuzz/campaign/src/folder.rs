@@ -90,6 +90,10 @@ impl Folder {
         *self.state.streams.iter().find(|stream| stream.is_same_sequence(&start)).unwrap_or(&start)
     }
 
+    pub fn pending(&self) -> Pending {
+        Pending(self.path.join("pending"))
+    }
+
     /// Records that all programs before `next` are done.
     pub fn checkpoint(&mut self, next: Stream) -> Result<(), Error> {
         self.findings.save_counts()?;
@@ -97,5 +101,32 @@ impl Folder {
         self.state.streams.retain(|stream| !stream.is_same_sequence(&next));
         self.state.streams.push(next);
         storage::write_json(&self.path.join(STATE_FILE), &self.state)
+    }
+}
+
+/// Failing programs that have no group yet, kept in case the campaign is killed.
+pub(crate) struct Pending(PathBuf);
+
+impl Pending {
+    fn path(&self, place: Stream) -> PathBuf {
+        self.0.join(format!("{}.js", place.program_seed()))
+    }
+
+    pub fn keep(&self, place: Stream, text: &str) -> Result<(), Error> {
+        fs::create_dir_all(&self.0).map_err(Error::at(&self.0))?;
+        storage::write(&self.path(place), text)
+    }
+
+    pub fn remove(&self, place: Stream) -> Result<(), Error> {
+        fs::remove_file(self.path(place)).map_err(Error::at(&self.path(place)))
+    }
+
+    /// What is left lies past the checkpoint, so resuming comes to it again.
+    pub fn clear(&self) -> Result<(), Error> {
+        if self.0.exists() {
+            fs::remove_dir_all(&self.0).map_err(Error::at(&self.0))
+        } else {
+            Ok(())
+        }
     }
 }

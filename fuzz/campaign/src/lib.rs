@@ -1,4 +1,4 @@
-//! Fuzzing campaigns: generates programs, has them judged, and keeps the findings in a folder.
+//! Fuzzing campaigns: generates programs, has them judged, and reduces and keeps the findings in a folder.
 //!
 //! This crate is internal to Birdstrike and has no stable API. Use the `birdstrike` command.
 
@@ -8,9 +8,11 @@ mod campaign;
 mod error;
 mod findings;
 mod folder;
+pub mod reduction;
 mod statistics;
 mod storage;
 mod stream;
+mod triage;
 
 pub use campaign::{Campaign, Observer, Summary};
 pub use error::Error;

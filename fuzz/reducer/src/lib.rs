@@ -6,10 +6,13 @@
 
 mod candidate;
 mod change;
+mod operations;
 mod passes;
 mod probe;
 mod search;
 mod tree;
+
+pub use operations::operations;
 
 /// What a reduction needs from its caller.
 pub trait Environment {

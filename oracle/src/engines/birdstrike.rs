@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use birdstrike_engine::{Engine, Error, Events, Fault, Location};
 
 use super::transcript::Transcript;
-use super::{MAX_SCRIPT_STACK, Request, spawn};
+use super::{MAX_SCRIPT_STACK, Recording, Request, spawn};
+use crate::observation::{Compilation, FiredRewrite};
 use crate::{Activity, Ending, EngineKind, Limit, Observation, Touch};
 
 pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
@@ -20,6 +21,7 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
     options.max_steps = Some(request.limits.max_steps);
     options.max_memory = Some(request.limits.max_memory);
     options.max_stack = MAX_SCRIPT_STACK;
+    options.record_compilations = request.recording != Recording::Nothing;
     options.fault = request.fault.as_deref().and_then(Fault::from_name);
 
     let mut engine = Engine::new(options, transcript.clone());
@@ -34,7 +36,31 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
     let touches = touches.collect();
     let globals = if ending.is_conclusive() { engine.digest_globals() } else { Vec::new() };
     let globals = globals.into_iter().collect();
-    Observation { globals, touches, activity, ..Observation::new(transcript.take(), ending) }
+    let compilations = engine.take_compilations().into_iter().enumerate();
+    let compilations = compilations
+        .map(|(index, it)| compilation(it, request.recording == Recording::Listings(index)))
+        .collect();
+    let seen = Observation::new(transcript.take(), ending);
+    Observation { globals, touches, activity, compilations, ..seen }
+}
+
+fn compilation(
+    record: birdstrike_engine::compilation::Compilation,
+    with_listings: bool,
+) -> Compilation {
+    let rewrites = record.rewrites.into_iter().map(|fired| FiredRewrite {
+        rule: fired.rewrite.name.to_owned(),
+        phase: fired.rewrite.phase.to_owned(),
+        function: fired.function,
+        line: fired.line,
+    });
+    let phases = record.phases.iter().filter(|_| with_listings);
+    let listings = phases.map(|(phase, listing)| (phase.to_string(), listing.to_string()));
+    Compilation {
+        function: record.function,
+        rewrites: rewrites.collect(),
+        listings: listings.collect(),
+    }
 }
 
 fn ending(error: Error) -> Ending {

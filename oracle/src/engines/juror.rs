@@ -53,18 +53,15 @@ mod tests {
 
     use super::*;
     use crate::engines::spawn;
-    use crate::{Configuration, Limits};
+    use crate::{Limits, Settings};
 
     /// Checks what both jurors print for `source`, and the kind of their ending.
     #[track_caller]
     fn check(source: &str, prints: &[&str], ending: &str) {
         for engine in [EngineKind::Boa, EngineKind::QuickJs] {
             let request = Request {
-                engine,
-                configuration: Configuration::default(),
-                fault: None,
                 limits: Limits { max_steps: 20_000, ..Limits::default() },
-                source: source.to_owned(),
+                ..Request::new(engine, None, &Settings::default(), source)
             };
             let seen = spawn(engine, || observe(request, Transcript::default())).join().unwrap();
             assert_eq!(seen.ending.kind(), ending, "{engine}: {}", seen.ending);

@@ -13,7 +13,7 @@ use std::thread::{self, JoinHandle};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Configuration, EngineKind, Limits};
+use crate::{Configuration, EngineKind, Limits, Settings};
 #[cfg(feature = "jury")]
 pub(crate) use juror::observe;
 #[cfg(feature = "jury")]
@@ -32,6 +32,34 @@ pub(crate) struct Request {
     pub fault: Option<String>,
     pub limits: Limits,
     pub source: String,
+    pub recording: Recording,
+}
+
+/// What a run keeps of its optimized compilations.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Recording {
+    Nothing,
+    Rewrites,
+    /// Also the IR of the compilation with this index.
+    Listings(usize),
+}
+
+impl Request {
+    pub fn new(
+        engine: EngineKind,
+        configuration: Option<&Configuration>,
+        settings: &Settings,
+        source: &str,
+    ) -> Request {
+        Request {
+            engine,
+            configuration: configuration.cloned().unwrap_or_default(),
+            fault: settings.fault.map(|fault| fault.name().to_owned()),
+            limits: settings.limits,
+            source: source.to_owned(),
+            recording: Recording::Nothing,
+        }
+    }
 }
 
 /// Starts a thread with enough stack for `engine`, and names it after the engine.

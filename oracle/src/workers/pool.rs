@@ -27,6 +27,15 @@ impl Pool {
         self.workers.iter_mut().for_each(|worker| worker.should_stop = condition.clone());
     }
 
+    pub fn jobs(&self) -> usize {
+        self.workers.len()
+    }
+
+    /// One of the workers, for work that is done in sequence.
+    pub fn worker(&mut self) -> &mut Worker {
+        &mut self.workers[0]
+    }
+
     /// Judges all `sources` in parallel. A narrow [`Settings::scope`] makes this cheap.
     pub fn judge_all(
         &mut self,

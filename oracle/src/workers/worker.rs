@@ -12,7 +12,9 @@ use super::{GREETING, PANIC_MARK, Reply};
 use crate::engines::Request;
 use crate::text::printable;
 use crate::trial::{self, Runner};
-use crate::{Ending, Judgement, Limit, Observation, Settings, WorkerHistory};
+use crate::{
+    Configuration, Ending, EngineKind, Judgement, Limit, Observation, Settings, WorkerHistory,
+};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long a worker may stay silent on a busy machine, besides 20 times its CPU budget.
@@ -58,6 +60,16 @@ impl Worker {
     /// Runs `source` in all the ways that `settings` ask for, and gives the verdict.
     pub fn judge(&mut self, source: &str, settings: &Settings) -> Result<Judgement, WorkerError> {
         trial::judge(self, source, settings)
+    }
+
+    /// Runs `source` once: in a juror, or in the interpreter of Birdstrike's engine.
+    pub fn run_once(
+        &mut self,
+        engine: EngineKind,
+        source: &str,
+        settings: &Settings,
+    ) -> Result<Observation, WorkerError> {
+        self.observe(Request::new(engine, Some(&Configuration::interpreter()), settings, source))
     }
 
     fn start(&mut self) -> Result<&mut Process, WorkerError> {

@@ -43,12 +43,16 @@ pub struct Arguments {
     /// Stop at the first program that is a finding
     #[arg(long)]
     stop_on_first: bool,
+    /// File findings without reducing them; resuming without this flag catches up
+    #[arg(long)]
+    no_reduce: bool,
     #[command(flatten)]
     judging: JudgingFlags,
 }
 
 pub fn execute(arguments: Arguments) -> Outcome {
-    let Arguments { time, programs, seed, out, shard, stop_on_first, judging } = arguments;
+    let Arguments { time, programs, seed, out, shard, stop_on_first, no_reduce, judging } =
+        arguments;
     let mut defaults = Settings::default();
     defaults.limits = Limits::for_generated_programs();
     let settings = judging.apply_to(defaults)?;
@@ -56,8 +60,18 @@ pub fn execute(arguments: Arguments) -> Outcome {
     let stop = Arc::new(AtomicBool::new(false));
     let interrupted = stop.clone();
     ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
-    let campaign =
-        Campaign { folder: out, settings, seed, shard, programs, time, stop_on_first, stop };
+    let reduces = !no_reduce;
+    let campaign = Campaign {
+        folder: out,
+        settings,
+        seed,
+        shard,
+        programs,
+        time,
+        stop_on_first,
+        reduces,
+        stop,
+    };
     let summary =
         campaign.run(&mut judging.pool()?, &mut status::Status::new(&campaign, judging.jobs()))?;
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use birdstrike_campaign::{Campaign, Finding, Observer, Shard, Statistics, Stream};
 use birdstrike_oracle::{Subject, Verdict};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use super::summary::percent;
 use crate::output::{self, counted};
@@ -23,8 +23,7 @@ pub struct Status<'a> {
 
 impl<'a> Status<'a> {
     pub fn new(campaign: &'a Campaign, jobs: NonZeroUsize) -> Self {
-        let style = ProgressStyle::with_template("{spinner} {elapsed_precise}  {wide_msg}");
-        let line = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+        let line = output::live_line();
         Status { campaign, jobs, line, began: Instant::now(), shown: Instant::now() }
     }
 }
@@ -73,6 +72,17 @@ impl Observer for Status<'_> {
         let Finding { verdict, reason, path, .. } = finding;
         let news = format!("{verdict}: {reason}\n  {}", output::path(path));
         self.line.suspend(|| output::note(news));
+    }
+
+    fn reducing(&mut self, group: &Finding) {
+        self.line.set_message(format!("reducing {}", group.id));
+    }
+
+    fn reduced(&mut self, group: &Finding) {
+        if let Some(path) = group.reduced().filter(|_| group.verdict.is_finding()) {
+            let news = format!("reduced: {}\n  {}", group.cause, output::path(&path));
+            self.line.suspend(|| output::note(news));
+        }
     }
 }
 

@@ -54,7 +54,7 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
     for finding in findings {
         let programs = counted(finding.count, "program");
         lines.push(format!("  {} in {programs}: {}", finding.verdict, finding.cause));
-        let first = finding.programs().next();
+        let first = finding.reduced().or(finding.programs().next());
         lines.extend(first.map(|program| format!("    {}", output::path(&program))));
     }
     lines.join("\n")
@@ -86,5 +86,7 @@ fn finding_as_json(finding: &Finding) -> Value {
         "path": finding.path.to_string_lossy(),
         "cause": finding.cause,
         "count": finding.count,
+        "phase": finding.blame.as_ref().map(|blame| &blame.phase),
+        "reduced": finding.reduced().map(|path| path.to_string_lossy().into_owned()),
     })
 }

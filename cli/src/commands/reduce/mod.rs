@@ -1,0 +1,132 @@
+//! `birdstrike reduce`
+
+mod status;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use birdstrike_campaign::Error;
+use birdstrike_campaign::reduction::{
+    Reduced, ReductionObserver, TestCommand, reduce_by_command, reduce_failure, remove_touches,
+};
+use birdstrike_oracle::internal::Failure;
+use birdstrike_oracle::{Header, Pool, Verdict};
+use birdstrike_reducer::ReduceError;
+use serde_json::json;
+
+use super::blame::why_no_failure;
+use crate::exit::{Exit, Outcome};
+use crate::input::{Input, InputFlags};
+use crate::output;
+use status::{Size, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The result goes to standard output. Ctrl-C ends with the best result so far.
+
+Examples:
+  birdstrike reduce birdstrike-out/findings/typer-1f2e3d4c/original.js -o small.js
+  birdstrike reduce --subject boa program.js
+  birdstrike reduce --test ./crashes-my-engine.sh program.js")]
+pub struct Arguments {
+    /// A JavaScript file or a cargo-fuzz artifact that fails; it is never changed
+    file: PathBuf,
+    /// Also write the result here, and keep it up to date on the way
+    #[arg(long, short, value_name = "OUT")]
+    out: Option<PathBuf>,
+    /// Keep the candidates on which this shell command exits with 0. It finds each in its working
+    /// directory under FILE's name, and as its last argument. --timeout bounds it [default: ten
+    /// times what FILE takes]
+    #[arg(long, value_name = "CMD")]
+    test: Option<String>,
+    /// With --test, let candidates add an uncaught error or a touch of unspecified behaviour
+    #[arg(long, requires = "test")]
+    no_guard: bool,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments) -> Outcome {
+    let input = flags.read(&file)?;
+    if out.as_ref().is_some_and(|out| same_file::is_same_file(out, &file).unwrap_or(false)) {
+        return Err(format!("-o names the input {}, which is never changed", file.display()).into());
+    }
+    let stop = Arc::new(AtomicBool::new(false));
+    let (interrupted, stopped) = (stop.clone(), stop.clone());
+    ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
+    let mut pool = flags.judging.pool()?;
+    pool.stop_when(move || stopped.load(Ordering::Relaxed));
+
+    let before = Size::of(&input.source);
+    let mut status = Status::new(before, out.as_deref())?;
+    let reduced = match test {
+        Some(line) => {
+            let file_name = file.file_name().unwrap_or_default().to_owned();
+            let timeout = flags.judging.limits.timeout;
+            let command = TestCommand { line, file_name, timeout, guards: !no_guard, stop };
+            reduce_by_command(&mut pool, &input.source, &command, &input.settings, &mut status)
+                .map_err(|error| explain(&file, error))?
+        }
+        None => by_oracle(&mut pool, &file, &input, &mut status)?,
+    };
+    let (tests, seconds) = status.totals();
+    let saved = status.finish(&reduced.text);
+
+    let after = Size::of(&reduced.text);
+    if flags.judging.json {
+        output::result(json!({
+            "file": file.to_string_lossy(),
+            "out": out.as_ref().map(|out| out.to_string_lossy()),
+            "verdict": Header::read(&reduced.text)?.and_then(|header| header.verdict),
+            "program": reduced.text,
+            "lines": after.lines,
+            "characters": after.characters,
+            "tests": tests,
+            "seconds": seconds,
+            "complete": reduced.is_complete,
+        }))?;
+    } else {
+        output::result(reduced.text.trim_end())?;
+    }
+    let end = if reduced.is_complete { "reduced" } else { "interrupted; so far reduced" };
+    let tests = output::counted(tests, "test");
+    output::note(format_args!("{end} from {before} to {after}, with {tests} in {seconds:.1} s"));
+    saved?;
+    Ok(Exit::Clean)
+}
+
+fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -> Outcome<Reduced> {
+    let Input { source, settings } = input;
+    let judgement = pool.worker().judge(source, settings)?;
+    let mut start = Failure::new(judgement.clone()).map(|failure| (source.clone(), failure));
+    if judgement.verdict == Verdict::Unspecified {
+        status.note("unspecified: looking for a difference that needs no touch");
+        start = remove_touches(pool, source, &judgement, settings, &mut ())
+            .map_err(|error| explain(file, error))?;
+    }
+    let Some((source, failure)) = start else {
+        let advice = match judgement.verdict {
+            Verdict::Agree => {
+                ". Try --plan thorough, name another engine with --subject, or say what to keep \
+                 with --test"
+            }
+            Verdict::Unspecified => ", and no difference is left without the touches",
+            _ => "",
+        };
+        let why = why_no_failure(&judgement);
+        return Err(format!("nothing to reduce in {}: {why}{advice}", file.display()).into());
+    };
+    status.note(&format!("{}: {}", failure.judgement().verdict, failure.judgement().reason));
+    Ok(reduce_failure(pool, &source, failure, usize::MAX, status).map_err(|e| explain(file, e))?)
+}
+
+fn explain(file: &Path, error: Error) -> String {
+    let file = file.display();
+    match error {
+        Error::Reduce(ReduceError::NotInteresting) => {
+            format!("{file} fails only sometimes: it did not fail again when the reduction began")
+        }
+        error => format!("{file}: {error}"),
+    }
+}

@@ -1,0 +1,59 @@
+//! The files that `check`, `reduce` and `blame` take, and the settings that they bring along.
+
+use std::fs;
+use std::path::Path;
+
+use arbitrary::Unstructured;
+use birdstrike_oracle::internal::{ReadError, read_source};
+use birdstrike_oracle::{Header, Limits, Settings};
+
+use crate::exit::Outcome;
+use crate::judging::JudgingFlags;
+
+/// How the names of libFuzzer's artifacts start. They have no extension.
+const ARTIFACT_KINDS: [&str; 6] =
+    ["crash-", "timeout-", "oom-", "leak-", "slow-unit-", "minimized-from-"];
+
+pub struct Input {
+    pub source: String,
+    pub settings: Settings,
+}
+
+#[derive(clap::Args)]
+pub struct InputFlags {
+    /// Leave off the planted fault that a finding's comment names
+    #[arg(long, conflicts_with = "fault")]
+    no_fault: bool,
+    #[command(flatten)]
+    pub judging: JudgingFlags,
+}
+
+impl InputFlags {
+    /// Reads a JavaScript file, or generates the program of a cargo-fuzz artifact.
+    pub fn read(&self, file: &Path) -> Result<Input, String> {
+        let source = if is_artifact(file) { generate(file) } else { read_source(file) };
+        let source = source.map_err(|error| error.to_string())?;
+        let settings = || -> Outcome<Settings> {
+            let mut header = Header::read(&source)?.unwrap_or_default();
+            header.fault.take_if(|_| self.no_fault);
+            if is_artifact(file) {
+                header.limits = Limits::for_generated_programs();
+            }
+            Ok(self.judging.apply_to(header.settings()?)?)
+        };
+        let settings = settings().map_err(|error| format!("{}: {error}", file.display()))?;
+        Ok(Input { source, settings })
+    }
+}
+
+fn is_artifact(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    // The files of libFuzzer's corpus are named by their SHA-1 alone.
+    let is_hash = name.len() == 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash || file.extension().is_none() && ARTIFACT_KINDS.iter().any(|k| name.starts_with(k))
+}
+
+fn generate(file: &Path) -> Result<String, ReadError> {
+    let bytes = fs::read(file).map_err(|source| ReadError::Io { path: file.into(), source })?;
+    Ok(birdstrike_generator::generate(&mut Unstructured::new(&bytes)))
+}

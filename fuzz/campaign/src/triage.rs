@@ -1,0 +1,120 @@
+//! Which group a failing program belongs to, and when a group's first program is reduced.
+
+use std::collections::BTreeSet;
+
+use birdstrike_oracle::internal::{Blame, Failure, fingerprint, read_source};
+use birdstrike_oracle::{Ending, Header, Judgement, Pool, Verdict, Worker, WorkerError};
+
+use crate::findings::Findings;
+use crate::reduction::reduce_failure;
+use crate::{Error, Finding};
+
+/// How many reductions a campaign has earned. It counts programs and not time, so that the same
+/// groups are reduced on any machine. One reduction costs about as much as 50 programs.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    at_once: u64,
+    programs_for_each: u64,
+}
+
+impl Allowance {
+    pub const FINDINGS: Allowance = Allowance { at_once: 3, programs_for_each: 200 };
+    pub const ORACLE_FAULTS: Allowance = Allowance { at_once: 0, programs_for_each: 200 };
+
+    /// The group to reduce now that `programs` have run, if any.
+    pub fn due(self, groups: &Findings, programs: u64) -> Option<&Finding> {
+        let spent: u64 = groups.iter().map(|group| group.reductions).sum();
+        let waits = |f: &&Finding| f.reductions == 0 && !f.fixed && f.verdict != Verdict::Flaky;
+        let oldest = groups.iter().filter(waits).min_by_key(|group| group.first_position);
+        oldest.filter(|_| spent < self.at_once + programs / self.programs_for_each)
+    }
+}
+
+/// What the programs of one group share.
+pub(crate) struct Cause {
+    pub id: String,
+    pub text: String,
+    pub blame: Option<Blame>,
+}
+
+impl Cause {
+    /// From the way in which the program failed.
+    pub fn by_symptom(judgement: &Judgement) -> Cause {
+        Cause::new(judgement.verdict.name(), judgement.cause().unwrap_or_default(), None)
+    }
+
+    /// From the blamed phase, for the failures whose symptom says little.
+    pub fn by_blame(
+        worker: &mut Worker,
+        source: &str,
+        judgement: &Judgement,
+    ) -> Result<Cause, WorkerError> {
+        let is_signal = judgement.actual().is_some_and(|run| {
+            matches!(&run.observation.ending, Ending::Crash { site, .. } if !site.contains(".rs:"))
+        });
+        if (judgement.verdict == Verdict::Miscompile || is_signal)
+            && let Some(failure) = Failure::new(judgement.clone())
+            && let Some(blame) = Blame::phase_of(&failure, worker, source)?
+        {
+            return Ok(Cause::new(&blame.phase.clone(), blame.culprit(), Some(blame)));
+        }
+        Ok(Cause::by_symptom(judgement))
+    }
+
+    fn new(prefix: &str, text: String, blame: Option<Blame>) -> Cause {
+        Cause { id: format!("{prefix}-{:08x}", fingerprint(&text) >> 32), text, blame }
+    }
+}
+
+/// A group's reduced program.
+pub(crate) struct Reproducer {
+    pub text: String,
+    pub blame: Option<Blame>,
+    /// For a failure that cannot be blamed: what other groups with the same cause reduce to.
+    pub essence: Option<String>,
+}
+
+/// Reduces and blames the first original. `None` if that does not fail now, or cannot be reduced.
+pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Reproducer>, Error> {
+    const MAX_TESTS: usize = 5000;
+    /// Each candidate that still hangs lasts until its limit.
+    const MAX_TESTS_OF_A_HANG: usize = 300;
+    let Some(original) = finding.programs().next() else { return Ok(None) };
+    let source = read_source(&original)?;
+    let Some(failure) = replay(pool.worker(), &source)?.and_then(Failure::new) else {
+        return Ok(None);
+    };
+    let hangs = finding.verdict == Verdict::Hang;
+    let max_tests = if hangs { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
+    let text = match reduce_failure(pool, &source, failure, max_tests, &mut ()) {
+        Ok(reduced) if reduced.is_complete => reduced.text,
+        Ok(_) => return Err(WorkerError::Stopped.into()),
+        Err(Error::Reduce(_)) => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    let Some(failure) = replay(pool.worker(), &text)?.and_then(Failure::new) else {
+        return Ok(None);
+    };
+    let blame = if hangs { None } else { Blame::in_full(&failure, pool.worker(), &text)? };
+    let is_wrong_output = matches!(finding.verdict, Verdict::Nonconformance | Verdict::OracleFault)
+        && failure
+            .judgement()
+            .actual()
+            .is_some_and(|run| run.observation.ending == Ending::Finished);
+    let essence = is_wrong_output.then(|| essence(failure.judgement(), &text));
+    Ok(Some(Reproducer { text, blame, essence }))
+}
+
+/// Judges a stored program under its header. `None` if this build cannot.
+pub(crate) fn replay(worker: &mut Worker, source: &str) -> Result<Option<Judgement>, WorkerError> {
+    let header = Header::read(source).ok().flatten();
+    let settings = header.and_then(|header| header.settings().ok());
+    settings.map(|settings| worker.judge(source, &settings)).transpose()
+}
+
+/// The engine that is wrong, and the operations of the reduced program.
+fn essence(judgement: &Judgement, text: &str) -> String {
+    let engine = judgement.actual().map(|run| run.engine.to_string()).unwrap_or_default();
+    let operations: BTreeSet<String> = birdstrike_reducer::operations(text).unwrap_or_default();
+    format!("{engine}: {}", Vec::from_iter(operations).join(" "))
+}

@@ -1,0 +1,61 @@
+//! Runs one failing program under other flags.
+
+use crate::engines::{Recording, Request};
+use crate::triage::{Failure, options};
+use crate::trial::Runner;
+use crate::verdict::fault_of_subject;
+use crate::{Configuration, Ending, EngineKind, Run, Worker, WorkerError};
+
+pub(super) type Outcome<T> = Result<T, WorkerError>;
+
+pub(super) struct Experiments<'a> {
+    worker: &'a mut Worker,
+    failure: &'a Failure,
+    source: &'a str,
+    pub evidence: Vec<String>,
+}
+
+impl<'a> Experiments<'a> {
+    pub fn new(worker: &'a mut Worker, failure: &'a Failure, source: &'a str) -> Self {
+        Experiments { worker, failure, source, evidence: Vec::new() }
+    }
+
+    pub fn note(&mut self, sentence: impl Into<String>) {
+        self.evidence.push(sentence.into());
+    }
+
+    pub fn record(&mut self, flags: &Configuration, recording: Recording) -> Outcome<Run> {
+        let (engine, settings) = (EngineKind::Birdstrike, &self.failure.judgement().settings);
+        let request = Request::new(engine, Some(flags), settings, self.source);
+        let request = Request { recording, limits: self.failure.tight_limits(), ..request };
+        let observation = self.worker.observe(request)?;
+        Ok(Run { engine, configuration: Some(flags.clone()), observation })
+    }
+
+    /// The run under `flags`, if it fails in any way.
+    pub fn failing(&mut self, flags: &Configuration) -> Outcome<Option<Run>> {
+        let run = self.record(flags, Recording::Nothing)?;
+        let runs = [self.failure.judgement().reference().clone(), run];
+        let fails = fault_of_subject(&runs, 1).is_some_and(|ruling| ruling.verdict.is_finding());
+        let [_, run] = runs;
+        Ok(fails.then_some(run))
+    }
+
+    /// Like [`Self::failing`], but not misled when a change of flags only moves the forced deopts.
+    pub fn failing_somehow(&mut self, flags: &Configuration) -> Outcome<Option<Run>> {
+        let others = if flags.deopt_every_n_times.is_some() { 3 } else { 0 };
+        options::first(options::with_other_deopts(flags, others), |flags| self.failing(flags))
+    }
+
+    /// The phase and the message of the self-check that fails under `flags`.
+    pub fn self_check(&mut self, flags: &Configuration) -> Outcome<Option<(String, String)>> {
+        Ok(match self.record(flags, Recording::Nothing)?.observation.ending {
+            Ending::SelfCheck { phase, message } => Some((phase, message)),
+            _ => None,
+        })
+    }
+}
+
+pub(super) fn flags_of(run: &Run) -> &Configuration {
+    run.configuration.as_ref().expect("only Birdstrike's engine is blamed")
+}

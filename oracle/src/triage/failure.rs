@@ -1,0 +1,225 @@
+//! The guard that keeps a reduction on the failure that it started with.
+
+use std::collections::BTreeSet;
+use std::mem::{Discriminant, discriminant};
+use std::time::Duration;
+
+use super::blame::Witness;
+use super::{Blame, options};
+use crate::difference::Difference;
+use crate::engines::Request;
+use crate::trial::Runner;
+use crate::verdict::{self, REFERENCE};
+use crate::{
+    Configuration, Ending, EngineKind, Judgement, Limits, Run, Verdict, Worker, WorkerError,
+};
+
+type Attempt = Result<Option<Failure>, WorkerError>;
+
+/// A finding or an oracle fault, as one program shows it.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    judgement: Judgement,
+    symptom: Symptom,
+    witness: Option<Witness>,
+}
+
+/// What two programs share if they fail in the same way.
+#[derive(Clone, Debug, PartialEq)]
+struct Symptom {
+    verdict: Verdict,
+    minority: EngineKind,
+    difference: Option<Discriminant<Difference>>,
+    reference_ending: String,
+    ending: String,
+}
+
+impl Symptom {
+    fn of(judgement: &Judgement) -> Option<Symptom> {
+        let (verdict, actual) = (judgement.verdict, judgement.actual()?);
+        let is_failure = verdict.is_finding() || verdict == Verdict::OracleFault;
+        (is_failure && verdict != Verdict::Flaky).then(|| Symptom {
+            verdict,
+            minority: actual.engine,
+            difference: first_difference(judgement).as_ref().map(discriminant),
+            reference_ending: ending_without_values(judgement.reference().ending()),
+            ending: ending_without_values(actual.ending()),
+        })
+    }
+}
+
+/// `None` if the failing run was cut short, which says more than what it printed before.
+fn first_difference(judgement: &Judgement) -> Option<Difference> {
+    let (expected, actual) = (judgement.expected()?, judgement.actual()?);
+    match (actual.ending().is_conclusive(), expected.engine == actual.engine) {
+        (false, _) => None,
+        (true, true) => Difference::between_tiers(&expected.observation, &actual.observation),
+        (true, false) => Difference::between_engines(&expected.observation, &actual.observation),
+    }
+}
+
+fn ending_without_values(ending: &Ending) -> String {
+    match ending {
+        Ending::Crash { site, .. } => format!("crash at {site}"),
+        Ending::SelfCheck { phase, .. } => format!("self-check in {phase}"),
+        other => other.kind(),
+    }
+}
+
+fn touches(run: &Run) -> BTreeSet<&str> {
+    run.observation.touches.iter().map(|touch| touch.description.as_str()).collect()
+}
+
+impl Failure {
+    /// `None` unless the verdict is `oracle-fault`, or a finding that repeats.
+    pub fn new(judgement: Judgement) -> Option<Failure> {
+        Some(Failure { symptom: Symptom::of(&judgement)?, judgement, witness: None })
+    }
+
+    pub fn judgement(&self) -> &Judgement {
+        &self.judgement
+    }
+
+    /// From now on, a variant must also pass the experiment that `blame` rests on.
+    pub fn hold_to(&mut self, blame: &Blame) {
+        self.witness = blame.witness.clone();
+    }
+
+    /// The run that failed, if it is one of a JIT configuration.
+    pub(super) fn failed_tier(&self) -> Option<(&Run, &Configuration)> {
+        let run = self.judgement.actual()?;
+        let flags = run.configuration.as_ref()?;
+        (!std::ptr::eq(run, self.judgement.reference())).then_some((run, flags))
+    }
+
+    /// The same failure in another program, if that has it and touches nothing new.
+    pub fn in_variant(&self, worker: &mut Worker, source: &str) -> Attempt {
+        /// Above this size a run costs too much to try many intervals.
+        const SMALL_PROGRAM: usize = 1000;
+        let flags = Configuration::interpreter();
+        let reference = self.run(worker, source, EngineKind::Birdstrike, Some(&flags))?;
+        if ending_without_values(reference.ending()) != self.symptom.reference_ending
+            || !touches(&reference).is_subset(&touches(self.judgement.reference()))
+        {
+            return Ok(None);
+        }
+        match self.failed_tier() {
+            Some((_, flags)) => {
+                let others = if source.len() < SMALL_PROGRAM { 8 } else { 2 };
+                options::first(options::with_other_deopts(flags, others), |flags| {
+                    self.under(worker, source, &reference, flags)
+                })
+            }
+            None => self.before_jury(worker, source, reference),
+        }
+    }
+
+    /// The same failure of the same program, without the flags that it does not need.
+    pub fn with_fewer_options(&self, worker: &mut Worker, source: &str) -> Attempt {
+        let Some((_, flags)) = self.failed_tier() else { return Ok(None) };
+        options::simplify(flags, |f| self.under(worker, source, self.judgement.reference(), f))
+    }
+
+    /// The same failure of the same program, with one `--deopt-at` for `--deopt-every-n-times`.
+    pub fn with_one_deopt(&self, worker: &mut Worker, source: &str) -> Attempt {
+        const MAX_POINTS: usize = 200;
+        let Some((run, _)) = self.failed_tier() else { return Ok(None) };
+        options::first(options::single_deopts(run).into_iter().take(MAX_POINTS), |flags| {
+            self.under(worker, source, self.judgement.reference(), flags)
+        })
+    }
+
+    /// If only a global's digest differs: a longer program that prints the difference.
+    pub fn made_visible(
+        &self,
+        worker: &mut Worker,
+        source: &str,
+    ) -> Result<Option<(String, Failure)>, WorkerError> {
+        let Some(Difference::Global(name)) = first_difference(&self.judgement) else {
+            return Ok(None);
+        };
+        let mut printed = self.clone();
+        printed.symptom.difference = Some(discriminant(&Difference::Print(0)));
+        for (before, after) in [
+            ("", ""),
+            ("Object.is(", ", -0)"),
+            ("JSON.stringify(", ")"),
+            ("JSON.stringify(", ", (_, v) => typeof v == 'number' ? [v + '', 1 / v < 0] : v)"),
+        ] {
+            let longer = format!("{source}\n;print({before}{name}{after});\n");
+            if let Some(failure) = printed.in_variant(worker, &longer)? {
+                return Ok(Some((longer, failure)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Limits that end a variant's endless loop soon, yet leave room for all that this program does.
+    pub fn tight_limits(&self) -> Limits {
+        let (mut limits, reference) = (self.judgement.settings.limits, self.judgement.reference());
+        if reference.ending().is_conclusive() {
+            let steps = reference.observation.activity.steps;
+            limits.max_steps = limits.max_steps.min(steps.saturating_mul(4) + 10_000);
+            if self.symptom.verdict == Verdict::Hang {
+                let enough = Duration::from_millis(500) + Duration::from_micros(steps);
+                limits.timeout = limits.timeout.min(enough);
+            }
+        }
+        limits
+    }
+
+    fn under(
+        &self,
+        worker: &mut Worker,
+        source: &str,
+        reference: &Run,
+        flags: &Configuration,
+    ) -> Attempt {
+        let run = self.run(worker, source, EngineKind::Birdstrike, Some(flags))?;
+        let Some(failure) = self.among(source, vec![reference.clone(), run]) else {
+            return Ok(None);
+        };
+        let Some(witness) = &self.witness else { return Ok(Some(failure)) };
+        let run = self.run(worker, source, EngineKind::Birdstrike, Some(&witness.flags(flags)))?;
+        Ok(witness.is_met(reference, run).then_some(failure))
+    }
+
+    fn before_jury(&self, worker: &mut Worker, source: &str, reference: Run) -> Attempt {
+        let differs = |runs: &[Run], run: &Run| {
+            Difference::between_engines(&runs[REFERENCE].observation, &run.observation).is_some()
+        };
+        let mut runs = vec![reference];
+        for earlier in self.judgement.runs.iter().filter(|run| run.configuration.is_none()) {
+            let run = self.run(worker, source, earlier.engine, None)?;
+            // Most variants end here, and save the referee's run.
+            if earlier.engine == self.symptom.minority && !differs(&runs, &run) {
+                return Ok(None);
+            }
+            runs.push(run);
+        }
+        Ok(self.among(source, runs))
+    }
+
+    fn among(&self, source: &str, runs: Vec<Run>) -> Option<Failure> {
+        let settings = &self.judgement.settings;
+        let ruling = verdict::decide(&settings.subject, source, &runs);
+        let failure = Failure::new(Judgement::new(ruling, runs, settings))?;
+        (failure.symptom == self.symptom)
+            .then(|| Failure { witness: self.witness.clone(), ..failure })
+    }
+
+    fn run(
+        &self,
+        worker: &mut Worker,
+        source: &str,
+        engine: EngineKind,
+        flags: Option<&Configuration>,
+    ) -> Result<Run, WorkerError> {
+        let mut request = Request::new(engine, flags, &self.judgement.settings, source);
+        // A juror runs only what has ended in the interpreter, and its steps are less exact.
+        if engine == EngineKind::Birdstrike || self.symptom.verdict == Verdict::Hang {
+            request.limits = self.tight_limits();
+        }
+        Ok(Run { engine, configuration: flags.cloned(), observation: worker.observe(request)? })
+    }
+}

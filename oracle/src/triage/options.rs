@@ -1,0 +1,111 @@
+//! Searches for simpler options under which a program still fails.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use birdstrike_engine::DeoptPoint;
+
+use crate::{Configuration, Run};
+
+/// Each undoes one flag, except that `--eager` is added: it lets a program do without long loops.
+const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
+    |flags| flags.eager = true,
+    |flags| flags.stress_gc = None,
+    |flags| (flags.deopt_every_n_times, flags.deopt_at) = (None, None),
+    |flags| flags.turbo_verify = false,
+    |flags| flags.assert_types = false,
+    |flags| flags.no_cranelift_optimizer = false,
+    |flags| flags.opt_fuel = None,
+    |flags| flags.max_opt_count = None,
+    |flags| flags.disable.clear(),
+];
+
+/// Drops every flag that is not needed. Returns what `attempt` gave for the simplest flags, or
+/// `None` if all are needed.
+pub(super) fn simplify<T, E>(
+    flags: &Configuration,
+    mut attempt: impl FnMut(&Configuration) -> Result<Option<T>, E>,
+) -> Result<Option<T>, E> {
+    let (mut flags, mut outcome) = (flags.clone(), None);
+    for simplification in SIMPLIFICATIONS {
+        let mut simpler = flags.clone();
+        simplification(&mut simpler);
+        if simpler != flags
+            && let Some(result) = attempt(&simpler)?
+        {
+            (flags, outcome) = (simpler, Some(result));
+        }
+    }
+    Ok(outcome)
+}
+
+/// What `attempt` gives for the first flags for which it gives anything.
+pub(super) fn first<T, E>(
+    all: impl IntoIterator<Item = Configuration>,
+    mut attempt: impl FnMut(&Configuration) -> Result<Option<T>, E>,
+) -> Result<Option<T>, E> {
+    all.into_iter().find_map(|flags| attempt(&flags).transpose()).transpose()
+}
+
+/// One `--deopt-at` for each deopt that `--deopt-every-n-times` forced in `run`. They take turns
+/// by bytecode offset, latest first, so that a few cover all sites.
+pub(super) fn single_deopts(run: &Run) -> Vec<Configuration> {
+    let Some(flags) = run.configuration.as_ref().filter(|f| f.deopt_every_n_times.is_some()) else {
+        return Vec::new();
+    };
+    let mut visits = BTreeMap::<u32, usize>::new();
+    let mut points = run.observation.activity.forced_points.clone();
+    points.reverse();
+    points.sort_by_cached_key(|&(_, offset)| {
+        *visits.entry(offset).and_modify(|count| *count += 1).or_default()
+    });
+    let at = |(step, offset)| Configuration {
+        deopt_every_n_times: None,
+        deopt_at: Some(DeoptPoint { step, offset }),
+        ..flags.clone()
+    };
+    points.into_iter().map(at).collect()
+}
+
+/// `flags`, and if they force deopts, up to `others` more ways to do so. Any change to the program
+/// or the optimizer moves the points that an interval hits.
+pub(super) fn with_other_deopts(flags: &Configuration, others: usize) -> Vec<Configuration> {
+    let mut all = vec![flags.clone()];
+    if flags.forces_deopts() {
+        // Less code before a site makes it an earlier one.
+        let interval = flags.deopt_every_n_times.map_or(0, NonZeroU32::get);
+        let [near, far] = [1, 2].map(|less| interval.saturating_sub(less));
+        for n in [near, 3, 2, far, 1, 5, 4, 7].into_iter().filter_map(NonZeroU32::new) {
+            let other =
+                Configuration { deopt_every_n_times: Some(n), deopt_at: None, ..flags.clone() };
+            if !all.contains(&other) {
+                all.push(other);
+            }
+        }
+    }
+    all.truncate(1 + others);
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{EngineKind, Observation};
+
+    #[test]
+    fn only_the_flags_that_are_needed_stay() {
+        let flags = "--disable a --deopt-every-n-times 3 --stress-gc 5 --turbo-verify".parse();
+        let needs_gc = |f: &Configuration| Ok::<_, ()>(f.stress_gc.map(|_| f.to_string()));
+        assert_eq!(simplify(&flags.unwrap(), needs_gc).unwrap().unwrap(), "--eager --stress-gc 5");
+    }
+
+    #[test]
+    fn single_deopts_reach_every_site_before_they_repeat_one() {
+        let mut observation = Observation::default();
+        observation.activity.forced_points = vec![(1, 4), (2, 9), (3, 9), (4, 9)];
+        let configuration = "--deopt-every-n-times 2".parse().ok();
+        let run = Run { engine: EngineKind::Birdstrike, configuration, observation };
+        let flags: Vec<_> = single_deopts(&run).iter().map(ToString::to_string).collect();
+        assert_eq!(flags, ["4:9", "1:4", "3:9", "2:9"].map(|point| format!("--deopt-at {point}")));
+    }
+}
