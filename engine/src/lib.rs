@@ -5,6 +5,7 @@
 #[doc(hidden)]
 pub mod compilation;
 mod error;
+mod natives;
 mod tiering;
 
 use std::rc::Rc;

@@ -4,53 +4,106 @@
 //! call, the function is optimized. When it runs out in a loop, the function is only marked for
 //! its next call, since most loops are short; a loop that spends a second budget is replaced on
 //! the stack. Each deopt doubles the wait.
+//!
+//! Cranelift takes about as long for baseline code as for optimized code, so the baseline tier is
+//! no step on the way up. It is for hot functions that will not be optimized soon.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use birdstrike_base::options::{Options, Tier};
-use birdstrike_bytecode::{Native, Offset};
+use birdstrike_bytecode::{FunctionKind, Native, Offset};
 use birdstrike_jit::{Jit, OptimizedCode, Profile, Refusal};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{
-    Frame, FunctionInfo, JsResult, LoopOutcome, Resume, Termination, Tiering, Value, Vm,
+    Frame, FunctionInfo, JsResult, LoopOutcome, Resume, Termination, Throw, Tiering, Value, Vm,
 };
+
+/// The budget of a function that stays in baseline code. It runs out now and then so that frames
+/// which began in the interpreter move over too.
+const BASELINE_BUDGET: i32 = 10_000;
 
 /// In calls and back edges.
 struct Waits {
-    optimize: i32,
+    /// Until a function is first compiled.
+    compile: i32,
     /// From being marked until a loop is replaced.
     replace_loop: i32,
+    /// A wait after a deopt that is this long is spent in baseline code.
+    worth_baseline: i32,
 }
 
 pub(crate) struct Policy {
     pub jit: Jit,
     waits: Waits,
+    /// The names in `Events::ran_optimized`.
+    optimized_names: RefCell<BTreeSet<String>>,
 }
 
 impl Policy {
     pub fn new(options: &Options) -> Policy {
         let waits = if options.eager {
-            Waits { optimize: 2, replace_loop: 4 }
+            Waits { compile: 2, replace_loop: 4, worth_baseline: 8 }
         } else {
-            Waits { optimize: 1500, replace_loop: 3000 }
+            Waits { compile: 1500, replace_loop: 3000, worth_baseline: 12_000 }
         };
-        Policy { jit: Jit::new(options), waits }
+        Policy { jit: Jit::new(options), waits, optimized_names: RefCell::default() }
     }
 
     /// Whether the function may be optimized now. If not, this has set its budget.
-    fn is_due(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> bool {
+    fn is_due(
+        &self,
+        vm: &mut Vm,
+        function: Gc<FunctionInfo>,
+        is_requested: bool,
+    ) -> JsResult<bool> {
         let profile = Profile::of(&function);
-        if vm.options.max_tier < Tier::Optimizing || profile.never_optimize.get() {
-            return false;
-        }
-        if profile.deopts.get() >= vm.options.max_opt_count {
+        if may_optimize(vm, &function) && profile.deopts.get() >= vm.options.max_opt_count {
             give_up(vm, function, "it was deoptimized too often");
-            return false;
         }
-        if profile.has_just_deoptimized.take() {
+        if !may_optimize(vm, &function) {
+            if self.compile_baseline(vm, function, "hot, and not to be optimized")? {
+                function.budget.set(BASELINE_BUDGET);
+            }
+            return Ok(false);
+        }
+        if profile.has_just_deoptimized.take() && !is_requested {
             profile.is_marked.set(false);
-            function.budget.set(self.waits.optimize << profile.deopts.get().min(16));
-            return false;
+            let wait = self.waits.compile << profile.deopts.get().min(16);
+            function.budget.set(wait);
+            if wait >= self.waits.worth_baseline {
+                self.compile_baseline(vm, function, "long wait after a deopt")?;
+            }
+            return Ok(false);
         }
-        true
+        Ok(true)
+    }
+
+    /// Gives the function baseline code if it may have some, and tells whether it has.
+    pub fn compile_baseline(
+        &self,
+        vm: &mut Vm,
+        function: Gc<FunctionInfo>,
+        why: &str,
+    ) -> JsResult<bool> {
+        let (profile, name) = (Profile::of(&function), function.display_name());
+        let may_compile = vm.options.max_tier >= Tier::Baseline && !profile.never_baseline.get();
+        if may_compile && function.baseline.get().is_none() {
+            match self.jit.compile_baseline(vm, function) {
+                Ok(()) => {
+                    trace(vm, || format!("[completed baseline code for {name}, reason: {why}]"))
+                }
+                Err(Refusal::Unsuitable(reason)) => {
+                    profile.never_baseline.set(true);
+                    trace(vm, || format!("[giving up baseline code for {name}, reason: {reason}]"));
+                }
+                Err(Refusal::SelfCheck { phase, message }) => {
+                    return Err(fail_self_check(vm, name, phase, &message));
+                }
+                Err(Refusal::Outdated) => unreachable!("baseline code assumes nothing"),
+            }
+        }
+        Ok(function.baseline.get().is_some())
     }
 
     fn optimize(
@@ -69,7 +122,7 @@ impl Policy {
         match self.jit.optimize(vm, function, loop_header) {
             Ok(code) => {
                 trace(vm, || format!("[completed optimizing {name}{entry}]"));
-                if !vm.events.ran_optimized.iter().any(|known| known == name) {
+                if self.optimized_names.borrow_mut().insert(name.to_owned()) {
                     vm.events.ran_optimized.push(name.to_owned());
                 }
                 return Ok(Some(code));
@@ -81,14 +134,43 @@ impl Policy {
             }),
             Err(Refusal::Unsuitable(reason)) => give_up(vm, function, reason),
             Err(Refusal::SelfCheck { phase, message }) => {
-                return Err(vm.terminate(Termination::SelfCheck {
-                    phase: phase.to_owned(),
-                    message: format!("{name}: {message}"),
-                }));
+                return Err(fail_self_check(vm, name, phase, &message));
             }
         }
         Ok(None)
     }
+
+    /// The optimized code that is to take over a hot loop now, if any.
+    fn code_for_loop(
+        &self,
+        vm: &mut Vm,
+        function: Gc<FunctionInfo>,
+        header: Offset,
+    ) -> JsResult<Option<Gc<OptimizedCode>>> {
+        let profile = Profile::of(&function);
+        let is_requested = profile.is_loop_requested.take();
+        let cached = profile.optimized_code(Some(header));
+        if cached.is_none() && !self.is_due(vm, function, is_requested)? {
+            return Ok(None);
+        }
+        function.budget.set(self.waits.replace_loop);
+        if cached.is_some() || !(is_requested || profile.is_marked.replace(true)) {
+            let is_called_again = function.code.kind != FunctionKind::Script;
+            if is_called_again && profile.optimized_code(None).is_none() {
+                function.entry.set(FunctionInfo::MARKED);
+            }
+            return Ok(cached);
+        }
+        // The loop's code serves the next call too. Only if that needs it is the function marked
+        // again, so a function that is called once or twice is compiled once.
+        Profile::update_entry(&function);
+        let why = if is_requested { "%OptimizeOsr" } else { "hot loop" };
+        self.optimize(vm, function, Some(header), why)
+    }
+}
+
+pub(crate) fn may_optimize(vm: &Vm, function: &FunctionInfo) -> bool {
+    vm.options.max_tier == Tier::Optimizing && !Profile::of(function).never_optimize.get()
 }
 
 fn trace(vm: &mut Vm, line: impl FnOnce() -> String) {
@@ -97,52 +179,56 @@ fn trace(vm: &mut Vm, line: impl FnOnce() -> String) {
     }
 }
 
-fn give_up(vm: &mut Vm, function: Gc<FunctionInfo>, reason: &str) {
+pub(crate) fn give_up(vm: &mut Vm, function: Gc<FunctionInfo>, reason: &str) {
     Profile::of(&function).never_optimize.set(true);
     trace(vm, || format!("[giving up optimizing {}, reason: {reason}]", function.display_name()));
 }
 
+fn fail_self_check(vm: &mut Vm, function: &str, phase: &str, message: &str) -> Throw {
+    vm.terminate(Termination::SelfCheck {
+        phase: phase.to_owned(),
+        message: format!("{function}: {message}"),
+    })
+}
+
 impl Tiering for Policy {
     fn initial_budget(&self) -> i32 {
-        self.waits.optimize
+        self.waits.compile
     }
 
     fn on_hot_call(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<bool> {
+        let profile = Profile::of(&function);
+        let is_requested = profile.is_call_requested.take();
         Profile::update_entry(&function);
-        let why = if Profile::of(&function).is_marked.get() { "hot loop" } else { "hot function" };
-        Ok(self.is_due(vm, function) && self.optimize(vm, function, None, why)?.is_some())
+        // A request for a loop that never came has emptied the budget of a function that is not hot.
+        if profile.is_loop_requested.take() && !is_requested {
+            function.budget.set(self.waits.compile);
+            return Ok(false);
+        }
+        let why = match () {
+            () if is_requested => "%OptimizeFunctionOnNextCall",
+            () if profile.is_marked.get() => "hot loop",
+            () => "hot function",
+        };
+        Ok(self.is_due(vm, function, is_requested)?
+            && self.optimize(vm, function, None, why)?.is_some())
     }
 
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {
-        let (function, stay) = (frame.function, LoopOutcome::Resume(Resume::At(header)));
-        let profile = Profile::of(&function);
-        let code = match profile.optimized_code(Some(header)) {
-            Some(cached) => cached,
-            None if !self.is_due(vm, function) => return stay,
-            None if !profile.is_marked.replace(true) => {
-                if profile.optimized_code(None).is_none() {
-                    function.entry.set(FunctionInfo::MARKED);
-                }
-                function.budget.set(self.waits.replace_loop);
-                return stay;
-            }
-            None => match self.optimize(vm, function, Some(header), "hot loop") {
-                Ok(Some(code)) => code,
-                Ok(None) => return stay,
-                Err(throw) => return LoopOutcome::Finished(Err(throw)),
-            },
-        };
-        function.budget.set(self.waits.replace_loop);
-        code.enter_loop(vm, frame)
+        match self.code_for_loop(vm, frame.function, header) {
+            Ok(Some(code)) => code.enter_loop(vm, frame),
+            Ok(None) => LoopOutcome::Resume(Resume::At(header)),
+            Err(throw) => LoopOutcome::Finished(Err(throw)),
+        }
     }
 
     fn run_native(
         &self,
         vm: &mut Vm,
-        _: Gc<FunctionInfo>,
+        caller: Gc<FunctionInfo>,
         native: Native,
-        _: &[Value],
+        arguments: &[Value],
     ) -> JsResult<Value> {
-        Err(vm.unsupported(native.name()))
+        crate::natives::run(self, vm, caller, native, arguments)
     }
 }

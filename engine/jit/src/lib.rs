@@ -5,6 +5,7 @@
 //! It knows how to compile, enter and leave code. When to do so is the engine's decision.
 
 mod backend;
+mod baseline;
 mod code_memory;
 mod optimized;
 mod profile;
@@ -24,6 +25,7 @@ pub use profile::Profile;
 /// The compilers of one engine. Cranelift is set up only when something is first compiled.
 pub struct Jit {
     backend: OnceCell<Option<Backend>>,
+    baseline_compiler: OnceCell<Option<baseline::Compiler>>,
     gate: RefCell<Gate>,
     deoptimizer: Rc<Deoptimizer>,
     records: RefCell<Vec<CompilationRecord>>,
@@ -33,6 +35,7 @@ impl Jit {
     pub fn new(options: &Options) -> Jit {
         Jit {
             backend: OnceCell::new(),
+            baseline_compiler: OnceCell::new(),
             gate: RefCell::new(Gate::new(&options.disabled, options.opt_fuel)),
             deoptimizer: Rc::new(Deoptimizer::new(options)),
             records: RefCell::default(),

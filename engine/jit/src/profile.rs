@@ -10,9 +10,14 @@ use birdstrike_runtime::{FunctionInfo, TierState};
 use rustc_hash::FxHashSet;
 
 use crate::OptimizedCode;
+use crate::baseline::BaselineCode;
 
 #[derive(Default)]
 pub struct Profile {
+    /// Once made, it lasts as long as the function: it assumes nothing that could break.
+    pub(crate) baseline: OnceCell<BaselineCode>,
+    /// The baseline compiler has refused the function.
+    pub never_baseline: Cell<bool>,
     /// The optimized code that is linked: for calls, and for entering loops.
     pub(crate) optimized: RefCell<Vec<Gc<OptimizedCode>>>,
     /// How often optimized code was lost to a failed guess or a broken assumption.
@@ -23,6 +28,10 @@ pub struct Profile {
     pub has_just_deoptimized: Cell<bool>,
     /// The function became hot in a loop, and is to be optimized when it is next called.
     pub is_marked: Cell<bool>,
+    /// A native asked to optimize the function when it is next called.
+    pub is_call_requested: Cell<bool>,
+    /// A native asked to replace the function's running loop at its next back edge.
+    pub is_loop_requested: Cell<bool>,
     /// The function is not to be optimized or inlined.
     pub never_optimize: Cell<bool>,
     /// The place and the basis of each guess that has failed.
@@ -34,6 +43,7 @@ impl TierState for Profile {}
 
 impl Trace for Profile {
     fn trace(&self, tracer: &mut Tracer) {
+        self.baseline.get().inspect(|code| code.trace(tracer));
         self.optimized.trace(tracer);
     }
 }
@@ -55,9 +65,18 @@ impl Profile {
         self.optimized.borrow().iter().copied().find(|code| code.loop_header == loop_header)
     }
 
+    /// All linked code, for calls and for loops.
+    pub fn all_optimized_code(&self) -> Vec<Gc<OptimizedCode>> {
+        self.optimized.borrow().clone()
+    }
+
     /// Points a function's entry at the best code that it has.
     pub fn update_entry(function: &FunctionInfo) {
-        let optimized = Profile::of(function).optimized_code(None);
-        function.entry.set(optimized.map_or(FunctionInfo::INTERPRETER, |code| code.entry()));
+        let profile = Profile::of(function);
+        function.entry.set(match profile.optimized_code(None) {
+            Some(code) => code.entry(),
+            None if profile.is_call_requested.get() => FunctionInfo::MARKED,
+            None => FunctionInfo::INTERPRETER,
+        });
     }
 }

@@ -28,7 +28,9 @@ mod watch;
 
 pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
-pub use function::{Call, Entry, FunctionInfo, NativeFunction, NativeSpec, TierState};
+pub use function::{
+    BaselineEntry, Call, Entry, FunctionInfo, NativeFunction, NativeSpec, TierState,
+};
 pub use globals::{GlobalCache, GlobalCell};
 pub use heap::RootedVec;
 pub use interpreter::{Frame, Resume};

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use birdstrike_bytecode::{Constant, FunctionCode, FunctionIndex, FunctionKind};
 
-use super::Entry;
+use super::{BaselineEntry, Entry};
 use crate::feedback::Feedback;
 use crate::heap::{Gc, Trace, Tracer};
 use crate::{Units, Value, Vm, interpreter};
@@ -18,6 +18,8 @@ pub trait TierState: Trace + Any {}
 pub struct FunctionInfo {
     /// Where calls go. Changing tier is one store here.
     pub entry: Cell<Entry>,
+    /// The baseline code, which the tier state owns. The lower tiers' entry prefers it.
+    pub baseline: Cell<Option<BaselineEntry>>,
     /// Calls and back edges in the lower tiers count this down. Below zero, the function is hot.
     pub budget: Cell<i32>,
     /// How often the lower tiers were entered.
@@ -28,6 +30,8 @@ pub struct FunctionInfo {
     pub has_caught: Cell<bool>,
     /// Whether the function, being sloppy, has had a receiver that was no object.
     pub has_coerced_this: Cell<bool>,
+    /// Whether the `%Native()` that is running was called from this function's baseline code.
+    pub baseline_runs_native: Cell<bool>,
     pub code: Rc<FunctionCode>,
     pub constants: Box<[Value]>,
     pub feedback: Feedback,
@@ -36,6 +40,7 @@ pub struct FunctionInfo {
 }
 
 impl FunctionInfo {
+    /// Pushes a frame, and runs it in baseline code if there is any, or else in the interpreter.
     pub const INTERPRETER: Entry = interpreter::entry;
     /// Treats the next call as hot, whatever the budget. The hook must then set another entry.
     pub const MARKED: Entry = interpreter::marked_entry;
@@ -51,6 +56,8 @@ impl FunctionInfo {
         let constants: Box<[Value]> = code.constants.iter().map(load).collect();
         let info = FunctionInfo {
             entry: Cell::new(FunctionInfo::INTERPRETER),
+            baseline: Cell::new(None),
+            baseline_runs_native: Cell::new(false),
             budget: Cell::new(
                 vm.tiering.as_ref().map_or(i32::MAX, |tiering| tiering.initial_budget()),
             ),

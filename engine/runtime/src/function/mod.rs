@@ -1,11 +1,13 @@
 //! Functions: closures over bytecode, native ones, and calls to either.
 
+mod baseline;
 mod bound;
 mod call;
 mod closure;
 mod info;
 mod native;
 
+pub use baseline::BaselineEntry;
 pub use call::Entry;
 pub(crate) use closure::context_at;
 pub use info::{FunctionInfo, TierState};

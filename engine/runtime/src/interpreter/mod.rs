@@ -13,7 +13,7 @@ pub use frame::{Frame, ValueStack};
 pub(crate) use frame::{entry, marked_entry};
 
 use crate::heap::Gc;
-use crate::{FunctionInfo, JsResult, LoopOutcome, Site, Throw, Value, Vm};
+use crate::{BaselineEntry, FunctionInfo, JsResult, LoopOutcome, Site, Throw, Value, Vm};
 
 /// Where a frame goes on.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,7 @@ fn call(
     function.invocations.set(function.invocations.get().wrapping_add(1));
     let frame = Frame::push_call(vm, callee, this, new_target, arguments)?;
     let polled = if vm.count_step() { vm.poll_at_entry() } else { Ok(()) };
-    let result = polled.and_then(|()| frame.run_from(vm, Offset(0)));
+    let result = polled.and_then(|()| frame.run(vm));
     frame.pop(vm);
     result
 }
@@ -48,7 +48,7 @@ fn call(
 impl Gc<FunctionInfo> {
     /// Counts a call or a back edge, and tells whether the function is now hot.
     #[inline(always)]
-    fn spend_budget(self) -> bool {
+    pub(crate) fn spend_budget(self) -> bool {
         self.budget.set(self.budget.get() - 1);
         self.budget.get() < 0
     }
@@ -69,13 +69,34 @@ impl Frame {
     /// Runs the rest of the function in the interpreter. The caller pops the frame.
     pub fn resume(self, vm: &mut Vm, resume: Resume) -> JsResult<Value> {
         let offset = self.prepare(vm, resume)?;
-        self.run_from(vm, offset)
+        self.while_running(vm, |vm| dispatch::run(vm, self, offset))
+    }
+
+    /// Runs the whole function in the better of the lower tiers.
+    #[inline(always)]
+    fn run(self, vm: &mut Vm) -> JsResult<Value> {
+        self.while_running(vm, |vm| match self.function.baseline.get() {
+            None => dispatch::run(vm, self, Offset(0)),
+            Some(entry) => self.start_in_baseline(vm, entry),
+        })
+    }
+
+    #[inline(never)]
+    fn start_in_baseline(self, vm: &mut Vm, entry: BaselineEntry) -> JsResult<Value> {
+        match self.run_baseline(vm, entry, Offset(0)) {
+            LoopOutcome::Finished(result) => result,
+            LoopOutcome::Resume(resume) => self.resume(vm, resume),
+        }
     }
 
     #[inline(always)]
-    fn run_from(self, vm: &mut Vm, offset: Offset) -> JsResult<Value> {
+    fn while_running(
+        self,
+        vm: &mut Vm,
+        run: impl FnOnce(&mut Vm) -> JsResult<Value>,
+    ) -> JsResult<Value> {
         let caller = (vm.running_function.replace(self.function), vm.running_offset);
-        let result = dispatch::run(vm, self, offset);
+        let result = run(vm);
         (vm.running_function, vm.running_offset) = caller;
         result
     }
@@ -109,8 +130,20 @@ impl Frame {
         Ok(handler.target)
     }
 
+    /// Moves an interpreted loop to the best code that there is for it.
     #[cold]
     pub fn on_hot_loop(self, vm: &mut Vm, header: Offset) -> LoopOutcome {
+        match (self.ask_tiering(vm, header), self.function.baseline.get()) {
+            (LoopOutcome::Resume(Resume::At(at)), Some(entry)) if at == header => {
+                self.run_baseline(vm, entry, header)
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    pub(crate) fn ask_tiering(self, vm: &mut Vm, header: Offset) -> LoopOutcome {
+        // Optimized code keeps no offset, and the last one may be that of the caller.
+        vm.running_offset = header;
         self.function.budget.set(i32::MAX);
         match vm.tiering.clone().filter(|_| vm.has_stack()) {
             Some(tiering) => tiering.on_hot_loop(vm, self, header),

@@ -1,0 +1,110 @@
+//! The baseline tier: one pass from bytecode to Cranelift IR, on the interpreter's frames.
+//!
+//! The code holds the interpreter's fast paths, and returns to the runtime for everything else. A
+//! fast path applies only where the feedback has nothing to learn, so the slow paths record all of
+//! it. The feedback so far chooses which fast paths are worth their compile time. That is no
+//! guess that could fail: what it did not foresee takes the slow path, and the code stays.
+
+mod access;
+mod assembler;
+mod control;
+mod operators;
+
+use std::cell::RefCell;
+
+use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::{BaselineEntry, Entry, FunctionInfo, GlobalCell, Vm};
+use cranelift_codegen::Context;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+
+use crate::backend::announce_to_perf;
+use crate::code_memory::MachineCode;
+use crate::{Jit, Profile, Refusal};
+
+/// Bounds the pause for one compilation.
+const MAX_INSTRUCTIONS: usize = 30_000;
+
+pub(crate) struct BaselineCode {
+    machine_code: MachineCode,
+    /// The cells whose addresses the code holds.
+    globals: Vec<Gc<GlobalCell>>,
+}
+
+impl BaselineCode {
+    #[allow(unsafe_code)]
+    fn entry(&self) -> BaselineEntry {
+        // SAFETY: this is the signature that the code was compiled with.
+        unsafe { std::mem::transmute::<Entry, BaselineEntry>(self.machine_code.entry()) }
+    }
+}
+
+impl Trace for BaselineCode {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.globals.trace(tracer);
+        tracer.owns(self.machine_code.addresses().len());
+    }
+}
+
+/// Cranelift without its optimizer. Its single-pass register allocator would save some more time,
+/// but keeps the frame's address in memory, which makes tight loops up to twice as slow.
+pub(crate) struct Compiler {
+    isa: OwnedTargetIsa,
+    /// Kept for their allocations.
+    contexts: RefCell<(Context, FunctionBuilderContext)>,
+}
+
+impl Compiler {
+    fn new(vm: &Vm) -> Option<Compiler> {
+        let mut flags = settings::builder();
+        let choices = [
+            ("opt_level", "none"),
+            ("enable_verifier", if vm.options.turbo_verify { "true" } else { "false" }),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+            ("unwind_info", "false"),
+        ];
+        for (name, value) in choices {
+            flags.set(name, value).expect("Cranelift has this setting");
+        }
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        let contexts = RefCell::new((Context::new(), FunctionBuilderContext::new()));
+        Some(Compiler { isa, contexts })
+    }
+
+    fn compile(&self, vm: &mut Vm, function: &FunctionInfo) -> Result<BaselineCode, Refusal> {
+        let (context, builder_context) = &mut *self.contexts.borrow_mut();
+        context.clear();
+        context.func.signature.call_conv = self.isa.default_call_conv();
+        let mut builder = FunctionBuilder::new(&mut context.func, builder_context);
+        let globals = control::emit_function(&mut builder, vm, function);
+        builder.seal_all_blocks();
+        builder.finalize(self.isa.frontend_config());
+        let machine_code = MachineCode::new(&self.isa, context).map_err(|error| {
+            Refusal::SelfCheck { phase: "baseline", message: format!("{error:?}") }
+        })?;
+        Ok(BaselineCode { machine_code, globals })
+    }
+}
+
+impl Jit {
+    /// Gives a function that has none its baseline code, which its next call or hot loop enters.
+    pub fn compile_baseline(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> Result<(), Refusal> {
+        if function.code.instructions.len() > MAX_INSTRUCTIONS {
+            return Err(Refusal::Unsuitable("it is too large"));
+        }
+        let compiler = (self.baseline_compiler.get_or_init(|| Compiler::new(vm)).as_ref())
+            .ok_or(Refusal::Unsuitable("this machine cannot run compiled code"))?;
+        let code = compiler.compile(vm, &function)?;
+        let code = Profile::of(&function).baseline.get_or_init(|| code);
+        if vm.options.perf_basic_prof {
+            let name = format!("baseline {}", function.display_name());
+            announce_to_perf(vm, &code.machine_code, &name);
+        }
+        vm.heap.register_code(code.machine_code.addresses(), function);
+        function.baseline.set(Some(code.entry()));
+        vm.events.baseline_compilations += 1;
+        Ok(())
+    }
+}
