@@ -4,6 +4,7 @@
 use crate::Compilation;
 use crate::gate::Rule;
 use crate::ir::{Conversion, Graph, IntOp, NodeId, Op, Width};
+use birdstrike_base::faults::Fault;
 
 pub(crate) fn optimize_machine_graph(compilation: &mut Compilation<'_>) {
     crate::peephole::run_to_fixed_point(compilation, |compilation, node| {
@@ -66,6 +67,11 @@ fn simplify_with_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Op
         // A signed dividend would round the other way.
         (DivideUnsigned, _, Some(exponent), _) => {
             (Rule::ReduceStrength, ShiftRightUnsigned, operand, exponent)
+        }
+        (Divide, _, Some(exponent), _)
+            if compilation.options.planted(Fault::SignedDivisionIsShift) =>
+        {
+            (Rule::ReduceStrength, ShiftRight, operand, exponent)
         }
         (RemainderUnsigned, _, Some(_), _) => {
             (Rule::ReduceStrength, And, operand, constant.wrapping_sub(1))

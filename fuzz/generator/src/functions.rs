@@ -28,7 +28,7 @@ fn helper(b: &mut Builder, name: &str) {
     let cost = b.function(Body::Helper, |b| {
         b.declare("x", Ty::Int, Role::Mutable, Text::Bounded);
         b.declare("y", Ty::Int, Role::Mutable, Text::Bounded);
-        match b.choose.below(8) {
+        match b.choose.below(9) {
             0 => emit!(
                 b,
                 "var {name} = new Function(\"x\", \"y\", {:?});",
@@ -36,6 +36,7 @@ fn helper(b: &mut Builder, name: &str) {
             ),
             1 => emit!(b, "var {name} = (x, y = {}) => {};", mixed(b, Ty::Int), b.number().bare),
             2 => recursive_helper(b, name),
+            8 => forwarding_helper(b, name),
             style => {
                 emit!(b, "function {name}(x, y) {{");
                 maybe_strict(b);
@@ -69,6 +70,16 @@ fn recursive_helper(b: &mut Builder, name: &str) {
         "return depth > 0 ? {name}(depth - 1, {}) - depth : y;\n}};",
         b.storable(Ty::Int).bare
     );
+}
+
+/// Passes its arguments object on, which the optimizer may see through unless it has changed.
+fn forwarding_helper(b: &mut Builder, name: &str) {
+    emit!(b, "var {name} = (function (inner) {{\nreturn function {name}() {{");
+    maybe_strict(b);
+    if b.choose.percent(25) {
+        emit!(b, "arguments[{}] = {};", b.choose.below(3), tame(b, Ty::Int));
+    }
+    emit!(b, "return inner.apply(this, arguments);\n}};\n}})((x, y) => {});", b.number().bare);
 }
 
 fn use_arguments(b: &mut Builder) {

@@ -3,6 +3,7 @@
 //! While linked, its function's profile keeps it alive. After that only the frames that still run
 //! it do, through their return addresses.
 
+use birdstrike_base::faults::Fault;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
@@ -127,7 +128,9 @@ impl OptimizedCode {
 
     /// Unlinks the code, and makes each frame that runs it deoptimize when its call returns.
     pub fn invalidate(&self, vm: &mut Vm, reason: &'static str) {
-        self.validity_mask.set(0);
+        if !vm.options.planted(Fault::RunningFrameIgnoresInvalidation) {
+            self.validity_mask.set(0);
+        }
         self.invalidation.set(self.invalidation.get().or(Some(reason)));
         if self.unlink(Loss::Counted) && vm.options.trace_deopt {
             vm.trace(&format!(

@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 
+use birdstrike_base::faults::Fault;
 use birdstrike_optimizer::block::{ExitState, ExitValue};
 use birdstrike_optimizer::ir::Memory;
 use birdstrike_runtime::heap::HeapCell;
@@ -14,6 +15,7 @@ pub(super) struct Materializer<'a> {
     references: &'a References,
     words: &'a [u64],
     objects: Vec<(u32, HeapCell)>,
+    takes_all_as_signed: bool,
 }
 
 impl<'a> Materializer<'a> {
@@ -28,6 +30,7 @@ impl<'a> Materializer<'a> {
         state: &ExitState,
         words: &'a [u64],
     ) -> Self {
+        let takes_all_as_signed = vm.options.planted(Fault::UnsignedRestoredAsSigned);
         // SAFETY: an object's state lists every field that optimized code would have stored.
         let allocate = |object: &birdstrike_optimizer::block::ExitObject| unsafe {
             (
@@ -38,6 +41,7 @@ impl<'a> Materializer<'a> {
         let materializer = Materializer {
             references,
             words,
+            takes_all_as_signed,
             objects: state.objects.iter().map(allocate).collect(),
         };
         for (object, &(_, cell)) in state.objects.iter().zip(&materializer.objects) {
@@ -71,6 +75,7 @@ impl<'a> Materializer<'a> {
             // SAFETY: the contract of `new`.
             ExitValue::Tagged(index) => unsafe { Value::from_bits(word(index)) },
             ExitValue::Int32(index) => Value::int(word(index) as i32),
+            ExitValue::Uint32(index) if self.takes_all_as_signed => Value::int(word(index) as i32),
             ExitValue::Uint32(index) => (word(index) as u32).into(),
             ExitValue::Float64(index) => Value::number(f64::from_bits(word(index))),
             ExitValue::Bit(index) => (word(index) as u8 != 0).into(),

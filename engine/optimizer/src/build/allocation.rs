@@ -166,7 +166,10 @@ impl Builder<'_> {
             (Field::ARRAY_SITE, self.graph.number(site.id)),
         ];
         let layout = self.broker.standard_layout(StandardLayout::Array);
-        self.allocate_object(Class::Array, layout, (kind, &elements), &fields)
+        let array = self.allocate_object(Class::Array, layout, (kind, &elements), &fields);
+        self.latest_array =
+            (!values.contains(&hole)).then_some((array, self.state.effect, elements));
+        array
     }
 
     /// The arguments object of the function that is being inlined.

@@ -1,6 +1,7 @@
 //! Builtins that become operators. They are known by the callee's identity, however it was reached.
 
 use birdstrike_base::builtin::Builtin;
+use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::KindSet;
 use birdstrike_base::layout::ElementKind;
 use birdstrike_bytecode::BinaryOp;
@@ -39,7 +40,9 @@ impl Builder<'_> {
             {
                 let op = if builtin == Builtin::MathMin { Op::NumberMin } else { Op::NumberMax };
                 let first = self.check(TypeTest::Number, first);
-                rest.iter().fold(first, |best, &next| self.on_numbers(op, [best, next]))
+                let count =
+                    if self.options.planted(Fault::BuiltinDropsArguments) { 1 } else { rest.len() };
+                rest.iter().take(count).fold(first, |best, &next| self.on_numbers(op, [best, next]))
             }
             (Builtin::ArrayIsArray, &[value, ..]) if guesses(Rule::InlineTypeTest) => {
                 self.emit(Op::Is(TypeTest::Array), &[value])
@@ -168,7 +171,14 @@ impl Builder<'_> {
     fn known_list(&self, list: NodeId) -> Option<Vec<NodeId>> {
         match self.graph.as_constant(list) {
             Some(Constant::Undefined | Constant::Null) => Some(Vec::new()),
-            _ => self.untouched_arguments(list),
+            _ => match &self.latest_array {
+                Some((array, initialized, elements))
+                    if (*array, *initialized) == (list, self.state.effect) =>
+                {
+                    Some(elements.clone())
+                }
+                _ => self.untouched_arguments(list),
+            },
         }
     }
 

@@ -1,5 +1,6 @@
 //! `object[index]`, specialized for the element kinds that the feedback has seen.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::{ElementFeedback, KindSet};
 use birdstrike_base::layout::ElementKind;
 use birdstrike_bytecode::{BinaryOp, ElementSlot};
@@ -199,13 +200,14 @@ impl Builder<'_> {
         let storage =
             self.load(object, if kind.is_typed() { Field::TYPED_DATA } else { Field::ELEMENTS });
         let element = self.emit(Op::LoadElement(Elements(kind)), &[storage, index]);
-        if kind == ElementKind::HoleyDouble {
+        if kind == ElementKind::HoleyDouble && !self.options.planted(Fault::HoleyDoubleReadAsValue)
+        {
             let is_hole = self.emit(Op::IsDoubleHole, &[element]);
             if may_be_hole {
                 return self.if_else(is_hole, |builder| Ok(builder.undefined()), |_| Ok(element));
             }
             self.emit(Op::DeoptimizeIf(true, Reason::Hole), &[is_hole]);
-        } else if kind.is_holey() {
+        } else if kind.is_holey() && !kind.is_double_array() {
             return Ok(self.emit(
                 if may_be_hole { Op::HoleToUndefined } else { Op::Check(TypeTest::NotHole) },
                 &[element],

@@ -5,6 +5,7 @@ use super::{Builder, Flow, Frame};
 use crate::broker::FunctionView;
 use crate::gate::Rule;
 use crate::ir::{HeapRef, NodeId, Op};
+use birdstrike_base::faults::Fault;
 
 const MAX_DEPTH: usize = 8;
 /// Rarer calls are not worth their code.
@@ -45,10 +46,9 @@ impl Builder<'_> {
         if code.instructions.len() > self.budget.small_function {
             self.copied_instructions += code.instructions.len();
         }
-        let outer_state = self.state_after_call(
-            (invocation.purpose == Purpose::Construct).then_some(invocation.this),
-            false,
-        );
+        let constructs = invocation.purpose == Purpose::Construct
+            && !self.options.planted(Fault::ConstructorResumesAsCall);
+        let outer_state = self.state_after_call(constructs.then_some(invocation.this), false);
         let registers = vec![self.undefined(); code.register_count.into()];
         self.frame_mut().suspended_registers =
             std::mem::replace(&mut self.state.registers, registers);

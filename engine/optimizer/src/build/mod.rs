@@ -18,6 +18,7 @@ mod operators;
 mod properties;
 mod state;
 
+use birdstrike_base::faults::Fault;
 use std::collections::BTreeMap;
 
 use birdstrike_base::options::Options;
@@ -48,6 +49,8 @@ struct Builder<'a> {
     exits: Vec<NodeId>,
     /// The function of each closure that the graph allocates.
     closures: FxHashMap<NodeId, HeapRef>,
+    /// The latest array literal without holes, the last node that initializes it, and its elements.
+    latest_array: Option<(NodeId, NodeId, Vec<NodeId>)>,
     budget: Budget,
     /// How many instructions were inlined or peeled.
     copied_instructions: usize,
@@ -122,6 +125,7 @@ pub(crate) fn build_graph(
         frames: vec![Frame::new(request.function, view, None, 1.0)],
         exits: Vec::new(),
         closures: FxHashMap::default(),
+        latest_array: None,
         budget: Budget::new(options),
         copied_instructions: 0,
         allocations: 0,
@@ -159,6 +163,18 @@ impl Builder<'_> {
         for register in analysis.live_in(header).iter() {
             let value = self.parameter(Parameter::Register(register.0));
             self.set(register, value);
+        }
+        if self.options.planted(Fault::OsrEntryLosesLocal) {
+            let is_kept = |register: &Register| {
+                analysis.loop_at(header).is_some_and(|body| !body.assigned.contains(*register))
+            };
+            let undefined = self.undefined();
+            analysis
+                .live_in(header)
+                .iter()
+                .last()
+                .filter(is_kept)
+                .inspect(|&last| self.set(last, undefined));
         }
         self.build_body_from(header);
     }

@@ -58,7 +58,14 @@ impl KnownMemory {
             .map(|fact| fact.1);
         match (graph.op(node), location) {
             (Op::EffectPhi, _) if graph.op(graph.control(node)) == Op::Loop => {
-                for writer in effects_in_loop(graph, node) {
+                let is_overlooked = |writer| {
+                    compilation.options.planted(Fault::LoopIgnoresCalls)
+                        && graph.op(writer).row().writes == Regions::ALL
+                };
+                for writer in effects_in_loop(graph, node)
+                    .into_iter()
+                    .filter(|&writer| !is_overlooked(writer))
+                {
                     forget_overwritten(graph, &mut facts, writer, compilation.options);
                 }
             }
@@ -184,6 +191,9 @@ fn forget_overwritten(graph: &Graph, facts: &mut Facts, writer: NodeId, options:
     }
     let spares_shapes = writes == Regions::ALL && options.planted(Fault::ShapeCheckSurvivesCall);
     match Location::of(graph, writer) {
+        Some(written) if options.planted(Fault::StoreMissesAlias) => {
+            retain(facts, |fact| fact.0.cell != written.cell || !fact.0.may_overlap(graph, written))
+        }
         Some(written) => retain(facts, |fact| !fact.0.may_overlap(graph, written)),
         None => retain(facts, |fact| {
             !writes.interferes(fact.0.region())

@@ -26,7 +26,8 @@ pub(crate) fn replace_allocations(compilation: &mut Compilation<'_>) {
         }
         // New loop phis have no back edge at first, and cannot be typed until they have.
         remove_typer(&mut compilation.graph);
-        let forwarded_loads = replacement::replace(&mut compilation.graph, &order, &objects);
+        let forwarded_loads =
+            replacement::replace(&mut compilation.graph, &order, &objects, compilation.options);
         install_typer(&mut compilation.graph, compilation.options);
         if !forwarded_loads {
             break;

@@ -1,9 +1,11 @@
 //! Turning the fields of allocations that do not escape into values.
 
+use birdstrike_base::faults::Fault;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use birdstrike_base::layout::{Class, ShapeId, header};
+use birdstrike_base::options::Options;
 use cranelift_entity::SecondaryMap;
 
 use super::candidates::{Access, Objects};
@@ -22,6 +24,7 @@ struct VirtualObject {
 
 struct Replacement<'a> {
     graph: &'a mut Graph,
+    options: &'a Options,
     objects: BTreeMap<NodeId, VirtualObject>,
     /// For each variable, the one that is set for as long as its object is allocated.
     headers: Vec<usize>,
@@ -31,7 +34,12 @@ struct Replacement<'a> {
 }
 
 /// Tells whether any load was replaced.
-pub(super) fn replace(graph: &mut Graph, order: &[NodeId], objects: &Objects) -> bool {
+pub(super) fn replace(
+    graph: &mut Graph,
+    order: &[NodeId],
+    objects: &Objects,
+    options: &Options,
+) -> bool {
     let mut headers = Vec::new();
     let mut number_fields = |(&node, stored): (&NodeId, &BTreeMap<u32, Memory>)| {
         let Op::Allocate(allocation) = graph.op(node) else {
@@ -53,8 +61,14 @@ pub(super) fn replace(graph: &mut Graph, order: &[NodeId], objects: &Objects) ->
         )
     };
     let objects = objects.iter().map(&mut number_fields).collect();
-    let mut replacement =
-        Replacement { graph, objects, headers, after: SecondaryMap::new(), open_phis: Vec::new() };
+    let mut replacement = Replacement {
+        graph,
+        options,
+        objects,
+        headers,
+        after: SecondaryMap::new(),
+        open_phis: Vec::new(),
+    };
     replacement.after[replacement.graph.start] =
         Some(Rc::new(vec![None; replacement.headers.len()]));
     // Nothing leaves the effect chain until the walk along it is over.
@@ -137,9 +151,9 @@ impl Replacement<'_> {
             // A virtual object is stored only in the block that allocates the outer one.
             let holds_object =
                 first[variable].is_some_and(|value| self.objects.contains_key(&value));
-            if (!is_loop || holds_object)
-                && predecessors.iter().all(|variables| variables[variable] == first[variable])
-            {
+            let agree = predecessors.iter().all(|variables| variables[variable] == first[variable])
+                || self.options.planted(Fault::VirtualFieldLacksPhi);
+            if (!is_loop || holds_object) && agree {
                 return first[variable];
             }
             let values: Vec<_> = predecessors

@@ -7,6 +7,7 @@
 mod convert;
 mod select;
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::BinaryOp;
 use cranelift_entity::SecondaryMap;
 
@@ -75,7 +76,9 @@ fn fuse_overflow_check(compilation: &mut Compilation<'_>, check: NodeId) -> Opti
     let operands = graph.operands::<2>(result);
     operands.iter().all(|&operand| graph.type_of(operand).is(Type::INT32)).then_some(())?;
     let is_square = op == Multiply && graph.unrefined(operands[0]) == graph.unrefined(operands[1]);
-    let may_be_minus_zero = graph.type_of(result).maybe(Type::MINUS_ZERO) && !is_square;
+    let may_be_minus_zero = graph.type_of(result).maybe(Type::MINUS_ZERO)
+        && !is_square
+        && !(op == Multiply && compilation.options.planted(Fault::MultiplySkipsMinusZeroCheck));
     compilation.morph(
         Rule::FuseOverflowCheck,
         check,

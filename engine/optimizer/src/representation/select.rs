@@ -3,6 +3,7 @@
 //! An input of 32 bits always receives the ToInt32 of its value. So a 32-bit operator is right
 //! when that loses nothing, or nothing that the users would see.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::BinaryOp;
 use rustc_hash::FxHashMap;
@@ -103,7 +104,9 @@ impl Selector {
                     _ => (IntOp::Multiply, FloatOp::Multiply),
                 };
                 // Wrapping matches doubles only while they do not round.
-                let is_exact = inputs.union(own_type).is(EXACT_IN_DOUBLES);
+                let is_exact = inputs.is(EXACT_IN_DOUBLES)
+                    && (own_type.is(EXACT_IN_DOUBLES)
+                        || compilation.options.planted(Fault::TruncatedMultiplyWraps));
                 let narrow = is_exact && self.fits_word32(compilation, node, truncation);
                 return (
                     if narrow { int(int_op) } else { Op::Float(float_op) },

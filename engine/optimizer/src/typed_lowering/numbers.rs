@@ -1,6 +1,7 @@
 //! Identities and cheaper forms of operations on numbers. Each holds for -0, NaN and the
 //! infinities, or asks the types to rule them out.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::BinaryOp;
 
@@ -51,7 +52,11 @@ fn with_constant(
     let operand = compilation.graph.value(node, position);
     let operand_type = compilation.graph.type_of(operand);
     let is_identity = match op {
-        Add | Subtract => constant == 0.0 && !operand_type.maybe(Type::MINUS_ZERO),
+        Add | Subtract => {
+            constant == 0.0
+                && (!operand_type.maybe(Type::MINUS_ZERO)
+                    || compilation.options.planted(Fault::AddingZeroIsIdentity))
+        }
         Multiply | Divide | Exponentiate => constant == 1.0,
         BitOr | BitXor | ShiftLeft | ShiftRight => constant == 0.0 && operand_type.is(Type::INT32),
         BitAnd => constant == -1.0 && operand_type.is(Type::INT32),
@@ -64,6 +69,14 @@ fn with_constant(
         _ if is_identity => compilation.replace_by_input(Rule::RemoveIdentity, node, position),
         Exponentiate if constant == 2.0 => {
             compilation.morph(Rule::ReducePower, node, Op::Number(Multiply), &[operand, operand])
+        }
+        Exponentiate if constant == 0.5 && compilation.options.planted(Fault::PowHalfIsSqrt) => {
+            compilation.morph(
+                Rule::ReducePower,
+                node,
+                Op::NumberMath(MathFunction::Sqrt),
+                &[operand],
+            )
         }
         Exponentiate if constant == 0.5 => {
             compilation.morph(Rule::ReducePower, node, Op::NumberPowHalf, &[operand])

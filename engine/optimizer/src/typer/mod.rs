@@ -9,6 +9,7 @@ mod numbers;
 
 use birdstrike_base::faults::Fault;
 use birdstrike_base::layout::ElementKind;
+use birdstrike_base::number::MathFunction;
 use birdstrike_base::options::Options;
 use birdstrike_bytecode::{BinaryOp, RuntimeFunction};
 
@@ -115,7 +116,7 @@ impl Typer {
                 false,
             )),
             Op::Bound(relation) => {
-                input(0).intersect(Type::INT32).intersect(bounded_by(relation, input(1)))
+                input(0).intersect(Type::INT32).intersect(self.bounded_by(relation, input(1)))
             }
             Op::HoleToUndefined => {
                 input(0).without(Type::HOLE).union_if(Type::UNDEFINED, input(0).maybe(Type::HOLE))
@@ -130,6 +131,11 @@ impl Typer {
 
             Op::OddballToNumber => to_number(input(0)),
             Op::Number(op) => self.binary(op, number(0), number(1)),
+            Op::NumberMath(MathFunction::Abs)
+                if self.fault == Some(Fault::TyperAbsStaysInt32) && input(0).is(Type::INT32) =>
+            {
+                numbers::math(MathFunction::Abs, number(0)).intersect(Type::INT32)
+            }
             Op::NumberMath(function) => numbers::math(function, number(0)),
             Op::NumberPowHalf => {
                 numbers::binary(BinaryOp::Exponentiate, number(0), Type::number(0.5))
@@ -181,9 +187,32 @@ impl Typer {
 
     fn binary(self, op: BinaryOp, left: Type, right: Type) -> Type {
         let result = numbers::binary(op, left, right);
-        let omits_minus_zero =
-            op == BinaryOp::Multiply && self.fault == Some(Fault::TyperMultiplyOmitsMinusZero);
-        if omits_minus_zero { result.without(Type::MINUS_ZERO) } else { result }
+        match (self.fault, op) {
+            (Some(Fault::TyperMultiplyOmitsMinusZero), BinaryOp::Multiply) => {
+                result.without(Type::MINUS_ZERO)
+            }
+            (Some(Fault::TyperDivideOmitsNan), BinaryOp::Divide) => result.without(Type::NAN),
+            (Some(Fault::TyperNegativeMaskIsSmall), BinaryOp::BitAnd) if right.max() < 0.0 => {
+                result.intersect(Type::range(right.min(), -right.min(), false))
+            }
+            _ => result,
+        }
+    }
+
+    /// The integers that can stand in this relation to one of `limit`.
+    fn bounded_by(self, relation: Relation, limit: Type) -> Type {
+        let limit = limit.intersect(Type::INT32);
+        let is_strict = matches!(relation, Relation::Below | Relation::Above)
+            || self.fault == Some(Fault::TyperInclusiveBoundIsStrict);
+        match relation {
+            _ if limit.is_none() => Type::NONE,
+            Relation::Below | Relation::AtMost => {
+                Type::integers(f64::NEG_INFINITY, limit.max() - f64::from(is_strict))
+            }
+            Relation::Above | Relation::AtLeast => {
+                Type::integers(limit.min() + f64::from(is_strict), f64::INFINITY)
+            }
+        }
     }
 
     fn generic_addition(self, left: Type, right: Type) -> Type {
@@ -221,17 +250,4 @@ fn to_number(value: Type) -> Type {
         .union_if(Type::NAN, value.maybe(Type::UNDEFINED))
         .union_if(Type::ZERO, value.maybe(Type::NULL.union(Type::FALSE)))
         .union_if(Type::number(1.0), value.maybe(Type::TRUE))
-}
-
-/// The integers that can stand in this relation to one of `limit`.
-fn bounded_by(relation: Relation, limit: Type) -> Type {
-    let limit = limit.intersect(Type::INT32);
-    let (min, max) = match relation {
-        _ if limit.is_none() => return Type::NONE,
-        Relation::Below => (f64::NEG_INFINITY, limit.max() - 1.0),
-        Relation::AtMost => (f64::NEG_INFINITY, limit.max()),
-        Relation::Above => (limit.min() + 1.0, f64::INFINITY),
-        Relation::AtLeast => (limit.min(), f64::INFINITY),
-    };
-    Type::integers(min, max)
 }

@@ -1,5 +1,6 @@
 //! The operators that may deoptimize, and polls.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::BinaryOp;
 
 use super::super::Value;
@@ -90,7 +91,10 @@ impl Lowering<'_> {
                 )
             }
         };
-        if may_be_minus_zero {
+        if may_be_minus_zero
+            && !(op == BinaryOp::Remainder
+                && self.options.planted(Fault::RemainderSkipsMinusZeroCheck))
+        {
             let (cause, is_zero) =
                 (self.cause(node, Reason::MinusZero), self.asm.equal(result, 0i64));
             self.asm.when(is_zero, true, true, |asm| {

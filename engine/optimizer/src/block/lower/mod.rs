@@ -155,7 +155,7 @@ impl Lowering<'_> {
                 self.asm.instruction(op, &inputs, None)
             }
             _ if row.is_pure() => tagging::lower(&mut self.asm, op, &inputs)
-                .or_else(|| Some(numbers::lower(&mut self.asm, op, &inputs))),
+                .or_else(|| Some(numbers::lower(&mut self.asm, op, &inputs, self.options))),
             _ => heap::lower(&mut self.asm, op, &inputs),
         }
     }

@@ -1,12 +1,14 @@
 //! Operations on numbers that take more than one machine instruction.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::number::MathFunction;
+use birdstrike_base::options::Options;
 
 use super::super::Value;
 use super::super::assembler::Assembler;
 use crate::ir::{Condition, Conversion, FloatOp, Helper, IntOp, Op, UnaryFloatOp};
 
-pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Value {
+pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value], options: &Options) -> Value {
     let value = inputs[0];
     match op {
         Op::TruncateFloat64 => asm.truncate(value),
@@ -25,6 +27,11 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Value {
                 asm.unary_float(UnaryFloatOp::Sqrt, unsigned_zero)
             };
             asm.usually(is_usual, root, |_| infinity)
+        }
+        Op::NumberMath(MathFunction::Round) if options.planted(Fault::RoundAddsHalf) => {
+            let half = asm.double(0.5);
+            let sum = asm.float(FloatOp::Add, value, half);
+            asm.unary_float(UnaryFloatOp::Floor, sum)
         }
         Op::NumberMath(MathFunction::Round) => {
             let (half, one, up) =
