@@ -31,7 +31,7 @@ pub struct Configuration {
     /// Apply only the first N optional rewrites
     #[arg(long, value_name = "N", help_heading = "Tiers")]
     pub opt_fuel: Option<u64>,
-    /// Switch off Cranelift's own optimizer
+    /// Switch off Cranelift's own optimizer, and use its single-pass register allocator
     #[arg(long, help_heading = "Tiers")]
     pub no_cranelift_optimizer: bool,
 

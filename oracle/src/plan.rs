@@ -44,7 +44,8 @@ impl Plan {
     /// The configurations for a program that took `steps` in the interpreter, plainest first.
     pub(crate) fn configurations(self, source: &str, steps: u64) -> Vec<Configuration> {
         let eager = || Configuration::eager(Tier::Optimizing);
-        let mut all = vec![eager()];
+        // Cranelift's quickest settings nearly halve this run. The stress configuration has the others.
+        let mut all = vec![Configuration { no_cranelift_optimizer: true, ..eager() }];
         if self >= Plan::Standard {
             // The baseline tier goes first, since `--eager` runs its code too.
             all.insert(0, Configuration::eager(Tier::Baseline));
@@ -56,6 +57,7 @@ impl Plan {
         if self == Plan::Thorough {
             let stress_gc = collection_interval(steps, 200);
             all.extend([
+                eager(),
                 Configuration { turbo_verify: true, assert_types: true, ..eager() },
                 Configuration { no_cranelift_optimizer: true, disable: no_inlining(), ..eager() },
                 Configuration { stress_gc, ..Configuration::eager(Tier::Baseline) },

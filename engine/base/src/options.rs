@@ -55,7 +55,7 @@ pub struct Options {
     pub disabled: Vec<String>,
     /// How many optional rewrites the whole run may apply.
     pub opt_fuel: Option<u64>,
-    /// Whether Cranelift runs its own optimizer on our code.
+    /// Whether Cranelift runs its own optimizer and its better register allocator on our code.
     pub cranelift_optimizer: bool,
 
     /// Forces a deopt at every n-th deopt site that optimized code reaches.

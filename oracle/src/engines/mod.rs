@@ -7,6 +7,8 @@ pub mod boa;
 mod juror;
 #[cfg(feature = "jury")]
 pub mod quickjs;
+#[cfg(feature = "jury")]
+mod quickjs_repairs;
 pub(crate) mod transcript;
 
 use std::thread::{self, JoinHandle};

@@ -13,6 +13,7 @@ use rquickjs::object::Property;
 use rquickjs::{Coerced, Context, Ctx, Error, Exception, Function, Object, Result, Runtime, Value};
 
 use super::juror::{ERROR_CLASSES, Script, Session};
+use super::quickjs_repairs::{with_shortest_powers_of_two, without_continue_in_let_loops};
 use crate::text::read_source;
 use crate::{Ending, Limit};
 
@@ -80,7 +81,7 @@ fn evaluate(ctx: &Ctx, name: &str, text: &str) -> Result<()> {
     let mut options = EvalOptions::default();
     options.strict = false;
     options.filename = Some(name.to_owned());
-    ctx.eval_with_options::<Value, _>(text, options).map(drop)
+    ctx.eval_with_options::<Value, _>(&*without_continue_in_let_loops(text), options).map(drop)
 }
 
 /// QuickJS cannot be asked only to parse, but it polls before it runs its first instruction.
@@ -102,7 +103,7 @@ fn install<'js>(
         let text = texts.collect::<Result<Vec<_>>>()?.join(" ");
         // Describing an uncaught value may call its getters.
         if !ended.get() {
-            sink(&text);
+            sink(&with_shortest_powers_of_two(text));
         }
         Ok(())
     };

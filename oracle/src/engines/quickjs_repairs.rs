@@ -1,0 +1,150 @@
+//! Ways around two faults of QuickJS itself.
+//!
+//! A referee that errs cannot clear our engine where boa errs too, and each such program would be
+//! a false finding. Neither repair looks at what our engine does.
+
+use std::borrow::Cow;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::{ContinueStatement, ForStatement, ForStatementInit, Statement};
+use oxc_ast_visit::{Visit, walk};
+use oxc_parser::Parser;
+use oxc_span::{GetSpan, SourceType, Span};
+
+/// QuickJS does not copy the bindings of a `for (let ...)` after a `continue`, so that closures of
+/// two iterations share them. This gives an equivalent program, on the same lines, in which each
+/// such `continue` breaks out of a labelled block around the loop's body instead.
+pub(super) fn without_continue_in_let_loops(source: &str) -> Cow<'_, str> {
+    if !source.contains("continue") {
+        return source.into();
+    }
+    let allocator = Allocator::default();
+    let parsed = Parser::new(&allocator, source, SourceType::script()).parse();
+    let mut finder = ContinueFinder::default();
+    finder.visit_program(&parsed.program);
+    if parsed.panicked || finder.edits.is_empty() {
+        return source.into();
+    }
+    finder.edits.sort_by_key(|(span, _)| (span.start, span.end));
+    let (mut repaired, mut copied) = (String::new(), 0);
+    for (span, text) in finder.edits {
+        repaired.extend([&source[copied..span.start as usize], &text]);
+        copied = span.end as usize;
+    }
+    (repaired + &source[copied..]).into()
+}
+
+#[derive(Default)]
+struct ContinueFinder {
+    /// The loops around the current statement, outermost first.
+    loops: Vec<OpenLoop>,
+    /// The labels of the statement that comes next.
+    labels: Vec<String>,
+    edits: Vec<(Span, String)>,
+}
+
+#[derive(Default)]
+struct OpenLoop {
+    labels: Vec<String>,
+    continues: Vec<Span>,
+    has_closure: bool,
+}
+
+impl ContinueFinder {
+    fn repair(&mut self, statement: &ForStatement<'_>, found: OpenLoop) {
+        let is_lexical = matches!(&statement.init, Some(ForStatementInit::VariableDeclaration(declaration)) if declaration.kind.is_lexical());
+        // Only a closure can tell, and other functions keep their text for `toString`.
+        if is_lexical && found.has_closure && !found.continues.is_empty() {
+            let body = statement.body.span();
+            let label = format!("$next_iteration_{}", body.start);
+            self.edits
+                .extend(found.continues.into_iter().map(|span| (span, format!("break {label};"))));
+            self.edits.extend([
+                (Span::empty(body.start), format!("{label}: {{")),
+                (Span::empty(body.end), "}".to_owned()),
+            ]);
+        }
+    }
+}
+
+impl<'a> Visit<'a> for ContinueFinder {
+    fn visit_statement(&mut self, statement: &Statement<'a>) {
+        if let Statement::LabeledStatement(labelled) = statement {
+            self.labels.push(labelled.label.name.to_string());
+            return self.visit_statement(&labelled.body);
+        }
+        let labels = std::mem::take(&mut self.labels);
+        if !statement.is_iteration_statement() {
+            return walk::walk_statement(self, statement);
+        }
+        self.loops.push(OpenLoop { labels, ..OpenLoop::default() });
+        walk::walk_statement(self, statement);
+        if let (Some(found), Statement::ForStatement(statement)) = (self.loops.pop(), statement) {
+            self.repair(statement, found);
+        }
+    }
+
+    fn visit_continue_statement(&mut self, statement: &ContinueStatement<'a>) {
+        let label = statement.label.as_ref().map(|label| label.name.to_string());
+        let target = self
+            .loops
+            .iter_mut()
+            .rfind(|open| label.as_ref().is_none_or(|label| open.labels.contains(label)));
+        if let Some(target) = target {
+            target.continues.push(statement.span);
+        }
+    }
+
+    fn visit_formal_parameters(&mut self, parameters: &oxc_ast::ast::FormalParameters<'a>) {
+        self.loops.iter_mut().for_each(|open| open.has_closure = true);
+        walk::walk_formal_parameters(self, parameters);
+    }
+}
+
+/// QuickJS writes some powers of two, such as 2^-24, with 17 digits where 16 are enough. This
+/// shortens them in printed text, by Rust's own algorithm, which no engine here uses.
+pub(super) fn with_shortest_powers_of_two(line: String) -> String {
+    let is_in_number = |c: char| c.is_ascii_digit() || ".e+-".contains(c);
+    let shortened = |word: &str| {
+        let word = word.trim_start_matches('-');
+        let (digits, _) = word
+            .split_once('e')
+            .filter(|(digits, _)| digits.len() == "1.2345678901234567".len())?;
+        let number = word
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_normal() && number.to_bits() << 12 == 0)?;
+        Some((word.to_owned(), word.replacen(digits, format!("{number:e}").split_once('e')?.0, 1)))
+    };
+    let replacements: Vec<_> = line.split(|c| !is_in_number(c)).filter_map(shortened).collect();
+    replacements.into_iter().fold(line, |line, (long, short)| line.replace(&long, &short))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_continue_that_a_closure_could_notice_is_rewritten() {
+        assert_eq!(
+            without_continue_in_let_loops(
+                "a: for (let i;;) { f(() => i); while (x) { continue; continue a } }"
+            ),
+            "a: for (let i;;) $next_iteration_17: {{ f(() => i); while (x) { continue; break $next_iteration_17; } }}"
+        );
+        for source in
+            ["for (var i;;) { f(() => i); continue; }", "for (let i;;) { continue; }", "continue ("]
+        {
+            assert_eq!(without_continue_in_let_loops(source), source);
+        }
+    }
+
+    #[test]
+    fn only_overlong_powers_of_two_are_shortened() {
+        let line = "x=-5.9604644775390625e-8 1.2345678901234567e+30 2.2250738585072014e-308";
+        assert_eq!(
+            with_shortest_powers_of_two(line.to_owned()),
+            line.replace("90625e-8", "9063e-8")
+        );
+    }
+}
