@@ -5,6 +5,7 @@
 #[doc(hidden)]
 pub mod compilation;
 mod error;
+mod frame_check;
 mod natives;
 mod tiering;
 
@@ -19,21 +20,25 @@ pub use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_optimizer::gate::Rule;
 use birdstrike_runtime::Vm;
 pub use error::{Error, Limit, Location};
+use frame_check::FrameCheck;
 use tiering::Policy;
 
 /// One global scope with its heap and compiled code. Dropping it frees all of them.
 pub struct Engine {
     vm: Box<Vm>,
     policy: Rc<Policy>,
+    frame_check: Option<FrameCheck>,
 }
 
 impl Engine {
-    pub fn new(options: Options, host: impl Host + 'static) -> Engine {
+    pub fn new(mut options: Options, host: impl Host + 'static) -> Engine {
+        options.fixed_clock |= options.verify_frames;
+        let frame_check = options.verify_frames.then(|| FrameCheck::new(&options));
         let library = birdstrike_builtins::library(&options);
         let policy = Rc::new(Policy::new(&options));
         let mut vm = Vm::new(options, Box::new(host), library);
         vm.tiering = Some(policy.clone());
-        Engine { vm, policy }
+        Engine { vm, policy, frame_check }
     }
 
     /// Runs `source` as a script. `name` stands for it in errors and traces.
@@ -42,9 +47,13 @@ impl Engine {
             .vm
             .compile_script(name, source)
             .map_err(|error| Error::from_compiler(name, error))?;
-        self.vm.enter(|vm| {
+        let ending = self.vm.enter(|vm| {
             vm.run_script(&script).map(drop).map_err(|throw| Error::from_runtime(name, vm, throw))
-        })
+        });
+        match (&mut self.frame_check, &ending) {
+            (None, _) | (_, Err(Error::SelfCheck { .. })) => ending,
+            (Some(frame_check), _) => frame_check.check(&mut self.vm, name, source).and(ending),
+        }
     }
 
     pub fn events(&self) -> Events {

@@ -52,6 +52,9 @@ pub struct Configuration {
     /// Test each inferred type at run time
     #[arg(long, help_heading = "Self-checks")]
     pub assert_types: bool,
+    /// Compare the frames that deopts would rebuild with the interpreter's
+    #[arg(long, help_heading = "Self-checks")]
+    pub verify_frames: bool,
 }
 
 impl Default for Configuration {
@@ -68,6 +71,7 @@ impl Default for Configuration {
             stress_gc: None,
             turbo_verify: false,
             assert_types: false,
+            verify_frames: false,
         }
     }
 }
@@ -101,6 +105,7 @@ impl Configuration {
         options.stress_gc = self.stress_gc;
         options.turbo_verify = self.turbo_verify;
         options.assert_types = self.assert_types;
+        options.verify_frames = self.verify_frames;
         options
     }
 }
@@ -121,6 +126,7 @@ impl fmt::Display for Configuration {
             self.stress_gc.map(|n| format!("--stress-gc {n}")),
             switch("--turbo-verify", self.turbo_verify),
             switch("--assert-types", self.assert_types),
+            switch("--verify-frames", self.verify_frames),
         ];
         f.write_str(&flags.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }

@@ -59,6 +59,7 @@ impl Plan {
             all.extend([
                 eager(),
                 Configuration { turbo_verify: true, assert_types: true, ..eager() },
+                Configuration { verify_frames: true, ..eager() },
                 Configuration { no_cranelift_optimizer: true, disable: no_inlining(), ..eager() },
                 Configuration { stress_gc, ..Configuration::eager(Tier::Baseline) },
                 Configuration { stress_gc, ..eager() },
@@ -110,6 +111,7 @@ fn draw_stress(source: &str, steps: u64) -> Configuration {
         turbo_verify: true,
         assert_types: below(3) == 0,
         no_cranelift_optimizer: below(2) == 0,
+        verify_frames: below(4) == 0,
         disable: if below(5) == 0 { no_inlining() } else { Vec::new() },
         ..Configuration::eager(Tier::Optimizing)
     }

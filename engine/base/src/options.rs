@@ -69,6 +69,9 @@ pub struct Options {
     pub turbo_verify: bool,
     /// Tests each inferred type at run time.
     pub assert_types: bool,
+    /// Runs each script again in the interpreter, and compares its frames with those that deopts
+    /// would have rebuilt. Implies [`Options::fixed_clock`].
+    pub verify_frames: bool,
 
     pub trace_opt: bool,
     pub trace_deopt: bool,
@@ -117,6 +120,7 @@ impl Default for Options {
             stress_gc: None,
             turbo_verify: false,
             assert_types: false,
+            verify_frames: false,
             trace_opt: false,
             trace_deopt: false,
             trace_deopt_verbose: false,
@@ -142,7 +146,10 @@ impl Options {
     /// Whether compiled code has to count steps exactly as the interpreter does.
     #[doc(hidden)]
     pub fn counts_steps(&self) -> bool {
-        self.max_steps.is_some() || self.stress_gc.is_some() || self.forces_deopts()
+        self.max_steps.is_some()
+            || self.stress_gc.is_some()
+            || self.forces_deopts()
+            || self.verify_frames
     }
 
     #[doc(hidden)]

@@ -9,6 +9,7 @@ pub mod cache;
 mod digest;
 mod error;
 mod feedback;
+mod frame_log;
 mod function;
 mod globals;
 pub mod heap;
@@ -28,6 +29,7 @@ mod watch;
 
 pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
+pub use frame_log::FrameLog;
 pub use function::{
     BaselineEntry, Call, Entry, FunctionInfo, NativeFunction, NativeSpec, TierState,
 };

@@ -21,8 +21,8 @@ use crate::key::Names;
 use crate::shape::{Shape, Shapes};
 use crate::string::Atoms;
 use crate::{
-    Dependent, FunctionInfo, Intrinsic, JsString, Library, Object, PropertyKey, RootedVec, Tiering,
-    Value, Watch,
+    Dependent, FrameLog, FunctionInfo, Intrinsic, JsString, Library, Object, PropertyKey,
+    RootedVec, Tiering, Value, Watch,
 };
 
 /// An instruction of a function.
@@ -75,6 +75,10 @@ pub struct Vm {
     /// The strings of one Latin-1 unit that were needed so far.
     pub unit_strings: [Option<JsString>; 256],
     pub megamorphic_cache: MegamorphicCache,
+    /// What optimized code has logged for `--verify-frames`.
+    pub rebuilt_frames: FrameLog,
+    /// Another engine's log, with which the interpreter compares each frame that it runs.
+    pub expected_frames: Option<FrameLog>,
 
     pub(crate) atoms: Atoms,
     pub(crate) global: Option<Object>,
@@ -124,6 +128,8 @@ impl Vm {
             tiering: None,
             unit_strings: [None; 256],
             megamorphic_cache: MegamorphicCache::default(),
+            rebuilt_frames: FrameLog::default(),
+            expected_frames: None,
             atoms,
             global: None,
             lexicals: FxHashMap::default(),

@@ -212,22 +212,36 @@ impl Emitter<'_, '_> {
         for (exit, block) in exits {
             let cause = self.builder.append_block_param(block, I32);
             self.builder.switch_to_block(block);
-            let values: Vec<_> = self.program.exits[exit]
-                .arguments
-                .iter()
-                .map(|&argument| self.value(argument))
-                .collect();
-            self.fill_scratch(&values);
+            self.store_exit_values(exit);
             self.builder.ins().jump(common, &[cause.into()]);
         }
         let cause = self.builder.append_block_param(common, I32);
         self.builder.switch_to_block(common);
+        let result = self.call_with_exit(helpers::deoptimize as _, cause, Some(I64));
+        self.builder.ins().return_(result.as_slice());
+    }
+
+    fn store_exit_values(&mut self, exit: ExitId) {
+        let values: Vec<_> = self.program.exits[exit]
+            .arguments
+            .iter()
+            .map(|&argument| self.value(argument))
+            .collect();
+        self.fill_scratch(&values);
+    }
+
+    /// Calls a function with this code, a cause, and the stored values of that cause's exit.
+    fn call_with_exit(
+        &mut self,
+        function: *const (),
+        cause: Value,
+        result: Option<Type>,
+    ) -> Option<Value> {
         let (code, words) = (
             self.word(self.code.cell().address() as i64),
             self.builder.ins().stack_addr(I64, self.scratch, 0),
         );
-        let result = self.call_function(helpers::deoptimize as _, &[code, cause, words], Some(I64));
-        self.builder.ins().return_(result.as_slice());
+        self.call_function(function, &[code, cause, words], result)
     }
 
     fn fill_scratch(&mut self, values: &[Value]) {
@@ -331,6 +345,12 @@ impl Emitter<'_, '_> {
             }
             (Op::BumpAllocate(size_class, count), _) => {
                 self.bump_allocate(size_class, count, is_cold)
+            }
+            (Op::LogFrame, _) => {
+                let cause = instruction.cause?;
+                self.store_exit_values(self.program.causes[cause].exit);
+                let cause = self.builder.ins().iconst(I32, i64::from(cause.as_u32()));
+                return self.call_with_exit(helpers::log_frame as _, cause, None);
             }
             (Op::Call(helper), _) => return self.call_helper(helper, instruction, arguments),
             (Op::CallEntry, &[shared, callee, this, new_target, ref rest @ ..]) => {

@@ -366,17 +366,27 @@ pub(super) unsafe extern "C" fn deoptimize(
     words: *const u64,
 ) -> JsResult<Value> {
     let cause = code.body().causes[CauseId::from_u32(cause)];
-    let exit = &code.body().exits[cause.exit];
-    // SAFETY: the code has stored one word for each of the exit's arguments.
-    let values = unsafe {
-        Materializer::new(
-            vm,
-            &code.references,
-            &exit.state,
-            slice::from_raw_parts(words, exit.arguments.len()),
-        )
-    };
+    // SAFETY: the code has stored the values of this cause's exit.
+    let values = unsafe { Materializer::new(vm, &code, cause.exit, words) };
     deopt::deoptimize(vm, code, cause, &values)
+}
+
+pub(super) unsafe extern "C" fn log_frame(
+    vm: &mut Vm,
+    code: Gc<OptimizedCode>,
+    cause: u32,
+    words: *const u64,
+) {
+    let cause = code.body().causes[CauseId::from_u32(cause)];
+    // SAFETY: the code has stored the values of this cause's exit.
+    let materializer = unsafe { Materializer::new(vm, &code, cause.exit, words) };
+    let innermost = code.body().exits[cause.exit].state.frames.last().expect("an exit has a frame");
+    let (registers, values): (_, Vec<_>) = innermost
+        .registers
+        .iter()
+        .map(|&(register, value)| (register, materializer.value(value)))
+        .unzip();
+    vm.log_frame(code.references.site(cause.origin), registers, &values);
 }
 
 /// Laid out as the shared part of a function, so that a call of anything else needs no test of its own.

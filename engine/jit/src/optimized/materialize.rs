@@ -4,11 +4,12 @@
 #![allow(unsafe_code)]
 
 use birdstrike_base::faults::Fault;
-use birdstrike_optimizer::block::{ExitState, ExitValue};
+use birdstrike_optimizer::block::{Exit, ExitId, ExitObject, ExitValue};
 use birdstrike_optimizer::ir::Memory;
 use birdstrike_runtime::heap::HeapCell;
 use birdstrike_runtime::{JsResult, Throw, Value, Vm};
 
+use super::OptimizedCode;
 use super::broker::References;
 
 pub(super) struct Materializer<'a> {
@@ -23,16 +24,19 @@ impl<'a> Materializer<'a> {
     ///
     /// # Safety
     ///
-    /// `words` must be what the code that has this state and these references has handed over.
+    /// `words` must be where the code has stored one word for each of the exit's arguments.
     pub unsafe fn new(
         vm: &mut Vm,
-        references: &'a References,
-        state: &ExitState,
-        words: &'a [u64],
+        code: &'a OptimizedCode,
+        exit: ExitId,
+        words: *const u64,
     ) -> Self {
+        let (references, Exit { arguments, state }) = (&code.references, &code.body().exits[exit]);
+        // SAFETY: the caller's promise.
+        let words = unsafe { std::slice::from_raw_parts(words, arguments.len()) };
         let takes_all_as_signed = vm.options.planted(Fault::UnsignedRestoredAsSigned);
         // SAFETY: an object's state lists every field that optimized code would have stored.
-        let allocate = |object: &birdstrike_optimizer::block::ExitObject| unsafe {
+        let allocate = |object: &ExitObject| unsafe {
             (
                 object.id,
                 vm.heap.allocate(object.allocation.size as usize, object.allocation.header()),

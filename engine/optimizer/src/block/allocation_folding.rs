@@ -30,7 +30,7 @@ pub(crate) fn fold_allocations(program: &mut Program, gate: &mut Gate) {
                     _ => _ = groups.insert(class, (position, 1)),
                 },
                 // The runtime may take the room.
-                Op::Call(_) | Op::CallEntry => groups.clear(),
+                Op::Call(_) | Op::CallEntry | Op::LogFrame => groups.clear(),
                 _ => {}
             }
         }

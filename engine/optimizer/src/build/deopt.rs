@@ -58,6 +58,12 @@ impl Builder<'_> {
         let registers = frame.view.analysis.live_in(frame.offset).iter().collect();
         let checkpoint = self.frame_state(Resumption::Before, registers, None, false);
         self.state.checkpoint = Some(checkpoint);
+        if self.options.verify_frames {
+            self.append(
+                Op::LogFrame,
+                Inputs { frame_state: Some(checkpoint), ..Inputs::default() },
+            );
+        }
         if is_forced_site {
             self.append(
                 Op::ForcedDeoptSite,

@@ -235,6 +235,8 @@ operators! {
     /// Takes a cell of this size class, having made sure of room for so many. With a count of
     /// zero, an earlier one has made sure.
     BumpAllocate(_: u32, _: u32) => machine(&[], T).allocating();
+    /// Logs the frame that a deopt would rebuild, and goes on.
+    LogFrame => machine(&[], NO).reading(Regions::ALL).writing(Regions::ENGINE).allocating().checking();
     Call(helper: Helper) => helper.signature().row;
     /// A function's shared part, the callee, the receiver, `new.target`, the arguments.
     CallEntry => machine(&[T, T, T, T], T).variadic(T).calling();

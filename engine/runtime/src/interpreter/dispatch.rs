@@ -12,7 +12,21 @@ use crate::cache::element;
 use crate::function::context_at;
 use crate::{JsResult, LoopOutcome, Value, Vm};
 
+#[inline(always)]
 pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
+    if vm.expected_frames.is_some() {
+        dispatch::<true>(vm, frame, start)
+    } else {
+        dispatch::<false>(vm, frame, start)
+    }
+}
+
+#[inline(never)]
+fn dispatch<const CONFIRMS_FRAMES: bool>(
+    vm: &mut Vm,
+    frame: Frame,
+    start: Offset,
+) -> JsResult<Value> {
     let function = &*frame.function;
     let feedback = &function.feedback;
     let mut cursor = Cursor::new(&function.code.instructions, start);
@@ -51,6 +65,9 @@ pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
             }};
         }
 
+        if CONFIRMS_FRAMES {
+            vm.confirm_frame(frame, cursor.offset());
+        }
         match *cursor.instruction() {
             Instruction::Move { dst, src } => give!(dst, frame.get(src)),
             Instruction::LoadInt { dst, value } => give!(dst, Value::int(value)),

@@ -53,6 +53,10 @@ impl Lowering<'_> {
             (Op::GrowElements(is_array), &[object, index]) => {
                 self.grow_elements(node, is_array, object, index)
             }
+            (Op::LogFrame, _) => {
+                let cause = self.cause(node, Reason::Forced);
+                self.asm.instruction(Op::LogFrame, &[], Some(cause));
+            }
             (Op::ForcedDeoptSite, _) => self.forced_deopt_site(node),
             (other, _) => unreachable!("{other:?} is no check"),
         }

@@ -1,0 +1,43 @@
+//! `--verify-frames`: a second, silent engine that only interprets, and runs each script after the
+//! first has.
+
+use birdstrike_base::options::{Options, Tier};
+use birdstrike_runtime::Vm;
+
+use crate::{Engine, Error, Host, Limit};
+
+struct Silence;
+
+impl Host for Silence {
+    fn print(&mut self, _: &str) {}
+
+    fn trace(&mut self, _: &str) {}
+}
+
+pub(crate) struct FrameCheck(Box<Engine>);
+
+impl FrameCheck {
+    pub fn new(options: &Options) -> FrameCheck {
+        let mut options = options.clone();
+        (options.verify_frames, options.max_tier, options.stress_gc) =
+            (false, Tier::Interpreter, None);
+        FrameCheck(Box::new(Engine::new(options, Silence)))
+    }
+
+    /// Checks the frames that `vm` has logged while it ran this script.
+    pub fn check(&mut self, vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
+        self.0.vm.expected_frames = Some(std::mem::take(&mut vm.rebuilt_frames));
+        let is_cut_short = matches!(self.0.run(name, source), Err(Error::Limit(Limit::Memory(_))));
+        let may_differ = vm
+            .touches()
+            .iter()
+            .chain(self.0.touches())
+            .any(|touch| touch.kind.is_open_between_tiers());
+        match self.0.vm.expected_frames.take().and_then(|log| log.first_mismatch()) {
+            Some(message) if !is_cut_short && !may_differ => {
+                Err(Error::SelfCheck { phase: "frame-check".to_owned(), message })
+            }
+            _ => Ok(()),
+        }
+    }
+}
