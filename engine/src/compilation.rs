@@ -1,6 +1,12 @@
 //! Records of optimized compilations, for dumps and for blame.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use birdstrike_bytecode::Offset;
 use birdstrike_jit::CompilationRecord;
+use birdstrike_optimizer::Phase;
 pub use birdstrike_optimizer::listing::{Line, ListedBlock, Listing};
 
 use crate::Rewrite;
@@ -12,7 +18,13 @@ pub struct Compilation {
     /// The line of the loop at which the code takes over, if it is not for calls.
     pub loop_line: Option<u32>,
     pub script: String,
+    /// The text of the whole script.
+    pub source: Arc<str>,
+    /// Where the function starts.
+    pub line: u32,
     pub bytecode: String,
+    /// The source line of each bytecode instruction.
+    pub instruction_lines: Vec<u32>,
     /// Each phase's name, and the IR after it.
     pub phases: Vec<(&'static str, Listing)>,
     /// In the order in which they spent fuel.
@@ -27,23 +39,78 @@ pub struct FiredRewrite {
     pub line: u32,
 }
 
-impl From<CompilationRecord> for Compilation {
-    fn from(record: CompilationRecord) -> Compilation {
+/// The name of the view that comes before all phases.
+pub const BYTECODE: &str = "bytecode";
+
+/// [`BYTECODE`], then the phases in their order.
+pub fn views() -> impl Iterator<Item = &'static str> {
+    [BYTECODE].into_iter().chain(Phase::ALL.iter().map(|phase| phase.name()))
+}
+
+/// The view that shows the work of a phase. Inlining and loop peeling have none of their own.
+pub fn view_of(phase: &str) -> Option<&'static str> {
+    match phase {
+        "inlining" | "loop-peeling" => Some(Phase::GraphBuilding.name()),
+        _ => views().find(|&view| view == phase),
+    }
+}
+
+impl Compilation {
+    /// The function's name, and the loop if the code is for one.
+    pub fn title(&self) -> String {
+        match self.loop_line {
+            Some(line) => format!("{}, for the loop at line {line}", self.function),
+            None => self.function.clone(),
+        }
+    }
+
+    /// One of [`views`] as text. A compilation that the verifier stopped lacks the later ones.
+    pub fn text(&self, view: &str) -> Option<String> {
+        let listing = self.phases.iter().find(|(name, _)| *name == view);
+        let text = listing.map(|(_, listing)| listing.to_string());
+        text.or_else(|| (view == BYTECODE).then(|| self.bytecode.clone()))
+    }
+
+    /// The rewrites that fired while a phase ran, among which may be rules of other phases.
+    pub fn rewrites_during(&self, phase: &str) -> &[FiredRewrite] {
+        let mut start = 0;
+        for (name, listing) in &self.phases {
+            if *name == phase {
+                return &self.rewrites[start..listing.rewrites_so_far];
+            }
+            start = listing.rewrites_so_far;
+        }
+        &[]
+    }
+
+    pub(crate) fn from_records(records: Vec<CompilationRecord>) -> Vec<Compilation> {
+        let mut texts = HashMap::<_, Arc<str>>::new();
+        let convert = |record: CompilationRecord| {
+            let source = &record.code.source;
+            let text = texts.entry(Rc::as_ptr(source)).or_insert_with(|| (*source.text).into());
+            Compilation::new(record, text.clone())
+        };
+        records.into_iter().map(convert).collect()
+    }
+
+    fn new(record: CompilationRecord, source: Arc<str>) -> Compilation {
         let fired = |fired: birdstrike_jit::FiredRewrite| FiredRewrite {
             rewrite: fired.rule.into(),
             function: fired.function,
             line: fired.position.line,
         };
+        let code = record.code;
+        let offsets = (0..code.instructions.len() as u32).map(Offset);
+        let phases = record.listings.into_iter().map(|(phase, listing)| (phase.name(), listing));
         Compilation {
-            function: record.code.display_name().to_owned(),
-            loop_line: record.loop_header.map(|header| record.code.position_at(header).line),
-            script: record.code.source.name.clone(),
-            bytecode: record.code.to_string(),
-            phases: record
-                .listings
-                .into_iter()
-                .map(|(phase, listing)| (phase.name(), listing))
-                .collect(),
+            function: code.display_name().to_owned(),
+            loop_line: record.loop_header.map(|header| code.position_at(header).line),
+            script: code.source.name.clone(),
+            source,
+            line: code.source.position(code.span.start).line,
+            bytecode: code.to_string(),
+            instruction_lines: offsets.map(|offset| code.position_at(offset).line).collect(),
+            phases: phases.collect(),
             rewrites: record.rewrites.into_iter().map(fired).collect(),
         }
     }

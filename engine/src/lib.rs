@@ -65,7 +65,7 @@ impl Engine {
     /// The optimized compilations since the last call, under [`Options::record_compilations`].
     #[doc(hidden)]
     pub fn take_compilations(&mut self) -> Vec<compilation::Compilation> {
-        self.policy.jit.take_records().into_iter().map(Into::into).collect()
+        compilation::Compilation::from_records(self.policy.jit.take_records())
     }
 
     /// The first touch of each kind of open behaviour, in the order in which they happened.

@@ -34,7 +34,7 @@ impl Compilation<'_> {
         if let Some(listings) = &mut self.listings {
             let mut graph = self.graph.clone();
             let plain_schedule = schedule(&mut graph, &mut |_, _| false);
-            listings.push((phase, list_graph(&graph, &plain_schedule, self.broker)));
+            listings.push((phase, list_graph(&graph, &plain_schedule, self.broker, self.gate)));
         }
         Ok(())
     }

@@ -84,7 +84,7 @@ pub fn optimize(
     let Compilation { mut graph, broker, gate, mut listings, .. } = compilation;
     let schedule = schedule::schedule(&mut graph, &mut |rule, origin| gate.allows(rule, origin));
     listings.iter_mut().for_each(|listings| {
-        listings.push((Phase::Scheduling, listing::list_graph(&graph, &schedule, broker)))
+        listings.push((Phase::Scheduling, listing::list_graph(&graph, &schedule, broker, gate)))
     });
     if options.turbo_verify {
         verify::verify_schedule(&graph, &schedule)
@@ -95,9 +95,12 @@ pub fn optimize(
         block::lower_to_blocks(&graph, &schedule, options, broker.may_be_invalidated());
     let mut run = |phase, pass: &dyn Fn(&mut Program, &mut Gate)| {
         pass(&mut program, gate);
-        listings
-            .iter_mut()
-            .for_each(|listings| listings.push((phase, listing::list_program(&program, broker))));
+        listings.iter_mut().for_each(|listings| {
+            listings.push((
+                phase,
+                listing::list_program(&program, graph.origin(graph.start), broker, gate),
+            ))
+        });
         if options.turbo_verify {
             block::verify(&program).map_err(|message| BrokenIr { phase, message })
         } else {
