@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{blame, check, faults, fuzz, generate, reduce, run};
+use commands::{blame, check, dump, faults, fuzz, generate, reduce, run};
 use exit::Exit;
 
 /// Differential testing and fuzzing for JavaScript JIT engines
@@ -48,6 +48,8 @@ enum Command {
     Run(run::Arguments),
     /// Print or write generated programs
     Gen(generate::Arguments),
+    /// Show the bytecode and the IR of optimized functions, phase by phase
+    Dump(dump::Arguments),
     /// Show the mistakes that --fault can plant in the engine
     Faults(faults::Arguments),
     /// Run programs for another birdstrike process
@@ -63,6 +65,7 @@ fn main() -> ExitCode {
         Command::Blame(arguments) => blame::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
         Command::Gen(arguments) => generate::execute(arguments),
+        Command::Dump(arguments) => dump::execute(arguments),
         Command::Faults(arguments) => faults::execute(arguments),
         Command::Worker => birdstrike_oracle::serve(),
     };

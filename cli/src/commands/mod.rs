@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod check;
+pub mod dump;
 pub mod faults;
 pub mod fuzz;
 pub mod generate;

@@ -4,6 +4,7 @@ mod blame;
 mod campaigns;
 mod check;
 mod corpus;
+mod dump;
 mod harness;
 #[cfg(target_os = "linux")]
 mod processes;

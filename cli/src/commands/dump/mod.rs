@@ -1,0 +1,134 @@
+//! `birdstrike dump`
+
+mod page;
+mod text;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use birdstrike_engine::compilation::{Compilation, view_of, views};
+use birdstrike_engine::{Engine, Error, Host};
+use birdstrike_oracle::EngineKind;
+use birdstrike_oracle::internal::{LimitFlags, Watched, read_source, watch};
+
+use crate::engine_flags::EngineFlags;
+use crate::exit::{Exit, Outcome};
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The program runs, and what it prints is dropped. Only functions that get hot are optimized, so a
+short program needs --eager.
+
+Examples:
+  birdstrike dump --eager program.js --function add --after typed-lowering
+  birdstrike dump --eager program.js --html program.html")]
+pub struct Arguments {
+    file: PathBuf,
+    /// Show only the compilations of this function; the top level is <script>
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Show only the IR after this phase, or the bytecode; with --html, open the page there
+    #[arg(long, value_name = "PHASE", value_parser = parse_view)]
+    after: Option<&'static str>,
+    /// Write one self-contained page instead of text
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    flags: EngineFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+fn parse_view(phase: &str) -> Result<&'static str, String> {
+    view_of(phase).ok_or_else(|| {
+        format!("no such phase; the phases are {}", views().collect::<Vec<_>>().join(", "))
+    })
+}
+
+struct Silent;
+
+impl Host for Silent {
+    fn print(&mut self, _: &str) {}
+
+    fn trace(&mut self, text: &str) {
+        output::note(text);
+    }
+}
+
+pub fn execute(Arguments { file, function, after, html, flags, limits }: Arguments) -> Outcome {
+    let mut options = flags.options()?;
+    options.shell = true;
+    options.record_compilations = true;
+    options.max_steps = limits.max_steps;
+    options.max_memory = limits.max_memory;
+    let (name, source) = (output::path(&file), read_source(&file)?);
+    if html.as_ref().is_some_and(|html| is_same_file(html, &file)) {
+        return Err(format!("--html would overwrite the program, {name}").into());
+    }
+    let advice = if options.eager {
+        "it needs to be called a few times, with the optimizing tier on (see --trace-opt)"
+    } else {
+        "--eager optimizes it after about two calls"
+    };
+
+    let watched = watch(EngineKind::Birdstrike, limits.timeout, limits.max_memory, move || {
+        let mut engine = Engine::new(options, Silent);
+        (engine.run(&name, &source), engine.take_compilations())
+    });
+    let (ending, compilations) = match watched {
+        Watched::Ended(run) => run,
+        Watched::Exceeded(limit) => {
+            return Err(format!("the program reached {limit}; --max-steps keeps the dump").into());
+        }
+        Watched::Panicked => return Ok(Exit::Failure),
+    };
+    let exit = match ending {
+        Ok(()) | Err(Error::Quit(_)) => Exit::Clean,
+        Err(error @ Error::Syntax { .. }) => return Err(error.into()),
+        Err(error) => {
+            output::note(&error);
+            if matches!(error, Error::SelfCheck { .. }) { Exit::Failure } else { Exit::Clean }
+        }
+    };
+
+    let compilations = select(compilations, function.as_deref(), advice)?;
+    match html {
+        Some(path) => {
+            let shown = output::path(&path);
+            fs::write(&path, page::render(&compilations, after))
+                .map_err(|error| format!("cannot write {shown}: {error}"))?;
+            let count = output::counted(compilations.len(), "compilation");
+            output::note(format_args!("wrote {count} to {shown}"));
+        }
+        None => compilations.iter().try_for_each(|it| output::result(text::render(it, after)))?,
+    }
+    Ok(exit)
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+}
+
+/// The compilations of the function, or of all functions. There is at least one.
+fn select(
+    mut compilations: Vec<Compilation>,
+    function: Option<&str>,
+    advice: &str,
+) -> Result<Vec<Compilation>, String> {
+    if compilations.is_empty() {
+        return Err(format!("no function was optimized; to see one, {advice}"));
+    }
+    let Some(function) = function else { return Ok(compilations) };
+    let mut names: Vec<_> = compilations.iter().map(|it| it.function.as_str()).collect();
+    if !names.contains(&function) {
+        names.sort_unstable();
+        names.dedup();
+        return Err(format!(
+            "no function named `{function}` was optimized; if it exists, {advice}. These were: {}",
+            names.join(", ")
+        ));
+    }
+    compilations.retain(|it| it.function == function);
+    Ok(compilations)
+}

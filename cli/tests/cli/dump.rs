@@ -1,0 +1,113 @@
+use std::env;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::harness::{Output, Sandbox};
+
+const PROGRAM: &str = "\
+function add(a, b) {
+  const low = a & 255;
+  return low + b;
+}
+function other(x) { return !x; }
+print('own output', Array(30).fill(1).map(add).map(other));
+";
+
+#[test]
+fn shows_every_phase_without_the_programs_output() {
+    let dump = Sandbox::with("a.js", PROGRAM).run("dump --eager a.js").exits(0);
+    let dump = dump.prints("=== add (a.js:1) ===").prints("=== other (a.js:5) ===");
+    let dump = dump.prints("--- bytecode ---").prints("--- dead-code ---").prints("; fired: ");
+    assert!(!dump.stdout.contains("own output") && dump.stderr.is_empty());
+}
+
+#[test]
+fn selects_a_function_and_a_phase() {
+    let sandbox = Sandbox::with("a.js", PROGRAM);
+    let dump = sandbox.run("dump --eager a.js --function add --after typer").exits(0);
+    let headings: Vec<_> =
+        dump.stdout.lines().filter(|line| line.starts_with(['=', '-'])).collect();
+    assert_eq!(headings, ["=== add (a.js:1) ===", "--- typer ---"]);
+    for alias in ["inlining", "loop-peeling"] {
+        sandbox.run(&format!("dump --eager a.js --after {alias}")).prints("--- graph-building ---");
+    }
+}
+
+#[test]
+fn obeys_engine_flags_and_faults() {
+    let sandbox = Sandbox::with("a.js", "Array(30).fill(0.5).map((a, b) => !(a < b));");
+    let dump = |flags| sandbox.run(&format!("dump --eager a.js --after typed-lowering {flags}"));
+    assert!(!dump("").exits(0).stdout.contains("fold-negation"));
+    dump("--fault negated-comparison-flipped").exits(0).prints("fold-negation");
+    dump("--opt-fuel 0").exits(0).prints("JsCompare");
+}
+
+#[test]
+fn says_why_there_is_nothing_to_show() {
+    let sandbox = Sandbox::with("a.js", PROGRAM);
+    sandbox.write("broken.js", "(");
+    for (arguments, complaint) in [
+        ("a.js", "--eager"),
+        ("a.js --eager --function sub", "These were: add, other"),
+        ("a.js --eager --after typo", "the phases are bytecode, graph-building"),
+        ("a.js --eager --html ./a.js", "would overwrite"),
+        ("a.js --eager --html missing/a.html", "cannot write missing/a.html"),
+        ("broken.js", "SyntaxError"),
+        ("missing.js", "cannot read missing.js"),
+    ] {
+        assert_eq!(
+            sandbox.run(&format!("dump {arguments}")).exits(2).complains(complaint).stdout,
+            ""
+        );
+    }
+    assert_eq!(sandbox.read("a.js"), PROGRAM);
+}
+
+#[test]
+fn keeps_the_dump_of_a_program_that_does_not_finish() {
+    for (end, note) in [("null.x", "Uncaught TypeError"), ("for (;;);", "budget of 1000 steps")] {
+        let sandbox = Sandbox::with("a.js", format!("{PROGRAM}{end}"));
+        sandbox
+            .run("dump --eager --max-steps 1000 a.js")
+            .exits(0)
+            .prints("=== add")
+            .complains(note);
+    }
+}
+
+fn chromium() -> Option<PathBuf> {
+    env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| {
+        env::split_paths(&env::var_os("PATH")?)
+            .flat_map(|folder| ["chromium", "chromium-browser"].map(|name| folder.join(name)))
+            .find(|path| path.is_file())
+    })
+}
+
+#[test]
+fn the_page_works_in_a_browser() {
+    let Some(chromium) = chromium() else {
+        assert!(env::var_os("CI").is_none(), "CI needs chromium on PATH, or named by CHROMIUM");
+        // Unlike `eprintln!`, this gets past the capture of a passing test's output.
+        let note = "skipped the dump page's test: no chromium on PATH, and CHROMIUM is not set";
+        return writeln!(std::io::stderr(), "{note}").unwrap();
+    };
+    let markup = "// </script><img src=x><!-- /* data */ &amp;";
+    let sandbox = Sandbox::with("a.js", format!("{PROGRAM}{markup}").replace('\n', "\r\n"));
+    assert_eq!(sandbox.run("dump --eager a.js --after typer --html a.html").exits(0).stdout, "");
+    let driver = format!("<script>{}</script></body>", include_str!("dump_page.js"));
+    sandbox.write("a.html", sandbox.read("a.html").replace("</body>", &driver));
+
+    let mut browser = Command::new(chromium);
+    browser.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]);
+    browser.args(["--disable-background-networking", "--disable-component-update"]);
+    browser.args(["--disable-sync", "--window-size=1600,900", "--dump-dom"]);
+    browser.arg(format!("--user-data-dir={}", sandbox.path("profile").display()));
+    // Chromium's sandbox does not start for root.
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::uid(&sandbox.path("a.html").metadata().unwrap()) == 0 {
+        browser.arg("--no-sandbox");
+    }
+    let page = Output::from(browser.arg(sandbox.path("a.html")).output().unwrap());
+    page.exits(0).prints("<body>The page works.</body>");
+}
