@@ -40,12 +40,12 @@ fn new_engine(configure: impl FnOnce(&mut Options)) -> Engine {
     Engine::new(options, Silent)
 }
 
-fn run_scripts(stress_gc: Option<NonZeroU32>) {
+fn run_scripts(configure: impl Fn(&mut Options)) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/library");
     let paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!paths.is_empty());
     let failures = paths.iter().filter_map(|path| {
-        let mut engine = new_engine(|options| options.stress_gc = stress_gc);
+        let mut engine = new_engine(&configure);
         engine.run("prelude", PRELUDE).unwrap();
         let result = engine.run("test", &std::fs::read_to_string(path).unwrap());
         result.err().map(|error| format!("{}: {error}\n", path.display()))
@@ -56,12 +56,43 @@ fn run_scripts(stress_gc: Option<NonZeroU32>) {
 
 #[test]
 fn scripts_pass() {
-    run_scripts(None);
+    run_scripts(|_| {});
 }
 
 #[test]
 fn scripts_pass_with_a_collection_at_every_step() {
-    run_scripts(NonZeroU32::new(1));
+    run_scripts(|options| options.stress_gc = NonZeroU32::new(1));
+}
+
+fn run_scripts_eagerly(max_tier: Tier, configure: impl Fn(&mut Options)) {
+    run_scripts(|options| {
+        options.max_tier = max_tier;
+        options.eager = true;
+        configure(options);
+    });
+}
+
+#[test]
+fn scripts_pass_in_baseline_code() {
+    run_scripts_eagerly(Tier::Baseline, |options| options.turbo_verify = true);
+    run_scripts_eagerly(Tier::Baseline, |options| options.stress_gc = NonZeroU32::new(1));
+}
+
+#[test]
+fn scripts_pass_in_optimized_code() {
+    run_scripts_eagerly(Tier::Optimizing, |options| {
+        options.turbo_verify = true;
+        options.assert_types = true;
+    });
+    run_scripts_eagerly(Tier::Optimizing, |options| options.stress_gc = NonZeroU32::new(1));
+}
+
+#[test]
+fn scripts_pass_with_forced_deopts() {
+    run_scripts_eagerly(Tier::Optimizing, |options| {
+        options.deopt_every_n_times = NonZeroU32::new(7);
+        options.stress_gc = NonZeroU32::new(5);
+    });
 }
 
 fn touches(source: &str) -> Vec<TouchKind> {
