@@ -25,7 +25,8 @@ pub use profile::Profile;
 /// The compilers of one engine. Cranelift is set up only when something is first compiled.
 pub struct Jit {
     backend: OnceCell<Option<Backend>>,
-    baseline_compiler: OnceCell<Option<baseline::Compiler>>,
+    /// For small functions, then for large ones.
+    baseline_compilers: [OnceCell<Option<baseline::Compiler>>; 2],
     gate: RefCell<Gate>,
     deoptimizer: Rc<Deoptimizer>,
     records: RefCell<Vec<CompilationRecord>>,
@@ -35,7 +36,7 @@ impl Jit {
     pub fn new(options: &Options) -> Jit {
         Jit {
             backend: OnceCell::new(),
-            baseline_compiler: OnceCell::new(),
+            baseline_compilers: Default::default(),
             gate: RefCell::new(Gate::new(&options.disabled, options.opt_fuel)),
             deoptimizer: Rc::new(Deoptimizer::new(options)),
             records: RefCell::default(),

@@ -196,3 +196,15 @@ fn errors_and_touches_in_baseline_code_name_their_lines() {
     assert_eq!(run.touches[0].line, 2);
     assert!(run.result.unwrap_err().to_string().starts_with("test.js:3:"));
 }
+
+#[test]
+fn a_large_function_gets_baseline_code() {
+    let body = "if (a < o.x) a += next(o[0]);".repeat(600);
+    let source = format!(
+        "const next = a => a + 1;
+        function f(a, o) {{ {body} return a; }}
+        %CompileBaseline(f);
+        print(f(0, {{ x: 1000, 0: 1 }}), f(0.5, {{ x: Infinity, 0: 0 }}), tier(f));"
+    );
+    check(&source, &["1000 600.5 baseline"], up_to_baseline);
+}

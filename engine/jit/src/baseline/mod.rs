@@ -25,6 +25,9 @@ use crate::{Jit, Profile, Refusal};
 
 /// Bounds the pause for one compilation.
 const MAX_INSTRUCTIONS: usize = 30_000;
+/// Larger functions get the single-pass register allocator. It makes tight loops up to twice as
+/// slow, but the time of the backtracking one grows with the square of the size.
+const MAX_BACKTRACKED_INSTRUCTIONS: usize = 2500;
 
 pub(crate) struct BaselineCode {
     machine_code: MachineCode,
@@ -47,8 +50,7 @@ impl Trace for BaselineCode {
     }
 }
 
-/// Cranelift without its optimizer. Its single-pass register allocator would save some more time,
-/// but keeps the frame's address in memory, which makes tight loops up to twice as slow.
+/// Cranelift without its optimizer.
 pub(crate) struct Compiler {
     isa: OwnedTargetIsa,
     /// Kept for their allocations.
@@ -56,10 +58,11 @@ pub(crate) struct Compiler {
 }
 
 impl Compiler {
-    fn new(vm: &Vm) -> Option<Compiler> {
+    fn new(vm: &Vm, is_large: bool) -> Option<Compiler> {
         let mut flags = settings::builder();
         let choices = [
             ("opt_level", "none"),
+            ("regalloc_algorithm", if is_large { "single_pass" } else { "backtracking" }),
             ("enable_verifier", if vm.options.turbo_verify { "true" } else { "false" }),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
@@ -94,7 +97,9 @@ impl Jit {
         if function.code.instructions.len() > MAX_INSTRUCTIONS {
             return Err(Refusal::Unsuitable("it is too large"));
         }
-        let compiler = (self.baseline_compiler.get_or_init(|| Compiler::new(vm)).as_ref())
+        let is_large = function.code.instructions.len() > MAX_BACKTRACKED_INSTRUCTIONS;
+        let compiler = &self.baseline_compilers[usize::from(is_large)];
+        let compiler = (compiler.get_or_init(|| Compiler::new(vm, is_large)).as_ref())
             .ok_or(Refusal::Unsuitable("this machine cannot run compiled code"))?;
         let code = compiler.compile(vm, &function)?;
         let code = Profile::of(&function).baseline.get_or_init(|| code);
