@@ -13,7 +13,7 @@ use rquickjs::object::Property;
 use rquickjs::{Coerced, Context, Ctx, Error, Exception, Function, Object, Result, Runtime, Value};
 
 use super::juror::{ERROR_CLASSES, Script, Session};
-use super::quickjs_repairs::{with_shortest_powers_of_two, without_continue_in_let_loops};
+use super::quickjs_repairs::{with_standard_digits, without_continue_in_let_loops};
 use crate::text::read_source;
 use crate::{Ending, Limit};
 
@@ -103,7 +103,7 @@ fn install<'js>(
         let text = texts.collect::<Result<Vec<_>>>()?.join(" ");
         // Describing an uncaught value may call its getters.
         if !ended.get() {
-            sink(&with_shortest_powers_of_two(text));
+            sink(&with_standard_digits(text));
         }
         Ok(())
     };

@@ -101,23 +101,28 @@ impl<'a> Visit<'a> for ContinueFinder {
     }
 }
 
-/// QuickJS writes some powers of two, such as 2^-24, with 17 digits where 16 are enough. This
-/// shortens them in printed text, by Rust's own algorithm, which no engine here uses.
-pub(super) fn with_shortest_powers_of_two(line: String) -> String {
-    let is_in_number = |c: char| c.is_ascii_digit() || ".e+-".contains(c);
-    let shortened = |word: &str| {
-        let word = word.trim_start_matches('-');
-        let (digits, _) = word
-            .split_once('e')
-            .filter(|(digits, _)| digits.len() == "1.2345678901234567".len())?;
-        let number = word
-            .parse::<f64>()
-            .ok()
-            .filter(|number| number.is_normal() && number.to_bits() << 12 == 0)?;
-        Some((word.to_owned(), word.replacen(digits, format!("{number:e}").split_once('e')?.0, 1)))
-    };
-    let replacements: Vec<_> = line.split(|c| !is_in_number(c)).filter_map(shortened).collect();
-    replacements.into_iter().fold(line, |line, (long, short)| line.replace(&long, &short))
+/// QuickJS writes some powers of two with a digit too many (2^-24), or with a tie in the last digit
+/// broken upwards instead of to even (2^-25). This mends them in printed text, by Rust's own
+/// algorithms, which no engine here uses.
+pub(super) fn with_standard_digits(line: String) -> String {
+    let words = line.split(|c: char| !c.is_ascii_digit() && !".e+-".contains(c));
+    let replacements: Vec<_> = words.filter_map(respelled_power_of_two).collect();
+    replacements.into_iter().fold(line, |line, (wrong, right)| line.replace(&wrong, &right))
+}
+
+/// The word's digits as they are, and as they should be.
+fn respelled_power_of_two(word: &str) -> Option<(String, String)> {
+    let word = word.trim_start_matches('-');
+    let (written, _) =
+        word.split_once('e').filter(|(digits, _)| digits.len() == "1.2345678901234567".len())?;
+    let number = word
+        .parse::<f64>()
+        .ok()
+        .filter(|number| number.is_normal() && number.to_bits() << 12 == 0)?;
+    let shortest = format!("{number:e}");
+    let nearest = format!("{number:.*e}", shortest.find('e')?.saturating_sub("1.".len()));
+    let right = if nearest.parse() == Ok(number) { nearest } else { shortest };
+    Some((written.to_owned(), right.split_once('e')?.0.to_owned()))
 }
 
 #[cfg(test)]
@@ -140,11 +145,16 @@ mod tests {
     }
 
     #[test]
-    fn only_overlong_powers_of_two_are_shortened() {
-        let line = "x=-5.9604644775390625e-8 1.2345678901234567e+30 2.2250738585072014e-308";
-        assert_eq!(
-            with_shortest_powers_of_two(line.to_owned()),
-            line.replace("90625e-8", "9063e-8")
-        );
+    fn only_wrong_digits_are_mended() {
+        let cases = [
+            ("x=-5.9604644775390625e-8", "x=-5.960464477539063e-8"),
+            ("2.9802322387695313e-8", "2.9802322387695312e-8"),
+        ];
+        for (wrong, right) in cases {
+            assert_eq!(with_standard_digits(wrong.to_owned()), right);
+            assert_eq!(with_standard_digits(right.to_owned()), right);
+        }
+        let fine = "0.30000000000000004 1.2345678901234567e+30 2.2250738585072014e-308";
+        assert_eq!(with_standard_digits(fine.to_owned()), fine);
     }
 }
