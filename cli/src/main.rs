@@ -57,6 +57,10 @@ enum Command {
     Worker,
 }
 
+/// The compilers make many small allocations, and a campaign does little but compile.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Fuzz(arguments) => fuzz::execute(arguments),

@@ -43,7 +43,7 @@ pub(crate) struct Policy {
 impl Policy {
     pub fn new(options: &Options) -> Policy {
         let waits = if options.eager {
-            Waits { compile: 2, replace_loop: 4, worth_baseline: 8 }
+            Waits { compile: 2, replace_loop: 12, worth_baseline: 16 }
         } else {
             Waits { compile: 1500, replace_loop: 3000, worth_baseline: 12_000 }
         };

@@ -28,10 +28,12 @@ impl TypeFeedback {
     pub const NUMBER: Self = Self::INT32_OPERANDS.with(Self::DOUBLE);
     pub const NUMBER_OR_ODDBALL: Self = Self::NUMBER.with(Self::ODDBALL);
 
+    #[inline]
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    #[inline]
     pub fn is_within(self, other: Self) -> bool {
         self.0 & !other.0 == 0
     }
@@ -57,22 +59,27 @@ impl fmt::Display for TypeFeedback {
 pub struct KindSet(pub u32);
 
 impl KindSet {
+    #[inline]
     pub const fn of(kind: ElementKind) -> Self {
         Self(1 << kind as u32)
     }
 
+    #[inline]
     pub fn with(self, kind: ElementKind) -> Self {
         Self(self.0 | Self::of(kind).0)
     }
 
+    #[inline]
     pub fn contains(self, kind: ElementKind) -> bool {
         self.0 & Self::of(kind).0 != 0
     }
 
+    #[inline]
     pub fn is_within(self, other: Self) -> bool {
         self.0 & !other.0 == 0
     }
 
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = ElementKind> {
         ElementKind::ALL.into_iter().filter(move |&kind| self.contains(kind))
     }
@@ -105,18 +112,22 @@ impl ElementFeedback {
     /// A key was no index, the receiver had no elements, or a stored value needed converting.
     pub const GENERIC: Self = Self(1 << 27);
 
+    #[inline]
     pub const fn of(kind: ElementKind) -> Self {
         Self(KindSet::of(kind).0)
     }
 
+    #[inline]
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    #[inline]
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
 
+    #[inline]
     pub fn kinds(self) -> KindSet {
         KindSet(self.0 & (Self::ABSENT.0 - 1))
     }

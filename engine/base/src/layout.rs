@@ -18,6 +18,7 @@ pub mod storage {
     pub const CAPACITY: u32 = super::header::SHAPE;
     pub const DATA: u32 = super::header::SIZE;
 
+    #[inline]
     pub const fn word(index: u32) -> u32 {
         DATA + 8 * index
     }
@@ -123,6 +124,7 @@ impl Class {
     pub const FIRST_FUNCTION: Class = Class::Closure;
 
     /// How many words of internal fields an object of this class has.
+    #[inline]
     pub const fn internal_words(self) -> u32 {
         use Class::*;
         match self {
@@ -134,6 +136,7 @@ impl Class {
     }
 
     /// The offset of inline slot `index`, and so also the size of an object with that many.
+    #[inline]
     pub const fn inline_slot(self, index: u32) -> u32 {
         object::INTERNAL + 8 * (self.internal_words() + index)
     }
@@ -196,26 +199,32 @@ impl ElementKind {
         ]
     };
 
+    #[inline]
     pub fn is_dense_array(self) -> bool {
         (Self::PackedInt32..=Self::HoleyDouble).contains(&self)
     }
 
+    #[inline]
     pub fn is_int32_array(self) -> bool {
         matches!(self, Self::PackedInt32 | Self::HoleyInt32)
     }
 
+    #[inline]
     pub fn is_double_array(self) -> bool {
         matches!(self, Self::PackedDouble | Self::HoleyDouble)
     }
 
+    #[inline]
     pub fn is_typed(self) -> bool {
         self >= Self::Int8
     }
 
+    #[inline]
     pub fn is_holey(self) -> bool {
         matches!(self, Self::Plain | Self::HoleyInt32 | Self::HoleyAny | Self::HoleyDouble)
     }
 
+    #[inline]
     pub fn to_holey(self) -> Self {
         match self {
             Self::PackedInt32 => Self::HoleyInt32,
@@ -225,6 +234,7 @@ impl ElementKind {
         }
     }
 
+    #[inline]
     pub fn to_packed(self) -> Self {
         match self {
             Self::HoleyInt32 => Self::PackedInt32,
@@ -235,6 +245,7 @@ impl ElementKind {
     }
 
     /// The narrowest kind of dense array that holds whatever two such kinds hold.
+    #[inline]
     pub fn join(self, other: Self) -> Self {
         let packed = if self.is_int32_array() && other.is_int32_array() {
             Self::PackedInt32
@@ -247,6 +258,7 @@ impl ElementKind {
     }
 
     /// The bytes that one element takes.
+    #[inline]
     pub fn element_size(self) -> u32 {
         match self {
             Self::Int8 | Self::Uint8 | Self::Uint8Clamped => 1,
@@ -273,6 +285,7 @@ impl ShapeId {
 }
 
 /// The header of a new cell.
+#[inline]
 pub const fn header_word(shape_or_capacity: u32, class: Class, kind: ElementKind) -> u64 {
     shape_or_capacity as u64
         | (class as u64) << (8 * header::CLASS)
@@ -290,6 +303,7 @@ pub enum Slot {
 
 /// The capacity of an overflow storage that holds `count` properties. That it follows from the
 /// count lets a cached transition know whether it has to grow the storage.
+#[inline]
 pub const fn overflow_capacity(count: u32) -> u32 {
     match count {
         0 => 0,
@@ -304,6 +318,7 @@ pub const GRANULE: u32 = 16;
 pub const MAX_INLINE_ALLOCATION: u32 = 256;
 
 /// The size class of a cell of at most [`MAX_INLINE_ALLOCATION`] bytes.
+#[inline]
 pub const fn small_size_class(size: u32) -> u32 {
     size.div_ceil(GRANULE) - 1
 }

@@ -17,6 +17,7 @@ impl Register {
     pub const CONTEXT: Register = Register(3);
     pub const FIRST_PARAMETER: Register = Register(4);
 
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -30,6 +31,7 @@ pub struct RegisterList {
 }
 
 impl RegisterList {
+    #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Register> {
         (self.first.0..self.first.0 + self.count).map(Register)
     }
@@ -49,6 +51,7 @@ macro_rules! indices {
         pub struct $name(pub u32);
 
         impl $name {
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }

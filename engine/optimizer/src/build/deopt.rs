@@ -20,9 +20,14 @@ impl Builder<'_> {
     }
 
     /// Ends the path at an instruction that has never run, unless too many such ends were reached.
+    /// Those after the loop that the code enters at do not count: they could not have run yet.
     pub(super) fn cut_if_unreached(&mut self, has_run: bool) -> Flow<()> {
-        let may_cut =
-            [&self.frames[0], self.frame()].iter().all(|frame| frame.view.may_cut_unreached_code);
+        let follows_entered_loop =
+            self.entered_loop_end.is_some_and(|end| self.frames[0].offset > end);
+        let may_cut = follows_entered_loop
+            || [&self.frames[0], self.frame()]
+                .iter()
+                .all(|frame| frame.view.may_cut_unreached_code);
         if !has_run
             && may_cut
             && self.may_guess(Reason::Unreached)

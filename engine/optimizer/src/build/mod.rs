@@ -51,6 +51,8 @@ struct Builder<'a> {
     closures: FxHashMap<NodeId, HeapRef>,
     /// The latest array literal without holes, the last node that initializes it, and its elements.
     latest_array: Option<(NodeId, NodeId, Vec<NodeId>)>,
+    /// The last instruction of the loop at which the code takes over a frame.
+    entered_loop_end: Option<Offset>,
     budget: Budget,
     /// How many instructions were inlined or peeled.
     copied_instructions: usize,
@@ -126,6 +128,7 @@ pub(crate) fn build_graph(
         exits: Vec::new(),
         closures: FxHashMap::default(),
         latest_array: None,
+        entered_loop_end: None,
         budget: Budget::new(options),
         copied_instructions: 0,
         allocations: 0,
@@ -160,6 +163,7 @@ impl Builder<'_> {
 
     fn enter_at_loop(&mut self, header: Offset) {
         let analysis = self.frame().view.analysis.clone();
+        self.entered_loop_end = analysis.loop_at(header).map(|body| body.end);
         for register in analysis.live_in(header).iter() {
             let value = self.parameter(Parameter::Register(register.0));
             self.set(register, value);

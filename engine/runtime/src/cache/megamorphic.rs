@@ -119,6 +119,24 @@ impl MegamorphicCache {
 }
 
 impl Vm {
+    /// Loads what the first table has, or else an own inline property, which it then has. A site
+    /// that overflows the cache comes here on every run, so this skips all that other loads need.
+    #[inline(always)]
+    pub(super) fn try_load_own(&mut self, receiver: Value, key: PropertyKey) -> Option<Value> {
+        let object = receiver.as_object()?;
+        let (shape, cache) = (object.shape(), &mut self.megamorphic_cache);
+        let probe = cache.probes.get_mut(MegamorphicCache::position(Access::Load, shape, key))?;
+        if probe.shape != shape || probe.key != Some(key) {
+            let offset = self.shapes[shape].plain_inline_offset(key)?;
+            *probe = Probe { key: Some(key), shape, offset: offset.into(), ..EMPTY_PROBE };
+        }
+        Some(if probe.offset == 0 {
+            probe.constant
+        } else {
+            object.slot(Slot::Inline(probe.offset as u16))
+        })
+    }
+
     #[inline]
     pub(super) fn shared_handler(
         &mut self,

@@ -93,6 +93,16 @@ impl PropertyCache {
 
     #[inline]
     pub fn load(&self, vm: &mut Vm, receiver: Value) -> JsResult<Value> {
+        let cached = if self.is_megamorphic.get() {
+            vm.try_load_own(receiver, self.key)
+        } else {
+            self.try_load(receiver)
+        };
+        cached.map_or_else(|| self.load_slowly(vm, receiver), Ok)
+    }
+
+    #[inline(never)]
+    fn load_slowly(&self, vm: &mut Vm, receiver: Value) -> JsResult<Value> {
         match self.handler(vm, Access::Load, receiver) {
             Some(handler) => handler.load(vm, receiver),
             None => vm.get(receiver, self.key),

@@ -88,9 +88,19 @@ impl Shape {
         Shape { properties, sharing, instances_until_trimmed: 0, marked: Cell::new(false), ..*self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: PropertyKey) -> Option<Entry> {
         self.properties.borrow().find(key, self.prefix)
+    }
+
+    /// Where every object of this shape has the key as plain data, if it is inline.
+    #[inline]
+    pub(crate) fn plain_inline_offset(&self, key: PropertyKey) -> Option<u16> {
+        let entry = self.is_shared().then(|| self.find(key))??;
+        match entry.slot {
+            Slot::Inline(offset) if entry.attributes.is_within(Attributes::DEFAULT) => Some(offset),
+            _ => None,
+        }
     }
 
     pub fn entries(&self) -> Vec<Entry> {

@@ -48,6 +48,11 @@ impl Attributes {
         self.0 & other.0 != 0
     }
 
+    #[inline]
+    pub(crate) fn is_within(self, other: Attributes) -> bool {
+        self.0 & !other.0 == 0
+    }
+
     /// Only what programs can see.
     pub(crate) fn visible(self) -> Attributes {
         Attributes(self.0 & Attributes::DEFAULT.with(Attributes::ACCESSOR).0)
@@ -81,7 +86,7 @@ impl PropertyList {
         self.entries.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, key: PropertyKey, prefix: usize) -> Option<usize> {
         if prefix <= MAX_LINEAR_SEARCH {
             self.entries[..prefix]
@@ -95,7 +100,7 @@ impl PropertyList {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, key: PropertyKey, prefix: usize) -> Option<Entry> {
         self.entries[self.position(key, prefix)?]
     }
