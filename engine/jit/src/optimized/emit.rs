@@ -15,7 +15,7 @@ use cranelift_codegen::ir::{
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::FunctionBuilder;
 
-use super::select::{MEMORY, compute, load, store};
+use super::select::{MEMORY, compute, load, negation, store};
 use super::{OptimizedCode, helpers};
 use crate::backend::{Backend, address_of};
 use crate::code_memory::MachineCode;
@@ -33,6 +33,8 @@ struct Emitter<'a, 'b> {
     parameters: Vec<Value>,
     values: SecondaryMap<block::Value, Option<Value>>,
     blocks: SecondaryMap<Label, Option<Block>>,
+    /// Of each block in the layout.
+    positions: SecondaryMap<Label, usize>,
     /// Each takes the cause as its parameter.
     exits: SecondaryMap<ExitId, Option<Block>>,
     /// Holds the arguments of one call, or the values of one exit.
@@ -60,6 +62,12 @@ pub(super) fn emit(
             let (values, mut blocks, exits) =
                 (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
             blocks[program.layout[0]] = Some(entry);
+            let mut positions = SecondaryMap::new();
+            program
+                .layout
+                .iter()
+                .enumerate()
+                .for_each(|(position, &label)| positions[label] = position);
             let mut emitter = Emitter {
                 builder,
                 vm,
@@ -69,6 +77,7 @@ pub(super) fn emit(
                 parameters,
                 values,
                 blocks,
+                positions,
                 exits,
                 scratch,
             };
@@ -170,9 +179,17 @@ impl Emitter<'_, '_> {
                 self.builder.ins().jump(target, &arguments)
             }
             &Terminator::Branch(condition, then, otherwise) => {
+                let rank =
+                    |label: Label| (self.program.blocks[label].leaves_loop, self.positions[label]);
+                let prefers_then =
+                    rank(then) < rank(otherwise) && !self.program.blocks[otherwise].is_cold;
                 let (condition, then, otherwise) =
                     (self.value(condition), self.block(then), self.block(otherwise));
-                self.builder.ins().brif(condition, then, &[], otherwise, &[])
+                // Cranelift lays the second target out first, where control falls through to it.
+                match prefers_then.then(|| negation(self.builder, condition)).flatten() {
+                    Some(negated) => self.builder.ins().brif(negated, otherwise, &[], then, &[]),
+                    None => self.builder.ins().brif(condition, then, &[], otherwise, &[]),
+                }
             }
             &Terminator::Return(value) => {
                 let value = self.value(value);

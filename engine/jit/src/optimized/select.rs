@@ -1,9 +1,9 @@
 //! The Cranelift instruction for each machine operator that needs nothing of the engine.
 
 use birdstrike_optimizer::ir::{Condition, Conversion, FloatOp, IntOp, Memory, Op, UnaryFloatOp};
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Value};
 use cranelift_frontend::FunctionBuilder;
 
 /// Never `can_move`: a load must stay behind the check that guards it.
@@ -44,6 +44,17 @@ pub(super) fn store(
         2 => builder.ins().istore16(MEMORY, value, address, offset),
         _ => builder.ins().store(MEMORY, value, address, offset),
     };
+}
+
+/// The opposite of a condition, if that is as cheap to branch on.
+pub(super) fn negation(builder: &mut FunctionBuilder<'_>, condition: Value) -> Option<Value> {
+    let dfg = &builder.func.dfg;
+    let InstructionData::IntCompare { cond, args: [left, right], .. } =
+        dfg.insts[dfg.value_def(condition).inst()?]
+    else {
+        return None;
+    };
+    Some(builder.ins().icmp(cond.complement(), left, right))
 }
 
 pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Value]) -> Value {

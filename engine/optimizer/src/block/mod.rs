@@ -65,6 +65,8 @@ pub struct Block {
     pub instructions: Vec<Instruction>,
     pub terminator: Terminator,
     pub is_cold: bool,
+    /// The block is the way out of a loop, and so should not lie in the middle of it.
+    pub leaves_loop: bool,
 }
 
 #[derive(Default)]

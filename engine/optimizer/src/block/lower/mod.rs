@@ -55,6 +55,10 @@ pub(crate) fn lower_to_blocks(
                     matches!(graph.op(end), Op::Deoptimize(_) | Op::Unreachable)
                 }),
         );
+        if let [from] = block.predecessors[..] {
+            lowering.asm.program.blocks[label].leaves_loop =
+                schedule.cfg.blocks[from].loop_header != block.loop_header;
+        }
         for &phi in &schedule.nodes[id] {
             if let Op::Phi(rep) = graph.op(phi) {
                 lowering.values[phi] = Some(lowering.asm.parameter(label, rep));
