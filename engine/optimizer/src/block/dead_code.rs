@@ -1,6 +1,6 @@
 //! Removing instructions and jumps that achieve nothing.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{Block, Program, Terminator, Value};
 use crate::gate::{Gate, Rule};
@@ -64,17 +64,17 @@ fn thread_jumps(
     origin: Origin,
 ) {
     let predecessors = program.predecessors();
+    let (mut later, mut threaded) = (EntitySet::new(), EntitySet::new());
     // Backwards, so that a branch moves up through a whole nest of merges.
-    for position in (0..program.layout.len()).rev() {
-        let label = program.layout[position];
+    for &label in program.layout.iter().rev() {
+        later.insert(label);
         let block = &program.blocks[label];
         let (&[bit], &Terminator::Branch(condition, then, otherwise)) =
             (&block.parameters[..], &block.terminator)
         else {
             continue;
         };
-        let is_loop =
-            predecessors[label].iter().any(|from| !program.layout[..position].contains(from));
+        let is_loop = predecessors[label].iter().any(|&from| later.contains(from));
         if bit != condition
             || uses[bit] != 1
             || !block.instructions.is_empty()
@@ -92,6 +92,7 @@ fn thread_jumps(
                 _ => Terminator::Branch(argument, then, otherwise),
             };
         }
-        program.layout.remove(position);
+        threaded.insert(label);
     }
+    program.layout.retain(|&label| !threaded.contains(label));
 }

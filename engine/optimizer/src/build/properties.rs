@@ -117,7 +117,9 @@ impl Builder<'_> {
             }?;
             let is_compilable = match access {
                 PropertyAccess::OwnAccessor(_) => feedback.own_accessor.is_some(),
-                PropertyAccess::Transition { slot: Slot::Overflow(index), .. } => {
+                PropertyAccess::Transition { slot: Slot::Overflow(index), .. }
+                    if index == overflow_capacity(index) =>
+                {
                     storage::word(overflow_capacity(index + 1)) <= MAX_INLINE_ALLOCATION
                 }
                 _ => shape != ShapeId::NUMBER && shape != ShapeId::BOOLEAN,

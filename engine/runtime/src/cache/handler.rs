@@ -4,7 +4,6 @@ use birdstrike_base::layout::storage::{GETTER, SETTER};
 use birdstrike_base::layout::{Class, ShapeId, Slot};
 
 use crate::heap::{Gc, Storage, Trace, Tracer};
-use crate::object::MAX_SHARED_PROPERTIES;
 use crate::{Attributes, Intrinsic, JsResult, Object, PropertyKey, Value, Vm, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,6 +145,9 @@ impl Handler {
     }
 }
 
+/// Names that are written in the source make a record, however many they are, and not a dictionary.
+const MAX_CACHED_TRANSITIONS: u32 = 1000;
+
 /// Properties that must be seen by the runtime on every access.
 const UNCACHEABLE: Attributes = Attributes::INDIRECT.with(Attributes::ERROR_TEXT);
 
@@ -273,7 +275,7 @@ impl Vm {
             && shape.extensible
             && !shape.has_lazy_properties
             && from >= ShapeId::FIRST_OBJECT;
-        (can_add && shape.slot_count < MAX_SHARED_PROPERTIES).then_some(())?;
+        (can_add && shape.slot_count < MAX_CACHED_TRANSITIONS).then_some(())?;
         let shape = self.shapes.transition(&mut self.heap, from, key, Attributes::DEFAULT);
         Some(Handler::Transition { shape, slot: self.shapes[shape].find(key)?.slot })
     }

@@ -7,6 +7,7 @@ use birdstrike_base::layout::probe::{self, ENTRIES};
 use birdstrike_base::layout::{ShapeId, Slot};
 
 use super::{Access, CacheEntry, Handler};
+use crate::object::MAX_SHARED_PROPERTIES;
 use crate::{JsResult, Object, PropertyKey, Value, Vm};
 
 #[derive(Clone, Copy)]
@@ -178,6 +179,7 @@ impl Vm {
     ) -> JsResult<()> {
         if let Some(object) = base.as_object()
             && self.is_worth_caching(object, key)
+            && self.shapes[object.shape()].slot_count < MAX_SHARED_PROPERTIES
             && let Some(handler) = self.shared_handler(Access::Store, object.shape(), key)
             && handler.store(self, object, value)?
         {

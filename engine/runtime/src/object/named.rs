@@ -7,7 +7,8 @@ use crate::heap::{Gc, Storage};
 use crate::shape::Entry;
 use crate::{Attributes, Object, Property, PropertyKey, Value, Vm};
 
-/// An object with more properties is probably a dictionary, and gets a shape of its own.
+/// An object that gets more properties by computed keys is probably a dictionary, and gets a shape
+/// of its own.
 pub(crate) const MAX_SHARED_PROPERTIES: u32 = 64;
 
 impl Object {
