@@ -63,6 +63,10 @@ impl Vm {
 
     pub fn set_intrinsic(&mut self, intrinsic: Intrinsic, object: Object) {
         self.intrinsics[intrinsic as usize] = Some(object);
+        if intrinsic == Intrinsic::StringPrototype {
+            // Strings inherit elements from it, although no shape names it.
+            object.become_prototype(self);
+        }
     }
 
     /// Installs the lazy global with this key, or all that are left.

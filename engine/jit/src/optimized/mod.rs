@@ -25,8 +25,10 @@ use crate::{Jit, Profile};
 
 /// Compile time grows a little faster than size, and a function this long is rarely hot all over.
 const MAX_INSTRUCTIONS: usize = 12_000;
-/// The graph builder recurses into loops.
-const MAX_LOOP_DEPTH: usize = 40;
+/// Entering an inner loop builds it again for each loop around it.
+const MAX_LOOP_DEPTH: usize = 20;
+/// Each instruction that can throw may need an exit with all its live registers.
+const MAX_EXIT_VALUES: usize = 150_000;
 
 /// Why a function has no optimized code after all.
 #[derive(Debug)]
@@ -141,8 +143,18 @@ fn check_suitable(function: &FunctionInfo) -> Result<(), Refusal> {
     if function.code.instructions.len() > MAX_INSTRUCTIONS {
         return Err(Refusal::Unsuitable("it is too large"));
     }
+    let analysis = Profile::analysis(function);
+    let throwing = (0..)
+        .map(Offset)
+        .zip(&function.code.instructions)
+        .filter(|(_, instruction)| instruction.can_throw());
+    if throwing.map(|(offset, _)| analysis.live_in(offset).iter().count()).sum::<usize>()
+        > MAX_EXIT_VALUES
+    {
+        return Err(Refusal::Unsuitable("it has too many live variables"));
+    }
     let mut open_ends = Vec::new();
-    for body in Profile::analysis(function).loops() {
+    for body in analysis.loops() {
         open_ends.retain(|&end| end > body.header);
         open_ends.push(body.end);
         if open_ends.len() > MAX_LOOP_DEPTH {

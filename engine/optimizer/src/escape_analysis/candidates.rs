@@ -74,7 +74,13 @@ pub(super) fn find(compilation: &mut Compilation<'_>, order: &[NodeId]) -> Objec
             leaky.insert((access.object, access.offset));
         }
         if let Some(stored) = access.stored {
-            objects.entry(access.object).or_default().insert(access.offset, access.memory);
+            // Code behind a check that always fails may take the object for another kind. A deopt
+            // could then not tell in which form to store the field.
+            let earlier =
+                objects.entry(access.object).or_default().insert(access.offset, access.memory);
+            escaping.extend(
+                earlier.is_some_and(|earlier| earlier != access.memory).then_some(access.object),
+            );
             nested.extend(objects.contains_key(&stored).then_some((
                 access.object,
                 access.offset,

@@ -78,7 +78,10 @@ pub(super) fn replace(
 
     let Replacement { graph, objects, .. } = replacement;
     replaced.iter().for_each(|&(node, value)| match value {
-        Some(value) => graph.replace(node, value),
+        Some(value) => {
+            let value = graph.with_type_of(node, value);
+            graph.replace(node, value);
+        }
         None => graph.remove(node),
     });
     for node in objects.into_keys() {

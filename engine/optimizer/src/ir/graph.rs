@@ -316,7 +316,29 @@ impl Graph {
     }
 
     /// Gives the node's users another value, and takes the node off the effect chain.
+    ///
+    /// A pinned node's type may hold only behind the checks before it. Its pure users keep their
+    /// types, and may be merged with equal nodes elsewhere, so they must not get a wider input.
     pub fn replace(&mut self, node: NodeId, value: NodeId) {
+        let loses_type = self.typer.is_some()
+            && !self.controls(node).is_empty()
+            && !self.type_of(value).is(self.type_of(node));
+        let value = if loses_type { self.with_type_of(node, value) } else { value };
+        self.forward(node, value);
+    }
+
+    /// The value, pinned where the node is, and with the type that the node was last given.
+    pub fn with_type_of(&mut self, node: NodeId, value: NodeId) -> NodeId {
+        let pinned = self.add(
+            Op::KeepType,
+            Inputs { values: &[value], controls: &[self.control(node)], ..Inputs::default() },
+        );
+        self.set_type(pinned, self.nodes[pinned].value_type.intersect(self.nodes[node].value_type));
+        pinned
+    }
+
+    /// Like [`Graph::replace`], for when no more rewrites will go by the types.
+    pub fn forward(&mut self, node: NodeId, value: NodeId) {
         self.rewrite(node, Op::Replaced, |inputs| {
             (inputs.values, inputs.frame_state) = ([value][..].into(), None)
         });

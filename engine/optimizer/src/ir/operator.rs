@@ -126,6 +126,8 @@ operators! {
     CheckBounds => simplified(&[W, W], W).checking();
     /// Yields its input, which is known to pass the test here.
     Refine(_: TypeTest) => simplified(&[T], T).pinned();
+    /// Yields its input, with the narrower type of a node that the input has replaced here.
+    KeepType => simplified(&[T], T).pinned();
     /// Yields its first input, which is known to stand so to the second here.
     Bound(_: Relation) => simplified(&[W, W], W).pinned();
     Is(_: TypeTest) => simplified(&[T], B);
@@ -274,7 +276,7 @@ impl Op {
 
     /// Whether the node yields its first input, and only adds knowledge of it.
     pub fn is_refinement(self) -> bool {
-        matches!(self, Op::Check(_) | Op::CheckBounds | Op::Refine(_) | Op::Bound(_))
+        matches!(self, Op::Check(_) | Op::CheckBounds | Op::Refine(_) | Op::KeepType | Op::Bound(_))
     }
 
     /// Whether the node only boxes its input, which a deopt can do itself.

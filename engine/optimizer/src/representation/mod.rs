@@ -58,7 +58,7 @@ pub(crate) fn select_representations(compilation: &mut Compilation<'_>) {
     }
     for &node in order.iter() {
         match selected[node] {
-            Op::Replaced => compilation.graph.replace(node, compilation.graph.value(node, 0)),
+            Op::Replaced => compilation.graph.forward(node, compilation.graph.value(node, 0)),
             op => compilation.graph.set_op(node, op),
         }
     }

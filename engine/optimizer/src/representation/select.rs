@@ -69,7 +69,7 @@ impl Selector {
         let zero_sign_as_result = truncation.max(Truncation::IgnoresZeroSign);
         let int = |op| Op::Int(op, Width::Word32);
         let selected = match op {
-            Op::Refine(_) => return (Op::Replaced, truncation),
+            Op::Refine(_) | Op::KeepType => return (Op::Replaced, truncation),
             Op::Bound(_) => return (Op::Replaced, Truncation::Exact),
             Op::Phi(_) if own_type.is(Type::BOOLEAN) => Op::Phi(Rep::Bit),
             Op::Phi(_) if own_type.is(Type::NUMBER) => {

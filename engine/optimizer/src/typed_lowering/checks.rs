@@ -21,6 +21,10 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
                 0,
             )
         }
+        Op::KeepType if first_type.is(graph.type_of(node)) => {
+            compilation.graph.replace(node, first);
+            Some(())
+        }
         Op::CheckBounds if is_in_bounds(graph, graph.operands(node)) => {
             compilation.replace_by_input(Rule::RemoveBoundsCheck, node, 0)
         }

@@ -110,6 +110,7 @@ impl Typer {
             Op::JsCreateContext | Op::JsCloneContext => Type::INTERNAL,
 
             Op::Check(test) | Op::Refine(test) => input(0).intersect(test.accepted()),
+            Op::KeepType => input(0),
             Op::CheckBounds => input(0).intersect(Type::range(
                 0.0,
                 input(1).max().min(f64::from(i32::MAX)) - 1.0,

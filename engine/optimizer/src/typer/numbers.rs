@@ -107,7 +107,7 @@ pub(crate) fn binary(op: BinaryOp, left: Type, right: Type) -> Type {
                 || (may_be_zero(right) && may_be_infinite(left)),
         ),
         BinaryOp::Divide => (
-            if may_be_zero(right) || magnitudes(right).min() * magnitudes(right).max() < 0.0 {
+            if may_be_zero(right) || (right.min() < 0.0 && right.max() > 0.0) {
                 Type::ORDINARY
             } else {
                 corners(left, right, true, |a, b| a / b)
@@ -257,6 +257,7 @@ mod tests {
             32.0,
             255.0,
             5e-324,
+            1e-200,
             1e308,
             2147483647.0,
             2147483648.0,

@@ -84,3 +84,39 @@ pub fn linked(b: &mut Builder) -> Option<()> {
     bind(b, Ty::Int, &compound!("{other}.a - {outer}.n"));
     Some(())
 }
+
+/// A helper that has only ever seen one kind of receiver, inlined with a fresh one of another kind
+/// on a path that is not taken. Its checks would fail there, so the code behind them is nonsense
+/// that must do no harm.
+pub fn foreign_access(b: &mut Builder) -> Option<()> {
+    const LITERALS: [(&str, &str, &str); 5] = [
+        ("[", ", 2]", "[0]"),
+        ("[", ", 0.5]", "[0]"),
+        ("[", ", \"s\"]", "[0]"),
+        ("{ a: ", " }", ".a"),
+        ("{ b: ", ", a: 1 }", ".b"),
+    ];
+    b.may_nest()?;
+    let (helper, name) = (b.fresh("c"), b.fresh("v"));
+    let [(trained_start, trained_end, trained_key), (start, end, key)] =
+        [(); 2].map(|()| b.choose.pick(&LITERALS));
+    let access = match b.choose.below(4) {
+        0 if trained_key == "[0]" => "o.pop()".to_owned(),
+        1 => format!("o{trained_key} = 1.5"),
+        2 => format!("o{trained_key} = 3"),
+        _ => format!("o{trained_key} + 1"),
+    };
+    emit!(b, "const {helper} = (o, on) => on ? {access} : 0;");
+    emit!(b, "{helper}({trained_start}1{trained_end}, true);");
+    let ty = b.choose.pick(&[Ty::Int, Ty::Num, Ty::Any]);
+    let value = b.storable(ty);
+    let value = bind(b, ty, &value);
+    emit!(b, "const {name} = {start}{value}{end};");
+    emit!(b, "seen.push({helper}({name}, {} === 123456.5));", b.leaf(Ty::Num));
+    b.scoped(Builder::statement);
+    if ty == Ty::Num {
+        bind(b, ty, &atom!("Math.floor({value} + 1)"));
+    }
+    bind(b, ty, &atom!("{name}{key}").loaded());
+    Some(())
+}

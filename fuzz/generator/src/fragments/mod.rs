@@ -95,6 +95,7 @@ const STATEMENTS: &[Statement] = &[
     (Prototypes, 2, objects::setter),
     (Allocation, 3, allocation::temporary),
     (Allocation, 2, allocation::linked),
+    (Allocation, 1, allocation::foreign_access),
     (Arrays, 3, arrays::store),
     (Arrays, 2, arrays::resize),
     (Arrays, 1, arrays::local),
