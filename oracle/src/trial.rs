@@ -222,7 +222,11 @@ mod tests {
     }
 
     fn optimizes(request: &Request) -> bool {
-        request.configuration == Configuration::eager(Tier::Optimizing)
+        request.configuration
+            == Configuration {
+                no_cranelift_optimizer: true,
+                ..Configuration::eager(Tier::Optimizing)
+            }
     }
 
     #[test]
@@ -230,7 +234,10 @@ mod tests {
         let labels =
             |judgement: Judgement| judgement.runs.iter().map(Run::label).collect::<Vec<_>>();
         let calm = judge_with(Plan::Quick, |_, _| prints(false));
-        assert_eq!(labels(calm), ["interpreter", "birdstrike --eager", "boa"]);
+        assert_eq!(
+            labels(calm),
+            ["interpreter", "birdstrike --eager --no-cranelift-optimizer", "boa"]
+        );
         let split = judge_with(Plan::Quick, |request, _| prints(request.engine == EngineKind::Boa));
         assert_eq!(split.verdict, Verdict::OracleFault);
         assert_eq!(split.cause().unwrap(), "boa: 0 for -0");
@@ -243,10 +250,10 @@ mod tests {
         assert_eq!(judgement.verdict, Verdict::Miscompile);
         assert_eq!(
             judgement.diff(),
-            "--- interpreter\n+++ birdstrike --eager\n@@ -1 +1 @@\n--0\n+0\n"
+            "--- interpreter\n+++ birdstrike --eager --no-cranelift-optimizer\n@@ -1 +1 @@\n--0\n+0\n"
         );
         let header = judgement.header().to_string();
-        assert!(header.contains("// options: --eager\n"), "{header}");
+        assert!(header.contains("// options: --eager --no-cranelift-optimizer\n"), "{header}");
         assert!(header.ends_with("// expected: -0\n// actual: 0\n"), "{header}");
     }
 

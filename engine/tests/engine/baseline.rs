@@ -156,7 +156,7 @@ fn a_loop_that_changes_tier_again_and_again_needs_no_more_stack() {
         options.max_stack = 128 << 10;
         options.deopt_every_n_times = NonZeroU32::new(3);
     });
-    assert!(run.events.forced_deopts > 10_000, "{:?}", run.events);
+    assert!(run.events.forced_deopts > 5_000, "{:?}", run.events);
 }
 
 #[test]

@@ -15,3 +15,8 @@ same([encodeURI("/é ?"), encodeURIComponent("/\u{1F600}"), decodeURI("%2f%C3%A9
 same([escape("é\u0100+"), unescape("%E9%u0100%u01%")], ["%E9%u0100+", "é\u0100%u01%"]);
 throws(URIError, () => decodeURIComponent("%C0%80"));
 throws(URIError, () => encodeURI("\uD800"));
+
+// Boa ignores these too, so no comparison would notice.
+String.prototype[5] = "x";
+for (let i = 0; i < 5; i++) same("abc"[i + 1], ["b", "c", undefined, undefined, "x"][i]);
+delete String.prototype[5];
