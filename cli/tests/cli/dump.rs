@@ -7,7 +7,7 @@ use crate::harness::{Output, Sandbox};
 
 const PROGRAM: &str = "\
 function add(a, b) {
-  const low = a & 255;
+  const low = a & b;
   return low + b;
 }
 function other(x) { return !x; }

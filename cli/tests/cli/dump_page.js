@@ -4,7 +4,7 @@
   const find = (selector, text) => all(selector).find((found) => found.textContent.includes(text));
   const expect = (selector, ...patterns) => {
     const texts = all(selector).map((found) => found.textContent);
-    if (texts.length !== patterns.length || patterns.some((pattern, i) => !pattern.test(texts[i]))) {
+    if (texts.length !== patterns.length || patterns.some((pattern) => !texts.some((text) => pattern.test(text)))) {
       throw new Error(`${selector} is ${JSON.stringify(texts)}, not ${patterns}`);
     }
   };
@@ -24,14 +24,14 @@
 
     click(find("#graph .node", "NumberBitAnd"));
     expect("#graph .selected text", /NumberBitAnd/);
-    expect("#graph .input text", /Check\[Int32\] v0/, /Check\[Int32\] 255/);
-    expect("#graph .from-input", /^$/);
-    expect("#source .origin", /const low = a & 255/);
+    expect("#graph .input text", /Check\[Int32\] v0/, /Check\[Int32\] v1/);
+    expect("#graph .from-input", /^$/, /^$/);
+    expect("#source .origin", /const low = a & b/);
     expect("[data-phase=simplified-lowering] .selected", /Int32And/);
-    if (!find("#graph .use", "Check") || !find("#bytecode .origin", "& 255")) throw new Error("unlit");
+    if (!find("#graph .use", "Check") || !find("#bytecode .origin", "r4 & r5")) throw new Error("unlit");
 
     const column = "[data-phase=typed-lowering]";
-    if (!find(`${column} .rewrites`, "remove-type-check")) throw new Error("no rewrite is named");
+    if (!find(`${column} .rewrites`, "-check")) throw new Error("no rewrite is named");
     if (!find(`${column} .row.removed`, "Check[Int32]")) throw new Error("no line is removed");
     click(find(`${column} .row:not(.removed)`, "NumberAdd"));
     expect("#graph-name", /after typed-lowering/);

@@ -32,6 +32,13 @@ function readPhase({ name, rewrites, blocks: listedBlocks }, family) {
     node.inputs.forEach((input) => input.uses.push(node));
     node.meaning = `${node.text} ${node.state}`.replace(/"(?:[^"\\]|\\.)*"|\b[vbo]\d+\b/g, unnumber);
   }
+  // A block's parameters get their values from the jumps to it.
+  for (const { successors, nodes: from } of blocks) {
+    const parameters = successors.flatMap((next) => blocks[next].nodes)
+      .filter((node) => /^v\d+ = BlockParameter/.test(node.text));
+    parameters.forEach((parameter) => parameter.inputs.push(from.at(-1)));
+    from.at(-1).uses.push(...parameters);
+  }
   return { name, family, rewrites, blocks, nodes, byIdentity, removedFirst: [], counts: null };
 }
 
