@@ -1,5 +1,6 @@
 //! Arithmetic, bit operations and `Math`.
 
+use super::conditions::COMPARISONS;
 use super::variables::bind;
 use crate::builder::Builder;
 use crate::churn::Assumption;
@@ -137,10 +138,20 @@ pub fn math(b: &mut Builder, ty: Ty) -> Option<Expr> {
 /// Single operations on the parameters, so that the driver's boundary values reach them unchanged.
 pub fn on_parameters(b: &mut Builder) -> Option<()> {
     let (x, y) = (b.variable(|v| v.name == "x")?.read(), b.variable(|v| v.name == "y")?.read());
-    for _ in 0..3 {
+    for _ in 0..4 {
         let (x, y) = if b.choose.percent(70) { (&x, &y) } else { (&y, &x) };
-        let value = match b.choose.below(6) {
+        let value = match b.choose.below(9) {
             0 => Expr::binary(x, b.choose.pick(BIT_OPERATORS), y),
+            4 => {
+                let holds = Expr::binary(x, b.choose.pick(COMPARISONS), y);
+                let test = if b.choose.percent(50) { Expr::prefix("!", &holds) } else { holds };
+                bind(b, Ty::Bool, &test);
+                continue;
+            }
+            5 | 6 => {
+                let constant = number(b.choose.pick(&["0", "0", "-0", "1", "-1", "2"]));
+                Expr::binary(y, b.choose.pick(&["+", "-", "*", "/"]), &constant)
+            }
             1..=3 if b.has(Feature::Math) => match b.choose.pick(EXACT_MATH) {
                 (name, 1) => atom!("Math.{name}({y})").loaded(),
                 (name, _) => atom!("Math.{name}({x}, {y})").loaded(),
