@@ -168,6 +168,7 @@ pub struct Observation {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Compilation {
     pub function: String,
+    pub enters_a_loop: bool,
     pub rewrites: Vec<FiredRewrite>,
     /// Each phase, with the IR after it.
     pub listings: Vec<(String, String)>,

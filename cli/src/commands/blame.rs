@@ -17,7 +17,7 @@ const MAX_DIFF_LINES: usize = 60;
 Reduce first: a small program gives a surer answer and a shorter diff.
 
 Examples:
-  birdstrike blame birdstrike-out/findings/typer-1f2e3d4c/reduced.js
+  birdstrike blame birdstrike-out/findings/miscompile-1f2e3d4c/reduced.js
   birdstrike blame --json --fault negated-comparison-flipped program.js")]
 pub struct Arguments {
     /// A JavaScript file or a cargo-fuzz artifact that fails

@@ -116,7 +116,8 @@ impl Findings {
         cause: Cause,
     ) -> Result<Option<&Finding>, Error> {
         let Cause { id, text: cause, blame } = cause;
-        let merged = self.iter().find(|finding| finding.merged_ids.contains(&id));
+        let holds = |f: &&Finding| f.merged_ids.contains(&id) || f.essence.as_ref() == Some(&cause);
+        let merged = self.by_id.get(&id).or_else(|| self.iter().find(holds));
         let id = merged.map_or(id, |finding| finding.id.clone());
         let text = || judgement.header().attach(source);
         if !self.by_id.contains_key(&id) {
@@ -201,6 +202,10 @@ impl Findings {
         finding.reductions = 1;
         if let Some(Reproducer { text, blame, essence }) = reproducer {
             storage::write(&finding.path.join(REDUCED_FILE), &text)?;
+            // A small program gives the surer blame.
+            if let (Some(_), Some(blame)) = (&finding.blame, &blame) {
+                finding.cause = blame.culprit();
+            }
             (finding.blame, finding.essence) = (blame.or(finding.blame.take()), essence);
         }
         storage::write_json(&finding.path.join(RECORD_FILE), finding)?;

@@ -56,7 +56,7 @@ impl Cause {
             && let Some(failure) = Failure::new(judgement.clone())
             && let Some(blame) = Blame::phase_of(&failure, worker, source)?
         {
-            return Ok(Cause::new(&blame.phase.clone(), blame.culprit(), Some(blame)));
+            return Ok(Cause::new(judgement.verdict.name(), blame.culprit(), Some(blame)));
         }
         Ok(Cause::by_symptom(judgement))
     }
@@ -70,7 +70,7 @@ impl Cause {
 pub(crate) struct Reproducer {
     pub text: String,
     pub blame: Option<Blame>,
-    /// For a failure that cannot be blamed: what other groups with the same cause reduce to.
+    /// What other groups with the same cause are likely to reduce to.
     pub essence: Option<String>,
 }
 
@@ -101,7 +101,11 @@ pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Rep
             .judgement()
             .actual()
             .is_some_and(|run| run.observation.ending == Ending::Finished);
-    let essence = is_wrong_output.then(|| essence(failure.judgement(), &text));
+    let essence = match &blame {
+        _ if is_wrong_output => Some(essence(failure.judgement(), &text)),
+        Some(blame) if finding.blame.is_some() => Some(blame.culprit()),
+        _ => None,
+    };
     Ok(Some(Reproducer { text, blame, essence }))
 }
 

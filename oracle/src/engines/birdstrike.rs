@@ -58,6 +58,7 @@ fn compilation(
     let listings = phases.map(|(phase, listing)| (phase.to_string(), listing.to_string()));
     Compilation {
         function: record.function,
+        enters_a_loop: record.loop_line.is_some(),
         rewrites: rewrites.collect(),
         listings: listings.collect(),
     }

@@ -120,6 +120,13 @@ impl Failure {
         options::simplify(flags, |f| self.under(worker, source, self.judgement.reference(), f))
     }
 
+    /// The same failure of the same program, with the flag that makes Cranelift quickest.
+    pub fn with_quick_compiler(&self, worker: &mut Worker, source: &str) -> Attempt {
+        let Some((_, flags)) = self.failed_tier() else { return Ok(None) };
+        let quick = Configuration { no_cranelift_optimizer: true, ..flags.clone() };
+        self.under(worker, source, self.judgement.reference(), &quick)
+    }
+
     /// The same failure of the same program, with one `--deopt-at` for `--deopt-every-n-times`.
     pub fn with_one_deopt(&self, worker: &mut Worker, source: &str) -> Attempt {
         const MAX_POINTS: usize = 200;

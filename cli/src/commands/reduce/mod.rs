@@ -26,7 +26,7 @@ use status::{Size, Status};
 The result goes to standard output. Ctrl-C ends with the best result so far.
 
 Examples:
-  birdstrike reduce birdstrike-out/findings/typer-1f2e3d4c/original.js -o small.js
+  birdstrike reduce birdstrike-out/findings/miscompile-1f2e3d4c/original.js -o small.js
   birdstrike reduce --subject boa program.js
   birdstrike reduce --test ./crashes-my-engine.sh program.js")]
 pub struct Arguments {

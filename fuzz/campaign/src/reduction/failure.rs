@@ -44,12 +44,21 @@ impl Reduction<'_, Failure> {
         if let Some(visible) = self.predicate.made_visible(worker, &self.best)? {
             (self.best, self.predicate) = visible;
         }
+        let unguarded = self.predicate.clone();
         // Each experiment on a hang would last until its limit.
         if self.predicate.judgement().verdict != Verdict::Hang
             && let Some(blame) = Blame::phase_of(&self.predicate, worker, &self.best)?
         {
             self.observer.note(&format!("blamed on {} ({})", blame.culprit(), blame.confidence));
             self.predicate.hold_to(&blame);
+        }
+        match self.predicate.with_quick_compiler(worker, &self.best)? {
+            Some(quick) => self.predicate = quick,
+            // Blame may have seen its witness under other flags than these.
+            None if self.predicate.in_variant(worker, &self.best)?.is_none() => {
+                self.predicate = unguarded;
+            }
+            None => {}
         }
         self.shrink()?;
         while self.drop_options()? {

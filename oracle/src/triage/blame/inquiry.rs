@@ -4,32 +4,51 @@ use birdstrike_engine::{Rewrite, Tier};
 
 use super::Confidence::{Certain, Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
-use super::rules::{self, follows_the_typer, only_opens_a_path, with_only};
+use super::rules::{Narrowing, follows_the_typer, with_only};
 use super::{Blame, Witness};
+use crate::engines::Recording;
 use crate::triage::options;
-use crate::{Configuration, Ending, Run};
+use crate::{Configuration, Run};
 
 /// How many forced deopts are tried alone.
-const MAX_POINTS: usize = 32;
+const MAX_POINTS: usize = 16;
 
 /// Returns the blame, and the failing flags under which to bisect, plainest first.
-pub(super) fn inquire(lab: &mut Experiments, failed: &Run) -> Outcome<(Blame, Vec<Configuration>)> {
+pub(super) fn inquire(
+    lab: &mut Experiments,
+    failed: &Run,
+    lists_needed_rules: bool,
+) -> Outcome<(Blame, Vec<Configuration>)> {
     let failed = plainest(lab, failed)?;
-    let flags = flags_of(&failed);
-    if let Some(blame) = below_the_optimizer(lab, flags)? {
+    let plain = flags_of(&failed).clone();
+    if let Some(blame) = below_the_optimizer(lab, &plain)? {
         return Ok((blame, Vec::new()));
     }
-    if let Some(blame) = by_self_checks(lab, &failed)? {
-        return Ok((blame, vec![flags.clone()]));
+    // Without its optimizer Cranelift is also much quicker, so all later experiments go without.
+    let quick = Configuration { no_cranelift_optimizer: true, ..plain.clone() };
+    let quick_failure = lab.failing(&quick)?;
+    let needs_cranelift = quick_failure.is_none();
+    let failed = quick_failure.unwrap_or(failed);
+    let flags = flags_of(&failed).clone();
+
+    let checks = by_self_checks(lab, &flags)?;
+    if let Checks::Convict(blame) = checks {
+        return Ok((*blame, vec![plain]));
     }
-    let (needed, minimal) = rules::needed(lab, &failed)?;
-    let names: Vec<_> = needed.iter().map(|rule| rule.name).collect();
-    lab.note(match &names[..] {
-        [] => "it fails with every optional rewrite off".to_owned(),
-        names => format!("it needs these rules and no other: {}", names.join(", ")),
-    });
-    let blame = by_rules(lab, flags, &needed, &minimal)?;
-    Ok((blame, vec![flags.clone(), flags_of(&minimal).clone()]))
+    if needs_cranelift {
+        lab.note("it passes with --no-cranelift-optimizer");
+        return Ok((Blame::new("cranelift", Likely).or(&["machine-lowering"]), vec![plain]));
+    }
+    let mut narrowing = Narrowing::new(failed);
+    let suspect = narrowing.last_suspect(lab)?;
+    if suspect.is_none() || lists_needed_rules {
+        narrowing.minimize(lab)?;
+    }
+    let blame = match suspect {
+        Some(rule) => by_rule(lab, &flags, rule)?,
+        None => by_path(lab, &narrowing, matches!(checks, Checks::TypeOrValue))?,
+    };
+    Ok((blame, vec![plain, flags_of(&narrowing.run).clone()]))
 }
 
 /// The failing run with the fewest flags, and with one forced deopt if that is enough.
@@ -61,77 +80,107 @@ fn below_the_optimizer(lab: &mut Experiments, flags: &Configuration) -> Outcome<
     Ok(None)
 }
 
-fn by_self_checks(lab: &mut Experiments, failed: &Run) -> Outcome<Option<Blame>> {
-    let unchecked =
-        Configuration { turbo_verify: false, assert_types: false, ..flags_of(failed).clone() };
-    let verified = Configuration { turbo_verify: true, ..unchecked.clone() };
-    if let Some((phase, message)) = lab.self_check(&verified)? {
-        lab.note(format!("--turbo-verify fails after {phase}: {message}"));
-        return Ok(Some(Blame::new(&phase, Certain)));
-    }
-
-    // A value that a later phase gets wrong breaks its type too. So the type counts as wrong only
-    // if the assertion fails where, with no rewrite to rely on it, the result is right.
-    let untrusting = with_only(&unchecked, |rule| !follows_the_typer(rule));
-    let asserted = Configuration { assert_types: true, ..untrusting.clone() };
-    let Some((phase, message)) = lab.self_check(&asserted)? else { return Ok(None) };
-    lab.note(format!("--assert-types fails with all rewrites after the typer off: {message}"));
-    if lab.failing(&untrusting)?.is_some() {
-        lab.note("the result is then wrong as well, so the value may be at fault and not its type");
-        return Ok(None);
-    }
-    lab.note("the result is then right, so the type is at fault and not the value");
-    let witness = Witness::FailsTypeAssertion;
-    let holds = lab.self_check(&witness.flags(flags_of(failed)))?.is_some();
-    Ok(Some(Blame { witness: holds.then_some(witness), ..Blame::new(&phase, Likely) }))
+enum Checks {
+    Pass,
+    Convict(Box<Blame>),
+    /// A value is outside its type, and either may be the wrong one.
+    TypeOrValue,
 }
 
-fn by_rules(
-    lab: &mut Experiments,
-    flags: &Configuration,
-    needed: &[Rewrite],
-    minimal: &Run,
-) -> Outcome<Blame> {
-    let plain = Configuration { no_cranelift_optimizer: true, ..flags_of(minimal).clone() };
-    if !flags.no_cranelift_optimizer && lab.failing(&plain)?.is_none() {
-        lab.note("it passes with --no-cranelift-optimizer");
-        return Ok(Blame::new("cranelift", Likely).or(&["machine-lowering"]));
+fn by_self_checks(lab: &mut Experiments, flags: &Configuration) -> Outcome<Checks> {
+    let unchecked = Configuration { turbo_verify: false, assert_types: false, ..flags.clone() };
+    let asserting = |flags: &Configuration| Configuration { assert_types: true, ..flags.clone() };
+    let all = Configuration { turbo_verify: true, ..asserting(&unchecked) };
+    let Some((phase, message)) = lab.self_check(&all)? else {
+        lab.note("the self-checks find nothing");
+        return Ok(Checks::Pass);
+    };
+    if phase != "typer" {
+        lab.note(format!("--turbo-verify fails after {phase}: {message}"));
+        return Ok(Checks::Convict(Blame::new(&phase, Certain).into()));
     }
+    lab.note(format!("--assert-types fails: {message}"));
 
-    // Earlier rules mostly prepare the ground for the one that goes wrong.
-    let suspects: Vec<_> = needed.iter().filter(|rule| !only_opens_a_path(rule)).collect();
-    let Some(rule) = suspects.last() else { return Ok(by_path(flags, needed, minimal)) };
+    // A value that a later phase gets wrong breaks its type too. So the type counts as wrong if
+    // the assertion still fails where, with fewer rewrites to rely on it, the result is right.
+    let untrusting = with_only(&unchecked, |rule| !follows_the_typer(rule));
+    if lab.self_check(&asserting(&untrusting))?.is_none() {
+        lab.note("it holds with the rewrites after the typer off, so the type is right");
+        return Ok(Checks::Pass);
+    }
+    let generic = with_only(&unchecked, |_| false);
+    if lab.failing(&untrusting)?.is_none() {
+        lab.note("it also fails with the rewrites after the typer off, where the result is right");
+    } else if lab.self_check(&asserting(&generic))?.is_some() && lab.failing(&generic)?.is_none() {
+        lab.note("it also fails with every rewrite off, where the result is right");
+    } else {
+        return Ok(Checks::TypeOrValue);
+    }
+    let witness = Some(Witness::FailsTypeAssertion);
+    Ok(Checks::Convict(Blame { witness, ..Blame::new("typer", Likely) }.into()))
+}
+
+fn by_rule(lab: &mut Experiments, flags: &Configuration, rule: Rewrite) -> Outcome<Blame> {
     let witness = Witness::PassesWithout(rule.name.to_owned());
     let cures = lab.failing_somehow(&witness.flags(flags))?.is_none();
     lab.note(match cures {
         true => format!("it passes with --disable {}", rule.name),
         false => format!("with --disable {} alone, it fails through other rules", rule.name),
     });
-    let mut others: Vec<_> = suspects.iter().map(|rule| rule.phase).collect();
-    others.dedup();
-    let blame = Blame::new(rule.phase, if cures { Likely } else { Guess }).or(&others);
+    // Parts that cannot be switched off, and that only run for what this phase's rules make.
+    let served_by: &[&str] = match rule.phase {
+        "graph-building" | "escape-analysis" => &["deoptimizer"],
+        "simplified-lowering" => &["machine-lowering", "deoptimizer"],
+        _ => &[],
+    };
+    let blame = Blame::new(rule.phase, if cures { Likely } else { Guess }).or(served_by);
     Ok(Blame { rule: Some(rule.name.to_owned()), witness: cures.then_some(witness), ..blame })
 }
 
 /// For a failure that needs no rule but those that open a path: the likeliest phase on that path.
-fn by_path(flags: &Configuration, needed: &[Rewrite], minimal: &Run) -> Blame {
-    let guess = |phase, others| Blame::new(phase, Guess).or(others);
-    let needs = |names: &[&str]| needed.iter().any(|rule| names.contains(&rule.name));
-    let inlines = ["inline-function", "inline-constructor", "inline-accessor"];
-    if let Ending::SelfCheck { phase, .. } = minimal.ending()
-        && !flags.assert_types
-    {
-        Blame::new(phase, Likely)
-    } else if flags.stress_gc.is_some() {
-        guess("machine-lowering", &["heap", "cranelift"])
-    } else if needs(&["inline-call", "inline-apply"]) || needs(&inlines) && flags.forces_deopts() {
-        guess("inlining", &["graph-building", "deoptimizer"])
-    } else if flags.forces_deopts() {
-        guess("graph-building", &["deoptimizer", "simplified-lowering"])
-    } else if needs(&["speculate-int32", "speculate-number", "lower-arithmetic", "inline-math"]) {
-        guess("simplified-lowering", &["graph-building", "typed-lowering", "machine-lowering"])
-    } else {
-        let last = needed.last().map_or("graph-building", |rule| rule.phase);
-        guess(last, &["graph-building", "generic-lowering", "machine-lowering", "deoptimizer"])
+fn by_path(lab: &mut Experiments, narrowing: &Narrowing, breaks_type: bool) -> Outcome<Blame> {
+    let Narrowing { rules, run, .. } = narrowing;
+    let (flags, activity) = (flags_of(run), &run.observation.activity);
+    let needs = |names: &[&str]| rules.iter().any(|rule| names.contains(&rule.name));
+    let is_numeric = needs(&["speculate-int32", "speculate-number", "lower-arithmetic"]);
+    let inlines = rules.iter().any(|rule| rule.phase == "inlining");
+    // Among many deopts, none need have to do with the failure.
+    let needs_deopt = flags.forces_deopts()
+        || needs(&["cut-unreached-code"])
+        || activity.eager_deopts + activity.lazy_deopts == 1;
+    if needs_deopt {
+        lab.note("the failing run leaves optimized code through a deopt");
     }
+
+    let (phase, others): (_, &[&str]) = if flags.stress_gc.is_some() {
+        ("machine-lowering", &["heap", "cranelift"])
+    } else if breaks_type && !is_numeric {
+        ("typer", &["graph-building", "inlining"])
+    } else if breaks_type {
+        ("simplified-lowering", &["typer", "machine-lowering"])
+    } else if is_numeric && needs_deopt && !needs(&["inline-constructor", "inline-accessor"]) {
+        ("deoptimizer", &["graph-building", "simplified-lowering"])
+    } else if inlines && (!is_numeric || needs_deopt) {
+        ("inlining", &["machine-lowering", "deoptimizer"])
+    } else if needs(&["speculate-elements", "speculate-shape"]) {
+        ("graph-building", &["machine-lowering", "simplified-lowering"])
+    } else if is_numeric {
+        ("simplified-lowering", &["graph-building", "typed-lowering", "machine-lowering"])
+    } else if let Some(rule) = rules.last() {
+        (rule.phase, &["graph-building", "machine-lowering", "deoptimizer"])
+    } else if !needs_deopt && enters_loops(lab, flags)? {
+        ("osr", &["graph-building", "generic-lowering"])
+    } else {
+        ("graph-building", &["deoptimizer", "generic-lowering", "machine-lowering"])
+    };
+    Ok(Blame::new(phase, Guess).or(others))
+}
+
+fn enters_loops(lab: &mut Experiments, flags: &Configuration) -> Outcome<bool> {
+    let compilations = lab.record(flags, Recording::Rewrites)?.observation.compilations;
+    let enters = compilations.iter().any(|compilation| compilation.enters_a_loop);
+    if enters {
+        lab.note("optimized code takes over a running loop");
+    }
+    Ok(enters)
 }

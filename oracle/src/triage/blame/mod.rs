@@ -134,7 +134,7 @@ impl Blame {
             return Ok(Some(Blame { evidence, ..blame }));
         };
         let mut experiments = Experiments::new(worker, failure, source);
-        let (mut blame, suspects) = inquiry::inquire(&mut experiments, failed)?;
+        let (mut blame, suspects) = inquiry::inquire(&mut experiments, failed, bisects)?;
         if bisects {
             blame.rewrite = bisection::find_rewrite(&mut experiments, &suspects, &blame)?;
         }

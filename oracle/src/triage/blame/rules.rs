@@ -31,32 +31,71 @@ pub(super) fn with_only(flags: &Configuration, keeps: impl Fn(&Rewrite) -> bool)
     flags
 }
 
-/// Switches off all rules that the failure can do without. Returns the others, in the order of the
-/// pipeline, and the run that has only those.
-pub(super) fn needed(lab: &mut Experiments, failed: &Run) -> Outcome<(Vec<Rewrite>, Run)> {
-    let fired = |run: &Run, rule: &Rewrite| {
-        let activity = &run.observation.activity;
-        // A run that crashed has no counts.
-        activity.steps == 0 || activity.rewrites.contains_key(rule.name)
-    };
-    let mut kept: Vec<Rewrite> = rewrites().filter(|rule| fired(failed, rule)).collect();
-    let mut last = failed.clone();
-    // Halving finds the few that are needed. Suspects go first, while their stand-ins are still on.
-    let (paths, suspects) = kept.iter().copied().partition(only_opens_a_path);
-    let mut groups: Vec<Vec<Rewrite>> = vec![paths, suspects];
-    while let Some(mut group) = groups.pop() {
-        group.retain(|rule| kept.contains(rule));
-        if group.is_empty() {
-            continue;
-        }
-        let keeps = |rule: &Rewrite| kept.contains(rule) && !group.contains(rule);
-        if let Some(run) = lab.failing_somehow(&with_only(flags_of(failed), keeps))? {
-            kept.retain(|rule| !group.contains(rule) && fired(&run, rule));
-            last = run;
-        } else if group.len() > 1 {
-            let later = group.split_off(group.len() / 2);
-            groups.extend([group, later]);
-        }
+/// The rules that are still on, in the order of the pipeline, and the failing run that had them.
+pub(super) struct Narrowing {
+    flags: Configuration,
+    pub rules: Vec<Rewrite>,
+    pub run: Run,
+}
+
+impl Narrowing {
+    pub fn new(failed: Run) -> Self {
+        let rules = rewrites().filter(|rule| fired(&failed, rule)).collect();
+        Narrowing { flags: flags_of(&failed).clone(), rules, run: failed }
     }
-    Ok((kept, last))
+
+    /// Switches `group` off, if the program still fails then.
+    fn drop(&mut self, lab: &mut Experiments, group: &[Rewrite]) -> Outcome<bool> {
+        if !self.rules.iter().any(|rule| group.contains(rule)) {
+            return Ok(true);
+        }
+        let keeps = |rule: &Rewrite| self.rules.contains(rule) && !group.contains(rule);
+        let Some(run) = lab.failing_somehow(&with_only(&self.flags, keeps))? else {
+            return Ok(false);
+        };
+        self.rules.retain(|rule| !group.contains(rule) && fired(&run, rule));
+        self.run = run;
+        Ok(true)
+    }
+
+    /// The latest rule that the failure needs, other than those that open a path. Earlier ones
+    /// mostly prepare the ground for the one that goes wrong.
+    pub fn last_suspect(&mut self, lab: &mut Experiments) -> Outcome<Option<Rewrite>> {
+        let suspects: Vec<_> =
+            self.rules.iter().copied().filter(|r| !only_opens_a_path(r)).collect();
+        if self.drop(lab, &suspects)? {
+            return Ok(None);
+        }
+        // It passes with the first `too_few` suspects, and fails with the first `enough`.
+        let (mut too_few, mut enough) = (0, suspects.len());
+        while enough - too_few > 1 {
+            let middle = too_few.midpoint(enough);
+            *(if self.drop(lab, &suspects[middle..])? { &mut enough } else { &mut too_few }) =
+                middle;
+        }
+        Ok(Some(suspects[too_few]))
+    }
+
+    /// Switches off every rule that the failure can do without. Halving finds the few others.
+    pub fn minimize(&mut self, lab: &mut Experiments) -> Outcome<()> {
+        let mut groups = vec![self.rules.clone()];
+        while let Some(mut group) = groups.pop() {
+            if !self.drop(lab, &group)? && group.len() > 1 {
+                let later = group.split_off(group.len() / 2);
+                groups.extend([group, later]);
+            }
+        }
+        let names: Vec<_> = self.rules.iter().map(|rule| rule.name).collect();
+        lab.note(match &names[..] {
+            [] => "it fails with every optional rewrite off".to_owned(),
+            names => format!("it needs these rules and no other: {}", names.join(", ")),
+        });
+        Ok(())
+    }
+}
+
+fn fired(run: &Run, rule: &Rewrite) -> bool {
+    let activity = &run.observation.activity;
+    // A run that crashed has no counts.
+    activity.steps == 0 || activity.rewrites.contains_key(rule.name)
 }
