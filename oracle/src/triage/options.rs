@@ -14,6 +14,7 @@ const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| (flags.deopt_every_n_times, flags.deopt_at) = (None, None),
     |flags| flags.turbo_verify = false,
     |flags| flags.assert_types = false,
+    |flags| flags.verify_frames = false,
     |flags| flags.no_cranelift_optimizer = false,
     |flags| flags.opt_fuel = None,
     |flags| flags.max_opt_count = None,

@@ -89,10 +89,15 @@ enum Checks {
 
 fn by_self_checks(lab: &mut Experiments, flags: &Configuration) -> Outcome<Checks> {
     let unchecked = Configuration { turbo_verify: false, assert_types: false, ..flags.clone() };
-    let asserting = |flags: &Configuration| Configuration { assert_types: true, ..flags.clone() };
+    // Any wrong value makes a frame wrong, so the frame check names no phase.
+    let asserting = |flags: &Configuration| Configuration {
+        assert_types: true,
+        verify_frames: false,
+        ..flags.clone()
+    };
     let all = Configuration { turbo_verify: true, ..asserting(&unchecked) };
     let Some((phase, message)) = lab.self_check(&all)? else {
-        lab.note("the self-checks find nothing");
+        lab.note("--turbo-verify and --assert-types find nothing");
         return Ok(Checks::Pass);
     };
     if phase != "typer" {
@@ -151,6 +156,13 @@ fn by_path(lab: &mut Experiments, narrowing: &Narrowing, breaks_type: bool) -> O
     if needs_deopt {
         lab.note("the failing run leaves optimized code through a deopt");
     }
+    let frame = lab.self_check(&Configuration { verify_frames: true, ..flags.clone() })?;
+    lab.note(match &frame {
+        Some((_, message)) => format!("--verify-frames fails: {message}"),
+        None => "--verify-frames finds nothing".to_owned(),
+    });
+    let rebuilds_badly = frame.is_some() && (needs_deopt || flags.verify_frames);
+    let reads_memory = needs(&["speculate-elements", "speculate-shape"]);
 
     let (phase, others): (_, &[&str]) = if flags.stress_gc.is_some() {
         ("machine-lowering", &["heap", "cranelift"])
@@ -158,11 +170,11 @@ fn by_path(lab: &mut Experiments, narrowing: &Narrowing, breaks_type: bool) -> O
         ("typer", &["graph-building", "inlining"])
     } else if breaks_type {
         ("simplified-lowering", &["typer", "machine-lowering"])
-    } else if is_numeric && needs_deopt && !needs(&["inline-constructor", "inline-accessor"]) {
+    } else if is_numeric && rebuilds_badly && !reads_memory && !inlines {
         ("deoptimizer", &["graph-building", "simplified-lowering"])
-    } else if inlines && (!is_numeric || needs_deopt) {
+    } else if inlines {
         ("inlining", &["machine-lowering", "deoptimizer"])
-    } else if needs(&["speculate-elements", "speculate-shape"]) {
+    } else if reads_memory {
         ("graph-building", &["machine-lowering", "simplified-lowering"])
     } else if is_numeric {
         ("simplified-lowering", &["graph-building", "typed-lowering", "machine-lowering"])

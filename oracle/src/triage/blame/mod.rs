@@ -84,7 +84,9 @@ impl Witness {
         let mut flags = failing.clone();
         match self {
             Witness::PassesWithout(rule) => flags.disable.push(rule.clone()),
-            Witness::FailsTypeAssertion => flags.assert_types = true,
+            Witness::FailsTypeAssertion => {
+                (flags.assert_types, flags.verify_frames) = (true, false)
+            }
         }
         flags
     }
