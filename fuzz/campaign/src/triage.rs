@@ -10,7 +10,7 @@ use crate::reduction::reduce_failure;
 use crate::{Error, Finding};
 
 /// How many reductions a campaign has earned. It counts programs and not time, so that the same
-/// groups are reduced on any machine. One reduction costs about as much as 50 programs.
+/// groups are reduced on any machine.
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance {
     at_once: u64,
@@ -18,7 +18,7 @@ pub(crate) struct Allowance {
 }
 
 impl Allowance {
-    pub const FINDINGS: Allowance = Allowance { at_once: 3, programs_for_each: 200 };
+    pub const FINDINGS: Allowance = Allowance { at_once: 4, programs_for_each: 100 };
     pub const ORACLE_FAULTS: Allowance = Allowance { at_once: 0, programs_for_each: 200 };
 
     /// The group to reduce now that `programs` have run, if any.

@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use std::time::Duration;
 
 use super::blame::Witness;
-use super::{Blame, options};
+use super::{Blame, Confidence, options};
 use crate::difference::Difference;
 use crate::engines::Request;
 use crate::trial::Runner;
@@ -80,9 +80,25 @@ impl Failure {
         &self.judgement
     }
 
-    /// From now on, a variant must also pass the experiment that `blame` rests on.
-    pub fn hold_to(&mut self, blame: &Blame) {
+    /// From now on, a variant must also pass the experiment that `blame` rests on. Returns whether
+    /// there is one.
+    pub fn hold_to(&mut self, blame: &Blame) -> bool {
         self.witness = blame.witness.clone();
+        self.witness.is_some()
+    }
+
+    /// Whether the experiment behind another program's blame comes out the same for this one.
+    pub fn is_explained_by(
+        &self,
+        blame: &Blame,
+        worker: &mut Worker,
+        source: &str,
+    ) -> Result<bool, WorkerError> {
+        let Some(((_, flags), witness)) = self.failed_tier().zip(blame.witness.as_ref()) else {
+            return Ok(self.failed_tier().is_none() || blame.confidence == Confidence::Certain);
+        };
+        let run = self.run(worker, source, EngineKind::Birdstrike, Some(&witness.flags(flags)))?;
+        Ok(witness.is_met(self.judgement.reference(), run))
     }
 
     /// The run that failed, if it is one of a JIT configuration.
@@ -114,17 +130,12 @@ impl Failure {
         }
     }
 
-    /// The same failure of the same program, without the flags that it does not need.
-    pub fn with_fewer_options(&self, worker: &mut Worker, source: &str) -> Attempt {
+    /// The same failure of the same program, without the flags that it does not need. One who
+    /// `hurries` gets Cranelift's quickest settings, if they keep the failure.
+    pub fn with_fewer_options(&self, worker: &mut Worker, source: &str, hurries: bool) -> Attempt {
         let Some((_, flags)) = self.failed_tier() else { return Ok(None) };
-        options::simplify(flags, |f| self.under(worker, source, self.judgement.reference(), f))
-    }
-
-    /// The same failure of the same program, with the flag that makes Cranelift quickest.
-    pub fn with_quick_compiler(&self, worker: &mut Worker, source: &str) -> Attempt {
-        let Some((_, flags)) = self.failed_tier() else { return Ok(None) };
-        let quick = Configuration { no_cranelift_optimizer: true, ..flags.clone() };
-        self.under(worker, source, self.judgement.reference(), &quick)
+        let reference = self.judgement.reference();
+        options::simplify(flags, hurries, |flags| self.under(worker, source, reference, flags))
     }
 
     /// The same failure of the same program, with one `--deopt-at` for `--deopt-every-n-times`.

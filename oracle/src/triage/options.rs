@@ -15,20 +15,24 @@ const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.turbo_verify = false,
     |flags| flags.assert_types = false,
     |flags| flags.verify_frames = false,
-    |flags| flags.no_cranelift_optimizer = false,
     |flags| flags.opt_fuel = None,
     |flags| flags.max_opt_count = None,
     |flags| flags.disable.clear(),
 ];
 
 /// Drops every flag that is not needed. Returns what `attempt` gave for the simplest flags, or
-/// `None` if all are needed.
+/// `None` if all are needed. For one who `hurries`, `--no-cranelift-optimizer` counts as simpler.
 pub(super) fn simplify<T, E>(
     flags: &Configuration,
+    hurries: bool,
     mut attempt: impl FnMut(&Configuration) -> Result<Option<T>, E>,
 ) -> Result<Option<T>, E> {
     let (mut flags, mut outcome) = (flags.clone(), None);
-    for simplification in SIMPLIFICATIONS {
+    let set_pace: fn(&mut Configuration) = match hurries {
+        true => |flags| flags.no_cranelift_optimizer = true,
+        false => |flags| flags.no_cranelift_optimizer = false,
+    };
+    for simplification in [&set_pace].into_iter().chain(SIMPLIFICATIONS) {
         let mut simpler = flags.clone();
         simplification(&mut simpler);
         if simpler != flags
@@ -97,7 +101,10 @@ mod tests {
     fn only_the_flags_that_are_needed_stay() {
         let flags = "--disable a --deopt-every-n-times 3 --stress-gc 5 --turbo-verify".parse();
         let needs_gc = |f: &Configuration| Ok::<_, ()>(f.stress_gc.map(|_| f.to_string()));
-        assert_eq!(simplify(&flags.unwrap(), needs_gc).unwrap().unwrap(), "--eager --stress-gc 5");
+        assert_eq!(
+            simplify(&flags.unwrap(), false, needs_gc).unwrap().unwrap(),
+            "--eager --stress-gc 5"
+        );
     }
 
     #[test]

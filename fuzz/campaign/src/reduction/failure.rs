@@ -38,40 +38,48 @@ pub fn reduce_failure(
 }
 
 impl Reduction<'_, Failure> {
+    /// Blame is slow and unsure on a large program, and holding to a wrong one would keep junk. So
+    /// the first attempt is free, and stands if the blame of its result explains the input too.
     fn run(&mut self) -> Result<(), Error> {
-        self.drop_options()?;
         let worker = self.pool.worker();
         if let Some(visible) = self.predicate.made_visible(worker, &self.best)? {
             (self.best, self.predicate) = visible;
         }
-        let unguarded = self.predicate.clone();
+        let (input, mut failure) = (self.best.clone(), self.predicate.clone());
+        self.shrink_with_options()?;
         // Each experiment on a hang would last until its limit.
-        if self.predicate.judgement().verdict != Verdict::Hang
-            && let Some(blame) = Blame::phase_of(&self.predicate, worker, &self.best)?
+        if failure.judgement().verdict == Verdict::Hang || self.budget == 0 {
+            return Ok(());
+        }
+        let worker = self.pool.worker();
+        if let Some(blame) = Blame::phase_of(&self.predicate, worker, &self.best)?
+            && !failure.is_explained_by(&blame, worker, &input)?
+            && let Some(first) = Blame::phase_of(&failure, worker, &input)?
+            && first.phase != blame.phase
+            && failure.hold_to(&first)
+            && let Some(held) = failure.in_variant(worker, &input)?
         {
-            self.observer.note(&format!("blamed on {} ({})", blame.culprit(), blame.confidence));
-            self.predicate.hold_to(&blame);
+            let (from, to) = (first.culprit(), blame.culprit());
+            self.observer.note(&format!("drifted from {from} to {to}; starting again"));
+            (self.best, self.predicate) = (input, held);
+            self.shrink_with_options()?;
         }
-        match self.predicate.with_quick_compiler(worker, &self.best)? {
-            Some(quick) => self.predicate = quick,
-            // Blame may have seen its witness under other flags than these.
-            None if self.predicate.in_variant(worker, &self.best)?.is_none() => {
-                self.predicate = unguarded;
-            }
-            None => {}
-        }
+        Ok(())
+    }
+
+    fn shrink_with_options(&mut self) -> Result<(), Error> {
+        self.drop_options(true)?;
         self.shrink()?;
-        while self.drop_options()? {
-            self.shrink()?;
-        }
+        self.drop_options(false)?;
         if let Some(pinned) = self.predicate.with_one_deopt(self.pool.worker(), &self.best)? {
             self.predicate = pinned;
         }
         Ok(())
     }
 
-    fn drop_options(&mut self) -> Result<bool, Error> {
-        let simpler = self.predicate.with_fewer_options(self.pool.worker(), &self.best)?;
-        Ok(simpler.map(|simpler| self.predicate = simpler).is_some())
+    fn drop_options(&mut self, hurries: bool) -> Result<(), Error> {
+        let simpler = self.predicate.with_fewer_options(self.pool.worker(), &self.best, hurries)?;
+        simpler.into_iter().for_each(|simpler| self.predicate = simpler);
+        Ok(())
     }
 }

@@ -20,24 +20,18 @@ pub(super) fn inquire(
     lists_needed_rules: bool,
 ) -> Outcome<(Blame, Vec<Configuration>)> {
     let failed = plainest(lab, failed)?;
-    let plain = flags_of(&failed).clone();
-    if let Some(blame) = below_the_optimizer(lab, &plain)? {
+    let flags = flags_of(&failed).clone();
+    if let Some(blame) = below_the_optimizer(lab, &flags)? {
         return Ok((blame, Vec::new()));
     }
-    // Without its optimizer Cranelift is also much quicker, so all later experiments go without.
-    let quick = Configuration { no_cranelift_optimizer: true, ..plain.clone() };
-    let quick_failure = lab.failing(&quick)?;
-    let needs_cranelift = quick_failure.is_none();
-    let failed = quick_failure.unwrap_or(failed);
-    let flags = flags_of(&failed).clone();
-
+    let needs_cranelift = !flags.no_cranelift_optimizer;
     let checks = by_self_checks(lab, &flags)?;
     if let Checks::Convict(blame) = checks {
-        return Ok((*blame, vec![plain]));
+        return Ok((*blame, vec![flags]));
     }
     if needs_cranelift {
         lab.note("it passes with --no-cranelift-optimizer");
-        return Ok((Blame::new("cranelift", Likely).or(&["machine-lowering"]), vec![plain]));
+        return Ok((Blame::new("cranelift", Likely).or(&["machine-lowering"]), vec![flags]));
     }
     let mut narrowing = Narrowing::new(failed);
     let suspect = narrowing.last_suspect(lab)?;
@@ -48,12 +42,12 @@ pub(super) fn inquire(
         Some(rule) => by_rule(lab, &flags, rule)?,
         None => by_path(lab, &narrowing, matches!(checks, Checks::TypeOrValue))?,
     };
-    Ok((blame, vec![plain, flags_of(&narrowing.run).clone()]))
+    Ok((blame, vec![flags, flags_of(&narrowing.run).clone()]))
 }
 
-/// The failing run with the fewest flags, and with one forced deopt if that is enough.
+/// The failing run with the fewest flags, the quickest compiler, and with one forced deopt if that is enough.
 fn plainest(lab: &mut Experiments, failed: &Run) -> Outcome<Run> {
-    let simpler = options::simplify(flags_of(failed), |flags| lab.failing(flags))?;
+    let simpler = options::simplify(flags_of(failed), true, |flags| lab.failing(flags))?;
     let failed = simpler.unwrap_or_else(|| failed.clone());
     let points = options::single_deopts(&failed).into_iter().take(MAX_POINTS);
     let failed = options::first(points, |flags| lab.failing(flags))?.unwrap_or(failed);
@@ -95,27 +89,24 @@ fn by_self_checks(lab: &mut Experiments, flags: &Configuration) -> Outcome<Check
         verify_frames: false,
         ..flags.clone()
     };
-    let all = Configuration { turbo_verify: true, ..asserting(&unchecked) };
-    let Some((phase, message)) = lab.self_check(&all)? else {
-        lab.note("--turbo-verify and --assert-types find nothing");
-        return Ok(Checks::Pass);
-    };
-    if phase != "typer" {
+    let verified = Configuration { turbo_verify: true, verify_frames: false, ..unchecked.clone() };
+    if let Some((phase, message)) = lab.self_check(&verified)? {
         lab.note(format!("--turbo-verify fails after {phase}: {message}"));
         return Ok(Checks::Convict(Blame::new(&phase, Certain).into()));
     }
-    lab.note(format!("--assert-types fails: {message}"));
 
-    // A value that a later phase gets wrong breaks its type too. So the type counts as wrong if
-    // the assertion still fails where, with fewer rewrites to rely on it, the result is right.
+    // A rewrite that relies on a wrong type can force the value into it, and one that gets a value
+    // wrong breaks a right type. So types are tested with those rewrites off, and count as wrong
+    // if the result is then right.
     let untrusting = with_only(&unchecked, |rule| !follows_the_typer(rule));
-    if lab.self_check(&asserting(&untrusting))?.is_none() {
-        lab.note("it holds with the rewrites after the typer off, so the type is right");
+    let Some((_, message)) = lab.self_check(&asserting(&untrusting))? else {
+        lab.note("--turbo-verify and --assert-types find nothing");
         return Ok(Checks::Pass);
-    }
+    };
+    lab.note(format!("--assert-types fails with the rewrites after the typer off: {message}"));
     let generic = with_only(&unchecked, |_| false);
     if lab.failing(&untrusting)?.is_none() {
-        lab.note("it also fails with the rewrites after the typer off, where the result is right");
+        lab.note("the result is then right, so the type is at fault and not the value");
     } else if lab.self_check(&asserting(&generic))?.is_some() && lab.failing(&generic)?.is_none() {
         lab.note("it also fails with every rewrite off, where the result is right");
     } else {
@@ -135,7 +126,9 @@ fn by_rule(lab: &mut Experiments, flags: &Configuration, rule: Rewrite) -> Outco
     // Parts that cannot be switched off, and that only run for what this phase's rules make.
     let served_by: &[&str] = match rule.phase {
         "graph-building" | "escape-analysis" => &["deoptimizer"],
-        "simplified-lowering" => &["machine-lowering", "deoptimizer"],
+        // `--assert-types` does not see the types of nodes that are made after the typer's phase.
+        "typed-lowering" => &["typer"],
+        "simplified-lowering" => &["typer", "machine-lowering", "deoptimizer"],
         _ => &[],
     };
     let blame = Blame::new(rule.phase, if cures { Likely } else { Guess }).or(served_by);
@@ -185,7 +178,8 @@ fn by_path(lab: &mut Experiments, narrowing: &Narrowing, breaks_type: bool) -> O
     } else {
         ("graph-building", &["deoptimizer", "generic-lowering", "machine-lowering"])
     };
-    Ok(Blame::new(phase, Guess).or(others))
+    let witness = rules.last().map(|rule| Witness::PassesWithout(rule.name.to_owned()));
+    Ok(Blame { witness, ..Blame::new(phase, Guess).or(others) })
 }
 
 fn enters_loops(lab: &mut Experiments, flags: &Configuration) -> Outcome<bool> {

@@ -85,7 +85,8 @@ impl Witness {
         match self {
             Witness::PassesWithout(rule) => flags.disable.push(rule.clone()),
             Witness::FailsTypeAssertion => {
-                (flags.assert_types, flags.verify_frames) = (true, false)
+                flags = rules::with_only(&flags, |rule| !rules::follows_the_typer(rule));
+                (flags.assert_types, flags.verify_frames) = (true, false);
             }
         }
         flags
