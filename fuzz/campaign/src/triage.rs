@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use birdstrike_oracle::internal::{Blame, Failure, fingerprint, read_source};
+use birdstrike_oracle::internal::{Blame, Confidence, Failure, fingerprint, read_source};
 use birdstrike_oracle::{Ending, Header, Judgement, Pool, Verdict, Worker, WorkerError};
 
 use crate::findings::Findings;
@@ -49,12 +49,16 @@ impl Cause {
         source: &str,
         judgement: &Judgement,
     ) -> Result<Cause, WorkerError> {
-        let is_signal = judgement.actual().is_some_and(|run| {
-            matches!(&run.observation.ending, Ending::Crash { site, .. } if !site.contains(".rs:"))
+        let panicked = judgement.actual().is_some_and(|run| {
+            matches!(&run.observation.ending, Ending::Crash { site, .. } if site.contains(".rs:"))
         });
-        if (judgement.verdict == Verdict::Miscompile || is_signal)
+        // A panic's site says more than a blame, unless the verifier shows where the IR broke.
+        let is_verified =
+            |blame: &Blame| blame.confidence == Confidence::Certain && blame.phase != "baseline";
+        if matches!(judgement.verdict, Verdict::Miscompile | Verdict::Crash)
             && let Some(failure) = Failure::new(judgement.clone())
             && let Some(blame) = Blame::phase_of(&failure, worker, source)?
+            && (!panicked || is_verified(&blame))
         {
             return Ok(Cause::new(judgement.verdict.name(), blame.culprit(), Some(blame)));
         }
