@@ -49,8 +49,9 @@ impl fmt::Debug for Program {
 
 impl Program {
     fn path(&self, kind: &str) -> PathBuf {
-        let flags = env::args().filter_map(|a| Some(a.strip_prefix("-artifact_prefix=")?.into()));
-        let prefix: String = flags.last().unwrap_or_default();
+        let mut flags =
+            env::args().filter_map(|a| Some(a.strip_prefix("-artifact_prefix=")?.into()));
+        let prefix: String = flags.next_back().unwrap_or_default();
         format!("{prefix}{kind}-{}.js", self.hash).into()
     }
 

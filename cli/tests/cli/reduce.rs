@@ -33,6 +33,8 @@ fn an_oracle_fault_is_reduced_too() {
     let sandbox = Sandbox::with("a.js", BOA_IS_WRONG);
     let result = sandbox.run("reduce a.js").exits(0).prints("verdict: oracle-fault");
     assert!(!result.stdout.contains("function"));
+    sandbox.write("b.js", format!("// birdstrike-finding: 1\n// verdict: hang\n\n{BOA_IS_WRONG}"));
+    sandbox.run("reduce b.js").exits(2).complains("its hang is gone");
 }
 
 #[test]

@@ -85,7 +85,9 @@ pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Rep
     const MAX_TESTS_OF_A_HANG: usize = 300;
     let Some(original) = finding.programs().next() else { return Ok(None) };
     let source = read_source(&original)?;
-    let Some(failure) = replay(pool.worker(), &source)?.and_then(Failure::new) else {
+    let judgement = replay(pool.worker(), &source)?;
+    let judgement = judgement.filter(|it| it.verdict.is_finding() == finding.verdict.is_finding());
+    let Some(failure) = judgement.and_then(Failure::new) else {
         return Ok(None);
     };
     let hangs = finding.verdict == Verdict::Hang;

@@ -99,6 +99,14 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
 fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -> Outcome<Reduced> {
     let Input { source, settings } = input;
     let judgement = pool.worker().judge(source, settings)?;
+    let stored = Header::read(source)?.filter(|header| header.subject == settings.subject);
+    if judgement.verdict == Verdict::OracleFault
+        && let Some(verdict) = stored.and_then(|header| header.verdict).filter(|v| v.is_finding())
+    {
+        let (file, advice) = (file.display(), "remove its header to reduce that instead");
+        let why = format!("its {verdict} is gone, and only an oracle fault is left");
+        return Err(format!("nothing to reduce in {file}: {why}; {advice}").into());
+    }
     let mut start = Failure::new(judgement.clone()).map(|failure| (source.clone(), failure));
     if judgement.verdict == Verdict::Unspecified {
         status.note("unspecified: looking for a difference that needs no touch");
