@@ -13,7 +13,9 @@ use rquickjs::object::Property;
 use rquickjs::{Coerced, Context, Ctx, Error, Exception, Function, Object, Result, Runtime, Value};
 
 use super::juror::{ERROR_CLASSES, Script, Session};
-use super::quickjs_repairs::{with_standard_digits, without_continue_in_let_loops};
+use super::quickjs_repairs::{
+    RESPECT_READ_ONLY_LENGTH, with_standard_digits, without_continue_in_let_loops,
+};
 use crate::text::read_source;
 use crate::{Ending, Limit};
 
@@ -114,6 +116,9 @@ fn install<'js>(
     let sequence = RefCell::new(RandomSequence::default());
     let random = Function::new(ctx.clone(), move || sequence.borrow_mut().draw())?;
     define(&globals.get("Math")?, "random", random)?;
+
+    let is_array = Function::new(ctx.clone(), |value: Value| value.is_array())?;
+    ctx.eval::<Function, _>(RESPECT_READ_ONLY_LENGTH)?.call::<_, ()>((is_array,))?;
 
     if let Some(quit) = quit {
         install_shell(ctx, quit)?;

@@ -1,7 +1,7 @@
-//! Ways around two faults of QuickJS itself.
+//! Ways around faults of QuickJS itself.
 //!
 //! A referee that errs cannot clear our engine where boa errs too, and each such program would be
-//! a false finding. Neither repair looks at what our engine does.
+//! a false finding. No repair looks at what our engine does.
 
 use std::borrow::Cow;
 
@@ -100,6 +100,27 @@ impl<'a> Visit<'a> for ContinueFinder {
         walk::walk_formal_parameters(self, parameters);
     }
 }
+
+/// QuickJS appends to a dense array whose `length` is read-only. This wraps the functions that can
+/// make it so, which then leave the array in its slower, sparse form.
+pub(super) const RESPECT_READ_ONLY_LENGTH: &str = "(isArray) => {
+    const { apply, defineProperty: define } = Reflect;
+    const traps = {
+        __proto__: null,
+        apply(real, receiver, values) {
+            if (values.length > 1 && values[1] === 'length' && isArray(values[0])) {
+                const array = values[0], length = array.length;
+                if (define(array, length + 1, { __proto__: null, configurable: true })) {
+                    delete array[length + 1];
+                    define(array, 'length', { __proto__: null, value: length });
+                }
+            }
+            return apply(real, receiver, values);
+        },
+    };
+    Object.defineProperty = new Proxy(Object.defineProperty, traps);
+    Reflect.defineProperty = new Proxy(define, traps);
+}";
 
 /// QuickJS writes some powers of two with a digit too many (2^-24), or with a tie in the last digit
 /// broken upwards instead of to even (2^-25). This mends them in printed text, by Rust's own

@@ -1,0 +1,15 @@
+// QuickJS gets each of these wrong unless the oracle works around it.
+const readers = [];
+for (let i = 0; i < 3; i++) {
+  readers.push(() => i);
+  if (i === 1) continue;
+}
+print(readers.map((read) => read()));
+
+print(2 ** -24, 2 ** -25);
+
+const array = [0, 0];
+array.length = 1;
+Object.defineProperty(array, "length", { writable: false });
+array[1] = 0;
+print(array.length, Object.keys(array));
