@@ -13,3 +13,8 @@ array.length = 1;
 Object.defineProperty(array, "length", { writable: false });
 array[1] = 0;
 print(array.length, Object.keys(array));
+
+const fixed = Object.preventExtensions([]);
+print(Reflect.defineProperty(fixed, 1, {}), fixed.length);
+Object.defineProperty(fixed, "length", { writable: false });
+print(fixed.length);

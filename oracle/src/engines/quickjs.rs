@@ -14,7 +14,7 @@ use rquickjs::{Coerced, Context, Ctx, Error, Exception, Function, Object, Result
 
 use super::juror::{ERROR_CLASSES, Script, Session};
 use super::quickjs_repairs::{
-    RESPECT_READ_ONLY_LENGTH, with_standard_digits, without_continue_in_let_loops,
+    KEEP_FIXED_LENGTHS, with_standard_digits, without_continue_in_let_loops,
 };
 use crate::text::read_source;
 use crate::{Ending, Limit};
@@ -118,7 +118,7 @@ fn install<'js>(
     define(&globals.get("Math")?, "random", random)?;
 
     let is_array = Function::new(ctx.clone(), |value: Value| value.is_array())?;
-    ctx.eval::<Function, _>(RESPECT_READ_ONLY_LENGTH)?.call::<_, ()>((is_array,))?;
+    ctx.eval::<Function, _>(KEEP_FIXED_LENGTHS)?.call::<_, ()>((is_array,))?;
 
     if let Some(quit) = quit {
         install_shell(ctx, quit)?;

@@ -101,21 +101,26 @@ impl<'a> Visit<'a> for ContinueFinder {
     }
 }
 
-/// QuickJS appends to a dense array whose `length` is read-only. This wraps the functions that can
-/// make it so, which then leave the array in its slower, sparse form.
-pub(super) const RESPECT_READ_ONLY_LENGTH: &str = "(isArray) => {
-    const { apply, defineProperty: define } = Reflect;
+/// QuickJS lengthens two kinds of array that may not grow. It appends to a dense one whose `length`
+/// is read-only, so this makes an array sparse before its `length` is defined. And it lengthens one
+/// that is not extensible while refusing it an element, so this puts the length back.
+pub(super) const KEEP_FIXED_LENGTHS: &str = "(isArray) => {
+    const { apply, defineProperty: define, isExtensible } = Reflect;
+    const setLength = (array, value) => define(array, 'length', { __proto__: null, value });
     const traps = {
         __proto__: null,
         apply(real, receiver, values) {
-            if (values.length > 1 && values[1] === 'length' && isArray(values[0])) {
-                const array = values[0], length = array.length;
-                if (define(array, length + 1, { __proto__: null, configurable: true })) {
-                    delete array[length + 1];
-                    define(array, 'length', { __proto__: null, value: length });
-                }
+            if (values.length < 2 || !isArray(values[0])) return apply(real, receiver, values);
+            const array = values[0], key = values[1], length = array.length;
+            const isFixed = !isExtensible(array);
+            if (key === 'length' && !isFixed && define(array, length + 1, { __proto__: null, configurable: true })) {
+                setLength(array, length);
             }
-            return apply(real, receiver, values);
+            try {
+                return apply(real, receiver, values);
+            } finally {
+                if (isFixed && key !== 'length' && array.length > length) setLength(array, length);
+            }
         },
     };
     Object.defineProperty = new Proxy(Object.defineProperty, traps);
