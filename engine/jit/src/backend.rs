@@ -36,24 +36,26 @@ impl Jit {
     }
 }
 
+/// This processor, with or without Cranelift's optimizer and its backtracking register allocator.
+pub(crate) fn host_isa(vm: &Vm, optimizes: bool, backtracks: bool) -> Option<OwnedTargetIsa> {
+    let mut flags = settings::builder();
+    let choices = [
+        ("opt_level", if optimizes { "speed" } else { "none" }),
+        ("regalloc_algorithm", if backtracks { "backtracking" } else { "single_pass" }),
+        ("enable_verifier", if vm.options.turbo_verify { "true" } else { "false" }),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+        ("unwind_info", "false"),
+    ];
+    for (name, value) in choices {
+        flags.set(name, value).expect("Cranelift has this setting");
+    }
+    cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()
+}
+
 impl Compiler {
     fn new(vm: &Vm) -> Option<Compiler> {
-        let mut flags = settings::builder();
-        let choices = [
-            ("opt_level", if vm.options.cranelift_optimizer { "speed" } else { "none" }),
-            ("enable_verifier", if vm.options.turbo_verify { "true" } else { "false" }),
-            (
-                "regalloc_algorithm",
-                if vm.options.cranelift_optimizer { "backtracking" } else { "single_pass" },
-            ),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-            ("unwind_info", "false"),
-        ];
-        for (name, value) in choices {
-            flags.set(name, value).expect("Cranelift has this setting");
-        }
-        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        let isa = host_isa(vm, vm.options.cranelift_optimizer, vm.options.cranelift_optimizer)?;
         Some(Compiler {
             isa,
             contexts: RefCell::new((Context::new(), FunctionBuilderContext::new())),

@@ -16,10 +16,9 @@ use birdstrike_runtime::heap::{Gc, Trace, Tracer};
 use birdstrike_runtime::{BaselineEntry, Entry, FunctionInfo, GlobalCell, Vm};
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-use crate::backend::announce_to_perf;
+use crate::backend::{announce_to_perf, host_isa};
 use crate::code_memory::MachineCode;
 use crate::{Jit, Profile, Refusal};
 
@@ -59,19 +58,7 @@ pub(crate) struct Compiler {
 
 impl Compiler {
     fn new(vm: &Vm, is_large: bool) -> Option<Compiler> {
-        let mut flags = settings::builder();
-        let choices = [
-            ("opt_level", "none"),
-            ("regalloc_algorithm", if is_large { "single_pass" } else { "backtracking" }),
-            ("enable_verifier", if vm.options.turbo_verify { "true" } else { "false" }),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-            ("unwind_info", "false"),
-        ];
-        for (name, value) in choices {
-            flags.set(name, value).expect("Cranelift has this setting");
-        }
-        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        let isa = host_isa(vm, false, !is_large)?;
         let contexts = RefCell::new((Context::new(), FunctionBuilderContext::new()));
         Some(Compiler { isa, contexts })
     }
