@@ -18,6 +18,7 @@ pub use birdstrike_base::options::{DeoptPoint, FIXED_TIME, Options, Tier};
 pub use birdstrike_base::random::RandomSequence;
 pub use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_optimizer::gate::Rule;
+use birdstrike_optimizer::ir::Reason;
 use birdstrike_runtime::Vm;
 pub use error::{Error, Limit, Location};
 use frame_check::FrameCheck;
@@ -33,6 +34,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(mut options: Options, host: impl Host + 'static) -> Engine {
         options.fixed_clock |= options.verify_frames;
+        options.tripwire = Default::default();
         let frame_check = options.verify_frames.then(|| FrameCheck::new(&options));
         let library = birdstrike_builtins::library(&options);
         let policy = Rc::new(Policy::new(&options));
@@ -59,6 +61,7 @@ impl Engine {
     pub fn events(&self) -> Events {
         let mut events = self.vm.events.clone();
         events.steps = self.vm.steps;
+        events.reached_fault = self.vm.options.tripwire.is_tripped();
         events
     }
 
@@ -93,6 +96,12 @@ pub struct Rewrite {
 /// Every rewrite. [`Options::disabled`] takes their names and their phases.
 pub fn rewrites() -> impl Iterator<Item = Rewrite> {
     Rule::all().map(Rewrite::from)
+}
+
+/// Every key that [`Events::deopt_reasons`] can have in a program without natives.
+pub fn deopt_reasons() -> impl Iterator<Item = &'static str> {
+    let is_asked_for = |reason: &Reason| reason.is_forced() || *reason == Reason::Requested;
+    Reason::ALL.iter().filter(move |reason| !is_asked_for(reason)).map(|reason| reason.counted_as())
 }
 
 #[doc(hidden)]

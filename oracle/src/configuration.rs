@@ -91,6 +91,10 @@ impl Configuration {
         self.deopt_every_n_times.is_some() || self.deopt_at.is_some()
     }
 
+    pub(crate) fn is_stressed(&self) -> bool {
+        self.forces_deopts() || !self.disable.is_empty() || self.assert_types || self.verify_frames
+    }
+
     /// The engine's default options, changed by these flags.
     pub fn options(&self) -> Options {
         let mut options = Options::default();

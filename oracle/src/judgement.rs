@@ -1,5 +1,6 @@
 //! A verdict with its evidence, and the ways to show it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
@@ -55,6 +56,20 @@ impl Judgement {
     /// The run that failed or differs.
     pub fn actual(&self) -> Option<&Run> {
         self.actual.map(|index| &self.runs[index])
+    }
+
+    /// The [signals](birdstrike_engine::Events::signals) of all runs, sorted. They leave out the
+    /// runs whose stress would give new ones by chance, whatever the program.
+    pub fn signals(&self) -> Vec<u32> {
+        let is_calm = |run: &&Run| run.configuration.as_ref().is_some_and(|it| !it.is_stressed());
+        let activities = self.runs.iter().filter(is_calm).map(|run| &run.observation.activity);
+        let all: BTreeSet<u32> = activities.flat_map(|it| it.signals.iter().copied()).collect();
+        all.into_iter().collect()
+    }
+
+    /// Whether the planted fault took effect in a run that lived to tell.
+    pub fn reached_fault(&self) -> bool {
+        self.runs.iter().any(|run| run.observation.activity.reached_fault)
     }
 
     /// A line that failures with the same likely cause share.

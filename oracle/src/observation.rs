@@ -147,6 +147,8 @@ pub struct Activity {
     pub shape_changes: u64,
     pub rewrites: BTreeMap<String, u64>,
     pub deopt_reasons: BTreeMap<String, u64>,
+    pub signals: Vec<u32>,
+    pub reached_fault: bool,
 }
 
 /// What one run printed and how it ended. Only Birdstrike's engine fills in the other fields.

@@ -59,6 +59,12 @@ pub struct Settings {
     /// Switched on in every run of Birdstrike's engine.
     pub fault: Option<Fault>,
     pub limits: Limits,
+    /// Takes forced deopts out of the plan, to measure what they find.
+    #[doc(hidden)]
+    pub without_forced_deopts: bool,
+    /// Takes the verifier, `--assert-types` and `--verify-frames` out of the plan, likewise.
+    #[doc(hidden)]
+    pub without_self_checks: bool,
 }
 
 pub fn parse_fault(name: &str) -> Result<Fault, String> {

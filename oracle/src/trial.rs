@@ -112,9 +112,18 @@ impl<'a, R: Runner> Trial<'a, R> {
         if self.any_fails(configuration.clone())? {
             return Ok(true);
         }
+        let mut planned = plan.configurations(self.source, steps);
+        for flags in &mut planned {
+            if self.settings.without_forced_deopts {
+                flags.deopt_every_n_times = None;
+            }
+            if self.settings.without_self_checks {
+                (flags.turbo_verify, flags.assert_types, flags.verify_frames) =
+                    (false, false, false);
+            }
+        }
         Ok(*scope != Scope::Configuration
-            && (self.any_fails(plan.configurations(self.source, steps))?
-                || self.any_fails(plan.sweep(&self.runs))?))
+            && (self.any_fails(planned)? || self.any_fails(plan.sweep(&self.runs))?))
     }
 
     fn any_fails(

@@ -1,6 +1,9 @@
 //! What happened inside the engine during a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
 
 use crate::options::DeoptPoint;
 
@@ -31,8 +34,18 @@ pub struct Events {
     pub rewrites: BTreeMap<&'static str, u64>,
     /// How often each reason caused an eager deopt.
     pub deopt_reasons: BTreeMap<&'static str, u64>,
+    /// A hash of each distinct thing that the engine did: a rule on some types, a deopt for some
+    /// reason at some operator, a change of a cache's state. They hold for one version.
+    pub signals: BTreeSet<u32>,
+    /// Whether the planted fault took effect. It is for scoring, and is no signal.
+    pub reached_fault: bool,
 }
 
 impl Events {
     pub const MAX_FORCED_POINTS: usize = 4096;
+}
+
+/// The member of [`Events::signals`] for what `parts` describe.
+pub fn signal(parts: impl Hash) -> u32 {
+    FxBuildHasher.hash_one(parts) as u32
 }

@@ -1,7 +1,11 @@
 //! Planted faults: mistakes that real JITs have made, which can be switched on one at a time to
 //! measure the fuzzer.
 //!
-//! To plant one, add a row here and one `options.planted(..)` condition at its site.
+//! To plant one, add a row here and one `options.planted(..)` condition at its site. Ask last,
+//! once the mistake is known to apply, since asking counts as reaching the fault.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 macro_rules! faults {
     ($($variant:ident $name:literal in $phase:literal: $description:literal,)*) => {
@@ -91,5 +95,26 @@ impl Fault {
 
     pub fn description(self) -> &'static str {
         ROWS[self as usize].3
+    }
+}
+
+/// Tells the copies of one engine's options whether its planted fault has taken effect.
+#[derive(Clone, Debug, Default)]
+pub struct Tripwire(Arc<AtomicBool>);
+
+impl Tripwire {
+    pub(crate) fn trip(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_tripped(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// It is no setting, so it never makes two sets of options differ.
+impl PartialEq for Tripwire {
+    fn eq(&self, _: &Tripwire) -> bool {
+        true
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use crate::faults::Fault;
+use crate::faults::{Fault, Tripwire};
 
 /// A way of running a function, from slowest to fastest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,6 +101,8 @@ pub struct Options {
 
     /// The planted fault that is switched on.
     pub fault: Option<Fault>,
+    #[doc(hidden)]
+    pub tripwire: Tripwire,
 }
 
 /// What `Date.now()` returns under [`Options::fixed_clock`]: 2020-01-01T00:00:00Z.
@@ -138,6 +140,7 @@ impl Default for Options {
             // Leaves room for the compilers on the 2 MiB that Rust gives a new thread.
             max_stack: 1 << 20,
             fault: None,
+            tripwire: Tripwire::default(),
         }
     }
 }
@@ -161,6 +164,10 @@ impl Options {
     #[doc(hidden)]
     #[inline]
     pub fn planted(&self, fault: Fault) -> bool {
-        cfg!(feature = "planted-faults") && self.fault == Some(fault)
+        let is_on = cfg!(feature = "planted-faults") && self.fault == Some(fault);
+        if is_on {
+            self.tripwire.trip();
+        }
+        is_on
     }
 }

@@ -277,3 +277,15 @@ pub enum Instruction {
 }
 
 const _: () = assert!(size_of::<Instruction>() == 16);
+
+impl Instruction {
+    /// Tells instructions apart by what they do, whatever their operands.
+    pub fn operator(self) -> impl std::hash::Hash {
+        let variant = match self {
+            Instruction::Binary { op, .. } => op as u8,
+            Instruction::Unary { op, .. } => op as u8,
+            _ => 0,
+        };
+        (std::mem::discriminant(&self), variant)
+    }
+}

@@ -40,7 +40,15 @@ impl Compilation<'_> {
     }
 
     pub fn allows(&mut self, rule: Rule, node: NodeId) -> bool {
-        self.gate.allows(rule, self.graph.origin(node))
+        let graph = &self.graph;
+        let outline = |index| {
+            let value = graph.values(node).get(index).filter(|_| graph.typer.is_some());
+            value.map(|&value| graph.type_of(value).outline())
+        };
+        let op = graph.op(node);
+        let variant = if let Op::Number(op) = op { op as u8 } else { 0 };
+        let subject = (std::mem::discriminant(&op), variant, outline(0), outline(1));
+        self.gate.allows_on(rule, graph.origin(node), subject)
     }
 
     /// The graph, if the rule may rewrite the node.

@@ -1,6 +1,10 @@
 //! The one gate that every optional rewrite passes. It counts the rewrite, spends a unit of fuel
 //! on it, and can refuse it. With every rewrite refused, the generic paths still give right code.
 
+use std::hash::Hash;
+
+use birdstrike_base::events::signal;
+
 use crate::ir::Origin;
 
 macro_rules! rules {
@@ -141,6 +145,8 @@ pub struct Gate {
     fuel: Option<u64>,
     /// The rewrites of the current compilation, in order, and where each applied.
     pub fired: Vec<(Rule, Origin)>,
+    /// For each of those whose subject is known, a hash of the rule and that subject.
+    pub signals: Vec<u32>,
 }
 
 impl Gate {
@@ -148,7 +154,8 @@ impl Gate {
     pub fn new(disabled: &[String], fuel: Option<u64>) -> Gate {
         let is_named =
             |rule: Rule| disabled.iter().any(|name| name == rule.name() || name == rule.phase());
-        Gate { is_disabled: Rule::all().map(is_named).collect(), fuel, fired: Vec::new() }
+        let is_disabled = Rule::all().map(is_named).collect();
+        Gate { is_disabled, fuel, fired: Vec::new(), signals: Vec::new() }
     }
 
     /// Ask last, once the rewrite is known to apply.
@@ -159,5 +166,12 @@ impl Gate {
         self.fuel = self.fuel.map(|fuel| fuel - 1);
         self.fired.push((rule, origin));
         true
+    }
+
+    /// Like [`Gate::allows`], and tells the fuzzer what kind of thing the rule applied to.
+    pub(crate) fn allows_on(&mut self, rule: Rule, origin: Origin, subject: impl Hash) -> bool {
+        let allows = self.allows(rule, origin);
+        self.signals.extend(allows.then(|| signal((rule as u8, subject))));
+        allows
     }
 }

@@ -178,6 +178,14 @@ impl Type {
         self.max
     }
 
+    /// What rules tell types apart by, coarse enough for there to be few.
+    pub fn outline(self) -> impl std::hash::Hash {
+        let is_number = self.is(Type::NUMBER);
+        let kinds = if is_number || self.bits.is_power_of_two() { self.bits } else { 0 };
+        let range = [self.min < 0.0, self.min < i32::MIN as f64 || self.max > i32::MAX as f64];
+        (kinds, is_number.then_some(range))
+    }
+
     /// The one value of this type, if it has just one.
     pub fn as_constant(self) -> Option<Constant> {
         let candidates = [

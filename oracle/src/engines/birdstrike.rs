@@ -96,5 +96,7 @@ fn activity(events: Events) -> Activity {
         shape_changes: events.shape_changes,
         rewrites: owned(events.rewrites),
         deopt_reasons: owned(events.deopt_reasons),
+        signals: events.signals.into_iter().collect(),
+        reached_fault: events.reached_fault,
     }
 }

@@ -7,7 +7,7 @@
 
 use std::cell::Cell;
 
-use birdstrike_base::events::Events;
+use birdstrike_base::events::{Events, signal};
 use birdstrike_base::options::{DeoptPoint, Options};
 use birdstrike_optimizer::block::{Cause, ExitFrame, ExitState};
 use birdstrike_optimizer::ir::{Reason, Resumption};
@@ -70,6 +70,11 @@ pub(super) fn deoptimize(
         }
     }
     let description = record(vm, &code, cause, state);
+    let site = code.references.site(cause.origin);
+    let operator = site.function.code.instructions[site.offset.index()].operator();
+    let circumstances =
+        [state.frames.len() > 1, !state.objects.is_empty(), code.loop_header.is_some()];
+    vm.events.signals.insert(signal((description, operator, circumstances)));
 
     // All frames go on the value stack before any runs, which keeps the outer ones' values alive.
     let replaced_frame = code.loop_header.and(code.deoptimizer.replaced_frame.get());
@@ -94,7 +99,7 @@ pub(super) fn deoptimize(
             .collect(),
     );
     if vm.options.trace_deopt || vm.options.trace_deopt_verbose {
-        trace(vm, &code, &description, code.references.site(cause.origin), state, &frames);
+        trace(vm, &code, &description, site, state, &frames);
     }
 
     for (depth, (exit_frame, frame)) in state.frames.iter().zip(frames).enumerate().rev() {
@@ -143,8 +148,7 @@ fn record(
         vm.events.lazy_deopts += 1;
         return ("deopt-lazy", invalidation);
     }
-    let reason =
-        if cause.reason == Reason::AfterCall { "first exception" } else { cause.reason.text() };
+    let reason = cause.reason.counted_as();
     vm.events.eager_deopts += 1;
     *vm.events.deopt_reasons.entry(reason).or_default() += 1;
     let guesser = code.references.function(cause.origin.function);

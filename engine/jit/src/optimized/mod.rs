@@ -80,6 +80,7 @@ impl Jit {
         );
         let (references, watches) = broker.finish();
 
+        vm.events.signals.extend(gate.signals.drain(..));
         let fired = std::mem::take(&mut gate.fired);
         fired.iter().for_each(|(rule, _)| *vm.events.rewrites.entry(rule.name()).or_default() += 1);
         let comments = listings.last().map_or(String::new(), |(_, listing)| listing.to_string());

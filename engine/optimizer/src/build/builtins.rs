@@ -24,7 +24,10 @@ impl Builder<'_> {
         let Invocation { this, arguments, .. } = invocation;
         // An accessor's checks belong to the guess of its property access.
         let may_guess = builtin == Builtin::TypedArrayLength || self.may_guess_call(feedback);
-        let mut guesses = |rule| may_guess && self.gate.allows(rule, self.graph.current_origin);
+        let mut guesses = |rule| {
+            may_guess
+                && self.gate.allows_on(rule, self.graph.current_origin, (builtin, arguments.len()))
+        };
         Some(Ok(match (builtin, arguments) {
             (Builtin::Math(function), &[argument, ..]) if guesses(Rule::InlineMath) => {
                 self.on_numbers(Op::NumberMath(function), [argument])

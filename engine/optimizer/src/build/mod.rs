@@ -219,7 +219,10 @@ impl Builder<'_> {
     }
 
     fn allows(&mut self, rule: Rule) -> bool {
-        self.gate.allows(rule, self.graph.current_origin)
+        let Frame { view, offset, loop_ends, .. } = self.frame();
+        let operator = view.code.instructions[offset.index()].operator();
+        let subject = (operator, self.frames.len() > 1, loop_ends.is_empty());
+        self.gate.allows_on(rule, self.graph.current_origin, subject)
     }
 
     fn undefined(&mut self) -> NodeId {

@@ -256,7 +256,7 @@ impl Graph {
 
     /// Types the node again from its inputs, keeping what was known.
     pub(crate) fn narrow_type(&mut self, node: NodeId) {
-        if let Some(typer) = self.typer {
+        if let Some(typer) = &self.typer {
             self.set_type(node, typer.infer(self, node).intersect(self.type_of(node)));
         }
     }

@@ -65,6 +65,8 @@ macro_rules! reasons {
         }
 
         impl Reason {
+            pub const ALL: &[Reason] = &[$(Reason::$variant,)*];
+
             pub fn text(self) -> &'static str {
                 match self {
                     $(Reason::$variant => $text,)*
@@ -93,6 +95,17 @@ reasons! {
     Requested "requested by a native",
     Forced "forced",
     AfterCall "after a call",
+}
+
+impl Reason {
+    pub fn is_forced(self) -> bool {
+        self == Reason::Forced
+    }
+
+    /// The text for an eager deopt. Only an exception causes one after a call.
+    pub fn counted_as(self) -> &'static str {
+        if self == Reason::AfterCall { "first exception" } else { self.text() }
+    }
 }
 
 /// A set of values that a tagged word can be tested for.

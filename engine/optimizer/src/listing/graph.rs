@@ -78,7 +78,8 @@ impl Printer<'_> {
         let operands = join(inputs.iter().map(|&value| self.value(value)));
         let mut text = format!("{} {operands}", op_text(self.broker, op)).trim_end().to_owned();
         if op.row().output != Rep::None {
-            let known = graph.typer.map(|_| graph.type_of(node)).filter(|&it| !Type::ANY.is(it));
+            let known =
+                graph.typer.as_ref().map(|_| graph.type_of(node)).filter(|&it| !Type::ANY.is(it));
             let annotation = known.map_or(String::new(), |known| format!(": {known}"));
             text = format!("{}{annotation} = {text}", self.value(node));
         }

@@ -17,15 +17,15 @@ use crate::ir::{Condition, Graph, NodeId, Op, Parameter, Relation, StateUse};
 use crate::lowering::unary_as_binary;
 use crate::types::Type;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Typer {
-    fault: Option<Fault>,
+    options: Options,
 }
 
 /// Types the graph, keeping what an earlier run has proved.
 pub(crate) fn install_typer(graph: &mut Graph, options: &Options) {
     let typer = Typer::new(options);
-    graph.typer = Some(typer);
+    graph.typer = Some(typer.clone());
     let order = graph.order();
     let typed: Vec<_> = order
         .iter()
@@ -65,11 +65,11 @@ pub(crate) fn remove_typer(graph: &mut Graph) {
 
 impl Typer {
     pub(crate) fn new(options: &Options) -> Typer {
-        Typer { fault: options.fault.filter(|&fault| options.planted(fault)) }
+        Typer { options: options.clone() }
     }
 
     /// The type of a node, from its operator and the types of its inputs.
-    pub(crate) fn infer(self, graph: &Graph, node: NodeId) -> Type {
+    pub(crate) fn infer(&self, graph: &Graph, node: NodeId) -> Type {
         let input = |index| graph.type_of(graph.resolved(graph.value(node, index)));
         let number = |index| input(index).intersect(Type::NUMBER);
         let op = graph.op(node);
@@ -133,7 +133,7 @@ impl Typer {
             Op::OddballToNumber => to_number(input(0)),
             Op::Number(op) => self.binary(op, number(0), number(1)),
             Op::NumberMath(MathFunction::Abs)
-                if self.fault == Some(Fault::TyperAbsStaysInt32) && input(0).is(Type::INT32) =>
+                if input(0).is(Type::INT32) && self.options.planted(Fault::TyperAbsStaysInt32) =>
             {
                 numbers::math(MathFunction::Abs, number(0)).intersect(Type::INT32)
             }
@@ -186,14 +186,15 @@ impl Typer {
         }
     }
 
-    fn binary(self, op: BinaryOp, left: Type, right: Type) -> Type {
+    fn binary(&self, op: BinaryOp, left: Type, right: Type) -> Type {
         let result = numbers::binary(op, left, right);
-        match (self.fault, op) {
-            (Some(Fault::TyperMultiplyOmitsMinusZero), BinaryOp::Multiply) => {
+        let planted = |fault| self.options.planted(fault);
+        match op {
+            BinaryOp::Multiply if planted(Fault::TyperMultiplyOmitsMinusZero) => {
                 result.without(Type::MINUS_ZERO)
             }
-            (Some(Fault::TyperDivideOmitsNan), BinaryOp::Divide) => result.without(Type::NAN),
-            (Some(Fault::TyperNegativeMaskIsSmall), BinaryOp::BitAnd) if right.max() < 0.0 => {
+            BinaryOp::Divide if planted(Fault::TyperDivideOmitsNan) => result.without(Type::NAN),
+            BinaryOp::BitAnd if right.max() < 0.0 && planted(Fault::TyperNegativeMaskIsSmall) => {
                 result.intersect(Type::range(right.min(), -right.min(), false))
             }
             _ => result,
@@ -201,10 +202,10 @@ impl Typer {
     }
 
     /// The integers that can stand in this relation to one of `limit`.
-    fn bounded_by(self, relation: Relation, limit: Type) -> Type {
+    fn bounded_by(&self, relation: Relation, limit: Type) -> Type {
         let limit = limit.intersect(Type::INT32);
         let is_strict = matches!(relation, Relation::Below | Relation::Above)
-            || self.fault == Some(Fault::TyperInclusiveBoundIsStrict);
+            || self.options.planted(Fault::TyperInclusiveBoundIsStrict);
         match relation {
             _ if limit.is_none() => Type::NONE,
             Relation::Below | Relation::AtMost => {
@@ -216,7 +217,7 @@ impl Typer {
         }
     }
 
-    fn generic_addition(self, left: Type, right: Type) -> Type {
+    fn generic_addition(&self, left: Type, right: Type) -> Type {
         let either = left.union(right);
         let is_concatenation = left.is(Type::STRING) || right.is(Type::STRING);
         let sum = if is_concatenation {

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
+use birdstrike_base::events::signal;
 use birdstrike_base::feedback::MAX_POLYMORPHISM;
 use birdstrike_base::layout::{ShapeId, Slot};
 
@@ -156,6 +157,8 @@ impl PropertyCache {
             self.inline_shape.set(entry.shape);
             self.inline_offset.set(offset);
         }
+        let kind = (vm.shapes[entry.shape].class as u8, std::mem::discriminant(&entry.handler));
+        vm.events.signals.insert(signal((access as u8, old_state, self.state_name(), kind)));
         if vm.options.trace_ic {
             self.trace_change(vm, access, old_state, entry.shape);
         }
