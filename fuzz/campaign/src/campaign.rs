@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use birdstrike_generator::program_for_seed;
+use birdstrike_generator::{Recipe, program_by_recipe};
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Pool, Settings, Verdict, Worker, WorkerError};
 
@@ -20,6 +20,14 @@ use crate::{Error, Finding, Shard, Statistics, Stream};
 
 const ROUND_SIZE: u64 = 1024;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
+
+/// A part of the fuzzer that can be left out, to measure what it finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Technique {
+    Widening,
+    Churn,
+    Guidance,
+}
 
 /// What to run, and when to stop.
 pub struct Campaign {
@@ -32,6 +40,7 @@ pub struct Campaign {
     pub time: Option<Duration>,
     pub stop_on_first: bool,
     pub reduces: bool,
+    pub without: Option<Technique>,
     /// Setting this ends the campaign in good order.
     pub stop: Arc<AtomicBool>,
 }
@@ -39,6 +48,8 @@ pub struct Campaign {
 /// Hears of a campaign's progress.
 pub trait Observer {
     fn started(&mut self, start: Stream);
+    /// Called for each program in index order, before it is filed or counted.
+    fn judged(&mut self, _source: &str, _judgement: &Judgement) {}
     /// Called after each program, with the number of open findings.
     fn progressed(&mut self, statistics: &Statistics, findings: usize);
     /// The finding is on disk by now.
@@ -60,6 +71,29 @@ pub struct Summary {
 }
 
 impl Campaign {
+    /// A campaign that uses every technique, reduces its findings and runs until it is stopped.
+    pub fn new(folder: PathBuf, settings: Settings) -> Campaign {
+        Campaign {
+            folder,
+            settings,
+            seed: None,
+            shard: None,
+            programs: None,
+            time: None,
+            stop_on_first: false,
+            reduces: true,
+            without: None,
+            stop: Arc::default(),
+        }
+    }
+
+    fn recipe(&self) -> Recipe {
+        Recipe {
+            without_widening: self.without == Some(Technique::Widening),
+            without_churn: self.without == Some(Technique::Churn),
+        }
+    }
+
     pub fn run(&self, pool: &mut Pool, observer: &mut dyn Observer) -> Result<Summary, Error> {
         let mut folder = Folder::open(&self.folder, &self.settings)?;
         let start = folder.resume(self.seed, self.shard);
@@ -130,8 +164,10 @@ impl Progress<'_> {
     fn run_rounds(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let Campaign { settings, programs, stop, stop_on_first, .. } = self.campaign;
         let pending = self.folder.pending();
-        let examine =
-            |worker: &mut Worker, &place: &Stream| examine(worker, place, settings, &pending);
+        let recipe = self.campaign.recipe();
+        let examine = |worker: &mut Worker, &place: &Stream| {
+            examine(worker, place, recipe, settings, &pending)
+        };
         loop {
             self.reduce_what_is_due(pool)?;
             let left = programs.map_or(u64::MAX, |all| all - self.statistics.programs);
@@ -159,6 +195,7 @@ impl Progress<'_> {
 
     fn merge(&mut self, place: Stream, examined: Examined) -> Result<(), Error> {
         let Examined { source, judgement, cause } = examined;
+        self.observer.judged(&source, &judgement);
         if judgement.verdict == Verdict::OracleFault {
             self.folder.oracle_faults.file(
                 place,
@@ -217,10 +254,11 @@ struct Examined {
 fn examine(
     worker: &mut Worker,
     place: Stream,
+    recipe: Recipe,
     settings: &Settings,
     pending: &Pending,
 ) -> Result<Examined, Error> {
-    let source = program_for_seed(place.program_seed());
+    let source = program_by_recipe(place.program_seed(), recipe);
     let judgement = worker.judge(&source, settings)?;
     let mut cause = None;
     if judgement.verdict.is_finding() {

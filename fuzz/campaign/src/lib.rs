@@ -14,7 +14,7 @@ mod storage;
 mod stream;
 mod triage;
 
-pub use campaign::{Campaign, Observer, Summary};
+pub use campaign::{Campaign, Observer, Summary, Technique};
 pub use error::Error;
 pub use findings::Finding;
 pub use statistics::Statistics;

@@ -3,7 +3,7 @@
 use crate::choices::Choices;
 use crate::churn::Assumption;
 use crate::expr::{Expr, Text, Ty};
-use crate::features::{Feature, Features};
+use crate::features::{Feature, Features, Recipe};
 
 /// Roughly how many operations one call of a function may execute.
 const COST_LIMIT: usize = 300;
@@ -86,10 +86,10 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(input: &'a [u8]) -> Self {
+    pub fn new(input: &'a [u8], recipe: Recipe) -> Self {
         let mut choices = Choices::new(input);
         Builder {
-            features: Features::draw(&mut choices),
+            features: Features::draw(&mut choices, recipe),
             choose: choices,
             variables: Vec::new(),
             subjects: Vec::new(),

@@ -123,6 +123,9 @@ impl<'s> Calls<'s> {
 
     /// Changes the heap, between two calls or from inside the next one.
     fn break_state(&self, b: &mut Builder) {
+        if b.features.recipe.without_churn {
+            return;
+        }
         for _ in 0..b.features.emphasis(Feature::Churn).clamp(1, 2) {
             b.choose.next_slot();
             let change = churn::change(b, &self.subject.assumptions);

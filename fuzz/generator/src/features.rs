@@ -29,17 +29,29 @@ pub enum Feature {
 
 const FEATURE_COUNT: usize = Feature::Churn as usize + 1;
 
+/// What a campaign asks of every program that it has generated.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Recipe {
+    /// No argument, field, global or element gets a value of a new type on purpose.
+    pub without_widening: bool,
+    /// Nothing changes a shape, prototype, callee or constant on purpose.
+    pub without_churn: bool,
+}
+
 pub struct Features {
+    pub recipe: Recipe,
     emphasis: [usize; FEATURE_COUNT],
     /// The percentage of literals in function bodies that are boundary values.
     pub boundary_rate: usize,
 }
 
 impl Features {
-    pub fn draw(choices: &mut Choices) -> Self {
+    pub fn draw(choices: &mut Choices, recipe: Recipe) -> Self {
         let mut emphasis = [(); FEATURE_COUNT].map(|()| choices.pick(&[0, 0, 0, 1, 1, 1, 2, 4]));
         emphasis[Feature::Core as usize] = 1;
-        Features { emphasis, boundary_rate: choices.pick(&[5, 15, 25, 45]) }
+        emphasis[Feature::Widening as usize] *= usize::from(!recipe.without_widening);
+        emphasis[Feature::Churn as usize] *= usize::from(!recipe.without_churn);
+        Features { recipe, emphasis, boundary_rate: choices.pick(&[5, 15, 25, 45]) }
     }
 
     /// The factor on the weights of this feature's fragments: 0 if it is left out.

@@ -26,6 +26,8 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use builder::Builder;
+#[doc(hidden)]
+pub use features::Recipe;
 
 /// More than the longest program reads.
 const SEEDED_BYTES: usize = 256 * choices::SLOT_BYTES;
@@ -35,8 +37,12 @@ const SEEDED_BYTES: usize = 256 * choices::SLOT_BYTES;
 /// Each statement reads its own run of bytes, so changing one byte mostly changes one statement.
 /// The mapping from bytes to programs may change in any release: store the program.
 pub fn generate(bytes: &mut Unstructured) -> String {
+    generate_by(bytes, Recipe::default())
+}
+
+fn generate_by(bytes: &mut Unstructured, recipe: Recipe) -> String {
     let input = bytes.peek_bytes(bytes.len()).unwrap_or_default();
-    let mut b = Builder::new(input);
+    let mut b = Builder::new(input, recipe);
     world::declare(&mut b);
     functions::declare(&mut b);
     driver::drive(&mut b);
@@ -48,10 +54,15 @@ pub fn generate(bytes: &mut Unstructured) -> String {
 
 /// Builds the program for a seed, the same on every machine.
 pub fn program_for_seed(seed: u64) -> String {
+    program_by_recipe(seed, Recipe::default())
+}
+
+#[doc(hidden)]
+pub fn program_by_recipe(seed: u64, recipe: Recipe) -> String {
     let mut bytes = [0; SEEDED_BYTES];
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     let mut input = Unstructured::new(&bytes);
-    let program = generate(&mut input);
+    let program = generate_by(&mut input, recipe);
     debug_assert!(!input.is_empty(), "the seeded bytes ran dry");
     program
 }

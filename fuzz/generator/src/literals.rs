@@ -87,6 +87,7 @@ pub fn wild(b: &mut Builder) -> Expr {
 /// A value that a place of this scalar type has not seen during warm-up.
 pub fn wider(b: &mut Builder, ty: Ty) -> Expr {
     match (ty, b.choose.below(4)) {
+        _ if b.features.recipe.without_widening => boundary(b, ty),
         (Ty::Int, 0) => tame(b, Ty::Num),
         (Ty::Int, 1) => boundary(b, Ty::Num),
         _ => wild(b),

@@ -62,8 +62,6 @@ pub fn execute(arguments: Arguments) -> Outcome {
     ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
     let reduces = !no_reduce;
     let campaign = Campaign {
-        folder: out,
-        settings,
         seed,
         shard,
         programs,
@@ -71,6 +69,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
         stop_on_first,
         reduces,
         stop,
+        ..Campaign::new(out, settings)
     };
     let summary =
         campaign.run(&mut judging.pool()?, &mut status::Status::new(&campaign, judging.jobs()))?;
