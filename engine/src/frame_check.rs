@@ -19,13 +19,16 @@ pub(crate) struct FrameCheck(Box<Engine>);
 impl FrameCheck {
     pub fn new(options: &Options) -> FrameCheck {
         let mut options = options.clone();
-        (options.verify_frames, options.max_tier, options.stress_gc) =
-            (false, Tier::Interpreter, None);
+        (options.verify_frames, options.max_tier) = (false, Tier::Interpreter);
+        (options.stress_gc, options.stress_shapes) = (None, None);
         FrameCheck(Box::new(Engine::new(options, Silence)))
     }
 
     /// Checks the frames that `vm` has logged while it ran this script.
     pub fn check(&mut self, vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
+        if let Some((phase, message)) = vm.rebuilt_frames.conviction.take() {
+            return Err(Error::SelfCheck { phase: phase.to_owned(), message });
+        }
         self.0.vm.expected_frames = Some(std::mem::take(&mut vm.rebuilt_frames));
         let is_cut_short = matches!(self.0.run(name, source), Err(Error::Limit(Limit::Memory(_))));
         let may_differ = vm

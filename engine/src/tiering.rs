@@ -12,6 +12,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use birdstrike_base::options::{Options, Tier};
+use birdstrike_base::random::RandomSequence;
 use birdstrike_bytecode::{FunctionKind, Native, Offset};
 use birdstrike_jit::{Jit, OptimizedCode, Profile, Refusal};
 use birdstrike_runtime::heap::Gc;
@@ -42,7 +43,11 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub fn new(options: &Options) -> Policy {
-        let waits = if options.eager {
+        let waits = if let Some(seed) = options.stress_tiering {
+            let mut random = RandomSequence::seeded(seed);
+            let [compile, replace_loop] = [4, 20].map(|bound| 1 + random.below(bound) as i32);
+            Waits { compile, replace_loop, worth_baseline: random.pick(&[4, 16, 64]) }
+        } else if options.eager {
             Waits { compile: 2, replace_loop: 12, worth_baseline: 16 }
         } else {
             Waits { compile: 1500, replace_loop: 3000, worth_baseline: 12_000 }
@@ -154,7 +159,8 @@ impl Policy {
             return Ok(None);
         }
         function.budget.set(self.waits.replace_loop);
-        if cached.is_some() || !(is_requested || profile.is_marked.replace(true)) {
+        let is_due = (is_requested || profile.is_marked.replace(true)) && vm.options.use_osr;
+        if cached.is_some() || !is_due {
             let is_called_again = function.code.kind != FunctionKind::Script;
             if is_called_again && profile.optimized_code(None).is_none() {
                 function.entry.set(FunctionInfo::MARKED);
@@ -216,7 +222,7 @@ impl Tiering for Policy {
 
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {
         match self.code_for_loop(vm, frame.function, header) {
-            Ok(Some(code)) => code.enter_loop(vm, frame),
+            Ok(Some(code)) => code.enter_loop(vm, frame, header),
             Ok(None) => LoopOutcome::Resume(Resume::At(header)),
             Err(throw) => LoopOutcome::Finished(Err(throw)),
         }

@@ -34,14 +34,36 @@ pub struct Configuration {
     /// Switch off Cranelift's own optimizer, and use its single-pass register allocator
     #[arg(long, help_heading = "Tiers")]
     pub no_cranelift_optimizer: bool,
+    /// Never let optimized code take over a running loop
+    #[arg(long, help_heading = "Tiers")]
+    pub no_use_osr: bool,
+    /// Cache no named access
+    #[arg(long, help_heading = "Tiers")]
+    pub no_use_ic: bool,
+    /// Ignore --max-steps, so that optimized code counts no steps, as outside a comparison
+    #[arg(long, help_heading = "Tiers")]
+    pub no_step_count: bool,
 
     /// Force a deopt at every N-th deopt site that optimized code reaches
     #[arg(long, value_name = "N", help_heading = "Stress")]
     pub deopt_every_n_times: Option<NonZeroU32>,
-    /// Force one deopt, at STEP:OFFSET
+    /// Force one deopt, at STEP:OFFSET or STEP:OFFSET:lazy
     #[arg(long, value_name = "POINT", help_heading = "Stress")]
     #[serde(with = "serialized_point")]
     pub deopt_at: Option<DeoptPoint>,
+    /// Force one deopt at each site that optimized code reaches, other than these
+    #[arg(long, value_name = "SITE", help_heading = "Stress")]
+    #[arg(num_args = 0.., require_equals = true, value_delimiter = ',')]
+    pub deopt_sweep: Option<Vec<u32>>,
+    /// Hand the optimizer narrower, wider and false feedback
+    #[arg(long, value_name = "SEED", help_heading = "Stress")]
+    pub stress_feedback: Option<u32>,
+    /// Make objects dictionaries, flush and shrink caches, and invalidate code for no reason
+    #[arg(long, value_name = "SEED", help_heading = "Stress")]
+    pub stress_shapes: Option<u32>,
+    /// Tier up and enter loops at random early moments, with random inlining budgets
+    #[arg(long, value_name = "SEED", help_heading = "Stress")]
+    pub stress_tiering: Option<u32>,
     /// Collect garbage at every N-th step, and poison what is freed
     #[arg(long, value_name = "N", help_heading = "Stress")]
     pub stress_gc: Option<NonZeroU32>,
@@ -66,8 +88,15 @@ impl Default for Configuration {
             disable: Vec::new(),
             opt_fuel: None,
             no_cranelift_optimizer: false,
+            no_use_osr: false,
+            no_use_ic: false,
+            no_step_count: false,
             deopt_every_n_times: None,
             deopt_at: None,
+            deopt_sweep: None,
+            stress_feedback: None,
+            stress_shapes: None,
+            stress_tiering: None,
             stress_gc: None,
             turbo_verify: false,
             assert_types: false,
@@ -87,12 +116,19 @@ impl Configuration {
         Configuration { max_tier, eager: true, ..Configuration::default() }
     }
 
+    /// Cranelift's quickest settings nearly halve the time of an eager run.
+    pub(crate) fn quickly_optimized() -> Self {
+        Configuration { no_cranelift_optimizer: true, ..Configuration::eager(Tier::Optimizing) }
+    }
+
     pub fn forces_deopts(&self) -> bool {
-        self.deopt_every_n_times.is_some() || self.deopt_at.is_some()
+        self.deopt_every_n_times.is_some() || self.deopt_at.is_some() || self.deopt_sweep.is_some()
     }
 
     pub(crate) fn is_stressed(&self) -> bool {
-        self.forces_deopts() || !self.disable.is_empty() || self.assert_types || self.verify_frames
+        let plain = Configuration::eager(self.max_tier);
+        let no_cranelift_optimizer = self.no_cranelift_optimizer;
+        *self != Configuration { eager: self.eager, no_cranelift_optimizer, ..plain }
     }
 
     /// The engine's default options, changed by these flags.
@@ -104,8 +140,14 @@ impl Configuration {
         options.disabled = self.disable.clone();
         options.opt_fuel = self.opt_fuel;
         options.cranelift_optimizer = !self.no_cranelift_optimizer;
+        options.use_osr = !self.no_use_osr;
+        options.use_ic = !self.no_use_ic;
         options.deopt_every_n_times = self.deopt_every_n_times;
         options.deopt_at = self.deopt_at;
+        options.deopt_sweep = self.deopt_sweep.clone();
+        options.stress_feedback = self.stress_feedback;
+        options.stress_shapes = self.stress_shapes;
+        options.stress_tiering = self.stress_tiering;
         options.stress_gc = self.stress_gc;
         options.turbo_verify = self.turbo_verify;
         options.assert_types = self.assert_types;
@@ -125,8 +167,18 @@ impl fmt::Display for Configuration {
             (!self.disable.is_empty()).then(|| format!("--disable {}", self.disable.join(","))),
             self.opt_fuel.map(|n| format!("--opt-fuel {n}")),
             switch("--no-cranelift-optimizer", self.no_cranelift_optimizer),
+            switch("--no-use-osr", self.no_use_osr),
+            switch("--no-use-ic", self.no_use_ic),
+            switch("--no-step-count", self.no_step_count),
             self.deopt_every_n_times.map(|n| format!("--deopt-every-n-times {n}")),
             self.deopt_at.map(|point| format!("--deopt-at {point}")),
+            self.deopt_sweep.as_ref().map(|swept| {
+                let swept = Vec::from_iter(swept.iter().map(u32::to_string)).join(",");
+                format!("--deopt-sweep={swept}").trim_end_matches('=').to_owned()
+            }),
+            self.stress_feedback.map(|seed| format!("--stress-feedback {seed}")),
+            self.stress_shapes.map(|seed| format!("--stress-shapes {seed}")),
+            self.stress_tiering.map(|seed| format!("--stress-tiering {seed}")),
             self.stress_gc.map(|n| format!("--stress-gc {n}")),
             switch("--turbo-verify", self.turbo_verify),
             switch("--assert-types", self.assert_types),
@@ -182,11 +234,15 @@ mod serialized_point {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub fn serialize<S: Serializer>(point: &Option<DeoptPoint>, to: S) -> Result<S::Ok, S::Error> {
-        point.map(|point| (point.step, point.offset)).serialize(to)
+        point.map(|point| (point.step, point.offset, point.is_lazy)).serialize(to)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<DeoptPoint>, D::Error> {
-        Ok(Option::deserialize(from)?.map(|(step, offset)| DeoptPoint { step, offset }))
+        Ok(Option::deserialize(from)?.map(|(step, offset, is_lazy)| DeoptPoint {
+            step,
+            offset,
+            is_lazy,
+        }))
     }
 }
 
@@ -197,7 +253,9 @@ mod tests {
     #[test]
     fn every_flag_survives_printing_and_the_trip_to_a_worker() {
         let flags = "--max-tier baseline --eager --max-opt-count 2 --disable a,b --opt-fuel 9 \
-                     --no-cranelift-optimizer --deopt-every-n-times 3 --deopt-at 120:7 \
+                     --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
+                     --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
+                     --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \
                      --stress-gc 5 --turbo-verify --assert-types";
         let configuration: Configuration = flags.parse().unwrap();
         assert_eq!(configuration.to_string(), flags);

@@ -43,6 +43,7 @@ impl Difference {
         let mut names = reference.globals.keys().chain(tier.globals.keys());
         match names.find(|&name| reference.globals.get(name) != tier.globals.get(name)) {
             Some(name) => Some(Difference::Global(name.clone())),
+            None if tier.activity.skips_steps => None,
             None => (reference.activity.steps != tier.activity.steps).then_some(Difference::Steps),
         }
     }

@@ -135,14 +135,17 @@ impl fmt::Display for Touch {
 #[non_exhaustive]
 pub struct Activity {
     pub steps: u64,
+    /// Whether optimized code left its steps out.
+    pub skips_steps: bool,
     pub baseline_compilations: u64,
     pub optimized_compilations: u64,
     pub ran_optimized: Vec<String>,
     pub eager_deopts: u64,
     pub lazy_deopts: u64,
     pub forced_deopts: u64,
-    /// Pairs of step and bytecode offset.
-    pub forced_points: Vec<(u64, u32)>,
+    /// The step, the bytecode offset, and whether the deopt was lazy.
+    pub forced_points: Vec<(u64, u32, bool)>,
+    pub swept_sites: Vec<u32>,
     pub widenings: u64,
     pub shape_changes: u64,
     pub rewrites: BTreeMap<String, u64>,

@@ -108,12 +108,13 @@ impl<'a, R: Runner> Trial<'a, R> {
         if *subject != Subject::Birdstrike || *scope == Scope::Jury || !comparable {
             return Ok(false);
         }
-        let steps = reference.activity.steps;
+        let (steps, ends) = (reference.activity.steps, reference.ending.is_conclusive());
         if self.any_fails(configuration.clone())? {
             return Ok(true);
         }
         let mut planned = plan.configurations(self.source, steps);
         for flags in &mut planned {
+            flags.no_step_count &= ends;
             if self.settings.without_forced_deopts {
                 flags.deopt_every_n_times = None;
             }
@@ -122,8 +123,29 @@ impl<'a, R: Runner> Trial<'a, R> {
                     (false, false, false);
             }
         }
-        Ok(*scope != Scope::Configuration
-            && (self.any_fails(planned)? || self.any_fails(plan.sweep(&self.runs))?))
+        Ok(*scope != Scope::Configuration && (self.any_fails(planned)? || self.sweep_fails()?))
+    }
+
+    /// Forces a deopt at every site that the program reaches. A deopt keeps the code and ends only
+    /// one call of it, so each run takes many sites, and leaves those behind them to the next.
+    fn sweep_fails(&mut self) -> Result<bool, R::Error> {
+        /// Only a long function that is called a few times needs more.
+        const MAX_RUNS: usize = 200;
+        let sweeps = self.settings.plan == Plan::Thorough && !self.settings.without_forced_deopts;
+        let mut swept = Vec::new();
+        for _ in (0..MAX_RUNS).filter(|_| sweeps) {
+            let deopt_sweep = Some(swept.clone());
+            if self
+                .any_fails([Configuration { deopt_sweep, ..Configuration::quickly_optimized() }])?
+            {
+                return Ok(true);
+            }
+            match &self.runs[self.runs.len() - 1].observation.activity.swept_sites[..] {
+                [] => break,
+                sites => swept.extend(sites),
+            }
+        }
+        Ok(false)
     }
 
     fn any_fails(
@@ -290,14 +312,14 @@ mod tests {
     }
 
     #[test]
-    fn the_thorough_plan_forces_single_deopts_at_points_that_were_reached() {
+    fn the_thorough_plan_sweeps_until_no_site_is_left() {
         let judgement = judge_with(Plan::Thorough, |request, _| {
-            let mut observation = prints(request.configuration.deopt_at.is_some());
-            if request.configuration.deopt_every_n_times.is_some() {
-                observation.activity.forced_points = vec![(3, 8), (5, 8)];
-            }
+            let swept = request.configuration.deopt_sweep.as_ref().map(Vec::len);
+            let mut observation = prints(false);
+            observation.activity.swept_sites.extend(swept.filter(|&n| n < 2).map(|n| 7 + n as u32));
             observation
         });
-        assert_eq!(judgement.actual().unwrap().label(), "birdstrike --eager --deopt-at 5:8");
+        let sweeps = judgement.runs.iter().filter_map(|run| run.configuration.clone()?.deopt_sweep);
+        assert_eq!(Vec::from_iter(sweeps), [vec![], vec![7], vec![7, 8]]);
     }
 }

@@ -25,6 +25,8 @@ pub struct Events {
     pub forced_deopts: u64,
     /// Where the first [`Events::MAX_FORCED_POINTS`] forced deopts happened.
     pub forced_points: Vec<DeoptPoint>,
+    /// The sites at which `Options::deopt_sweep` forced a deopt.
+    pub swept_sites: BTreeSet<u32>,
     /// Times that recorded type feedback, or an array's element kind, became wider.
     pub widenings: u64,
     /// Times that a filled inline cache met a new shape, or lost an entry to a changed prototype.

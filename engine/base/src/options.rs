@@ -14,18 +14,21 @@ pub enum Tier {
     Optimizing,
 }
 
-/// A moment in a run that stays put whichever rewrites are on. Written `STEP:OFFSET`.
+/// A moment in a run that stays put whichever rewrites are on. Written `STEP:OFFSET`, or
+/// `STEP:OFFSET:lazy`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DeoptPoint {
     /// How many function entries and loop back edges came before.
     pub step: u64,
     /// The bytecode offset within the innermost running function.
     pub offset: u32,
+    /// Whether it is just after the instruction's call, and not before the instruction.
+    pub is_lazy: bool,
 }
 
 impl fmt::Display for DeoptPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.step, self.offset)
+        write!(f, "{}:{}{}", self.step, self.offset, if self.is_lazy { ":lazy" } else { "" })
     }
 }
 
@@ -33,11 +36,15 @@ impl FromStr for DeoptPoint {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        text.split_once(':')
+        let lazy = text.strip_suffix(":lazy");
+        (lazy.unwrap_or(text).split_once(':'))
             .and_then(|(step, offset)| {
-                Some(DeoptPoint { step: step.parse().ok()?, offset: offset.parse().ok()? })
+                let (step, offset) = (step.parse().ok()?, offset.parse().ok()?);
+                Some(DeoptPoint { step, offset, is_lazy: lazy.is_some() })
             })
-            .ok_or_else(|| format!("`{text}` is not a point; write STEP:OFFSET, such as 120:7"))
+            .ok_or_else(|| {
+                format!("`{text}` is not a point; write STEP:OFFSET, such as 120:7 or 120:7:lazy")
+            })
     }
 }
 
@@ -57,11 +64,24 @@ pub struct Options {
     pub opt_fuel: Option<u64>,
     /// Whether Cranelift runs its own optimizer and its better register allocator on our code.
     pub cranelift_optimizer: bool,
+    /// Whether optimized code may take over a running loop.
+    pub use_osr: bool,
+    /// Whether named accesses are cached.
+    pub use_ic: bool,
 
     /// Forces a deopt at every n-th deopt site that optimized code reaches.
     pub deopt_every_n_times: Option<NonZeroU32>,
     /// Forces one deopt.
     pub deopt_at: Option<DeoptPoint>,
+    /// Forces one deopt at each site that optimized code reaches, other than the listed ones, which
+    /// are from the [`Events::swept_sites`](crate::events::Events::swept_sites) of earlier runs.
+    pub deopt_sweep: Option<Vec<u32>>,
+    /// The seed for handing the optimizer narrower, wider and false feedback.
+    pub stress_feedback: Option<u32>,
+    /// The seed for dictionary mode, flushed and tiny caches, and spurious invalidation.
+    pub stress_shapes: Option<u32>,
+    /// The seed for the moments of tiering up and of entering loops, and for inlining budgets.
+    pub stress_tiering: Option<u32>,
     /// Collects garbage at every n-th step, and poisons what is freed.
     pub stress_gc: Option<NonZeroU32>,
 
@@ -117,8 +137,14 @@ impl Default for Options {
             disabled: Vec::new(),
             opt_fuel: None,
             cranelift_optimizer: true,
+            use_osr: true,
+            use_ic: true,
             deopt_every_n_times: None,
             deopt_at: None,
+            deopt_sweep: None,
+            stress_feedback: None,
+            stress_shapes: None,
+            stress_tiering: None,
             stress_gc: None,
             turbo_verify: false,
             assert_types: false,
@@ -151,13 +177,20 @@ impl Options {
     pub fn counts_steps(&self) -> bool {
         self.max_steps.is_some()
             || self.stress_gc.is_some()
+            || self.stress_shapes.is_some()
             || self.forces_deopts()
             || self.verify_frames
     }
 
     #[doc(hidden)]
     pub fn forces_deopts(&self) -> bool {
-        self.deopt_every_n_times.is_some() || self.deopt_at.is_some()
+        self.has_deopt_sites() || self.deopt_at.is_some()
+    }
+
+    /// Whether every place that can deoptimize may be forced to.
+    #[doc(hidden)]
+    pub fn has_deopt_sites(&self) -> bool {
+        self.deopt_every_n_times.is_some() || self.deopt_sweep.is_some()
     }
 
     /// Whether `fault` is switched on. Always false without the `planted-faults` feature.

@@ -111,6 +111,16 @@ rules! {
         HoistFromLoop "hoist-from-loop",
         SplitAmongBranches "split-among-branches",
     }
+    "deoptimizer" {
+        /// An exit hands over a number as it is held, and the deoptimizer boxes it.
+        HandOverUnboxed "hand-over-unboxed",
+    }
+    "machine-lowering" {
+        /// Rounding, truncation and the like become instructions, and not calls of the runtime.
+        ExpandNumberOperation "expand-number-operation",
+        /// Checked int32 arithmetic is done in 32 bits, with a test for each way to fail.
+        ExpandCheckedArithmetic "expand-checked-arithmetic",
+    }
     "late-load-elimination" {
         EliminateLateLoad "eliminate-late-load",
     }

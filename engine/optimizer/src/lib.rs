@@ -92,7 +92,7 @@ pub fn optimize(
     }
 
     let mut program =
-        block::lower_to_blocks(&graph, &schedule, options, broker.may_be_invalidated());
+        block::lower_to_blocks(&graph, &schedule, options, gate, broker.may_be_invalidated());
     let mut run = |phase, pass: &dyn Fn(&mut Program, &mut Gate)| {
         pass(&mut program, gate);
         listings.iter_mut().for_each(|listings| {

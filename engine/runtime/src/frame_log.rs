@@ -31,9 +31,15 @@ struct Sample {
 pub struct FrameLog {
     samples: Vec<Sample>,
     unconfirmed: FxHashMap<Place, Vec<usize>>,
+    /// The first part of the engine that was caught in the act, and at what.
+    pub conviction: Option<(&'static str, String)>,
 }
 
 impl FrameLog {
+    pub fn convict(&mut self, phase: &'static str, message: String) {
+        self.conviction.get_or_insert((phase, message));
+    }
+
     /// Describes the earliest sample that the interpreter has not confirmed.
     pub fn first_mismatch(&self) -> Option<String> {
         let (&(step, _, offset), &first) = self

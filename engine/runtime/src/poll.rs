@@ -53,10 +53,11 @@ impl Vm {
             let interval =
                 self.options.stress_gc.map_or(u64::MAX, |interval| interval.get().into());
             collects |= self.steps > 0 && self.steps.is_multiple_of(interval);
+            let wait = self.stress_caches().unwrap_or(MAX_STEPS_BETWEEN_POLLS);
             self.next_polled_step = (self.steps + 1)
                 .next_multiple_of(interval)
                 .min(budget.saturating_add(1))
-                .min(self.steps + MAX_STEPS_BETWEEN_POLLS);
+                .min(self.steps + wait);
         }
         if collects {
             self.collect_garbage();

@@ -12,7 +12,7 @@ use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_bytecode::{Offset, Position};
 use rustc_hash::FxHashMap;
 
-use crate::cache::MegamorphicCache;
+use crate::cache::{MegamorphicCache, ShapeStress};
 use crate::error::Abrupt;
 use crate::globals::GlobalCell;
 use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
@@ -80,6 +80,7 @@ pub struct Vm {
     /// Another engine's log, with which the interpreter compares each frame that it runs.
     pub expected_frames: Option<FrameLog>,
 
+    pub(crate) shape_stress: Option<ShapeStress>,
     pub(crate) atoms: Atoms,
     pub(crate) global: Option<Object>,
     pub(crate) lexicals: FxHashMap<PropertyKey, Gc<GlobalCell>>,
@@ -118,6 +119,7 @@ impl Vm {
             running_offset: Offset(0),
             stack_limit: 0,
             stack_base: 0,
+            shape_stress: options.stress_shapes.map(ShapeStress::new),
             options,
             events: Events::default(),
             random: RandomSequence::default(),

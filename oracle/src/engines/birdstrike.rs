@@ -18,7 +18,8 @@ pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
 pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation {
     let mut options = request.configuration.options();
     options.fixed_clock = true;
-    options.max_steps = Some(request.limits.max_steps);
+    let skips_steps = request.configuration.no_step_count;
+    options.max_steps = (!skips_steps).then_some(request.limits.max_steps);
     options.max_memory = Some(request.limits.max_memory);
     options.max_stack = MAX_SCRIPT_STACK;
     options.record_compilations = request.recording != Recording::Nothing;
@@ -26,7 +27,7 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
 
     let mut engine = Engine::new(options, transcript.clone());
     let ending = engine.run("program", &request.source).map_or_else(ending, |()| Ending::Finished);
-    let activity = activity(engine.events());
+    let activity = Activity { skips_steps, ..activity(engine.events()) };
     let touches = engine.touches().iter().map(|touch| Touch {
         description: touch.kind.description().to_owned(),
         line: touch.line,
@@ -85,13 +86,19 @@ fn activity(events: Events) -> Activity {
     };
     Activity {
         steps: events.steps,
+        skips_steps: false,
         baseline_compilations: events.baseline_compilations,
         optimized_compilations: events.optimized_compilations,
         ran_optimized: events.ran_optimized,
         eager_deopts: events.eager_deopts,
         lazy_deopts: events.lazy_deopts,
         forced_deopts: events.forced_deopts,
-        forced_points: events.forced_points.iter().map(|at| (at.step, at.offset)).collect(),
+        forced_points: events
+            .forced_points
+            .iter()
+            .map(|at| (at.step, at.offset, at.is_lazy))
+            .collect(),
+        swept_sites: events.swept_sites.into_iter().collect(),
         widenings: events.widenings,
         shape_changes: events.shape_changes,
         rewrites: owned(events.rewrites),

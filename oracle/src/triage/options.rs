@@ -11,7 +11,12 @@ use crate::{Configuration, Run};
 const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.eager = true,
     |flags| flags.stress_gc = None,
-    |flags| (flags.deopt_every_n_times, flags.deopt_at) = (None, None),
+    |flags| (flags.deopt_every_n_times, flags.deopt_at, flags.deopt_sweep) = (None, None, None),
+    |flags| flags.stress_feedback = None,
+    |flags| flags.stress_shapes = None,
+    |flags| flags.stress_tiering = None,
+    |flags| flags.no_step_count = false,
+    |flags| (flags.no_use_osr, flags.no_use_ic) = (false, false),
     |flags| flags.turbo_verify = false,
     |flags| flags.assert_types = false,
     |flags| flags.verify_frames = false,
@@ -27,6 +32,16 @@ pub(super) fn simplify<T, E>(
     hurries: bool,
     mut attempt: impl FnMut(&Configuration) -> Result<Option<T>, E>,
 ) -> Result<Option<T>, E> {
+    // Most failures need no stress at all, and one run then does for a dozen.
+    let mut plainest = flags.clone();
+    SIMPLIFICATIONS.iter().for_each(|simplification| simplification(&mut plainest));
+    plainest.no_cranelift_optimizer = hurries;
+    if plainest == *flags {
+        return Ok(None);
+    }
+    if let Some(result) = attempt(&plainest)? {
+        return Ok(Some(result));
+    }
     let (mut flags, mut outcome) = (flags.clone(), None);
     let set_pace: fn(&mut Configuration) = match hurries {
         true => |flags| flags.no_cranelift_optimizer = true,
@@ -52,21 +67,22 @@ pub(super) fn first<T, E>(
     all.into_iter().find_map(|flags| attempt(&flags).transpose()).transpose()
 }
 
-/// One `--deopt-at` for each deopt that `--deopt-every-n-times` forced in `run`. They take turns
+/// One `--deopt-at` for each deopt that an interval or a sweep forced in `run`. They take turns
 /// by bytecode offset, latest first, so that a few cover all sites.
 pub(super) fn single_deopts(run: &Run) -> Vec<Configuration> {
-    let Some(flags) = run.configuration.as_ref().filter(|f| f.deopt_every_n_times.is_some()) else {
+    let Some(flags) = run.configuration.as_ref().filter(|f| f.deopt_at.is_none()) else {
         return Vec::new();
     };
-    let mut visits = BTreeMap::<u32, usize>::new();
+    let mut visits = BTreeMap::<_, usize>::new();
     let mut points = run.observation.activity.forced_points.clone();
     points.reverse();
-    points.sort_by_cached_key(|&(_, offset)| {
-        *visits.entry(offset).and_modify(|count| *count += 1).or_default()
+    points.sort_by_cached_key(|&(_, offset, is_lazy)| {
+        *visits.entry((offset, is_lazy)).and_modify(|count| *count += 1).or_default()
     });
-    let at = |(step, offset)| Configuration {
+    let at = |(step, offset, is_lazy)| Configuration {
+        deopt_sweep: None,
         deopt_every_n_times: None,
-        deopt_at: Some(DeoptPoint { step, offset }),
+        deopt_at: Some(DeoptPoint { step, offset, is_lazy }),
         ..flags.clone()
     };
     points.into_iter().map(at).collect()
@@ -81,8 +97,12 @@ pub(super) fn with_other_deopts(flags: &Configuration, others: usize) -> Vec<Con
         let interval = flags.deopt_every_n_times.map_or(0, NonZeroU32::get);
         let [near, far] = [1, 2].map(|less| interval.saturating_sub(less));
         for n in [near, 3, 2, far, 1, 5, 4, 7].into_iter().filter_map(NonZeroU32::new) {
-            let other =
-                Configuration { deopt_every_n_times: Some(n), deopt_at: None, ..flags.clone() };
+            let other = Configuration {
+                deopt_every_n_times: Some(n),
+                deopt_at: None,
+                deopt_sweep: None,
+                ..flags.clone()
+            };
             if !all.contains(&other) {
                 all.push(other);
             }
@@ -110,7 +130,8 @@ mod tests {
     #[test]
     fn single_deopts_reach_every_site_before_they_repeat_one() {
         let mut observation = Observation::default();
-        observation.activity.forced_points = vec![(1, 4), (2, 9), (3, 9), (4, 9)];
+        observation.activity.forced_points =
+            vec![(1, 4, false), (2, 9, false), (3, 9, false), (4, 9, false)];
         let configuration = "--deopt-every-n-times 2".parse().ok();
         let run = Run { engine: EngineKind::Birdstrike, configuration, observation };
         let flags: Vec<_> = single_deopts(&run).iter().map(ToString::to_string).collect();

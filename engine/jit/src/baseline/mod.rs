@@ -58,7 +58,7 @@ pub(crate) struct Compiler {
 
 impl Compiler {
     fn new(vm: &Vm, is_large: bool) -> Option<Compiler> {
-        let isa = host_isa(vm, false, !is_large)?;
+        let isa = host_isa(vm, false, !is_large && vm.options.cranelift_optimizer)?;
         let contexts = RefCell::new((Context::new(), FunctionBuilderContext::new()));
         Some(Compiler { isa, contexts })
     }

@@ -1,5 +1,7 @@
 //! Answers the optimizer's questions from the heap, and keeps track of what that commits it to.
 
+use std::cell::Cell;
+
 use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
 use birdstrike_base::layout::{Class, ShapeId};
 use birdstrike_bytecode::{
@@ -13,6 +15,7 @@ use birdstrike_runtime::heap::{Gc, Storage, Trace, Tracer};
 use birdstrike_runtime::{FunctionInfo, GlobalCell, Object, PropertyKey, Site, Value, Vm, Watch};
 use rustc_hash::FxHashMap;
 
+use super::stress_feedback::Distortion;
 use crate::Profile;
 
 /// The cells and shapes that one compilation mentions. Its code keeps them alive.
@@ -186,7 +189,8 @@ impl Broker for HeapBroker<'_> {
             code: function.code.clone(),
             analysis: Profile::analysis(&function),
             invocations: function.invocations.get(),
-            has_caught: function.has_caught.get(),
+            has_caught: function.has_caught.get()
+                != Distortion::of(&self.vm.options, &function, "handlers").is_some(),
             has_coerced_this: function.has_coerced_this.get(),
             may_inline: !profile.never_optimize.get(),
             may_cut_unreached_code: profile.unreached_deopts.get() < allowed_unreached_deopts,
@@ -210,23 +214,36 @@ impl Broker for HeapBroker<'_> {
     }
 
     fn type_feedback(&self, function: HeapRef, slot: TypeSlot) -> TypeFeedback {
-        self.references.function(function).feedback.types[slot.index()].get()
+        let function = self.references.function(function);
+        let seen = function.feedback.types[slot.index()].get();
+        let distortion = Distortion::of(&self.vm.options, &function, ("type", slot.index()));
+        distortion.map_or(seen, |distortion| distortion.types(seen))
     }
 
     fn element_feedback(&self, function: HeapRef, slot: ElementSlot) -> ElementFeedback {
-        self.references.function(function).feedback.elements[slot.index()].get()
+        let function = self.references.function(function);
+        let seen = function.feedback.elements[slot.index()].get();
+        let distortion = Distortion::of(&self.vm.options, &function, ("element", slot.index()));
+        distortion.map_or(seen, |distortion| distortion.elements(seen))
     }
 
     fn property_feedback(&mut self, function: HeapRef, slot: PropertySlot) -> PropertyFeedback {
         let function = self.references.function(function);
         let cache = &function.feedback.properties[slot.index()];
-        let shapes: Vec<_> =
-            cache.shapes().filter(|&shape| !self.vm.shapes[shape].is_retired()).collect();
+        let (mut shapes, mut is_megamorphic) =
+            (cache.shapes().collect(), cache.is_megamorphic.get());
+        if let Some(mut distortion) =
+            Distortion::of(&self.vm.options, &function, ("property", slot.index()))
+        {
+            let elsewhere = function.feedback.properties.iter().flat_map(|other| other.shapes());
+            is_megamorphic = distortion.cases(&mut shapes, &Vec::from_iter(elsewhere));
+        }
+        shapes.retain(|&shape| !self.vm.shapes[shape].is_retired());
         PropertyFeedback {
             name: self.name(cache.key),
             name_hash: cache.key.stable_hash(),
             has_run: cache.has_run.get(),
-            is_megamorphic: cache.is_megamorphic.get(),
+            is_megamorphic,
             shapes: shapes.into_iter().map(|shape| self.keep_shape(shape)).collect(),
             own_accessor: cache.own_accessor.get().map(|function| self.reference(function.into())),
         }
@@ -235,15 +252,25 @@ impl Broker for HeapBroker<'_> {
     fn call_feedback(&mut self, function: HeapRef, slot: CallSlot) -> CallFeedback {
         let function = self.references.function(function);
         let seen = &function.feedback.calls[slot.index()];
-        let targets = seen
-            .targets
-            .iter()
-            .filter_map(|target| target.get())
-            .zip(0..)
-            .filter(|_| !seen.is_megamorphic.get());
+        let targets_of = |site: &birdstrike_runtime::CallFeedback| {
+            site.targets.each_ref().map(Cell::get).into_iter().flatten()
+        };
+        let (mut targets, mut is_megamorphic) =
+            (targets_of(seen).collect(), seen.is_megamorphic.get());
+        let (mut many_closures, mut receiver_kinds) =
+            (seen.many_closures.get(), seen.receiver_kinds.get());
+        if let Some(mut distortion) =
+            Distortion::of(&self.vm.options, &function, ("call", slot.index()))
+        {
+            let elsewhere = function.feedback.calls.iter().flat_map(targets_of);
+            is_megamorphic = distortion.cases(&mut targets, &Vec::from_iter(elsewhere));
+            many_closures = if distortion.flips() { !many_closures } else { many_closures };
+            receiver_kinds = distortion.kinds(receiver_kinds);
+        }
+        let targets = targets.into_iter().zip(0..).filter(|_| !is_megamorphic);
         let target = |(callee, index): (Object, u8)| CallTarget {
             callee: self.reference(callee.into()),
-            has_siblings: seen.many_closures.get() & 1 << index != 0,
+            has_siblings: many_closures & 1 << index != 0,
         };
         let site = seen.array_site.get();
         CallFeedback {
@@ -254,7 +281,7 @@ impl Broker for HeapBroker<'_> {
                 .get()
                 .filter(|applied| !applied.is_hole())
                 .map(|applied| self.reference(applied)),
-            receiver_kinds: seen.receiver_kinds.get(),
+            receiver_kinds,
             array_site: (site != birdstrike_runtime::ArraySite::NONE)
                 .then(|| ArraySite { id: site.0, kind: self.vm.site_kind(site) }),
         }

@@ -9,6 +9,7 @@ use std::cell::Cell;
 
 use birdstrike_base::events::{Events, signal};
 use birdstrike_base::options::{DeoptPoint, Options};
+use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{Cause, ExitFrame, ExitState};
 use birdstrike_optimizer::ir::{Reason, Resumption};
 use birdstrike_runtime::heap::Gc;
@@ -24,6 +25,8 @@ pub(crate) struct Deoptimizer {
     pub(super) countdown: Cell<u32>,
     /// The frame that the innermost running loop code has taken over.
     replaced_frame: Cell<Option<Frame>>,
+    /// That frame and its loop, until the frame check has seen how the code took it over.
+    pub(super) entered_loop: Cell<Option<(Frame, Offset)>>,
     /// Where that frame goes on, once its code has deoptimized.
     handed_back: Cell<Option<Resume>>,
 }
@@ -33,6 +36,7 @@ impl Deoptimizer {
         Deoptimizer {
             countdown: Cell::new(options.deopt_every_n_times.map_or(0, Into::into)),
             replaced_frame: Cell::new(None),
+            entered_loop: Cell::new(None),
             handed_back: Cell::new(None),
         }
     }
@@ -40,10 +44,11 @@ impl Deoptimizer {
 
 impl OptimizedCode {
     /// Lets code for a loop take over a frame that stands at that loop's header.
-    pub fn enter_loop(&self, vm: &mut Vm, frame: Frame) -> LoopOutcome {
+    pub fn enter_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {
         assert!(self.loop_header.is_some() && self.function == frame.function);
         let deoptimizer = self.deoptimizer.clone();
         let outer = deoptimizer.replaced_frame.replace(Some(frame));
+        deoptimizer.entered_loop.set(Some((frame, header)));
         let result = self.body().machine_code.run_on_frame(vm, frame);
         deoptimizer.replaced_frame.set(outer);
         deoptimizer.handed_back.take().map_or(LoopOutcome::Finished(result), LoopOutcome::Resume)
@@ -59,7 +64,7 @@ pub(super) fn deoptimize(
 ) -> JsResult<Value> {
     let state = &code.body().exits[cause.exit].state;
     let mut outcome =
-        if cause.reason == Reason::AfterCall { values.outcome() } else { Ok(Value::UNDEFINED) };
+        if cause.reason.follows_call() { values.outcome() } else { Ok(Value::UNDEFINED) };
     if outcome.is_err() {
         vm.note_throw_site(code.references.site(cause.origin));
         let catches = |frame: &ExitFrame| {
@@ -130,17 +135,16 @@ fn record(
     cause: Cause,
     state: &ExitState,
 ) -> (&'static str, &'static str) {
-    if cause.reason == Reason::Forced {
+    if cause.reason.is_forced() {
+        let (offset, is_lazy) = (cause.origin.offset.0, cause.reason.follows_call());
         vm.events.forced_deopts += 1;
         if vm.events.forced_points.len() < Events::MAX_FORCED_POINTS {
-            vm.events
-                .forced_points
-                .push(DeoptPoint { step: vm.steps, offset: cause.origin.offset.0 });
+            vm.events.forced_points.push(DeoptPoint { step: vm.steps, offset, is_lazy });
         }
         if code.deoptimizer.countdown.get() == 0 {
             code.deoptimizer.countdown.set(vm.options.deopt_every_n_times.map_or(0, Into::into));
         }
-        return ("deopt-eager", cause.reason.text());
+        return (if is_lazy { "deopt-lazy" } else { "deopt-eager" }, cause.reason.text());
     }
     if cause.reason == Reason::AfterCall
         && let Some(invalidation) = code.invalidation.get()

@@ -5,9 +5,10 @@
 
 use std::slice;
 
+use birdstrike_base::events::signal;
 use birdstrike_base::layout::ElementKind;
 use birdstrike_base::number::{self, MathFunction};
-use birdstrike_bytecode::Instruction;
+use birdstrike_bytecode::{BinaryOp, Instruction};
 use birdstrike_optimizer::block::CauseId;
 use birdstrike_optimizer::ir::{HeapRef, Helper};
 use birdstrike_optimizer::types::Type;
@@ -16,7 +17,7 @@ use birdstrike_runtime::{Entry, FunctionInfo, JsResult, JsString, Object, Termin
 
 use super::broker::constant_of;
 use super::materialize::Materializer;
-use super::{OptimizedCode, deopt};
+use super::{OptimizedCode, deopt, frame_check};
 
 type Function = Gc<FunctionInfo>;
 
@@ -48,6 +49,9 @@ pub(super) fn address(helper: Helper) -> *const () {
         Helper::CompareStrings => compare_strings as _,
         Helper::ConcatStrings => concat_strings as _,
         Helper::AssertType => assert_type as _,
+        Helper::SweepSite => sweep_site as _,
+        Helper::ToInt32 => to_int32 as _,
+        Helper::ShiftRightUnsigned => shift_right_unsigned as _,
         Helper::Remainder => remainder as _,
         Helper::Power => power as _,
         Helper::Math => math as _,
@@ -313,6 +317,20 @@ pub(super) struct Assertion {
     pub subject: String,
 }
 
+extern "C" fn sweep_site(vm: &mut Vm, function: Function, key: u32) -> u64 {
+    let site = signal((function.code.span.start, key));
+    let is_skipped = vm.options.deopt_sweep.iter().flatten().any(|&swept| swept == site);
+    (!is_skipped && vm.events.swept_sites.insert(site)).into()
+}
+
+extern "C" fn to_int32(_: &mut Vm, value: f64) -> i32 {
+    number::to_int32(value)
+}
+
+extern "C" fn shift_right_unsigned(_: &mut Vm, value: f64, count: f64) -> f64 {
+    BinaryOp::ShiftRightUnsigned.on_numbers(value, count)
+}
+
 extern "C" fn remainder(_: &mut Vm, dividend: f64, divisor: f64) -> f64 {
     purified(number::remainder(dividend, divisor))
 }
@@ -380,13 +398,7 @@ pub(super) unsafe extern "C" fn log_frame(
     let cause = code.body().causes[CauseId::from_u32(cause)];
     // SAFETY: the code has stored the values of this cause's exit.
     let materializer = unsafe { Materializer::new(vm, &code, cause.exit, words) };
-    let innermost = code.body().exits[cause.exit].state.frames.last().expect("an exit has a frame");
-    let (registers, values): (_, Vec<_>) = innermost
-        .registers
-        .iter()
-        .map(|&(register, value)| (register, materializer.value(value)))
-        .unzip();
-    vm.log_frame(code.references.site(cause.origin), registers, &values);
+    frame_check::check(vm, &code, cause, &materializer);
 }
 
 /// Laid out as the shared part of a function, so that a call of anything else needs no test of its own.

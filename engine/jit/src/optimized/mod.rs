@@ -5,9 +5,11 @@ mod broker;
 mod code;
 mod deopt;
 mod emit;
+mod frame_check;
 mod helpers;
 mod materialize;
 mod select;
+mod stress_feedback;
 
 use birdstrike_bytecode::{Offset, Position};
 use birdstrike_optimizer::gate::Rule;

@@ -67,12 +67,13 @@ pub enum ExitValue {
 }
 
 impl Exit {
-    /// The exit for a node's frame state. `lowered` gives a node's value in the block IR.
+    /// The exit for a node's frame state. `lowered` gives what is handed over for a value, and
+    /// whether it has boxed that after all.
     pub(super) fn new(
         graph: &Graph,
         node: NodeId,
         result: Option<Value>,
-        mut lowered: impl FnMut(NodeId) -> Value,
+        mut lowered: impl FnMut(NodeId) -> (Value, bool),
     ) -> Exit {
         let mut arguments = Vec::from_iter(result);
         let mut translate = |value: NodeId| {
@@ -85,7 +86,8 @@ impl Exit {
                 Op::BitToTagged => ExitValue::Bit,
                 _ => ExitValue::Tagged,
             };
-            let argument = lowered(graph.unboxed(value));
+            let (argument, is_boxed) = lowered(value);
+            let form = if is_boxed { ExitValue::Tagged } else { form };
             let index =
                 arguments.iter().position(|&other| other == argument).unwrap_or_else(|| {
                     arguments.push(argument);

@@ -1,6 +1,7 @@
 //! How much inlining and loop peeling may copy into one graph.
 
 use birdstrike_base::options::Options;
+use birdstrike_base::random::RandomSequence;
 
 /// In bytecode instructions, but for `nodes`.
 pub(super) struct Budget {
@@ -16,7 +17,16 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn new(options: &Options) -> Budget {
-        if options.eager {
+        if let Some(seed) = options.stress_tiering {
+            let mut random = RandomSequence::seeded((seed, "budget"));
+            Budget {
+                small_function: random.pick(&[0, 16, 32]),
+                inlined_function: random.pick(&[24, 64, 160]),
+                peeled_loop: random.pick(&[0, 48, 200]),
+                total: random.pick(&[96, 300, 900]),
+                nodes: random.pick(&[500, 1000, 2000]),
+            }
+        } else if options.eager {
             // Eager code runs only a few times, so compiling it is nearly all that it costs.
             Budget {
                 small_function: 16,

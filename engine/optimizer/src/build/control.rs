@@ -66,7 +66,7 @@ impl Builder<'_> {
         }
     }
 
-    fn move_to(&mut self, offset: Offset) {
+    pub(super) fn move_to(&mut self, offset: Offset) {
         self.frame_mut().offset = offset;
         self.graph.current_origin = Origin { function: self.function(), offset, basis: 0 };
     }

@@ -44,38 +44,39 @@ impl Builder<'_> {
 
     /// The frame state for a check. The current instruction must have had no effect yet.
     pub(super) fn checkpoint(&mut self) -> NodeId {
-        if let Some(checkpoint) = self.state.checkpoint {
-            let Op::FrameState(info) = self.graph.op(checkpoint) else {
-                unreachable!("checkpoints are frame states")
-            };
-            let FrameInfo { function, offset, .. } = self.graph.frames[info];
-            if (function, offset) == (self.function(), self.frame().offset)
-                || self.allows(Rule::ReuseCheckpoint)
-            {
-                return checkpoint;
-            }
+        let checkpoint = self.reusable_checkpoint().unwrap_or_else(|| self.new_checkpoint());
+        if self.options.has_deopt_sites() && !self.state.has_passed_site {
+            self.add_forced_site(checkpoint);
         }
-        self.new_checkpoint(self.options.deopt_every_n_times.is_some())
+        checkpoint
     }
 
-    pub(super) fn new_checkpoint(&mut self, is_forced_site: bool) -> NodeId {
+    fn reusable_checkpoint(&mut self) -> Option<NodeId> {
+        let checkpoint = self.state.checkpoint?;
+        let Op::FrameState(info) = self.graph.op(checkpoint) else {
+            unreachable!("checkpoints are frame states")
+        };
+        let FrameInfo { function, offset, .. } = self.graph.frames[info];
+        let is_current = (function, offset) == (self.function(), self.frame().offset);
+        (is_current || self.allows(Rule::ReuseCheckpoint)).then_some(checkpoint)
+    }
+
+    pub(super) fn new_checkpoint(&mut self) -> NodeId {
         let frame = self.frame();
         let registers = frame.view.analysis.live_in(frame.offset).iter().collect();
         let checkpoint = self.frame_state(Resumption::Before, registers, None, false);
-        self.state.checkpoint = Some(checkpoint);
+        (self.state.checkpoint, self.state.has_passed_site) = (Some(checkpoint), false);
         if self.options.verify_frames {
-            self.append(
-                Op::LogFrame,
-                Inputs { frame_state: Some(checkpoint), ..Inputs::default() },
-            );
-        }
-        if is_forced_site {
-            self.append(
-                Op::ForcedDeoptSite,
-                Inputs { frame_state: Some(checkpoint), ..Inputs::default() },
-            );
+            let frame_state = Some(checkpoint);
+            self.append(Op::LogFrame, Inputs { frame_state, ..Inputs::default() });
         }
         checkpoint
+    }
+
+    pub(super) fn add_forced_site(&mut self, checkpoint: NodeId) {
+        let frame_state = Some(checkpoint);
+        self.append(Op::ForcedDeoptSite, Inputs { frame_state, ..Inputs::default() });
+        self.state.has_passed_site = true;
     }
 
     /// The frame state for completing the current instruction after a call. `receiver` is what a

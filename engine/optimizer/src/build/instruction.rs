@@ -9,8 +9,10 @@ use crate::ir::{Constant, Field, NodeId, Op, Reason, TypeTest};
 impl Builder<'_> {
     /// Succeeds if control goes on to the next instruction.
     pub(super) fn build_instruction(&mut self, instruction: Instruction) -> Flow<()> {
-        if self.options.deopt_at.is_some_and(|point| point.offset == self.frame().offset.0) {
-            self.new_checkpoint(true);
+        let offset = self.frame().offset.0;
+        if self.options.deopt_at.is_some_and(|point| point.offset == offset && !point.is_lazy) {
+            let checkpoint = self.checkpoint();
+            self.add_forced_site(checkpoint);
         }
         let result = match instruction {
             Instruction::Move { src, .. } => self.get(src),
@@ -182,6 +184,9 @@ impl Builder<'_> {
     }
 
     fn build_return(&mut self, value: NodeId) -> Flow<()> {
+        if self.options.verify_frames {
+            self.new_checkpoint();
+        }
         if self.frames.len() == 1 {
             return self.exit(Op::Return, &[value]);
         }

@@ -180,6 +180,11 @@ impl Builder<'_> {
                 .filter(is_kept)
                 .inspect(|&last| self.set(last, undefined));
         }
+        if self.options.verify_frames {
+            self.move_to(header);
+            self.new_checkpoint();
+            self.state.checkpoint = None;
+        }
         self.build_body_from(header);
     }
 

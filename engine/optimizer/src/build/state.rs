@@ -6,7 +6,7 @@ use birdstrike_bytecode::{Offset, Operand, Register, RegisterList};
 use smallvec::SmallVec;
 
 use super::{Builder, Flow, Unreachable};
-use crate::ir::{Arity, Field, FieldKind, Inputs, NodeId, Op, Rep, StateUse, TypeTest};
+use crate::ir::{Arity, Field, FieldKind, Inputs, NodeId, Op, Regions, Rep, StateUse, TypeTest};
 
 #[derive(Clone)]
 pub(super) struct State {
@@ -15,6 +15,8 @@ pub(super) struct State {
     pub control: NodeId,
     /// A frame state from which the interpreter can redo all that has happened since.
     pub checkpoint: Option<NodeId>,
+    /// Whether a deopt could be forced since the checkpoint and the latest write.
+    pub has_passed_site: bool,
     /// Shapes that objects probably have. They only choose among guesses, which are still checked.
     pub shape_hints: SmallVec<[(NodeId, ShapeId); 4]>,
 }
@@ -26,6 +28,7 @@ impl State {
             effect: start,
             control: start,
             checkpoint: None,
+            has_passed_site: false,
             shape_hints: SmallVec::new(),
         }
     }
@@ -67,6 +70,7 @@ impl Builder<'_> {
             self.state.effect = node;
         }
         self.allocations += usize::from(row.allocates);
+        self.state.has_passed_site &= row.writes == Regions::NONE;
         node
     }
 

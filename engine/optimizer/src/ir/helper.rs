@@ -41,6 +41,11 @@ pub enum Helper {
     /// From a value and the index of its type in the graph's assertions.
     AssertType,
 
+    /// From a function and a key for a site in it: whether the sweep deoptimizes there now.
+    SweepSite,
+
+    ToInt32,
+    ShiftRightUnsigned,
     Remainder,
     Power,
     /// From the index of a `MathFunction`, and its argument.
@@ -104,7 +109,9 @@ impl Helper {
             }
             Helper::ConcatStrings => hot(row(&[T, T], T).allocating().terminating()),
             Helper::AssertType => cold(row(&[T, W], T).terminating()),
-            Helper::Remainder | Helper::Power => hot(row(&[F, F], F)),
+            Helper::SweepSite => cold(row(&[T, W], P).writing(Regions::ENGINE)),
+            Helper::ToInt32 => hot(row(&[F], W)),
+            Helper::ShiftRightUnsigned | Helper::Remainder | Helper::Power => hot(row(&[F, F], F)),
             Helper::Math => hot(row(&[W, F], F)),
             Helper::PollAtEntry | Helper::Poll => cold(row(&[], T).terminating()),
             Helper::FlattenString => cold(row(&[T], Rep::None).writing(Regions::ENGINE)),

@@ -94,12 +94,18 @@ reasons! {
     StringTooLong "string too long",
     Requested "requested by a native",
     Forced "forced",
+    ForcedAfterCall "forced",
     AfterCall "after a call",
 }
 
 impl Reason {
     pub fn is_forced(self) -> bool {
-        self == Reason::Forced
+        matches!(self, Reason::Forced | Reason::ForcedAfterCall)
+    }
+
+    /// Whether the exit completes an instruction with the outcome of its call.
+    pub fn follows_call(self) -> bool {
+        matches!(self, Reason::AfterCall | Reason::ForcedAfterCall)
     }
 
     /// The text for an eager deopt. Only an exception causes one after a call.

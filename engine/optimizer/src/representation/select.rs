@@ -138,7 +138,12 @@ impl Selector {
             Op::Number(BinaryOp::BitXor) => int(IntOp::Xor),
             Op::Number(BinaryOp::ShiftLeft) => int(IntOp::ShiftLeft),
             Op::Number(BinaryOp::ShiftRight) => int(IntOp::ShiftRight),
-            Op::Number(BinaryOp::ShiftRightUnsigned) => int(IntOp::ShiftRightUnsigned),
+            Op::Number(BinaryOp::ShiftRightUnsigned)
+                if self.allows(compilation, Rule::SelectInt32, node) =>
+            {
+                int(IntOp::ShiftRightUnsigned)
+            }
+            Op::Number(BinaryOp::ShiftRightUnsigned) => Op::Call(Helper::ShiftRightUnsigned),
             Op::NumberImul => int(IntOp::Multiply),
             Op::NumberMin | Op::NumberMax => {
                 let (int_op, float_op) = if op == Op::NumberMin {

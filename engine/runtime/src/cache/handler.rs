@@ -168,7 +168,7 @@ impl Vm {
                 _ => {}
             }
         }
-        if self.shapes[shape].is_retired() || self.hides_key(shape, key) {
+        if !self.options.use_ic || self.shapes[shape].is_retired() || self.hides_key(shape, key) {
             return None;
         }
         self.shapes.note_cached(shape);

@@ -4,7 +4,9 @@ pub(crate) mod element;
 mod handler;
 mod megamorphic;
 mod property;
+mod stress;
 
 pub use handler::{Access, CacheEntry, Handler};
 pub use megamorphic::MegamorphicCache;
 pub use property::PropertyCache;
+pub(crate) use stress::ShapeStress;

@@ -44,6 +44,12 @@ impl PropertyCache {
             .chain(self.others.get().into_iter().flat_map(|others| others.iter()))
     }
 
+    /// Forgets all shapes, as a cache may at any time.
+    pub(super) fn flush(&self) {
+        self.entries().for_each(|entry| entry.set(CacheEntry::EMPTY));
+        self.inline_shape.set(ShapeId::NONE);
+    }
+
     /// The shapes that the cache holds, in the order in which they came.
     pub fn shapes(&self) -> impl Iterator<Item = ShapeId> {
         self.entries().map(|entry| entry.get().shape).filter(|&shape| shape != ShapeId::NONE)
@@ -136,6 +142,7 @@ impl PropertyCache {
     fn miss(&self, vm: &mut Vm, access: Access, receiver: Value) -> Option<Handler> {
         let old_state = self.state_name();
         self.has_run.set(true);
+        vm.stress_receiver(receiver);
         receiver
             .as_function()
             .inspect(|function| function.make_lazy_properties(vm, Some(self.key)));
@@ -149,7 +156,8 @@ impl PropertyCache {
         }
         let is_stale = |shape| shape == ShapeId::NONE || vm.shapes[shape].is_retired();
         let place = self.entries().find(|old| old.get().shape == entry.shape);
-        match place.or_else(|| self.entries().find(|old| is_stale(old.get().shape))) {
+        let size = vm.shape_stress.as_ref().map_or(MAX_POLYMORPHISM, |stress| stress.cache_size);
+        match place.or_else(|| self.entries().take(size).find(|old| is_stale(old.get().shape))) {
             Some(place) => place.set(entry),
             None => self.is_megamorphic.set(true),
         }

@@ -6,6 +6,7 @@ use birdstrike_bytecode::BinaryOp;
 use super::super::Value;
 use super::super::assembler::Assembler;
 use super::Lowering;
+use crate::gate::Rule;
 use crate::ir::{
     Condition, Conversion, External, Field, Helper, IntOp, Memory, NodeId, Op, Reason, TypeTest,
 };
@@ -13,6 +14,11 @@ use crate::ir::{
 impl Lowering<'_> {
     pub(super) fn lower_check(&mut self, node: NodeId, inputs: &[Value]) -> Option<Value> {
         match (self.graph.op(node), inputs) {
+            (Op::CheckedInt32(..) | Op::CheckedFloat64ToInt32, _)
+                if !self.allows(Rule::ExpandCheckedArithmetic, node) =>
+            {
+                return Some(self.check_in_doubles(node, inputs));
+            }
             (Op::DeoptimizeIf(expected, reason), _) => {
                 let (condition, is_negated) = self.condition(self.graph.value(node, 0));
                 self.fail_if(node, condition, expected != is_negated, reason);
@@ -57,13 +63,22 @@ impl Lowering<'_> {
                 let cause = self.cause(node, Reason::Forced);
                 self.asm.instruction(Op::LogFrame, &[], Some(cause));
             }
-            (Op::ForcedDeoptSite, _) => self.forced_deopt_site(node),
+            (Op::ForcedDeoptSite, _) => {
+                let cause = self.cause(node, Reason::Forced);
+                self.forced_deopt_site(cause);
+            }
             (other, _) => unreachable!("{other:?} is no check"),
         }
         None
     }
 
-    fn fail_if(&mut self, node: NodeId, condition: Value, expected: bool, reason: Reason) {
+    pub(super) fn fail_if(
+        &mut self,
+        node: NodeId,
+        condition: Value,
+        expected: bool,
+        reason: Reason,
+    ) {
         let cause = self.cause(node, reason);
         self.asm.deoptimize_if(condition, expected, cause);
     }
@@ -167,23 +182,6 @@ impl Lowering<'_> {
         asm.deoptimize_if(fits, false, cause);
         asm.goto(done, &[]);
         asm.bind(done);
-    }
-
-    fn forced_deopt_site(&mut self, node: NodeId) {
-        if let Some(point) =
-            self.options.deopt_at.filter(|point| point.offset == self.graph.origin(node).offset.0)
-        {
-            let steps = self.asm.load_external(Memory::Word64, External::Steps);
-            let is_now = self.asm.equal(steps, point.step);
-            self.fail_if(node, is_now, true, Reason::Forced);
-        }
-        if self.options.deopt_every_n_times.is_some() {
-            let countdown = self.asm.load_external(Memory::Word32, External::DeoptCountdown);
-            let countdown = self.asm.int(IntOp::Subtract, countdown, 1i64);
-            self.asm.store_external(Memory::Word32, External::DeoptCountdown, countdown);
-            let is_now = self.asm.equal(countdown, 0i64);
-            self.fail_if(node, is_now, true, Reason::Forced);
-        }
     }
 
     pub(super) fn poll(&mut self, is_entry: bool) {

@@ -2,7 +2,9 @@
 //! operator on the way. Only now may an operator turn into control flow.
 
 mod checks;
+mod forced_deopts;
 mod heap;
+mod in_doubles;
 mod numbers;
 mod tagging;
 
@@ -14,6 +16,7 @@ use smallvec::SmallVec;
 
 use super::assembler::Assembler;
 use super::{Cause, CauseId, Exit, ExitId, Label, Program, Terminator, Value};
+use crate::gate::{Gate, Rule};
 use crate::ir::{
     BlockId, External, Graph, IntOp, Memory, NodeId, Op, Reason, StateUse, Vocabulary, Width,
 };
@@ -22,27 +25,33 @@ use crate::schedule::Schedule;
 struct Lowering<'a> {
     graph: &'a Graph,
     options: &'a Options,
+    gate: &'a mut Gate,
     may_be_invalidated: bool,
     asm: Assembler,
     values: SecondaryMap<NodeId, Option<Value>>,
     /// The exit of each frame state that a check has used.
     exits: FxHashMap<NodeId, ExitId>,
+    /// How often the sweep's site with each key has come again.
+    site_copies: FxHashMap<u32, u32>,
 }
 
 pub(crate) fn lower_to_blocks(
     graph: &Graph,
     schedule: &Schedule,
     options: &Options,
+    gate: &mut Gate,
     may_be_invalidated: bool,
 ) -> Program {
     let asm = Assembler::new(graph.origin(graph.start));
     let mut lowering = Lowering {
         graph,
         options,
+        gate,
         may_be_invalidated,
         asm,
         values: SecondaryMap::new(),
         exits: FxHashMap::default(),
+        site_copies: FxHashMap::default(),
     };
     let mut labels = Vec::new();
     for (id, block) in &schedule.cfg.blocks {
@@ -91,6 +100,10 @@ fn value_of(
 impl Lowering<'_> {
     fn value(&mut self, node: NodeId) -> Value {
         value_of(self.graph, &self.values, &mut self.asm, node)
+    }
+
+    fn allows(&mut self, rule: Rule, node: NodeId) -> bool {
+        self.gate.allows_on(rule, self.graph.origin(node), self.graph.op(node).name())
     }
 
     fn lower_block(&mut self, schedule: &Schedule, labels: &[Label], id: BlockId) {
@@ -158,39 +171,48 @@ impl Lowering<'_> {
             _ if row.vocabulary != Vocabulary::Simplified => {
                 self.asm.instruction(op, &inputs, None)
             }
+            _ if in_doubles::covers(op) && !self.allows(Rule::ExpandNumberOperation, node) => {
+                Some(in_doubles::lower(&mut self.asm, op, &inputs))
+            }
             _ if row.is_pure() => tagging::lower(&mut self.asm, op, &inputs)
                 .or_else(|| Some(numbers::lower(&mut self.asm, op, &inputs, self.options))),
             _ => heap::lower(&mut self.asm, op, &inputs),
         }
     }
 
-    fn new_exit(&mut self, node: NodeId, result: Option<Value>) -> ExitId {
-        let exit = Exit::new(self.graph, node, result, |value| {
-            value_of(self.graph, &self.values, &mut self.asm, value)
+    /// Also tells whether the exit needs no code here, so that later checks may share it.
+    fn new_exit(&mut self, node: NodeId, result: Option<Value>) -> (ExitId, bool) {
+        let graph = self.graph;
+        let mut has_unboxed = false;
+        graph.for_each_state_value(node, |value| has_unboxed |= graph.op(value).is_boxing());
+        let boxes_here = has_unboxed && !self.allows(Rule::HandOverUnboxed, node);
+        let exit = Exit::new(graph, node, result, |value| {
+            let unboxed = value_of(graph, &self.values, &mut self.asm, graph.unboxed(value));
+            let boxed = (boxes_here && graph.op(value).is_boxing())
+                .then(|| tagging::lower(&mut self.asm, graph.op(value), &[unboxed]));
+            boxed.flatten().map_or((unboxed, false), |boxed| (boxed, true))
         });
-        self.asm.program.exits.push(exit)
+        (self.asm.program.exits.push(exit), !boxes_here)
     }
 
     fn cause(&mut self, node: NodeId, reason: Reason) -> CauseId {
         let frame_state = self.graph.frame_state(node).expect("checks have frame states");
-        let exit =
-            self.exits.get(&frame_state).copied().unwrap_or_else(|| self.new_exit(node, None));
-        self.exits.insert(frame_state, exit);
+        let exit = self.exits.get(&frame_state).copied().unwrap_or_else(|| {
+            let (exit, may_be_shared) = self.new_exit(node, None);
+            self.exits.extend(may_be_shared.then_some((frame_state, exit)));
+            exit
+        });
         self.asm.program.causes.push(Cause { exit, reason, origin: self.graph.origin(node) })
     }
 
     /// One exit serves both a broken assumption and an exception that this code does not catch.
     fn exit_after_call(&mut self, call: NodeId, result: Value) {
         let is_caught = self.graph.innermost_frame(call).is_some_and(|frame| frame.is_caught);
-        if is_caught && !self.may_be_invalidated {
+        if is_caught && !self.may_be_invalidated && !self.options.forces_deopts() {
             return;
         }
-        let exit = self.new_exit(call, Some(result));
-        let cause = self.asm.program.causes.push(Cause {
-            exit,
-            reason: Reason::AfterCall,
-            origin: self.graph.origin(call),
-        });
+        let ((exit, _), origin) = (self.new_exit(call, Some(result)), self.graph.origin(call));
+        let cause = self.asm.program.causes.push(Cause { exit, reason: Reason::AfterCall, origin });
         // The exception sentinel is zero too, so one test of the masked result covers both.
         let mask = self
             .may_be_invalidated
@@ -199,8 +221,15 @@ impl Lowering<'_> {
             Some(mask) if !is_caught => self.asm.int(IntOp::And, result, mask),
             _ => mask.unwrap_or(result),
         };
-        let must_leave = self.asm.equal(word, tags::EXCEPTION);
-        self.asm.deoptimize_if(must_leave, true, cause);
+        if mask.is_some() || !is_caught {
+            let must_leave = self.asm.equal(word, tags::EXCEPTION);
+            self.asm.deoptimize_if(must_leave, true, cause);
+        }
+        if self.options.forces_deopts() {
+            let forced = Cause { exit, reason: Reason::ForcedAfterCall, origin };
+            let forced = self.asm.program.causes.push(forced);
+            self.forced_deopt_site(forced);
+        }
     }
 }
 

@@ -214,7 +214,7 @@ impl Assembler {
         self.int(IntOp::Or, word, tags::INT32)
     }
 
-    fn box_double(&mut self, value: Value) -> Value {
+    pub(super) fn box_double(&mut self, value: Value) -> Value {
         let bits = self.convert(Conversion::Float64ToBits, value);
         self.int(IntOp::Add, bits, tags::DOUBLE_OFFSET)
     }
