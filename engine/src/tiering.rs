@@ -11,6 +11,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::options::{Options, Tier};
 use birdstrike_base::random::RandomSequence;
 use birdstrike_bytecode::{FunctionKind, Native, Offset};
@@ -154,7 +155,10 @@ impl Policy {
     ) -> JsResult<Option<Gc<OptimizedCode>>> {
         let profile = Profile::of(&function);
         let is_requested = profile.is_loop_requested.take();
-        let cached = profile.optimized_code(Some(header));
+        let cached = profile.optimized_code(Some(header)).or_else(|| {
+            let other = profile.all_optimized_code().into_iter().find(|code| code.enters_a_loop());
+            other.filter(|_| vm.options.planted(Fault::OsrCodeServesAnyLoop))
+        });
         if cached.is_none() && !self.is_due(vm, function, is_requested)? {
             return Ok(None);
         }

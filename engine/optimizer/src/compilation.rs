@@ -29,11 +29,12 @@ impl Compilation<'_> {
         if self.options.turbo_verify
             && (phase == Phase::GraphBuilding || self.graph.version != version)
         {
-            verify(&self.graph, phase).map_err(|message| BrokenIr { phase, message })?;
+            verify(&self.graph, phase, self.options)
+                .map_err(|message| BrokenIr { phase, message })?;
         }
         if let Some(listings) = &mut self.listings {
             let mut graph = self.graph.clone();
-            let plain_schedule = schedule(&mut graph, &mut |_, _| false);
+            let plain_schedule = schedule(&mut graph, self.options, &mut |_, _| false);
             listings.push((phase, list_graph(&graph, &plain_schedule, self.broker, self.gate)));
         }
         Ok(())

@@ -73,6 +73,9 @@ fn simplify_with_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Op
         {
             (Rule::ReduceStrength, ShiftRight, operand, exponent)
         }
+        (Remainder, _, Some(_), _) if compilation.options.planted(Fault::SignedRemainderIsMask) => {
+            (Rule::ReduceStrength, And, operand, constant.wrapping_sub(1))
+        }
         (RemainderUnsigned, _, Some(_), _) => {
             (Rule::ReduceStrength, And, operand, constant.wrapping_sub(1))
         }

@@ -1,18 +1,28 @@
 //! Generic lowering: each JavaScript operator that is left becomes a call.
 
+use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Options;
+use birdstrike_bytecode::BinaryOp;
+
 use crate::ir::{Constant, Graph, Helper, NodeId, Op, Vocabulary, Width};
 
-pub(crate) fn lower_to_calls(graph: &mut Graph) {
+pub(crate) fn lower_to_calls(graph: &mut Graph, options: &Options) {
     for &node in graph.order().iter() {
         if graph.op(node).row().vocabulary == Vocabulary::Js {
             graph.current_origin = graph.origin(node);
-            lower(graph, node);
+            lower(graph, node, options);
         }
     }
 }
 
-fn lower(graph: &mut Graph, node: NodeId) {
+fn lower(graph: &mut Graph, node: NodeId, options: &Options) {
     let mut values = graph.values(node).to_vec();
+    if graph.op(node) == Op::JsBinary(BinaryOp::Add)
+        && graph.as_number(values[0]).is_some()
+        && options.planted(Fault::GenericAdditionCommutes)
+    {
+        values.reverse();
+    }
     values.extend(graph.context(node));
     if graph.op(node) == Op::JsCall {
         values.insert(2, graph.constant(Constant::Undefined));

@@ -77,12 +77,14 @@ pub fn optimize(
     compilation.run(Phase::EscapeAnalysis, escape_analysis::replace_allocations)?;
     compilation.run(Phase::SimplifiedLowering, representation::select_representations)?;
     compilation.run(Phase::Untyper, |it| typer::remove_typer(&mut it.graph))?;
-    compilation
-        .run(Phase::GenericLowering, |it| generic_lowering::lower_to_calls(&mut it.graph))?;
+    compilation.run(Phase::GenericLowering, |it| {
+        generic_lowering::lower_to_calls(&mut it.graph, it.options)
+    })?;
     compilation.run(Phase::EarlyOptimization, early_optimization::optimize_machine_graph)?;
 
     let Compilation { mut graph, broker, gate, mut listings, .. } = compilation;
-    let schedule = schedule::schedule(&mut graph, &mut |rule, origin| gate.allows(rule, origin));
+    let schedule =
+        schedule::schedule(&mut graph, options, &mut |rule, origin| gate.allows(rule, origin));
     listings.iter_mut().for_each(|listings| {
         listings.push((Phase::Scheduling, listing::list_graph(&graph, &schedule, broker, gate)))
     });
@@ -108,10 +110,14 @@ pub fn optimize(
         }
     };
     run(Phase::MachineLowering, &|_, _| {})?;
-    run(Phase::LateLoadElimination, &block::eliminate_late_loads)?;
-    run(Phase::AllocationFolding, &block::fold_allocations)?;
+    run(Phase::LateLoadElimination, &|program, gate| {
+        block::eliminate_late_loads(program, gate, options)
+    })?;
+    run(Phase::AllocationFolding, &|program, gate| {
+        block::fold_allocations(program, gate, options)
+    })?;
     run(Phase::DeadCode, &|program, gate| {
-        block::remove_dead_code(program, gate, graph.origin(graph.start))
+        block::remove_dead_code(program, gate, options, graph.origin(graph.start))
     })?;
     Ok(program)
 }

@@ -6,12 +6,13 @@
 //! A rule looks at one node and what that uses. It may morph or replace the node, and make new
 //! pure ones, once the gate allows it. It must not undo another rule.
 
+use birdstrike_base::faults::Fault;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Compilation;
 use crate::gate::Rule;
-use crate::ir::{Graph, NodeId, Op};
+use crate::ir::{Condition, Graph, NodeId, Op};
 use crate::trimming::trim;
 
 /// Chains of rewrites that need more sweeps than this are not worth the time.
@@ -67,7 +68,15 @@ pub(crate) fn sweep(
             if row.is_commutative {
                 values.sort();
             }
-            let first = *numbered.entry((op, values)).or_insert(node);
+            let key = match op {
+                Op::NumberCompare(Condition::LessOrEqual)
+                    if compilation.options.planted(Fault::NumberingIgnoresCondition) =>
+                {
+                    Op::NumberCompare(Condition::Less)
+                }
+                _ => op,
+            };
+            let first = *numbered.entry((key, values)).or_insert(node);
             if first != node && compilation.allows(Rule::NumberValues, node) {
                 compilation.graph.replace(node, first);
             }

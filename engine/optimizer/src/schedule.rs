@@ -6,6 +6,8 @@
 //! that it is copied into the arms of a branch if only they use it. Constants and frame states
 //! need no code, and are not scheduled.
 
+use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Options;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -28,6 +30,7 @@ struct Use {
 struct Scheduler<'a> {
     graph: &'a mut Graph,
     cfg: Cfg,
+    options: &'a Options,
     allows: &'a mut dyn FnMut(Rule, Origin) -> bool,
     /// The early block of a pure node, until it is placed.
     block: SecondaryMap<NodeId, BlockId>,
@@ -42,6 +45,7 @@ fn floats(op: Op) -> bool {
 
 pub(crate) fn schedule(
     graph: &mut Graph,
+    options: &Options,
     allows: &mut dyn FnMut(Rule, Origin) -> bool,
 ) -> Schedule {
     let order = graph.order();
@@ -50,6 +54,7 @@ pub(crate) fn schedule(
     let mut scheduler = Scheduler {
         graph,
         cfg,
+        options,
         allows,
         block,
         uses: SecondaryMap::new(),
@@ -169,7 +174,11 @@ impl Scheduler<'_> {
         let under = |arm| {
             uses.iter()
                 .copied()
-                .filter(|site| site.edge.is_some() && self.cfg.dominates(arm, site.block))
+                .filter(|site| {
+                    self.cfg.dominates(arm, site.block)
+                        && (site.edge.is_some()
+                            || self.options.planted(Fault::SplitForgetsDeoptUse))
+                })
                 .collect::<SmallVec<_>>()
         };
         let arms = [under(first), under(second)];

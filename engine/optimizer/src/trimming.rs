@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use birdstrike_base::faults::Fault;
 use cranelift_entity::EntitySet;
 
 use crate::Compilation;
@@ -24,7 +25,8 @@ pub(crate) fn trim_new_graph(compilation: &mut Compilation<'_>) {
         let graph = &compilation.graph;
         let is_result_check = |node| {
             graph.op(node) == Op::Check(TypeTest::Int32)
-                && matches!(graph.op(graph.unrefined(node)), Op::Number(_))
+                && (matches!(graph.op(graph.unrefined(node)), Op::Number(_))
+                    || compilation.options.planted(Fault::UnusedOperationIsDropped))
         };
         let is_dead = uses[node] == 0 && graph.op(node).row().is_pure();
         let values = smallvec::SmallVec::<[_; 2]>::from_slice(graph.values(node));

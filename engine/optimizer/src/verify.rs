@@ -11,6 +11,7 @@
 //! After simplified lowering, each input also has the representation that its user takes. After
 //! generic lowering, no JavaScript operator is left.
 
+use birdstrike_base::options::Options;
 use cranelift_entity::SecondaryMap;
 
 use crate::Phase;
@@ -31,13 +32,13 @@ fn require(graph: &Graph, node: NodeId, holds: bool, problem: &str) -> Verdict {
     }
 }
 
-pub(crate) fn verify(graph: &Graph, phase: Phase) -> Verdict {
+pub(crate) fn verify(graph: &Graph, phase: Phase, options: &Options) -> Verdict {
     let mut graph = graph.clone();
     let order = graph.order();
     for &node in order.iter() {
         verify_inputs(&graph, node, phase)?;
     }
-    let schedule = schedule(&mut graph, &mut |_, _| false);
+    let schedule = schedule(&mut graph, options, &mut |_, _| false);
     verify_effect_chains(&graph, &order, &schedule)?;
     verify_schedule(&graph, &schedule)
 }

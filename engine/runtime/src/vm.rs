@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use birdstrike_base::events::Events;
+use birdstrike_base::faults::Fault;
 use birdstrike_base::host::Host;
 use birdstrike_base::layout::{Class, ElementKind, ShapeId};
 use birdstrike_base::options::Options;
@@ -213,7 +214,9 @@ impl Vm {
         self.names.trace(tracer);
         Value::from(self.empty_storage).trace(tracer);
         self.no_prototype_elements.trace(tracer);
-        self.unit_strings.trace(tracer);
+        if !self.options.planted(Fault::UnitStringsAreNoRoots) {
+            self.unit_strings.trace(tracer);
+        }
         self.global.trace(tracer);
         for (key, cell) in &self.lexicals {
             key.trace(tracer);

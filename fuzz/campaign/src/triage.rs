@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use birdstrike_oracle::internal::{Blame, Confidence, Failure, fingerprint, read_source};
-use birdstrike_oracle::{Ending, Header, Judgement, Pool, Verdict, Worker, WorkerError};
+use birdstrike_oracle::{Ending, Header, Judgement, Limit, Pool, Verdict, Worker, WorkerError};
 
 use crate::findings::Findings;
 use crate::reduction::reduce_failure;
@@ -55,10 +55,11 @@ impl Cause {
         // A panic's site says more than a blame, unless the verifier shows where the IR broke.
         let is_verified =
             |blame: &Blame| blame.confidence == Confidence::Certain && blame.phase != "baseline";
-        if matches!(judgement.verdict, Verdict::Miscompile | Verdict::Crash)
+        if !runs_out_of_time(judgement)
             && let Some(failure) = Failure::new(judgement.clone())
             && let Some(blame) = Blame::phase_of(&failure, worker, source)?
             && (!panicked || is_verified(&blame))
+            && blame.phase != "interpreter"
         {
             return Ok(Cause::new(judgement.verdict.name(), blame.culprit(), Some(blame)));
         }
@@ -68,6 +69,11 @@ impl Cause {
     fn new(prefix: &str, text: String, blame: Option<Blame>) -> Cause {
         Cause { id: format!("{prefix}-{:08x}", fingerprint(&text) >> 32), text, blame }
     }
+}
+
+/// Each experiment on such a program would last until the time limit.
+fn runs_out_of_time(judgement: &Judgement) -> bool {
+    judgement.actual().is_some_and(|run| run.observation.ending == Ending::Limit(Limit::Time))
 }
 
 /// A group's reduced program.
@@ -87,10 +93,10 @@ pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Rep
     let source = read_source(&original)?;
     let judgement = replay(pool.worker(), &source)?;
     let judgement = judgement.filter(|it| it.verdict.is_finding() == finding.verdict.is_finding());
+    let hangs = judgement.as_ref().is_some_and(runs_out_of_time);
     let Some(failure) = judgement.and_then(Failure::new) else {
         return Ok(None);
     };
-    let hangs = finding.verdict == Verdict::Hang;
     let max_tests = if hangs { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
     let text = match reduce_failure(pool, &source, failure, max_tests, &mut ()) {
         Ok(reduced) if reduced.is_complete => reduced.text,

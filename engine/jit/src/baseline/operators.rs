@@ -1,5 +1,6 @@
 //! The fast paths of arithmetic, comparisons and tests.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::TypeFeedback;
 use birdstrike_base::layout::Class;
 use birdstrike_base::tags;
@@ -86,7 +87,9 @@ impl Assembler<'_, '_> {
                 let signs = self.builder.ins().bor(left, right);
                 let zero = self.int(0);
                 let signs = self.builder.ins().select(product, zero, signs);
-                self.guard_that(signs, IntCC::SignedGreaterThanOrEqual, 0);
+                if !self.vm.options.planted(Fault::BaselineMultiplySkipsMinusZero) {
+                    self.guard_that(signs, IntCC::SignedGreaterThanOrEqual, 0);
+                }
                 (product, overflows)
             }
             BinaryOp::Remainder => {
@@ -96,7 +99,9 @@ impl Assembler<'_, '_> {
             }
             BinaryOp::ShiftRightUnsigned => {
                 let result = ins.ushr(left, right);
-                self.guard_that(result, IntCC::SignedGreaterThanOrEqual, 0);
+                if !self.vm.options.planted(Fault::BaselineUnsignedShiftIsSigned) {
+                    self.guard_that(result, IntCC::SignedGreaterThanOrEqual, 0);
+                }
                 return result;
             }
             BinaryOp::BitAnd => return ins.band(left, right),

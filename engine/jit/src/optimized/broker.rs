@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
 use birdstrike_base::layout::{Class, ShapeId};
 use birdstrike_bytecode::{
@@ -172,7 +173,10 @@ impl<'a> HeapBroker<'a> {
         let cell =
             self.vm.global_cell(key).filter(|cell| !cell.value().is_hole() && usable(cell))?;
         let (watch, reference) = (cell.watch(self.vm), self.reference(cell.into()));
-        self.assume(watch);
+        let is_constant_function = !cell.is_variable() && cell.value().as_function().is_some();
+        if !(is_constant_function && self.vm.options.planted(Fault::ConstantGlobalIsUnwatched)) {
+            self.assume(watch);
+        }
         self.global_names.insert(reference, key);
         Some((cell, reference))
     }
@@ -336,7 +340,10 @@ impl Broker for HeapBroker<'_> {
 
     fn assume_no_prototype_elements(&mut self) -> bool {
         let watch = self.vm.no_prototype_elements;
-        watch.holds().then(|| self.assume(watch)).is_some()
+        if watch.holds() && !self.vm.options.planted(Fault::HoleIgnoresLaterPrototypeElement) {
+            self.assume(watch);
+        }
+        watch.holds()
     }
 
     fn may_be_invalidated(&self) -> bool {

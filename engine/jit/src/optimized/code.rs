@@ -122,6 +122,10 @@ impl OptimizedCode {
         self.body().machine_code.entry()
     }
 
+    pub fn enters_a_loop(&self) -> bool {
+        self.loop_header.is_some()
+    }
+
     pub fn size(&self) -> usize {
         self.body().machine_code.addresses().len()
     }

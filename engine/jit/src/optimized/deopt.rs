@@ -8,6 +8,7 @@
 use std::cell::Cell;
 
 use birdstrike_base::events::{Events, signal};
+use birdstrike_base::faults::Fault;
 use birdstrike_base::options::{DeoptPoint, Options};
 use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{Cause, ExitFrame, ExitState};
@@ -65,6 +66,9 @@ pub(super) fn deoptimize(
     let state = &code.body().exits[cause.exit].state;
     let mut outcome =
         if cause.reason.follows_call() { values.outcome() } else { Ok(Value::UNDEFINED) };
+    if cause.reason.follows_call() && vm.options.planted(Fault::LazyDeoptLosesResult) {
+        outcome = outcome.map(|_| Value::UNDEFINED);
+    }
     if outcome.is_err() {
         vm.note_throw_site(code.references.site(cause.origin));
         let catches = |frame: &ExitFrame| {

@@ -34,7 +34,9 @@ impl<'a> Materializer<'a> {
         let (references, Exit { arguments, state }) = (&code.references, &code.body().exits[exit]);
         // SAFETY: the caller's promise.
         let words = unsafe { std::slice::from_raw_parts(words, arguments.len()) };
-        let takes_all_as_signed = vm.options.planted(Fault::UnsignedRestoredAsSigned);
+        let mut registers = state.frames.iter().flat_map(|frame| &frame.registers);
+        let takes_all_as_signed = registers.any(|(_, value)| matches!(value, ExitValue::Uint32(_)))
+            && vm.options.planted(Fault::UnsignedRestoredAsSigned);
         // SAFETY: an object's state lists every field that optimized code would have stored.
         let allocate = |object: &ExitObject| unsafe {
             (

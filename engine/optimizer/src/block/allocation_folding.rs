@@ -2,6 +2,8 @@
 //!
 //! Each still takes its own cell, so a deopt between them leaves none half made.
 
+use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Options;
 use rustc_hash::FxHashMap;
 
 use super::Program;
@@ -11,7 +13,7 @@ use crate::ir::Op;
 /// A free run that is too short for the whole group is passed over.
 const MAX_GROUP: u32 = 8;
 
-pub(crate) fn fold_allocations(program: &mut Program, gate: &mut Gate) {
+pub(crate) fn fold_allocations(program: &mut Program, gate: &mut Gate, options: &Options) {
     for &label in &program.layout {
         let instructions = &mut program.blocks[label].instructions;
         // The position and the count of each size class's open group.
@@ -24,7 +26,9 @@ pub(crate) fn fold_allocations(program: &mut Program, gate: &mut Gate) {
                             && gate.allows(Rule::FoldAllocation, instructions[position].origin) =>
                     {
                         *count += 1;
-                        instructions[*first].op = Op::BumpAllocate(class, *count);
+                        if !options.planted(Fault::FoldedAllocationLacksRoom) {
+                            instructions[*first].op = Op::BumpAllocate(class, *count);
+                        }
                         instructions[position].op = Op::BumpAllocate(class, 0);
                     }
                     _ => _ = groups.insert(class, (position, 1)),

@@ -1,16 +1,23 @@
 //! Removing instructions and jumps that achieve nothing.
 
+use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Options;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{Block, Program, Terminator, Value};
 use crate::gate::{Gate, Rule};
-use crate::ir::{Op, Origin, Regions};
+use crate::ir::{Op, Origin, Reason, Regions};
 
-pub(crate) fn remove_dead_code(program: &mut Program, gate: &mut Gate, origin: Origin) {
+pub(crate) fn remove_dead_code(
+    program: &mut Program,
+    gate: &mut Gate,
+    options: &Options,
+    origin: Origin,
+) {
     let mut uses = SecondaryMap::<Value, u32>::new();
     program.for_each_use(|value| uses[*value] += 1);
     for &label in program.layout.iter().rev() {
-        remove_dead_instructions(&mut program.blocks[label], &mut uses, gate);
+        remove_dead_instructions(&mut program.blocks[label], &mut uses, gate, options);
     }
     thread_jumps(program, &uses, gate, origin);
 }
@@ -19,6 +26,7 @@ fn remove_dead_instructions(
     block: &mut Block,
     uses: &mut SecondaryMap<Value, u32>,
     gate: &mut Gate,
+    options: &Options,
 ) {
     // The stores further down that nothing between here and there could observe the lack of.
     let mut overwritten: Vec<(Op, Value)> = Vec::new();
@@ -30,7 +38,9 @@ fn remove_dead_instructions(
                 Some(Rule::RemoveDeadStore)
             }
             _ if instruction.result.is_some_and(|result| uses[result] == 0)
-                && row.is_eliminatable() =>
+                && (row.is_eliminatable()
+                    || (matches!(instruction.op, Op::IntWithoutOverflow(_))
+                        && options.planted(Fault::UnusedOverflowCheckIsDropped))) =>
             {
                 Some(Rule::RemoveDeadInstruction)
             }
@@ -47,8 +57,21 @@ fn remove_dead_instructions(
             Op::Load(.., read) => overwritten.retain(
                 |&(store, _)| !matches!(store, Op::Store(.., region) if region.interferes(read)),
             ),
-            Op::Call(_) | Op::CallEntry => overwritten.clear(),
-            _ if instruction.cause.is_some() => overwritten.clear(),
+            op if (matches!(op, Op::Call(_) | Op::CallEntry) || instruction.cause.is_some())
+                && !overwritten.is_empty() =>
+            {
+                let is_of_call = matches!(
+                    op,
+                    Op::Call(_) | Op::CallEntry | Op::DeoptimizeIf(_, Reason::AfterCall)
+                );
+                if !options.planted(if is_of_call {
+                    Fault::DeadStoreAcrossCall
+                } else {
+                    Fault::DeadStoreAcrossCheck
+                }) {
+                    overwritten.clear();
+                }
+            }
             _ => {}
         }
         true

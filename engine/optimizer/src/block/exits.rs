@@ -48,6 +48,7 @@ pub struct ExitFrame {
 }
 
 /// An object that escape analysis has removed, and that the deoptimizer makes.
+#[derive(Clone)]
 pub struct ExitObject {
     pub id: u32,
     pub allocation: Allocation,
@@ -131,5 +132,18 @@ impl Exit {
             }
         }
         Exit { arguments, state }
+    }
+}
+
+impl ExitState {
+    /// Gives each register that refers to a virtual object a copy of its own. That is a mistake.
+    pub(super) fn unshare_objects(&mut self) {
+        let registers = self.frames.iter_mut().flat_map(|frame| &mut frame.registers);
+        for ((_, value), copy) in registers.zip((0..u32::MAX).rev()) {
+            let ExitValue::Object(id) = value else { continue };
+            let original = self.objects.iter().find(|object| object.id == *id).cloned();
+            self.objects.extend(original.map(|original| ExitObject { id: copy, ..original }));
+            *id = copy;
+        }
     }
 }

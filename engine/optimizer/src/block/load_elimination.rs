@@ -1,18 +1,20 @@
 //! Late load elimination: the loads that machine lowering has made, and made twice.
 
+use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Options;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::{Label, Program, Value};
 use crate::gate::{Gate, Rule};
-use crate::ir::{Op, Regions};
+use crate::ir::{Field, Helper, Op, Regions};
 
 const MAX_FACTS: usize = 24;
 
 /// A load operator, its address, and what it would give.
 type Facts = SmallVec<[(Op, Value, Value); 8]>;
 
-pub(crate) fn eliminate_late_loads(program: &mut Program, gate: &mut Gate) {
+pub(crate) fn eliminate_late_loads(program: &mut Program, gate: &mut Gate, options: &Options) {
     let predecessors = program.predecessors();
     let mut at_end = SecondaryMap::<Label, Option<Facts>>::new();
     let mut replacements = SecondaryMap::<Value, Option<Value>>::new();
@@ -42,6 +44,11 @@ pub(crate) fn eliminate_late_loads(program: &mut Program, gate: &mut Gate) {
             let row = instruction.op.row();
             let writes = match instruction.op {
                 Op::Store(.., region) => region,
+                Op::Call(Helper::GrowElements)
+                    if options.planted(Fault::LateLoadSurvivesGrowth) =>
+                {
+                    Field::LENGTH.region()
+                }
                 _ if row.allocates => row.writes.with(Regions::ENGINE),
                 _ => row.writes,
             };

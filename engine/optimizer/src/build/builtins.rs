@@ -42,9 +42,16 @@ impl Builder<'_> {
                 if guesses(Rule::InlineMath) =>
             {
                 let op = if builtin == Builtin::MathMin { Op::NumberMin } else { Op::NumberMax };
+                if rest.is_empty() && self.options.planted(Fault::MinOfOneSkipsConversion) {
+                    return Some(Ok(first));
+                }
                 let first = self.check(TypeTest::Number, first);
-                let count =
-                    if self.options.planted(Fault::BuiltinDropsArguments) { 1 } else { rest.len() };
+                let count = if rest.len() > 1 && self.options.planted(Fault::BuiltinDropsArguments)
+                {
+                    1
+                } else {
+                    rest.len()
+                };
                 rest.iter().take(count).fold(first, |best, &next| self.on_numbers(op, [best, next]))
             }
             (Builtin::ArrayIsArray, &[value, ..]) if guesses(Rule::InlineTypeTest) => {
@@ -196,8 +203,14 @@ impl Builder<'_> {
         let target = feedback.applied.map(|callee| CallTarget { callee, has_siblings: false });
         // Without `applied`, a chain such as `call.call(...)` comes to an end.
         let inner_feedback = CallFeedback { applied: None, ..feedback.clone() };
+        let callee = match feedback.applied {
+            Some(seen) if self.options.planted(Fault::AppliedFunctionIsUnguarded) => {
+                self.graph.cell(seen)
+            }
+            _ => outer.this,
+        };
         self.call(
-            outer.this,
+            callee,
             target.as_slice(),
             Invocation { this, arguments, ..outer },
             &inner_feedback,

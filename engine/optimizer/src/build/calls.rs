@@ -1,6 +1,7 @@
 //! Calls and `new`: from what is known or guessed of the callee to a direct call or an inlined body.
 
 use birdstrike_base::builtin::Builtin;
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{CallSlot, FunctionKind};
 
 use super::{Builder, Flow};
@@ -115,6 +116,9 @@ impl Builder<'_> {
             Invocation { frequency: invocation.frequency / cases.len() as f64, ..invocation };
         self.dispatch(&cases, Reason::WrongCallTarget, applies, |builder, &(target, function)| {
             match function {
+                Some(_) if builder.options.planted(Fault::SiblingClosureTakenAsSame) => {
+                    builder.call_constant(target, invocation, feedback)
+                }
                 Some(function) => builder.call_closure(callee, function, invocation),
                 None => builder.call_constant(target, invocation, feedback),
             }

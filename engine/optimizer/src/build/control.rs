@@ -1,5 +1,6 @@
 //! The walk over a function's instructions: jumps, loops and exception handlers.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{Loop, Offset};
 
 use super::{Builder, Flow, State, Unreachable};
@@ -78,7 +79,8 @@ impl Builder<'_> {
             && self.copied_instructions + size <= self.budget.total
             && self.graph.size() <= self.budget.nodes;
         // The first iteration checks and loads what no later one has to.
-        if is_worth_peeling && self.allows(Rule::PeelLoop) {
+        let is_peeled = is_worth_peeling && self.allows(Rule::PeelLoop);
+        if is_peeled {
             let before = self.copied_instructions;
             let Ok(()) = self.build_iteration(body) else { return };
             // What was inlined into the first iteration must be inlined into the others too.
@@ -97,7 +99,14 @@ impl Builder<'_> {
             .live_in(body.header)
             .iter()
             .filter(|&register| body.assigned.contains(register));
+        let is_settled = |register| {
+            is_peeled
+                && self.graph.as_constant(self.get(register)).is_some()
+                && self.options.planted(Fault::PeeledConstantStays)
+        };
+        let carried: Vec<_> = carried.filter(|&register| !is_settled(register)).collect();
         let phis: Vec<_> = carried
+            .into_iter()
             .map(|register| (register, self.emit(Op::Phi(Rep::Tagged), &[self.get(register)])))
             .collect();
         phis.iter().for_each(|&(register, phi)| self.set(register, phi));
@@ -167,6 +176,13 @@ impl Builder<'_> {
         let handler = frame.view.code.handler_at(frame.offset).expect("the frame catches");
         if !is_innermost {
             state.registers.clone_from(&frame.suspended_registers);
+        }
+        if let Some([first, ..]) = frame.arrivals.get(&handler.target).map(Vec::as_slice)
+            && self.options.planted(Fault::HandlerSeesStaleLocal)
+        {
+            let is_constant = |node| self.graph.as_constant(node).is_some();
+            let stale = state.registers.iter_mut().zip(&first.registers);
+            stale.filter(|(_, old)| is_constant(**old)).for_each(|(new, old)| *new = *old);
         }
         state.registers[handler.exception.index()] = exception;
         state.checkpoint = None;

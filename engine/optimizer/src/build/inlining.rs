@@ -62,7 +62,16 @@ impl Builder<'_> {
         self.count_step();
         self.bind_parameters(callee, invocation.this, new_target, invocation.arguments);
         if let Some(register) = code.arguments {
-            let object = self.create_inlined_arguments(callee, invocation.arguments);
+            let elements = match invocation.arguments.split_at_checked(code.parameter_count.into())
+            {
+                Some((named, [_, ..]))
+                    if self.options.planted(Fault::InlinedArgumentsLackExtras) =>
+                {
+                    named
+                }
+                _ => invocation.arguments,
+            };
+            let object = self.create_inlined_arguments(callee, elements);
             self.set(register, object);
             self.frame_mut().arguments =
                 Some((object, self.state.effect, invocation.arguments.to_vec()));

@@ -1,5 +1,6 @@
 //! One instruction: its operands in, its result out.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{Instruction, Native, Offset, Predicate, Register, RuntimeFunction};
 
 use super::{Builder, Flow, Unreachable};
@@ -56,7 +57,18 @@ impl Builder<'_> {
             }
             Instruction::Binary { op, lhs, rhs, slot, .. } => {
                 let right = self.operand(rhs);
-                self.binary(op, self.get(lhs), right, slot)?
+                let left = match self.instruction_before(2) {
+                    Some(Instruction::Move { dst, src })
+                        if dst == lhs
+                            && self.instruction_before(1).and_then(|it| it.written())
+                                == Some(src)
+                            && self.options.planted(Fault::OperandIsReadLate) =>
+                    {
+                        src
+                    }
+                    _ => lhs,
+                };
+                self.binary(op, self.get(left), right, slot)?
             }
             Instruction::Unary { op, src, slot, .. } => self.unary(op, self.get(src), slot)?,
             Instruction::Compare { op, lhs, rhs, slot, .. } => {
@@ -135,6 +147,11 @@ impl Builder<'_> {
         Ok(())
     }
 
+    fn instruction_before(&self, distance: usize) -> Option<Instruction> {
+        let frame = self.frame();
+        Some(frame.view.code.instructions[frame.offset.index().checked_sub(distance)?])
+    }
+
     fn context_at(&mut self, register: Register, depth: u16) -> NodeId {
         (0..depth).fold(self.get(register), |context, _| self.load(context, Field::CONTEXT_PARENT))
     }
@@ -157,6 +174,10 @@ impl Builder<'_> {
     fn throw_if_hole(&mut self, register: Register) -> Flow<()> {
         let value = self.get(register);
         let initialized = if self.may_guess(()) && self.allows(Rule::SpeculateInitialized) {
+            let is_captured = matches!(self.graph.op(value), Op::LoadField(_));
+            if is_captured && self.options.planted(Fault::CapturedBindingIsInitialized) {
+                return Ok(());
+            }
             self.check(TypeTest::NotHole, value)
         } else {
             let is_hole = self.emit(Op::Is(TypeTest::Hole), &[value]);

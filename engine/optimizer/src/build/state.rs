@@ -211,7 +211,10 @@ impl Builder<'_> {
 
     /// The value at the merge that is the current control.
     fn phi(&mut self, values: &[NodeId]) -> NodeId {
-        if values.iter().all(|&value| value == values[0]) {
+        if values.iter().all(|&value| value == values[0])
+            || (values.first() == values.last()
+                && self.options.planted(Fault::MergeSkipsMiddleBranch))
+        {
             values[0]
         } else {
             self.emit(Op::Phi(Rep::Tagged), values)

@@ -1,6 +1,7 @@
 //! Facts that nothing can undo: a value has passed a check, a condition has held, an immutable
 //! field has a value. Each is known wherever its block dominates.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::layout::Class;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -38,12 +39,13 @@ impl<'a> KnownChecks<'a> {
         let graph = &mut compilation.graph;
         let op = graph.op(node);
         if let Op::IfTrue | Op::IfFalse = op {
-            return self.decide(
-                graph,
-                self.cfg.block_at(node),
-                graph.value(graph.control(node), 0),
-                op == Op::IfTrue,
-            );
+            let (branch, condition) = (graph.control(node), graph.value(graph.control(node), 0));
+            let outlives = op == Op::IfTrue
+                && matches!(graph.op(condition), Op::NumberCompare(_))
+                && compilation.options.planted(Fault::BranchFactOutlivesBranch);
+            let scope =
+                if outlives { self.cfg.block_of(graph, branch) } else { self.cfg.block_at(node) };
+            return self.decide(graph, scope, condition, op == Op::IfTrue);
         }
         if graph.effects(node).len() != 1 || matches!(op, Op::Replaced | Op::Terminate) {
             return;

@@ -59,10 +59,10 @@ impl KnownMemory {
         match (graph.op(node), location) {
             (Op::EffectPhi, _) if graph.op(graph.control(node)) == Op::Loop => {
                 let is_overlooked = |writer| {
-                    compilation.options.planted(Fault::LoopIgnoresCalls)
-                        && graph.op(writer).row().writes == Regions::ALL
+                    graph.op(writer).row().writes == Regions::ALL
+                        && compilation.options.planted(Fault::LoopIgnoresCalls)
                 };
-                for writer in effects_in_loop(graph, node)
+                for writer in effects_in_loop(graph, node, compilation.options)
                     .into_iter()
                     .filter(|&writer| !is_overlooked(writer))
                 {
@@ -97,7 +97,7 @@ impl KnownMemory {
                     return compilation.graph.remove(node);
                 }
                 forget_overwritten(&compilation.graph, &mut facts, node, compilation.options);
-                if keeps_value {
+                if keeps_value || compilation.options.planted(Fault::TypedStoreIsForwarded) {
                     learn(&mut facts, location, value);
                 }
             }
@@ -194,6 +194,13 @@ fn forget_overwritten(graph: &Graph, facts: &mut Facts, writer: NodeId, options:
         Some(written) if options.planted(Fault::StoreMissesAlias) => {
             retain(facts, |fact| fact.0.cell != written.cell || !fact.0.may_overlap(graph, written))
         }
+        Some(written @ Location { place: Place::Element(stored, _), .. })
+            if stored.0.is_typed() && options.planted(Fault::TypedViewsNeverAlias) =>
+        {
+            let is_other_type =
+                |place| matches!(place, Place::Element(other, _) if other != stored);
+            retain(facts, |fact| is_other_type(fact.0.place) || !fact.0.may_overlap(graph, written))
+        }
         Some(written) => retain(facts, |fact| !fact.0.may_overlap(graph, written)),
         None => retain(facts, |fact| {
             !writes.interferes(fact.0.region())
@@ -203,14 +210,21 @@ fn forget_overwritten(graph: &Graph, facts: &mut Facts, writer: NodeId, options:
 }
 
 /// The effect chain of the loop that has this effect phi.
-fn effects_in_loop(graph: &Graph, phi: NodeId) -> Vec<NodeId> {
+fn effects_in_loop(graph: &Graph, phi: NodeId, options: &Options) -> Vec<NodeId> {
     let mut seen = EntitySet::new();
     seen.insert(phi);
     let (mut effects, mut pending) = (Vec::new(), vec![graph.effects(phi)[1]]);
     while let Some(effect) = pending.pop() {
         if seen.insert(effect) {
             effects.push(effect);
-            pending.extend(graph.effects(effect));
+            let is_header =
+                graph.op(effect) == Op::EffectPhi && graph.op(graph.control(effect)) == Op::Loop;
+            let skips_body = is_header && options.planted(Fault::LoopIgnoresInnerLoop);
+            pending.extend(graph.effects(effect).iter().take(if skips_body {
+                1
+            } else {
+                usize::MAX
+            }));
         }
     }
     effects

@@ -176,7 +176,10 @@ impl Replacement<'_> {
     fn close_loops(&mut self) {
         for (phi, variable, effect_phi) in std::mem::take(&mut self.open_phis) {
             let value = self.after(self.graph.effects(effect_phi)[1])[variable].unwrap_or(phi);
-            if value == phi {
+            if value == phi
+                || (matches!(self.graph.op(value), Op::Phi(_))
+                    && self.options.planted(Fault::VirtualFieldLacksLoopPhi))
+            {
                 self.graph.replace(phi, self.graph.value(phi, 0));
             } else {
                 self.graph.rewrite(phi, Op::Phi(Rep::Tagged), |inputs| inputs.values.push(value));
@@ -197,7 +200,11 @@ impl Replacement<'_> {
             let stored = object.fields.iter().filter_map(|(&offset, &(variable, memory))| {
                 Some(((offset, memory), variables[variable]?))
             });
-            let (fields, values): (Vec<_>, Vec<_>) = stored.unzip();
+            let is_forgotten = |offset| {
+                offset == header::SHAPE && self.options.planted(Fault::MaterializedShapeIsStale)
+            };
+            let (fields, values): (Vec<_>, Vec<_>) =
+                stored.filter(|((offset, _), _)| !is_forgotten(*offset)).unzip();
             let info = self.graph.objects.push(ObjectInfo {
                 id: value.as_u32(),
                 allocation: object.allocation,

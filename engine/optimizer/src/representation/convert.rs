@@ -5,6 +5,7 @@
 
 use birdstrike_base::faults::Fault;
 use birdstrike_base::number;
+use birdstrike_base::options::Options;
 use rustc_hash::FxHashMap;
 
 use crate::Compilation;
@@ -14,16 +15,16 @@ use crate::types::Type;
 struct Converter<'a> {
     graph: &'a mut Graph,
     converted: FxHashMap<(NodeId, Rep), NodeId>,
-    takes_all_as_signed: bool,
+    options: &'a Options,
 }
 
 pub(super) fn insert_conversions(compilation: &mut Compilation<'_>) {
     let order = compilation.graph.order();
-    let takes_all_as_signed = compilation.options.planted(Fault::UnsignedHeldAsSigned);
+
     let mut converter = Converter {
         graph: &mut compilation.graph,
         converted: FxHashMap::default(),
-        takes_all_as_signed,
+        options: compilation.options,
     };
     for &node in order.iter() {
         let row = converter.graph.op(node).row();
@@ -64,8 +65,8 @@ impl Converter<'_> {
         let (from, value_type) = (self.graph.op(value).row().output, self.graph.type_of(value));
         let is_int32 = value_type.is(Type::INT32);
         // A value is in 32 bits despite a -0 only where no user tells that from 0.
-        let is_signed =
-            value_type.without(Type::MINUS_ZERO).is(Type::INT32) || self.takes_all_as_signed;
+        let is_signed = value_type.without(Type::MINUS_ZERO).is(Type::INT32)
+            || (from == Rep::Word32 && self.options.planted(Fault::UnsignedHeldAsSigned));
         let (op, input) = match (from, to) {
             (Rep::Word32, Rep::Float64) => (
                 Op::Convert(if is_signed {

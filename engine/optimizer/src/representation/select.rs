@@ -70,6 +70,9 @@ impl Selector {
         let int = |op| Op::Int(op, Width::Word32);
         let selected = match op {
             Op::Refine(_) | Op::KeepType => return (Op::Replaced, truncation),
+            Op::FrameState(_) if compilation.options.planted(Fault::DeoptIgnoresZeroSign) => {
+                return (op, Truncation::IgnoresZeroSign);
+            }
             Op::Bound(_) => return (Op::Replaced, Truncation::Exact),
             Op::Phi(_) if own_type.is(Type::BOOLEAN) => Op::Phi(Rep::Bit),
             Op::Phi(_) if own_type.is(Type::NUMBER) => {
@@ -104,9 +107,9 @@ impl Selector {
                     _ => (IntOp::Multiply, FloatOp::Multiply),
                 };
                 // Wrapping matches doubles only while they do not round.
-                let is_exact = inputs.is(EXACT_IN_DOUBLES)
-                    && (own_type.is(EXACT_IN_DOUBLES)
-                        || compilation.options.planted(Fault::TruncatedMultiplyWraps));
+                let is_exact = (inputs.is(EXACT_IN_DOUBLES) && own_type.is(EXACT_IN_DOUBLES))
+                    || (truncation == Truncation::Word32
+                        && is_wrongly_exact(compilation, op, inputs));
                 let narrow = is_exact && self.fits_word32(compilation, node, truncation);
                 return (
                     if narrow { int(int_op) } else { Op::Float(float_op) },
@@ -151,8 +154,10 @@ impl Selector {
                 } else {
                     (IntOp::Max, FloatOp::Max)
                 };
-                let narrow =
-                    inputs.is(Type::INT32) && self.allows(compilation, Rule::SelectInt32, node);
+                let fits = inputs.is(Type::INT32)
+                    || (inputs.is(SIGNED)
+                        && compilation.options.planted(Fault::MinMaxIgnoresZeroSign));
+                let narrow = fits && self.allows(compilation, Rule::SelectInt32, node);
                 return (
                     if narrow { int(int_op) } else { Op::Float(float_op) },
                     zero_sign_as_result,
@@ -169,6 +174,11 @@ impl Selector {
                     && self.allows(compilation, Rule::SelectInt32, node);
                 let compare = match condition {
                     _ if !narrow => Op::FloatCompare(condition),
+                    _ if !inputs.is(SIGNED)
+                        && compilation.options.planted(Fault::UnsignedComparedAsSigned) =>
+                    {
+                        Op::IntCompare(condition, Width::Word32)
+                    }
                     Condition::Less if !inputs.is(SIGNED) => {
                         Op::IntCompare(Condition::UnsignedLess, Width::Word32)
                     }
@@ -183,6 +193,19 @@ impl Selector {
         };
         (selected, Truncation::Exact)
     }
+}
+
+/// The planted ways to take arithmetic for exact when it is not.
+fn is_wrongly_exact(compilation: &Compilation<'_>, op: BinaryOp, inputs: Type) -> bool {
+    let fault = match op {
+        BinaryOp::Multiply if inputs.is(EXACT_IN_DOUBLES) => Fault::TruncatedMultiplyWraps,
+        BinaryOp::Add if inputs.is(SIGNED.union(Type::NAN)) => Fault::NanIsTruncatedEarly,
+        BinaryOp::Add if inputs.is(Type::range(-1e15, 1e15, true).union(Type::MINUS_ZERO)) => {
+            Fault::TruncationCrossesAddition
+        }
+        _ => return false,
+    };
+    compilation.options.planted(fault)
 }
 
 fn select_math(function: MathFunction) -> Op {

@@ -4,7 +4,7 @@ use birdstrike_base::faults::Fault;
 
 use crate::Compilation;
 use crate::gate::Rule;
-use crate::ir::{Condition, Constant, Graph, NodeId, Op, Regions, Relation, TypeTest};
+use crate::ir::{Condition, Constant, NodeId, Op, Regions, Relation, TypeTest};
 use crate::types::Type;
 
 pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
@@ -25,7 +25,7 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
             compilation.graph.replace(node, first);
             Some(())
         }
-        Op::CheckBounds if is_in_bounds(graph, graph.operands(node)) => {
+        Op::CheckBounds if is_in_bounds(compilation, graph.operands(node)) => {
             compilation.replace_by_input(Rule::RemoveBoundsCheck, node, 0)
         }
         Op::OddballToNumber if first_type.is(Type::NUMBER) => {
@@ -88,14 +88,18 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
     }
 }
 
-fn is_in_bounds(graph: &Graph, [index, length]: [NodeId; 2]) -> bool {
+fn is_in_bounds(compilation: &Compilation<'_>, [index, length]: [NodeId; 2]) -> bool {
+    let graph = &compilation.graph;
     let (index_type, length_type) = (graph.type_of(index), graph.type_of(length));
     let mut refinements = std::iter::successors(Some(index), |&value| {
         graph.op(value).is_refinement().then(|| graph.value(value, 0))
     });
     let is_below_length = |value| {
-        matches!(graph.op(value), Op::Bound(Relation::Below) | Op::CheckBounds)
+        let op = graph.op(value);
+        matches!(op, Op::Bound(Relation::Below | Relation::AtMost) | Op::CheckBounds)
             && graph.unrefined(graph.value(value, 1)) == graph.unrefined(length)
+            && (op != Op::Bound(Relation::AtMost)
+                || compilation.options.planted(Fault::BoundsCheckIgnoresLastIteration))
     };
     index_type.is(Type::integers(0.0, i32::MAX.into()))
         && (index_type.max() < length_type.min() || refinements.any(is_below_length))

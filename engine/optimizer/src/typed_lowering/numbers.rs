@@ -7,7 +7,7 @@ use birdstrike_bytecode::BinaryOp;
 
 use crate::Compilation;
 use crate::gate::Rule;
-use crate::ir::{NodeId, Op};
+use crate::ir::{Constant, NodeId, Op};
 use crate::types::Type;
 
 pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
@@ -20,6 +20,16 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
                 (_, Some(constant)) => with_constant(compilation, node, op, 0, constant),
                 (Some(constant), _) if is_commutative => {
                     with_constant(compilation, node, op, 1, constant)
+                }
+                _ if op == BinaryOp::Subtract
+                    && graph.unrefined(left) == graph.unrefined(right)
+                    && compilation.options.planted(Fault::SelfDifferenceIsZero) =>
+                {
+                    compilation.replace_by_constant(
+                        Rule::RemoveIdentity,
+                        node,
+                        Constant::number(0.0),
+                    )
                 }
                 _ => None,
             }

@@ -75,6 +75,12 @@ impl Typer {
         let op = graph.op(node);
         match op {
             Op::Constant(constant) => Type::of_constant(constant),
+            Op::Phi(_)
+                if is_incremented_last(graph, node)
+                    && self.options.planted(Fault::TyperCounterNeverFalls) =>
+            {
+                input(0).union(input(1).intersect(Type::range(input(0).min(), f64::INFINITY, true)))
+            }
             Op::Phi(_) => (0..graph.values(node).len()).map(input).fold(Type::NONE, Type::union),
             Op::Parameter(Parameter::Callee) | Op::JsCreateClosure => Type::FUNCTION,
             Op::Parameter(Parameter::This | Parameter::Argument(_)) => Type::VALUE,
@@ -137,6 +143,12 @@ impl Typer {
             {
                 numbers::math(MathFunction::Abs, number(0)).intersect(Type::INT32)
             }
+            Op::NumberMath(MathFunction::Ceil)
+                if !input(0).maybe(Type::MINUS_ZERO)
+                    && self.options.planted(Fault::TyperCeilOmitsMinusZero) =>
+            {
+                numbers::math(MathFunction::Ceil, number(0)).without(Type::MINUS_ZERO)
+            }
             Op::NumberMath(function) => numbers::math(function, number(0)),
             Op::NumberPowHalf => {
                 numbers::binary(BinaryOp::Exponentiate, number(0), Type::number(0.5))
@@ -197,6 +209,27 @@ impl Typer {
             BinaryOp::BitAnd if right.max() < 0.0 && planted(Fault::TyperNegativeMaskIsSmall) => {
                 result.intersect(Type::range(right.min(), -right.min(), false))
             }
+            BinaryOp::BitOr
+                if left.union(right).is(Type::integers(0.0, i32::MAX.into()))
+                    && !result.is_none()
+                    && planted(Fault::TyperOrFromEndPoints) =>
+            {
+                result.intersect(Type::integers(0.0, op.on_numbers(left.max(), right.max())))
+            }
+            BinaryOp::Add
+                if !left.union(right).maybe(Type::NAN)
+                    && result.maybe(Type::NAN)
+                    && planted(Fault::TyperSumOmitsNan) =>
+            {
+                result.without(Type::NAN)
+            }
+            BinaryOp::ShiftLeft
+                if result.as_number().is_some()
+                    && right.min() >= 32.0
+                    && planted(Fault::TyperFoldsShiftUnmasked) =>
+            {
+                Type::ZERO
+            }
             _ => result,
         }
     }
@@ -227,6 +260,17 @@ impl Typer {
         };
         sum.union_if(Type::STRING, !either.is(Type::NUMBER_OR_ODDBALL))
     }
+}
+
+/// Whether the phi is a loop's, and gets a checked sum with a positive constant at the back edge.
+fn is_incremented_last(graph: &Graph, phi: NodeId) -> bool {
+    let (Op::Loop, &[_, next]) = (graph.op(graph.control(phi)), graph.values(phi)) else {
+        return false;
+    };
+    let sum = graph.unrefined(next);
+    sum != next
+        && graph.op(sum) == Op::Number(BinaryOp::Add)
+        && graph.as_number(graph.value(sum, 1)).is_some_and(|step| step > 0.0)
 }
 
 const FALSY: Type = Type::ZERO

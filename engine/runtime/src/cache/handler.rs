@@ -1,5 +1,6 @@
 //! What a named access does for one shape: working it out, and doing it.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::layout::storage::{GETTER, SETTER};
 use birdstrike_base::layout::{Class, ShapeId, Slot};
 
@@ -182,7 +183,9 @@ impl Vm {
                 }
                 attributes
                     if access == Access::Store
-                        && !(attributes.has(Attributes::WRITABLE) && is_free) =>
+                        && !(is_free
+                            && (attributes.has(Attributes::WRITABLE)
+                                || self.options.planted(Fault::StoreCacheIgnoresReadOnly))) =>
                 {
                     None
                 }
@@ -202,6 +205,9 @@ impl Vm {
             }
             handler => handler,
         };
+        let is_absent = handler == Handler::Constant(Value::UNDEFINED);
+        let watched = watched
+            .filter(|_| !(is_absent && self.options.planted(Fault::CachedAbsenceIsPermanent)));
         Some(CacheEntry { shape, handler, watch: watched.map(|watched| self.chain_watch(watched)) })
     }
 

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use birdstrike_base::events::signal;
+use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::MAX_POLYMORPHISM;
 use birdstrike_base::layout::{ShapeId, Slot};
 
@@ -111,6 +112,14 @@ impl PropertyCache {
     #[inline(never)]
     fn load_slowly(&self, vm: &mut Vm, receiver: Value) -> JsResult<Value> {
         match self.handler(vm, Access::Load, receiver) {
+            Some(handler @ (Handler::OwnAccessor(_) | Handler::InheritedAccessor(_)))
+                if vm.options.planted(Fault::CacheIsFilledAfterGetter) =>
+            {
+                let (value, first) = (handler.load(vm, receiver), self.first.get());
+                let shape = receiver.receiver_shape().filter(|_| first.handler == handler);
+                self.first.set(CacheEntry { shape: shape.unwrap_or(first.shape), ..first });
+                value
+            }
             Some(handler) => handler.load(vm, receiver),
             None => vm.get(receiver, self.key),
         }

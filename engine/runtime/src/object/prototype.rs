@@ -1,5 +1,6 @@
 //! Prototypes, and the other objects whose properties optimized code may take as constant.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::layout::{Class, ShapeId, flags};
 
 use crate::heap::Gc;
@@ -73,7 +74,9 @@ impl Vm {
             shape = prototype.shape();
             let leader;
             (leader, is_new) = self.own_watch(shape);
-            follower.follow(leader);
+            if !self.options.planted(Fault::CacheGuardsOnlyFirstPrototype) {
+                follower.follow(leader);
+            }
             follower = leader;
         }
         watch

@@ -43,7 +43,7 @@ impl<'a> Experiments<'a> {
 
     /// Like [`Self::failing`], but not misled when a change of flags only moves the forced deopts.
     pub fn failing_somehow(&mut self, flags: &Configuration) -> Outcome<Option<Run>> {
-        let others = if flags.deopt_every_n_times.is_some() { 3 } else { 0 };
+        let others = if flags.forces_deopts() && flags.deopt_at.is_none() { 3 } else { 0 };
         options::first(options::with_other_deopts(flags, others), |flags| self.failing(flags))
     }
 

@@ -1,12 +1,13 @@
 //! The experiments that name a phase, from the most telling to the least.
 
+use std::num::NonZeroU32;
+
 use birdstrike_engine::{Rewrite, Tier};
 
 use super::Confidence::{Certain, Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
-use super::rules::{Narrowing, follows_the_typer, with_only};
-use super::{Blame, Witness};
-use crate::engines::Recording;
+use super::rules::{Narrowing, with_only};
+use super::{Blame, FRAME_COMPARISON, Witness};
 use crate::triage::options;
 use crate::{Configuration, Run};
 
@@ -25,9 +26,8 @@ pub(super) fn inquire(
         return Ok((blame, Vec::new()));
     }
     let needs_cranelift = !flags.no_cranelift_optimizer;
-    let checks = by_self_checks(lab, &flags)?;
-    if let Checks::Convict(blame) = checks {
-        return Ok((*blame, vec![flags]));
+    if let Some(blame) = by_self_checks(lab, &flags)? {
+        return Ok((blame, vec![flags]));
     }
     if needs_cranelift {
         lab.note("it passes with --no-cranelift-optimizer");
@@ -40,9 +40,19 @@ pub(super) fn inquire(
     }
     let blame = match suspect {
         Some(rule) => by_rule(lab, &flags, rule)?,
-        None => by_path(lab, &narrowing, matches!(checks, Checks::TypeOrValue))?,
+        None => by_path(lab, &narrowing)?,
     };
     Ok((blame, vec![flags, flags_of(&narrowing.run).clone()]))
+}
+
+/// Caches serve every tier, the reference included, so they are ruled out first.
+pub(super) fn inline_caches(lab: &mut Experiments) -> Outcome<Option<Blame>> {
+    if lab.failing(&Witness::DiffersWithoutCaches.flags(&Configuration::interpreter()))?.is_none() {
+        return Ok(None);
+    }
+    lab.note("the interpreter gives another result with --no-use-ic");
+    let witness = Some(Witness::DiffersWithoutCaches);
+    Ok(Some(Blame { witness, ..Blame::new("inline-caches", Certain) }))
 }
 
 /// The failing run with the fewest flags, the quickest compiler, and with one forced deopt if that is enough.
@@ -63,9 +73,11 @@ fn plainest(lab: &mut Experiments, failed: &Run) -> Outcome<Run> {
 
 fn below_the_optimizer(lab: &mut Experiments, flags: &Configuration) -> Outcome<Option<Blame>> {
     let up_to = |max_tier| Configuration { max_tier, ..flags.clone() };
-    if flags.stress_gc.is_some() && lab.failing(&up_to(Tier::Interpreter))?.is_some() {
-        lab.note("the interpreter alone fails when collections are forced");
-        return Ok(Some(Blame::new("heap", Likely).or(&["interpreter", "builtins"])));
+    let stresses_runtime = flags.stress_gc.is_some() || flags.stress_shapes.is_some();
+    if stresses_runtime && lab.failing(&up_to(Tier::Interpreter))?.is_some() {
+        lab.note(format!("the interpreter alone fails under {}", up_to(Tier::Interpreter)));
+        let phase = if flags.stress_gc.is_some() { "heap" } else { "inline-caches" };
+        return Ok(Some(Blame::new(phase, Likely).or(&["interpreter", "builtins"])));
     }
     if flags.max_tier < Tier::Optimizing || lab.failing(&up_to(Tier::Baseline))?.is_some() {
         lab.note("it fails with --max-tier baseline, where the optimizer never runs");
@@ -74,46 +86,30 @@ fn below_the_optimizer(lab: &mut Experiments, flags: &Configuration) -> Outcome<
     Ok(None)
 }
 
-enum Checks {
-    Pass,
-    Convict(Box<Blame>),
-    /// A value is outside its type, and either may be the wrong one.
-    TypeOrValue,
-}
-
-fn by_self_checks(lab: &mut Experiments, flags: &Configuration) -> Outcome<Checks> {
-    let unchecked = Configuration { turbo_verify: false, assert_types: false, ..flags.clone() };
-    // Any wrong value makes a frame wrong, so the frame check names no phase.
-    let asserting = |flags: &Configuration| Configuration {
-        assert_types: true,
-        verify_frames: false,
-        ..flags.clone()
-    };
-    let verified = Configuration { turbo_verify: true, verify_frames: false, ..unchecked.clone() };
+fn by_self_checks(lab: &mut Experiments, flags: &Configuration) -> Outcome<Option<Blame>> {
+    let (turbo_verify, assert_types, verify_frames) = (false, false, false);
+    let unchecked = Configuration { turbo_verify, assert_types, verify_frames, ..flags.clone() };
+    let verified = Configuration { turbo_verify: true, ..unchecked.clone() };
     if let Some((phase, message)) = lab.self_check(&verified)? {
         lab.note(format!("--turbo-verify fails after {phase}: {message}"));
-        return Ok(Checks::Convict(Blame::new(&phase, Certain).into()));
+        return Ok(Some(Blame::new(&phase, Certain)));
     }
-
+    // Any wrong value makes a frame wrong, so only the frame check's direct tests name a phase.
+    let frames = lab.self_check(&Witness::FailsFrameCheck.flags(&unchecked))?;
+    if let Some((phase, message)) = frames.filter(|(phase, _)| phase != FRAME_COMPARISON) {
+        lab.note(format!("--verify-frames fails: {message}"));
+        let witness = Some(Witness::FailsFrameCheck);
+        return Ok(Some(Blame { witness, ..Blame::new(&phase, Certain) }));
+    }
     // A rewrite that relies on a wrong type can force the value into it, and one that gets a value
-    // wrong breaks a right type. So types are tested with those rewrites off, and count as wrong
-    // if the result is then right.
-    let untrusting = with_only(&unchecked, |rule| !follows_the_typer(rule));
-    let Some((_, message)) = lab.self_check(&asserting(&untrusting))? else {
-        lab.note("--turbo-verify and --assert-types find nothing");
-        return Ok(Checks::Pass);
-    };
-    lab.note(format!("--assert-types fails with the rewrites after the typer off: {message}"));
-    let generic = with_only(&unchecked, |_| false);
-    if lab.failing(&untrusting)?.is_none() {
-        lab.note("the result is then right, so the type is at fault and not the value");
-    } else if lab.self_check(&asserting(&generic))?.is_some() && lab.failing(&generic)?.is_none() {
-        lab.note("it also fails with every rewrite off, where the result is right");
-    } else {
-        return Ok(Checks::TypeOrValue);
+    // wrong breaks a right type. With those rewrites off, numbers are computed as the language says.
+    if let Some((_, message)) = lab.self_check(&Witness::FailsTypeAssertion.flags(&unchecked))? {
+        lab.note(format!("--assert-types fails with the rewrites after the typer off: {message}"));
+        let witness = Some(Witness::FailsTypeAssertion);
+        return Ok(Some(Blame { witness, ..Blame::new("typer", Likely).or(&["graph-building"]) }));
     }
-    let witness = Some(Witness::FailsTypeAssertion);
-    Ok(Checks::Convict(Blame { witness, ..Blame::new("typer", Likely) }.into()))
+    lab.note("--turbo-verify and --assert-types find nothing");
+    Ok(None)
 }
 
 fn by_rule(lab: &mut Experiments, flags: &Configuration, rule: Rewrite) -> Outcome<Blame> {
@@ -127,8 +123,7 @@ fn by_rule(lab: &mut Experiments, flags: &Configuration, rule: Rewrite) -> Outco
     let served_by: &[&str] = match rule.phase {
         "graph-building" | "escape-analysis" => &["deoptimizer"],
         // `--assert-types` does not see the types of nodes that are made after the typer's phase.
-        "typed-lowering" => &["typer"],
-        "simplified-lowering" => &["typer", "machine-lowering", "deoptimizer"],
+        "typed-lowering" | "simplified-lowering" => &["typer"],
         _ => &[],
     };
     let blame = Blame::new(rule.phase, if cures { Likely } else { Guess }).or(served_by);
@@ -136,57 +131,33 @@ fn by_rule(lab: &mut Experiments, flags: &Configuration, rule: Rewrite) -> Outco
 }
 
 /// For a failure that needs no rule but those that open a path: the likeliest phase on that path.
-fn by_path(lab: &mut Experiments, narrowing: &Narrowing, breaks_type: bool) -> Outcome<Blame> {
+fn by_path(lab: &mut Experiments, narrowing: &Narrowing) -> Outcome<Blame> {
     let Narrowing { rules, run, .. } = narrowing;
-    let (flags, activity) = (flags_of(run), &run.observation.activity);
-    let needs = |names: &[&str]| rules.iter().any(|rule| names.contains(&rule.name));
-    let is_numeric = needs(&["speculate-int32", "speculate-number", "lower-arithmetic"]);
-    let inlines = rules.iter().any(|rule| rule.phase == "inlining");
-    // Among many deopts, none need have to do with the failure.
-    let needs_deopt = flags.forces_deopts()
-        || needs(&["cut-unreached-code"])
-        || activity.eager_deopts + activity.lazy_deopts == 1;
-    if needs_deopt {
-        lab.note("the failing run leaves optimized code through a deopt");
+    let flags = flags_of(run);
+    if resumes_badly(lab, flags)? {
+        return Ok(Blame::new("deoptimizer", Likely).or(&["graph-building"]));
     }
-    let frame = lab.self_check(&Configuration { verify_frames: true, ..flags.clone() })?;
-    lab.note(match &frame {
-        Some((_, message)) => format!("--verify-frames fails: {message}"),
-        None => "--verify-frames finds nothing".to_owned(),
-    });
-    let rebuilds_badly = frame.is_some() && (needs_deopt || flags.verify_frames);
-    let reads_memory = needs(&["speculate-elements", "speculate-shape"]);
-
-    let (phase, others): (_, &[&str]) = if flags.stress_gc.is_some() {
-        ("machine-lowering", &["heap", "cranelift"])
-    } else if breaks_type && !is_numeric {
-        ("typer", &["graph-building", "inlining"])
-    } else if breaks_type {
-        ("simplified-lowering", &["typer", "machine-lowering"])
-    } else if is_numeric && rebuilds_badly && !reads_memory && !inlines {
-        ("deoptimizer", &["graph-building", "simplified-lowering"])
-    } else if inlines {
-        ("inlining", &["machine-lowering", "deoptimizer"])
-    } else if reads_memory {
-        ("graph-building", &["machine-lowering", "simplified-lowering"])
-    } else if is_numeric {
-        ("simplified-lowering", &["graph-building", "typed-lowering", "machine-lowering"])
-    } else if let Some(rule) = rules.last() {
-        (rule.phase, &["graph-building", "machine-lowering", "deoptimizer"])
-    } else if !needs_deopt && enters_loops(lab, flags)? {
-        ("osr", &["graph-building", "generic-lowering"])
-    } else {
-        ("graph-building", &["deoptimizer", "generic-lowering", "machine-lowering"])
+    let copies = rules.iter().rfind(|rule| ["inlining", "loop-peeling"].contains(&rule.phase));
+    let (phase, others): (_, &[&str]) = match copies {
+        _ if flags.stress_gc.is_some() => ("machine-lowering", &["heap", "cranelift"]),
+        Some(rule) => (rule.phase, &["graph-building", "machine-lowering", "deoptimizer"]),
+        None if rules.is_empty() => ("graph-building", &["generic-lowering", "machine-lowering"]),
+        None => ("graph-building", &["machine-lowering", "simplified-lowering"]),
     };
-    let witness = rules.last().map(|rule| Witness::PassesWithout(rule.name.to_owned()));
+    let witness = copies.or(rules.last()).map(|rule| Witness::PassesWithout(rule.name.to_owned()));
     Ok(Blame { witness, ..Blame::new(phase, Guess).or(others) })
 }
 
-fn enters_loops(lab: &mut Experiments, flags: &Configuration) -> Outcome<bool> {
-    let compilations = lab.record(flags, Recording::Rewrites)?.observation.compilations;
-    let enters = compilations.iter().any(|compilation| compilation.enters_a_loop);
-    if enters {
-        lab.note("optimized code takes over a running loop");
+/// Whether code with no rewrite at all is right until it deoptimizes, and hands over right frames.
+fn resumes_badly(lab: &mut Experiments, flags: &Configuration) -> Outcome<bool> {
+    let (deopt_every_n_times, deopt_at, deopt_sweep) = (None, None, None);
+    let generic = with_only(flags, |_| false);
+    let generic = Configuration { deopt_every_n_times, deopt_at, deopt_sweep, ..generic };
+    let forced = Configuration { deopt_every_n_times: NonZeroU32::new(1), ..generic.clone() };
+    let resumes_badly = lab.failing(&Configuration { verify_frames: true, ..generic })?.is_none()
+        && lab.failing_somehow(&forced)?.is_some();
+    if resumes_badly {
+        lab.note("with every rewrite off, --verify-frames finds nothing, yet forced deopts fail");
     }
-    Ok(enters)
+    Ok(resumes_badly)
 }

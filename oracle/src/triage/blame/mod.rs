@@ -20,6 +20,9 @@ use crate::verdict::fault_of_subject;
 use crate::{Configuration, Ending, EngineKind, Run, Verdict, Worker, WorkerError};
 use experiments::Experiments;
 
+/// The phase that `--verify-frames` names when it only knows that a frame is wrong.
+const FRAME_COMPARISON: &str = "frame-check";
+
 /// Where a failure comes from, and why we think so.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Blame {
@@ -77,6 +80,8 @@ pub struct WrongRewrite {
 pub(super) enum Witness {
     PassesWithout(String),
     FailsTypeAssertion,
+    FailsFrameCheck,
+    DiffersWithoutCaches,
 }
 
 impl Witness {
@@ -88,6 +93,10 @@ impl Witness {
                 flags = rules::with_only(&flags, |rule| !rules::follows_the_typer(rule));
                 (flags.assert_types, flags.verify_frames) = (true, false);
             }
+            Witness::FailsFrameCheck => (flags.assert_types, flags.verify_frames) = (false, true),
+            Witness::DiffersWithoutCaches => {
+                flags = Configuration { no_use_ic: true, ..Configuration::interpreter() }
+            }
         }
         flags
     }
@@ -96,6 +105,12 @@ impl Witness {
         match self {
             Witness::PassesWithout(_) => fault_of_subject(&[reference.clone(), run], 1).is_none(),
             Witness::FailsTypeAssertion => matches!(run.ending(), Ending::SelfCheck { .. }),
+            Witness::FailsFrameCheck => {
+                matches!(run.ending(), Ending::SelfCheck { phase, .. } if phase != FRAME_COMPARISON)
+            }
+            Witness::DiffersWithoutCaches => {
+                fault_of_subject(&[reference.clone(), run], 1).is_some()
+            }
         }
     }
 }
@@ -130,13 +145,16 @@ impl Blame {
         if !is_ours || judgement.verdict == Verdict::OracleFault {
             return Ok(None);
         }
+        let mut experiments = Experiments::new(worker, failure, source);
+        if let Some(blame) = inquiry::inline_caches(&mut experiments)? {
+            return Ok(Some(Blame { evidence: experiments.evidence, ..blame }));
+        }
         let Some((failed, _)) = failure.failed_tier() else {
             let evidence = vec![format!("it fails before any JIT tier runs: {}", judgement.reason)];
-            let alternatives = ["bytecode", "inline-caches", "builtins"];
+            let alternatives = ["bytecode", "builtins"];
             let blame = Blame::new("interpreter", Confidence::Guess).or(&alternatives);
             return Ok(Some(Blame { evidence, ..blame }));
         };
-        let mut experiments = Experiments::new(worker, failure, source);
         let (mut blame, suspects) = inquiry::inquire(&mut experiments, failed, bisects)?;
         if bisects {
             blame.rewrite = bisection::find_rewrite(&mut experiments, &suspects, &blame)?;

@@ -102,6 +102,13 @@ impl Lowering<'_> {
                     _ => IntOp::Multiply,
                 };
                 let cause = self.cause(node, Reason::Overflow);
+                if op == IntOp::Add && self.options.planted(Fault::OverflowExitHoldsSum) {
+                    let (sum, (exit, _)) =
+                        (self.asm.int(op, left, right), self.new_exit(node, None));
+                    let arguments = self.asm.program.exits[exit].arguments.iter_mut();
+                    arguments.filter(|argument| **argument == left).for_each(|it| *it = sum);
+                    self.asm.program.causes[cause].exit = exit;
+                }
                 (
                     self.asm
                         .instruction(Op::IntWithoutOverflow(op), &[left, right], Some(cause))
@@ -139,7 +146,9 @@ impl Lowering<'_> {
             let (is_smallest, is_minus_one) =
                 (self.asm.equal(left, i64::from(i32::MIN)), self.asm.equal(right, -1i64));
             let overflows = self.asm.int(IntOp::And, is_smallest, is_minus_one);
-            self.fail_if(node, overflows, true, Reason::Overflow);
+            if !self.options.planted(Fault::DivisionSkipsOverflowCheck) {
+                self.fail_if(node, overflows, true, Reason::Overflow);
+            }
         }
         if !is_divide {
             return (self.asm.int(IntOp::Remainder, left, right), Some(left));

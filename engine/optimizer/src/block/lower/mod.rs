@@ -8,6 +8,7 @@ mod in_doubles;
 mod numbers;
 mod tagging;
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::options::Options;
 use birdstrike_base::tags;
 use cranelift_entity::SecondaryMap;
@@ -186,12 +187,16 @@ impl Lowering<'_> {
         let mut has_unboxed = false;
         graph.for_each_state_value(node, |value| has_unboxed |= graph.op(value).is_boxing());
         let boxes_here = has_unboxed && !self.allows(Rule::HandOverUnboxed, node);
-        let exit = Exit::new(graph, node, result, |value| {
+        let mut exit = Exit::new(graph, node, result, |value| {
             let unboxed = value_of(graph, &self.values, &mut self.asm, graph.unboxed(value));
             let boxed = (boxes_here && graph.op(value).is_boxing())
                 .then(|| tagging::lower(&mut self.asm, graph.op(value), &[unboxed]));
             boxed.flatten().map_or((unboxed, false), |boxed| (boxed, true))
         });
+        if !exit.state.objects.is_empty() && self.options.planted(Fault::ObjectIsMaterializedTwice)
+        {
+            exit.state.unshare_objects();
+        }
         (self.asm.program.exits.push(exit), !boxes_here)
     }
 

@@ -62,7 +62,8 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value], options: &Opt
         }
         Op::NumberSameValue => {
             let [left, right] = [value, inputs[1]].map(|operand| {
-                let purified = asm.purify(operand);
+                let keeps_bits = options.planted(Fault::SameValueComparesNanBits);
+                let purified = if keeps_bits { operand } else { asm.purify(operand) };
                 asm.convert(Conversion::Float64ToBits, purified)
             });
             asm.equal(left, right)
