@@ -39,6 +39,10 @@ pub struct Subject {
     pub parameters: Vec<Ty>,
     pub cost: usize,
     pub assumptions: Vec<Assumption>,
+    /// Whether a call may reach `tick`, and so run churn under its own frame.
+    pub ticks: bool,
+    /// Whether its first call is long enough for on-stack replacement.
+    pub has_hot_loop: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,6 +79,8 @@ pub struct Builder<'a> {
     pub subjects: Vec<Subject>,
     /// What the code written since the last subject gave the optimizer reason to assume.
     pub assumptions: Vec<Assumption>,
+    /// Functions that make another closure like one of the helpers.
+    pub sibling_factories: Vec<String>,
     pub frame: Frame,
     /// The cost of the dearest helper, which bounds any call through a function value.
     pub helper_cost: usize,
@@ -94,6 +100,7 @@ impl<'a> Builder<'a> {
             variables: Vec::new(),
             subjects: Vec::new(),
             assumptions: Vec::new(),
+            sibling_factories: Vec::new(),
             frame: Frame::new(Body::Script),
             helper_cost: 5,
             depth: 2,
@@ -115,12 +122,16 @@ impl<'a> Builder<'a> {
     /// Appends lines, indented by their braces.
     pub fn write(&mut self, lines: &str) {
         for line in lines.split('\n').map(str::trim) {
-            self.indent -= usize::from(line.starts_with('}'));
+            self.indent -= usize::from(line.starts_with('}') || line == "];");
             self.source.extend(std::iter::repeat_n("  ", self.indent));
             self.source.push_str(line);
             self.source.push('\n');
-            self.indent += usize::from(line.ends_with('{'));
+            self.indent += usize::from(line.ends_with(['{', '[']));
         }
+    }
+
+    pub fn written(&self) -> &str {
+        &self.source
     }
 
     /// Continues the last line.
@@ -160,7 +171,7 @@ impl<'a> Builder<'a> {
             return None;
         }
         let variable =
-            (*self.choose.weighted(&candidates, |v| if v.is_global { 1 } else { 3 })).clone();
+            (*self.choose.weighted(&candidates, |v| if v.is_global { 1 } else { 4 })).clone();
         if variable.is_global {
             self.assumptions.push(Assumption::Global(variable.clone()));
         }

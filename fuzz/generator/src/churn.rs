@@ -3,26 +3,66 @@
 //! A change uses only literals and `tick`, so it can run from any hook without recursing, and goes
 //! through `Reflect` where the plain form would throw in the script.
 
-use crate::builder::{Builder, Variable};
+use crate::builder::{Builder, Role, Variable};
 use crate::expr::{Expr, Ty};
 use crate::features::Feature;
 use crate::literals::{self, boundary, tame, wider};
+
+const PROTOTYPES: &[&str] = &["base", "base", "C0.prototype", "C0.prototype", "C1.prototype"];
 
 /// Something that the code uses, and that is therefore worth changing.
 #[derive(Clone)]
 pub enum Assumption {
     Global(Variable),
     Property(&'static str),
+    /// What `new` makes, and what `instanceof` looks for.
+    Construction,
     /// The path of a builtin function that returns a number.
     Builtin(String),
 }
 
+impl Assumption {
+    /// Whether optimized code depends on more than the type of a value here.
+    pub fn is_structural(&self) -> bool {
+        !matches!(self, Assumption::Global(Variable { role: Role::Mutable, .. }))
+    }
+
+    /// Whether code that has this assumption may call a helper, a method or a constructor.
+    pub fn leads_to_other_code(&self) -> bool {
+        matches!(
+            self,
+            Assumption::Global(Variable { ty: Ty::Function, .. })
+                | Assumption::Property("m" | "p")
+                | Assumption::Construction
+        )
+    }
+}
+
 /// One line that breaks one of the assumptions.
 pub fn change(b: &mut Builder, assumptions: &[Assumption]) -> String {
-    match b.choose.pick_if_any(assumptions).unwrap_or(Assumption::Property("a")) {
+    let weight = |assumption: &Assumption| match assumption {
+        Assumption::Property(_) | Assumption::Construction => 4,
+        Assumption::Global(Variable { ty: Ty::Array | Ty::Function, .. }) => 4,
+        other if other.is_structural() => 2,
+        _ => 1,
+    };
+    let chosen = match assumptions {
+        [] => &Assumption::Property("a"),
+        _ => b.choose.weighted(assumptions, weight),
+    };
+    match chosen.clone() {
         Assumption::Property(key) => {
-            let owner = global_object(b);
+            let owner = global_object(b, assumptions);
             property(b, &owner, key)
+        }
+        Assumption::Construction if b.choose.percent(40) => {
+            let prototype =
+                b.choose.pick(&["Object.create(base)", "{ c: 5, m: Math.abs }", "base"]);
+            format!("C{}.prototype = {prototype};", b.choose.below(2))
+        }
+        Assumption::Construction => {
+            let (holder, key) = (b.choose.pick(PROTOTYPES), b.choose.pick(&["a", "b"]));
+            property(b, holder, key)
         }
         Assumption::Builtin(path) => format!("{path} = {};", replacement(b)),
         Assumption::Global(Variable { name, ty, .. }) => match ty {
@@ -45,10 +85,17 @@ pub fn change(b: &mut Builder, assumptions: &[Assumption]) -> String {
     }
 }
 
-fn global_object(b: &mut Builder) -> String {
-    let names: Vec<_> =
-        b.variables.iter().filter(|v| v.is_global && v.ty.fits(Ty::Object)).collect();
-    b.choose.pick(&names).name.clone()
+/// One that the code uses, if it names any.
+fn global_object(b: &mut Builder, assumptions: &[Assumption]) -> String {
+    let used = assumptions.iter().filter_map(|assumption| match assumption {
+        Assumption::Global(variable) if variable.ty.fits(Ty::Object) => Some(variable),
+        _ => None,
+    });
+    let mut objects: Vec<_> = used.collect();
+    if objects.is_empty() {
+        objects.extend(b.variables.iter().filter(|v| v.is_global && v.ty.fits(Ty::Object)));
+    }
+    b.choose.pick(&objects).name.clone()
 }
 
 fn value(b: &mut Builder, ty: Ty) -> Expr {
@@ -80,10 +127,9 @@ fn accessor(b: &mut Builder) -> String {
 /// The object itself or one that it inherits from.
 fn holder(b: &mut Builder, object: &str, key: &str) -> String {
     let is_inherited = !matches!(key, "a" | "b");
-    if !b.choose.percent(if is_inherited { 75 } else { 15 }) {
-        object.to_owned()
-    } else if b.has(Feature::Prototypes) {
-        b.choose.pick(&["base", "base", "C0.prototype", "C1.prototype"]).to_owned()
+    let has_chain = matches!(object, "o1" | "o2");
+    if has_chain && b.choose.percent(if is_inherited { 80 } else { 10 }) {
+        b.choose.pick(PROTOTYPES).to_owned()
     } else {
         object.to_owned()
     }
@@ -91,32 +137,32 @@ fn holder(b: &mut Builder, object: &str, key: &str) -> String {
 
 fn property(b: &mut Builder, object: &str, key: &str) -> String {
     let holder = holder(b, object, key);
-    if key == "m" {
+    if key == "m" && b.choose.percent(80) {
         return format!("{holder}.m = {};", replacement(b));
     }
     let define = |descriptor: String| {
         format!("Reflect.defineProperty({holder}, \"{key}\", {{ {descriptor} }});")
     };
-    match b.choose.below(if b.has(Feature::Churn) { 16 } else { 4 }) {
-        0..=2 => format!("{holder}.{key} = {};", value(b, Ty::Int).bare),
+    match b.choose.below(if b.has(Feature::Churn) { 19 } else { 10 }) {
+        0 | 1 => format!("{holder}.{key} = {};", value(b, Ty::Int).bare),
         3 => format!("{holder}.{} = {};", b.choose.pick(&["c", "d", "x"]), tame(b, Ty::Int)),
-        4 => format!("delete {holder}.{key};"),
+        2 | 4 => format!("delete {holder}.{key};"),
         // The other fields move to other slots.
         5 | 6 => {
             let key = b.choose.pick(&["a", "b", "c"]);
             format!("delete {holder}.{key}; {holder}.{key} = {};", value(b, Ty::Int).bare)
         }
         7 | 8 => define(accessor(b)),
-        9 => define(format!(
+        9 | 16 => define(format!(
             "value: {}, writable: false, configurable: true",
             value(b, Ty::Int).bare
         )),
-        10 => define(format!(
+        10 | 17 => define(format!(
             "get() {{ Reflect.defineProperty(this, \"{key}\", {{ value: {}, writable: true }}); return {}; }}, configurable: true",
             value(b, Ty::Int).bare,
             tame(b, Ty::Int)
         )),
-        11 => format!(
+        11 | 18 => format!(
             "Object.{}({holder});",
             b.choose.pick(&["freeze", "freeze", "seal", "preventExtensions"])
         ),
@@ -141,7 +187,7 @@ fn property(b: &mut Builder, object: &str, key: &str) -> String {
 
 fn elements(b: &mut Builder, array: &str) -> String {
     let index = b.choose.below(4);
-    match b.choose.below(if b.has(Feature::Churn) { 12 } else { 7 }) {
+    match b.choose.below(if b.has(Feature::Churn) { 12 } else { 9 }) {
         0 | 1 => format!("{array}[{index}] = {};", wider(b, Ty::Int).bare),
         2 | 3 => format!("delete {array}[{index}];"),
         4 => format!("{array}.length = {};", b.choose.pick(&[0, 1, 2, 3, 9])),
@@ -175,7 +221,12 @@ fn typed_elements(b: &mut Builder, array: &str) -> String {
 }
 
 fn callee(b: &mut Builder, name: &str) -> String {
+    let factory = format!("sibling_{}", name.replace("target", "h0"));
     match b.choose.below(4) {
+        // A sibling calls what its helper calls, so this cannot close a cycle.
+        _ if b.sibling_factories.contains(&factory) && b.choose.percent(70) => {
+            format!("{name} = {factory}({});", b.choose.between(8, 99))
+        }
         0 => format!("{name}.call = {name}.apply = {};", replacement(b)),
         // No helper calls `target`, so this cannot close a cycle.
         1 if name == "target" => {

@@ -1,14 +1,29 @@
 //! The generated functions: small helpers to inline, and the subjects that the driver calls.
 
 use crate::builder::{Body, Builder, Role, Subject};
+use crate::churn::Assumption;
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature;
+use crate::fragments::loops;
 use crate::literals::{mixed, tame};
+
+/// The statements of each subject. In a small function, few other checks can fail before the one
+/// that is wrong or missing. A large one lets statements interact.
+const SUBJECT_SIZES: &[&[usize]] = &[
+    &[1, 1, 1, 2],
+    &[1, 1, 1, 2],
+    &[1, 2, 2],
+    &[1, 2, 2],
+    &[2, 2, 2],
+    &[1, 1, 4],
+    &[3, 3],
+    &[1, 6],
+];
 
 pub fn declare(b: &mut Builder) {
     b.choose.next_slot();
-    let helpers = if b.has(Feature::Calls) { b.choose.between(2, 3) } else { 0 };
-    let subjects = b.choose.pick(&[1, 2, 2, 2]);
+    let helpers = if b.has(Feature::Calls) { 2 } else { 0 };
+    let sizes = b.choose.pick(SUBJECT_SIZES);
     for index in 0..helpers {
         helper(b, &format!("h{index}"));
     }
@@ -16,8 +31,9 @@ pub fn declare(b: &mut Builder) {
         b.write("var target = h0;");
         b.declare_global("target", Ty::Function, Role::Constant);
     }
-    for index in 0..subjects {
-        subject(b, format!("f{index}"), if subjects == 1 { 11 } else { 6 });
+    let shared = std::mem::take(&mut b.assumptions);
+    for (index, &statements) in sizes.iter().enumerate() {
+        subject(b, format!("f{index}"), statements, &shared);
     }
 }
 
@@ -28,7 +44,7 @@ fn helper(b: &mut Builder, name: &str) {
     let cost = b.function(Body::Helper, |b| {
         b.declare("x", Ty::Int, Role::Mutable, Text::Bounded);
         b.declare("y", Ty::Int, Role::Mutable, Text::Bounded);
-        match b.choose.below(9) {
+        match b.choose.below(11) {
             0 => emit!(
                 b,
                 "var {name} = new Function(\"x\", \"y\", {:?});",
@@ -36,6 +52,8 @@ fn helper(b: &mut Builder, name: &str) {
             ),
             1 => emit!(b, "var {name} = (x, y = {}) => {};", mixed(b, Ty::Int), b.number().bare),
             2 => recursive_helper(b, name),
+            9 => sibling_helper(b, name),
+            10 => receiver_helper(b, name),
             8 => forwarding_helper(b, name),
             style => {
                 emit!(b, "function {name}(x, y) {{");
@@ -44,7 +62,7 @@ fn helper(b: &mut Builder, name: &str) {
                     use_arguments(b);
                 }
                 let first_local = b.variables.len();
-                if b.choose.percent(55) {
+                if b.choose.percent(30) {
                     b.statement();
                 }
                 let mut result = b.number();
@@ -82,6 +100,31 @@ fn forwarding_helper(b: &mut Builder, name: &str) {
     emit!(b, "return inner.apply(this, arguments);\n}};\n}})((x, y) => {});", b.number().bare);
 }
 
+/// One of several closures of one function, which differ only in what they have captured.
+fn sibling_helper(b: &mut Builder, name: &str) {
+    emit!(b, "function sibling_{name}(z) {{");
+    b.declare("z", Ty::Int, Role::Mutable, Text::Never);
+    emit!(
+        b,
+        "return (x, y) => {} - {};\n}}",
+        b.choose.pick(&["z", "z", "z++"]),
+        b.shallow(Ty::Int)
+    );
+    emit!(b, "var {name} = sibling_{name}({});", tame(b, Ty::Int));
+    b.sibling_factories.push(format!("sibling_{name}"));
+}
+
+/// Sloppy code replaces or wraps a receiver that is no object, and strict code does not.
+fn receiver_helper(b: &mut Builder, name: &str) {
+    emit!(b, "function {name}(x, y) {{");
+    if b.choose.percent(40) {
+        b.write("\"use strict\";");
+    }
+    let test =
+        b.choose.pick(&["this === globalThis", "typeof this === \"object\"", "this == null"]);
+    emit!(b, "return {test} ? {} : y;\n}}", b.shallow(Ty::Int));
+}
+
 fn use_arguments(b: &mut Builder) {
     match b.choose.below(4) {
         0 => emit!(b, "arguments[{}] = {};", b.choose.below(3), b.storable(Ty::Int).bare),
@@ -114,14 +157,18 @@ const PARAMETER_TYPES: &[(Feature, Ty)] = &[
     (Feature::Calls, Ty::Function),
 ];
 
-fn subject(b: &mut Builder, name: String, statements: usize) {
+/// `shared` is what the helpers, methods and constructors assume.
+fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumption]) {
     b.choose.next_slot();
     b.restart_names();
-    let mut parameters = vec![Ty::Int, b.choose.pick(&[Ty::Int, Ty::Num])];
-    for _ in 0..b.choose.between(1, 2) {
-        parameters.push(
-            b.choose.weighted(PARAMETER_TYPES, |(feature, _)| b.features.emphasis(*feature)).1,
-        );
+    let start = b.written().len();
+    let has_hot_loop =
+        statements <= 3 && b.choose.percent(4 + 4 * b.features.emphasis(Feature::Loops));
+    let (_, extra) =
+        *b.choose.weighted(PARAMETER_TYPES, |(feature, _)| b.features.emphasis(*feature));
+    let mut parameters = vec![Ty::Int, Ty::Int, Ty::Num, extra];
+    if b.choose.percent(25) {
+        parameters[1] = Ty::Num;
     }
     let names = &["x", "y", "z", "w"][..parameters.len()];
     emit!(b, "\nfunction {name}({}) {{", names.join(", "));
@@ -129,36 +176,46 @@ fn subject(b: &mut Builder, name: String, statements: usize) {
         maybe_strict(b);
         for (name, &ty) in names.iter().zip(&parameters) {
             let role =
-                if ty.is_scalar() && b.choose.percent(40) { Role::Mutable } else { Role::Constant };
+                if ty.is_scalar() && b.choose.percent(25) { Role::Mutable } else { Role::Constant };
             b.declare(name, ty, role, Text::Bounded);
         }
         let first_local = b.variables.len();
         emit!(b, "let n = {}, d = {};", tame(b, Ty::Int), tame(b, Ty::Num));
         b.declare("n", Ty::Int, Role::Mutable, Text::Never);
         b.declare("d", Ty::Num, Role::Mutable, Text::Never);
-        for _ in 0..statements {
+        if has_hot_loop {
+            loops::hot(b);
+        }
+        for _ in usize::from(has_hot_loop)..statements {
             b.choose.next_slot();
             b.statement();
         }
         b.choose.next_slot();
-        return_results(b, first_local);
+        return_results(b, &name, first_local);
     });
     b.write("}");
-    let assumptions = std::mem::take(&mut b.assumptions);
-    b.subjects.push(Subject { name, parameters, cost, assumptions });
+    let mut assumptions = std::mem::take(&mut b.assumptions);
+    let calls_out = assumptions.iter().any(Assumption::leads_to_other_code);
+    assumptions.extend(shared.iter().filter(|_| calls_out).cloned());
+    let text = &b.written()[start..];
+    let ticks =
+        b.has(Feature::Hooks) && ["tick", "sly", ".p"].iter().any(|hook| text.contains(hook));
+    b.subjects.push(Subject { name, parameters, cost, assumptions, ticks, has_hot_loop });
 }
 
 /// Returns most locals as they are. The rest stay dead or are used only through a truncation, so
-/// that the optimizer has something to drop.
-fn return_results(b: &mut Builder, first_local: usize) {
-    let mut results = Vec::new();
+/// that the optimizer has something to drop. With the name in front, the array takes any value, so
+/// that no result causes a deopt by widening it.
+fn return_results(b: &mut Builder, name: &str, first_local: usize) {
+    let mut results = vec![format!("\"{name}\"")];
     for local in b.variables[first_local..].iter().filter(|local| local.ty.is_scalar()) {
-        match b.choose.below(16) {
+        match b.choose.below(32) {
             0 => {}
             1 | 2 if local.ty.fits(Ty::Num) => results.push(format!("{} | 0", local.name)),
             _ => results.push(local.name.clone()),
         }
     }
-    results.push(b.number().bare);
+    let parameters = b.variables[..first_local].iter().filter(|v| !v.is_global);
+    results.extend(parameters.filter(|v| v.role == Role::Mutable).map(|v| v.name.clone()));
     emit!(b, "return [{}];", results.join(", "));
 }

@@ -30,7 +30,7 @@ use builder::Builder;
 pub use features::Recipe;
 
 /// More than the longest program reads.
-const SEEDED_BYTES: usize = 256 * choices::SLOT_BYTES;
+const SEEDED_BYTES: usize = 128 * choices::SLOT_BYTES;
 
 /// Builds the program that these bytes describe. Any bytes, or none, give a valid program.
 ///

@@ -19,6 +19,9 @@ const TAME_STRINGS: &[&str] = &["a", "b", "ab", "abc", "bird", "12", "strike"];
 const ODD_STRINGS: &[&str] =
     &["", "", "0", "-0", "7", " 3 ", "1.5", "0x10", "\\xe9", "\\u20acx", "\\ud83d\\udc26"];
 const ODDBALLS: &[&str] = &["undefined", "undefined", "null", "true", "false"];
+/// The last one throws when it is converted.
+const OBJECTS: &[&str] =
+    &["{}", "[]", "[2]", "Object(3)", "Object(\"4\")", "{ valueOf: 0, toString: 0 }"];
 
 pub fn number(value: impl ToString) -> Expr {
     Expr::new(value.to_string(), Binding::Prefix)
@@ -55,15 +58,23 @@ pub fn boundary(b: &mut Builder, ty: Ty) -> Expr {
     }
 }
 
-/// Three different numbers, of the few that are behind most mistakes, separated by commas.
-pub fn extremes(b: &mut Builder, ty: Ty) -> String {
-    let mut pool = if ty == Ty::Int { INT_EXTREMES } else { DOUBLE_EXTREMES }.to_vec();
-    let values = [(); 3].map(|()| {
-        let value = b.choose.pick(&pool);
-        pool.retain(|&other| other != value);
-        value
-    });
-    values.join(", ")
+/// One of the few numbers that are behind most mistakes.
+pub fn extreme(b: &mut Builder, ty: Ty) -> Expr {
+    match ty {
+        Ty::Int => number(b.choose.pick(INT_EXTREMES)),
+        Ty::Num => number(b.choose.pick(DOUBLE_EXTREMES)),
+        _ => boundary(b, ty),
+    }
+}
+
+/// A value of either sign that seldom overflows, and falls anywhere in a small range.
+pub fn mild(b: &mut Builder, ty: Ty) -> Expr {
+    match ty {
+        Ty::Int if b.choose.percent(70) => number(b.choose.between(-9, 0)),
+        Ty::Int => number(b.choose.between(7, 33)),
+        Ty::Num => number(b.choose.pick(&["-0.25", "-0.5", "-1.5", "-0", "0.5", "2.5", "NaN"])),
+        _ => boundary(b, ty),
+    }
 }
 
 /// A literal for a function body, at the program's own rate of boundary values.
@@ -77,8 +88,7 @@ pub fn wild(b: &mut Builder) -> Expr {
         0 | 1 if b.has(Feature::Hooks) => atom!("sly").loaded(),
         0..=3 => atom!("{}", b.choose.pick(ODDBALLS)),
         4 | 5 => boundary(b, Ty::Str),
-        6 => compound!("{}", b.choose.pick(&["{}", "[]", "[2]", "Object(3)", "Object(\"4\")"]))
-            .loaded(),
+        6 => compound!("{}", b.choose.pick(OBJECTS)).loaded(),
         7 => tame(b, Ty::Int),
         _ => boundary(b, Ty::Num),
     }
@@ -103,6 +113,9 @@ pub fn list(b: &mut Builder, count: i64, mut value: impl FnMut(&mut Builder) -> 
 pub fn array(b: &mut Builder) -> Expr {
     let ty = b.choose.pick(&[Ty::Int, Ty::Int, Ty::Int, Ty::Num, Ty::Num, Ty::Any]);
     let length = b.choose.pick(&[3, 4, 4, 5, 7]);
-    let hole = if b.choose.percent(15) { ", " } else { "" };
-    atom!("[{}, {hole}{}]", mixed(b, Ty::Int), list(b, length, |b| mixed(b, ty))).loaded()
+    let mut elements: Vec<_> = (0..=length).map(|_| mixed(b, ty).bare).collect();
+    if b.choose.percent(30) {
+        elements[b.choose.below(length.min(4))].clear();
+    }
+    atom!("[{}]", elements.join(", ")).loaded()
 }

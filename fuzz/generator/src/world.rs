@@ -5,27 +5,37 @@ use crate::expr::{Text, Ty};
 use crate::features::Feature;
 use crate::literals::{self, list, mixed, tame};
 
-/// The loops are in builtins, which keeps these helpers cheap to compile. `show` runs no program
-/// code and tells apart 0 and -0, and 1 and "1".
-const PRINTING: &str = r#"const seen = [];
+/// These helpers are small, and record no feedback that a later value could contradict, so each is
+/// compiled once. `show` runs no program code and tells apart 0 and -0, and 1 and "1".
+const PRINTING: &str = r#"const seen = ["start"];
 function show(v) {
-return Object.is(v, -0) ? "-0" : typeof v === "string" ? `"${v}"` : Object(v) === v ? typeof v : `${v}`;
+const quote = typeof v === "string" ? '"' : "";
+return quote.concat(Object.is(v, -0) ? "-0" : v instanceof Object ? typeof v : v, quote);
 }
-function run(test) {
-try {
-print([].concat(test(), seen.splice(0)).map(show).join(" "));
-} catch (e) {
-print("threw", e instanceof Error ? e.name : show(e), seen.splice(0).map(show).join(" "));
-}
+function report(results) {
+print(seen.splice(0).concat(results).map(show).join(" "));
 }"#;
 
-/// `tick` is a counted side effect. The driver sets `due` and `action` to run churn in mid-call.
-const HOOKS: &str = "var ticks = 0, due = 0, action;
-function tick() {
-if (++ticks === due) action();
-return ticks & 3;
+/// `tick` is a counted side effect, which takes the next of the driver's `actions` to run churn in
+/// mid-call. Through `Reflect`, optimized code runs on into the change. A plain call that has never
+/// run is a deopt just before it.
+fn hooks(b: &mut Builder) {
+    b.write("const actions = [];\nvar ticks = 0;\nfunction tick() {");
+    let is_opaque = b.choose.percent(80);
+    b.write(if is_opaque {
+        "Reflect.apply(actions.shift() ?? Boolean, null, []);"
+    } else {
+        "if (actions.length > 0) actions.shift()?.();"
+    });
+    b.write("return ++ticks & 3;\n}\nconst sly = { valueOf: tick };");
 }
-const sly = { valueOf: tick };";
+
+/// Writes statements of the script that may throw.
+pub fn guarded(b: &mut Builder, build: impl FnOnce(&mut Builder)) {
+    b.write("\ntry {");
+    build(b);
+    b.write("} catch (e) {\nreport([\"threw\", e?.name ?? e]);\n}");
+}
 
 const INT_VIEWS: &[&str] = &[
     "Int32Array",
@@ -41,7 +51,7 @@ const INT_VIEWS: &[&str] = &[
 pub fn declare(b: &mut Builder) {
     b.write(PRINTING);
     if b.has(Feature::Hooks) {
-        b.write(HOOKS);
+        hooks(b);
     }
     b.write("");
     for section in [scalars, objects, prototypes, arrays, typed_arrays] {
@@ -69,6 +79,9 @@ fn objects(b: &mut Builder) {
         tame(b, Ty::Num)
     );
     b.declare_global("o0", Ty::Object, Role::Constant);
+    if b.has(Feature::Allocation) {
+        b.write("const kept = { last: null };");
+    }
 }
 
 /// Two constructors whose instances inherit through a chain: `C1.prototype`, `C0.prototype`, `base`.
@@ -113,12 +126,11 @@ fn prototypes(b: &mut Builder) {
     // Up to 4 shapes make a site polymorphic, and more make it megamorphic.
     let extras = ["d: 1", "x: 1", "c: 9", "m(x) { return -x; }", "y: 1, z: 2", "0: 1"];
     let count = b.choose.pick(&[1, 2, 3, 6]);
-    let extras: Vec<_> = extras[..count].iter().map(|extra| format!("{{ {extra} }}")).collect();
-    emit!(
-        b,
-        "const shapes = [o2, o1].concat([{}].map((extra, i) => Object.assign(new C0(i, 0.5), extra)));",
-        extras.join(", ")
-    );
+    b.write("const shapes = [\no2, o1,");
+    for (index, extra) in extras[..count].iter().enumerate() {
+        emit!(b, "Object.assign(Object.create(C0.prototype), {{ a: {index}, b: 0.5, {extra} }}),");
+    }
+    b.write("];");
 }
 
 fn effect_or_literal(b: &mut Builder) -> String {
@@ -150,10 +162,26 @@ fn typed_arrays(b: &mut Builder) {
         0 => (b.choose.pick(&["Float64Array", "Float32Array"]), Ty::Num),
         _ => (b.choose.pick(INT_VIEWS), Ty::Int),
     };
-    emit!(b, "var t0 = new {view}([{}]);", list(b, 8, |b| mixed(b, ty)));
+    if ty == Ty::Num && b.choose.percent(30) {
+        // These bits include NaNs that look like boxed values. Nothing can read them back.
+        let words = list(b, 10, |b| {
+            literals::number(b.choose.pick(&[-1, -1, -65536, -131072, 2147483647, 1074003968, 1]))
+        });
+        emit!(b, "var t0 = new {view}(new Int32Array([{words}]).buffer);");
+    } else {
+        let length = b.choose.pick(&[4, 7, 8, 8]);
+        let elements = list(b, length, |b| {
+            if b.choose.percent(30) { literals::boundary(b, ty) } else { mixed(b, ty) }
+        });
+        emit!(b, "var t0 = new {view}([{elements}]);");
+    }
     match b.choose.below(3) {
         0 => emit!(b, "var t1 = t0.subarray({});", b.choose.below(3)),
-        1 if ty == Ty::Int => emit!(b, "var t1 = new {}(t0.buffer);", b.choose.pick(INT_VIEWS)),
+        1 if ty == Ty::Int => emit!(
+            b,
+            "var t1 = new {}(t0.buffer, 0, 1 + (t0.byteLength >> 3));",
+            b.choose.pick(INT_VIEWS)
+        ),
         _ => emit!(
             b,
             "var t1 = new {}([{}]);",
@@ -172,9 +200,7 @@ pub fn print_state(b: &mut Builder) {
     for variable in &b.variables {
         let name = &variable.name;
         match variable.ty {
-            Ty::Object | Ty::Instance => {
-                lists.push(format!("Object.keys({name}), Object.values({name})"))
-            }
+            Ty::Object | Ty::Instance => lists.push(format!("Object.entries({name}).flat()")),
             Ty::Array => lists.push(name.clone()),
             Ty::TypedArray => lists.push(format!("[].slice.call({name})")),
             Ty::Function => {}
@@ -184,11 +210,8 @@ pub fn print_state(b: &mut Builder) {
     if b.has(Feature::Hooks) {
         scalars.push("ticks".to_owned());
     }
-    emit!(b, "\nrun(() => [{}]);", scalars.join(", "));
-    for group in lists.chunks(3) {
-        match group {
-            [single] if !single.contains(", ") => emit!(b, "run(() => {single});"),
-            _ => emit!(b, "run(() => [].concat({}));", group.join(", ")),
-        }
+    emit!(b, "\nreport([{}]);", scalars.join(", "));
+    for list in lists {
+        emit!(b, "report({list});");
     }
 }

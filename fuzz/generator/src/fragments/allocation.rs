@@ -1,5 +1,6 @@
 //! Objects that need not be allocated, unless a deopt or a rare branch asks for them.
 
+use super::control::cold;
 use super::loops;
 use super::objects::construction;
 use super::variables::{bind, update};
@@ -55,7 +56,8 @@ pub fn temporary(b: &mut Builder) -> Option<()> {
         0 if !is_array => {
             emit!(b, "if ({}) {name} = {{ a: {second} | 0, b: {first} }};", b.leaf(Ty::Bool).bare)
         }
-        1 if !is_array => emit!(b, "if ({} < 0) o0 = {name};", b.operand(Ty::Int)),
+        1 if !is_array => emit!(b, "if ({}) o0 = {name};", cold(b)),
+        2 | 3 => emit!(b, "if ({}) seen.push({first}, {second});", cold(b)),
         _ => {}
     }
     bind(b, Ty::Int, &atom!("{first}").loaded());
@@ -79,9 +81,45 @@ pub fn linked(b: &mut Builder) -> Option<()> {
         emit!(b, "{inner}.owner = {outer};");
     }
     mutate(b, [&format!("{outer}.left.a"), &format!("{outer}.n")]);
+    if b.choose.percent(60) {
+        emit!(b, "if ({}) {outer}.right.a -= 1;", cold(b));
+    }
     let other = if is_cycle { format!("{inner}.owner.right") } else { format!("{outer}.right") };
     bind(b, Ty::Bool, &compound!("{outer}.left === {other}"));
     bind(b, Ty::Int, &compound!("{other}.a - {outer}.n"));
+    Some(())
+}
+
+/// A literal that is half written while its later values run, fail a check or collect garbage. It
+/// may gain properties past its inline slots, and may outlive the call.
+pub fn growing(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let name = b.fresh("v");
+    let inner = b.choose.pick(&["[#, 0.5]", "[#]", "{ a: # }"]).replace('#', &b.varying().bare);
+    let key = if inner.starts_with('[') { "[0]" } else { ".a" };
+    emit!(
+        b,
+        "const {name} = {{ a: {}, inner: {inner}, b: {} }};",
+        b.storable(Ty::Int).bare,
+        b.storable(Ty::Num).bare
+    );
+    let added = &["c", "d", "e", "f", "g", "h"][..b.choose.pick(&[1, 1, 2, 6])];
+    let stores: Vec<_> =
+        added.iter().map(|key| format!("{name}.{key} = {};", b.leaf(Ty::Int))).collect();
+    if b.choose.percent(30) {
+        emit!(b, "if ({}) {{\n{}\n}}", b.leaf(Ty::Bool).bare, stores.join("\n"));
+    } else {
+        b.write(&stores.join("\n"));
+    }
+    if b.choose.percent(50) {
+        emit!(b, "seen.push(kept.last?.inner{key}, kept.last?.b);\nkept.last = {name};");
+    }
+    if b.choose.percent(40) {
+        mutate(b, [&format!("{name}.inner{key}"), &format!("{name}.b")]);
+    }
+    for key in [format!("inner{key}").as_str(), b.choose.pick(added), b.choose.pick(&["a", "b"])] {
+        bind(b, Ty::Num, &atom!("{name}.{key}").with_text(Text::Joined));
+    }
     Some(())
 }
 

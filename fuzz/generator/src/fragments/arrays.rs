@@ -18,14 +18,14 @@ pub fn small_index(b: &mut Builder) -> Expr {
     match b.variable(|v| v.role == Role::Index) {
         Some(counter) if b.choose.percent(60) => counter.read(),
         _ if b.choose.percent(40) => number(b.choose.below(4)),
-        _ => compound!("{} & {}", b.operand(Ty::Int), b.choose.pick(&[1, 3, 3, 3, 7])),
+        _ => compound!("{} & {}", b.varying(), b.choose.pick(&[1, 3, 3, 3, 7])),
     }
 }
 
 /// Any index, often just out of bounds.
 pub fn load_index(b: &mut Builder) -> Expr {
     match b.choose.below(10) {
-        0 => b.operand(Ty::Int),
+        0 => b.varying(),
         1 => ranges::index(b),
         2 | 3 => compound!("{} {}", small_index(b), b.choose.pick(&["+ 1", "- 1", "+ 2"])),
         _ => small_index(b),
@@ -124,7 +124,24 @@ pub fn typed_store(b: &mut Builder) -> Option<()> {
         "{array}[{}] {} {};",
         index.bare,
         b.choose.pick(&["=", "=", "=", "+=", "^="]),
-        b.number().bare
+        if b.choose.percent(50) { b.operand(Ty::Num).bare } else { b.number().bare }
     );
+    if b.choose.percent(60) {
+        bind(b, Ty::Num, &atom!("{array}[{}]", index.bare).loaded());
+    }
+    Some(())
+}
+
+/// Elements as they are, so that a hole or a read past the end shows.
+pub fn lookups(b: &mut Builder) -> Option<()> {
+    let array = b.variable(|v| matches!(v.ty, Ty::Array | Ty::TypedArray))?.name;
+    for _ in 0..2 {
+        let element = atom!("{array}[{}]", load_index(b).bare).loaded();
+        match b.choose.below(6) {
+            0 => bind(b, Ty::Bool, &compound!("{element} === undefined")),
+            1 => bind(b, Ty::Num, &compound!("{element} - 1")),
+            _ => bind(b, Ty::Num, &element),
+        };
+    }
     Some(())
 }

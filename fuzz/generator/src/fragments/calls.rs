@@ -29,7 +29,12 @@ pub fn call(b: &mut Builder, _: Ty) -> Option<Expr> {
     let (count, ty) = (b.choose.pick(&[2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 1, 0]), b.number_type());
     let arguments = list(b, count, |b| b.storable(ty));
     let call = match b.choose.below(12) {
-        0 | 1 if count > 0 => atom!("{target}.call(null, {arguments})"),
+        0 | 1 if count > 0 => {
+            atom!(
+                "{target}.call({}, {arguments})",
+                b.choose.pick(&["null", "undefined", "1", "o0"])
+            )
+        }
         2 | 3 => atom!("{target}.apply(undefined, [{arguments}])"),
         4 => atom!("Reflect.apply({}, null, [{arguments}])", target.bare),
         5 if b.frame.body == Body::Subject && has_scalar_parameters(b) => {
@@ -38,6 +43,12 @@ pub fn call(b: &mut Builder, _: Ty) -> Option<Expr> {
         _ => atom!("{target}({arguments})"),
     };
     Some(call.with_text(Text::Joined))
+}
+
+pub fn statement(b: &mut Builder) -> Option<()> {
+    let result = call(b, Ty::Int)?;
+    bind(b, Ty::Num, &result);
+    Some(())
 }
 
 /// Helpers may turn any argument into text, which a function must never be.
@@ -49,6 +60,7 @@ fn has_scalar_parameters(b: &Builder) -> bool {
 pub fn subject(b: &mut Builder) -> Option<()> {
     matches!(b.frame.body, Body::Subject | Body::Script).then_some(())?;
     let subject = b.choose.pick_if_any(&b.subjects)?;
+    (!subject.has_hot_loop).then_some(())?;
     b.afford(subject.cost)?;
     let mut arguments = Vec::new();
     for &ty in &subject.parameters {
@@ -59,7 +71,7 @@ pub fn subject(b: &mut Builder) -> Option<()> {
         });
     }
     b.assumptions.extend(subject.assumptions);
-    let result = atom!("{}({})[{}]", subject.name, arguments.join(", "), b.choose.below(3));
+    let result = atom!("{}({})[{}]", subject.name, arguments.join(", "), b.choose.between(1, 3));
     bind(b, Ty::Num, &result.with_text(Text::Joined));
     Some(())
 }

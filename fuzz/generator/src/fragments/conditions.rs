@@ -17,7 +17,7 @@ pub fn negation(b: &mut Builder, ty: Ty) -> Option<Expr> {
 }
 
 /// A test that tells -0, NaN, infinities or fractions from the other numbers.
-fn classify(b: &mut Builder, value: &Expr) -> Expr {
+pub fn classify(b: &mut Builder, value: &Expr) -> Expr {
     match b.choose.below(10) {
         0 | 1 => atom!("Object.is({}, -0)", value.bare),
         2 => compound!("1 / {value} < 0"),

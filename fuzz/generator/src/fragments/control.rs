@@ -1,5 +1,7 @@
 //! Branches and jumps.
 
+use super::variables::observe;
+use super::{loops, objects};
 use crate::builder::{Body, Builder};
 use crate::expr::Ty;
 
@@ -17,8 +19,7 @@ pub fn branch(b: &mut Builder) -> Option<()> {
 
 pub fn switch(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
-    let selector =
-        if b.choose.percent(65) { compound!("{} & 3", b.operand(Ty::Int)) } else { b.number() };
+    let selector = if b.choose.percent(65) { compound!("{} & 3", b.varying()) } else { b.number() };
     emit!(b, "switch ({}) {{", selector.bare);
     let (first, default) = (b.choose.between(-1, 1), b.choose.between(0, 3));
     for position in 0..b.choose.between(2, 3) {
@@ -51,11 +52,22 @@ pub fn exit(b: &mut Builder) -> Option<String> {
 
 /// A test that mostly fails, so that the code after the jump that it guards still runs.
 pub fn rarely(b: &mut Builder) -> String {
-    let x = b.operand(Ty::Int);
-    if b.choose.percent(60) {
-        format!("({x} & 3) === {}", b.choose.below(4))
+    let x = b.varying();
+    if b.choose.percent(70) {
+        let mask = b.choose.pick(&[1, 3]);
+        format!("({x} & {mask}) === {}", b.choose.below(mask + 1))
     } else {
-        format!("{x} < {}", b.choose.between(-1, 2))
+        cold(b)
+    }
+}
+
+/// A test that fails throughout a tame warm-up, so that what it guards is a deopt.
+pub fn cold(b: &mut Builder) -> String {
+    let has_both = ["x", "y"].iter().all(|name| b.variables.iter().any(|v| v.name == *name));
+    if has_both && b.choose.percent(70) {
+        b.choose.pick(&["x <= 0", "x < 0", "x <= 0 || y <= 0", "x < 0 || x > 99"]).to_owned()
+    } else {
+        format!("{} < 0", b.operand(Ty::Int))
     }
 }
 
@@ -63,5 +75,41 @@ pub fn jump(b: &mut Builder) -> Option<()> {
     (b.frame.nesting > 1).then_some(())?;
     let exit = exit(b)?;
     emit!(b, "if ({}) {exit}", rarely(b));
+    Some(())
+}
+
+/// An operation that is safe only behind its guard, perhaps in a loop that it does not depend on.
+pub fn guarded_operation(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let (x, y) = (b.varying(), b.operand(Ty::Int));
+    let (guard, value) = match b.choose.below(4) {
+        0 => (format!("{y} > 0"), compound!("{x} {} {y} | 0", b.choose.pick(&["/", "%"]))),
+        1 => {
+            let array = b.variable(|v| matches!(v.ty, Ty::Array | Ty::TypedArray))?.name;
+            (format!("{x} >= 0 && {x} < {array}.length"), atom!("{array}[{x}]").loaded())
+        }
+        kind => {
+            let (usual, key) =
+                if kind == 2 { (objects::object(b), "a") } else { (b.leaf(Ty::Str), "length") };
+            let (name, other) = (b.fresh("v"), b.choose.pick(&["null", "undefined", "0"]));
+            emit!(b, "const {name} = {} ? {other} : {usual};", rarely(b));
+            (name.clone(), atom!("{name}.{key}").loaded())
+        }
+    };
+    let guarded = |b: &mut Builder| {
+        emit!(b, "if ({guard}) {{");
+        observe(b, &value);
+        b.write("}");
+    };
+    match b.choose.below(3) {
+        0 => guarded(b),
+        1 if loops::short(b, guarded).is_some() => {}
+        _ => {
+            let i = b.fresh("i");
+            emit!(b, "for (let {i} = ({guard}) ? 2 : 0; {i} > 0; {i}--) {{");
+            observe(b, &value);
+            b.write("}");
+        }
+    }
     Some(())
 }

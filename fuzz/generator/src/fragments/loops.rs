@@ -1,8 +1,11 @@
 //! Loops. Each has a counter that only moves towards its limit, but for a bounded number of resets.
 
-use super::variables::{assignment, observe};
-use crate::builder::{Builder, Role};
+use super::control::cold;
+use super::objects;
+use super::variables::{self, assignment, observe};
+use crate::builder::{Body, Builder, Role};
 use crate::expr::{Text, Ty};
+use crate::features::Feature;
 use crate::literals::tame;
 
 /// A guess at the cost of one iteration, to decide whether a loop still fits.
@@ -34,10 +37,10 @@ pub fn body(
 
 /// A plain loop of a few iterations around what `build` writes.
 pub fn short(b: &mut Builder, build: impl FnOnce(&mut Builder)) -> Option<()> {
-    room_for(b, 4)?;
+    room_for(b, 3)?;
     let i = b.fresh("i");
-    emit!(b, "for (let {i} = 0; {i} < 4; {i}++) {{");
-    inside(b, 4, None, |b| {
+    emit!(b, "for (let {i} = 0; {i} < 3; {i}++) {{");
+    inside(b, 3, None, |b| {
         b.scoped(|b| {
             b.declare(&i, Ty::Int, Role::Index, Text::Never);
             build(b);
@@ -70,7 +73,7 @@ pub fn counted(b: &mut Builder) -> Option<()> {
     let step = b.choose.pick(&[1, 1, 1, 2]);
     // A limit that depends on a variable is sometimes the start, which makes a zero-trip loop.
     let end = match b.choose.below(3) {
-        0 if start == 0 => format!("({} & {})", b.operand(Ty::Int), if trips > 4 { 7 } else { 3 }),
+        0 if start == 0 => format!("({} & {})", b.varying(), if trips > 4 { 7 } else { 3 }),
         _ => (start + trips).to_string(),
     };
     let or_equal = b.choose.pick(&["", "", "="]);
@@ -101,7 +104,7 @@ pub fn counted(b: &mut Builder) -> Option<()> {
         } else if b.choose.percent(10) {
             emit!(b, "if ({}) {i} {sign}= {};", b.leaf(Ty::Bool).bare, b.choose.between(1, 3));
         }
-        if resets.is_some() || b.choose.percent(25) {
+        if resets.is_some() || b.choose.percent(45) {
             let edge = b.choose.pick(&[start, start + trips]) + b.choose.pick(&[0, 0, -1, 1]);
             let test = compound!("{i} {} {edge}", b.choose.pick(&["<", ">=", ">", "<="]));
             observe(b, &test);
@@ -115,7 +118,7 @@ pub fn unstructured(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
     room_for(b, 4)?;
     let i = b.fresh("i");
-    emit!(b, "let {i} = {} & 3;", b.operand(Ty::Int));
+    emit!(b, "let {i} = {} & 3;", b.varying());
     b.declare(&i, Ty::Int, Role::Index, Text::Never);
     let test = b.choose.pick(&[format!("{i}-- > 0"), format!("++{i} < 5")]);
     if b.choose.percent(60) {
@@ -139,7 +142,7 @@ pub fn over_elements(b: &mut Builder) -> Option<()> {
     match b.choose.below(6) {
         _ if is_for_of => emit!(b, "for (const {element} of {name}) {{"),
         0 => emit!(b, "for (let {i} = {name}.length - 1; {i} >= 0; {i}--) {{"),
-        1 => emit!(b, "for (let {i} = 0; {i} <= {name}.length; {i}++) {{"),
+        1 | 3 => emit!(b, "for (let {i} = 0; {i} <= {name}.length; {i}++) {{"),
         2 => emit!(b, "for (let {i} = 0, end = {name}.length; {i} < end; {i}++) {{"),
         _ => emit!(b, "for (let {i} = 0; {i} < {name}.length; {i}++) {{"),
     }
@@ -147,6 +150,10 @@ pub fn over_elements(b: &mut Builder) -> Option<()> {
         if !is_for_of {
             // A store at the counter could lengthen the array for ever, so it is no `Index`.
             b.declare(&i, Ty::Int, Role::Constant, Text::Never);
+            // The first and last iterations, which may be out of bounds, wait for optimized code.
+            if b.choose.percent(50) {
+                emit!(b, "if (({i} < 1 || {i} > 2) && !({})) continue;", cold(b));
+            }
             emit!(
                 b,
                 "const {element} = {name}[{i}{}];",
@@ -159,15 +166,58 @@ pub fn over_elements(b: &mut Builder) -> Option<()> {
     Some(())
 }
 
+/// Each receiver in turn, which takes a site from one shape to many within a call.
+pub fn over_shapes(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    (b.frame.body == Body::Subject && b.has(Feature::Prototypes)).then_some(())?;
+    room_for(b, 8)?;
+    let receiver = atom!("{}", b.fresh("v"));
+    emit!(b, "for (const {receiver} of shapes) {{");
+    inside(b, 8, None, |b| {
+        let key = b.choose.pick(&["a", "b", "c", "c", "d", "d"]);
+        let place = objects::member(b, &receiver, key);
+        if b.choose.percent(35) {
+            emit!(b, "{place} = {};", b.varying());
+        }
+        emit!(b, "seen.push({place});");
+    });
+    Some(())
+}
+
+/// Enough iterations for `--eager` to replace a loop on the stack, and a few more.
+pub const HOT_TRIPS: usize = 19;
+
+/// A loop that is entered in the middle, with locals that it assigns, reads or only keeps alive.
+pub fn hot(b: &mut Builder) {
+    for _ in 0..2 {
+        variables::declaration(b);
+    }
+    let is_nested = b.choose.percent(30);
+    if is_nested {
+        emit!(b, "for (let j = 0; j < 2; j++) {{\nd -= j + {};", b.leaf(Ty::Num));
+    }
+    emit!(b, "for ({} i = 0; i < {HOT_TRIPS}; i++) {{", b.choose.pick(&["let", "var"]));
+    inside(b, if is_nested { 2 * HOT_TRIPS } else { HOT_TRIPS }, None, |b| {
+        b.block_after(|b| {
+            b.declare("i", Ty::Int, Role::Constant, Text::Never);
+            assignment(b);
+            if b.has(Feature::Widening) && b.choose.percent(40) {
+                let last = HOT_TRIPS - 1 - b.choose.below(6);
+                let value = b.choose.pick(&["0.5", "-0", "2147483647", "undefined", "true"]);
+                emit!(b, "if (i === {last}) {} = {value};", b.choose.pick(&["n", "d"]));
+            }
+        });
+    });
+    if is_nested {
+        b.write("}");
+    }
+}
+
 /// A loop in the script, which only on-stack replacement can optimize.
 pub fn hot_script_loop(b: &mut Builder) {
     emit!(b, "let n = {}, d = {};", tame(b, Ty::Int), tame(b, Ty::Num));
     b.declare("n", Ty::Int, Role::Mutable, Text::Never);
     b.declare("d", Ty::Num, Role::Mutable, Text::Never);
-    b.write("for (let i = 0; i < 12; i++) {");
-    body(b, 12, None, |b| {
-        b.declare("i", Ty::Int, Role::Index, Text::Never);
-        assignment(b);
-    });
-    b.write("run(() => [n, d]);");
+    hot(b);
+    b.write("report([n, d]);");
 }

@@ -13,11 +13,12 @@ mod interference;
 pub mod loops;
 mod numbers;
 mod objects;
+mod operations;
 mod ranges;
 mod strings;
 mod variables;
 
-use crate::builder::Builder;
+use crate::builder::{Builder, Variable};
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature::{self, *};
 use crate::literals;
@@ -40,6 +41,7 @@ const EXPRESSIONS: &[Expression] = &[
     (Core, 3, NUMBER, numbers::unary),
     (Core, 2, NUMBER, numbers::on_constants),
     (Bits, 7, INT, numbers::bitwise),
+    (Bits, 2, INT, operations::chain),
     (Bits, 3, NUMBER, numbers::unsigned),
     (Bits, 5, INT, numbers::truncated),
     (Doubles, 3, NUMBER, numbers::identity),
@@ -72,35 +74,48 @@ const EXPRESSIONS: &[Expression] = &[
 ];
 
 const STATEMENTS: &[Statement] = &[
-    (Core, 14, variables::declaration),
-    (Core, 12, variables::assignment),
-    (Core, 3, variables::observation),
-    (Core, 2, variables::discarded),
-    (Core, 3, variables::twins),
-    (Core, 4, numbers::on_parameters),
-    (Math, 2, numbers::on_parameters),
-    (Core, 6, control::branch),
+    (Core, 9, variables::declaration),
+    (Core, 5, variables::assignment),
+    (Core, 1, variables::observation),
+    (Core, 3, variables::discarded),
+    (Core, 2, variables::assigning_statement),
+    (Core, 2, variables::rotation),
+    (Core, 5, operations::twins),
+    (Core, 16, operations::several),
+    (Math, 4, operations::several),
+    (Math, 1, numbers::power_probe),
+    (Core, 2, control::guarded_operation),
+    (Core, 4, control::branch),
     (Core, 2, control::switch),
     (Core, 3, control::jump),
     (Core, 3, loops::counted),
     (Loops, 4, loops::counted),
     (Loops, 2, loops::unstructured),
     (Loops, 2, loops::over_elements),
-    (Ranges, 4, ranges::probe),
+    (Prototypes, 1, loops::over_shapes),
+    (Ranges, 6, ranges::probe),
+    (Ranges, 2, ranges::bounds_probe),
+    (Strings, 2, strings::probe),
     (Ranges, 2, ranges::guarded),
     (Doubles, 3, conditions::number_probe),
     (Objects, 4, objects::store),
+    (Objects, 1, objects::lookups),
+    (Prototypes, 4, objects::lookups),
     (Objects, 1, objects::alias),
     (Objects, 1, objects::for_in),
     (Prototypes, 2, objects::setter),
     (Allocation, 3, allocation::temporary),
     (Allocation, 2, allocation::linked),
+    (Allocation, 2, allocation::growing),
     (Allocation, 1, allocation::foreign_access),
-    (Arrays, 3, arrays::store),
+    (Arrays, 3, arrays::lookups),
+    (TypedArrays, 1, arrays::lookups),
+    (Arrays, 2, arrays::store),
     (Arrays, 2, arrays::resize),
     (Arrays, 1, arrays::local),
-    (Arrays, 1, loops::over_elements),
+    (Arrays, 2, loops::over_elements),
     (TypedArrays, 3, arrays::typed_store),
+    (Calls, 4, calls::statement),
     (Calls, 1, calls::subject),
     (Math, 1, calls::builtin_alias),
     (Closures, 2, closures::closure),
@@ -109,8 +124,8 @@ const STATEMENTS: &[Statement] = &[
     (Closures, 1, closures::dead_zone),
     (Exceptions, 4, exceptions::attempt),
     (Exceptions, 1, exceptions::finally_in_loop),
-    (Core, 3, interference::reload),
-    (Hooks, 3, interference::reload),
+    (Core, 9, interference::reload),
+    (Hooks, 6, interference::across_hook),
     (Churn, 1, interference::churn),
 ];
 
@@ -144,8 +159,7 @@ impl Builder<'_> {
     pub fn leaf(&mut self, ty: Ty) -> Expr {
         if ty == Ty::Bool {
             let operator = self.choose.pick(&["<", ">", "&", "!=="]);
-            let test =
-                Expr::binary(&self.operand(Ty::Int), operator, &literals::tame(self, Ty::Int));
+            let test = Expr::binary(&self.varying(), operator, &literals::tame(self, Ty::Int));
             return self.variable(|v| v.ty == ty).map_or(test, |v| v.read());
         }
         if self.choose.percent(20) { literals::mixed(self, ty) } else { self.operand(ty) }
@@ -154,6 +168,12 @@ impl Builder<'_> {
     /// A variable, if there is one of the type.
     pub fn operand(&mut self, ty: Ty) -> Expr {
         self.variable(|v| v.ty.fits(ty)).map_or_else(|| literals::mixed(self, ty), |v| v.read())
+    }
+
+    /// An integer that differs from call to call or from one iteration to the next, if there is one.
+    pub fn varying(&mut self) -> Expr {
+        let varies = |v: &Variable| v.ty == Ty::Int && v.name.starts_with(['x', 'y', 'i', 'p']);
+        self.variable(varies).map_or_else(|| self.operand(Ty::Int), |v| v.read())
     }
 
     pub fn number_type(&mut self) -> Ty {
@@ -210,7 +230,7 @@ impl Builder<'_> {
 
     /// Whether a statement with blocks of its own fits here.
     fn may_nest(&mut self) -> Option<()> {
-        let chance = [100, 100, 45, 10].get(self.frame.nesting).copied().unwrap_or(0);
+        let chance = [100, 100, 35, 5].get(self.frame.nesting).copied().unwrap_or(0);
         self.choose.percent(chance).then_some(())
     }
 
@@ -224,7 +244,7 @@ impl Builder<'_> {
         self.scoped(|b| {
             prologue(b);
             let outer = b.variables.len();
-            for _ in 0..b.choose.pick(&[1, 1, 2]) {
+            for _ in 0..b.choose.pick(&[1, 1, 1, 1, 2]) {
                 b.statement();
             }
             if let Some(local) = b.variables[outer..].iter().rfind(|v| v.ty.is_scalar()) {

@@ -1,11 +1,8 @@
 //! Arithmetic, bit operations and `Math`.
 
-use super::conditions::COMPARISONS;
-use super::variables::bind;
 use crate::builder::Builder;
 use crate::churn::Assumption;
 use crate::expr::{Expr, Ty};
-use crate::features::Feature;
 use crate::literals::{boundary, list, number};
 
 pub const BIT_OPERATORS: &[&str] = &["&", "|", "^", "<<", ">>", ">>>"];
@@ -118,6 +115,12 @@ pub const EXACT_MATH: &[(&str, i64)] = &[
     ("max", 2),
 ];
 
+pub fn math_function(b: &mut Builder, name: &str) -> String {
+    let path = format!("Math.{name}");
+    b.assumptions.push(Assumption::Builtin(path.clone()));
+    path
+}
+
 pub fn math(b: &mut Builder, ty: Ty) -> Option<Expr> {
     let (name, mut count) =
         if ty == Ty::Num && b.choose.percent(6) { ("sqrt", 1) } else { b.choose.pick(EXACT_MATH) };
@@ -125,47 +128,19 @@ pub fn math(b: &mut Builder, ty: Ty) -> Option<Expr> {
         count = b.choose.between(0, 3);
     }
     let rounds = matches!(name, "round" | "floor" | "ceil" | "trunc");
-    b.assumptions.push(Assumption::Builtin(format!("Math.{name}")));
+    let function = math_function(b, name);
     let arguments = list(b, count, |b| match b.choose.below(8) {
         0 => boundary(b, Ty::Num),
         1 => b.leaf(Ty::Any),
         _ => b.expr(if rounds { Ty::Num } else { ty }),
     });
     // Churn may replace the function by one that returns anything.
-    Some(atom!("Math.{name}({arguments})").loaded())
-}
-
-/// Single operations on the parameters, so that the driver's boundary values reach them unchanged.
-pub fn on_parameters(b: &mut Builder) -> Option<()> {
-    let (x, y) = (b.variable(|v| v.name == "x")?.read(), b.variable(|v| v.name == "y")?.read());
-    for _ in 0..4 {
-        let (x, y) = if b.choose.percent(70) { (&x, &y) } else { (&y, &x) };
-        let value = match b.choose.below(9) {
-            0 => Expr::binary(x, b.choose.pick(BIT_OPERATORS), y),
-            4 => {
-                let holds = Expr::binary(x, b.choose.pick(COMPARISONS), y);
-                let test = if b.choose.percent(50) { Expr::prefix("!", &holds) } else { holds };
-                bind(b, Ty::Bool, &test);
-                continue;
-            }
-            5 | 6 => {
-                let constant = number(b.choose.pick(&["0", "0", "-0", "1", "-1", "2"]));
-                Expr::binary(y, b.choose.pick(&["+", "-", "*", "/"]), &constant)
-            }
-            1..=3 if b.has(Feature::Math) => match b.choose.pick(EXACT_MATH) {
-                (name, 1) => atom!("Math.{name}({y})").loaded(),
-                (name, _) => atom!("Math.{name}({x}, {y})").loaded(),
-            },
-            _ => Expr::binary(x, b.choose.pick(&["+", "-", "*", "/", "%", "%"]), y),
-        };
-        bind(b, Ty::Num, &value);
-    }
-    Some(())
+    Some(atom!("{function}({arguments})").loaded())
 }
 
 /// Operands whose power is exact, since engines may round the others differently.
 pub fn exact_power_operands(b: &mut Builder, ty: Ty) -> (Expr, Expr) {
-    let x = b.operand(Ty::Int);
+    let x = b.varying();
     match b.choose.below(if ty == Ty::Num { 5 } else { 2 }) {
         0 => (compound!("{x} << 16 >> 16"), number(b.choose.pick(&[2, 2, 3, 1, 0]))),
         1 => (number(b.choose.pick(&[2, -2, -1])), compound!("{x} & 31")),
@@ -195,6 +170,12 @@ pub fn power(b: &mut Builder, ty: Ty) -> Option<Expr> {
     }
     b.assumptions.push(Assumption::Builtin("Math.pow".to_owned()));
     Some(atom!("Math.pow({}, {})", base.bare, exponent.bare).loaded())
+}
+
+pub fn power_probe(b: &mut Builder) -> Option<()> {
+    let value = power(b, Ty::Num)?;
+    super::variables::bind(b, Ty::Num, &value);
+    Some(())
 }
 
 pub fn conversion(b: &mut Builder, _: Ty) -> Option<Expr> {

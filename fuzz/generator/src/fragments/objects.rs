@@ -13,6 +13,7 @@ fn has_instances(b: &Builder) -> bool {
 
 pub fn construction(b: &mut Builder) -> Option<Expr> {
     has_instances(b).then(|| {
+        b.assumptions.push(Assumption::Construction);
         atom!(
             "new C{}({}, {})",
             b.choose.below(2),
@@ -25,7 +26,7 @@ pub fn construction(b: &mut Builder) -> Option<Expr> {
 fn instance(b: &mut Builder) -> Option<Expr> {
     has_instances(b).then_some(())?;
     match b.choose.below(8) {
-        0 | 1 => Some(atom!("shapes[({} & 7) % shapes.length]", b.operand(Ty::Int))),
+        0 | 1 => Some(atom!("shapes[({} & 7) % shapes.length]", b.varying())),
         2 => construction(b),
         _ => Some(b.variable(|v| v.ty == Ty::Instance)?.read()),
     }
@@ -88,6 +89,7 @@ pub fn test(b: &mut Builder, _: Ty) -> Option<Expr> {
 
 pub fn instance_test(b: &mut Builder, _: Ty) -> Option<Expr> {
     has_instances(b).then_some(())?;
+    b.assumptions.push(Assumption::Construction);
     let value = if b.choose.percent(75) { object(b) } else { b.leaf(Ty::Any) };
     Some(compound!(
         "{value} instanceof {}",
@@ -99,14 +101,39 @@ pub fn store(b: &mut Builder) -> Option<()> {
     let (object, ty) = (object(b), b.number_type());
     let place = match b.choose.below(10) {
         0 => member(b, &object, "c"),
-        1 => member(b, &object, "d"),
+        1 | 2 => member(b, &object, "d"),
+        3 if b.choose.percent(40) => {
+            emit!(b, "{}.length = {} & 7;", object.base(), b.varying());
+            bind(b, Ty::Int, &atom!("{}.length", object.base()).loaded());
+            return Some(());
+        }
         _ => field(b, &object, ty),
     };
     if b.choose.percent(6) {
         emit!(b, "if ({}) delete {}.d;", b.leaf(Ty::Bool).bare, object.base());
     }
     update(b, &place.bare, ty);
+    if b.choose.percent(50) {
+        bind(b, ty, &place);
+    }
     Some(())
+}
+
+/// A few loads whose caches churn can outdate: own, inherited and absent properties, and tests.
+pub fn lookups(b: &mut Builder) -> Option<()> {
+    for _ in 0..2 {
+        let ty = b.number_type();
+        let lookup =
+            b.choose.pick(&[inherited, inherited, inherited, load, load, absent, instance_test]);
+        let value = lookup(b, ty).or_else(|| absent(b, ty))?;
+        bind(b, Ty::Any, &value);
+    }
+    Some(())
+}
+
+fn absent(b: &mut Builder, _: Ty) -> Option<Expr> {
+    let object = object(b);
+    Some(member(b, &object, "d"))
 }
 
 /// An assignment through a setter, whose value is the right-hand side and not the setter's result.

@@ -3,7 +3,7 @@
 use super::variables::bind;
 use crate::builder::Builder;
 use crate::expr::{Expr, Ty};
-use crate::literals::{boundary, number};
+use crate::literals::{boundary, list, number, tame};
 
 const COMPARISONS: &[&str] = &["<", "<=", ">", ">=", "===", "!=="];
 
@@ -26,10 +26,10 @@ impl Ranged {
 }
 
 fn source(b: &mut Builder) -> Ranged {
-    let x = b.operand(Ty::Int);
+    let x = b.varying();
     let (min, max) = (i64::from(i32::MIN), i64::from(i32::MAX));
     let small = b.choose.pick(&[1, 3, 3, 7, 7, 15, 255]);
-    let (expr, low, high) = match b.choose.below(12) {
+    let (expr, low, high) = match b.choose.below(15) {
         0..=2 => (compound!("{x} & {small}"), 0, small),
         3 => (compound!("({x} & {small}) - {}", small / 2 + 1), -small / 2 - 1, small / 2),
         4 => (compound!("{x} & {}", -small - 1), min, max - small),
@@ -39,6 +39,9 @@ fn source(b: &mut Builder) -> Ranged {
         8 => (compound!("({x} | 0) % {}", small + 1), -small, small),
         9 => (compound!("({x} & {small}) + {}", max - small + 1), max - small + 1, max + 1),
         10 => (compound!("({x} & {small}) + {min}"), min, min + small),
+        12 => (atom!("Math.clz32({x})").loaded(), 0, 32),
+        13 => (compound!("{x} >>> 29"), 0, 7),
+        14 => (compound!("{x} | {}", -small - 1), -small - 1, -1),
         _ => {
             let (first, second) = (b.choose.between(-3, 1), b.choose.between(0, 5));
             (
@@ -118,6 +121,10 @@ fn edge_test(b: &mut Builder, value: &Expr, range: &Ranged) -> Expr {
     Expr::binary(value, operator, &number(bound))
 }
 
+pub fn source_value(b: &mut Builder) -> Expr {
+    source(b).expr
+}
+
 pub fn value(b: &mut Builder, _: Ty) -> Option<Expr> {
     Some(ranged(b, 1).expr)
 }
@@ -141,6 +148,24 @@ pub fn probe(b: &mut Builder) -> Option<()> {
         let test = edge_test(b, &value, &range);
         bind(b, Ty::Bool, &test);
     }
+    Some(())
+}
+
+/// Indexes something of a known length that is just, or just not, enough for the index's range.
+pub fn bounds_probe(b: &mut Builder) -> Option<()> {
+    let mut candidates = (0..6).map(|attempt| ranged(b, usize::from(attempt < 2)));
+    let range = candidates.find(|range| range.low >= -4 && (1..=16).contains(&range.high))?;
+    let length = range.high + b.choose.pick(&[0, 0, 1]);
+    let (index, letters) = (range.expr.bare, &"abcdefghijklmnopq"[..length as usize]);
+    let element = match b.choose.below(5) {
+        0 => atom!("\"{letters}\".charCodeAt({index})"),
+        1 => atom!("\"{letters}\"[{index}]"),
+        _ => {
+            let ty = b.number_type();
+            atom!("[{}][{index}]", list(b, length, |b| tame(b, ty)))
+        }
+    };
+    bind(b, Ty::Any, &element.loaded());
     Some(())
 }
 

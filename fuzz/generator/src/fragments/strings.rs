@@ -2,9 +2,11 @@
 
 use super::arrays::load_index;
 use super::conditions::COMPARISONS;
+use super::variables::bind;
 use crate::builder::Builder;
 use crate::churn::Assumption;
 use crate::expr::{Expr, Text, Ty};
+use crate::literals::{boundary, number, tame};
 
 pub fn measure(b: &mut Builder, _: Ty) -> Option<Expr> {
     let string = b.expr(Ty::Str).base();
@@ -51,4 +53,39 @@ pub fn part(b: &mut Builder, _: Ty) -> Option<Expr> {
     };
     let text = part.text.max(string.text).max(Text::Bounded);
     Some(part.with_text(text))
+}
+
+/// Code units that go in and out of strings of either width, and equal strings made in two ways.
+pub fn probe(b: &mut Builder) -> Option<()> {
+    let string = match b.choose.below(3) {
+        0 => atom!("String.fromCharCode({})", b.varying()).loaded(),
+        1 => concatenation(b, Ty::Str)?,
+        _ => compound!("{} ? {} : {}", b.leaf(Ty::Bool), boundary(b, Ty::Str), tame(b, Ty::Str))
+            .loaded(),
+    };
+    // It is not printed, since it may be half of a surrogate pair.
+    let name = b.fresh("v");
+    emit!(b, "const {name} = {};", string.bare);
+    for _ in 0..2 {
+        let index = if b.choose.percent(50) { number(0) } else { load_index(b) };
+        let (ty, value) = match b.choose.below(6) {
+            0 => (
+                Ty::Bool,
+                Expr::binary(&atom!("{name}"), b.choose.pick(COMPARISONS), &b.leaf(Ty::Str)),
+            ),
+            1 => (Ty::Bool, compound!("{name} === [{name}, \"\"].join(\"\")")),
+            2 => (Ty::Int, compound!("{name} ? {name}.length : -1")),
+            3 => (
+                Ty::Bool,
+                compound!(
+                    "{name}.charCodeAt({}) > {}",
+                    index.bare,
+                    b.choose.pick(&[127, 255, 32767])
+                ),
+            ),
+            _ => (Ty::Int, atom!("{name}.charCodeAt({})", index.bare).loaded()),
+        };
+        bind(b, ty, &value);
+    }
+    Some(())
 }

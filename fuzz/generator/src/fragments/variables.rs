@@ -1,7 +1,9 @@
 //! Declaring, assigning and observing variables.
 
 use super::conditions::COMPARISONS;
-use super::numbers::{BIT_OPERATORS, arithmetic_operator};
+use super::control::{cold, rarely};
+use super::loops;
+use super::numbers::arithmetic_operator;
 use crate::builder::{Builder, Role, Variable};
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature;
@@ -17,7 +19,7 @@ pub fn bind(b: &mut Builder, ty: Ty, value: &Expr) -> Expr {
 /// Makes a value reach the output: exactly, or by arithmetic that has no effect on the heap.
 pub fn observe(b: &mut Builder, value: &Expr) {
     match b.variable(|v| v.name == "n") {
-        Some(_) if b.choose.percent(30) => emit!(b, "n = (n * 31) ^ {value};"),
+        Some(_) if b.choose.percent(25) => emit!(b, "n = (n << 3) ^ {value};"),
         _ => emit!(b, "seen.push({});", value.bare),
     }
 }
@@ -112,7 +114,41 @@ pub fn assigning_operand(b: &mut Builder, ty: Ty) -> Option<Expr> {
             b.choose.pick(&[format!("{name}++"), format!("{name}--"), format!("++{name}")])
         )
     };
-    Some(Expr::binary(&target.read(), arithmetic_operator(b, ty), &write))
+    let read = target.read();
+    Some(match b.choose.below(8) {
+        0 => Expr::prefix("+", &Expr::binary(&read, b.choose.pick(COMPARISONS), &write)),
+        1 => atom!("Math.{}({read}, {})", b.choose.pick(&["min", "max"]), write.bare).loaded(),
+        2 => atom!("[{read}, {}][{} & 1]", write.bare, b.varying()).loaded(),
+        3 => compound!("{name} {}= {write}", b.choose.pick(&["-", "*", "^"])),
+        _ => Expr::binary(&read, arithmetic_operator(b, ty), &write),
+    })
+}
+
+pub fn assigning_statement(b: &mut Builder) -> Option<()> {
+    let value = assigning_operand(b, Ty::Int)?;
+    bind(b, Ty::Int, &value);
+    Some(())
+}
+
+/// Locals that trade values, which makes phis and frame slots depend on each other.
+pub fn rotation(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let [first, second, spare] = [(); 3].map(|()| b.fresh("v"));
+    let (ty, other) = (b.number_type(), b.number_type());
+    emit!(b, "let {first} = {}, {second} = {};", b.storable(ty).bare, b.leaf(other).bare);
+    let trade = |b: &mut Builder| {
+        emit!(b, "const {spare} = {first};\n{first} = {second};");
+        emit!(b, "{second} = {spare}{};", b.choose.pick(&["", "", " - 1", " * 2", " / 2"]));
+    };
+    if b.choose.percent(40) || loops::short(b, trade).is_none() {
+        emit!(b, "if ({}) {{", rarely(b));
+        trade(b);
+        b.write("}");
+    }
+    emit!(b, "if ({}) seen.push({first} - 1);", cold(b));
+    b.declare(&first, Ty::Num, Role::Constant, Text::Bounded);
+    b.declare(&second, Ty::Num, Role::Constant, Text::Bounded);
+    Some(())
 }
 
 pub fn observation(b: &mut Builder) -> Option<()> {
@@ -123,35 +159,20 @@ pub fn observation(b: &mut Builder) -> Option<()> {
 
 /// An unused result, whose conversions, checks and exceptions must still happen.
 pub fn discarded(b: &mut Builder) -> Option<()> {
-    match b.choose.below(5) {
+    match b.choose.below(8) {
+        5..=7 => {
+            let (name, usual) = (b.fresh("v"), b.choose.pick(&["o0", "a0", "\"ab\"", "2"]));
+            let odd = b.choose.pick(&["null", "undefined", "{ valueOf: 0, toString: 0 }"]);
+            emit!(b, "const {name} = {} ? {odd} : {usual};", rarely(b));
+            let uses =
+                ["#.a", "#.length", "#[0]", "(# - 1)", "(# < 1)", "(\"a\" in Object(#))", "`${#}`"];
+            let unused = b.choose.pick(&uses).replace('#', &name);
+            emit!(b, "try {{\nvoid {unused};\n}} catch (e) {{\nseen.push(e.name);\n}}");
+        }
         0 => emit!(b, "{}++;", mutable_number(b)?.name),
         1 => emit!(b, "void {}.a;", b.variable(|v| !v.is_global)?.name),
         2 => emit!(b, "void ({} * {});", b.operand(Ty::Any), b.leaf(Ty::Any)),
         _ => emit!(b, "void {};", b.number()),
-    }
-    Some(())
-}
-
-/// Two operations that value numbering could take for one.
-pub fn twins(b: &mut Builder) -> Option<()> {
-    let ty = b.number_type();
-    let (x, y) = (b.operand(ty), b.leaf(ty));
-    let (operators, ty) = b.choose.pick(&[
-        (&["+", "-", "*", "/", "%"][..], ty),
-        (BIT_OPERATORS, Ty::Int),
-        (COMPARISONS, Ty::Bool),
-    ]);
-    let operator = b.choose.pick(operators);
-    let first = Expr::binary(&x, operator, &y);
-    let second = match b.choose.below(4) {
-        0 => Expr::binary(&y, operator, &x),
-        1 => Expr::binary(&x, operator, &b.leaf(Ty::Num)),
-        2 => Expr::binary(&x, b.choose.pick(operators), &y),
-        _ => compound!("{first} | 0"),
-    };
-    let pair = if b.choose.percent(50) { [first, second] } else { [second, first] };
-    for value in pair {
-        bind(b, ty, &value);
     }
     Some(())
 }
