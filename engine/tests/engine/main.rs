@@ -3,6 +3,7 @@
 mod baseline;
 mod library;
 mod natives;
+mod stress;
 mod support;
 mod tiers;
 mod traces;

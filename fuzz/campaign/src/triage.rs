@@ -72,7 +72,7 @@ impl Cause {
 }
 
 /// Each experiment on such a program would last until the time limit.
-fn runs_out_of_time(judgement: &Judgement) -> bool {
+pub(crate) fn runs_out_of_time(judgement: &Judgement) -> bool {
     judgement.actual().is_some_and(|run| run.observation.ending == Ending::Limit(Limit::Time))
 }
 

@@ -7,10 +7,12 @@ use birdstrike_engine::DeoptPoint;
 
 use crate::{Configuration, Run};
 
-/// Each undoes one flag, except that `--eager` is added: it lets a program do without long loops.
+/// Each undoes one flag, except that `--eager` is added, which lets a program do without long loops,
+/// and that a collection at every step does not depend on how many came before.
 const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.eager = true,
     |flags| flags.stress_gc = None,
+    |flags| flags.stress_gc = flags.stress_gc.and(NonZeroU32::new(1)),
     |flags| (flags.deopt_every_n_times, flags.deopt_at, flags.deopt_sweep) = (None, None, None),
     |flags| flags.stress_feedback = None,
     |flags| flags.stress_shapes = None,
@@ -88,8 +90,8 @@ pub(super) fn single_deopts(run: &Run) -> Vec<Configuration> {
     points.into_iter().map(at).collect()
 }
 
-/// `flags`, and if they force deopts, up to `others` more ways to do so. Any change to the program
-/// or the optimizer moves the points that an interval hits.
+/// `flags`, and if they force deopts or stress shapes, up to `others` more ways to do so. Any change
+/// to the program or the optimizer moves the points that these hit.
 pub(super) fn with_other_deopts(flags: &Configuration, others: usize) -> Vec<Configuration> {
     let mut all = vec![flags.clone()];
     if flags.forces_deopts() {
@@ -107,6 +109,11 @@ pub(super) fn with_other_deopts(flags: &Configuration, others: usize) -> Vec<Con
                 all.push(other);
             }
         }
+    }
+    if let Some(seed) = flags.stress_shapes {
+        let reseeded =
+            |n| Configuration { stress_shapes: Some(seed.wrapping_add(n)), ..flags.clone() };
+        all.extend((1..=8).map(reseeded));
     }
     all.truncate(1 + others);
     all

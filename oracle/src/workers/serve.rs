@@ -5,7 +5,7 @@ use std::panic::{self, PanicHookInfo};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::{process, thread};
 
-use super::watchdog::{Watched, resident_memory, watch};
+use super::watchdog::{Watchdog, Watched};
 use super::{GREETING, PANIC_MARK, Reply};
 use crate::engines::transcript::Transcript;
 use crate::engines::{Request, observe};
@@ -30,8 +30,9 @@ pub fn serve() -> ! {
         process::exit(0);
     });
     send(GREETING.to_owned());
+    let mut watchdog = Watchdog::new();
     for request in requests {
-        let reply = answer(request);
+        let reply = answer(request, &mut watchdog);
         send(serde_json::to_string(&reply).expect("a reply is plain data"));
         if reply.retiring {
             break;
@@ -46,13 +47,18 @@ fn send(line: String) {
     }
 }
 
-fn answer(request: Request) -> Reply {
+fn answer(request: Request, watchdog: &mut Watchdog) -> Reply {
     let (engine, limits) = (request.engine, request.limits);
     let transcript = Transcript::default();
     let recorder = transcript.clone();
     let run = move || observe(request, recorder);
+    let watch = if engine == EngineKind::Boa {
+        Watchdog::watch_new_thread
+    } else {
+        Watchdog::watch_kept_thread
+    };
     let (observation, stuck) =
-        match watch(engine, Some(limits.timeout), Some(limits.max_memory), run) {
+        match watch(watchdog, engine, Some(limits.timeout), Some(limits.max_memory), run) {
             Watched::Ended(observation) => (observation, false),
             Watched::Panicked => {
                 let crash = BOA_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take();
@@ -63,7 +69,7 @@ fn answer(request: Request) -> Reply {
                 (Observation::new(transcript.take(), Ending::Limit(limit)), true)
             }
         };
-    Reply { observation, retiring: stuck || resident_memory() > MAX_IDLE_MEMORY }
+    Reply { observation, retiring: stuck || watchdog.idle_memory > MAX_IDLE_MEMORY }
 }
 
 /// Boa panics often, and all that it can damage dies with its thread, so the worker lives on. Any

@@ -1,6 +1,6 @@
 //! Bounds the CPU time and memory of a run from outside, since native loops poll nothing.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use cpu_time::ProcessTime;
@@ -27,29 +27,92 @@ pub fn watch<T: Send + 'static>(
     max_memory: Option<usize>,
     run: impl FnOnce() -> T + Send + 'static,
 ) -> Watched<T> {
-    let (started, memory_before) = (ProcessTime::now(), resident_memory());
-    // Our engine enforces the limit itself, and its collector needs room beyond the live heap.
-    let factor = if engine == EngineKind::Birdstrike { 2 } else { 1 };
-    let allowance = max_memory.map(|max| max.saturating_mul(factor).saturating_add(SPARE_MEMORY));
-    let (running, ended) = mpsc::channel::<()>();
-    let thread = spawn(engine, move || {
-        let _hangs_up_when_dropped = running;
-        run()
-    });
-    if timeout.is_some() || allowance.is_some() {
-        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+    Watchdog::new().watch_new_thread(engine, timeout, max_memory, run)
+}
+
+/// Watches one run after another.
+pub(super) struct Watchdog {
+    /// What the process held when it was last measured between runs.
+    pub idle_memory: usize,
+    runs: u64,
+    /// Serves the engines that leave nothing behind. A new thread has to fault its memory in.
+    kept_thread: Option<Sender<Box<dyn FnOnce() + Send>>>,
+}
+
+impl Watchdog {
+    pub fn new() -> Watchdog {
+        Watchdog { idle_memory: resident_memory(), runs: 0, kept_thread: None }
+    }
+
+    pub fn watch_new_thread<T: Send + 'static>(
+        &mut self,
+        engine: EngineKind,
+        timeout: Option<Duration>,
+        max_memory: Option<usize>,
+        run: impl FnOnce() -> T + Send + 'static,
+    ) -> Watched<T> {
+        let (sender, result) = mpsc::channel();
+        let thread = spawn(engine, move || _ = sender.send(run()));
+        match self.wait(engine, timeout, max_memory, &result) {
+            Watched::Exceeded(limit) => Watched::Exceeded(limit),
+            // Joining also waits for boa to free its thread's heap, so a crash there is still boa's.
+            watched => thread.join().map_or(Watched::Panicked, |()| watched),
+        }
+    }
+
+    pub fn watch_kept_thread<T: Send + 'static>(
+        &mut self,
+        engine: EngineKind,
+        timeout: Option<Duration>,
+        max_memory: Option<usize>,
+        run: impl FnOnce() -> T + Send + 'static,
+    ) -> Watched<T> {
+        let thread = self.kept_thread.get_or_insert_with(|| {
+            let (thread, runs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+            spawn(EngineKind::Birdstrike, move || runs.into_iter().for_each(|run| run()));
+            thread
+        });
+        let (sender, result) = mpsc::channel();
+        thread.send(Box::new(move || _ = sender.send(run()))).expect("a panic ends the process");
+        self.wait(engine, timeout, max_memory, &result)
+    }
+
+    fn wait<T>(
+        &mut self,
+        engine: EngineKind,
+        timeout: Option<Duration>,
+        max_memory: Option<usize>,
+        result: &Receiver<T>,
+    ) -> Watched<T> {
+        /// Reading the size costs a tenth of a short run, which cannot add much to it.
+        const RUNS_PER_READING: u64 = 16;
+        // Our engine enforces the limit itself, and its collector needs room beyond the live heap.
+        let factor = if engine == EngineKind::Birdstrike { 2 } else { 1 };
+        let allowance =
+            max_memory.map(|max| max.saturating_mul(factor).saturating_add(SPARE_MEMORY));
+        let (started, mut is_long) = (ProcessTime::now(), false);
+        let watched = loop {
+            match result.recv_timeout(TICK) {
+                Ok(result) => break Watched::Ended(result),
+                Err(RecvTimeoutError::Disconnected) => break Watched::Panicked,
+                Err(RecvTimeoutError::Timeout) => is_long = true,
+            }
             if timeout.is_some_and(|timeout| started.elapsed() > timeout) {
                 return Watched::Exceeded(Limit::Time);
             }
-            if allowance.is_some_and(|max| resident_memory().saturating_sub(memory_before) > max) {
+            if allowance.is_some_and(|max| resident_memory().saturating_sub(self.idle_memory) > max)
+            {
                 return Watched::Exceeded(Limit::Memory);
             }
+        };
+        self.runs += 1;
+        if is_long || self.runs.is_multiple_of(RUNS_PER_READING) {
+            self.idle_memory = resident_memory();
         }
+        watched
     }
-    // Joining also waits for boa to free its thread's heap, so a crash there is still boa's.
-    thread.join().map_or(Watched::Panicked, Watched::Ended)
 }
 
-pub(super) fn resident_memory() -> usize {
+fn resident_memory() -> usize {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
 }

@@ -194,7 +194,7 @@ impl Broker for HeapBroker<'_> {
             analysis: Profile::analysis(&function),
             invocations: function.invocations.get(),
             has_caught: function.has_caught.get()
-                != Distortion::of(&self.vm.options, &function, "handlers").is_some(),
+                != Distortion::of(&self.vm.options, "handlers").is_some(),
             has_coerced_this: function.has_coerced_this.get(),
             may_inline: !profile.never_optimize.get(),
             may_cut_unreached_code: profile.unreached_deopts.get() < allowed_unreached_deopts,
@@ -220,14 +220,14 @@ impl Broker for HeapBroker<'_> {
     fn type_feedback(&self, function: HeapRef, slot: TypeSlot) -> TypeFeedback {
         let function = self.references.function(function);
         let seen = function.feedback.types[slot.index()].get();
-        let distortion = Distortion::of(&self.vm.options, &function, ("type", slot.index()));
+        let distortion = Distortion::of_operator(&self.vm.options, &function, slot);
         distortion.map_or(seen, |distortion| distortion.types(seen))
     }
 
     fn element_feedback(&self, function: HeapRef, slot: ElementSlot) -> ElementFeedback {
         let function = self.references.function(function);
         let seen = function.feedback.elements[slot.index()].get();
-        let distortion = Distortion::of(&self.vm.options, &function, ("element", slot.index()));
+        let distortion = Distortion::of(&self.vm.options, ("elements", seen.0));
         distortion.map_or(seen, |distortion| distortion.elements(seen))
     }
 
@@ -236,9 +236,7 @@ impl Broker for HeapBroker<'_> {
         let cache = &function.feedback.properties[slot.index()];
         let (mut shapes, mut is_megamorphic) =
             (cache.shapes().collect(), cache.is_megamorphic.get());
-        if let Some(mut distortion) =
-            Distortion::of(&self.vm.options, &function, ("property", slot.index()))
-        {
+        if let Some(mut distortion) = Distortion::of(&self.vm.options, cache.key.stable_hash()) {
             let elsewhere = function.feedback.properties.iter().flat_map(|other| other.shapes());
             is_megamorphic = distortion.cases(&mut shapes, &Vec::from_iter(elsewhere));
         }
@@ -263,9 +261,10 @@ impl Broker for HeapBroker<'_> {
             (targets_of(seen).collect(), seen.is_megamorphic.get());
         let (mut many_closures, mut receiver_kinds) =
             (seen.many_closures.get(), seen.receiver_kinds.get());
-        if let Some(mut distortion) =
-            Distortion::of(&self.vm.options, &function, ("call", slot.index()))
-        {
+        let first = seen.targets[0].get();
+        let arity = first.and_then(Object::function_info).map(|callee| callee.code.parameter_count);
+        let subject = (arity, first.and_then(Object::native_spec).map(|spec| spec.name));
+        if let Some(mut distortion) = Distortion::of(&self.vm.options, subject) {
             let elsewhere = function.feedback.calls.iter().flat_map(targets_of);
             is_megamorphic = distortion.cases(&mut targets, &Vec::from_iter(elsewhere));
             many_closures = if distortion.flips() { !many_closures } else { many_closures };

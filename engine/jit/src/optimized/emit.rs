@@ -10,10 +10,13 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{
-    Block, BlockArg, InstBuilder, StackSlot, StackSlotData, StackSlotKind, TrapCode, Type, Value,
+    Block, BlockArg, InstBuilder, SigRef, StackSlot, StackSlotData, StackSlotKind, TrapCode, Type,
+    Value,
 };
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use cranelift_frontend::FunctionBuilder;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::select::{MEMORY, compute, load, negation, store};
 use super::{OptimizedCode, helpers};
@@ -35,10 +38,14 @@ struct Emitter<'a, 'b> {
     blocks: SecondaryMap<Label, Option<Block>>,
     /// Of each block in the layout.
     positions: SecondaryMap<Label, usize>,
-    /// Each takes the cause as its parameter.
-    exits: SecondaryMap<ExitId, Option<Block>>,
+    /// The block of each exit, and the one cause that leads there if there are no others.
+    exits: SecondaryMap<ExitId, (Option<Block>, Option<CauseId>)>,
+    /// Cranelift works out the convention of each signature that it is given, equal or not.
+    signatures: FxHashMap<(SmallVec<[Type; 8]>, Option<Type>), SigRef>,
     /// Holds the arguments of one call, or the values of one exit.
     scratch: StackSlot,
+    /// Holds the cause on the way to the deoptimizer.
+    cause: StackSlot,
 }
 
 pub(super) fn emit(
@@ -54,13 +61,19 @@ pub(super) fn emit(
             let entry = builder.create_block();
             builder.append_block_params_for_function_params(entry);
             let parameters = builder.block_params(entry).to_vec();
-            let scratch = builder.create_sized_stack_slot(StackSlotData::new(
-                StackSlotKind::ExplicitSlot,
-                0,
-                3,
-            ));
-            let (values, mut blocks, exits) =
+            let [scratch, cause] = [0, 8].map(|size| {
+                builder.create_sized_stack_slot(StackSlotData::new(
+                    StackSlotKind::ExplicitSlot,
+                    size,
+                    3,
+                ))
+            });
+            let (values, mut blocks, mut exits) =
                 (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
+            let mut has_cause = EntitySet::new();
+            for (id, cause) in &program.causes {
+                exits[cause.exit] = (None, has_cause.insert(cause.exit).then_some(id));
+            }
             blocks[program.layout[0]] = Some(entry);
             let mut positions = SecondaryMap::new();
             program
@@ -79,7 +92,9 @@ pub(super) fn emit(
                 blocks,
                 positions,
                 exits,
+                signatures: FxHashMap::default(),
                 scratch,
+                cause,
             };
             program.layout.iter().for_each(|&label| emitter.emit_block(label));
             emitter.emit_exits();
@@ -165,7 +180,7 @@ impl Emitter<'_, '_> {
         let (block, source) = (self.block(label), &self.program.blocks[label]);
         self.builder.switch_to_block(block);
         for instruction in &source.instructions {
-            let arguments: Vec<_> =
+            let arguments: SmallVec<[_; 8]> =
                 instruction.arguments.iter().map(|&argument| self.value(argument)).collect();
             let result = self.emit_instruction(instruction, &arguments, source.is_cold);
             instruction.result.inspect(|&value| self.values[value] = result);
@@ -200,40 +215,57 @@ impl Emitter<'_, '_> {
         };
     }
 
+    fn exit_block(&mut self, exit: ExitId) -> Block {
+        let block = self.exits[exit].0.unwrap_or_else(|| self.new_block(true));
+        *self.exits[exit].0.insert(block)
+    }
+
     fn jump_to_exit(&mut self, cause: CauseId) -> cranelift_codegen::ir::Inst {
         let exit = self.program.causes[cause].exit;
-        let block = self.exits[exit].unwrap_or_else(|| self.new_block(true));
-        self.exits[exit] = Some(block);
+        let block = self.exit_block(exit);
+        if self.exits[exit].1.is_none() {
+            self.store_cause(cause);
+        }
+        self.builder.ins().jump(block, &[])
+    }
+
+    fn store_cause(&mut self, cause: CauseId) {
         let cause = self.builder.ins().iconst(I32, i64::from(cause.as_u32()));
-        self.builder.ins().jump(block, &[cause.into()])
+        self.builder.ins().stack_store(I64, cause, self.cause, 0);
     }
 
     /// Leaves through the cause's exit if the condition is `expected`.
     fn exit_if(&mut self, condition: Value, expected: bool, cause: Option<CauseId>, is_cold: bool) {
-        let (leave, stay) = (self.new_block(true), self.new_block(is_cold));
+        let cause = cause.expect("a check has a cause");
+        let exit = self.program.causes[cause].exit;
+        let is_shared = self.exits[exit].1.is_none();
+        let leave = if is_shared { self.new_block(true) } else { self.exit_block(exit) };
+        let stay = self.new_block(is_cold);
         let (then, otherwise) = if expected { (leave, stay) } else { (stay, leave) };
         self.builder.ins().brif(condition, then, &[], otherwise, &[]);
-        self.builder.switch_to_block(leave);
-        self.jump_to_exit(cause.expect("a check has a cause"));
+        if is_shared {
+            self.builder.switch_to_block(leave);
+            self.jump_to_exit(cause);
+        }
         self.builder.switch_to_block(stay);
     }
 
     /// Each exit stores its values, and all share the one call of the deoptimizer.
     fn emit_exits(&mut self) {
-        let exits: Vec<_> =
-            self.exits.iter().filter_map(|(exit, block)| Some((exit, (*block)?))).collect();
+        let exits = self.exits.iter();
+        let exits = Vec::from_iter(exits.filter_map(|(exit, it)| Some((exit, it.0?, it.1))));
         if exits.is_empty() {
             return;
         }
         let common = self.new_block(true);
-        for (exit, block) in exits {
-            let cause = self.builder.append_block_param(block, I32);
+        for (exit, block, only_cause) in exits {
             self.builder.switch_to_block(block);
+            only_cause.inspect(|&cause| self.store_cause(cause));
             self.store_exit_values(exit);
-            self.builder.ins().jump(common, &[cause.into()]);
+            self.builder.ins().jump(common, &[]);
         }
-        let cause = self.builder.append_block_param(common, I32);
         self.builder.switch_to_block(common);
+        let cause = self.builder.ins().stack_load(I64, I32, self.cause, 0);
         let result = self.call_with_exit(helpers::deoptimize as _, cause, Some(I64));
         self.builder.ins().return_(result.as_slice());
     }
@@ -261,18 +293,21 @@ impl Emitter<'_, '_> {
         self.call_function(function, &[code, cause, words], result)
     }
 
-    fn fill_scratch(&mut self, values: &[Value]) {
+    /// Gives the address of the first.
+    fn fill_scratch(&mut self, values: &[Value]) -> Value {
         let size = &mut self.builder.func.sized_stack_slots[self.scratch].size;
         *size = (*size).max(8 * values.len() as u32);
+        let address = self.builder.ins().stack_addr(I64, self.scratch, 0);
         for (&value, offset) in values.iter().zip((0..).step_by(8)) {
-            self.builder.ins().stack_store(I64, value, self.scratch, offset);
+            self.builder.ins().store(MEMORY, value, address, offset);
         }
+        address
     }
 
     /// The count and the address of a list that holds these values until the next call.
     fn list(&mut self, values: &[Value]) -> [Value; 2] {
-        self.fill_scratch(values);
-        [self.word(values.len() as i64), self.builder.ins().stack_addr(I64, self.scratch, 0)]
+        let address = self.fill_scratch(values);
+        [self.word(values.len() as i64), address]
     }
 
     fn call_function(
@@ -292,12 +327,15 @@ impl Emitter<'_, '_> {
         arguments: &[Value],
         result: Option<Type>,
     ) -> Option<Value> {
-        let arguments = [&[self.vm_address()], arguments].concat();
-        let signature = self.backend.compiler.signature(
-            arguments.iter().map(|&argument| self.builder.func.dfg.value_type(argument)),
-            result,
-        );
-        let signature = self.builder.import_signature(signature);
+        let mut arguments = SmallVec::<[_; 8]>::from_slice(arguments);
+        arguments.insert(0, self.vm_address());
+        let types = arguments.iter().map(|&argument| self.builder.func.dfg.value_type(argument));
+        let signature =
+            *self.signatures.entry((types.collect(), result)).or_insert_with_key(|(types, _)| {
+                self.builder.import_signature(
+                    self.backend.compiler.signature(types.iter().copied(), result),
+                )
+            });
         let call = self.builder.ins().call_indirect(signature, function, &arguments);
         self.builder.inst_results(call).first().copied()
     }

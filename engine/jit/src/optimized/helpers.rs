@@ -318,7 +318,9 @@ pub(super) struct Assertion {
 }
 
 extern "C" fn sweep_site(vm: &mut Vm, function: Function, key: u32) -> u64 {
-    let site = signal((function.code.span.start, key));
+    // A finding's header moves the function in its file.
+    let code = &function.code;
+    let site = signal((function.display_name(), code.instructions.len(), code.register_count, key));
     let is_skipped = vm.options.deopt_sweep.iter().flatten().any(|&swept| swept == site);
     (!is_skipped && vm.events.swept_sites.insert(site)).into()
 }

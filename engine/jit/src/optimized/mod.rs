@@ -84,7 +84,11 @@ impl Jit {
 
         vm.events.signals.extend(gate.signals.drain(..));
         let fired = std::mem::take(&mut gate.fired);
-        fired.iter().for_each(|(rule, _)| *vm.events.rewrites.entry(rule.name()).or_default() += 1);
+        let mut counts = Vec::from_iter(Rule::all().map(|rule| (rule, 0)));
+        fired.iter().for_each(|&(rule, _)| counts[rule as usize].1 += 1);
+        for (rule, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
+            *vm.events.rewrites.entry(rule.name()).or_default() += count;
+        }
         let comments = listings.last().map_or(String::new(), |(_, listing)| listing.to_string());
         if options.record_compilations {
             let rewrites = fired.into_iter().map(|(rule, origin)| {

@@ -1,7 +1,7 @@
 //! `--stress-feedback`: narrower, wider and false feedback, which must all give right code.
 //!
-//! What happens to a slot depends only on the seed and the slot. So it is the same in each
-//! compilation, and stays put while blame switches rewrites off.
+//! What happens to a slot depends on the seed and on what the slot is about, and not on its place.
+//! So it stays put while blame switches rewrites off, and while the reducer deletes code.
 
 use std::hash::Hash;
 
@@ -9,6 +9,7 @@ use birdstrike_base::feedback::{ElementFeedback, KindSet, TypeFeedback};
 use birdstrike_base::layout::ElementKind;
 use birdstrike_base::options::Options;
 use birdstrike_base::random::RandomSequence;
+use birdstrike_bytecode::{Instruction, TypeSlot};
 use birdstrike_runtime::FunctionInfo;
 
 #[derive(Clone, Copy)]
@@ -26,15 +27,28 @@ pub(super) struct Distortion {
 
 impl Distortion {
     /// `None` if the slot is to tell the truth.
-    pub fn of(options: &Options, function: &FunctionInfo, slot: impl Hash) -> Option<Distortion> {
+    pub fn of(options: &Options, subject: impl Hash) -> Option<Distortion> {
         use Direction::*;
         let seed = options.stress_feedback?;
-        let mut random = RandomSequence::seeded((seed, function.code.span.start, slot));
+        let mut random = RandomSequence::seeded((seed, subject));
         // Feedback that is not wider soon deoptimizes, and the code after it would never run.
         let direction = random.pick(&[Wider, Wider, Wider, Wider, Wider, Wider, Narrower, False]);
         random
             .one_in(RandomSequence::seeded(seed).pick(&[2, 4, 8]))
             .then_some(Distortion { direction, random })
+    }
+
+    pub fn of_operator(
+        options: &Options,
+        function: &FunctionInfo,
+        slot: TypeSlot,
+    ) -> Option<Distortion> {
+        use Instruction::*;
+        options.stress_feedback?;
+        let owner = function.code.instructions.iter().find(|instruction| {
+            matches!(**instruction, Binary { slot: own, .. } | Unary { slot: own, .. } if own == slot)
+        });
+        Distortion::of(options, owner.map(|instruction| instruction.operator()))
     }
 
     fn bits(&mut self, seen: u32, other: u32) -> u32 {

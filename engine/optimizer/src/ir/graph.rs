@@ -406,7 +406,7 @@ fn pack(inputs: Inputs<'_>) -> (SmallVec<[NodeId; 6]>, [u32; 4]) {
     let groups =
         [inputs.context.as_slice(), inputs.frame_state.as_slice(), inputs.effects, inputs.controls];
     let starts = groups.map(|group| {
-        packed.extend(group.iter().copied());
+        group.iter().for_each(|&input| packed.push(input));
         (packed.len() - group.len()) as u32
     });
     (packed, starts)

@@ -128,62 +128,76 @@ impl Row {
         }
     }
 
+    #[inline(always)]
     pub(super) fn variadic(self, rest: Rep) -> Row {
         Row { rest: Some(rest), ..self }
     }
 
+    #[inline(always)]
     pub(super) fn with_context(self) -> Row {
         Row { has_context: true, ..self }
     }
 
+    #[inline(always)]
     pub(super) fn with_outer_state(self) -> Row {
         Row { state: StateUse::Outer, is_idempotent: false, ..self }
     }
 
+    #[inline(always)]
     pub(super) fn commutative(self, is_commutative: bool) -> Row {
         Row { is_commutative, ..self }
     }
 
+    #[inline(always)]
     pub(super) fn associative(self, is_associative: bool) -> Row {
         Row { is_associative, ..self }
     }
 
+    #[inline(always)]
     pub(super) fn with_arity(self, effects: Arity, controls: Arity) -> Row {
         Row { effects, controls, is_idempotent: false, ..self }
     }
 
     /// Only valid where its control input holds.
+    #[inline(always)]
     pub(super) fn pinned(self) -> Row {
         Row { controls: Arity::One, ..self }
     }
 
     /// On the effect chain, so that it stays behind the checks before it.
+    #[inline(always)]
     pub(super) fn ordered(self) -> Row {
         Row { effects: Arity::One, ..self.pinned() }
     }
 
+    #[inline(always)]
     pub(super) fn reading(self, reads: Regions) -> Row {
         Row { reads, is_idempotent: self.is_idempotent && reads == Regions::NONE, ..self.ordered() }
     }
 
+    #[inline(always)]
     pub(super) fn writing(self, writes: Regions) -> Row {
         // Even a store that initializes an immutable field has to happen.
         Row { writes: writes.with(Regions::ENGINE), is_idempotent: false, ..self.ordered() }
     }
 
+    #[inline(always)]
     pub(super) fn allocating(self) -> Row {
         Row { allocates: true, is_idempotent: false, ..self.ordered() }
     }
 
+    #[inline(always)]
     pub(super) fn checking(self) -> Row {
         Row { state: StateUse::Eager, ..self.ordered() }
     }
 
+    #[inline(always)]
     pub(super) fn terminating(self) -> Row {
         Row { may_terminate: true, ..self.writing(self.writes) }
     }
 
     /// Runs any program code.
+    #[inline(always)]
     pub(super) fn calling(self) -> Row {
         Row {
             state: StateUse::Lazy,
@@ -191,21 +205,25 @@ impl Row {
         }
     }
 
+    #[inline(always)]
     pub fn input(&self, index: usize) -> Rep {
         if index < self.fixed_count { self.fixed[index] } else { self.rest.unwrap_or(Rep::None) }
     }
 
     /// It may float, and two nodes with the same inputs are the same value.
+    #[inline(always)]
     pub fn is_pure(&self) -> bool {
         self.is_idempotent && self.controls == Arity::None
     }
 
     /// A node may be replaced by an equal one that dominates it.
+    #[inline(always)]
     pub fn is_foldable(&self) -> bool {
         self.is_idempotent
     }
 
     /// A node may be dropped if nothing uses its value.
+    #[inline(always)]
     pub fn is_eliminatable(&self) -> bool {
         self.output != Rep::None && self.writes == Regions::NONE && self.state == StateUse::None
     }

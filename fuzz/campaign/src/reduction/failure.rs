@@ -1,10 +1,11 @@
 //! Reduces a program and its options, while the oracle sees the same failure.
 
 use birdstrike_oracle::internal::{Blame, Failure};
-use birdstrike_oracle::{EngineKind, Pool, Settings, Verdict, Worker};
+use birdstrike_oracle::{EngineKind, Pool, Settings, Worker};
 
 use super::{Predicate, Reduced, Reduction, ReductionObserver, ran_to_its_end};
 use crate::Error;
+use crate::triage::runs_out_of_time;
 
 impl Predicate for Failure {
     fn test(&self, worker: &mut Worker, candidate: &str) -> Result<Option<Self>, Error> {
@@ -47,8 +48,7 @@ impl Reduction<'_, Failure> {
         }
         let (input, mut failure) = (self.best.clone(), self.predicate.clone());
         self.shrink_with_options()?;
-        // Each experiment on a hang would last until its limit.
-        if failure.judgement().verdict == Verdict::Hang || self.budget == 0 {
+        if runs_out_of_time(failure.judgement()) || self.budget == 0 {
             return Ok(());
         }
         let worker = self.pool.worker();
