@@ -49,6 +49,8 @@ impl Plan {
         if self >= Plan::Standard {
             // The baseline tier goes first, since `--eager` runs its code too.
             all.insert(0, draw_baseline(&mut random, steps));
+            // The jurors cache too, and make the same mistakes.
+            all.push(Configuration { no_use_ic: true, ..Configuration::interpreter() });
             all.push(draw_stress(&mut random, steps));
             if steps >= HOT_STEPS || self == Plan::Thorough {
                 all.push(Configuration::default());

@@ -272,7 +272,7 @@ mod tests {
         let split = judge_with(Plan::Quick, |request, _| prints(request.engine == EngineKind::Boa));
         assert_eq!(split.verdict, Verdict::OracleFault);
         assert_eq!(split.cause().unwrap(), "boa: 0 for -0");
-        assert_eq!(labels(judge_with(Plan::Standard, |_, _| prints(false))).len(), 6);
+        assert_eq!(labels(judge_with(Plan::Standard, |_, _| prints(false))).len(), 7);
     }
 
     #[test]

@@ -11,3 +11,4 @@ mod processes;
 mod reduce;
 mod run;
 mod usage;
+mod witnesses;

@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU32;
 
-use birdstrike_engine::{Rewrite, Tier};
+use birdstrike_engine::{Rewrite, Tier, rewrites};
 
 use super::Confidence::{Certain, Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
-use super::rules::{Narrowing, with_only};
-use super::{Blame, FRAME_COMPARISON, Witness};
+use super::rules::{Narrowing, only_opens_a_path, with_only};
+use super::{Blame, FRAME_COMPARISON, Witness, WrongRewrite};
 use crate::triage::options;
 use crate::{Configuration, Run};
 
@@ -128,6 +128,24 @@ fn by_rule(lab: &mut Experiments, flags: &Configuration, rule: Rewrite) -> Outco
     };
     let blame = Blame::new(rule.phase, if cures { Likely } else { Guess }).or(served_by);
     Ok(Blame { rule: Some(rule.name.to_owned()), witness: cures.then_some(witness), ..blame })
+}
+
+/// The rules of typed lowering run again among those of the next two phases. So one of them may be
+/// the last that the failure needs, although its phase is the earlier one.
+pub(super) fn by_order_in_time(
+    lab: &mut Experiments,
+    flags: &Configuration,
+    blame: Blame,
+    last: &WrongRewrite,
+) -> Outcome<Blame> {
+    let is_interleaved = ["load-elimination", "escape-analysis"].contains(&&*blame.phase);
+    let rule = rewrites().find(|rule| rule.name == last.rule && rule.phase == "typed-lowering");
+    match rule.filter(|rule| is_interleaved && !only_opens_a_path(rule)) {
+        Some(rule) => Ok(Some(by_rule(lab, flags, rule)?)
+            .filter(|it| it.confidence == Likely)
+            .unwrap_or(blame)),
+        None => Ok(blame),
+    }
 }
 
 /// For a failure that needs no rule but those that open a path: the likeliest phase on that path.

@@ -157,7 +157,11 @@ impl Blame {
         };
         let (mut blame, suspects) = inquiry::inquire(&mut experiments, failed, bisects)?;
         if bisects {
-            blame.rewrite = bisection::find_rewrite(&mut experiments, &suspects, &blame)?;
+            let rewrite = bisection::find_rewrite(&mut experiments, &suspects, &blame)?;
+            if let Some(rewrite) = &rewrite {
+                blame = inquiry::by_order_in_time(&mut experiments, &suspects[0], blame, rewrite)?;
+            }
+            blame.rewrite = rewrite;
         }
         blame.evidence = experiments.evidence;
         Ok(Some(blame))

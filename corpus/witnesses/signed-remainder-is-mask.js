@@ -1,0 +1,9 @@
+// birdstrike-finding: 1
+// fault: signed-remainder-is-mask
+// options: --eager
+
+function f(a) {
+  return (a | 0) % 4 | 0;
+}
+for (let i = 0; i < 3; i++) print(f(-4 - i));
+print(f(-8.5));
