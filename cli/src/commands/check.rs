@@ -67,7 +67,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
 }
 
 /// Adds `path`, or the .js files under it in the order of their names. Returns what went wrong.
-fn collect_files(path: &Path, files: &mut Vec<PathBuf>) -> Vec<String> {
+pub fn collect_files(path: &Path, files: &mut Vec<PathBuf>) -> Vec<String> {
     if !path.is_dir() {
         files.push(path.to_owned());
         return Vec::new();

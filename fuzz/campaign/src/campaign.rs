@@ -1,24 +1,25 @@
 //! The campaign's loop.
 //!
-//! It advances in rounds of a fixed size. Workers take the programs of a round in any order, and
-//! their results are merged in index order, so the findings do not depend on the number of workers.
+//! It advances in rounds, whose programs are made from the corpus as it was at their start. Workers
+//! take them in any order, and their results are merged in index order, so the findings do not
+//! depend on the number of workers.
 //! Reductions fall due at fixed places in the sequence. The clock only decides where it is cut off.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use birdstrike_generator::{Recipe, program_by_recipe};
+use birdstrike_generator::internal::Recipe;
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Pool, Settings, Verdict, Worker, WorkerError};
 
 use crate::folder::{Folder, Pending};
+use crate::program::Program;
 use crate::triage::{self, Allowance, Cause};
-use crate::{Error, Finding, Shard, Statistics, Stream};
+use crate::{Error, Finding, Shard, Statistics, Stream, given};
 
-const ROUND_SIZE: u64 = 1024;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
 
 /// A part of the fuzzer that can be left out, to measure what it finds.
@@ -33,6 +34,8 @@ pub enum Technique {
 pub struct Campaign {
     pub folder: PathBuf,
     pub settings: Settings,
+    /// A user's files, to be mutated from now on.
+    pub corpus: Vec<PathBuf>,
     pub seed: Option<u64>,
     pub shard: Option<Shard>,
     /// How many more programs to run.
@@ -48,6 +51,8 @@ pub struct Campaign {
 /// Hears of a campaign's progress.
 pub trait Observer {
     fn started(&mut self, start: Stream);
+    /// A file of [`Campaign::corpus`] cannot be used.
+    fn skipped(&mut self, _file: &Path, _reason: &str) {}
     /// Called for each program in index order, before it is filed or counted.
     fn judged(&mut self, _source: &str, _judgement: &Judgement) {}
     /// Called after each program, with the number of open findings.
@@ -76,6 +81,7 @@ impl Campaign {
         Campaign {
             folder,
             settings,
+            corpus: Vec::new(),
             seed: None,
             shard: None,
             programs: None,
@@ -107,14 +113,16 @@ impl Campaign {
         let statistics = Statistics::new();
         let mut progress =
             Progress { campaign: self, folder, observer, start, statistics, checkpointed: began };
-        let outcome = progress.replay_findings(pool).and_then(|()| progress.run_rounds(pool));
+        let outcome = progress.run(pool);
         let checkpoint = progress.checkpoint();
         match outcome {
             Ok(()) | Err(Error::Worker(WorkerError::Stopped)) => checkpoint?,
             Err(error) => return Err(error),
         }
 
-        let Progress { folder, statistics, .. } = progress;
+        let Progress { mut folder, mut statistics, .. } = progress;
+        statistics.corpus_programs = folder.corpus().len();
+        statistics.signals = folder.corpus().signal_count();
         folder.pending().clear()?;
         Ok(Summary {
             start,
@@ -152,6 +160,13 @@ impl Progress<'_> {
         self.folder.checkpoint(self.next())
     }
 
+    fn run(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        let Campaign { corpus, settings, .. } = self.campaign;
+        self.replay_findings(pool)?;
+        given::admit(corpus, settings, pool, self.folder.corpus(), self.observer)?;
+        self.run_rounds(pool)
+    }
+
     fn replay_findings(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let stored = self.folder.findings.iter().filter(|f| f.verdict != Verdict::Flaky);
         let stored: Vec<Finding> = stored.cloned().collect();
@@ -165,9 +180,6 @@ impl Progress<'_> {
         let Campaign { settings, programs, stop, stop_on_first, .. } = self.campaign;
         let pending = self.folder.pending();
         let recipe = self.campaign.recipe();
-        let examine = |worker: &mut Worker, &place: &Stream| {
-            examine(worker, place, recipe, settings, &pending)
-        };
         loop {
             self.reduce_what_is_due(pool)?;
             let left = programs.map_or(u64::MAX, |all| all - self.statistics.programs);
@@ -175,7 +187,11 @@ impl Progress<'_> {
                 return Ok(());
             }
             let next = self.next();
-            let size = left.min(ROUND_SIZE - next.position % ROUND_SIZE);
+            let size = left.min(next.left_in_round());
+            let parents = self.folder.corpus().parents.clone();
+            let examine = |worker: &mut Worker, &place: &Stream| {
+                examine(worker, place, Program::at(place, &parents, recipe), settings, &pending)
+            };
             let round: Vec<Stream> = (0..size).map(|offset| next.advanced(offset)).collect();
             pool.for_each(&round, examine, |&place, result| {
                 self.merge(place, result?)?;
@@ -194,12 +210,12 @@ impl Progress<'_> {
     }
 
     fn merge(&mut self, place: Stream, examined: Examined) -> Result<(), Error> {
-        let Examined { source, judgement, cause } = examined;
-        self.observer.judged(&source, &judgement);
+        let Examined { program, judgement, cause } = examined;
+        self.observer.judged(&program.source, &judgement);
         if judgement.verdict == Verdict::OracleFault {
             self.folder.oracle_faults.file(
                 place,
-                &source,
+                &program,
                 &judgement,
                 Cause::by_symptom(&judgement),
             )?;
@@ -210,12 +226,18 @@ impl Progress<'_> {
                 return Err(WorkerError::Stopped.into());
             }
             let cause = cause.unwrap_or_else(|| Cause::by_symptom(&judgement));
-            if let Some(finding) = self.folder.findings.file(place, &source, &judgement, cause)? {
+            if let Some(finding) = self.folder.findings.file(place, &program, &judgement, cause)? {
                 self.observer.found(finding);
             }
             self.folder.pending().remove(place)?;
         }
-        self.statistics.add(&source, &judgement);
+        self.statistics.add(&program, &judgement);
+        if self.campaign.without != Some(Technique::Guidance) {
+            self.folder.corpus().learn(&program, &judgement);
+        }
+        if place.left_in_round() == 1 {
+            self.folder.corpus().end_round();
+        }
         self.observer.progressed(&self.statistics, open_findings(&self.folder).count());
         if self.checkpointed.elapsed() >= CHECKPOINT_INTERVAL {
             self.checkpoint()?;
@@ -245,7 +267,7 @@ impl Progress<'_> {
 
 /// All that a worker finds out about one program.
 struct Examined {
-    source: String,
+    program: Program,
     judgement: Judgement,
     /// Of a finding, unless the campaign was stopped first.
     cause: Option<Cause>,
@@ -254,21 +276,23 @@ struct Examined {
 fn examine(
     worker: &mut Worker,
     place: Stream,
-    recipe: Recipe,
+    program: Program,
     settings: &Settings,
     pending: &Pending,
 ) -> Result<Examined, Error> {
-    let source = program_by_recipe(place.program_seed(), recipe);
-    let judgement = worker.judge(&source, settings)?;
+    let mut settings = settings.clone();
+    settings.limits = program.limits(settings.limits);
+    let source = &program.source;
+    let judgement = worker.judge(source, &settings)?;
     let mut cause = None;
     if judgement.verdict.is_finding() {
-        pending.keep(place, &judgement.header().attach(&source))?;
-        cause = match Cause::by_blame(worker, &source, &judgement) {
+        pending.keep(place, &judgement.header().attach(source))?;
+        cause = match Cause::by_blame(worker, source, &judgement) {
             Err(WorkerError::Stopped) => None,
             other => Some(other?),
         };
     }
-    Ok(Examined { source, judgement, cause })
+    Ok(Examined { program, judgement, cause })
 }
 
 /// Whether every stored program of `finding` was compared in full, and passed.

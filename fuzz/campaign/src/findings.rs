@@ -8,6 +8,7 @@ use birdstrike_oracle::internal::{Blame, read_source};
 use birdstrike_oracle::{Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::program::{Origin, Program};
 use crate::triage::{Cause, Reproducer};
 use crate::{Error, Stream, storage};
 
@@ -49,8 +50,8 @@ pub struct Finding {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Original {
     pub file: String,
-    /// For `birdstrike gen --seed`. It is text because JSON readers round big numbers.
-    pub program_seed: String,
+    #[serde(flatten)]
+    pub origin: Origin,
 }
 
 impl Finding {
@@ -63,12 +64,7 @@ impl Finding {
         Some(self.path.join(REDUCED_FILE)).filter(|path| path.exists())
     }
 
-    fn add_original(
-        &mut self,
-        folder: &Path,
-        program_seed: String,
-        text: &str,
-    ) -> Result<(), Error> {
+    fn add_original(&mut self, folder: &Path, origin: Origin, text: &str) -> Result<(), Error> {
         // A finding that came back needs a program that still fails.
         if self.originals.len() == MAX_ORIGINALS {
             self.originals.pop();
@@ -78,7 +74,7 @@ impl Finding {
             kept => format!("original-{}.js", kept + 1),
         };
         storage::write(&folder.join(&file), text)?;
-        self.originals.push(Original { file, program_seed });
+        self.originals.push(Original { file, origin });
         storage::write_json(&folder.join(RECORD_FILE), self)
     }
 }
@@ -111,7 +107,7 @@ impl Findings {
     pub fn file(
         &mut self,
         place: Stream,
-        source: &str,
+        Program { source, origin, .. }: &Program,
         judgement: &Judgement,
         cause: Cause,
     ) -> Result<Option<&Finding>, Error> {
@@ -139,7 +135,7 @@ impl Findings {
                 seen_in_this_run: true,
                 unsaved: false,
             };
-            let finding = self.create(finding, &text(), judgement)?;
+            let finding = self.create(finding, origin.clone(), &text(), judgement)?;
             return Ok(Some(self.by_id.entry(id).or_insert(finding)));
         }
 
@@ -155,11 +151,7 @@ impl Findings {
         finding.last_seen = place;
         finding.unsaved = true;
         if came_back || finding.originals.len() < MAX_ORIGINALS {
-            finding.add_original(
-                &finding.path.clone(),
-                place.program_seed().to_string(),
-                &text(),
-            )?;
+            finding.add_original(&finding.path.clone(), origin.clone(), &text())?;
         }
         Ok(came_back.then_some(finding))
     }
@@ -168,6 +160,7 @@ impl Findings {
     fn create(
         &self,
         mut finding: Finding,
+        origin: Origin,
         text: &str,
         judgement: &Judgement,
     ) -> Result<Finding, Error> {
@@ -176,7 +169,7 @@ impl Findings {
             fs::remove_dir_all(&draft).map_err(Error::at(&draft))?;
         }
         fs::create_dir(&draft).map_err(Error::at(&draft))?;
-        finding.add_original(&draft, finding.last_seen.program_seed().to_string(), text)?;
+        finding.add_original(&draft, origin, text)?;
         if let Some(history) = &judgement.history {
             storage::write(&draft.join("stderr.txt"), &history.stderr)?;
             for (index, program) in history.programs.iter().enumerate() {
@@ -228,8 +221,8 @@ impl Findings {
             let came_back = std::mem::take(&mut finding.fixed);
             let room = (MAX_ORIGINALS - finding.originals.len()).max(came_back.into());
             for (path, original) in gone.programs().zip(&gone.originals).take(room) {
-                let (folder, seed) = (finding.path.clone(), original.program_seed.clone());
-                finding.add_original(&folder, seed, &read_source(&path)?)?;
+                let (folder, origin) = (finding.path.clone(), original.origin.clone());
+                finding.add_original(&folder, origin, &read_source(&path)?)?;
             }
             storage::write_json(&finding.path.join(RECORD_FILE), finding)?;
         }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use birdstrike_oracle::{Settings, Subject};
 use serde::{Deserialize, Serialize};
 
+use crate::corpus::Corpus;
 use crate::findings::Findings;
 use crate::{Error, Shard, Stream, storage};
 
@@ -34,6 +35,8 @@ struct State {
     target: Target,
     /// The next place in each sequence that has been run here, the latest last.
     streams: Vec<Stream>,
+    #[serde(default)]
+    corpus: Corpus,
 }
 
 pub(crate) struct Folder {
@@ -58,7 +61,7 @@ impl Folder {
         let fault = settings.fault.map(|fault| fault.name().to_owned());
         let target = Target { subject: settings.subject.clone(), fault };
         let state_path = path.join(STATE_FILE);
-        let state = if state_path.exists() {
+        let mut state = if state_path.exists() {
             let stored: State = storage::read_json(&state_path)?;
             if stored.target != target {
                 let (stored, wanted) = (stored.target.describe(), target.describe());
@@ -66,8 +69,9 @@ impl Folder {
             }
             stored
         } else {
-            State { target, streams: Vec::new() }
+            State { target, streams: Vec::new(), corpus: Corpus::default() }
         };
+        state.corpus.load(path);
         Ok(Folder {
             path: path.to_owned(),
             state,
@@ -90,6 +94,10 @@ impl Folder {
         *self.state.streams.iter().find(|stream| stream.is_same_sequence(&start)).unwrap_or(&start)
     }
 
+    pub fn corpus(&mut self) -> &mut Corpus {
+        &mut self.state.corpus
+    }
+
     pub fn pending(&self) -> Pending {
         Pending(self.path.join("pending"))
     }
@@ -100,7 +108,9 @@ impl Folder {
         self.oracle_faults.save_counts()?;
         self.state.streams.retain(|stream| !stream.is_same_sequence(&next));
         self.state.streams.push(next);
-        storage::write_json(&self.path.join(STATE_FILE), &self.state)
+        let outdated = self.state.corpus.store(&self.path)?;
+        storage::write_json(&self.path.join(STATE_FILE), &self.state)?;
+        outdated.iter().try_for_each(|path| fs::remove_file(path).map_err(Error::at(path)))
     }
 }
 

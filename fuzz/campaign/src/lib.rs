@@ -5,9 +5,12 @@
 #![forbid(unsafe_code)]
 
 mod campaign;
+mod corpus;
 mod error;
 mod findings;
 mod folder;
+mod given;
+mod program;
 pub mod reduction;
 mod statistics;
 mod storage;
@@ -17,5 +20,6 @@ mod triage;
 pub use campaign::{Campaign, Observer, Summary, Technique};
 pub use error::Error;
 pub use findings::Finding;
+pub use program::Origin;
 pub use statistics::Statistics;
 pub use stream::{Shard, Stream};

@@ -2,14 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use birdstrike_generator::is_subject_function;
-use birdstrike_oracle::{Judgement, Verdict};
+use birdstrike_generator::internal::is_under_test;
+use birdstrike_oracle::{Ending, Judgement, Verdict};
 use serde::Serialize;
+
+use crate::program::{Origin, Program};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Statistics {
     pub programs: u64,
     pub verdicts: BTreeMap<Verdict, u64>,
+    /// Programs that ran to their end in the interpreter, with no uncaught error.
+    pub finished_programs: u64,
+    pub mutants: u64,
+    /// The size of the folder's corpus, and the distinct signals that it has seen.
+    pub corpus_programs: usize,
+    pub signals: usize,
     /// Programs in which a generated function, and not only a printing helper, ran optimized.
     pub optimized_programs: u64,
     pub optimized_compilations: u64,
@@ -31,8 +39,11 @@ impl Statistics {
         Statistics { verdicts, ..Statistics::default() }
     }
 
-    pub(crate) fn add(&mut self, source: &str, judgement: &Judgement) {
+    pub(crate) fn add(&mut self, Program { source, origin, .. }: &Program, judgement: &Judgement) {
         self.programs += 1;
+        self.mutants += u64::from(matches!(origin, Origin::Mutant { .. }));
+        self.finished_programs +=
+            u64::from(judgement.reference().observation.ending == Ending::Finished);
         *self.verdicts.entry(judgement.verdict).or_default() += 1;
         let lines = source.lines().filter(|line| !line.trim().is_empty()).count();
         *self.programs_by_lines.entry(lines).or_default() += 1;
@@ -42,7 +53,7 @@ impl Statistics {
         self.shape_changes += reference.shape_changes;
         let mut optimized = false;
         for activity in judgement.runs.iter().map(|run| &run.observation.activity) {
-            optimized |= activity.ran_optimized.iter().any(|name| is_subject_function(name));
+            optimized |= activity.ran_optimized.iter().any(|name| is_under_test(source, name));
             self.optimized_compilations += activity.optimized_compilations;
             self.eager_deopts += activity.eager_deopts;
             self.lazy_deopts += activity.lazy_deopts;
@@ -77,6 +88,11 @@ impl Statistics {
     pub fn rewrites_never_fired(&self) -> Vec<&'static str> {
         let names = birdstrike_engine::rewrites().map(|rewrite| rewrite.name);
         names.filter(|&name| self.rewrites.get(name).is_none_or(|&count| count == 0)).collect()
+    }
+
+    pub fn deopt_reasons_never_reached(&self) -> Vec<&'static str> {
+        let reasons = birdstrike_engine::deopt_reasons();
+        reasons.filter(|&reason| !self.deopt_reasons.contains_key(reason)).collect()
     }
 }
 

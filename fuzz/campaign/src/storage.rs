@@ -28,6 +28,12 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<(), Error> {
         .map_err(Error::at(path))
 }
 
+/// For files that are many, and that a power cut may cost.
+pub(crate) fn write_unsynced(path: &Path, text: &str) -> Result<(), Error> {
+    let partial = path.with_extension("partial");
+    fs::write(&partial, text).and_then(|()| fs::rename(&partial, path)).map_err(Error::at(path))
+}
+
 pub(crate) fn write_json(path: &Path, contents: &impl Serialize) -> Result<(), Error> {
     let json = serde_json::to_string_pretty(&Versioned { format: FORMAT, contents });
     write(path, &(json.expect("stored records are plain data") + "\n"))

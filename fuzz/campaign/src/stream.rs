@@ -50,6 +50,13 @@ impl Stream {
         Stream { position: self.position + programs, ..self }
     }
 
+    /// How many programs the current round still has, this one included. Early rounds are short, so
+    /// that guidance soon has its say, and later ones long, so that workers seldom wait at the end.
+    pub(crate) fn left_in_round(self) -> u64 {
+        let size = ((self.position.min(4096) + 1).next_power_of_two() / 4).clamp(32, 1024);
+        size - self.position % size
+    }
+
     pub(crate) fn is_same_sequence(&self, other: &Stream) -> bool {
         (self.seed, self.shard) == (other.seed, other.shard)
     }
@@ -71,6 +78,15 @@ mod tests {
     fn seeds(shard: &str, programs: u64) -> impl Iterator<Item = u64> {
         let start = Stream { seed: 7, shard: shard.parse().unwrap(), position: 0 };
         (0..programs).map(move |count| start.advanced(count).program_seed())
+    }
+
+    #[test]
+    fn every_place_in_a_round_agrees_on_its_end() {
+        let start = Stream { seed: 7, shard: Shard::WHOLE, position: 0 };
+        let ends = (0..9000).map(|position| position + start.advanced(position).left_in_round());
+        let ends: Vec<u64> = ends.collect();
+        assert!(ends.windows(2).zip(1..).all(|(pair, next)| pair[0] == pair[1] || pair[0] == next));
+        assert_eq!((ends[0], ends[8999]), (32, 9216));
     }
 
     #[test]

@@ -144,9 +144,9 @@ impl<'a> Builder<'a> {
         format!("{prefix}{}", self.next_name - 1)
     }
 
-    /// Numbers names from 0 again, so that a change to one function renames nothing in the next.
-    pub fn restart_names(&mut self) {
-        self.next_name = 0;
+    /// Each function starts again, so that a change to one renames nothing in the next.
+    pub fn start_names_at(&mut self, number: usize) {
+        self.next_name = number;
     }
 
     pub fn declare(&mut self, name: &str, ty: Ty, role: Role, text: Text) {

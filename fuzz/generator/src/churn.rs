@@ -106,7 +106,7 @@ fn value(b: &mut Builder, ty: Ty) -> Expr {
     }
 }
 
-fn replacement(b: &mut Builder) -> String {
+pub fn replacement(b: &mut Builder) -> String {
     match b.choose.below(3) {
         0 if b.has(Feature::Hooks) => "tick".to_owned(),
         1 => format!("() => {}", value(b, Ty::Int)),
@@ -120,7 +120,7 @@ fn accessor(b: &mut Builder) -> String {
     } else {
         format!("get: () => {}", value(b, Ty::Int))
     };
-    let setter = b.choose.pick(&["", ", set(v) { seen.push(v); }", ", set(v) { g0 = v; }"]);
+    let setter = b.choose.pick(&["", ", set(v) { seen.push(v); }", ", set(v) { seen.push(-v); }"]);
     format!("{getter}{setter}, configurable: true")
 }
 
@@ -135,7 +135,7 @@ fn holder(b: &mut Builder, object: &str, key: &str) -> String {
     }
 }
 
-fn property(b: &mut Builder, object: &str, key: &str) -> String {
+pub fn property(b: &mut Builder, object: &str, key: &str) -> String {
     let holder = holder(b, object, key);
     if key == "m" && b.choose.percent(80) {
         return format!("{holder}.m = {};", replacement(b));
@@ -173,11 +173,15 @@ fn property(b: &mut Builder, object: &str, key: &str) -> String {
             );
             format!("Reflect.setPrototypeOf({holder}, {parent});")
         }
-        14 if b.has(Feature::Prototypes) => match b.choose.below(3) {
-            0 => "C0.prototype = Object.create(base);".to_owned(),
-            1 => "Reflect.setPrototypeOf(C1.prototype, base);".to_owned(),
-            _ => format!("{object} = new C1({}, {});", value(b, Ty::Int).bare, tame(b, Ty::Num)),
-        },
+        14 if matches!(object, "o1" | "o2") && b.has(Feature::Prototypes) => {
+            match b.choose.below(3) {
+                0 => "C0.prototype = Object.create(base);".to_owned(),
+                1 => "Reflect.setPrototypeOf(C1.prototype, base);".to_owned(),
+                _ => {
+                    format!("{object} = new C1({}, {});", value(b, Ty::Int).bare, tame(b, Ty::Num))
+                }
+            }
+        }
         _ => format!(
             "Reflect.defineProperty(Object.prototype, \"{key}\", {{ value: {}, writable: true }});",
             tame(b, Ty::Int)
@@ -185,7 +189,7 @@ fn property(b: &mut Builder, object: &str, key: &str) -> String {
     }
 }
 
-fn elements(b: &mut Builder, array: &str) -> String {
+pub fn elements(b: &mut Builder, array: &str) -> String {
     let index = b.choose.below(4);
     match b.choose.below(if b.has(Feature::Churn) { 12 } else { 9 }) {
         0 | 1 => format!("{array}[{index}] = {};", wider(b, Ty::Int).bare),

@@ -14,7 +14,7 @@ use crate::literals::{self, boundary, extreme, mild, tame, wider};
 use crate::world;
 
 pub fn drive(b: &mut Builder) {
-    b.restart_names();
+    b.start_names_at(0);
     for subject in b.subjects.clone() {
         b.choose.next_slot();
         let mut calls = Calls::new(b, subject);

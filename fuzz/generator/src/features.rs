@@ -54,6 +54,10 @@ impl Features {
         Features { recipe, emphasis, boundary_rate: choices.pick(&[5, 15, 25, 45]) }
     }
 
+    pub fn leave_out(&mut self, feature: Feature) {
+        self.emphasis[feature as usize] = 0;
+    }
+
     /// The factor on the weights of this feature's fragments: 0 if it is left out.
     pub fn emphasis(&self, feature: Feature) -> usize {
         self.emphasis[feature as usize]

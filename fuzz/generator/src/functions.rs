@@ -39,7 +39,7 @@ pub fn declare(b: &mut Builder) {
 
 fn helper(b: &mut Builder, name: &str) {
     b.choose.next_slot();
-    b.restart_names();
+    b.start_names_at(0);
     b.write("");
     let cost = b.function(Body::Helper, |b| {
         b.declare("x", Ty::Int, Role::Mutable, Text::Bounded);
@@ -160,7 +160,7 @@ const PARAMETER_TYPES: &[(Feature, Ty)] = &[
 /// `shared` is what the helpers, methods and constructors assume.
 fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumption]) {
     b.choose.next_slot();
-    b.restart_names();
+    b.start_names_at(0);
     let start = b.written().len();
     let has_hot_loop =
         statements <= 3 && b.choose.percent(4 + 4 * b.features.emphasis(Feature::Loops));

@@ -19,6 +19,7 @@ mod features;
 mod fragments;
 mod functions;
 mod literals;
+mod mutation;
 mod world;
 
 use arbitrary::Unstructured;
@@ -26,8 +27,18 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use builder::Builder;
+use features::Recipe;
+
+/// What Birdstrike's other crates share with this one. It has no stable API.
 #[doc(hidden)]
-pub use features::Recipe;
+pub mod internal {
+    pub use crate::features::Recipe;
+    pub use crate::mutation::{check_parent, is_under_test, mutate};
+
+    pub fn program_by_recipe(seed: u64, recipe: Recipe) -> String {
+        crate::generate_from_seed(seed, recipe)
+    }
+}
 
 /// More than the longest program reads.
 const SEEDED_BYTES: usize = 128 * choices::SLOT_BYTES;
@@ -54,11 +65,10 @@ fn generate_by(bytes: &mut Unstructured, recipe: Recipe) -> String {
 
 /// Builds the program for a seed, the same on every machine.
 pub fn program_for_seed(seed: u64) -> String {
-    program_by_recipe(seed, Recipe::default())
+    generate_from_seed(seed, Recipe::default())
 }
 
-#[doc(hidden)]
-pub fn program_by_recipe(seed: u64, recipe: Recipe) -> String {
+fn generate_from_seed(seed: u64, recipe: Recipe) -> String {
     let mut bytes = [0; SEEDED_BYTES];
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     let mut input = Unstructured::new(&bytes);

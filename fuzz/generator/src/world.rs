@@ -7,7 +7,7 @@ use crate::literals::{self, list, mixed, tame};
 
 /// These helpers are small, and record no feedback that a later value could contradict, so each is
 /// compiled once. `show` runs no program code and tells apart 0 and -0, and 1 and "1".
-const PRINTING: &str = r#"const seen = ["start"];
+pub const PRINTING: &str = r#"const seen = ["start"];
 function show(v) {
 const quote = typeof v === "string" ? '"' : "";
 return quote.concat(Object.is(v, -0) ? "-0" : v instanceof Object ? typeof v : v, quote);
@@ -30,11 +30,13 @@ fn hooks(b: &mut Builder) {
     b.write("return ++ticks & 3;\n}\nconst sly = { valueOf: tick };");
 }
 
+pub const HANDLER: &str = "} catch (e) {\nreport([\"threw\", e?.name ?? e]);\n}";
+
 /// Writes statements of the script that may throw.
 pub fn guarded(b: &mut Builder, build: impl FnOnce(&mut Builder)) {
     b.write("\ntry {");
     build(b);
-    b.write("} catch (e) {\nreport([\"threw\", e?.name ?? e]);\n}");
+    b.write(HANDLER);
 }
 
 const INT_VIEWS: &[&str] = &[

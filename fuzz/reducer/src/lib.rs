@@ -10,7 +10,7 @@ mod operations;
 mod passes;
 mod probe;
 mod search;
-mod tree;
+pub mod tree;
 
 pub use operations::operations;
 

@@ -9,9 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use birdstrike_campaign::{Campaign, Shard};
-use birdstrike_oracle::internal::parse_duration;
+use birdstrike_oracle::internal::{parse_duration, printable};
 use birdstrike_oracle::{Limits, Settings};
 
+use super::check::collect_files;
 use crate::exit::{Exit, Outcome};
 use crate::judging::JudgingFlags;
 use crate::output;
@@ -23,6 +24,7 @@ The limits of one run are 1000000 steps, 3s and 256M.
 
 Examples:
   birdstrike fuzz --time 30s
+  birdstrike fuzz --time 5m --corpus my-tests
   birdstrike fuzz --fault deopt-repeats-store --stop-on-first --out planted")]
 pub struct Arguments {
     /// Stop after this long, such as 30s, 5m or 8h
@@ -37,6 +39,9 @@ pub struct Arguments {
     /// The campaign's folder; a campaign that is there already is resumed
     #[arg(long, value_name = "DIR", default_value = "birdstrike-out")]
     out: PathBuf,
+    /// Also mutate and splice the .js files in this folder; may be given more than once
+    #[arg(long, value_name = "DIR")]
+    corpus: Vec<PathBuf>,
     /// Run only the I-th of N disjoint parts of the seed's programs
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -51,7 +56,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments) -> Outcome {
-    let Arguments { time, programs, seed, out, shard, stop_on_first, no_reduce, judging } =
+    let Arguments { time, programs, seed, out, corpus, shard, stop_on_first, no_reduce, judging } =
         arguments;
     let mut defaults = Settings::default();
     defaults.limits = Limits::for_generated_programs();
@@ -62,6 +67,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
     ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
     let reduces = !no_reduce;
     let campaign = Campaign {
+        corpus: corpus_files(&corpus)?,
         seed,
         shard,
         programs,
@@ -84,4 +90,15 @@ pub fn execute(arguments: Arguments) -> Outcome {
     } else {
         Ok(Exit::Clean)
     }
+}
+
+fn corpus_files(folders: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+    let mut files = Vec::new();
+    for folder in folders {
+        folder.metadata().map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+        for problem in collect_files(folder, &mut files) {
+            output::note(format_args!("skipped: {}", printable(&problem)));
+        }
+    }
+    Ok(files)
 }

@@ -1,9 +1,11 @@
 //! Progress on standard error: a live line on a terminal, and an occasional plain one elsewhere.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use birdstrike_campaign::{Campaign, Finding, Observer, Shard, Statistics, Stream};
+use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Subject, Verdict};
 use indicatif::ProgressBar;
 
@@ -44,6 +46,11 @@ impl Observer for Status<'_> {
         parts.extend((time.is_none() && programs.is_none()).then(|| "until Ctrl-C".to_owned()));
         output::note(parts.join(", "));
         self.line.enable_steady_tick(LIVE_INTERVAL);
+    }
+
+    fn skipped(&mut self, file: &Path, reason: &str) {
+        let news = format!("skipped {}: {}", output::path(file), printable(reason));
+        self.line.suspend(|| output::note(news));
     }
 
     fn progressed(&mut self, statistics: &Statistics, findings: usize) {

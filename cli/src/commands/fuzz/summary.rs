@@ -1,6 +1,7 @@
 //! What a campaign prints at its end.
 
-use birdstrike_campaign::{Campaign, Finding, Summary};
+use birdstrike_campaign::{Campaign, Finding, Origin, Summary};
+use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Subject, Verdict};
 use serde_json::{Value, json};
 
@@ -29,6 +30,10 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
     lines.push("\nExercised".to_owned());
     let mut row = |name: &str, value: String| lines.push(format!("  {name:24}{value:>10}"));
     row("median program", counted(statistics.median_lines(), "line"));
+    row("ran to their end", percent(statistics.finished_programs, programs));
+    row("mutants", percent(statistics.mutants, programs));
+    row("corpus", counted(statistics.corpus_programs, "program"));
+    row("distinct engine events", statistics.signals.to_string());
     row("widenings", statistics.widenings.to_string());
     row("shape changes", statistics.shape_changes.to_string());
     if campaign.settings.subject == Subject::Birdstrike {
@@ -37,9 +42,13 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
         row("eager deopts", statistics.eager_deopts.to_string());
         row("lazy deopts", statistics.lazy_deopts.to_string());
         row("forced deopts", statistics.forced_deopts.to_string());
-        let unfired = statistics.rewrites_never_fired();
-        row("rewrites never fired", unfired.len().to_string());
-        lines.extend(unfired.chunks(3).map(|names| format!("    {}", names.join(", "))));
+        for (title, names) in [
+            ("rewrites never fired", statistics.rewrites_never_fired()),
+            ("deopt reasons never met", statistics.deopt_reasons_never_reached()),
+        ] {
+            lines.push(format!("  {title:24}{:>10}", names.len()));
+            lines.extend(names.chunks(3).map(|names| format!("    {}", names.join(", "))));
+        }
     }
 
     if !oracle_faults.is_empty() {
@@ -56,6 +65,11 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
         lines.push(format!("  {} in {programs}: {}", finding.verdict, finding.cause));
         let first = finding.reduced().or(finding.programs().next());
         lines.extend(first.map(|program| format!("    {}", output::path(&program))));
+        if let Some(Origin::Mutant { ancestor, .. }) =
+            finding.originals.first().map(|it| &it.origin)
+        {
+            lines.push(format!("    mutated from {}", printable(ancestor)));
+        }
     }
     lines.join("\n")
 }
@@ -70,6 +84,7 @@ pub fn as_json(campaign: &Campaign, summary: &Summary) -> String {
         ("plan", json!(campaign.settings.plan.to_string())),
         ("median_lines", json!(summary.statistics.median_lines())),
         ("rewrites_never_fired", json!(summary.statistics.rewrites_never_fired())),
+        ("deopt_reasons_never_reached", json!(summary.statistics.deopt_reasons_never_reached())),
         ("findings", list(&summary.findings)),
         ("fixed", list(&summary.fixed)),
         ("oracle_faults", list(&summary.oracle_faults)),

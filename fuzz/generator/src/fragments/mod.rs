@@ -18,6 +18,9 @@ mod ranges;
 mod strings;
 mod variables;
 
+pub use conditions::COMPARISONS;
+pub use numbers::{BIT_OPERATORS, EXACT_MATH};
+
 use crate::builder::{Builder, Variable};
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature::{self, *};

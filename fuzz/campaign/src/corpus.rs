@@ -1,0 +1,207 @@
+//! The programs that a campaign mutates: a user's own, and those that made the engine do something
+//! new.
+//!
+//! What a round reads is fixed at its start. Its programs only count signals and queue up, and
+//! [`Corpus::end_round`] turns that into members and weights. All of it is in the checkpoint, so a
+//! resumed campaign goes on as if it had never stopped.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use birdstrike_oracle::internal::{fingerprint, read_source};
+use birdstrike_oracle::{Ending, Judgement, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::program::Program;
+
+pub(crate) const FOLDER: &str = "corpus";
+/// A user's own files come on top.
+const MAX_MEMBERS: usize = 512;
+/// These keep mutants of mutants from growing ever dearer.
+const MAX_BYTES: usize = 10_000;
+const MAX_STEPS: u64 = 20_000;
+/// Far more than the engine has. It bounds memory whatever a later engine reports.
+const MAX_SIGNALS: usize = 1 << 16;
+/// The weight of a signal that one program has shown.
+const RAREST: u64 = 1 << 16;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub file: String,
+    /// The user's file or the generated program that its line began with.
+    pub ancestor: String,
+    pub steps: u64,
+    /// How likely it is to be mutated, against the others of its list.
+    pub weight: u64,
+    /// Those that it was the first to show.
+    signals: Vec<u32>,
+    #[serde(skip)]
+    pub source: Arc<str>,
+}
+
+impl Entry {
+    fn new(source: &str, ancestor: String, steps: u64, signals: Vec<u32>) -> Entry {
+        let file = format!("{:016x}.js", fingerprint(source));
+        Entry { file, ancestor, steps, weight: 1, signals, source: source.into() }
+    }
+}
+
+/// What the programs of one round are made from.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Parents {
+    /// From `--corpus`. They stay for good.
+    pub given: Vec<Entry>,
+    pub members: Vec<Entry>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Corpus {
+    #[serde(flatten)]
+    pub parents: Parents,
+    /// They become members when the round ends.
+    newcomers: Vec<Entry>,
+    /// How many programs have shown each signal.
+    #[serde(with = "as_text")]
+    signals: BTreeMap<u32, u64>,
+}
+
+impl Corpus {
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.parents.given.iter().chain(&self.parents.members).chain(&self.newcomers)
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries().count()
+    }
+
+    pub fn signal_count(&self) -> usize {
+        self.signals.len()
+    }
+
+    /// Reads the programs. One whose file has been deleted leaves the corpus.
+    pub fn load(&mut self, campaign: &std::path::Path) {
+        for list in [&mut self.parents.given, &mut self.parents.members, &mut self.newcomers] {
+            list.retain_mut(|entry| {
+                let source = read_source(&campaign.join(FOLDER).join(&entry.file));
+                source.map(|source| entry.source = source.into()).is_ok()
+            });
+        }
+    }
+
+    /// Adds the user's files, each with its path and its steps. A file replaces its earlier version.
+    pub fn give(&mut self, files: Vec<(String, String, u64)>) {
+        let earlier = self.parents.given.drain(..).map(|entry| (entry.ancestor.clone(), entry));
+        let mut by_path: BTreeMap<_, _> = earlier.collect();
+        for (path, source, steps) in files {
+            by_path.insert(path.clone(), Entry::new(&source, path, steps, Vec::new()));
+        }
+        self.parents.given = by_path.into_values().collect();
+    }
+
+    /// Counts the signals of a program that passed, and keeps it if some are new.
+    pub fn learn(&mut self, program: &Program, judgement: &Judgement) {
+        let reference = &judgement.reference().observation;
+        let passed = matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault);
+        if !passed || reference.ending != Ending::Finished {
+            return;
+        }
+        let steps = reference.activity.steps;
+        let is_cheap = program.source.len() <= MAX_BYTES && steps <= MAX_STEPS;
+        let mut new = Vec::new();
+        for signal in judgement.signals() {
+            if let Some(count) = self.signals.get_mut(&signal) {
+                *count += 1;
+            } else if is_cheap && self.signals.len() < MAX_SIGNALS {
+                self.signals.insert(signal, 1);
+                new.push(signal);
+            }
+        }
+        if !new.is_empty() {
+            self.newcomers.push(Entry::new(&program.source, program.origin.ancestor(), steps, new));
+        }
+    }
+
+    /// Weighs each program by its rarest signal. Mutants that keep the signal make it common, so
+    /// attention moves on by itself.
+    pub fn end_round(&mut self) {
+        let members = &mut self.parents.members;
+        members.append(&mut self.newcomers);
+        for member in members.iter_mut() {
+            let rarest = member.signals.iter().filter_map(|it| self.signals.get(it)).min();
+            member.weight = RAREST.div_ceil(rarest.map_or(RAREST, |&count| count.max(1)));
+        }
+        members.sort_by_key(|member| Reverse(member.weight));
+        members.truncate(MAX_MEMBERS);
+    }
+
+    /// Writes the missing files. Returns those that may go once the checkpoint is written.
+    pub fn store(&self, campaign: &std::path::Path) -> Result<Vec<PathBuf>, Error> {
+        let folder = campaign.join(FOLDER);
+        fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
+        let listing = fs::read_dir(&folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let stored = listing.map_err(Error::at(&folder))?.into_iter().map(|file| file.path());
+        let mut outdated: BTreeSet<PathBuf> = stored.collect();
+        for entry in self.entries() {
+            let path = folder.join(&entry.file);
+            if !outdated.remove(&path) && !path.exists() {
+                crate::storage::write_unsynced(&path, &entry.source)?;
+            }
+        }
+        // Whatever else a user has put here stays.
+        let is_ours = |name: &str| u64::from_str_radix(name, 16).is_ok() && name.len() == 16;
+        outdated.retain(|path| path.file_stem().and_then(|it| it.to_str()).is_some_and(is_ours));
+        Ok(outdated.into_iter().collect())
+    }
+}
+
+/// Thousands of counts as one string of `SIGNAL:COUNT` words, and not a line each.
+mod as_text {
+    use std::collections::BTreeMap;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(counts: &BTreeMap<u32, u64>, to: S) -> Result<S::Ok, S::Error> {
+        let words: Vec<_> =
+            counts.iter().map(|(signal, count)| format!("{signal}:{count}")).collect();
+        to.serialize_str(&words.join(" "))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<u32, u64>, D::Error> {
+        let parse = |word: &str| {
+            let (signal, count) = word.split_once(':')?;
+            Some((signal.parse().ok()?, count.parse().ok()?))
+        };
+        let counts: Option<_> = String::deserialize(from)?.split_whitespace().map(parse).collect();
+        counts.ok_or_else(|| D::Error::custom("expected words such as 17:3"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_corpus_keeps_the_programs_with_the_rarest_signals() {
+        let mut corpus = Corpus::default();
+        for signal in 0..2 * MAX_MEMBERS as u32 {
+            corpus.signals.insert(signal, if signal % 2 == 0 { 100 } else { 1 });
+            corpus.newcomers.push(Entry::new(
+                &format!("{signal};"),
+                String::new(),
+                1,
+                vec![signal],
+            ));
+        }
+        let folder = tempfile::tempdir().unwrap();
+        assert!(corpus.store(folder.path()).unwrap().is_empty());
+        corpus.end_round();
+        assert_eq!(corpus.len(), MAX_MEMBERS);
+        assert!(corpus.entries().all(|entry| entry.signals[0] % 2 == 1));
+        assert_eq!(corpus.store(folder.path()).unwrap().len(), MAX_MEMBERS);
+    }
+}
