@@ -30,6 +30,7 @@ fn a_clean_campaign_reports_what_it_exercised() {
     assert_eq!(summary["findings"], Value::Array(Vec::new()));
     for (count, least) in [
         ("median_lines", 80),
+        ("finished_programs", 19),
         ("optimized_programs", 18),
         ("eager_deopts", 1),
         ("forced_deopts", 1),
@@ -38,6 +39,10 @@ fn a_clean_campaign_reports_what_it_exercised() {
     ] {
         assert!(summary[count].as_u64().unwrap() >= least, "{count} in {summary}");
     }
+    let unreached = summary["deopt_reasons_never_reached"].as_array().unwrap();
+    assert!(
+        unreached.contains(&"string too long".into()) && !unreached.contains(&"overflow".into())
+    );
 }
 
 #[test]
@@ -75,6 +80,68 @@ fn findings_depend_neither_on_jobs_nor_on_resuming() {
     let resumed = sandbox.run("fuzz --subject boa --plan quick --programs 50 --jobs 3 --out many");
     resumed.exits(1).complains("resuming after 30 programs").prints("50 programs in");
     assert_eq!(contents(&sandbox, "one"), contents(&sandbox, "many"));
+}
+
+#[test]
+fn guidance_depends_neither_on_jobs_nor_on_resuming() {
+    let sandbox = Sandbox::new();
+    let fuzz = "fuzz --json --plan quick --seed 2 --no-reduce";
+    let summary = sandbox.run(&format!("{fuzz} --programs 100 --jobs 1 --out one")).exits(0).json();
+    for (count, least) in [("mutants", 8), ("corpus_programs", 20), ("finished_programs", 95)] {
+        assert!(summary[count].as_u64().unwrap() >= least, "{count} in {summary}");
+    }
+    for programs in [45, 19, 36] {
+        sandbox.run(&format!("{fuzz} --programs {programs} --jobs 3 --out many")).exits(0);
+    }
+    assert_eq!(contents(&sandbox, "one"), contents(&sandbox, "many"));
+}
+
+#[test]
+fn a_users_files_are_mutated_and_those_of_no_use_are_skipped() {
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("mine")).unwrap();
+    // It never reaches the optimizer as it is.
+    sandbox.write("mine/lerp.js", "\u{feff}function lerp(a, b) {\r\n  return a * b;\r\n}\r\n");
+    sandbox.write("mine/broken.js", "function (");
+    sandbox.write("mine/endless.js", "for (;;);");
+    sandbox.write("mine/latin-1.js", b"'\xe9'");
+    sandbox.write("mine/huge.js", "0;".repeat(200_000));
+    let fuzz =
+        "fuzz --json --plan quick --seed 1 --no-reduce --fault multiply-skips-minus-zero-check";
+    let run = sandbox.run(&format!("{fuzz} --programs 10 --corpus mine"));
+    run.complains("broken.js: syntax error")
+        .complains("endless.js: reached the step limit")
+        .complains("latin-1.js is not UTF-8")
+        .complains("huge.js: it is larger than 256 KiB");
+
+    // The campaign has its own copy by now.
+    fs::remove_dir_all(sandbox.path("mine")).unwrap();
+    sandbox
+        .run(&format!("{fuzz} --programs 1 --corpus mine"))
+        .exits(2)
+        .complains("cannot read mine");
+    let summary = sandbox.run(&format!("{fuzz} --programs 50")).exits(1).json();
+    let folder = first_finding(&summary);
+    let record: Value =
+        serde_json::from_str(&sandbox.read(&format!("{folder}/finding.json"))).unwrap();
+    let originals = record["originals"].as_array().unwrap();
+    let mutant = originals.iter().find(|it| it["ancestor"] == "mine/lerp.js").unwrap();
+    assert!(sandbox.path("birdstrike-out").join(mutant["mutant_of"].as_str().unwrap()).exists());
+    let file = format!("{folder}/{}", mutant["file"].as_str().unwrap());
+    sandbox.run(&format!("check {file}")).exits(1).prints("miscompile");
+    sandbox.run(&format!("check --no-fault {file}")).exits(0);
+}
+
+#[test]
+fn a_mutant_that_does_not_end_is_cut_short_and_is_no_finding() {
+    let sandbox = Sandbox::new();
+    sandbox.write("spin.js", "function spin() { for (;;); }");
+    let fuzz = "fuzz --json --plan quick --seed 1 --programs 8 --corpus spin.js";
+    // With no tighter limit of their own, these mutants would run until the timeout.
+    let summary = sandbox.run(&format!("{fuzz} --max-steps 1000000000000 --timeout 60s")).json();
+    assert!(summary["verdicts"]["inconclusive"].as_u64().unwrap() > 0);
+    assert_eq!(summary["findings"], Value::Array(Vec::new()));
+    assert!(summary["seconds"].as_f64().unwrap() < 60.0);
 }
 
 #[test]

@@ -37,6 +37,8 @@ impl Variable {
 pub struct Subject {
     pub name: String,
     pub parameters: Vec<Ty>,
+    /// How often the body names each parameter.
+    pub uses: Vec<usize>,
     pub cost: usize,
     pub assumptions: Vec<Assumption>,
     /// Whether a call may reach `tick`, and so run churn under its own frame.

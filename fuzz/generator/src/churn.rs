@@ -191,17 +191,24 @@ pub fn property(b: &mut Builder, object: &str, key: &str) -> String {
 
 pub fn elements(b: &mut Builder, array: &str) -> String {
     let index = b.choose.below(4);
-    match b.choose.below(if b.has(Feature::Churn) { 12 } else { 9 }) {
+    match b.choose.below(if b.has(Feature::Churn) { 13 } else { 9 }) {
         0 | 1 => format!("{array}[{index}] = {};", wider(b, Ty::Int).bare),
         2 | 3 => format!("delete {array}[{index}];"),
         4 => format!("{array}.length = {};", b.choose.pick(&[0, 1, 2, 3, 9])),
         5 => format!("{array}[{}] = {};", b.choose.between(7, 12), value(b, Ty::Int).bare),
         6 => format!("{array} = {};", literals::array(b)),
-        7 | 8 => {
-            let prototype = b.choose.pick(&["Array.prototype", "Object.prototype"]);
-            let descriptor = format!("value: {}, writable: true", tame(b, Ty::Int));
+        7 | 8 | 12 => {
+            let prototype =
+                b.choose.pick(&["Array.prototype", "Array.prototype", "Object.prototype"]);
+            let hole = if b.choose.percent(30) {
+                format!("delete {array}[{index}]; ")
+            } else {
+                String::new()
+            };
+            let count = b.choose.pick(&[2, 4, 10]);
             format!(
-                "delete {array}[{index}]; Reflect.defineProperty({prototype}, {index}, {{ {descriptor} }});"
+                "{hole}Object.assign({prototype}, [{}]);",
+                literals::list(b, count, |b| tame(b, Ty::Int))
             )
         }
         9 => format!("Reflect.defineProperty({array}, {index}, {{ {} }});", accessor(b)),

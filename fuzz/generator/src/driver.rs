@@ -18,7 +18,7 @@ pub fn drive(b: &mut Builder) {
     for subject in b.subjects.clone() {
         b.choose.next_slot();
         let mut calls = Calls::new(b, subject);
-        let comes_back = !calls.subject.has_hot_loop && b.choose.percent(15);
+        let comes_back = !calls.subject.has_hot_loop && b.choose.percent(8);
         world::guarded(b, |b| calls.round(b, 3));
         if comes_back {
             // A deopt delays the next optimization.
@@ -26,7 +26,7 @@ pub fn drive(b: &mut Builder) {
         }
     }
     b.choose.next_slot();
-    if b.has(Feature::Loops) && b.choose.percent(12) {
+    if b.has(Feature::Loops) && b.choose.percent(8) {
         world::guarded(b, |b| b.scoped(loops::hot_script_loop));
     }
 }
@@ -53,12 +53,20 @@ impl Calls {
         b.choose.next_slot();
         if self.subject.has_hot_loop {
             self.break_state(b);
+            self.call(b, mild);
             return self.call(b, boundary);
         }
         // Warming up on edge cases gives code that handles them without a deopt.
         let values = b.choose.pick(&[tame, tame, tame, tame, mild, mild, boundary]);
+        // Whole quotients keep a division in integers.
+        let divides_evenly = b.choose.percent(25);
         for _ in 0..warm_up {
-            self.call(b, values);
+            let mut arguments = self.arguments(b, values);
+            if divides_evenly && self.subject.parameters[1] == Ty::Int {
+                arguments[0] = (6 * b.choose.between(1, 6)).to_string();
+                arguments[1] = b.choose.between(1, 3).to_string();
+            }
+            self.call_with(b, &arguments);
         }
         let uses_heap = self.subject.assumptions.iter().any(Assumption::is_structural);
         let breaks_first = uses_heap && b.choose.percent(if self.subject.ticks { 75 } else { 50 });
@@ -67,12 +75,13 @@ impl Calls {
         }
         b.choose.next_slot();
         self.call(b, mild);
-        for _ in 0..if breaks_first { 1 } else { b.choose.between(3, 4) } {
-            let values = b.choose.pick(&[extreme, extreme, boundary]);
-            self.call(b, values);
+        // The more the parameters are used, the more there is to try.
+        let uses: usize = self.subject.uses.iter().sum();
+        for _ in 0..if breaks_first { 1 } else { (1 + uses / 2).min(7) } {
+            self.stress(b);
         }
         b.choose.next_slot();
-        if b.has(Feature::Widening) && b.choose.percent(70) {
+        if b.has(Feature::Widening) && b.choose.percent(75) {
             self.widen(b);
         } else if uses_heap && !breaks_first {
             self.break_state(b);
@@ -102,6 +111,19 @@ impl Calls {
         self.call_with(b, &arguments);
     }
 
+    /// Calls with edge cases. Many mistakes need two operands that are equal or opposite.
+    fn stress(&self, b: &mut Builder) {
+        let values = b.choose.pick(&[extreme, extreme, extreme, boundary, boundary, mild]);
+        let mut arguments = self.arguments(b, values);
+        let twin = if self.subject.parameters[1] == Ty::Int { 0 } else { 2 };
+        match b.choose.below(8) {
+            0 | 1 => arguments[1] = arguments[twin].clone(),
+            2 if twin == 2 => arguments[1] = format!("-{}", arguments[twin]).replace("--", ""),
+            _ => {}
+        }
+        self.call_with(b, &arguments);
+    }
+
     /// Changes the heap, between two calls or from inside the next one.
     fn break_state(&self, b: &mut Builder) {
         if b.features.recipe.without_churn {
@@ -114,17 +136,25 @@ impl Calls {
             if self.subject.ticks && b.choose.percent(80) {
                 let first = if self.subject.has_hot_loop { loops::HOT_TRIPS - 3 } else { 0 };
                 let due = first + b.choose.pick(&[0, 0, 0, 0, 1, 2]);
+                if due > 0 {
+                    emit!(b, "actions.length = {due}, actions.fill(Boolean);");
+                }
                 emit!(b, "actions[{due}] = () => {{ {change} }};");
             } else {
                 b.write(&change);
             }
             self.call(b, tame);
         }
+        if !self.subject.has_hot_loop && b.choose.percent(50) {
+            // A cache that the last call has filled is used now.
+            self.call(b, tame);
+        }
     }
 
     fn widen(&mut self, b: &mut Builder) {
         let mut arguments = self.arguments(b, tame);
-        let position = b.choose.below(arguments.len());
+        let uses: Vec<_> = self.subject.uses.iter().enumerate().collect();
+        let position = b.choose.weighted(&uses, |(_, count)| 1 + 4 * *count).0;
         match self.subject.parameters[position] {
             _ if b.choose.percent(10) => arguments.truncate(position),
             ty if ty.is_scalar() => arguments[position] = wider(b, ty).bare,

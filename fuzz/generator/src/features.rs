@@ -47,7 +47,11 @@ pub struct Features {
 
 impl Features {
     pub fn draw(choices: &mut Choices, recipe: Recipe) -> Self {
-        let mut emphasis = [(); FEATURE_COUNT].map(|()| choices.pick(&[0, 0, 0, 1, 1, 1, 2, 4]));
+        let mut emphasis = [(); FEATURE_COUNT].map(|()| choices.pick(&[0, 0, 0, 0, 0, 2, 2, 3, 5]));
+        // These two act on what the others build, so they are seldom left out.
+        for feature in [Feature::Widening, Feature::Churn] {
+            emphasis[feature as usize] = choices.pick(&[0, 1, 1, 1, 2]);
+        }
         emphasis[Feature::Core as usize] = 1;
         emphasis[Feature::Widening as usize] *= usize::from(!recipe.without_widening);
         emphasis[Feature::Churn as usize] *= usize::from(!recipe.without_churn);

@@ -44,7 +44,7 @@ fn helper(b: &mut Builder, name: &str) {
     let cost = b.function(Body::Helper, |b| {
         b.declare("x", Ty::Int, Role::Mutable, Text::Bounded);
         b.declare("y", Ty::Int, Role::Mutable, Text::Bounded);
-        match b.choose.below(11) {
+        match b.choose.below(12) {
             0 => emit!(
                 b,
                 "var {name} = new Function(\"x\", \"y\", {:?});",
@@ -52,7 +52,7 @@ fn helper(b: &mut Builder, name: &str) {
             ),
             1 => emit!(b, "var {name} = (x, y = {}) => {};", mixed(b, Ty::Int), b.number().bare),
             2 => recursive_helper(b, name),
-            9 => sibling_helper(b, name),
+            9 | 11 => sibling_helper(b, name),
             10 => receiver_helper(b, name),
             8 => forwarding_helper(b, name),
             style => {
@@ -163,11 +163,11 @@ fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumptio
     b.start_names_at(0);
     let start = b.written().len();
     let has_hot_loop =
-        statements <= 3 && b.choose.percent(4 + 4 * b.features.emphasis(Feature::Loops));
+        statements <= 3 && b.choose.percent(6 + 2 * b.features.emphasis(Feature::Loops));
     let (_, extra) =
         *b.choose.weighted(PARAMETER_TYPES, |(feature, _)| b.features.emphasis(*feature));
     let mut parameters = vec![Ty::Int, Ty::Int, Ty::Num, extra];
-    if b.choose.percent(25) {
+    if b.choose.percent(35) {
         parameters[1] = Ty::Num;
     }
     let names = &["x", "y", "z", "w"][..parameters.len()];
@@ -200,7 +200,12 @@ fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumptio
     let text = &b.written()[start..];
     let ticks =
         b.has(Feature::Hooks) && ["tick", "sly", ".p"].iter().any(|hook| text.contains(hook));
-    b.subjects.push(Subject { name, parameters, cost, assumptions, ticks, has_hot_loop });
+    let body = text.split_once('{').map_or(text, |(_, body)| body);
+    let uses = |name: &str| {
+        body.split(|c: char| !c.is_alphanumeric()).filter(|&word| word == name).count()
+    };
+    let uses = names.iter().map(|name| uses(name)).collect();
+    b.subjects.push(Subject { name, parameters, uses, cost, assumptions, ticks, has_hot_loop });
 }
 
 /// Returns most locals as they are. The rest stay dead or are used only through a truncation, so

@@ -177,9 +177,9 @@ fn typed_arrays(b: &mut Builder) {
         });
         emit!(b, "var t0 = new {view}([{elements}]);");
     }
-    match b.choose.below(3) {
+    match b.choose.below(5) {
         0 => emit!(b, "var t1 = t0.subarray({});", b.choose.below(3)),
-        1 if ty == Ty::Int => emit!(
+        1..=3 if ty == Ty::Int => emit!(
             b,
             "var t1 = new {}(t0.buffer, 0, 1 + (t0.byteLength >> 3));",
             b.choose.pick(INT_VIEWS)

@@ -31,8 +31,8 @@ fn mutate(b: &mut Builder, places: [&str; 2]) {
         }
         b.write("}");
     };
-    match b.choose.below(4) {
-        0 if loops::short(b, on_branches).is_some() => {}
+    match b.choose.below(5) {
+        0 | 4 if loops::short(b, on_branches).is_some() => {}
         1 => on_branches(b),
         2 if b.may_nest().is_some() => b.scoped(Builder::statement),
         _ => update(b, places[0], Ty::Int),
@@ -76,6 +76,7 @@ pub fn linked(b: &mut Builder) -> Option<()> {
         "const {outer} = {{ left: {inner}, n: {}, right: {inner} }};",
         b.storable(Ty::Int).bare
     );
+    let twin = bind(b, Ty::Object, &inner);
     let is_cycle = b.choose.percent(50);
     if is_cycle {
         emit!(b, "{inner}.owner = {outer};");
@@ -86,6 +87,7 @@ pub fn linked(b: &mut Builder) -> Option<()> {
     }
     let other = if is_cycle { format!("{inner}.owner.right") } else { format!("{outer}.right") };
     bind(b, Ty::Bool, &compound!("{outer}.left === {other}"));
+    bind(b, Ty::Bool, &compound!("{twin} === {inner}"));
     bind(b, Ty::Int, &compound!("{other}.a - {outer}.n"));
     Some(())
 }
@@ -114,13 +116,39 @@ pub fn growing(b: &mut Builder) -> Option<()> {
     if b.choose.percent(50) {
         emit!(b, "seen.push(kept.last?.inner{key}, kept.last?.b);\nkept.last = {name};");
     }
-    if b.choose.percent(40) {
+    if b.choose.percent(50) {
+        emit!(b, "if ({}) seen.push(Object.keys({name}).join());", cold(b));
+    }
+    if b.choose.percent(30) {
         mutate(b, [&format!("{name}.inner{key}"), &format!("{name}.b")]);
     }
     for key in [format!("inner{key}").as_str(), b.choose.pick(added), b.choose.pick(&["a", "b"])] {
         bind(b, Ty::Num, &atom!("{name}.{key}").with_text(Text::Joined));
     }
     Some(())
+}
+
+/// Allocates until the allocator has had to find new room, and keeps it all for a checksum.
+pub fn pressure(b: &mut Builder) {
+    let [list, i] = ["v", "i"].map(|prefix| b.fresh(prefix));
+    let cells = [
+        "{ a: # }",
+        "{ a: #, b: 0.5 }",
+        "[#]",
+        "[#, 0.5, 1]",
+        "{ a: [#], b: { c: # } }",
+        "# * 0.5",
+    ];
+    let count = b.choose.between(2, 3);
+    let cells =
+        crate::literals::list(b, count, |b| atom!("{}", b.choose.pick(&cells).replace('#', &i)));
+    emit!(
+        b,
+        "const {list} = [];\nfor (let {i} = 0; {i} < (x > 0 ? {} : 20); {i}++) {{",
+        b.choose.between(90, 260)
+    );
+    emit!(b, "{list}.push([{cells}]);\n}}\nkept.all = {list};");
+    emit!(b, "seen.push(JSON.stringify({list}).length);");
 }
 
 /// A helper that has only ever seen one kind of receiver, inlined with a fresh one of another kind

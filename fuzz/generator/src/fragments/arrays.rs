@@ -4,7 +4,7 @@ use super::ranges;
 use super::variables::{bind, update};
 use crate::builder::{Builder, Role};
 use crate::churn::Assumption;
-use crate::expr::{Expr, Ty};
+use crate::expr::{Expr, Text, Ty};
 use crate::literals::{self, list, number};
 
 const MAX_LENGTH: usize = 16;
@@ -136,12 +136,35 @@ pub fn typed_store(b: &mut Builder) -> Option<()> {
 pub fn lookups(b: &mut Builder) -> Option<()> {
     let array = b.variable(|v| matches!(v.ty, Ty::Array | Ty::TypedArray))?.name;
     for _ in 0..2 {
-        let element = atom!("{array}[{}]", load_index(b).bare).loaded();
+        let index =
+            if b.choose.percent(25) { number(b.choose.between(5, 9)) } else { load_index(b) };
+        let element = atom!("{array}[{}]", index.bare).loaded();
         match b.choose.below(6) {
             0 => bind(b, Ty::Bool, &compound!("{element} === undefined")),
             1 => bind(b, Ty::Num, &compound!("{element} - 1")),
             _ => bind(b, Ty::Num, &element),
         };
     }
+    Some(())
+}
+
+/// Uses a short array on both sides of a store that makes it move to larger or wider storage.
+pub fn growth(b: &mut Builder) -> Option<()> {
+    let (length, ty) = (b.choose.between(1, 4), b.number_type());
+    let copy = b.choose.pick(&["", ".slice()", ".slice()"]);
+    let elements = list(b, length, |b| literals::tame(b, ty));
+    let name = bind(b, Ty::Array, &atom!("[{elements}]{copy}"));
+    bind(b, ty, &atom!("{name}[0]").loaded());
+    for _ in 0..b.choose.between(1, 2) {
+        let value = if b.choose.percent(75) { b.leaf(ty) } else { b.leaf(Ty::Any) };
+        let value = b.limit(value, ty, Text::Bounded).bare;
+        match b.choose.below(4) {
+            0 => emit!(b, "{name}.push({value});"),
+            1 => emit!(b, "{name}[{} & 7] = {value};", b.varying()),
+            _ => emit!(b, "{name}[{name}.length] = {value};"),
+        }
+    }
+    emit!(b, "{name}[0] = {};", b.leaf(Ty::Int).bare);
+    emit!(b, "seen.push({name}[{length}], {name}.length, {name}.at(0), {name}.at(-1));");
     Some(())
 }

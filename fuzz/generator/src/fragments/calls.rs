@@ -1,5 +1,6 @@
 //! Calls. A function calls only those declared before it, so no call chain is endless.
 
+use super::control::cold;
 use super::numbers::{EXACT_MATH, exact_power_operands};
 use super::variables::bind;
 use crate::builder::{Body, Builder};
@@ -15,8 +16,16 @@ pub fn call(b: &mut Builder, _: Ty) -> Option<Expr> {
     (b.frame.body != Body::Leaf).then_some(())?;
     let mut target = callee(b)?;
     b.afford(b.helper_cost)?;
-    match b.choose.below(12) {
+    match b.choose.below(10) {
         0 => target = compound!("{} ? {target} : {}", b.leaf(Ty::Bool), callee(b)?),
+        // The target changes once the code is optimized.
+        2 | 3 => {
+            let other = if b.choose.percent(50) { callee(b)?.bare } else { "Number".to_owned() };
+            target = compound!("{} ? {other} : {target}", cold(b));
+        }
+        4 | 5 if let Some(factory) = b.choose.pick_if_any(&b.sibling_factories) => {
+            target = atom!("[{factory}({}), {target}][0]", b.varying());
+        }
         1 => {
             let others = [callee(b)?.bare, callee(b)?.bare].join(", ");
             target = atom!(
@@ -28,7 +37,7 @@ pub fn call(b: &mut Builder, _: Ty) -> Option<Expr> {
     }
     let (count, ty) = (b.choose.pick(&[2, 2, 2, 2, 2, 2, 2, 3, 3, 4, 1, 0]), b.number_type());
     let arguments = list(b, count, |b| b.storable(ty));
-    let call = match b.choose.below(12) {
+    let call = match b.choose.below(10) {
         0 | 1 if count > 0 => {
             atom!(
                 "{target}.call({}, {arguments})",

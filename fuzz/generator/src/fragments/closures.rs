@@ -21,6 +21,12 @@ pub fn closure(b: &mut Builder) -> Option<()> {
         emit!(b, "return {};\n}};", b.number().bare);
     });
     b.declare(&name, Ty::Function, Role::Constant, Text::Bounded);
+    if b.choose.percent(40) {
+        // Out of an array, the optimizer knows the closure only from feedback.
+        let result = atom!("[{name}].slice()[0]({})", b.varying());
+        bind(b, Ty::Num, &result.with_text(Text::Joined));
+        return Some(());
+    }
     if let Some(result) = calls::call(b, Ty::Int) {
         bind(b, Ty::Int, &result);
     }

@@ -4,7 +4,7 @@ use super::variables::bind;
 use crate::builder::Builder;
 use crate::expr::{Expr, Ty};
 
-pub const COMPARISONS: &[&str] = &["<", "<", "<=", ">", ">=", "===", "!==", "==", "!="];
+pub const COMPARISONS: &[&str] = &["<", "<", "<=", "<=", ">", ">=", "===", "!==", "==", "!="];
 
 pub fn comparison(b: &mut Builder, _: Ty) -> Option<Expr> {
     let ty = b.number_type();

@@ -1,6 +1,6 @@
 //! Branches and jumps.
 
-use super::variables::observe;
+use super::variables::{assignment, observe};
 use super::{loops, objects};
 use crate::builder::{Body, Builder};
 use crate::expr::Ty;
@@ -17,22 +17,50 @@ pub fn branch(b: &mut Builder) -> Option<()> {
     Some(())
 }
 
+/// Three or more ways that join again, of which only some assign.
 pub fn switch(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
-    let selector = if b.choose.percent(65) { compound!("{} & 3", b.varying()) } else { b.number() };
-    emit!(b, "switch ({}) {{", selector.bare);
-    let (first, default) = (b.choose.between(-1, 1), b.choose.between(0, 3));
-    for position in 0..b.choose.between(2, 3) {
-        match position {
-            _ if position == default => b.write("default: {"),
-            _ if b.choose.percent(15) => emit!(b, "case {}: {{", b.leaf(Ty::Any).bare),
-            _ => emit!(b, "case {}: {{", first + position),
+    // One call then takes several of the ways.
+    if b.choose.percent(50) || loops::short(b, ways).is_none() {
+        ways(b);
+    }
+    Some(())
+}
+
+fn ways(b: &mut Builder) {
+    let selector = if b.choose.percent(85) { compound!("{} & 3", b.varying()) } else { b.number() };
+    let name = b.fresh("v");
+    emit!(b, "let {name} = {};", b.leaf(Ty::Int).bare);
+    let arm = |b: &mut Builder| match b.choose.below(8) {
+        0..=2 => {}
+        3..=5 => emit!(b, "{name} = {};", b.leaf(Ty::Num).bare),
+        _ => drop(b.scoped(|b| b.scoped(assignment))),
+    };
+    let (first, count) = (b.choose.pick(&[0, 0, 0, -1, 1]), b.choose.between(2, 4));
+    if b.choose.percent(25) {
+        let label = b.fresh("block");
+        emit!(b, "{label}: {{");
+        for case in first..first + count {
+            emit!(b, "if ({selector} === {case}) break {label};");
+            arm(b);
         }
-        b.scoped(|b| b.scoped(super::variables::assignment));
-        emit!(b, "{}}}", b.choose.pick(&["break;\n", "break;\n", ""]));
+    } else {
+        emit!(b, "switch ({}) {{", selector.bare);
+        let default = b.choose.between(0, 5);
+        for position in 0..count {
+            match position {
+                _ if position == default => b.write("default:"),
+                _ if b.choose.percent(10) => emit!(b, "case {}:", b.leaf(Ty::Any).bare),
+                _ => emit!(b, "case {}:", first + position),
+            }
+            arm(b);
+            if b.choose.percent(75) {
+                b.write("break;");
+            }
+        }
     }
     b.write("}");
-    Some(())
+    observe(b, &atom!("{name}").loaded());
 }
 
 /// A statement that leaves a loop, an iteration or the function.

@@ -7,7 +7,12 @@ use crate::builder::Builder;
 use crate::expr::Ty;
 
 fn maybe_throw(b: &mut Builder) {
-    let test = rarely(b);
+    // A handler is compiled only once one has run.
+    let test = if b.choose.percent(30) {
+        b.leaf(Ty::Bool).to_string()
+    } else {
+        format!("({})", rarely(b))
+    };
     match b.choose.below(6) {
         0 => emit!(b, "void ({test} ? null : o0).a;"),
         1 => emit!(b, "({test} ? undefined : Math.abs)(1);"),
@@ -22,8 +27,10 @@ pub fn attempt(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
     b.write("try {");
     b.block_after(|b| {
-        assignment(b);
-        maybe_throw(b);
+        for _ in 0..b.choose.between(1, 2) {
+            assignment(b);
+            maybe_throw(b);
+        }
     });
     b.write("} catch (e) {");
     let witness = mutable_number(b).map_or("0".to_owned(), |v| v.name);

@@ -1,7 +1,7 @@
 //! Code that changes state behind the back of an optimization.
 
 use super::arrays::{self, small_index};
-use super::control::cold;
+use super::control::{cold, rarely};
 use super::objects::{self, member, object};
 use super::variables::{bind, lasting, observe};
 use super::{calls, loops, numbers};
@@ -57,13 +57,20 @@ fn place(b: &mut Builder, kind: Ty, key: &'static str) -> Option<Place> {
             .name,
         ),
         _ => {
-            let index = if b.choose.percent(65) { "1".to_owned() } else { small_index(b).bare };
+            let index = if b.choose.percent(75) { "0".to_owned() } else { small_index(b).bare };
             let array = b.variable(|v| v.ty == kind)?.name;
             let text = format!("{array}[{index}]");
             (Some((array, index)), text)
         }
     };
     Some(Place { parts, text, kind })
+}
+
+fn use_or_drop(b: &mut Builder, call: &Expr) {
+    match b.variable(|v| v.name == "d") {
+        Some(_) if b.choose.percent(65) => emit!(b, "d = {call} - d;"),
+        _ => emit!(b, "void {call};"),
+    }
 }
 
 /// Reads, writes or reshapes `place`, or runs code that may.
@@ -75,7 +82,7 @@ fn interfere(b: &mut Builder, place: &Place) {
         _ => None,
     };
     if let Some(call) = call {
-        return emit!(b, "void {call};");
+        return use_or_drop(b, &call);
     }
     let value =
         if b.choose.percent(60) { compound!("{} - 9", b.varying()) } else { lasting(b, Ty::Int) };
@@ -99,6 +106,8 @@ fn interfere(b: &mut Builder, place: &Place) {
         }
         (6, _) => emit!(b, "if ({}) {text} = {};", b.leaf(Ty::Bool).bare, value.bare),
         (7, _) => emit!(b, "if ({}) seen.push({text});", cold(b)),
+        // A check that may fail, or a conversion that reads the place.
+        (8, _) => emit!(b, "seen.push(({} ? {{ valueOf: () => +{text} }} : 1) - 1);", rarely(b)),
         _ => emit!(b, "{text} = {};", value.bare),
     }
 }
@@ -106,11 +115,24 @@ fn interfere(b: &mut Builder, place: &Place) {
 /// Accesses a place on both sides of something that may change, read or reshape it.
 pub fn reload(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
-    let kinds = [Ty::Object, Ty::Object, Ty::Object, Ty::Array, Ty::Array, Ty::TypedArray, Ty::Int];
+    let kinds = [
+        Ty::Object,
+        Ty::Object,
+        Ty::Object,
+        Ty::Array,
+        Ty::Array,
+        Ty::TypedArray,
+        Ty::TypedArray,
+        Ty::Int,
+    ];
     let (kind, key) = (b.choose.pick(&kinds), b.choose.pick(&["a", "a", "b"]));
     let first = place(b, kind, key)?;
     // A second name, which may or may not be for the same place.
     let alias = match &first.parts {
+        Some((view, index)) if kind == Ty::TypedArray && b.choose.percent(60) => {
+            let other = b.variable(|v| v.ty == kind && v.name != *view)?.name;
+            Place { text: format!("{other}[{index}]"), parts: Some((other, index.clone())), kind }
+        }
         Some((object, key)) if b.choose.percent(35) => {
             let (name, other) = (b.fresh("v"), b.variable(|v| v.ty.fits(kind))?.name);
             let ways =
@@ -126,12 +148,17 @@ pub fn reload(b: &mut Builder) -> Option<()> {
     match b.choose.below(7) {
         // A load that must stay in its loop.
         0 | 1 => {
-            if b.choose.percent(50) {
+            if b.choose.percent(65) {
                 bind(b, Ty::Int, &load);
             }
             loops::short(b, |b| {
                 observe(b, &load);
-                if b.choose.percent(70) || loops::short(b, |b| interfere(b, &alias)).is_none() {
+                let inner = |b: &mut Builder| match b.choose.below(3) {
+                    0 => interfere(b, &alias),
+                    1 => emit!(b, "{} -= 1;", alias.text),
+                    _ => emit!(b, "if ({}) {} -= 1;", rarely(b), alias.text),
+                };
+                if b.choose.percent(60) || loops::short(b, inner).is_none() {
                     interfere(b, &alias);
                 }
             });
@@ -155,6 +182,37 @@ pub fn reload(b: &mut Builder) -> Option<()> {
         }
     }
     bind(b, Ty::Int, &load);
+    Some(())
+}
+
+/// An effect that must happen once, between two checks that may fail.
+pub fn counted_effect(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let kind = b.choose.pick(&[
+        Ty::Object,
+        Ty::Array,
+        Ty::TypedArray,
+        Ty::Int,
+        Ty::Function,
+        Ty::Function,
+    ]);
+    let counter = if kind == Ty::Function {
+        let name = b.fresh("v");
+        emit!(b, "let {name} = 0;");
+        name
+    } else {
+        place(b, kind, "a")?.text
+    };
+    let effect = b.choose.pick(&["++#", "#--", "(# -= 2)"]).replace('#', &counter);
+    let [before, after] =
+        [(); 2].map(|()| Expr::binary(&b.varying(), b.choose.pick(&["*", "-"]), &b.varying()));
+    bind(b, Ty::Int, &compound!("{before} - {effect} - {after}"));
+    let value = if kind == Ty::Function {
+        atom!("[0].map(() => {counter})[0]")
+    } else {
+        atom!("{counter}")
+    };
+    bind(b, Ty::Int, &value.loaded());
     Some(())
 }
 
@@ -183,7 +241,7 @@ pub fn across_hook(b: &mut Builder) -> Option<()> {
     let in_loop = |b: &mut Builder| emit!(b, "seen.push({});\nvoid {call};", value.bare);
     if b.choose.percent(70) || loops::short(b, in_loop).is_none() {
         bind(b, ty, &value);
-        emit!(b, "void {call};");
+        use_or_drop(b, &call);
         bind(b, ty, &value);
     }
     Some(())
@@ -193,6 +251,6 @@ pub fn across_hook(b: &mut Builder) -> Option<()> {
 pub fn churn(b: &mut Builder) -> Option<()> {
     let assumptions = b.assumptions.clone();
     let change = churn::change(b, &assumptions);
-    emit!(b, "if ({}) {{\n{change}\n}}", super::control::rarely(b));
+    emit!(b, "if ({}) {{\n{change}\n}}", rarely(b));
     Some(())
 }

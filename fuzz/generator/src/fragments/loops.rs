@@ -1,12 +1,12 @@
 //! Loops. Each has a counter that only moves towards its limit, but for a bounded number of resets.
 
 use super::control::cold;
-use super::objects;
 use super::variables::{self, assignment, observe};
+use super::{allocation, objects};
 use crate::builder::{Body, Builder, Role};
 use crate::expr::{Text, Ty};
 use crate::features::Feature;
-use crate::literals::tame;
+use crate::literals::{mild, tame};
 
 /// A guess at the cost of one iteration, to decide whether a loop still fits.
 const ITERATION_COST: usize = 8;
@@ -83,7 +83,7 @@ pub fn counted(b: &mut Builder) -> Option<()> {
         (start.to_string(), format!("<{or_equal} {end}"), "+")
     };
     let advance = if step == 1 { format!("{sign}{sign}") } else { format!(" {sign}= {step}") };
-    let resets = b.choose.percent(18).then(|| b.fresh("resets"));
+    let resets = b.choose.percent(30).then(|| b.fresh("resets"));
     let extra = resets.as_ref().map_or(String::new(), |resets| format!(", {resets} = 1"));
     let label = b.choose.percent(20).then(|| b.fresh("loop"));
     let prefix = label.as_ref().map_or(String::new(), |label| format!("{label}: "));
@@ -99,7 +99,7 @@ pub fn counted(b: &mut Builder) -> Option<()> {
             emit!(
                 b,
                 "if (({i} & 1) === 1 && {resets}-- > 0) {i} {back}= {};",
-                b.choose.between(2, 4)
+                b.choose.between(3, 5)
             );
         } else if b.choose.percent(10) {
             emit!(b, "if ({}) {i} {sign}= {};", b.leaf(Ty::Bool).bare, b.choose.between(1, 3));
@@ -109,6 +109,32 @@ pub fn counted(b: &mut Builder) -> Option<()> {
             let test = compound!("{i} {} {edge}", b.choose.pick(&["<", ">=", ">", "<="]));
             observe(b, &test);
         }
+    });
+    Some(())
+}
+
+/// A second counter, which the body may move anywhere, since the loop's end does not depend on it.
+pub fn companion(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    room_for(b, 4)?;
+    let [i, k] = ["i", "step"].map(|prefix| b.fresh(prefix));
+    let start = b.choose.pick(&[0, 0, 0, 1, -1, i32::MAX - 2, i32::MIN + 2]);
+    let advance = b.choose.pick(&["++", "++", "++", "--", " += 2", " *= 2", " -= 0.5"]);
+    emit!(b, "for (let {i} = 0, {k} = {start}; {i} < 4; {i}++, {k}{advance}) {{");
+    inside(b, 4, None, |b| {
+        b.scoped(|b| {
+            b.declare(&i, Ty::Int, Role::Index, Text::Never);
+            b.declare(&k, Ty::Int, Role::Constant, Text::Never);
+            let tests = ["<", ">", ">=", "<="].map(|operator| format!("{k} {operator} {start}"));
+            emit!(b, "seen.push({}, {});", tests[b.choose.below(2)], b.choose.pick(&tests));
+            let test = if b.choose.percent(60) {
+                format!("{i} === {}", b.choose.below(3))
+            } else {
+                b.leaf(Ty::Bool).bare
+            };
+            let value = if b.choose.percent(50) { mild(b, Ty::Int) } else { b.varying() };
+            emit!(b, "if ({test}) {k} {} {value} | 0;", b.choose.pick(&["=", "-=", "^="]));
+        });
     });
     Some(())
 }
@@ -192,11 +218,24 @@ pub fn hot(b: &mut Builder) {
     for _ in 0..2 {
         variables::declaration(b);
     }
-    let is_nested = b.choose.percent(30);
+    let is_subject = b.frame.body == Body::Subject;
+    match b.choose.below(8) {
+        0..=2 if is_subject && b.has(Feature::Allocation) => allocation::pressure(b),
+        // Each call has one hot loop, but not always the same.
+        0..=3 if is_subject => {
+            let test = b.choose.pick(&["x > 0", "x <= 0", "x & 1"]);
+            hot_loop(b, &format!("({test} ? 1 : {HOT_TRIPS})"), false);
+            hot_loop(b, &format!("({test} ? {HOT_TRIPS} : 1)"), false);
+        }
+        shape => hot_loop(b, &HOT_TRIPS.to_string(), shape > 5),
+    }
+}
+
+fn hot_loop(b: &mut Builder, trips: &str, is_nested: bool) {
     if is_nested {
         emit!(b, "for (let j = 0; j < 2; j++) {{\nd -= j + {};", b.leaf(Ty::Num));
     }
-    emit!(b, "for ({} i = 0; i < {HOT_TRIPS}; i++) {{", b.choose.pick(&["let", "var"]));
+    emit!(b, "for (let i = 0; i < {trips}; i++) {{");
     inside(b, if is_nested { 2 * HOT_TRIPS } else { HOT_TRIPS }, None, |b| {
         b.block_after(|b| {
             b.declare("i", Ty::Int, Role::Constant, Text::Never);

@@ -13,6 +13,7 @@ mod interference;
 pub mod loops;
 mod numbers;
 mod objects;
+mod operands;
 mod operations;
 mod ranges;
 mod strings;
@@ -77,26 +78,29 @@ const EXPRESSIONS: &[Expression] = &[
 ];
 
 const STATEMENTS: &[Statement] = &[
-    (Core, 9, variables::declaration),
-    (Core, 5, variables::assignment),
+    (Core, 7, variables::declaration),
+    (Core, 3, variables::assignment),
     (Core, 1, variables::observation),
     (Core, 3, variables::discarded),
     (Core, 2, variables::assigning_statement),
     (Core, 2, variables::rotation),
-    (Core, 5, operations::twins),
-    (Core, 16, operations::several),
-    (Math, 4, operations::several),
+    (Core, 9, operations::twins),
+    (Core, 36, operations::several),
+    (Core, 5, operations::folded),
+    (Math, 3, operations::several),
     (Math, 1, numbers::power_probe),
     (Core, 2, control::guarded_operation),
     (Core, 4, control::branch),
-    (Core, 2, control::switch),
+    (Core, 5, control::switch),
     (Core, 3, control::jump),
-    (Core, 3, loops::counted),
-    (Loops, 4, loops::counted),
-    (Loops, 2, loops::unstructured),
+    (Core, 5, loops::counted),
+    (Loops, 2, loops::counted),
+    (Loops, 2, loops::companion),
+    (Loops, 1, loops::unstructured),
     (Loops, 2, loops::over_elements),
     (Prototypes, 1, loops::over_shapes),
-    (Ranges, 6, ranges::probe),
+    (Ranges, 4, ranges::probe),
+    (Ranges, 3, ranges::sweep),
     (Ranges, 2, ranges::bounds_probe),
     (Strings, 2, strings::probe),
     (Ranges, 2, ranges::guarded),
@@ -114,7 +118,8 @@ const STATEMENTS: &[Statement] = &[
     (Arrays, 3, arrays::lookups),
     (TypedArrays, 1, arrays::lookups),
     (Arrays, 2, arrays::store),
-    (Arrays, 2, arrays::resize),
+    (Arrays, 1, arrays::resize),
+    (Arrays, 2, arrays::growth),
     (Arrays, 1, arrays::local),
     (Arrays, 2, loops::over_elements),
     (TypedArrays, 3, arrays::typed_store),
@@ -127,8 +132,9 @@ const STATEMENTS: &[Statement] = &[
     (Closures, 1, closures::dead_zone),
     (Exceptions, 4, exceptions::attempt),
     (Exceptions, 1, exceptions::finally_in_loop),
-    (Core, 9, interference::reload),
-    (Hooks, 6, interference::across_hook),
+    (Core, 16, interference::reload),
+    (Core, 5, interference::counted_effect),
+    (Hooks, 7, interference::across_hook),
     (Churn, 1, interference::churn),
 ];
 
@@ -175,7 +181,8 @@ impl Builder<'_> {
 
     /// An integer that differs from call to call or from one iteration to the next, if there is one.
     pub fn varying(&mut self) -> Expr {
-        let varies = |v: &Variable| v.ty == Ty::Int && v.name.starts_with(['x', 'y', 'i', 'p']);
+        let varies =
+            |v: &Variable| v.ty == Ty::Int && v.name.starts_with(['x', 'y', 'i', 'p', 'q']);
         self.variable(varies).map_or_else(|| self.operand(Ty::Int), |v| v.read())
     }
 

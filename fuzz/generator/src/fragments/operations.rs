@@ -6,16 +6,14 @@
 use super::conditions::{COMPARISONS, classify};
 use super::control::cold;
 use super::numbers::{BIT_OPERATORS, EXACT_MATH, math_function};
+use super::operands::{Class, constant, parameter};
 use super::variables::bind;
-use super::{arrays, ranges};
-use crate::builder::Builder;
-use crate::expr::{Expr, Ty};
+use crate::builder::{Body, Builder};
+use crate::expr::{Binding, Expr, Ty};
 use crate::features::Feature;
-use crate::literals::{boundary, extreme, number};
+use crate::literals::{boundary, list, number};
 
 const ARITHMETIC: &[&str] = &["+", "+", "-", "*", "*", "/", "/", "%", "%"];
-const SMALL_CONSTANTS: &[&str] =
-    &["0", "0", "-0", "1", "-1", "-1", "2", "2", "4", "8", "-2", "-4", "3", "31", "32", "0.5"];
 
 #[derive(Clone, Copy)]
 enum Operator {
@@ -28,8 +26,8 @@ enum Operator {
 impl Operator {
     fn draw(b: &mut Builder) -> Operator {
         let emphasis = |feature| b.features.emphasis(feature);
-        let (bits, math) = (1 + 2 * emphasis(Feature::Bits), 1 + 4 * emphasis(Feature::Math));
-        let families = [(0, 8), (1, 1), (2, 2), (3, bits), (4, math)];
+        let (bits, math) = (2 + emphasis(Feature::Bits), 2 + 3 * emphasis(Feature::Math));
+        let families = [(0, 10), (1, 1), (2, 3), (3, bits), (4, math)];
         let like = match b.choose.weighted(&families, |family| family.1).0 {
             0 => Operator::Infix("+"),
             1 => Operator::Prefix("-"),
@@ -51,7 +49,8 @@ impl Operator {
             Operator::Comparison(_) => Operator::Comparison(b.choose.pick(COMPARISONS)),
             Operator::Math(..) => {
                 let (name, count) = b.choose.pick(EXACT_MATH);
-                Operator::Math(name, if count == 2 && b.choose.percent(15) { 3 } else { count })
+                let is_odd = b.choose.percent(if matches!(name, "min" | "max") { 45 } else { 5 });
+                Operator::Math(name, if is_odd { b.choose.pick(&[1, 3]) } else { count })
             }
         }
     }
@@ -60,9 +59,18 @@ impl Operator {
     fn operand_type(self, b: &mut Builder) -> Ty {
         match self {
             Operator::Math("round" | "floor" | "ceil" | "trunc" | "fround", _) => Ty::Num,
-            Operator::Math(..) | Operator::Comparison(_) => b.choose.pick(&[Ty::Int, Ty::Num]),
-            _ => b.number_type(),
+            Operator::Infix(text) if BIT_OPERATORS.contains(&text) && b.choose.percent(70) => {
+                Ty::Int
+            }
+            _ => {
+                let has_doubles = b.variables.iter().any(|v| v.name == "y" && v.ty == Ty::Num);
+                if b.choose.percent(if has_doubles { 85 } else { 20 }) { Ty::Num } else { Ty::Int }
+            }
         }
+    }
+
+    fn is_shift(self) -> bool {
+        matches!(self, Operator::Infix("<<" | ">>" | ">>>"))
     }
 
     fn apply(self, b: &mut Builder, [x, y]: &[Expr; 2]) -> Expr {
@@ -78,51 +86,23 @@ impl Operator {
     }
 }
 
-/// The first or second parameter, or else any variable. A double comes from one that takes doubles.
-fn parameter(b: &mut Builder, ty: Ty, position: usize) -> Expr {
-    let name = ["x", "y"][position];
-    let own = b.variable(|v| v.name == name && v.ty == ty);
-    let any = |b: &mut Builder| b.variable(|v| v.name.len() == 1 && v.name != "n" && v.ty == ty);
-    own.or_else(|| any(b)).map_or_else(|| b.operand(ty), |variable| variable.read())
-}
-
-fn operand(b: &mut Builder, ty: Ty, position: usize) -> Expr {
-    let plain = parameter(b, ty, position);
-    match b.choose.below(20) {
-        0 | 1 => ranges::source_value(b),
-        2 => compound!("{} >>> 0", parameter(b, Ty::Int, position)),
-        // The typer knows both values, and warm-up may see both.
-        3 | 4 => compound!("{} ? {} : {}", b.leaf(Ty::Bool), extreme(b, ty), boundary(b, ty)),
-        5 if b.has(Feature::Widening) => {
-            let oddball = b.choose.pick(&["undefined", "null", "true", "false"]);
-            compound!("{} ? {oddball} : {plain}", b.leaf(Ty::Bool)).loaded()
-        }
-        6 => arrays::typed_load(b, ty).unwrap_or(plain),
-        7 if ty == Ty::Num => {
-            compound!("{} / {}", parameter(b, Ty::Int, 0), b.choose.pick(&[2, -4]))
-        }
-        8 => b.operand(ty),
-        _ => plain,
-    }
-}
-
-fn operands(b: &mut Builder, ty: Ty) -> [Expr; 2] {
-    let constant = |b: &mut Builder| {
-        if b.choose.percent(65) { number(b.choose.pick(SMALL_CONSTANTS)) } else { boundary(b, ty) }
-    };
-    let first = b.choose.below(2);
+fn operands(b: &mut Builder, operator: Operator) -> [Expr; 2] {
+    let ty = operator.operand_type(b);
+    let (class, first) = (Class::draw(b, ty), b.choose.below(2));
+    let left = class.operand(b, ty, first);
     match b.choose.below(16) {
-        0 | 1 => [boundary(b, ty), constant(b)],
-        2 => [constant(b), operand(b, ty, first)],
-        3..=7 => [operand(b, ty, first), constant(b)],
-        8 => [(); 2].map(|()| parameter(b, ty, first)),
-        _ => [operand(b, ty, first), operand(b, ty, 1 - first)],
+        _ if matches!(operator, Operator::Prefix(_) | Operator::Math(_, 1)) => [left.clone(), left],
+        0 => [constant(b, ty, false), left],
+        1..=5 => [left, constant(b, ty, operator.is_shift())],
+        6 | 7 if left.binding == Binding::Atom => [left.clone(), left],
+        6..=12 => [left, class.operand(b, ty, 1 - first)],
+        _ => [left, Class::draw(b, ty).operand(b, ty, 1 - first)],
     }
 }
 
 fn truncate(b: &mut Builder, value: &Expr) -> Expr {
     let mut value = value.clone();
-    if b.choose.percent(30) {
+    if b.choose.percent(40) {
         let ty = b.number_type();
         value = Expr::binary(&value, b.choose.pick(&["+", "+", "-", "*"]), &b.leaf(ty));
     }
@@ -132,8 +112,8 @@ fn truncate(b: &mut Builder, value: &Expr) -> Expr {
 /// A test that the typer may answer from the result's type alone.
 fn test(b: &mut Builder, value: &Expr, operand: &Expr) -> Expr {
     let edges = ["< 0", ">= 0", "> 2147483647", "<= 2147483647", "< -2147483648", "=== 0", "> 31"];
-    match b.choose.below(5) {
-        0 | 1 => classify(b, value),
+    match b.choose.below(6) {
+        0 | 1 | 5 => classify(b, value),
         2 => Expr::binary(value, b.choose.pick(COMPARISONS), operand),
         _ => compound!("{value} {}", b.choose.pick(&edges)),
     }
@@ -143,13 +123,17 @@ fn test(b: &mut Builder, value: &Expr, operand: &Expr) -> Expr {
 fn hide(b: &mut Builder, value: &Expr) -> Expr {
     let name = b.fresh("v");
     emit!(b, "const {name} = {};", value.bare);
+    // After an effect, a deopt cannot compute the value again, and has to be handed it.
+    if b.choose.percent(65) {
+        emit!(b, "o0.a = {};", b.choose.below(8));
+    }
     atom!("{name}").with_text(value.text)
 }
 
 fn consume(b: &mut Builder, value: &Expr, operand: &Expr) {
     let (ty, result) = match b.choose.below(16) {
         0..=2 => (Ty::Int, truncate(b, value)),
-        3..=5 => (Ty::Bool, test(b, value, operand)),
+        3..=5 | 12 => (Ty::Bool, test(b, value, operand)),
         // Only the interpreter, after a deopt, needs all of the value.
         6 | 7 => {
             let value = hide(b, value);
@@ -160,10 +144,21 @@ fn consume(b: &mut Builder, value: &Expr, operand: &Expr) {
             let value = bind(b, Ty::Num, value);
             (Ty::Bool, test(b, &value, operand))
         }
+        11 => {
+            let (value, operator) = (hide(b, value), b.choose.pick(&["+", "+", "-", "*"]));
+            (Ty::Num, Expr::binary(&value, operator, &b.leaf(Ty::Int)))
+        }
         9 => {
             let outer = Operator::draw(b);
-            let constant = number(b.choose.pick(SMALL_CONSTANTS));
+            let constant = constant(b, Ty::Int, outer.is_shift());
             (Ty::Num, outer.apply(b, &[value.clone(), constant]))
+        }
+        // Each arm may get a copy of its own.
+        10 => {
+            let value = hide(b, value);
+            let (first, second) =
+                (truncate(b, &value), Expr::binary(&b.expr(Ty::Int), "-", &value));
+            (Ty::Num, compound!("{} ? {first} : {second}", b.leaf(Ty::Bool)))
         }
         _ => (Ty::Num, value.clone()),
     };
@@ -182,29 +177,46 @@ fn observe(b: &mut Builder, operator: Operator, operands: &[Expr; 2]) {
 }
 
 pub fn several(b: &mut Builder) -> Option<()> {
-    for _ in 0..if b.frame.nesting > 1 { 1 } else { 3 } {
+    let count = if b.frame.nesting > 1 || b.frame.body == Body::Helper { 1 } else { 4 };
+    for _ in 0..count {
         let operator = Operator::draw(b);
-        let ty = operator.operand_type(b);
-        let operands = operands(b, ty);
+        let operands = operands(b, operator);
         observe(b, operator, &operands);
     }
     Some(())
 }
 
-/// Two operations that value numbering could take for one.
+/// Work for the constant folder, which leaves next to nothing to compile.
+pub fn folded(b: &mut Builder) -> Option<()> {
+    let results = list(b, 8, |b| {
+        let (operator, ty) = (Operator::draw(b), b.choose.pick(&[Ty::Int, Ty::Num]));
+        let right = if b.choose.percent(35) {
+            boundary(b, ty)
+        } else {
+            constant(b, ty, operator.is_shift())
+        };
+        let operands = [boundary(b, ty), right];
+        operator.apply(b, &operands)
+    });
+    emit!(b, "seen.push({results});");
+    Some(())
+}
+
+/// Operations that value numbering could take for one.
 pub fn twins(b: &mut Builder) -> Option<()> {
-    let mut operator = Operator::draw(b);
-    let ty = operator.operand_type(b);
-    let mut operands = operands(b, ty);
-    observe(b, operator, &operands);
-    match b.choose.below(6) {
-        0 => operands.reverse(),
-        1 => operands[1] = number(b.choose.pick(SMALL_CONSTANTS)),
-        // The uses differ.
-        2 => {}
-        _ => operator = operator.sibling(b),
+    let compares = b.choose.percent(20);
+    let mut operator = if compares { Operator::Comparison("<") } else { Operator::draw(b) };
+    let mut operands = operands(b, operator);
+    for _ in 0..3 {
+        observe(b, operator, &operands);
+        match b.choose.below(8) {
+            0 | 1 => operands.reverse(),
+            2 => operands[1] = constant(b, Ty::Int, operator.is_shift()),
+            // The uses differ.
+            3 => {}
+            _ => operator = operator.sibling(b),
+        }
     }
-    observe(b, operator, &operands);
     Some(())
 }
 
@@ -212,7 +224,7 @@ pub fn twins(b: &mut Builder) -> Option<()> {
 pub fn chain(b: &mut Builder, _: Ty) -> Option<Expr> {
     let operator = b.choose.pick(&["+", "+", "-", "*", "&", "|", "^", "<<", ">>", ">>>"]);
     let position = b.choose.below(2);
-    let mut value = operand(b, Ty::Int, position);
+    let mut value = Class::draw(b, Ty::Int).operand(b, Ty::Int, position);
     let truncates_each = b.choose.percent(50);
     for _ in 0..2 {
         let constant = match b.choose.percent(70) {

@@ -1,8 +1,9 @@
 //! Values whose range the typer can infer, and tests near the ends of that range.
 
+use super::loops;
 use super::variables::bind;
-use crate::builder::Builder;
-use crate::expr::{Expr, Ty};
+use crate::builder::{Builder, Role};
+use crate::expr::{Expr, Text, Ty};
 use crate::literals::{boundary, list, number, tame};
 
 const COMPARISONS: &[&str] = &["<", "<=", ">", ">=", "===", "!=="];
@@ -27,9 +28,13 @@ impl Ranged {
 
 fn source(b: &mut Builder) -> Ranged {
     let x = b.varying();
+    narrowed(b, &x)
+}
+
+fn narrowed(b: &mut Builder, x: &Expr) -> Ranged {
     let (min, max) = (i64::from(i32::MIN), i64::from(i32::MAX));
     let small = b.choose.pick(&[1, 3, 3, 7, 7, 15, 255]);
-    let (expr, low, high) = match b.choose.below(15) {
+    let (expr, low, high) = match b.choose.below(20) {
         0..=2 => (compound!("{x} & {small}"), 0, small),
         3 => (compound!("({x} & {small}) - {}", small / 2 + 1), -small / 2 - 1, small / 2),
         4 => (compound!("{x} & {}", -small - 1), min, max - small),
@@ -39,6 +44,15 @@ fn source(b: &mut Builder) -> Ranged {
         8 => (compound!("({x} | 0) % {}", small + 1), -small, small),
         9 => (compound!("({x} & {small}) + {}", max - small + 1), max - small + 1, max + 1),
         10 => (compound!("({x} & {small}) + {min}"), min, min + small),
+        15..=17 => {
+            let (mask, offset) =
+                (b.choose.pick(&[1, 3, 3, 7]), b.choose.pick(&[1, 1, 2, 3, 5, -1, -5]));
+            (compound!("({x} & {mask}) + {offset}"), offset, mask + offset)
+        }
+        18 | 19 => {
+            let count = b.choose.pick(&[3, 5, 5, 6, 9]);
+            (compound!("({x} & 255) % {count}"), 0, count - 1)
+        }
         12 => (atom!("Math.clz32({x})").loaded(), 0, 32),
         13 => (compound!("{x} >>> 29"), 0, 7),
         14 => (compound!("{x} | {}", -small - 1), -small - 1, -1),
@@ -60,7 +74,7 @@ fn ranged(b: &mut Builder, steps: usize) -> Ranged {
     }
     let left = ranged(b, steps - 1);
     let (low, high) = (left.low, left.high);
-    let right = if b.choose.percent(45) {
+    let right = if b.choose.percent(60) {
         source(b)
     } else {
         Ranged::constant(b.choose.pick(&[-8, -2, -1, 0, 1, 2, 3, 5, 28, 30, 31]))
@@ -86,7 +100,7 @@ fn ranged(b: &mut Builder, steps: usize) -> Ranged {
         2 | 3 => infix("*", i64::saturating_mul),
         4 => infix("%", |x, y| x.checked_rem(y).unwrap_or(0)),
         5 => infix("/", |x, y| x.checked_div(y).unwrap_or(0)),
-        6 => infix("|", |x, y| (x as i32 | y as i32).into()),
+        6 | 14 => infix("|", |x, y| (x as i32 | y as i32).into()),
         7 => infix("&", |x, y| (x as i32 & y as i32).into()),
         8 => infix("^", |x, y| (x as i32 ^ y as i32).into()),
         9 => infix("<<", |x, y| (x as i32).wrapping_shl(y as u32).into()),
@@ -105,9 +119,9 @@ fn ranged(b: &mut Builder, steps: usize) -> Ranged {
 /// A test that a slightly wrong range would fold the wrong way.
 fn edge_test(b: &mut Builder, value: &Expr, range: &Ranged) -> Expr {
     let (low, high) = (range.low, range.high);
-    let (operator, bound) = match b.choose.below(10) {
-        0 => ("<", low),
-        1 => (">", high),
+    let (operator, bound) = match b.choose.below(13) {
+        0 | 10 => ("<", low),
+        1 | 11 | 12 => (">", high),
         2 => ("<=", low),
         3 => (">=", high),
         4 => ("<", 0),
@@ -121,8 +135,9 @@ fn edge_test(b: &mut Builder, value: &Expr, range: &Ranged) -> Expr {
     Expr::binary(value, operator, &number(bound))
 }
 
-pub fn source_value(b: &mut Builder) -> Expr {
-    source(b).expr
+/// `x`, cut down to some range.
+pub fn of(b: &mut Builder, x: &Expr) -> Expr {
+    narrowed(b, x).expr
 }
 
 pub fn value(b: &mut Builder, _: Ty) -> Option<Expr> {
@@ -149,6 +164,24 @@ pub fn probe(b: &mut Builder) -> Option<()> {
         bind(b, Ty::Bool, &test);
     }
     Some(())
+}
+
+/// Takes a few operations through many values of their operands' ranges.
+pub fn sweep(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    loops::short(b, |b| {
+        let i = b.variables.last().expect("the loop has declared its counter").read();
+        for (name, step) in [("p", "+"), ("q", "- 3 *")] {
+            let name = b.fresh(name);
+            emit!(b, "const {name} = {} {step} {i} | 0;", b.varying());
+            b.declare(&name, Ty::Int, Role::Constant, Text::Never);
+        }
+        let tests = list(b, 3, |b| {
+            let range = ranged(b, 1);
+            edge_test(b, &range.expr, &range)
+        });
+        emit!(b, "seen.push({tests});");
+    })
 }
 
 /// Indexes something of a known length that is just, or just not, enough for the index's range.

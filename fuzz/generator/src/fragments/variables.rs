@@ -7,6 +7,7 @@ use super::numbers::arithmetic_operator;
 use crate::builder::{Builder, Role, Variable};
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature;
+use crate::literals::mixed;
 
 /// Gives a value a constant name.
 pub fn bind(b: &mut Builder, ty: Ty, value: &Expr) -> Expr {
@@ -85,6 +86,8 @@ pub fn assignment(b: &mut Builder) -> Option<()> {
     let (name, ty) = (&target.name, target.ty);
     if target.is_global {
         update(b, name, ty);
+    } else if ty.fits(Ty::Num) && b.choose.percent(20) {
+        emit!(b, "{name} = {};", mixed(b, ty));
     } else if ty.fits(Ty::Num) && b.choose.percent(55) {
         let operator = if ty == Ty::Int && b.choose.percent(30) {
             "^"

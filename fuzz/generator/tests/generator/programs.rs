@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use arbitrary::Unstructured;
+use birdstrike_generator::internal::{Recipe, program_by_recipe};
 use birdstrike_generator::{generate, is_subject_function, program_for_seed, program_seed};
 use oxc_allocator::Allocator;
 use oxc_parser::Parser;
@@ -12,7 +13,7 @@ use rand::{Rng, RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// Checks the syntax, the early errors, and that every name is declared or a known global.
-fn assert_valid(program: &str) {
+pub fn assert_valid(program: &str) {
     let allocator = Allocator::default();
     let parsed = Parser::new(&allocator, program, SourceType::script()).parse();
     assert!(parsed.diagnostics.is_empty(), "{:?}\n{program}", parsed.diagnostics);
@@ -89,4 +90,20 @@ fn changing_a_byte_changes_few_lines() {
 fn only_generated_functions_are_subjects() {
     assert!(["f0", "f1", "h2", "C0"].into_iter().all(is_subject_function));
     assert!(!["", "f", "show", "run", "tick", "<script>"].into_iter().any(is_subject_function));
+}
+
+#[test]
+fn a_recipe_leaves_out_churn_or_widening() {
+    let count = |recipe, marks: &[&str]| {
+        let programs = (0..100).map(|seed| program_by_recipe(seed, recipe));
+        programs.filter(|program| marks.iter().any(|mark| program.contains(mark))).count()
+    };
+    let churn = ["Reflect.defineProperty(", "actions[", "Reflect.setPrototypeOf("];
+    assert!(count(Recipe::default(), &churn) > 20);
+    assert_eq!(count(Recipe { without_churn: true, ..Recipe::default() }, &churn), 0);
+    let widening =
+        ["(undefined, ", "(true, ", "(false, ", "(sly, "].map(|text| format!("report(f0{text}"));
+    let widening = widening.each_ref().map(String::as_str);
+    assert!(count(Recipe::default(), &widening) > 0);
+    assert_eq!(count(Recipe { without_widening: true, ..Recipe::default() }, &widening), 0);
 }
