@@ -55,5 +55,10 @@ fn is_artifact(file: &Path) -> bool {
 
 fn generate(file: &Path) -> Result<String, ReadError> {
     let bytes = fs::read(file).map_err(|source| ReadError::Io { path: file.into(), source })?;
+    // The target `source` takes its bytes as text, and cargo-fuzz names folders after targets.
+    let folder = std::path::absolute(file).ok().and_then(|mut path| path.pop().then_some(path));
+    if folder.is_some_and(|folder| folder.ends_with("source")) {
+        return Ok(String::from_utf8_lossy(&bytes).into_owned());
+    }
     Ok(birdstrike_generator::generate(&mut Unstructured::new(&bytes)))
 }

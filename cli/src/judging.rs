@@ -49,9 +49,13 @@ impl JudgingFlags {
     }
 
     pub fn pool(&self) -> io::Result<Pool> {
-        // This link leads to the running build even after `cargo build` has replaced its file.
-        let linux = cfg!(target_os = "linux").then(|| Ok("/proc/self/exe".into()));
-        let program = linux.unwrap_or_else(std::env::current_exe)?;
-        Ok(Pool::new(&WorkerCommand::new(program, ["worker"]), self.jobs()))
+        pool(self.jobs())
     }
+}
+
+pub fn pool(jobs: NonZeroUsize) -> io::Result<Pool> {
+    // This link leads to the running build even after `cargo build` has replaced its file.
+    let linux = cfg!(target_os = "linux").then(|| Ok("/proc/self/exe".into()));
+    let program = linux.unwrap_or_else(std::env::current_exe)?;
+    Ok(Pool::new(&WorkerCommand::new(program, ["worker"]), jobs))
 }

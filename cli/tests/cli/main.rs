@@ -5,6 +5,7 @@ mod campaigns;
 mod check;
 mod corpus;
 mod dump;
+mod faults;
 mod harness;
 #[cfg(target_os = "linux")]
 mod processes;

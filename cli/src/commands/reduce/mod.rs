@@ -19,7 +19,8 @@ use super::blame::why_no_failure;
 use crate::exit::{Exit, Outcome};
 use crate::input::{Input, InputFlags};
 use crate::output;
-use status::{Size, Status};
+pub(super) use status::Size;
+use status::Status;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -1,14 +1,16 @@
 //! `birdstrike faults`
 
+mod attempt;
+mod score;
+mod table;
+
 use birdstrike_engine::Fault;
 
 use crate::exit::{Exit, Outcome};
 use crate::output;
 
-const EXAMPLE: &str = "Example:\n  birdstrike faults list";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLE)]
+#[command(after_help = "Examples:\n  birdstrike faults list\n  birdstrike faults score typer")]
 pub struct Arguments {
     #[command(subcommand)]
     action: Action,
@@ -17,13 +19,16 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Print the name, phase and description of each planted fault
-    #[command(after_help = EXAMPLE)]
+    #[command(after_help = "Example:\n  birdstrike faults list")]
     List,
+    /// Measure how soon a new campaign reaches, detects, reduces and blames each planted fault
+    Score(score::Arguments),
 }
 
 pub fn execute(arguments: Arguments) -> Outcome {
     match arguments.action {
         Action::List => list(),
+        Action::Score(arguments) => score::execute(arguments),
     }
 }
 
