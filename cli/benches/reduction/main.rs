@@ -2,7 +2,6 @@
 //!
 //! `cargo bench -p birdstrike --bench reduction -- --help`
 
-mod faults;
 mod peers;
 
 use std::error::Error;
@@ -28,12 +27,15 @@ struct Arguments {
     /// When a peer is stopped
     #[arg(long, default_value = "200s", value_parser = parse_duration)]
     peer_time: Duration,
+    /// Only this peer; repeat it for more
+    #[arg(long, value_parser = peers::names())]
+    peer: Vec<String>,
     /// The length of the campaign against each planted fault
     #[arg(long, default_value = "60s")]
     campaign_time: String,
-    /// Only the planted faults whose names contain this
-    #[arg(long, default_value = "")]
-    fault: String,
+    /// Only this planted fault, or those of this phase; repeat it for more
+    #[arg(long)]
+    fault: Vec<String>,
     /// A real program to bury a failure in; repeat it for one in several files
     #[arg(long, value_name = "FILE")]
     real: Vec<PathBuf>,
@@ -46,7 +48,7 @@ struct Arguments {
 enum Part {
     /// reduce-me.js, beside the other reducers that are installed
     Peers,
-    /// A campaign against each planted fault, then `reduce` and `blame` on its findings
+    /// `birdstrike faults score --count-findings` on all cores
     Faults,
     /// A failure inside the program given with --real
     Buried,
@@ -61,8 +63,8 @@ fn main() -> Outcome {
         }
         fs::create_dir_all(&folder)?;
         match part {
-            Part::Peers => peers::measure(&folder, arguments.peer_time)?,
-            Part::Faults => faults::measure(&folder, &arguments.fault, &arguments.campaign_time)?,
+            Part::Peers => peers::measure(&folder, &arguments.peer, arguments.peer_time)?,
+            Part::Faults => measure_faults(&arguments.fault, &arguments.campaign_time)?,
             Part::Buried if arguments.real.is_empty() => println!("buried: skipped without --real"),
             Part::Buried => measure_buried(&folder, &arguments.real)?,
         }
@@ -80,6 +82,14 @@ fn birdstrike(folder: &Path, arguments: &[&str]) -> Outcome<(Value, f64)> {
     let object = serde_json::from_slice(&output.stdout)
         .map_err(|_| format!("{arguments:?}: {}", String::from_utf8_lossy(&output.stderr)))?;
     Ok((object, began.elapsed().as_secs_f64()))
+}
+
+fn measure_faults(faults: &[String], time: &str) -> Outcome {
+    let jobs = std::thread::available_parallelism()?.to_string();
+    let mut command = Command::new(BIRDSTRIKE);
+    command.args(["faults", "score", "--count-findings", "--time", time, "--jobs", &jobs]);
+    let status = command.args(faults).status()?;
+    if status.success() { Ok(()) } else { Err(format!("faults score: {status}").into()) }
 }
 
 /// Puts the program's own code before, between and after the parts of one of boa's mistakes.

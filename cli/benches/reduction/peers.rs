@@ -15,7 +15,11 @@ const PEERS: [(&str, &[&str]); 4] = [
     ("shrinkray", &["--ui", "basic", "TEST", "a.js"]),
 ];
 
-pub fn measure(folder: &Path, patience: Duration) -> Outcome {
+pub fn names() -> [&'static str; 4] {
+    PEERS.map(|(name, _)| name)
+}
+
+pub fn measure(folder: &Path, only: &[String], patience: Duration) -> Outcome {
     println!("{:24}{:>11}{:>9}", "reduce-me.js", "characters", "seconds");
     println!("{:24}{:>11}", "as it is", characters(REDUCE_ME));
     fs::write(folder.join("input.js"), REDUCE_ME)?;
@@ -30,6 +34,9 @@ pub fn measure(folder: &Path, patience: Duration) -> Outcome {
     Command::new("chmod").arg("+x").arg(&test).status()?;
     let path = env::var_os("PATH").unwrap_or_default();
     for (peer, arguments) in PEERS {
+        if !only.is_empty() && !only.iter().any(|name| name == peer) {
+            continue;
+        }
         if !env::split_paths(&path).any(|place| place.join(peer).exists()) {
             println!("{peer:24} is not installed");
             continue;
