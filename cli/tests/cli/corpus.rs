@@ -39,6 +39,25 @@ fn oracle_faults_are_still_there() {
     expect(&check("", &corpus("oracle-faults")), &["oracle-fault"], advice);
 }
 
+/// A file of one fault starts with `// Right: OUTPUT. Boa`. The verdict above would also hold if
+/// only QuickJS were wrong there.
+#[test]
+fn boa_still_misses_the_output_that_each_of_its_faults_states() {
+    let mut stated = 0;
+    for result in check("--subject boa", &corpus("oracle-faults")) {
+        let file = result["file"].as_str().unwrap();
+        let source = fs::read_to_string(file).unwrap();
+        let comment = source.strip_prefix("// Right: ").and_then(|rest| rest.split_once(". Boa"));
+        let Some((right, _)) = comment else { continue };
+        let ours = Output::from(Sandbox::new().command("run").arg(file).output().unwrap());
+        assert_eq!(ours.stdout.trim_end(), right, "{file}");
+        let advice = "Boa has fixed this: move it to corpus/seeds/.";
+        expect(std::slice::from_ref(&result), &["nonconformance", "crash"], advice);
+        stated += 1;
+    }
+    assert!(stated > 0, "no file states its output");
+}
+
 #[test]
 fn regressions_pass_without_their_planted_fault_and_fail_with_it() {
     let results = check("--plan thorough --no-fault", &corpus("regressions"));
