@@ -5,7 +5,7 @@ use std::path::Path;
 
 use arbitrary::Unstructured;
 use birdstrike_oracle::internal::{ReadError, read_source};
-use birdstrike_oracle::{Header, Limits, Settings};
+use birdstrike_oracle::{Header, Limits, Prelude, Settings};
 
 use crate::exit::Outcome;
 use crate::judging::JudgingFlags;
@@ -24,6 +24,9 @@ pub struct InputFlags {
     /// Leave off the planted fault that a finding's comment names
     #[arg(long, conflicts_with = "fault")]
     no_fault: bool,
+    /// A script that runs before the program, and is not reduced
+    #[arg(long, value_name = "FILE", value_parser = |path: &str| Prelude::read(path.as_ref()))]
+    prelude: Option<Prelude>,
     #[command(flatten)]
     pub judging: JudgingFlags,
 }
@@ -36,10 +39,13 @@ impl InputFlags {
         let settings = || -> Outcome<Settings> {
             let mut header = Header::read(&source)?.unwrap_or_default();
             header.fault.take_if(|_| self.no_fault);
+            header.prelude.take_if(|_| self.prelude.is_some());
             if is_artifact(file) {
                 header.limits = Limits::for_generated_programs();
             }
-            Ok(self.judging.apply_to(header.settings()?)?)
+            let mut settings = self.judging.apply_to(header.settings()?)?;
+            settings.prelude = self.prelude.clone().or(settings.prelude);
+            Ok(settings)
         };
         let settings = settings().map_err(|error| format!("{}: {error}", file.display()))?;
         Ok(Input { source, settings })

@@ -1,11 +1,12 @@
 //! The flags and the workers of all commands that give verdicts.
 
-use std::io;
 use std::num::NonZeroUsize;
 
 use birdstrike_engine::Fault;
 use birdstrike_oracle::internal::{LimitFlags, parse_fault};
 use birdstrike_oracle::{Plan, Pool, Settings, Subject, WorkerCommand};
+
+use crate::exit::Outcome;
 
 #[derive(clap::Args)]
 pub struct JudgingFlags {
@@ -15,8 +16,9 @@ pub struct JudgingFlags {
     /// How hard to look at each program
     #[arg(long, value_enum, default_value_t)]
     plan: Plan,
-    /// Whose mistakes are findings [default: birdstrike]
-    #[arg(long, value_enum)]
+    /// Whose mistakes are findings: birdstrike (the default), boa, node, jsc, spidermonkey, qjs, or
+    /// the engine of a profile's TOML file
+    #[arg(long)]
     subject: Option<Subject>,
     /// Switch on one planted fault; see `birdstrike faults list`
     #[arg(long, value_name = "NAME", value_parser = parse_fault)]
@@ -48,8 +50,11 @@ impl JudgingFlags {
         self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
     }
 
-    pub fn pool(&self) -> io::Result<Pool> {
-        pool(self.jobs())
+    /// Workers for the subject, which has been tried if it is an outside engine.
+    pub fn pool(&self) -> Outcome<Pool> {
+        let mut pool = pool(self.jobs())?;
+        self.subject.iter().try_for_each(|subject| pool.worker().try_subject(subject))?;
+        Ok(pool)
     }
 }
 

@@ -98,6 +98,12 @@ pub fn rewrites() -> impl Iterator<Item = Rewrite> {
     Rule::all().map(Rewrite::from)
 }
 
+/// Whether [`Options::allow_natives_syntax`] knows `%name()`.
+#[doc(hidden)]
+pub fn has_native(name: &str) -> bool {
+    birdstrike_bytecode::Native::from_name(name).is_some()
+}
+
 /// Every key that [`Events::deopt_reasons`] can have in a program without natives.
 pub fn deopt_reasons() -> impl Iterator<Item = &'static str> {
     let is_asked_for = |reason: &Reason| reason.is_forced() || *reason == Reason::Requested;

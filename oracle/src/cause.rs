@@ -15,13 +15,17 @@ pub(crate) fn describe(expected: Option<&Run>, actual: &Run) -> String {
             "optimizing with forced deopts".to_owned()
         }
         (_, Some(tier)) => tier_name(tier).to_owned(),
-        (_, None) => actual.engine.to_string(),
+        (_, None) if expected.is_some_and(|it| it.engine == actual.engine) => actual.label(),
+        (_, None) => actual.label().split(' ').next().unwrap_or_default().to_owned(),
     };
     match (actual.ending(), expected) {
+        (Ending::Crash { site, .. }, _) if actual.shell.is_some() => format!("{who}: {site}"),
         (Ending::Crash { site, .. }, _) => format!("{}: {site}", actual.engine),
         (Ending::SelfCheck { phase, .. }, _) => format!("self-check in {phase}"),
         (Ending::Limit(_), _) => format!("{who}: does not end"),
-        (_, Some(expected)) if expected.engine != actual.engine => {
+        (_, Some(expected))
+            if actual.configuration.is_none() || expected.engine != actual.engine =>
+        {
             format!("{who}: {}", contrast(&expected.observation, &actual.observation))
         }
         _ => format!("{who}: wrong result"),

@@ -19,9 +19,7 @@ impl Difference {
         let equal = left.prints.iter().zip(&right.prints).take_while(|(l, r)| l == r).count();
         if equal < left.prints.len().min(right.prints.len()) {
             Some(Difference::Print(equal))
-        } else if left.prints.len() != right.prints.len()
-            || left.ending.kind() != right.ending.kind()
-        {
+        } else if left.prints.len() != right.prints.len() || !left.ending.matches(&right.ending) {
             Some(Difference::Ending(equal))
         } else {
             None

@@ -1,13 +1,12 @@
 //! The comment at the top of a stored program, from which it replays with no further flag.
 
 use std::fmt;
-
-use clap::ValueEnum;
+use std::path::PathBuf;
 
 use crate::configuration::parse_flags;
 use crate::limits::LimitFlags;
-use crate::text::printable;
-use crate::{Configuration, Limits, Settings, Subject, Verdict};
+use crate::text::{escaped, printable};
+use crate::{Configuration, Limits, Prelude, Settings, Subject, Verdict};
 
 const MARK: &str = "// birdstrike-finding:";
 const FORMAT: u32 = 1;
@@ -25,6 +24,10 @@ pub struct Header {
     /// The JIT configuration that failed.
     pub configuration: Option<Configuration>,
     pub limits: Limits,
+    /// The file of the script that ran first.
+    pub prelude: Option<PathBuf>,
+    /// The run of an outside engine that failed. It is for the reader.
+    pub shell: Option<String>,
     /// The right output, from its first line that differs.
     pub expected: Vec<String>,
     pub actual: Vec<String>,
@@ -49,6 +52,7 @@ impl From<&Settings> for Header {
             fault: settings.fault.map(|fault| fault.name().to_owned()),
             configuration: settings.configuration.clone(),
             limits: settings.limits,
+            prelude: settings.prelude.as_ref().map(|prelude| prelude.path.clone()),
             ..Header::default()
         }
     }
@@ -79,7 +83,8 @@ impl Header {
         match key {
             "version" => self.version = value.to_owned(),
             "verdict" => self.verdict = Verdict::all().find(|verdict| verdict.name() == value),
-            "subject" => self.subject = Subject::from_str(value, false)?,
+            "subject" => self.subject = value.parse().map_err(|error| format!("{error}"))?,
+            "prelude" => self.prelude = Some(value.into()),
             "fault" => self.fault = Some(value.to_owned()),
             "options" => self.configuration = Some(value.parse()?),
             "limits" => self.limits = parse_flags::<LimitFlags>(value)?.or(Limits::default()),
@@ -99,7 +104,13 @@ impl Header {
                 problem: format!("this build has no planted fault `{}`", printable(name)),
             })
         });
+        let prelude = self.prelude.as_deref().map(Prelude::read).transpose();
+        let prelude = prelude.map_err(|error| HeaderError::Value {
+            key: "prelude".to_owned(),
+            problem: printable(&error.to_string()),
+        })?;
         Ok(Settings {
+            prelude,
             subject: self.subject.clone(),
             configuration: self.configuration.clone(),
             fault: fault.transpose()?,
@@ -140,15 +151,17 @@ fn field(line: &str) -> Option<(&str, &str)> {
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{MARK} {FORMAT}")?;
-        let mut write = |key: &str, value: &str| writeln!(f, "// {key}: {}", printable(value));
+        let mut write = |key: &str, value: &str| writeln!(f, "// {key}: {}", escaped(value));
         write("version", &self.version)?;
         self.verdict.iter().try_for_each(|verdict| write("verdict", verdict.name()))?;
         write("subject", &self.subject.to_string())?;
         self.fault.iter().try_for_each(|fault| write("fault", fault))?;
         self.configuration.iter().try_for_each(|flags| write("options", &flags.to_string()))?;
+        self.shell.iter().try_for_each(|shell| write("shell", shell))?;
+        self.prelude.iter().try_for_each(|path| write("prelude", &path.to_string_lossy()))?;
         write("limits", &self.limits.to_string())?;
-        self.expected.iter().try_for_each(|line| write("expected", line))?;
-        self.actual.iter().try_for_each(|line| write("actual", line))
+        self.expected.iter().try_for_each(|line| write("expected", &printable(line)))?;
+        self.actual.iter().try_for_each(|line| write("actual", &printable(line)))
     }
 }
 
@@ -160,6 +173,8 @@ mod tests {
 
     fn header() -> Header {
         Header {
+            prelude: Some("lib/harness.js".into()),
+            shell: None,
             version: "0.1.0".into(),
             verdict: Some(Verdict::Miscompile),
             subject: Subject::Birdstrike,

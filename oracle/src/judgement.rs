@@ -118,7 +118,8 @@ impl Judgement {
         let failed = self.actual().filter(|run| !std::ptr::eq(*run, self.reference()));
         settings.configuration = failed.and_then(|run| run.configuration.clone());
         let (expected, actual) = (excerpt(expected).collect(), excerpt(actual).collect());
-        Header { verdict: Some(self.verdict), expected, actual, ..Header::from(&settings) }
+        let shell = failed.and_then(|run| Some(run.shell.clone()?.1));
+        Header { verdict: Some(self.verdict), shell, expected, actual, ..Header::from(&settings) }
     }
 }
 

@@ -7,8 +7,9 @@ use birdstrike_engine::Tier;
 use serde::{Deserialize, Serialize};
 
 use crate::Configuration;
+use crate::outside::UNKNOWN_CLASS;
 
-/// One of the embedded engines.
+/// One of the embedded engines, or the shell of a [`Profile`](crate::Profile).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EngineKind {
@@ -16,6 +17,8 @@ pub enum EngineKind {
     Boa,
     #[value(name = "quickjs")]
     QuickJs,
+    #[value(skip)]
+    Outside,
 }
 
 impl fmt::Display for EngineKind {
@@ -24,6 +27,7 @@ impl fmt::Display for EngineKind {
             EngineKind::Birdstrike => "birdstrike",
             EngineKind::Boa => "boa",
             EngineKind::QuickJs => "quickjs",
+            EngineKind::Outside => "the outside engine",
         })
     }
 }
@@ -79,6 +83,16 @@ impl Ending {
     /// Whether the program, and not the engine, decided how the run ended.
     pub(crate) fn is_conclusive(&self) -> bool {
         matches!(self, Ending::Finished | Ending::Uncaught { .. } | Ending::Syntax(_))
+    }
+
+    /// Whether two runs count as having ended alike.
+    pub(crate) fn matches(&self, other: &Ending) -> bool {
+        match (self, other) {
+            (Ending::Uncaught { class, .. }, Ending::Uncaught { class: other, .. }) => {
+                class == other || class == UNKNOWN_CLASS || other == UNKNOWN_CLASS
+            }
+            _ => self.kind() == other.kind(),
+        }
     }
 
     /// The part of the ending that is compared.
@@ -201,14 +215,24 @@ pub struct Run {
     pub engine: EngineKind,
     /// Present for Birdstrike's engine.
     pub configuration: Option<Configuration>,
+    /// Present for an outside engine: the index of its set of flags, and the run's label.
+    pub(crate) shell: Option<(usize, String)>,
     pub observation: Observation,
 }
 
 impl Run {
+    pub(crate) fn new(
+        engine: EngineKind,
+        flags: Option<&Configuration>,
+        observation: Observation,
+    ) -> Run {
+        Run { engine, configuration: flags.cloned(), shell: None, observation }
+    }
+
     /// Who ran, such as `boa`, `interpreter` or `birdstrike --eager`.
     pub fn label(&self) -> String {
         match &self.configuration {
-            None => self.engine.to_string(),
+            None => self.shell.as_ref().map_or(self.engine.to_string(), |shell| shell.1.clone()),
             Some(flags) if *flags == Configuration::interpreter() => "interpreter".to_owned(),
             Some(flags) => format!("{} {flags}", self.engine).trim_end().to_owned(),
         }

@@ -1,20 +1,24 @@
 //! What a program is judged under.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
 
 use birdstrike_engine::Fault;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Configuration, EngineKind, Limits, Plan};
+use crate::text::{ReadError, read_source};
+use crate::{Configuration, EngineKind, Limits, Plan, Profile, ProfileError};
 
 /// The engine whose mistakes are findings.
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject {
     #[default]
     Birdstrike,
     Boa,
+    Outside(Arc<Profile>),
 }
 
 impl Subject {
@@ -22,13 +26,60 @@ impl Subject {
         match self {
             Subject::Birdstrike => EngineKind::Birdstrike,
             Subject::Boa => EngineKind::Boa,
+            Subject::Outside(_) => EngineKind::Outside,
         }
+    }
+}
+
+/// Reads `birdstrike`, `boa`, the name of a shipped profile, or the path of a profile's file.
+impl FromStr for Subject {
+    type Err = ProfileError;
+
+    fn from_str(name: &str) -> Result<Self, ProfileError> {
+        Ok(match name {
+            "birdstrike" => Subject::Birdstrike,
+            "boa" => Subject::Boa,
+            _ => Subject::Outside(Profile::load(name)?.into()),
+        })
     }
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.engine().fmt(f)
+        match self {
+            Subject::Outside(profile) => f.write_str(profile.origin()),
+            _ => self.engine().fmt(f),
+        }
+    }
+}
+
+impl Serialize for Subject {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Subject {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// A script that runs before each program, in the same global scope.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prelude {
+    pub(crate) path: PathBuf,
+    pub(crate) text: Arc<str>,
+}
+
+impl Prelude {
+    pub fn read(path: &Path) -> Result<Prelude, ReadError> {
+        let text = read_source(path)?.into();
+        Ok(Prelude { path: std::path::absolute(path).unwrap_or_else(|_| path.into()), text })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 }
 
@@ -59,6 +110,7 @@ pub struct Settings {
     /// Switched on in every run of Birdstrike's engine.
     pub fault: Option<Fault>,
     pub limits: Limits,
+    pub prelude: Option<Prelude>,
     /// Takes forced deopts out of the plan, to measure what they find.
     #[doc(hidden)]
     pub without_forced_deopts: bool,

@@ -24,15 +24,19 @@ pub fn read_source(path: &Path) -> Result<String, ReadError> {
     Ok(text)
 }
 
-/// `text` as one line of bounded length that can neither end a `//` comment nor steer a terminal.
+/// [`escaped`], and of bounded length.
 pub fn printable(text: &str) -> String {
     const MAX_CHARACTERS: usize = 400;
+    match text.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => escaped(&text[..end]) + "...",
+        None => escaped(text),
+    }
+}
+
+/// `text` as one line that can neither end a `//` comment nor steer a terminal.
+pub fn escaped(text: &str) -> String {
     let mut line = String::new();
-    for (count, character) in text.chars().enumerate() {
-        if count == MAX_CHARACTERS {
-            line.push_str("...");
-            break;
-        }
+    for character in text.chars() {
         // The ranges hold JavaScript's two other line ends, and the marks that reorder text.
         if character.is_control()
             || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -6,8 +6,8 @@ use crate::difference::Difference;
 use crate::engines::{self, Request};
 use crate::verdict::{self, REFERENCE, fault_of_subject, outlasts};
 use crate::{
-    Configuration, Ending, EngineKind, Judgement, Limit, Limits, Observation, Plan, Run, Scope,
-    Settings, Subject, Verdict, WorkerHistory,
+    Configuration, Ending, EngineKind, Judgement, Limit, Observation, Plan, Run, Scope, Settings,
+    Subject, Verdict, WorkerHistory,
 };
 
 /// Somewhere to run programs.
@@ -89,7 +89,10 @@ impl<'a, R: Runner> Trial<'a, R> {
     ) -> Result<Judgement, R::Error> {
         let mut trial = Trial { runner, source, settings, runs: Vec::new() };
         trial.run(EngineKind::Birdstrike, Some(Configuration::interpreter()))?;
-        if !trial.tiers_fail()? && matches!(settings.scope, Scope::Everything | Scope::Jury) {
+        if !trial.tiers_fail()?
+            && !trial.shell_fails()?
+            && matches!(settings.scope, Scope::Everything | Scope::Jury)
+        {
             trial.ask_other_engines()?;
         }
         let ruling = verdict::decide(&settings.subject, source, &trial.runs);
@@ -148,6 +151,24 @@ impl<'a, R: Runner> Trial<'a, R> {
         Ok(false)
     }
 
+    /// Runs an outside subject under its sets of flags, up to the first that fails.
+    fn shell_fails(&mut self) -> Result<bool, R::Error> {
+        let Subject::Outside(profile) = &self.settings.subject else { return Ok(false) };
+        let most = if self.settings.plan == Plan::Quick { 1 } else { usize::MAX };
+        let is_comparable = self.runs[REFERENCE].ending().is_conclusive();
+        for set in (0..=profile.optimized.len().min(most)).filter(|_| is_comparable) {
+            let shell = Some((set, [&[profile.name()], profile.flags(set)].concat().join(" ")));
+            self.run_like(Run {
+                shell,
+                ..Run::new(EngineKind::Outside, None, Observation::default())
+            })?;
+            if self.last_run_fails() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn any_fails(
         &mut self,
         configurations: impl IntoIterator<Item = Configuration>,
@@ -181,7 +202,8 @@ impl<'a, R: Runner> Trial<'a, R> {
         let (ours, boas) = (&self.runs[REFERENCE], &self.runs[self.runs.len() - 1]);
         let differ = Difference::between_engines(&ours.observation, &boas.observation).is_some();
         let unparsed = matches!(ours.ending(), Ending::Syntax(_));
-        if differ || unparsed || self.settings.plan != Plan::Quick {
+        let is_outside = self.settings.subject.engine() == EngineKind::Outside;
+        if differ || unparsed || is_outside || self.settings.plan != Plan::Quick {
             self.run(EngineKind::QuickJs, None)?;
         }
         Ok(())
@@ -192,31 +214,25 @@ impl<'a, R: Runner> Trial<'a, R> {
         engine: EngineKind,
         configuration: Option<Configuration>,
     ) -> Result<(), R::Error> {
-        let limits = self.settings.limits;
-        let observation = self.observe(engine, &configuration, limits)?;
-        self.runs.push(Run { engine, configuration: configuration.clone(), observation });
+        self.run_like(Run::new(engine, configuration.as_ref(), Observation::default()))
+    }
+
+    fn run_like(&mut self, run: Run) -> Result<(), R::Error> {
+        let request = |run: &Run| Request::like(run, self.settings, self.source);
+        self.runs.push(Run { observation: self.runner.observe(request(&run))?, ..run });
 
         // A subject that seems to hang may only be slow.
         let last = self.runs.len() - 1;
-        if engine == self.settings.subject.engine()
+        if self.runs[last].engine == self.settings.subject.engine()
             && outlasts(&self.runs[last], &self.runs[REFERENCE])
             && self.last_run_fails()
         {
             self.runner.start_afresh();
-            self.runs[last].observation =
-                self.observe(engine, &configuration, limits.for_second_try())?;
+            let limits = self.settings.limits.for_second_try();
+            let request = Request { limits, ..request(&self.runs[last]) };
+            self.runs[last].observation = self.runner.observe(request)?;
         }
         Ok(())
-    }
-
-    fn observe(
-        &mut self,
-        engine: EngineKind,
-        configuration: &Option<Configuration>,
-        limits: Limits,
-    ) -> Result<Observation, R::Error> {
-        let request = Request::new(engine, configuration.as_ref(), self.settings, self.source);
-        self.runner.observe(Request { limits, ..request })
     }
 }
 
@@ -225,6 +241,7 @@ mod tests {
     use birdstrike_engine::Tier;
 
     use super::*;
+    use crate::Limits;
 
     /// Answers with a function of the request and of how many fresh starts there have been.
     struct Scripted<F>(F, u32);

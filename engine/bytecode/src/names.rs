@@ -75,7 +75,7 @@ macro_rules! native_names {
                 }
             }
 
-            pub(crate) fn from_name(name: &str) -> Option<Native> {
+            pub fn from_name(name: &str) -> Option<Native> {
                 [$(Native::$name),*].into_iter().find(|native| native.name() == name)
             }
         }

@@ -7,7 +7,7 @@ use birdstrike_engine::{Engine, Error, Events, Fault, Location};
 use super::transcript::Transcript;
 use super::{MAX_SCRIPT_STACK, Recording, Request, spawn};
 use crate::observation::{Compilation, FiredRewrite};
-use crate::{Activity, Ending, EngineKind, Limit, Observation, Touch};
+use crate::{Activity, Ending, EngineKind, Limit, Observation, Touch, natives};
 
 pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
     let thread = spawn(EngineKind::Birdstrike, move || observe(&request, Transcript::default()));
@@ -20,13 +20,17 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
     options.fixed_clock = true;
     let skips_steps = request.configuration.no_step_count;
     options.max_steps = (!skips_steps).then_some(request.limits.max_steps);
+    options.allow_natives_syntax = request.scripts().any(|(_, text)| natives::may_be_in(text));
     options.max_memory = Some(request.limits.max_memory);
     options.max_stack = MAX_SCRIPT_STACK;
     options.record_compilations = request.recording != Recording::Nothing;
     options.fault = request.fault.as_deref().and_then(Fault::from_name);
 
     let mut engine = Engine::new(options, transcript.clone());
-    let ending = engine.run("program", &request.source).map_or_else(ending, |()| Ending::Finished);
+    let outcome = request
+        .scripts()
+        .try_for_each(|(name, text)| engine.run(name, &natives::without_unknown(text)));
+    let ending = outcome.map_or_else(ending, |()| Ending::Finished);
     let activity = Activity { skips_steps, ..activity(engine.events()) };
     let touches = engine.touches().iter().map(|touch| Touch {
         description: touch.kind.description().to_owned(),

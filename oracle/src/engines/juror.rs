@@ -2,7 +2,7 @@
 
 use super::transcript::Transcript;
 use super::{Request, birdstrike, boa, quickjs};
-use crate::{EngineKind, Observation};
+use crate::{EngineKind, Observation, natives};
 
 /// The error classes that an observation tells apart.
 pub(super) const ERROR_CLASSES: [&str; 8] = [
@@ -36,6 +36,7 @@ pub(crate) fn observe(request: Request, transcript: Transcript) -> Observation {
         EngineKind::Birdstrike => return birdstrike::observe(&request, transcript),
         EngineKind::Boa => boa::run,
         EngineKind::QuickJs => quickjs::run,
+        EngineKind::Outside => unreachable!("an outside engine has a process of its own"),
     };
     let recorder = transcript.clone();
     let session = Session {
@@ -43,7 +44,11 @@ pub(crate) fn observe(request: Request, transcript: Transcript) -> Observation {
         max_steps: Some(request.limits.max_steps),
         quit: None,
     };
-    let ending = run(&[Script { name: "program".to_owned(), text: request.source }], session);
+    let scripts = request.scripts().map(|(name, text)| Script {
+        name: name.to_owned(),
+        text: natives::without_any(text).into(),
+    });
+    let ending = run(&Vec::from_iter(scripts), session);
     Observation::new(transcript.take(), ending)
 }
 

@@ -15,7 +15,7 @@ use std::thread::{self, JoinHandle};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Configuration, EngineKind, Limits, Settings};
+use crate::{Configuration, EngineKind, Limits, Run, Settings};
 #[cfg(feature = "jury")]
 pub(crate) use juror::observe;
 #[cfg(feature = "jury")]
@@ -33,7 +33,10 @@ pub(crate) struct Request {
     pub configuration: Configuration,
     pub fault: Option<String>,
     pub limits: Limits,
+    pub prelude: Option<String>,
     pub source: String,
+    /// For an outside engine: where its profile is from, and the index of a set of flags.
+    pub shell: Option<(String, usize)>,
     pub recording: Recording,
 }
 
@@ -58,8 +61,26 @@ impl Request {
             configuration: configuration.cloned().unwrap_or_default(),
             fault: settings.fault.map(|fault| fault.name().to_owned()),
             limits: settings.limits,
+            prelude: settings.prelude.as_ref().map(|prelude| prelude.text().to_owned()),
             source: source.to_owned(),
+            shell: None,
             recording: Recording::Nothing,
+        }
+    }
+
+    /// The prelude and the program, with their names.
+    pub fn scripts(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let prelude = self.prelude.as_deref().map(|text| ("prelude", text));
+        prelude.into_iter().chain([("program", &*self.source)])
+    }
+
+    /// The run that `earlier` was, of another program.
+    pub fn like(earlier: &Run, settings: &Settings, source: &str) -> Request {
+        let request =
+            Request::new(earlier.engine, earlier.configuration.as_ref(), settings, source);
+        Request {
+            shell: earlier.shell.as_ref().map(|shell| (settings.subject.to_string(), shell.0)),
+            ..request
         }
     }
 }

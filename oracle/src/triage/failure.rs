@@ -11,7 +11,8 @@ use crate::engines::Request;
 use crate::trial::Runner;
 use crate::verdict::{self, REFERENCE};
 use crate::{
-    Configuration, Ending, EngineKind, Judgement, Limits, Run, Verdict, Worker, WorkerError,
+    Configuration, Ending, EngineKind, Judgement, Limits, Prelude, Run, Verdict, Worker,
+    WorkerError,
 };
 
 type Attempt = Result<Option<Failure>, WorkerError>;
@@ -51,7 +52,7 @@ impl Symptom {
 /// `None` if the failing run was cut short, which says more than what it printed before.
 fn first_difference(judgement: &Judgement) -> Option<Difference> {
     let (expected, actual) = (judgement.expected()?, judgement.actual()?);
-    match (actual.ending().is_conclusive(), expected.engine == actual.engine) {
+    match (actual.ending().is_conclusive(), expected.tier().and(actual.tier()).is_some()) {
         (false, _) => None,
         (true, true) => Difference::between_tiers(&expected.observation, &actual.observation),
         (true, false) => Difference::between_engines(&expected.observation, &actual.observation),
@@ -78,6 +79,10 @@ impl Failure {
 
     pub fn judgement(&self) -> &Judgement {
         &self.judgement
+    }
+
+    pub fn prelude(&self) -> Option<&Prelude> {
+        self.judgement.settings.prelude.as_ref()
     }
 
     /// From now on, a variant must also pass the experiment that `blame` rests on. Returns whether
@@ -207,10 +212,18 @@ impl Failure {
             Difference::between_engines(&runs[REFERENCE].observation, &run.observation).is_some()
         };
         let mut runs = vec![reference];
-        for earlier in self.judgement.runs.iter().filter(|run| run.configuration.is_none()) {
-            let run = self.run(worker, source, earlier.engine, None)?;
+        let failed = self.judgement.actual().and_then(|run| run.shell.as_ref());
+        let is_needed =
+            |run: &&Run| run.shell.as_ref().is_none_or(|it| it.0 == 0 || Some(it) == failed);
+        for earlier in
+            self.judgement.runs.iter().filter(|run| run.configuration.is_none()).filter(is_needed)
+        {
+            let run = self.run_like(worker, source, earlier)?;
             // Most variants end here, and save the referee's run.
-            if earlier.engine == self.symptom.minority && !differs(&runs, &run) {
+            if earlier.engine == self.symptom.minority
+                && earlier.shell.as_ref() == failed
+                && !differs(&runs, &run)
+            {
                 return Ok(None);
             }
             runs.push(run);
@@ -233,11 +246,22 @@ impl Failure {
         engine: EngineKind,
         flags: Option<&Configuration>,
     ) -> Result<Run, WorkerError> {
-        let mut request = Request::new(engine, flags, &self.judgement.settings, source);
+        self.run_like(worker, source, &Run::new(engine, flags, Default::default()))
+    }
+
+    fn run_like(
+        &self,
+        worker: &mut Worker,
+        source: &str,
+        earlier: &Run,
+    ) -> Result<Run, WorkerError> {
+        let mut request = Request::like(earlier, &self.judgement.settings, source);
         // A juror runs only what has ended in the interpreter, and its steps are less exact.
-        if engine == EngineKind::Birdstrike || self.symptom.verdict == Verdict::Hang {
+        if earlier.engine == EngineKind::Birdstrike || self.symptom.verdict == Verdict::Hang {
             request.limits = self.tight_limits();
         }
-        Ok(Run { engine, configuration: flags.cloned(), observation: worker.observe(request)? })
+        let run =
+            Run::new(earlier.engine, earlier.configuration.as_ref(), worker.observe(request)?);
+        Ok(Run { shell: earlier.shell.clone(), ..run })
     }
 }

@@ -140,7 +140,7 @@ mod tests {
         observation.activity.forced_points =
             vec![(1, 4, false), (2, 9, false), (3, 9, false), (4, 9, false)];
         let configuration = "--deopt-every-n-times 2".parse().ok();
-        let run = Run { engine: EngineKind::Birdstrike, configuration, observation };
+        let run = Run::new(EngineKind::Birdstrike, configuration.as_ref(), observation);
         let flags: Vec<_> = single_deopts(&run).iter().map(ToString::to_string).collect();
         assert_eq!(flags, ["4:9", "1:4", "3:9", "2:9"].map(|point| format!("--deopt-at {point}")));
     }

@@ -34,6 +34,7 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
 
     let touches = &runs[REFERENCE].observation.touches;
     let (mut dissents, mut supporter, mut excused) = (Vec::new(), None, None);
+    let voter_count = voters.len();
     for juror in voters {
         let difference =
             Difference::between_engines(&runs[juror].observation, &runs[own].observation);
@@ -49,7 +50,10 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
         }
     }
 
-    let Some(dissent) = dissents.last() else {
+    let supporters = voter_count - dissents.len();
+    let mut pairs = (1..dissents.len()).flat_map(|last| (0..last).map(move |first| (first, last)));
+    let agreeing = pairs.find(|&(a, b)| share_their_dissent(&dissents[a], &dissents[b], runs));
+    let Some(dissent) = agreeing.map(|pair| &dissents[pair.1]).or(dissents.last()) else {
         let crashed = abstainers.into_iter().find(|&juror| {
             matches!(runs[juror].ending(), Ending::Crash { .. } | Ending::SelfCheck { .. })
         });
@@ -64,15 +68,13 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
         |verdict, reason| Some(Ruling::new(verdict, reason).showing(dissent.juror, own));
     let differs = format!("{own_name} differs from {juror_name} {place}");
 
-    if let [other, _] = &dissents[..]
-        && share_their_dissent(other, dissent, runs)
-    {
+    if let Some(other) = agreeing.map(|pair| &dissents[pair.0]).filter(|_| supporters == 0) {
         let reason =
             format!("{differs}, and {} agrees with {juror_name}", runs[other.juror].label());
         return against_subject(Verdict::Nonconformance, reason);
     }
-    if *subject != Subject::Birdstrike {
-        let reason = format!("{differs}, but the other juror does not confirm it");
+    if *subject != Subject::Birdstrike && supporters < 2 {
+        let reason = format!("{differs}, but the jury is split");
         return against_subject(Verdict::Inconclusive, reason);
     }
     match supporter.map(|supporter| runs[supporter].engine) {

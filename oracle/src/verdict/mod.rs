@@ -162,6 +162,9 @@ pub(crate) fn fault_of_subject(runs: &[Run], index: usize) -> Option<Ruling> {
 
     let is_tier = run.engine == EngineKind::Birdstrike;
     let hangs = outlasts(run, reference);
+    if run.engine == EngineKind::Outside && !hangs {
+        return against_shell_reference(runs, index);
+    }
     let difference = match (is_tier, hangs) {
         (true, _) => Difference::between_tiers(&reference.observation, &run.observation),
         (false, true) => Difference::between_engines(&reference.observation, &run.observation),
@@ -177,6 +180,21 @@ pub(crate) fn fault_of_subject(runs: &[Run], index: usize) -> Option<Ruling> {
         let what = format!("differs from the interpreter {}", difference.describe());
         rule(Verdict::Miscompile, what)
     }
+}
+
+/// Compares an outside engine with itself. Its tiers need not agree on what is open between engines.
+fn against_shell_reference(runs: &[Run], index: usize) -> Option<Ruling> {
+    let first = runs.iter().position(|run| run.engine == EngineKind::Outside)?;
+    let (plain, run) = (&runs[first], &runs[index]);
+    (plain.ending().is_conclusive() && run.ending().is_conclusive()).then_some(())?;
+    let difference = Difference::between_engines(&plain.observation, &run.observation)?;
+    let reason =
+        format!("{} differs from {} {}", run.label(), plain.label(), difference.describe());
+    let ruling = match difference.excuse(&runs[REFERENCE].observation.touches) {
+        Some(touch) => Ruling::unspecified(touch),
+        None => Ruling::new(Verdict::Miscompile, reason),
+    };
+    Some(ruling.showing(first, index))
 }
 
 /// Whether `run` used up a budget although `reference` came to an end.

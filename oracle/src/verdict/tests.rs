@@ -6,7 +6,12 @@ use crate::{Configuration, Observation};
 /// A run that printed the words of `output` and finished.
 fn run(engine: EngineKind, configuration: Option<Configuration>, output: &str) -> Run {
     let prints = output.split_whitespace().map(str::to_owned).collect();
-    Run { engine, configuration, observation: Observation::new(prints, Ending::Finished) }
+    Run {
+        shell: None,
+        engine,
+        configuration,
+        observation: Observation::new(prints, Ending::Finished),
+    }
 }
 
 fn interpreter(output: &str) -> Run {

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Observation;
 pub use pool::Pool;
+pub(crate) use process::Process;
 pub use process::WorkerCommand;
 pub use serve::serve;
 pub use watchdog::{Watched, watch};

@@ -1,4 +1,4 @@
-//! One worker process and its pipes, as the parent sees them.
+//! A worker or an outside shell and its pipes, as its parent sees them.
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -9,6 +9,9 @@ use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+
+#[cfg(unix)]
+use rustix::process::{Pid, Signal, kill_process_group};
 
 /// How to start a process that calls [`serve`](super::serve).
 #[derive(Clone, Debug)]
@@ -25,10 +28,20 @@ impl WorkerCommand {
         let arguments = arguments.into_iter().map(Into::into).collect();
         WorkerCommand { program: program.into(), arguments }
     }
+
+    pub(super) fn spawn(&self) -> io::Result<Process> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).env("TZ", "UTC");
+        // In a group of its own a worker does not get the terminal's Ctrl-C, which would look
+        // like a crash, and its shells end with it. The name is for `ps`.
+        #[cfg(unix)]
+        command.process_group(0).arg0("birdstrike");
+        Process::spawn(&mut command)
+    }
 }
 
 /// Dropping it kills the process.
-pub(super) struct Process {
+pub(crate) struct Process {
     child: Child,
     stdin: ChildStdin,
     lines: Receiver<String>,
@@ -36,14 +49,8 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn(worker: &WorkerCommand) -> io::Result<Process> {
-        let mut command = Command::new(&worker.program);
-        command.args(&worker.arguments).env("TZ", "UTC");
+    pub fn spawn(command: &mut Command) -> io::Result<Process> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // In a group of its own a worker does not get the terminal's Ctrl-C, which would look
-        // like a crash. The name is for `ps`.
-        #[cfg(unix)]
-        command.process_group(0).arg0("birdstrike");
         let mut child = command.spawn()?;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -52,7 +59,8 @@ impl Process {
         };
         let (sender, lines) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|l| sender.send(l))
+            let mut lines = BufReader::new(stdout).split(b'\n').map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
         })?;
         let stderr = Some(thread::Builder::new().spawn(move || read_tail(stderr))?);
         Ok(Process { child, stdin, lines, stderr })
@@ -66,10 +74,27 @@ impl Process {
         self.lines.recv_timeout(patience)
     }
 
+    /// In bytes. Zero where there is no `/proc`.
+    pub fn resident_memory(&self) -> usize {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()));
+        let status = status.unwrap_or_default();
+        let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
+        size.and_then(|size| size.trim().parse::<usize>().ok()).unwrap_or(0) << 10
+    }
+
     /// Kills the process unless it has ended. Returns how it ended, and its standard error.
     pub fn end(&mut self) -> (Option<ExitStatus>, String) {
-        // This fails only if the process is gone already.
+        // These fail only if the process is gone already, or leads no group.
+        #[cfg(unix)]
+        if self.stderr.is_some() {
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
         let _ = self.child.kill();
+        self.wait()
+    }
+
+    /// For a process that has closed its output.
+    pub fn wait(&mut self) -> (Option<ExitStatus>, String) {
         let status = self.child.wait().ok();
         (status, self.stderr.take().and_then(|reader| reader.join().ok()).unwrap_or_default())
     }

@@ -9,6 +9,7 @@ use super::watchdog::{Watchdog, Watched};
 use super::{GREETING, PANIC_MARK, Reply};
 use crate::engines::transcript::Transcript;
 use crate::engines::{Request, observe};
+use crate::outside::shell::Shells;
 use crate::text::printable;
 use crate::{Ending, EngineKind, Observation};
 
@@ -27,12 +28,15 @@ pub fn serve() -> ! {
             let request: Request = serde_json::from_str(&line).expect("the parent sends requests");
             sender.send(request).expect("the main thread never ends");
         }
-        process::exit(0);
+        leave();
     });
     send(GREETING.to_owned());
-    let mut watchdog = Watchdog::new();
+    let (mut watchdog, mut shells) = (Watchdog::new(), Shells::default());
     for request in requests {
-        let reply = answer(request, &mut watchdog);
+        let reply = match request.engine {
+            EngineKind::Outside => Reply { observation: shells.observe(request), retiring: false },
+            _ => answer(request, &mut watchdog),
+        };
         send(serde_json::to_string(&reply).expect("a reply is plain data"));
         if reply.retiring {
             break;
@@ -43,8 +47,17 @@ pub fn serve() -> ! {
 
 fn send(line: String) {
     if io::stdout().write_all((line + "\n").as_bytes()).is_err() {
-        process::exit(0);
+        leave();
     }
+}
+
+/// Ends this process, whose parent is gone, and the shells that it has started.
+fn leave() -> ! {
+    #[cfg(unix)]
+    if rustix::process::getpgrp() == rustix::process::getpid() {
+        let _ = rustix::process::kill_current_process_group(rustix::process::Signal::KILL);
+    }
+    process::exit(0)
 }
 
 fn answer(request: Request, watchdog: &mut Watchdog) -> Reply {

@@ -29,6 +29,8 @@ pub(super) type StopCondition = Arc<dyn Fn() -> bool + Send + Sync>;
 pub enum WorkerError {
     #[error("cannot start a worker process: {0}")]
     Start(#[from] io::Error),
+    #[error("the profile {0}")]
+    Profile(String),
     /// The condition given to [`Pool::stop_when`](super::Pool::stop_when) came true.
     #[error("the work was stopped")]
     Stopped,
@@ -74,7 +76,7 @@ impl Worker {
 
     fn start(&mut self) -> Result<&mut Process, WorkerError> {
         self.recent.clear();
-        self.process = Some(Process::spawn(&self.command)?);
+        self.process = Some(self.command.spawn()?);
         if !matches!(self.wait(GRACE)?, Answer::Line(line) if line == GREETING) {
             self.end();
             let problem = format!("it did not answer. {}", printable(&self.last_stderr));

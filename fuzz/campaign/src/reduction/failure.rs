@@ -14,7 +14,7 @@ impl Predicate for Failure {
 
     fn reference(&self) -> Option<(EngineKind, Settings)> {
         let mut settings = Settings::default();
-        settings.limits = self.tight_limits();
+        (settings.limits, settings.prelude) = (self.tight_limits(), self.prelude().cloned());
         let ends = ran_to_its_end(&self.judgement().reference().observation.ending);
         ends.then_some((EngineKind::Birdstrike, settings))
     }

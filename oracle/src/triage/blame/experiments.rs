@@ -29,7 +29,7 @@ impl<'a> Experiments<'a> {
         let request = Request::new(engine, Some(flags), settings, self.source);
         let request = Request { recording, limits: self.failure.tight_limits(), ..request };
         let observation = self.worker.observe(request)?;
-        Ok(Run { engine, configuration: Some(flags.clone()), observation })
+        Ok(Run::new(engine, Some(flags), observation))
     }
 
     /// The run under `flags`, if it fails in any way.

@@ -1,0 +1,116 @@
+// Evens out an outside shell, from inside the program's own script. It is ES5, is called with the
+// parts that the program needs, and takes all that it uses now, since the program may replace it.
+(function (mark, parts) {
+  var global = Function("return this")();
+  var write = typeof print === "function" ? print : function (log, console) {
+    return function (text) { log.call(console, text); };
+  }(console.log, console);
+  var uncurry = function (method) { return Function.prototype.call.bind(method); };
+  var unitAt = uncurry(String.prototype.charCodeAt), digits = uncurry(Number.prototype.toString);
+  var classOf = uncurry(Object.prototype.toString), inherits = uncurry(Object.prototype.isPrototypeOf);
+  var define = function (owner, name, value) {
+    Object.defineProperty(owner, name, { value: value, writable: true, configurable: true });
+  };
+
+  var standard = " AggregateError Array ArrayBuffer AsyncDisposableStack Atomics BigInt \
+BigInt64Array BigUint64Array Boolean DataView Date DisposableStack Error EvalError \
+FinalizationRegistry Float16Array Float32Array Float64Array Function Infinity Int16Array Int32Array \
+Int8Array Iterator JSON Map Math NaN Number Object Promise Proxy RangeError ReferenceError Reflect \
+RegExp Set SharedArrayBuffer String SuppressedError Symbol SyntaxError TypeError URIError \
+Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet decodeURI \
+decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite isNaN parseFloat \
+parseInt undefined unescape ";
+  // The shell's own functions go, and with them its ways to write files. Declarations stay.
+  var kept = standard + parts.kept + " ";
+  Object.getOwnPropertyNames(global).forEach(function (name) {
+    if (kept.indexOf(" " + name + " ") < 0) try { delete global[name]; } catch (fixed) {}
+  });
+
+  // One line of ASCII for each call, whatever the shell makes of line ends and surrogates.
+  var concat = uncurry(String.prototype.concat);
+  function printLine() {
+    var text = "", line = mark + "print ", i;
+    for (i = 0; i < arguments.length; i++) text = concat(text, i ? " " : "", arguments[i]);
+    for (i = 0; i < text.length; i++) {
+      var unit = unitAt(text, i);
+      line += unit > 31 && unit < 127 && unit !== 92 ? text[i] : "\\" + digits(unit, 16) + ";";
+    }
+    write(line);
+  }
+  if (parts.kept.split(" ").indexOf("print") < 0) define(global, "print", printLine);
+  if (parts.kept.split(" ").indexOf("console") < 0) define(global, "console", { log: printLine });
+
+  var errors = "AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError Error"
+    .split(" ").filter(function (name) { return global[name]; });
+  var prototypes = errors.map(function (name) { return global[name].prototype; });
+  var calls = [], counts = [];
+  define(global, "$birdstrike", {
+    prepare: parts.prepare,
+    optimize: parts.optimize,
+    deoptimizations: 0,
+    // Wraps the callee of each call that the script itself makes.
+    hot: function (f) {
+      if (typeof f !== "function") return f;
+      for (var i = 0; i < calls.length && calls[i] !== f; ) i++;
+      calls[i] = f;
+      var count = (counts[i] = i < counts.length ? counts[i] + 1 : 1);
+      parts.prepare(f);
+      if (count > 2 && count % 3 === 0 && count < 30) parts.optimize(f);
+      return f;
+    },
+    parsed: function () { write(mark + "parsed"); },
+    ended: function () { write(mark + "ended"); },
+    threw: function (value) {
+      var isError = false, i = 0;
+      try { isError = classOf(value) === "[object Error]"; } catch (trap) {}
+      while (isError && i < errors.length && !inherits(prototypes[i], value)) i++;
+      write(mark + "threw " + (isError && i < errors.length ? errors[i] : typeof value));
+    },
+  });
+
+  if (parts.now) {
+    var RealDate = Date, now = parts.now, bind = Function.prototype.bind, apply = uncurry(bind.apply);
+    var FixedDate = typeof Proxy === "function" && new Proxy(RealDate, {
+      apply: function () { return new RealDate(now).toString(); },
+      construct: function (target, list, newTarget) {
+        return Reflect.construct(target, list.length ? list : [now], newTarget);
+      },
+    }) || function Date() {
+      if (!(this instanceof Date)) return new RealDate(now).toString();
+      return new (apply(bind, RealDate, [0].concat(arguments.length ? [].slice.call(arguments) : now)))();
+    };
+    if (typeof Proxy !== "function") {
+      FixedDate.prototype = RealDate.prototype;
+      define(FixedDate, "parse", RealDate.parse);
+      define(FixedDate, "UTC", RealDate.UTC);
+    }
+    define(FixedDate, "now", function now() { return parts.now; });
+    define(RealDate.prototype, "constructor", FixedDate);
+    define(global, "Date", FixedDate);
+  }
+
+  if (parts.random) {
+    // SplitMix64, on four limbs of 16 bits, lowest first.
+    var state = [0, 0, 0, 0];
+    var multiplyAdd = function (a, b, c) {
+      for (var sum = [], carry = 0, i = 0; i < 4; i++) {
+        carry += c[i];
+        for (var j = 0; j <= i; j++) carry += a[j] * b[i - j];
+        sum[i] = carry % 65536;
+        carry = (carry - sum[i]) / 65536;
+      }
+      return sum;
+    };
+    var mix = function (a, shift, factor) {
+      var limb = function (i) { return i < 4 ? a[i] : 0; }, mixed = [];
+      for (var i = 0; i < 4; i++) mixed[i] = a[i] ^ ((limb(i + 1) | limb(i + 2) << 16) >>> shift - 16 & 65535);
+      return multiplyAdd(mixed, factor, [0, 0, 0, 0]);
+    };
+    define(Math, "random", function random() {
+      state = multiplyAdd(state, [1, 0, 0, 0], [0x7c15, 0x7f4a, 0x79b9, 0x9e37]);
+      var bits = mix(state, 30, [0xe5b9, 0x1ce4, 0x476d, 0xbf58]);
+      bits = mix(mix(bits, 27, [0x11eb, 0x1331, 0x49bb, 0x94d0]), 31, [1, 0, 0, 0]);
+      return (((bits[3] * 65536 + bits[2]) * 65536 + bits[1]) * 32 + (bits[0] >> 11)) / 9007199254740992;
+    });
+  }
+})

@@ -1,0 +1,89 @@
+//! The description of an outside engine.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::text::{ReadError, read_source};
+
+const SHIPPED: [(&str, &str); 4] = [
+    ("node", include_str!("../../profiles/node.toml")),
+    ("jsc", include_str!("../../profiles/jsc.toml")),
+    ("spidermonkey", include_str!("../../profiles/spidermonkey.toml")),
+    ("qjs", include_str!("../../profiles/qjs.toml")),
+];
+
+/// How to run another engine's shell. It is read from a TOML file.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    /// The name of a shipped profile, or the file's absolute path.
+    #[serde(skip)]
+    origin: String,
+    pub(super) command: Vec<String>,
+    #[serde(default)]
+    pub(crate) reference: Vec<String>,
+    #[serde(default)]
+    pub(crate) optimized: Vec<Vec<String>>,
+    pub(super) prepare: Option<String>,
+    pub(super) optimize: Option<String>,
+    pub(super) deoptimize: Option<String>,
+    #[serde(default)]
+    lacks: Vec<String>,
+    pub(super) realms: Option<String>,
+}
+
+/// Why a profile cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ProfileError {
+    #[error("{0}; a subject is birdstrike, boa, node, jsc, spidermonkey, qjs or a profile's file")]
+    Unreadable(#[from] ReadError),
+    #[error("{} is no profile: {problem}", path.display())]
+    Malformed { path: PathBuf, problem: String },
+}
+
+impl Profile {
+    /// A shipped profile by its name, or else the file at this path.
+    pub fn load(name: &str) -> Result<Profile, ProfileError> {
+        let path = Path::new(name);
+        let malformed = |problem| ProfileError::Malformed { path: path.into(), problem };
+        let shipped = SHIPPED.iter().find(|shipped| shipped.0 == name);
+        let text = shipped.map_or_else(|| read_source(path), |it| Ok(it.1.to_owned()))?;
+        let mut profile: Profile = toml::from_str(&text).map_err(|error| {
+            let line = error.span().map_or(1, |at| 1 + text[..at.start].matches('\n').count());
+            malformed(format!("line {line}: {}", error.message()))
+        })?;
+        let Some(program) = profile.command.first_mut() else {
+            return Err(malformed("its `command` is empty".to_owned()));
+        };
+        profile.origin = name.to_owned();
+        if shipped.is_none() {
+            let file = path.canonicalize().map_err(|error| malformed(error.to_string()))?;
+            if program.contains('/') {
+                *program = file.with_file_name("").join(&*program).to_string_lossy().into_owned();
+            }
+            profile.origin = file.to_string_lossy().into_owned();
+        }
+        Ok(profile)
+    }
+
+    /// What [`Profile::load`] needs to find it again.
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+
+    pub fn name(&self) -> String {
+        Path::new(&self.origin).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The features that the engine lacks, by the generator's names for them.
+    pub fn lacks(&self) -> &[String] {
+        &self.lacks
+    }
+
+    /// The flags with this index: 0 for the reference, and then each optimized set.
+    pub(crate) fn flags(&self, set: usize) -> &[String] {
+        set.checked_sub(1).map_or(&self.reference, |index| &self.optimized[index])
+    }
+}

@@ -1,0 +1,130 @@
+//! Puts the harness, and the engine's own ways to steer its tiers, into a program's text.
+//!
+//! The program stays one global script, and the harness goes after its directives. Wrapping it in a
+//! function, a block or `eval` would change its scopes or its strictness.
+
+use birdstrike_engine::FIXED_TIME;
+use oxc_allocator::Allocator;
+use oxc_ast::ast::{CallExpression, Expression, Function, Program, Statement};
+use oxc_ast_visit::{Visit, walk};
+use oxc_span::{GetSpan, Span};
+use oxc_syntax::scope::ScopeFlags;
+
+use super::{MARK, Profile};
+use crate::natives::{self, Edit};
+
+/// One run of an outside shell.
+pub(super) struct Invocation {
+    /// All but the file.
+    pub command: Vec<String>,
+    /// The file that keeps the shell alive between programs, if it can make realms.
+    pub driver: Option<String>,
+    /// The prelude and the program, with the harness in them. Without a driver they are one.
+    pub scripts: Vec<String>,
+}
+
+impl Profile {
+    /// The run of a program under the flags with index `set`.
+    pub(super) fn invocation(&self, set: usize, prelude: Option<&str>, source: &str) -> Invocation {
+        let driver =
+            |realms| format!("var MARK = {MARK:?};\n{realms}\n{}", include_str!("driver.js"));
+        Invocation {
+            command: [&self.command, self.flags(set)].concat(),
+            driver: self.realms.as_ref().map(driver),
+            scripts: instrument(self, set, prelude, source),
+        }
+    }
+}
+
+fn instrument(profile: &Profile, set: usize, prelude: Option<&str>, source: &str) -> Vec<String> {
+    let prelude = prelude.map(natives::without_any);
+    let source = natives::without_any(source);
+    let allocator = Allocator::default();
+    let program = natives::parse(&allocator, &source);
+    let mut edits = Vec::new();
+    if set > 0 {
+        steer(profile, &program, set > 1 || profile.optimized.len() == 1, &mut edits);
+    }
+    let harness = harness(profile, set, &program, prelude.as_deref().unwrap_or_default());
+    let (first, opening) = match prelude {
+        Some(prelude) if profile.realms.is_some() => (vec![harness, prelude.into()], String::new()),
+        prelude => (Vec::new(), format!("{harness}\n{}\n", prelude.unwrap_or_default())),
+    };
+    let hashbang = program.hashbang.as_ref().map(|hashbang| hashbang.span);
+    let start = program.directives.last().map(|it| it.span).or(hashbang).map_or(0, |it| it.end);
+    edits.push((Span::empty(start), format!("\n;{opening};$birdstrike.parsed();")));
+    edits.extend(hashbang.map(|span| (span, String::new())));
+    let last = natives::apply(&source, edits) + "\n;$birdstrike.ended();\n";
+    first.into_iter().chain([last]).collect()
+}
+
+fn harness(profile: &Profile, set: usize, program: &Program<'_>, prelude: &str) -> String {
+    let mentions = |word| program.source_text.contains(word) || prelude.contains(word);
+    let function = |statement: &Option<String>| {
+        format!("function (f) {{ {} }}", statement.as_deref().filter(|_| set > 0).unwrap_or(""))
+    };
+    // The shell's functions that the spellings call, and the program's that are hoisted already.
+    let spellings =
+        [&profile.prepare, &profile.optimize, &profile.deoptimize].into_iter().flatten();
+    let words = spellings.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '$'));
+    let declared = declared_functions(program).filter_map(|function| function.name());
+    let kept = Vec::from_iter(words.chain(declared.map(|name| name.as_str()))).join(" ");
+    format!(
+        "{}({MARK:?}, {{ kept: {}, now: {}, random: {}, prepare: {}, optimize: {} }});",
+        include_str!("harness.js"),
+        serde_json::Value::from(kept),
+        if mentions("Date") { FIXED_TIME } else { 0 },
+        mentions("random"),
+        function(&profile.prepare),
+        function(&profile.optimize),
+    )
+}
+
+fn declared_functions<'a>(program: &'a Program<'a>) -> impl Iterator<Item = &'a Function<'a>> {
+    program.body.iter().filter_map(|statement| match statement {
+        Statement::FunctionDeclaration(function) => Some(&**function),
+        _ => None,
+    })
+}
+
+/// Lets the harness see each call that the script makes of its own functions. If it `deoptimizes`,
+/// every seventh pass through the middle of one of them does so.
+fn steer(profile: &Profile, program: &Program<'_>, deoptimizes: bool, edits: &mut Vec<Edit>) {
+    struct Calls<'a>(Vec<&'a str>, &'a mut Vec<Edit>);
+
+    impl<'a> Visit<'a> for Calls<'_> {
+        fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
+
+        fn visit_arrow_function_expression(
+            &mut self,
+            _: &oxc_ast::ast::ArrowFunctionExpression<'a>,
+        ) {
+        }
+
+        fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
+            if let Expression::Identifier(callee) = &call.callee
+                && self.0.contains(&callee.name.as_str())
+            {
+                self.1.push((callee.span, format!("$birdstrike.hot({})", callee.name)));
+            }
+            walk::walk_call_expression(self, call);
+        }
+    }
+
+    if profile.optimize.is_some() {
+        let names = declared_functions(program).filter_map(|it| Some(it.name()?.as_str()));
+        Calls(names.collect(), edits).visit_program(program);
+    }
+    // The text of a function is specified, and this changes it.
+    let may_show_text = program.source_text.contains("toString");
+    if let Some(spelling) = profile.deoptimize.as_ref().filter(|_| deoptimizes && !may_show_text) {
+        let bodies = declared_functions(program).filter_map(|function| function.body.as_ref());
+        for statements in bodies.map(|body| &body.statements).filter(|all| all.len() > 3) {
+            let middle = Span::empty(statements[statements.len() / 2].span().start);
+            edits.push((
+                middle,
+                format!(";if (++$birdstrike.deoptimizations % 7 === 0) {spelling};"),
+            ));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Tries a profile on small programs, so that a broken one is explained before any verdict.
+
+use crate::engines::Request;
+use crate::text::printable;
+use crate::trial::Runner;
+use crate::{Ending, EngineKind, Settings, Subject, Worker, WorkerError};
+
+/// What each program tries, its text, what it prints, and whether it throws.
+const PROGRAMS: [(&str, &str, &str, bool); 3] = [
+    ("printing", "print(6 * 7, 'a');", "42 a", false),
+    (
+        "a hot function",
+        "function f(a) { var b = a; b++; b++; return b; }\n\
+         for (var i = 0, sum = 0; i < 20; i++) sum += f(i);\nprint(sum);",
+        "230",
+        false,
+    ),
+    ("an uncaught error in strict code", "'use strict'; print(1); undeclared = 2;", "1", true),
+];
+
+impl Worker {
+    /// Fails with [`WorkerError::Profile`] if the subject is an outside engine that does not work.
+    pub fn try_subject(&mut self, subject: &Subject) -> Result<(), WorkerError> {
+        let Subject::Outside(profile) = subject else { return Ok(()) };
+        for set in 0..=profile.optimized.len() {
+            for (what, source, prints, throws) in PROGRAMS {
+                let request = Request::new(EngineKind::Outside, None, &Settings::default(), source);
+                let shell = Some((profile.origin().to_owned(), set));
+                let seen = self.observe(Request { shell, ..request })?;
+                let problem = match &seen.ending {
+                    Ending::Unsupported(problem) => problem.clone(),
+                    Ending::Syntax(message) => format!("the harness did not run: {message}"),
+                    Ending::Finished if throws => "it finished, and should have thrown".to_owned(),
+                    Ending::Uncaught { .. } if !throws => seen.ending.to_string(),
+                    ending if !ending.is_conclusive() => ending.to_string(),
+                    _ if seen.prints != [prints] => {
+                        format!("it printed {:?}, and not {prints}", seen.prints)
+                    }
+                    _ => continue,
+                };
+                let command = [&profile.command, profile.flags(set)].concat().join(" ");
+                return Err(WorkerError::Profile(printable(&format!(
+                    "{subject} does not work. `{command} FILE` failed at {what}: {problem}"
+                ))));
+            }
+        }
+        Ok(())
+    }
+}
