@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{blame, check, dump, faults, fuzz, generate, reduce, run};
+use commands::{blame, check, dump, faults, fuzz, generate, reduce, run, test262};
 use exit::Exit;
 
 /// Differential testing and fuzzing for JavaScript JIT engines
@@ -52,6 +52,8 @@ enum Command {
     Dump(dump::Arguments),
     /// Show the mistakes that --fault can plant in the engine
     Faults(faults::Arguments),
+    /// Run the ECMAScript conformance suite
+    Test262(test262::Arguments),
     /// Run programs for another birdstrike process
     #[command(hide = true)]
     Worker,
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
         Command::Gen(arguments) => generate::execute(arguments),
         Command::Dump(arguments) => dump::execute(arguments),
         Command::Faults(arguments) => faults::execute(arguments),
+        Command::Test262(arguments) => test262::execute(arguments),
         Command::Worker => birdstrike_oracle::serve(),
     };
     let exit = outcome.unwrap_or_else(|error| {

@@ -8,3 +8,4 @@ pub mod fuzz;
 pub mod generate;
 pub mod reduce;
 pub mod run;
+pub mod test262;

@@ -89,6 +89,9 @@ pub struct Options {
     pub allow_natives_syntax: bool,
     /// Defines the globals `load`, `read`, `quit`, `gc` and `performance`.
     pub shell: bool,
+    /// Defines the global `$262`.
+    #[doc(hidden)]
+    pub test262: bool,
     /// Holds the clock at [`FIXED_TIME`].
     pub fixed_clock: bool,
 
@@ -132,6 +135,7 @@ impl Default for Options {
             record_compilations: false,
             allow_natives_syntax: false,
             shell: false,
+            test262: false,
             fixed_clock: false,
             max_steps: None,
             max_memory: None,

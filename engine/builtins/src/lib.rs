@@ -26,6 +26,7 @@ mod operations;
 mod reflect;
 mod shell;
 mod string;
+mod test262;
 mod text;
 mod typed_array;
 mod uri;
@@ -37,9 +38,10 @@ use declare::ClassSpec;
 
 pub fn library(options: &Options) -> Library {
     let shell = if options.shell { shell::GLOBALS } else { &[] };
+    let test262 = if options.test262 { test262::GLOBALS } else { &[] };
     Library {
         install,
-        globals: global::GLOBALS.iter().chain(shell).collect(),
+        globals: global::GLOBALS.iter().chain(shell).chain(test262).collect(),
         missing_globals: global::MISSING,
     }
 }

@@ -18,7 +18,7 @@ pub static GLOBALS: &[LazyGlobal] = &[
     global("performance", new_performance),
 ];
 
-fn gc(vm: &mut Vm, _: Call) -> JsResult<Value> {
+pub fn gc(vm: &mut Vm, _: Call) -> JsResult<Value> {
     vm.collect_garbage();
     Ok(Value::UNDEFINED)
 }

@@ -1,0 +1,111 @@
+//! `birdstrike test262`
+
+mod case;
+mod report;
+mod workers;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use birdstrike_oracle::Limits;
+use birdstrike_oracle::internal::LimitFlags;
+use walkdir::WalkDir;
+
+use crate::engine_flags::EngineFlags;
+use crate::exit::Outcome;
+use crate::output;
+use report::KnownFailures;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits with 1 if a test fails that --known does not list, or if one that it lists passes.
+
+Examples:
+  birdstrike test262 ~/test262 built-ins/Promise language/statements/class
+  birdstrike test262 ~/test262 --every 20 --eager --known engine/tests/test262-failures.txt")]
+pub struct Arguments {
+    /// The suite's folder, which holds `harness` and `test`
+    suite: PathBuf,
+    /// Run only the tests whose path below `test` contains one of these
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// Leave out the tests whose path contains this
+    #[arg(long, value_name = "FILTER")]
+    skip: Vec<String>,
+    /// Run only every n-th of the selected tests
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZeroUsize,
+    /// Worker processes [default: one for each core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The list of the tests that are known to fail
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    /// Rewrite that list for the tests that ran
+    #[arg(long, requires = "known")]
+    update: bool,
+    /// How many levels of folders get a count of their own
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    depth: usize,
+    /// Run the tests that standard input names, for another birdstrike process
+    #[arg(long, hide = true)]
+    worker: bool,
+    #[command(flatten)]
+    flags: EngineFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+/// Why a test failed, in one line.
+type Failure = String;
+
+pub fn execute(arguments: Arguments) -> Outcome {
+    let mut options = arguments.flags.options()?;
+    if arguments.worker {
+        let limits = arguments.limits.or(Limits::default());
+        (options.shell, options.test262) = (true, true);
+        options.max_steps = arguments.limits.max_steps;
+        options.max_memory = Some(limits.max_memory);
+        return workers::serve(&arguments.suite, &options, limits);
+    }
+    let tests = select(&arguments)?;
+    let known = match &arguments.known {
+        Some(file) if file.exists() || !arguments.update => KnownFailures::read(file)?,
+        _ => KnownFailures::default(),
+    };
+    let jobs = arguments.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
+    let results = workers::run_all(&tests, jobs)?;
+    if let Some(file) = arguments.known.as_ref().filter(|_| arguments.update) {
+        let known = known.updated(&results);
+        known.write(file)?;
+        return report::print(&results, &known, arguments.depth);
+    }
+    report::print(&results, &known, arguments.depth)
+}
+
+/// The paths of the selected tests below `test`, in order.
+fn select(arguments: &Arguments) -> Outcome<Vec<String>> {
+    let Arguments { suite, filters, skip, every, .. } = arguments;
+    let root = suite.join("test");
+    if !root.is_dir() || !suite.join("harness").is_dir() {
+        return Err(format!("{} has no `harness` and `test` folders", output::path(suite)).into());
+    }
+    let mut tests = Vec::new();
+    for entry in WalkDir::new(&root) {
+        let name = name_of(entry?.path().strip_prefix(&root)?);
+        let is_in = |filters: &[String]| filters.iter().any(|filter| name.contains(filter));
+        let is_test = name.ends_with(".js") && !name.contains("_FIXTURE");
+        if is_test && (filters.is_empty() || is_in(filters)) && !is_in(skip) {
+            tests.push(name);
+        }
+    }
+    if tests.is_empty() {
+        return Err("no test is selected".into());
+    }
+    tests.sort();
+    Ok(tests.into_iter().step_by(every.get()).collect())
+}
+
+fn name_of(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,79 @@
+//! The counts, and the comparison with the list of known failures.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use birdstrike_oracle::internal::read_source;
+
+use super::Failure;
+use crate::exit::{Exit, Outcome};
+use crate::output;
+
+pub type Results<'a> = BTreeMap<&'a str, Result<(), Failure>>;
+
+/// A file with the path of one test on each line.
+#[derive(Default)]
+pub struct KnownFailures(BTreeSet<String>);
+
+impl KnownFailures {
+    pub fn read(file: &Path) -> Outcome<KnownFailures> {
+        Ok(KnownFailures(read_source(file)?.lines().map(|line| line.trim().to_owned()).collect()))
+    }
+
+    /// The tests that did not run stay as they are.
+    pub fn updated(mut self, results: &Results) -> KnownFailures {
+        self.0.retain(|test| !test.is_empty() && !results.contains_key(test.as_str()));
+        let failed = results.iter().filter(|(_, result)| result.is_err());
+        self.0.extend(failed.map(|(&test, _)| test.to_owned()));
+        self
+    }
+
+    pub fn write(&self, file: &Path) -> Result<(), String> {
+        let text: String = self.0.iter().flat_map(|test| [test, "\n"]).collect();
+        fs::write(file, text)
+            .map_err(|error| format!("cannot write {}: {error}", output::path(file)))
+    }
+}
+
+#[derive(Default)]
+struct Count {
+    passed: usize,
+    run: usize,
+}
+
+impl Count {
+    fn add(&mut self, has_passed: bool) {
+        self.passed += usize::from(has_passed);
+        self.run += 1;
+    }
+
+    fn print(&self, label: &str) -> std::io::Result<()> {
+        let Count { passed, run } = *self;
+        // Rounded down, so that 100% means all.
+        let share = (passed * 10_000 / run) as f64 / 100.0;
+        output::result(format_args!("{passed:>6} of {run:>6} {share:>7.2}%  {label}"))
+    }
+}
+
+pub fn print(results: &Results, known: &KnownFailures, depth: usize) -> Outcome {
+    let (mut folders, mut total) = (BTreeMap::<&str, Count>::new(), Count::default());
+    let mut exit = Exit::Clean;
+    for (&test, result) in results {
+        let end = test.match_indices('/').take(depth).last().map_or(0, |(index, _)| index);
+        folders.entry(&test[..end]).or_default().add(result.is_ok());
+        total.add(result.is_ok());
+        match (result, known.0.contains(test)) {
+            (Err(failure), false) => output::result(format_args!("FAIL {test}: {failure}"))?,
+            (Ok(()), true) => {
+                output::result(format_args!("PASS {test}: but is listed as failing"))?
+            }
+            _ => continue,
+        }
+        exit = Exit::Failure;
+    }
+    folders.remove("");
+    folders.iter().try_for_each(|(folder, count)| count.print(folder))?;
+    total.print("passed in all")?;
+    Ok(exit)
+}

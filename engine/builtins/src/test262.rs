@@ -1,0 +1,22 @@
+//! `$262`, through which the conformance suite reaches its host. Only `Options::test262` defines it.
+
+use birdstrike_runtime::{Call, JsResult, LazyGlobal, Value, Vm};
+
+use crate::declare::{Member, hidden, method, new_namespace};
+use crate::global::global;
+use crate::shell;
+use crate::text::source_text;
+
+pub static GLOBALS: &[LazyGlobal] = &[global("$262", |vm| new_namespace(vm, MEMBERS).into())];
+
+static MEMBERS: &[Member] = &[
+    method("evalScript", 1, eval_script),
+    method("gc", 0, shell::gc),
+    Member::Custom("global", |vm| hidden(vm.global_object())),
+];
+
+fn eval_script(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let source = vm.to_string(call.argument(0))?;
+    let source = source_text(vm, source)?;
+    vm.load_script("<evalScript>", &source)
+}
