@@ -22,6 +22,7 @@ impl TypeFeedback {
     pub const BOOLEAN: Self = Self(64);
     pub const STRING: Self = Self(16);
     pub const OBJECT: Self = Self(32);
+    pub const BIGINT_OR_SYMBOL: Self = Self(128);
 
     pub const ODDBALL: Self = Self::NULLISH.with(Self::BOOLEAN);
     pub const INT32_OPERANDS: Self = Self::INT32.with(Self::DOUBLE_RESULT);

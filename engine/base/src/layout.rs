@@ -80,6 +80,7 @@ pub mod flags {
     pub const STRING_ROPE: u8 = 4;
     pub const STRING_INLINE: u8 = 8;
     pub const STRING_INTERNED: u8 = 16;
+    pub const BIGINT_IS_ZERO: u8 = 2;
     pub const OBJECT_IS_PROTOTYPE: u8 = 2;
     pub const ARRAY_LENGTH_READ_ONLY: u8 = 4;
     pub const BUFFER_IS_ALIASED: u8 = 16;
@@ -104,6 +105,9 @@ pub enum Class {
     /// A Rust value.
     Managed,
     String,
+    BigInt,
+    /// From here on, every cell is truthy.
+    Symbol,
     Object,
     Array,
     Arguments,
@@ -111,12 +115,19 @@ pub enum Class {
     BooleanWrapper,
     NumberWrapper,
     StringWrapper,
+    SymbolWrapper,
+    BigIntWrapper,
     Date,
+    /// An ordinary object whose internal slots are a Rust value.
+    Slotted,
     ArrayBuffer,
     DataView,
     TypedArray,
+    Proxy,
     Closure,
     NativeFunction,
+    /// Laid out as a native function.
+    CallableProxy,
 }
 
 impl Class {
@@ -129,9 +140,10 @@ impl Class {
         use Class::*;
         match self {
             Array | Arguments | BooleanWrapper | NumberWrapper | StringWrapper | Date => 1,
-            Closure | NativeFunction => 2,
+            SymbolWrapper | BigIntWrapper | Slotted => 1,
+            Closure | NativeFunction | Proxy | CallableProxy => 2,
             ArrayBuffer | DataView | TypedArray => 3,
-            Free | Values | Bytes | Managed | String | Object | Error => 0,
+            Free | Values | Bytes | Managed | String | BigInt | Symbol | Object | Error => 0,
         }
     }
 
@@ -281,7 +293,9 @@ impl ShapeId {
     /// Numbers and booleans have no header, but caches treat them as having these shapes.
     pub const NUMBER: ShapeId = ShapeId(2);
     pub const BOOLEAN: ShapeId = ShapeId(3);
-    pub const FIRST_OBJECT: ShapeId = ShapeId(4);
+    pub const SYMBOL: ShapeId = ShapeId(4);
+    pub const BIGINT: ShapeId = ShapeId(5);
+    pub const FIRST_OBJECT: ShapeId = ShapeId(6);
 }
 
 /// The header of a new cell.

@@ -3,10 +3,11 @@
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
 use birdstrike_runtime::{
-    Attributes, Intrinsic, NativeFunction, NativeSpec, Object, Property, Value, Vm,
+    Attributes, Intrinsic, NativeFunction, NativeSpec, Object, Property, PropertyKey, Value, Vm,
 };
 
-/// A property of a constructor, a prototype or a namespace.
+/// A property of a constructor, a prototype or a namespace. A name such as `[Symbol.iterator]`
+/// stands for that well-known symbol.
 pub enum Member {
     Method(NativeSpec),
     /// A getter, whose name is `get` and the key, and maybe a setter.
@@ -14,6 +15,10 @@ pub enum Member {
     /// A number that cannot change.
     Constant(&'static str, f64),
     Text(&'static str, &'static str),
+    /// The `Symbol.toStringTag`.
+    Tag(&'static str),
+    /// A method with other attributes than the usual ones.
+    MethodWith(NativeSpec, Attributes),
     /// A second key for an earlier member's function.
     Alias(&'static str, &'static str),
     /// A property that none of the others describes.
@@ -36,6 +41,11 @@ pub const fn known(
 
 pub const fn getter(name: &'static str, function: NativeFunction) -> Member {
     Member::Accessor(NativeSpec::new(name, 0, function), None)
+}
+
+/// The `Symbol.species` of a constructor.
+pub const fn species() -> Member {
+    getter("get [Symbol.species]", |_, call| Ok(call.this))
 }
 
 /// A method that needs something that the engine lacks. Calling it ends the run.
@@ -67,26 +77,46 @@ pub fn add_members(vm: &mut Vm, object: Object, members: &'static [Member]) {
                 (*name, Property::data((*value).into(), Attributes::NONE))
             }
             Member::Text(name, text) => (*name, hidden(vm.intern_text(text))),
+            Member::Tag(tag) => {
+                let tag = vm.intern_text(tag).into();
+                ("[Symbol.toStringTag]", Property::data(tag, Attributes::CONFIGURABLE))
+            }
+            Member::MethodWith(spec, attributes) => {
+                (spec.name, Property::data(vm.new_native(spec).into(), *attributes))
+            }
             Member::Alias(name, original) => (*name, original_method(vm, object, original)),
             Member::Custom(name, make) => (*name, make(vm)),
         };
-        let key = vm.key(name);
+        let key = member_key(vm, name);
         object.add_named(vm, key, property);
     }
 }
 
+fn member_key(vm: &mut Vm, name: &str) -> PropertyKey {
+    match name.strip_prefix("[Symbol.").and_then(|rest| rest.strip_suffix(']')) {
+        Some(name) => vm.symbols.named(name).expect("the tables name only well-known symbols"),
+        None => vm.key(name),
+    }
+}
+
 fn original_method(vm: &mut Vm, object: Object, name: &str) -> Property {
-    let key = vm.key(name);
+    let key = member_key(vm, name);
     let property = object.get_own_property(vm, key).ok().flatten();
     hidden(property.and_then(Property::value).expect("an alias follows its method"))
 }
 
 /// An object such as `Math`.
 pub fn new_namespace(vm: &mut Vm, members: &'static [Member]) -> Object {
-    let namespace = vm.new_object();
-    namespace.mark_builtin(vm);
-    add_members(vm, namespace, members);
-    namespace
+    new_builtin_object(vm, Intrinsic::ObjectPrototype, members)
+}
+
+/// A namespace, or a prototype that has no constructor.
+pub fn new_builtin_object(vm: &mut Vm, parent: Intrinsic, members: &'static [Member]) -> Object {
+    let parent = vm.intrinsic(parent);
+    let object = vm.new_object_of(Class::Object, Some(parent));
+    object.mark_builtin(vm);
+    add_members(vm, object, members);
+    object
 }
 
 /// A constructor and its prototype.

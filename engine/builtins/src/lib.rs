@@ -9,6 +9,7 @@
 
 mod array;
 mod array_buffer;
+mod bigint;
 mod boolean;
 mod console;
 mod data_view;
@@ -26,6 +27,7 @@ mod operations;
 mod reflect;
 mod shell;
 mod string;
+mod symbol;
 mod test262;
 mod text;
 mod typed_array;
@@ -49,11 +51,13 @@ pub fn library(options: &Options) -> Library {
 static CLASSES: &[&ClassSpec] = &[
     &array::CLASS,
     &array_buffer::CLASS,
+    &bigint::CLASS,
     &boolean::CLASS,
     &data_view::CLASS,
     &date::CLASS,
     &number::CLASS,
     &string::CLASS,
+    &symbol::CLASS,
     &typed_array::CLASS,
 ];
 

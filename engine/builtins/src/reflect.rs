@@ -20,6 +20,7 @@ pub static MEMBERS: &[Member] = &[
     method("preventExtensions", 1, |vm, call| Ok(target(vm, call)?.prevent_extensions(vm)?.into())),
     method("set", 3, set),
     method("setPrototypeOf", 2, set_prototype_of),
+    Member::Tag("Reflect"),
 ];
 
 fn target(vm: &mut Vm, call: Call) -> JsResult<Object> {
@@ -76,7 +77,7 @@ fn has(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 fn own_keys(vm: &mut Vm, call: Call) -> JsResult<Value> {
     target(vm, call)?;
-    object::get_own_property_names(vm, call)
+    object::list_keys(vm, call, |_| true)
 }
 
 fn set(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -200,10 +200,13 @@ impl Vm {
                 let ellipsis = if units.len() > MAX_SHOWN { "..." } else { "" };
                 format!("{:?}{ellipsis}", units.slice(0..units.len().min(MAX_SHOWN)).to_text())
             }
+            Unpacked::Symbol(symbol) => symbol.to_text(),
+            Unpacked::BigInt(integer) if integer.bits() <= 128 => format!("{integer:?}"),
+            Unpacked::BigInt(_) => "<BigInt>".to_owned(),
             Unpacked::Object(object) => match object.function_name() {
                 Some(name) if name.is_empty() => "<function>".to_owned(),
                 Some(name) => format!("<function {name}>"),
-                None => format!("<{:?}>", object.class()),
+                None => format!("<{}>", object.class_name()),
             },
         }
     }

@@ -26,7 +26,7 @@ impl Feedback {
     pub(crate) fn new(vm: &mut Vm, slots: &SlotLayout, constants: &[Value]) -> Feedback {
         let arrays = (0..slots.arrays).map(|_| vm.new_array_site()).collect();
         let mut key = |name: &ConstantIndex| {
-            vm.string_key(constants[name.index()].as_string().expect("names are strings"))
+            vm.name_key(constants[name.index()]).expect("names are strings or symbols")
         };
         Feedback {
             types: vec![Cell::default(); slots.types as usize].into(),
@@ -70,7 +70,8 @@ impl Value {
             _ if self.as_int().is_some() => TypeFeedback::INT32,
             _ if self.is_number() => TypeFeedback::DOUBLE,
             _ if self.as_string().is_some() => TypeFeedback::STRING,
-            _ if self.as_cell().is_some() => TypeFeedback::OBJECT,
+            _ if self.as_object().is_some() => TypeFeedback::OBJECT,
+            _ if self.as_cell().is_some() => TypeFeedback::BIGINT_OR_SYMBOL,
             _ if self.is_nullish() => TypeFeedback::NULLISH,
             _ => TypeFeedback::BOOLEAN,
         }

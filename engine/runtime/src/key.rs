@@ -4,9 +4,9 @@ use birdstrike_base::number;
 
 use crate::heap::{Heap, Trace, Tracer};
 use crate::string::Atoms;
-use crate::{JsString, Units, Value, Vm};
+use crate::{JsResult, JsString, Symbol, Units, Value, Vm};
 
-/// An array index, or an interned string that does not spell one. So `==` is key equality.
+/// An array index, an interned string that does not spell one, or a symbol. So `==` is key equality.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct PropertyKey(Value);
@@ -31,21 +31,67 @@ impl PropertyKey {
         self.0.as_string()
     }
 
+    #[inline]
+    pub fn as_symbol(self) -> Option<Symbol> {
+        self.0.as_symbol()
+    }
+
+    #[inline]
+    pub fn is_symbol(self) -> bool {
+        self.as_symbol().is_some()
+    }
+
+    #[inline]
+    pub fn is_private(self) -> bool {
+        self.as_symbol().is_some_and(Symbol::is_private)
+    }
+
+    /// The key as programs see it: a string or a symbol.
+    pub fn to_value(self, vm: &mut Vm) -> Value {
+        if self.is_symbol() { self.0 } else { self.to_string(vm).into() }
+    }
+
+    /// The text of a key that is no symbol, and a description of one that is.
     pub fn to_string(self, vm: &mut Vm) -> JsString {
         self.as_name().unwrap_or_else(|| vm.string(&self.to_text()))
     }
 
     pub fn to_text(self) -> String {
-        match self.as_name() {
-            Some(name) => name.flat_units().to_text(),
-            None => (self.0.bits() as u32).to_string(),
+        match (self.as_name(), self.as_symbol()) {
+            (Some(name), _) => name.flat_units().to_text(),
+            (_, Some(symbol)) => symbol.to_text(),
+            _ => (self.0.bits() as u32).to_string(),
+        }
+    }
+
+    /// The name that the standard's SetFunctionName gives for this key.
+    pub fn to_function_name(self, vm: &mut Vm) -> JsResult<JsString> {
+        let Some(symbol) = self.as_symbol() else { return Ok(self.to_string(vm)) };
+        match symbol.description() {
+            None => Ok(vm.string("")),
+            Some(name) if symbol.is_private() => Ok(name),
+            Some(description) => {
+                let [open, close] = [b'[', b']'].map(|bracket| vm.unit_string(bracket.into()));
+                let start = vm.concat(open, description)?;
+                vm.concat(start, close)
+            }
         }
     }
 
     /// A hash that depends on the key's text, not on its address.
     #[inline]
     pub fn stable_hash(self) -> u32 {
-        self.as_name().map_or(self.0.bits() as u32, JsString::hash)
+        match self.as_name() {
+            Some(name) => name.hash(),
+            None => self.as_symbol().map_or(self.0.bits() as u32, Symbol::hash),
+        }
+    }
+}
+
+impl From<Symbol> for PropertyKey {
+    #[inline]
+    fn from(symbol: Symbol) -> PropertyKey {
+        PropertyKey(symbol.into())
     }
 }
 
@@ -66,6 +112,15 @@ impl Vm {
         match string.units(self).as_array_index() {
             Some(index) => PropertyKey::index(index),
             None => PropertyKey(self.intern(string).into()),
+        }
+    }
+
+    /// The key that a string or a symbol is.
+    #[inline]
+    pub fn name_key(&mut self, value: Value) -> Option<PropertyKey> {
+        match value.as_string() {
+            Some(string) => Some(self.string_key(string)),
+            None => value.as_symbol().map(PropertyKey::from),
         }
     }
 

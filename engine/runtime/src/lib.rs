@@ -5,6 +5,7 @@
 //! Its handles ([`Value`], [`Object`], [`JsString`], [`heap::Gc`]) are plain pointers. They are
 //! safe to use under the one rule in [`heap`], and never leave the engine's crates.
 
+mod bigint;
 pub mod cache;
 mod digest;
 mod error;
@@ -22,11 +23,13 @@ mod poll;
 mod script;
 mod shape;
 mod string;
+mod symbol;
 mod tiering;
 mod value;
 mod vm;
 mod watch;
 
+pub use bigint::JsBigInt;
 pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
 pub use frame_log::FrameLog;
@@ -38,10 +41,11 @@ pub use heap::RootedVec;
 pub use interpreter::{Frame, Resume};
 pub use key::PropertyKey;
 pub use library::{Intrinsic, LazyGlobal, Library};
-pub use object::{ArraySite, Descriptor, Object, Property};
+pub use object::{ArraySite, Descriptor, InternalSlots, Object, Property};
 pub use ops::Hint;
 pub use shape::Attributes;
 pub use string::{JsString, Units};
+pub use symbol::{Symbol, WellKnownSymbols};
 pub use tiering::{LoopOutcome, Tiering};
 pub use value::{Unpacked, Value};
 pub use vm::{Site, Vm};

@@ -27,6 +27,11 @@ intrinsics! {
     Uint8ClampedArray Uint8ClampedArrayPrototype Int16Array Int16ArrayPrototype
     Uint16Array Uint16ArrayPrototype Int32Array Int32ArrayPrototype Uint32Array Uint32ArrayPrototype
     Float32Array Float32ArrayPrototype Float64Array Float64ArrayPrototype
+    Symbol SymbolPrototype BigInt BigIntPrototype Proxy Map MapPrototype MapIteratorPrototype
+    Set SetPrototype SetIteratorPrototype WeakMap WeakMapPrototype WeakSet WeakSetPrototype
+    WeakRef WeakRefPrototype FinalizationRegistry FinalizationRegistryPrototype
+    SharedArrayBuffer SharedArrayBufferPrototype Atomics Float16Array Float16ArrayPrototype
+    BigInt64Array BigInt64ArrayPrototype BigUint64Array BigUint64ArrayPrototype
     ArrayToString Json Math ParseFloat ParseInt Reflect
 }
 

@@ -112,6 +112,7 @@ impl Vm {
         self.roots = roots;
 
         self.atoms.drop_unmarked();
+        self.symbol_registry.drop_unmarked();
         self.shapes.sweep();
         self.heap.sweep(external_bytes, self.options.stress_gc.is_some());
         self.heap.poll_limit = self.stack_limit;

@@ -2,11 +2,11 @@
 
 use std::num::NonZeroU64;
 
-use birdstrike_base::layout::Class;
+use birdstrike_base::layout::{Class, flags};
 use birdstrike_base::{number, tags};
 
 use crate::heap::HeapCell;
-use crate::{JsString, Object};
+use crate::{JsBigInt, JsString, Object, Symbol};
 
 /// A JavaScript value, the hole, or a pointer to one of the engine's own cells.
 ///
@@ -23,6 +23,8 @@ pub enum Unpacked {
     Boolean(bool),
     Number(f64),
     String(JsString),
+    Symbol(Symbol),
+    BigInt(JsBigInt),
     Object(Object),
 }
 
@@ -140,6 +142,10 @@ impl Value {
             Unpacked::Object(object)
         } else if let Some(string) = self.as_string() {
             Unpacked::String(string)
+        } else if let Some(symbol) = self.as_symbol() {
+            Unpacked::Symbol(symbol)
+        } else if let Some(integer) = self.as_bigint() {
+            Unpacked::BigInt(integer)
         } else {
             match self.bits() {
                 tags::UNDEFINED => Unpacked::Undefined,
@@ -158,7 +164,10 @@ impl Value {
         } else if let Some(number) = self.as_number() {
             number.abs() > 0.0
         } else {
-            self.as_string().map_or(self.as_cell().is_some(), |string| !string.is_empty())
+            self.as_cell().is_some_and(|cell| match JsString::of(cell) {
+                Some(string) => !string.is_empty(),
+                None => cell.class() != Class::BigInt || !cell.has_flag(flags::BIGINT_IS_ZERO),
+            })
         }
     }
 
@@ -169,6 +178,8 @@ impl Value {
             Unpacked::Boolean(_) => "boolean",
             Unpacked::Number(_) => "number",
             Unpacked::String(_) => "string",
+            Unpacked::Symbol(_) => "symbol",
+            Unpacked::BigInt(_) => "bigint",
             Unpacked::Object(object) if object.is_callable() => "function",
             Unpacked::Null | Unpacked::Object(_) => "object",
         }

@@ -20,6 +20,7 @@ use crate::interpreter::ValueStack;
 use crate::key::Names;
 use crate::shape::{Shape, Shapes};
 use crate::string::Atoms;
+use crate::symbol::{SymbolRegistry, WellKnownSymbols};
 use crate::{
     Dependent, FrameLog, FunctionInfo, Intrinsic, JsString, Library, Object, PropertyKey,
     RootedVec, Tiering, Value, Watch,
@@ -67,6 +68,7 @@ pub struct Vm {
     pub events: Events,
     pub random: RandomSequence,
     pub names: Names,
+    pub symbols: WellKnownSymbols,
     pub shapes: Shapes,
     pub empty_storage: Storage,
     /// Holds while no prototype has an element, so that a hole reads as `undefined`.
@@ -81,6 +83,7 @@ pub struct Vm {
     pub expected_frames: Option<FrameLog>,
 
     pub(crate) atoms: Atoms,
+    pub(crate) symbol_registry: SymbolRegistry,
     pub(crate) global: Option<Object>,
     pub(crate) lexicals: FxHashMap<PropertyKey, Gc<GlobalCell>>,
     pub(crate) library: Library,
@@ -122,6 +125,7 @@ impl Vm {
             events: Events::default(),
             random: RandomSequence::default(),
             names: Names::new(&mut atoms, &mut heap),
+            symbols: WellKnownSymbols::new(&mut heap),
             shapes: Shapes::new(&mut heap),
             empty_storage: Storage::from_slice(&mut heap, &[]),
             no_prototype_elements: Watch::new(&mut heap),
@@ -131,6 +135,7 @@ impl Vm {
             rebuilt_frames: FrameLog::default(),
             expected_frames: None,
             atoms,
+            symbol_registry: SymbolRegistry::default(),
             global: None,
             lexicals: FxHashMap::default(),
             library,
@@ -209,6 +214,7 @@ impl Vm {
         self.value_stack.trace(tracer);
         self.running_function.trace(tracer);
         self.names.trace(tracer);
+        self.symbols.trace(tracer);
         Value::from(self.empty_storage).trace(tracer);
         self.no_prototype_elements.trace(tracer);
         self.unit_strings.trace(tracer);

@@ -29,8 +29,8 @@ pub static CLASS: ClassSpec = ClassSpec::new(
     method("fromEntries", 1, from_entries),
     method("getOwnPropertyDescriptor", 2, get_own_property_descriptor),
     method("getOwnPropertyDescriptors", 1, get_own_property_descriptors),
-    method("getOwnPropertyNames", 1, get_own_property_names),
-    method("getOwnPropertySymbols", 1, get_own_property_symbols),
+    method("getOwnPropertyNames", 1, |vm, call| list_keys(vm, call, |key| !key.is_symbol())),
+    method("getOwnPropertySymbols", 1, |vm, call| list_keys(vm, call, PropertyKey::is_symbol)),
     method("getPrototypeOf", 1, get_prototype_of),
     method("groupBy", 2, group_by),
     method("hasOwn", 2, has_own),
@@ -58,20 +58,21 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
 fn for_each_enumerable(
     vm: &mut Vm,
     object: Object,
+    with_symbols: bool,
     mut visit: impl FnMut(&mut Vm, PropertyKey) -> JsResult<()>,
 ) -> JsResult<()> {
     for key in object.own_keys_to_enumerate(vm)?.iter() {
-        if object.has_enumerable(vm, key)? {
+        if (with_symbols || !key.is_symbol()) && object.has_enumerable(vm, key)? {
             visit(vm, key)?;
         }
     }
     Ok(())
 }
 
-/// The own keys that are enumerable now.
+/// The own keys, other than symbols, that are enumerable now.
 pub fn enumerable_keys(vm: &mut Vm, object: Object) -> JsResult<RootedVec<PropertyKey>> {
     let keys = vm.root(Vec::new());
-    for_each_enumerable(vm, object, |_, key| {
+    for_each_enumerable(vm, object, false, |_, key| {
         keys.push(key);
         Ok(())
     })?;
@@ -85,7 +86,7 @@ fn enumerate(
     item: fn(&mut Vm, Value, PropertyKey) -> JsResult<Value>,
 ) -> JsResult<Value> {
     let (object, result) = (vm.to_object(call.argument(0))?, vm.new_array(&[]));
-    for_each_enumerable(vm, object, |vm, key| {
+    for_each_enumerable(vm, object, false, |vm, key| {
         item(vm, object.into(), key).map(|item| result.push(vm, item))
     })?;
     Ok(result.into())
@@ -100,7 +101,7 @@ fn assign(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let target = vm.to_object(call.argument(0))?.into();
     for &source in call.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = vm.to_object(source)?;
-        for_each_enumerable(vm, source, |vm, key| {
+        for_each_enumerable(vm, source, true, |vm, key| {
             let value = vm.get(source.into(), key)?;
             vm.set(target, key, value, true)
         })?;
@@ -131,7 +132,7 @@ fn define_all(vm: &mut Vm, object: Object, properties: Value) -> JsResult<Value>
     let properties = vm.to_object(properties)?;
     let keys: RootedVec<PropertyKey> = vm.root(Vec::new());
     let descriptors: RootedVec<Descriptor> = vm.root(Vec::new());
-    for_each_enumerable(vm, properties, |vm, key| {
+    for_each_enumerable(vm, properties, true, |vm, key| {
         let fields = vm.get(properties.into(), key)?;
         descriptors.push(descriptor::from_object(vm, fields)?);
         keys.push(key);
@@ -187,24 +188,19 @@ fn get_own_property_descriptors(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (object, descriptors) = (vm.to_object(call.argument(0))?, vm.new_object());
     for key in object.own_keys(vm)?.iter() {
         let descriptor = descriptor::of_own_property(vm, object, key)?;
-        vm.create_data_property(descriptors, key, descriptor)?;
+        if !descriptor.is_undefined() {
+            vm.create_data_property(descriptors, key, descriptor)?;
+        }
     }
     Ok(descriptors.into())
 }
 
-pub fn get_own_property_names(vm: &mut Vm, call: Call) -> JsResult<Value> {
+/// The standard's GetOwnPropertyKeys.
+pub fn list_keys(vm: &mut Vm, call: Call, is_wanted: fn(PropertyKey) -> bool) -> JsResult<Value> {
     let keys = vm.to_object(call.argument(0))?.own_keys(vm)?;
-    let names: Vec<Value> = keys.iter().map(|key| key.to_string(vm).into()).collect();
-    Ok(vm.new_array(&names).into())
-}
-
-fn get_own_property_symbols(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let object = vm.to_object(call.argument(0))?;
-    // Programs cannot make such keys, but the standard gives some to these objects.
-    if object.is_builtin() || object.class() == Class::Arguments {
-        return Err(vm.unsupported("Symbol"));
-    }
-    Ok(vm.new_array(&[]).into())
+    let keys: Vec<_> =
+        keys.iter().filter(|&key| is_wanted(key)).map(|key| key.to_value(vm)).collect();
+    Ok(vm.new_array(&keys).into())
 }
 
 fn get_prototype_of(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -53,6 +53,11 @@ pub fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
         Value::NULL => "Null",
         this => {
             let object = vm.to_object(this)?;
+            if let Some(tag) = vm.get(object.into(), vm.symbols.to_string_tag)?.as_string() {
+                let (open, close) = (vm.string("[object "), vm.string("]"));
+                let start = vm.concat(open, tag)?;
+                return vm.concat(start, close).map(Value::from);
+            }
             inherited_tag(vm, object).unwrap_or(builtin_tag(object))
         }
     };

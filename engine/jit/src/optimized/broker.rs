@@ -124,12 +124,12 @@ impl<'a> HeapBroker<'a> {
     }
 
     fn key(&mut self, name: HeapRef) -> PropertyKey {
-        self.vm.string_key(self.references.cell(name).as_string().expect("names are strings"))
+        self.vm.name_key(self.references.cell(name)).expect("names are strings or symbols")
     }
 
     fn name(&mut self, key: PropertyKey) -> HeapRef {
-        let name = key.to_string(self.vm);
-        self.reference(name.into())
+        let name = key.to_value(self.vm);
+        self.reference(name)
     }
 
     fn resolve(&mut self, access: Access, shape: ShapeId, name: HeapRef) -> Option<PropertyAccess> {

@@ -11,9 +11,9 @@ use crate::gate::Rule;
 use crate::ir::{Field, HeapRef, NodeId, Op, Reason, ShapeSet, TypeTest};
 
 /// Shapes for which an access does the same.
-struct Case {
-    shapes: SmallVec<[ShapeId; 4]>,
-    access: PropertyAccess,
+pub(super) struct Case {
+    pub shapes: SmallVec<[ShapeId; 4]>,
+    pub access: PropertyAccess,
 }
 
 impl Builder<'_> {
@@ -133,7 +133,7 @@ impl Builder<'_> {
         self.allows(Rule::SpeculateShape).then_some(cases)
     }
 
-    fn dispatch_on_shape(
+    pub(super) fn dispatch_on_shape(
         &mut self,
         receiver: NodeId,
         cases: &[Case],
@@ -170,7 +170,7 @@ impl Builder<'_> {
         self.load(holder, field)
     }
 
-    fn load_property(
+    pub(super) fn load_property(
         &mut self,
         receiver: NodeId,
         access: PropertyAccess,
@@ -189,7 +189,7 @@ impl Builder<'_> {
         })
     }
 
-    fn store_property(
+    pub(super) fn store_property(
         &mut self,
         receiver: NodeId,
         access: PropertyAccess,

@@ -177,8 +177,9 @@ impl Vm {
                 !self.shapes[shape].is_watched() || entry.attributes.has(Attributes::VARIABLE);
             return match entry.attributes {
                 attributes if attributes.has(UNCACHEABLE) => None,
+                // A private accessor without a getter throws.
                 attributes if attributes.has(Attributes::ACCESSOR) => {
-                    own(Handler::OwnAccessor(entry.slot))
+                    own(Handler::OwnAccessor(entry.slot)).filter(|_| !key.is_private())
                 }
                 attributes
                     if access == Access::Store
@@ -188,6 +189,9 @@ impl Vm {
                 }
                 _ => own(Handler::Own(entry.slot)),
             };
+        }
+        if key.is_private() {
+            return None;
         }
         let prototype = self.prototype_of_shape(shape);
         // A unique shape may gain the key in place, which only its watch would tell.
@@ -221,6 +225,8 @@ impl Vm {
             ShapeId::STRING => Intrinsic::StringPrototype,
             ShapeId::NUMBER => Intrinsic::NumberPrototype,
             ShapeId::BOOLEAN => Intrinsic::BooleanPrototype,
+            ShapeId::SYMBOL => Intrinsic::SymbolPrototype,
+            ShapeId::BIGINT => Intrinsic::BigIntPrototype,
             _ => return self.shapes[shape].prototype,
         };
         let prototype = self.intrinsic(intrinsic);

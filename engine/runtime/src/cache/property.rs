@@ -194,6 +194,8 @@ impl Vm {
             (ShapeId::STRING, _) => "string".to_owned(),
             (ShapeId::NUMBER, _) => "number".to_owned(),
             (ShapeId::BOOLEAN, _) => "boolean".to_owned(),
+            (ShapeId::SYMBOL, _) => "symbol".to_owned(),
+            (ShapeId::BIGINT, _) => "bigint".to_owned(),
             _ if shape.is_retired() => "<retired>".to_owned(),
             (_, birdstrike_base::layout::Class::Object) => format!("{{{}}}", keys.join(", ")),
             (_, class) => format!("{class:?}{{{}}}", keys.join(", ")),

@@ -4,10 +4,10 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use birdstrike_base::layout::{Class, ElementKind, MANAGED_VALUE, header, header_word};
+use birdstrike_base::layout::{Class, ElementKind, MANAGED_VALUE, ShapeId, header, header_word};
 
 use super::{Heap, HeapCell, Trace, Tracer};
-use crate::Value;
+use crate::{InternalSlots, Value};
 
 /// A shared pointer to a `T` in the heap.
 #[repr(transparent)]
@@ -18,6 +18,9 @@ struct Methods {
     type_id: TypeId,
     trace: unsafe fn(HeapCell, &mut Tracer),
     drop: unsafe fn(HeapCell),
+    /// For internal slots: the name of their class, and what programs can see of them.
+    name: &'static str,
+    observe: unsafe fn(HeapCell) -> Vec<Value>,
 }
 
 impl<T: Trace + 'static> Gc<T> {
@@ -26,15 +29,33 @@ impl<T: Trace + 'static> Gc<T> {
         trace: |cell, tracer| T::trace(&Gc::<T>(cell, PhantomData), tracer),
         // SAFETY: `finalize` calls this once, on a cell that holds a `T`.
         drop: |cell| unsafe { cell.pointer::<T>(MANAGED_VALUE as usize).drop_in_place() },
+        name: "",
+        observe: |_| Vec::new(),
     };
 
     pub fn new(heap: &mut Heap, value: T) -> Gc<T> {
+        Gc::allocate(heap, ShapeId::NONE, Class::Managed, &Self::METHODS, value)
+    }
+
+    /// A symbol or a BigInt, which programs see as values of a class of their own.
+    pub(crate) fn new_primitive(heap: &mut Heap, shape: ShapeId, class: Class, value: T) -> Gc<T> {
+        assert!(holds_rust_value(class));
+        Gc::allocate(heap, shape, class, &Self::METHODS, value)
+    }
+
+    fn allocate(
+        heap: &mut Heap,
+        shape: ShapeId,
+        class: Class,
+        methods: &'static Methods,
+        value: T,
+    ) -> Gc<T> {
         const { assert!(align_of::<T>() <= MANAGED_VALUE as usize) };
-        let header = header_word(0, Class::Managed, ElementKind::Sparse);
+        let header = header_word(shape.0, class, ElementKind::Sparse);
         // SAFETY: both fields of the class are written at once.
         let cell = unsafe {
             let cell = heap.allocate(MANAGED_VALUE as usize + size_of::<T>(), header);
-            cell.write::<&'static Methods>(header::SIZE, &Self::METHODS);
+            cell.write::<&'static Methods>(header::SIZE, methods);
             cell.pointer::<T>(MANAGED_VALUE as usize).write(value);
             cell
         };
@@ -49,15 +70,46 @@ impl<T: Trace + 'static> Gc<T> {
     }
 }
 
+impl<T: InternalSlots> Gc<T> {
+    const SLOT_METHODS: Methods = Methods {
+        name: T::NAME,
+        observe: |cell| Gc::<T>(cell, PhantomData).observable(),
+        ..Self::METHODS
+    };
+
+    pub(crate) fn new_slots(heap: &mut Heap, slots: T) -> Gc<T> {
+        Gc::allocate(heap, ShapeId::NONE, Class::Managed, &Self::SLOT_METHODS, slots)
+    }
+}
+
+impl HeapCell {
+    /// [`InternalSlots::NAME`] of the Rust value in this cell.
+    pub(crate) fn slots_name(self) -> Option<&'static str> {
+        methods(self).map(|methods| methods.name)
+    }
+
+    /// [`InternalSlots::observable`] of the Rust value in this cell.
+    pub(crate) fn observable_slots(self) -> Vec<Value> {
+        // SAFETY: these are the methods of the cell's own type.
+        methods(self).map_or(Vec::new(), |methods| unsafe { (methods.observe)(self) })
+    }
+}
+
 impl<T> Gc<T> {
     pub fn cell(self) -> HeapCell {
         self.0
     }
 }
 
+#[inline]
+fn holds_rust_value(class: Class) -> bool {
+    matches!(class, Class::Managed | Class::BigInt | Class::Symbol)
+}
+
+#[inline]
 fn methods(cell: HeapCell) -> Option<&'static Methods> {
-    // SAFETY: every cell of this class was made by `Gc::new`.
-    (cell.class() == Class::Managed).then(|| unsafe { cell.read(header::SIZE) })
+    // SAFETY: every cell of these classes was made by `Gc::allocate`.
+    holds_rust_value(cell.class()).then(|| unsafe { cell.read(header::SIZE) })
 }
 
 pub(super) fn trace(cell: HeapCell, tracer: &mut Tracer) {

@@ -7,7 +7,7 @@ use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_base::tags::DOUBLE_HOLE;
 
 use crate::heap::{Bytes, Gc, Storage, Trace, Tracer};
-use crate::{Attributes, Object, Property, Value, Vm};
+use crate::{Attributes, Object, Property, Unpacked, Value, Vm};
 
 /// A store further than this beyond the storage makes the elements sparse.
 const MAX_GAP: u32 = 1024;
@@ -266,11 +266,13 @@ impl Object {
 }
 
 impl Vm {
-    /// A `Boolean`, `Number` or `String` object around a primitive of that type.
+    /// An object around any primitive but `undefined` and `null`.
     pub fn new_wrapper(&mut self, primitive: Value, prototype: Object) -> Object {
-        let class = match primitive {
-            _ if primitive.is_number() => Class::NumberWrapper,
-            Value::TRUE | Value::FALSE => Class::BooleanWrapper,
+        let class = match primitive.unpack() {
+            Unpacked::Number(_) => Class::NumberWrapper,
+            Unpacked::Boolean(_) => Class::BooleanWrapper,
+            Unpacked::Symbol(_) => Class::SymbolWrapper,
+            Unpacked::BigInt(_) => Class::BigIntWrapper,
             _ => Class::StringWrapper,
         };
         let wrapper = self.new_object_of(class, Some(prototype));

@@ -78,6 +78,9 @@ impl Object {
     }
 
     pub fn has_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        if key.is_private() {
+            return Ok(self.private_element(vm, key).is_some());
+        }
         Ok(self.find_property(vm, key).is_some())
     }
 
@@ -217,7 +220,10 @@ impl Object {
         keys.extend(
             matches!(self.class(), Class::Array | Class::StringWrapper).then_some(vm.names.length),
         );
-        keys.extend(vm.shapes[self.shape()].entries().iter().map(|entry| entry.key));
+        let entries = vm.shapes[self.shape()].entries();
+        let named = entries.iter().map(|entry| entry.key);
+        keys.extend(named.clone().filter(|key| !key.is_symbol()));
+        keys.extend(named.filter(|key| key.is_symbol() && !key.is_private()));
         keys
     }
 

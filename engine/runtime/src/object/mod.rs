@@ -8,10 +8,13 @@ mod descriptor;
 mod elements;
 mod methods;
 mod named;
+mod private;
 mod prototype;
+mod slots;
 mod typed_array;
 
 pub use array::ArraySite;
 pub use cell::Object;
 pub use descriptor::{Descriptor, Property};
 pub(crate) use named::MAX_SHARED_PROPERTIES;
+pub use slots::InternalSlots;

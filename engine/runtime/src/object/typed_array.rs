@@ -162,7 +162,7 @@ impl Object {
 impl PropertyKey {
     /// Whether the standard's CanonicalNumericIndexString gives a number for this key.
     pub(crate) fn is_numeric(self) -> bool {
-        let Some(name) = self.as_name() else { return true };
+        let Some(name) = self.as_name() else { return self.as_index().is_some() };
         let first = name.flat_units().iter().next().and_then(|unit| u8::try_from(unit).ok());
         matches!(first, Some(b'0'..=b'9' | b'-' | b'I' | b'N')) && {
             let text = self.to_text();

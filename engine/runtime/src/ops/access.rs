@@ -34,6 +34,7 @@ impl Vm {
     pub(crate) fn get_uncached(&mut self, base: Value, key: PropertyKey) -> JsResult<Value> {
         match self.string_property(base, key) {
             Some(value) => Ok(value),
+            None if key.is_private() => self.get_private(base, key),
             None => self.lookup_start(base, key, "read")?.get_with_receiver(self, key, base),
         }
     }
@@ -45,6 +46,9 @@ impl Vm {
         value: Value,
         strict: bool,
     ) -> JsResult<()> {
+        if key.is_private() {
+            return self.set_private(base, key, value);
+        }
         let is_allowed = self.string_property(base, key).is_none()
             && self.lookup_start(base, key, "set")?.set_with_receiver(self, key, value, base)?;
         if !is_allowed && strict {
@@ -53,6 +57,20 @@ impl Vm {
             return Err(self.type_error(&message));
         }
         Ok(())
+    }
+
+    /// The standard's GetMethod.
+    pub fn get_method(&mut self, base: Value, key: PropertyKey) -> JsResult<Option<Value>> {
+        match self.get(base, key)? {
+            method if method.is_nullish() => Ok(None),
+            method if method.as_function().is_some() => Ok(Some(method)),
+            other => Err(self.not_a(other, "a function")),
+        }
+    }
+
+    /// The standard's IsArray.
+    pub fn is_array(&mut self, value: Value) -> JsResult<bool> {
+        Ok(value.as_object().is_some_and(|object| object.class() == Class::Array))
     }
 
     /// The key of an index up to 2^53.

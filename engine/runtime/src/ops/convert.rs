@@ -15,8 +15,29 @@ pub enum Hint {
 // These convert their argument, not the engine, and bear the standard's names.
 #[allow(clippy::wrong_self_convention)]
 impl Vm {
+    #[inline]
     pub fn to_primitive(&mut self, value: Value, hint: Hint) -> JsResult<Value> {
-        let Some(object) = value.as_object() else { return Ok(value) };
+        value.as_object().map_or(Ok(value), |object| self.object_to_primitive(object, hint))
+    }
+
+    fn object_to_primitive(&mut self, object: Object, hint: Hint) -> JsResult<Value> {
+        let Some(method) = self.get_method(object.into(), self.symbols.to_primitive)? else {
+            return self.ordinary_to_primitive(object, hint);
+        };
+        let hint = self.intern_text(match hint {
+            Hint::Default => "default",
+            Hint::Number => "number",
+            Hint::String => "string",
+        });
+        match self.call(method, object.into(), &[hint.into()])? {
+            result if result.as_object().is_none() => Ok(result),
+            _ => Err(self.type_error("Cannot convert object to primitive value")),
+        }
+    }
+
+    /// The standard's OrdinaryToPrimitive.
+    pub fn ordinary_to_primitive(&mut self, object: Object, hint: Hint) -> JsResult<Value> {
+        let value = object.into();
         let is_date = object.class() == birdstrike_base::layout::Class::Date;
         let mut methods = [self.names.value_of, self.names.to_string];
         if hint == Hint::String || (hint == Hint::Default && is_date) {
@@ -45,8 +66,23 @@ impl Vm {
             Unpacked::Null => 0.0,
             Unpacked::Boolean(boolean) => f64::from(boolean),
             Unpacked::String(string) => number::from_string(&string.to_text(self)),
+            Unpacked::Symbol(_) => {
+                return Err(self.type_error("Cannot convert a Symbol to a number"));
+            }
+            Unpacked::BigInt(_) => {
+                return Err(self.type_error("Cannot convert a BigInt to a number"));
+            }
             Unpacked::Undefined | Unpacked::Object(_) => f64::NAN,
         })
+    }
+
+    /// The standard's ToNumeric: a number or a BigInt.
+    #[inline]
+    pub fn to_numeric(&mut self, value: Value) -> JsResult<Value> {
+        match self.to_primitive(value, Hint::Number)? {
+            numeric if numeric.is_number() || numeric.as_bigint().is_some() => Ok(numeric),
+            other => self.other_to_number(other).map(Value::from),
+        }
     }
 
     #[inline]
@@ -81,6 +117,10 @@ impl Vm {
                 None => self.string(&number::to_string(number)),
             },
             Unpacked::Boolean(boolean) => self.intern_text(if boolean { "true" } else { "false" }),
+            Unpacked::Symbol(_) => {
+                return Err(self.type_error("Cannot convert a Symbol to a string"));
+            }
+            Unpacked::BigInt(integer) => self.string(&integer.to_str_radix(10)),
             Unpacked::Null => self.intern_text("null"),
             Unpacked::Undefined | Unpacked::Object(_) => self.intern_text("undefined"),
         })
@@ -101,7 +141,11 @@ impl Vm {
         if let Some(number) = value.as_number() {
             return Ok(self.number_key(number));
         }
-        let string = self.to_string(value)?;
+        let primitive = self.to_primitive(value, Hint::String)?;
+        if let Some(symbol) = primitive.as_symbol() {
+            return Ok(symbol.into());
+        }
+        let string = self.to_string(primitive)?;
         Ok(self.string_key(string))
     }
 
@@ -122,10 +166,10 @@ impl Vm {
             return left == right;
         }
         left == right
-            || left
-                .as_string()
-                .zip(right.as_string())
-                .is_some_and(|(left, right)| self.strings_equal(left, right))
+            || match left.as_string().zip(right.as_string()) {
+                Some((left, right)) => self.strings_equal(left, right),
+                None => left.as_bigint().zip(right.as_bigint()).is_some_and(|(a, b)| *a == *b),
+            }
     }
 
     pub fn same_value(&mut self, left: Value, right: Value) -> bool {
@@ -150,6 +194,10 @@ impl Vm {
         }
         match left.as_string().zip(right.as_string()) {
             Some((left, right)) => Ok(self.strings_equal(left, right)),
+            None if left.as_symbol().or(right.as_symbol()).is_some() => Ok(left == right),
+            None if left.as_bigint().or(right.as_bigint()).is_some() => {
+                Ok(self.compare_with_bigint(left, right)?.is_some_and(|order| order.is_eq()))
+            }
             None => Ok(self.to_number(left)? == self.to_number(right)?),
         }
     }

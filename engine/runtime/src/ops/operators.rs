@@ -35,7 +35,10 @@ impl Vm {
                 return self.concat(left, right).map(Value::from);
             }
         }
-        let (left, right) = (self.to_number(left)?, self.to_number(right)?);
+        let (left, right) = (self.to_numeric(left)?, self.to_numeric(right)?);
+        let Some((left, right)) = left.as_number().zip(right.as_number()) else {
+            return self.bigint_binary(op, left, right);
+        };
         Ok(if op == BinaryOp::Exponentiate {
             self.pow(left, right)
         } else {
@@ -53,6 +56,10 @@ impl Vm {
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: Value) -> JsResult<Value> {
+        let operand = self.to_numeric(operand)?;
+        if let Some(integer) = operand.as_bigint() {
+            return self.bigint_unary(op, integer);
+        }
         let number = self.to_number(operand)?;
         Ok(Value::number(match op {
             UnaryOp::ToNumber | UnaryOp::ToNumeric => number,
@@ -77,6 +84,9 @@ impl Vm {
             Some((left, right)) => {
                 op.holds(left.units(self).compare(right.units(self)), std::cmp::Ordering::Equal)
             }
+            None if left.as_bigint().or(right.as_bigint()).is_some() => self
+                .compare_with_bigint(left, right)?
+                .is_some_and(|order| op.holds(order, std::cmp::Ordering::Equal)),
             None => op.holds(self.to_number(left)?, self.to_number(right)?),
         })
     }

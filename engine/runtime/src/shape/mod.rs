@@ -107,11 +107,12 @@ impl Shape {
         self.properties.borrow().iter(self.prefix).collect()
     }
 
+    /// The keys that `for-in` visits.
     pub(crate) fn enumerable_keys(&self) -> Vec<PropertyKey> {
         let properties = self.properties.borrow();
         let enumerable = properties
             .iter(self.prefix)
-            .filter(|entry| entry.attributes.has(Attributes::ENUMERABLE));
+            .filter(|entry| entry.attributes.has(Attributes::ENUMERABLE) && !entry.key.is_symbol());
         enumerable.map(|entry| entry.key).collect()
     }
 
