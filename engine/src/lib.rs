@@ -41,14 +41,16 @@ impl Engine {
         Engine { vm, policy, frame_check }
     }
 
-    /// Runs `source` as a script. `name` stands for it in errors and traces.
+    /// Runs `source` as a script, and then the jobs of its promises. `name` stands for it in errors and traces.
     pub fn run(&mut self, name: &str, source: &str) -> Result<(), Error> {
         let script = self
             .vm
             .compile_script(name, source)
             .map_err(|error| Error::from_compiler(name, error))?;
         let ending = self.vm.enter(|vm| {
-            vm.run_script(&script).map(drop).map_err(|throw| Error::from_runtime(name, vm, throw))
+            vm.run_script(&script)
+                .and_then(|_| vm.run_jobs())
+                .map_err(|throw| Error::from_runtime(name, vm, throw))
         });
         match (&mut self.frame_check, &ending) {
             (None, _) | (_, Err(Error::SelfCheck { .. })) => ending,

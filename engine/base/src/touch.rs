@@ -31,6 +31,7 @@ touch_kinds! {
     ChangingForIn: "for-in over a changing object",
     BuiltinKeyOrder: "the key order of a builtin or of the global object",
     FunctionArguments: "a function's arguments or caller property",
+    LegacyRegExp: "a legacy static property of RegExp",
     SizeLimit: "a size limit",
     StackOverflow: "a stack overflow",
     NanBits: "the bits of a NaN",

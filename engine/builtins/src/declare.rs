@@ -207,7 +207,10 @@ impl ClassSpec {
             Property::data(prototype.into(), Attributes::NONE),
         );
         add_members(vm, constructor, self.statics);
-        prototype.add_named(vm, vm.names.constructor, hidden(constructor));
+        // `Iterator.prototype` has an accessor there.
+        if self.intrinsics.0 != Intrinsic::Iterator {
+            prototype.add_named(vm, vm.names.constructor, hidden(constructor));
+        }
         add_members(vm, prototype, self.members);
     }
 }

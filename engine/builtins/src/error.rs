@@ -3,18 +3,23 @@
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{
-    Call, ErrorKind, Intrinsic, JsResult, JsString, NativeSpec, PropertyKey, Value, Vm,
+    Call, Intrinsic, JsResult, JsString, NativeSpec, Object, PropertyKey, Value, Vm,
 };
 
 use crate::declare::{ClassSpec, Intrinsics, Member, hidden, method};
-use crate::operations::{of_class, optional, require_object};
+use crate::operations::{of_class, require_object};
 
 const ERROR: Intrinsics = (Intrinsic::Error, Intrinsic::ErrorPrototype);
 
 macro_rules! subclass {
-    ($name:literal, $kind:ident, $constructor:ident, $prototype:ident) => {
+    ($name:literal, $constructor:ident, $prototype:ident) => {
+        subclass!($name, $constructor, $prototype, 1, |vm, call| {
+            new_error(vm, call, Intrinsic::$prototype, call.arguments).map(Value::from)
+        })
+    };
+    ($name:literal, $constructor:ident, $prototype:ident, $length:literal, $function:expr) => {
         ClassSpec::new(
-            NativeSpec::new($name, 1, |vm, call| constructor(vm, call, ErrorKind::$kind)),
+            NativeSpec::new($name, $length, $function),
             (Intrinsic::$constructor, Intrinsic::$prototype),
         )
         .extends(ERROR)
@@ -22,9 +27,11 @@ macro_rules! subclass {
     };
 }
 
-pub static CLASSES: [ClassSpec; 7] = [
+pub static CLASSES: [ClassSpec; 9] = [
     ClassSpec::new(
-        NativeSpec::new("Error", 1, |vm, call| constructor(vm, call, ErrorKind::Error)),
+        NativeSpec::new("Error", 1, |vm, call| {
+            new_error(vm, call, Intrinsic::ErrorPrototype, call.arguments).map(Value::from)
+        }),
         ERROR,
     )
     .statics(&[method("isError", 1, is_error)])
@@ -37,29 +44,59 @@ pub static CLASSES: [ClassSpec; 7] = [
             Some(NativeSpec::new("set stack", 1, set_stack)),
         ),
     ]),
-    subclass!("EvalError", Eval, EvalError, EvalErrorPrototype),
-    subclass!("RangeError", Range, RangeError, RangeErrorPrototype),
-    subclass!("ReferenceError", Reference, ReferenceError, ReferenceErrorPrototype),
-    subclass!("SyntaxError", Syntax, SyntaxError, SyntaxErrorPrototype),
-    subclass!("TypeError", Type, TypeError, TypeErrorPrototype),
-    subclass!("URIError", Uri, UriError, UriErrorPrototype),
+    subclass!("EvalError", EvalError, EvalErrorPrototype),
+    subclass!("RangeError", RangeError, RangeErrorPrototype),
+    subclass!("ReferenceError", ReferenceError, ReferenceErrorPrototype),
+    subclass!("SyntaxError", SyntaxError, SyntaxErrorPrototype),
+    subclass!("TypeError", TypeError, TypeErrorPrototype),
+    subclass!("URIError", UriError, UriErrorPrototype),
+    subclass!("AggregateError", AggregateError, AggregateErrorPrototype, 2, aggregate_error),
+    subclass!("SuppressedError", SuppressedError, SuppressedErrorPrototype, 3, suppressed_error),
 ];
 
-fn constructor(vm: &mut Vm, call: Call, kind: ErrorKind) -> JsResult<Value> {
+/// `arguments` are the message and the options, as far as they are given.
+fn new_error(vm: &mut Vm, call: Call, default: Intrinsic, arguments: &[Value]) -> JsResult<Object> {
     let prototype =
-        vm.prototype_from_constructor(call.new_target.unwrap_or(call.callee), kind.prototype())?;
+        vm.prototype_from_constructor(call.new_target.unwrap_or(call.callee), default)?;
     let error = vm.new_object_of(Class::Error, Some(prototype));
-    if let Some(message) = optional(call, 0) {
+    if let Some(&message) = arguments.first().filter(|message| !message.is_undefined()) {
         let message = vm.to_string(message)?;
         error.add_named(vm, vm.names.message, hidden(message));
     }
-    if let Some(options) = call.argument(1).as_object() {
+    if let Some(options) = arguments.get(1).and_then(|options| options.as_object()) {
         let key = vm.key("cause");
         if options.has_property(vm, key)? {
             let cause = vm.get(options.into(), key)?;
             error.add_named(vm, key, hidden(cause));
         }
     }
+    Ok(error)
+}
+
+fn add(vm: &mut Vm, error: Object, name: &str, value: Value) {
+    let key = vm.key(name);
+    error.add_named(vm, key, hidden(value));
+}
+
+fn aggregate_error(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let error = new_error(vm, call, Intrinsic::AggregateErrorPrototype, call.rest(1))?;
+    let errors = vm.iterable_to_list(call.argument(0))?;
+    let errors = vm.new_array(&errors.as_slice());
+    add(vm, error, "errors", errors.into());
+    Ok(error.into())
+}
+
+/// The error with which `Promise.any` rejects.
+pub fn new_aggregate_error(vm: &mut Vm, errors: Object) -> Object {
+    let error = vm.new_error(Intrinsic::AggregateErrorPrototype, "All promises were rejected");
+    add(vm, error, "errors", errors.into());
+    error
+}
+
+fn suppressed_error(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let error = new_error(vm, call, Intrinsic::SuppressedErrorPrototype, &[call.argument(2)])?;
+    add(vm, error, "error", call.argument(0));
+    add(vm, error, "suppressed", call.argument(1));
     Ok(error.into())
 }
 

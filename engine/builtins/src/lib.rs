@@ -11,20 +11,25 @@ mod array;
 mod array_buffer;
 mod bigint;
 mod boolean;
+mod closure;
 mod console;
 mod data_view;
 mod date;
 mod declare;
+mod disposable;
 mod error;
 mod function;
 mod global;
+mod iterator;
 mod json;
 mod list;
 mod math;
 mod number;
 mod object;
 mod operations;
+mod promise;
 mod reflect;
+mod regexp;
 mod shell;
 mod string;
 mod symbol;
@@ -36,30 +41,51 @@ mod uri;
 use birdstrike_base::options::Options;
 use birdstrike_runtime::{Intrinsic, Library, Vm};
 
-use declare::ClassSpec;
+use declare::{ClassSpec, Member};
 
 pub fn library(options: &Options) -> Library {
     let shell = if options.shell { shell::GLOBALS } else { &[] };
     let test262 = if options.test262 { test262::GLOBALS } else { &[] };
     Library {
         install,
+        new_regexp: regexp::create,
         globals: global::GLOBALS.iter().chain(shell).chain(test262).collect(),
         missing_globals: global::MISSING,
     }
 }
 
 static CLASSES: &[&ClassSpec] = &[
-    &array::CLASS,
     &array_buffer::CLASS,
     &bigint::CLASS,
     &boolean::CLASS,
     &data_view::CLASS,
     &date::CLASS,
+    &disposable::CLASSES[0],
+    &disposable::CLASSES[1],
+    &iterator::CLASS,
     &number::CLASS,
     &string::CLASS,
     &symbol::CLASS,
     &typed_array::CLASS,
 ];
+
+/// The prototypes that have no constructor, each with its own prototype.
+static PROTOTYPES: &[(Intrinsic, Intrinsic, &[Member])] = {
+    use Intrinsic::*;
+    &[
+        (ArrayIteratorPrototype, IteratorPrototype, array::iterate::ITERATOR_MEMBERS),
+        (StringIteratorPrototype, IteratorPrototype, string::iterate::ITERATOR_MEMBERS),
+        (RegExpStringIteratorPrototype, IteratorPrototype, regexp::symbols::ITERATOR_MEMBERS),
+        (IteratorHelperPrototype, IteratorPrototype, iterator::helper::MEMBERS),
+        (WrapForValidIteratorPrototype, IteratorPrototype, iterator::WRAPPER_MEMBERS),
+        (AsyncIteratorPrototype, ObjectPrototype, iterator::asynchronous::MEMBERS),
+        (
+            AsyncFromSyncIteratorPrototype,
+            AsyncIteratorPrototype,
+            iterator::asynchronous::FROM_SYNC_MEMBERS,
+        ),
+    ]
+};
 
 fn install(vm: &mut Vm, intrinsic: Intrinsic) {
     let object = match intrinsic {
@@ -67,6 +93,14 @@ fn install(vm: &mut Vm, intrinsic: Intrinsic) {
         | Intrinsic::ObjectPrototype
         | Intrinsic::Function
         | Intrinsic::FunctionPrototype => return install_roots(vm),
+        Intrinsic::Array | Intrinsic::ArrayPrototype => return array::install(vm),
+        Intrinsic::Promise | Intrinsic::PromisePrototype => return promise::install(vm),
+        Intrinsic::RegExp | Intrinsic::RegExpPrototype => return regexp::install(vm),
+        Intrinsic::RegExpState => regexp::state::new_state(vm),
+        Intrinsic::ArrayValues => vm.new_native(&array::iterate::VALUES),
+        _ if let Some(&(_, parent, members)) = PROTOTYPES.iter().find(|row| row.0 == intrinsic) => {
+            declare::new_builtin_object(vm, parent, members)
+        }
         Intrinsic::ThrowTypeError => function::new_throw_type_error(vm),
         Intrinsic::ArrayToString => vm.new_native(&array::join::TO_STRING),
         Intrinsic::Json => declare::new_namespace(vm, json::MEMBERS),

@@ -66,6 +66,12 @@ pub fn characters(units: Units<'_>) -> impl Iterator<Item = Result<char, u16>> {
         .map(|result| result.map_err(|error| error.unpaired_surrogate()))
 }
 
+/// Where the code point that starts at `index` ends.
+pub fn next_code_point_index(units: Units, index: usize) -> usize {
+    let first = characters(units.slice(index..units.len())).next();
+    index + first.and_then(Result::ok).map_or(1, char::len_utf16)
+}
+
 /// The number that `count` hexadecimal digits spell, from `start` on.
 pub fn read_hex(units: Units, start: usize, count: usize) -> Option<u32> {
     let digit = |index| char::from_u32(unit_at(units, index)?.into())?.to_digit(16);

@@ -3,7 +3,7 @@
 use birdstrike_base::layout::Class;
 use birdstrike_base::number;
 
-use crate::{Attributes, Intrinsic, Property, Site, Unpacked, Value, Vm};
+use crate::{Attributes, Intrinsic, Object, Property, Site, Unpacked, Value, Vm};
 
 /// Says that an exception or a termination is pending in the [`Vm`].
 ///
@@ -94,14 +94,31 @@ impl Vm {
 
     /// Throws a new error. The message must not depend on the tier that is running.
     pub fn throw_error(&mut self, kind: ErrorKind, message: &str) -> Throw {
-        let prototype = self.intrinsic(kind.prototype());
+        let error = self.new_error(kind.prototype(), message);
+        self.throw(error.into())
+    }
+
+    /// An error whose message is the engine's own.
+    pub fn new_error(&mut self, prototype: Intrinsic, message: &str) -> Object {
+        let prototype = self.intrinsic(prototype);
         let error = self.new_object_of(Class::Error, Some(prototype));
         let message = Property::data(
             self.string(message).into(),
             Attributes::HIDDEN.with(Attributes::ERROR_TEXT),
         );
         error.add_named(self, self.names.message, message);
-        self.throw(error.into())
+        error
+    }
+
+    /// What disposing throws when `error` comes while `suppressed` is already pending.
+    pub fn new_suppressed_error(&mut self, error: Value, suppressed: Value) -> Object {
+        let prototype = self.intrinsic(Intrinsic::SuppressedErrorPrototype);
+        let combined = self.new_object_of(Class::Error, Some(prototype));
+        for (name, value) in [("error", error), ("suppressed", suppressed)] {
+            let key = self.key(name);
+            combined.add_named(self, key, Property::data(value, Attributes::HIDDEN));
+        }
+        combined
     }
 
     pub fn type_error(&mut self, message: &str) -> Throw {

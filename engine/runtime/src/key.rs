@@ -161,4 +161,6 @@ names! {
     enumerable "enumerable" get "get" length "length" message "message" name "name"
     prototype "prototype" set "set" to_string "toString" value "value" value_of "valueOf"
     writable "writable"
+    done "done" next "next" r#return "return" then "then"
+    exec "exec" groups "groups" index "index" input "input" last_index "lastIndex"
 }

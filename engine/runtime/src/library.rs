@@ -1,6 +1,6 @@
 //! The runtime's view of the standard library, which is installed piece by piece on first use.
 
-use crate::{Attributes, JsResult, Object, Property, PropertyKey, Units, Value, Vm};
+use crate::{Attributes, JsResult, JsString, Object, Property, PropertyKey, Units, Value, Vm};
 
 macro_rules! intrinsics {
     ($($name:ident)*) => {
@@ -32,6 +32,12 @@ intrinsics! {
     WeakRef WeakRefPrototype FinalizationRegistry FinalizationRegistryPrototype
     SharedArrayBuffer SharedArrayBufferPrototype Atomics Float16Array Float16ArrayPrototype
     BigInt64Array BigInt64ArrayPrototype BigUint64Array BigUint64ArrayPrototype
+    AggregateError AggregateErrorPrototype SuppressedError SuppressedErrorPrototype
+    Iterator IteratorPrototype IteratorHelperPrototype WrapForValidIteratorPrototype
+    AsyncIteratorPrototype AsyncFromSyncIteratorPrototype
+    ArrayValues ArrayIteratorPrototype StringIteratorPrototype Promise PromisePrototype
+    RegExp RegExpPrototype RegExpState RegExpStringIteratorPrototype
+    DisposableStack DisposableStackPrototype AsyncDisposableStack AsyncDisposableStackPrototype
     ArrayToString Json Math ParseFloat ParseInt Reflect
 }
 
@@ -46,6 +52,8 @@ pub struct Library {
     /// Makes an intrinsic. It must pass the object to [`Vm::set_intrinsic`] before it asks for
     /// any other that may need this one.
     pub install: fn(&mut Vm, Intrinsic),
+    /// The standard's RegExpCreate, which takes the source and the flags.
+    pub new_regexp: fn(&mut Vm, Value, Value) -> JsResult<Object>,
     pub globals: Vec<&'static LazyGlobal>,
     /// Standard globals that the engine lacks. Reading one ends the run as not supported.
     pub missing_globals: &'static [&'static str],
@@ -72,6 +80,11 @@ impl Vm {
             // Strings inherit elements from it, although no shape names it.
             object.become_prototype(self);
         }
+    }
+
+    /// What a regular expression literal gives.
+    pub fn new_regexp(&mut self, source: JsString, flags: JsString) -> JsResult<Value> {
+        (self.library.new_regexp)(self, source.into(), flags.into()).map(Value::from)
     }
 
     /// Installs the lazy global with this key, or all that are left.

@@ -18,6 +18,8 @@ use crate::globals::GlobalCell;
 use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
 use crate::interpreter::ValueStack;
 use crate::key::Names;
+use crate::promise::Job;
+use crate::protector::{Protection, Protector};
 use crate::shape::{Shape, Shapes};
 use crate::string::Atoms;
 use crate::symbol::{SymbolRegistry, WellKnownSymbols};
@@ -98,6 +100,8 @@ pub struct Vm {
     /// The functions of the latest `new Function` sources, most recent first.
     pub(crate) compilation_cache: VecDeque<(String, String, Gc<FunctionInfo>)>,
     pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
+    pub(crate) protections: [Option<Protection>; Protector::COUNT],
+    pub(crate) jobs: VecDeque<Job>,
     pub(crate) roots: Roots,
     pub(crate) abrupt: Option<Abrupt>,
     pub(crate) throw_site: Option<Site>,
@@ -152,6 +156,8 @@ impl Vm {
             strict_callee: Value::UNDEFINED,
             compilation_cache: VecDeque::new(),
             invalidations: Vec::new(),
+            protections: Default::default(),
+            jobs: VecDeque::new(),
             roots: Roots::default(),
             abrupt: None,
             throw_site: None,
@@ -231,6 +237,8 @@ impl Vm {
         self.orphan_shapes.trace(tracer);
         self.strict_callee.trace(tracer);
         self.compilation_cache.iter().for_each(|(.., function)| function.trace(tracer));
+        self.protections.trace(tracer);
+        self.jobs.iter().for_each(|job| job.trace(tracer));
         self.throw_site.map(|site| site.function).trace(tracer);
         if let Some(Abrupt::Exception(exception)) = &self.abrupt {
             exception.trace(tracer);

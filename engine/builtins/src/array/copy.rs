@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use birdstrike_base::layout::Class;
-use birdstrike_runtime::{Call, JsResult, Object, Value, Vm};
+use birdstrike_runtime::{Call, JsResult, Object, Protector, Value, Vm};
 
 use super::callbacks::Visitor;
 use super::mutate::{check_length, splice_arguments};
 use super::{create, species, species_create};
 use crate::list::{ArrayLike, List, Receiver, define_element, set_length};
-use crate::operations::{of_class, optional, relative_element, relative_range};
+use crate::operations::{optional, relative_element, relative_range};
 
 /// Defines the elements of `range` that exist in `target`, from `start` on.
 fn copy_elements(
@@ -27,13 +26,25 @@ fn copy_elements(
     Ok(())
 }
 
+fn is_concat_spreadable(vm: &mut Vm, value: Value) -> JsResult<bool> {
+    let Some(object) = value.as_object() else { return Ok(false) };
+    if !vm.is_protected(Protector::ArraySpecies, object)
+        && let spreadable = vm.get(value, vm.symbols.is_concat_spreadable)?
+        && !spreadable.is_undefined()
+    {
+        return Ok(spreadable.is_truthy());
+    }
+    vm.is_array(value)
+}
+
 pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let this = vm.to_object(call.this)?;
     let species = species(vm, this)?;
     let result = create(vm, species, 0)?;
     let mut length = 0;
     for item in std::iter::once(this.into()).chain(call.arguments.iter().copied()) {
-        if of_class(item, Class::Array).is_none() {
+        if !is_concat_spreadable(vm, item)? {
+            check_length(vm, length + 1)?;
             define_element(vm, result, length, item)?;
             length += 1;
             continue;
@@ -100,7 +111,7 @@ fn flatten_elements(vm: &mut Vm, flat: &mut List, source: List, depth: u64) -> J
 }
 
 fn flatten_value(vm: &mut Vm, flat: &mut List, value: Value, depth: u64) -> JsResult<()> {
-    if depth > 0 && of_class(value, Class::Array).is_some() {
+    if depth > 0 && vm.is_array(value)? {
         // Arrays that share their elements can be exponentially large when flat.
         vm.step()?;
         let nested = ArrayLike::list(vm, value)?;

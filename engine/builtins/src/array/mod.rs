@@ -2,6 +2,8 @@
 
 pub mod callbacks;
 mod copy;
+mod from_async;
+pub mod iterate;
 pub mod join;
 pub mod mutate;
 pub mod search;
@@ -9,16 +11,18 @@ pub mod sort;
 
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
-use birdstrike_runtime::{Call, Intrinsic, JsResult, NativeSpec, Object, Value, Vm};
-
-use crate::declare::{ClassSpec, Member, hidden, known, method, unsupported};
-use crate::list::{ArrayLike, Receiver, define_element, for_each_iterated, set_length};
-use crate::operations::{
-    as_constructor, construct, index_value, of_class, optional, require_function,
-    species_constructor,
+use birdstrike_runtime::{
+    Attributes, Call, Intrinsic, IterationKind, JsResult, NativeSpec, Object, Property, Protector,
+    Value, Vm,
 };
 
-pub static CLASS: ClassSpec = ClassSpec::new(
+use crate::declare::{self, ClassSpec, Member, hidden, known, method};
+use crate::list::{ArrayLike, Receiver, define_element, set_length};
+use crate::operations::{
+    as_constructor, construct, index_value, optional, require_constructor, require_function,
+};
+
+static CLASS: ClassSpec = ClassSpec::new(
     NativeSpec::new("Array", 1, constructor).known_as(Builtin::ArrayConstructor),
     (Intrinsic::Array, Intrinsic::ArrayPrototype),
 )
@@ -28,16 +32,17 @@ pub static CLASS: ClassSpec = ClassSpec::new(
 
 static STATICS: &[Member] = &[
     method("from", 1, from),
-    unsupported!("Array", "fromAsync", 1),
+    method("fromAsync", 1, from_async::from_async),
     known("isArray", 1, is_array, Builtin::ArrayIsArray),
     method("of", 0, of),
+    declare::species(),
 ];
 
 static MEMBERS: &[Member] = &[
     method("at", 1, search::at::<ArrayLike>),
     method("concat", 1, copy::concat),
     method("copyWithin", 2, mutate::copy_within::<ArrayLike>),
-    unsupported!("Array.prototype", "entries", 0),
+    method("entries", 0, |vm, call| iterate::iterator(vm, call, IterationKind::Entries)),
     method("every", 1, callbacks::every::<ArrayLike>),
     method("fill", 1, mutate::fill),
     method("filter", 1, callbacks::filter),
@@ -51,7 +56,7 @@ static MEMBERS: &[Member] = &[
     method("includes", 1, search::includes::<ArrayLike>),
     method("indexOf", 1, search::index_of::<ArrayLike>),
     method("join", 1, join::join::<ArrayLike>),
-    unsupported!("Array.prototype", "keys", 0),
+    method("keys", 0, |vm, call| iterate::iterator(vm, call, IterationKind::Keys)),
     method("lastIndexOf", 1, search::last_index_of::<ArrayLike>),
     method("map", 1, callbacks::map),
     known("pop", 0, mutate::pop, Builtin::ArrayPop),
@@ -70,9 +75,39 @@ static MEMBERS: &[Member] = &[
     method("toSpliced", 2, copy::to_spliced),
     Member::Custom("toString", |vm| hidden(vm.intrinsic(Intrinsic::ArrayToString))),
     method("unshift", 1, mutate::unshift),
-    unsupported!("Array.prototype", "values", 0),
+    Member::Custom("values", |vm| hidden(vm.intrinsic(Intrinsic::ArrayValues))),
     method("with", 2, copy::with),
+    Member::Alias("[Symbol.iterator]", "values"),
+    Member::Custom("[Symbol.unscopables]", unscopables),
 ];
+
+pub fn install(vm: &mut Vm) {
+    CLASS.install(vm);
+    let iteration = [
+        (Intrinsic::ArrayPrototype, vm.symbols.iterator),
+        (Intrinsic::ArrayIteratorPrototype, vm.names.next),
+        (Intrinsic::ArrayIteratorPrototype, vm.names.r#return),
+    ];
+    vm.protect(Protector::ArrayIteration, &iteration);
+    let species = [
+        (Intrinsic::ArrayPrototype, vm.names.constructor),
+        (Intrinsic::ArrayPrototype, vm.symbols.is_concat_spreadable),
+        (Intrinsic::Array, vm.symbols.species),
+    ];
+    vm.protect(Protector::ArraySpecies, &species);
+}
+
+/// The methods that came after `with`, which must not hide a program's variables.
+fn unscopables(vm: &mut Vm) -> Property {
+    let names = "at copyWithin entries fill find findIndex findLast findLastIndex flat flatMap \
+                 includes keys toReversed toSorted toSpliced values";
+    let list = vm.new_object_of(Class::Object, None);
+    for name in names.split(' ') {
+        let key = vm.key(name);
+        list.add_named(vm, key, Property::data(Value::TRUE, Attributes::DEFAULT));
+    }
+    Property::data(list.into(), Attributes::CONFIGURABLE)
+}
 
 fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let subclass = call.new_target.filter(|&target| target != call.callee);
@@ -111,16 +146,40 @@ fn create(vm: &mut Vm, constructor: Option<Object>, length: u64) -> JsResult<Obj
     }
 }
 
-/// The constructor that the standard's ArraySpeciesCreate calls, unless that is `Array`.
-fn species(vm: &mut Vm, original: Object) -> JsResult<Option<Object>> {
-    if original.class() != Class::Array {
-        return Ok(None);
+/// Like [`create`], for a result whose length is not known yet.
+fn create_empty(vm: &mut Vm, constructor: Option<Object>) -> JsResult<Object> {
+    match constructor {
+        Some(constructor) => construct(vm, constructor, &[]),
+        None => Ok(vm.new_array(&[])),
     }
-    Ok(species_constructor(vm, original)?.filter(|&species| is_subclass(vm, species)))
 }
 
-fn is_subclass(vm: &Vm, constructor: Object) -> bool {
-    vm.installed_intrinsic(Intrinsic::Array) != Some(constructor)
+/// The constructor that the standard's ArraySpeciesCreate calls, unless that is `Array`.
+fn species(vm: &mut Vm, original: Object) -> JsResult<Option<Object>> {
+    if vm.is_protected(Protector::ArraySpecies, original) || !vm.is_array(original.into())? {
+        return Ok(None);
+    }
+    let mut species = vm.get(original.into(), vm.names.constructor)?;
+    if let Some(constructor) = species.as_object() {
+        let builtin = constructor.native_spec().and_then(|spec| spec.builtin);
+        if builtin == Some(Builtin::ArrayConstructor) && subclass_of(vm, species).is_some() {
+            // It is the `Array` of another realm.
+            return Ok(None);
+        }
+        species = vm.get(species, vm.symbols.species)?;
+        if species == Value::NULL {
+            return Ok(None);
+        }
+    }
+    if !species.is_undefined() {
+        require_constructor(vm, species)?;
+    }
+    Ok(subclass_of(vm, species))
+}
+
+/// The value as a constructor other than `Array`.
+fn subclass_of(vm: &Vm, value: Value) -> Option<Object> {
+    as_constructor(value).filter(|&value| vm.installed_intrinsic(Intrinsic::Array) != Some(value))
 }
 
 /// The standard's ArraySpeciesCreate, by way of [`create`].
@@ -142,22 +201,29 @@ pub fn mapper(
 }
 
 fn from(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let constructor = as_constructor(call.this).filter(|&this| is_subclass(vm, this));
+    let constructor = subclass_of(vm, call.this);
     let map = mapper(vm, call)?;
     let add = |vm: &mut Vm, result, index, value| {
         let value = map(vm, index, value)?;
         define_element(vm, result, index, value)
     };
-    let (result, length);
-    if let Some(items) = vm.try_iterable_as_array_like(call.argument(0))? {
-        result = match constructor {
-            Some(constructor) => construct(vm, constructor, &[])?,
-            None => vm.new_array(&[]),
-        };
-        length =
-            for_each_iterated(vm, items.into(), |vm, index, value| add(vm, result, index, value))?;
+    let items = call.argument(0);
+    if constructor.is_none()
+        && optional(call, 1).is_none()
+        && vm.as_plainly_iterable(items).is_some()
+    {
+        let values = vm.iterable_to_list(items)?;
+        return Ok(vm.new_array(&values.as_slice()).into());
+    }
+    let (result, mut length);
+    if let Some(method) = vm.get_method(items, vm.symbols.iterator)? {
+        (result, length) = (create_empty(vm, constructor)?, 0);
+        vm.get_iterator_from_method(items, method)?.for_each(vm, |vm, value| {
+            length += 1;
+            add(vm, result, length - 1, value)
+        })?;
     } else {
-        let list = ArrayLike::list(vm, call.argument(0))?;
+        let list = ArrayLike::list(vm, items)?;
         (result, length) = (create(vm, constructor, list.length)?, list.length);
         for index in 0..length {
             let value = list.get(vm, index)?;
@@ -168,12 +234,12 @@ fn from(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(result.into())
 }
 
-fn is_array(_: &mut Vm, call: Call) -> JsResult<Value> {
-    Ok(of_class(call.argument(0), Class::Array).is_some().into())
+fn is_array(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    vm.is_array(call.argument(0)).map(Value::from)
 }
 
 fn of(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let constructor = as_constructor(call.this).filter(|&this| is_subclass(vm, this));
+    let constructor = subclass_of(vm, call.this);
     let length = call.arguments.len() as u64;
     let result = create(vm, constructor, length)?;
     for (index, &item) in (0..).zip(call.arguments) {

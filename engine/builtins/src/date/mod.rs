@@ -10,11 +10,11 @@ use birdstrike_base::layout::Class;
 use birdstrike_base::options::FIXED_TIME;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{
-    Call, Hint, Intrinsic, JsResult, JsString, NativeSpec, Object, Value, Vm,
+    Attributes, Call, Hint, Intrinsic, JsResult, JsString, NativeSpec, Object, Value, Vm,
 };
 
 use crate::declare::{ClassSpec, Member, method};
-use crate::operations::{invoke, of_class, require_class};
+use crate::operations::{invoke, of_class, require_class, require_object};
 use calendar::{DAY, Fields, HOUR, MILLISECOND, MINUTE, MONTH, SECOND, YEAR, time_clip};
 
 /// The internal field with the time value.
@@ -83,6 +83,10 @@ static MEMBERS: &[Member] = &[
     method("toUTCString", 0, |vm, call| show(vm, call, format::utc, None)),
     Member::Alias("toGMTString", "toUTCString"),
     method("valueOf", 0, value_of),
+    Member::MethodWith(
+        NativeSpec::new("[Symbol.toPrimitive]", 1, to_primitive),
+        Attributes::CONFIGURABLE,
+    ),
 ];
 
 pub fn since_epoch(vm: &Vm) -> Duration {
@@ -221,4 +225,14 @@ fn to_json(vm: &mut Vm, call: Call) -> JsResult<Value> {
         return Ok(Value::NULL);
     }
     invoke(vm, object, "toISOString")
+}
+
+fn to_primitive(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let object = require_object(vm, call.this)?;
+    let hint = match call.argument(0).as_string().map(|hint| hint.to_text(vm)).as_deref() {
+        Some("default" | "string") => Hint::String,
+        Some("number") => Hint::Number,
+        _ => return Err(vm.not_a(call.argument(0), "a hint")),
+    };
+    vm.ordinary_to_primitive(object, hint)
 }

@@ -4,17 +4,45 @@ mod parse;
 mod revive;
 mod stringify;
 
-use birdstrike_runtime::{Call, JsResult, Object, Value, Vm};
+use birdstrike_runtime::{
+    Attributes, Call, ErrorKind, InternalSlots, Intrinsic, JsResult, JsString, Object, Property,
+    Value, Vm,
+};
 
-use crate::declare::{Member, method, unsupported};
+use crate::closure::trace_fields;
+use crate::declare::{Member, method};
 
 pub static MEMBERS: &[Member] = &[
-    // Only `rawJSON` could make such an object.
-    method("isRawJSON", 1, |_, _| Ok(Value::FALSE)),
+    method("isRawJSON", 1, |_, call| Ok(call.argument(0).slots::<RawJson>().is_some().into())),
     method("parse", 2, parse),
-    unsupported!("JSON", "rawJSON", 1),
+    method("rawJSON", 1, raw_json),
     method("stringify", 3, stringify::stringify),
+    Member::Tag("JSON"),
 ];
+
+/// The text of a primitive, which `stringify` writes as it is.
+struct RawJson(JsString);
+
+trace_fields!(RawJson: 0);
+
+impl InternalSlots for RawJson {
+    const NAME: &'static str = "Raw JSON";
+}
+
+fn raw_json(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let text = vm.to_string(call.argument(0))?;
+    let record = parse::parse(vm, text, false)?;
+    if record.value.as_object().is_some() || record.source != (0..text.len() as usize) {
+        let message = "Raw JSON must be a primitive with no white space around it";
+        return Err(vm.throw_error(ErrorKind::Syntax, message));
+    }
+    let (prototype, key) = (vm.intrinsic(Intrinsic::ObjectPrototype), vm.key("rawJSON"));
+    let raw = vm.new_object_with(prototype, RawJson(text));
+    raw.set_prototype_of(vm, None)?;
+    raw.add_named(vm, key, Property::data(text.into(), Attributes::ENUMERABLE));
+    raw.prevent_extensions(vm)?;
+    Ok(raw.into())
+}
 
 fn parse(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let text = vm.to_string(call.argument(0))?;

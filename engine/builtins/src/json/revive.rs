@@ -1,6 +1,5 @@
 //! The walk that `JSON.parse` makes for a reviver.
 
-use birdstrike_base::layout::Class;
 use birdstrike_runtime::{
     Attributes, Descriptor, JsResult, JsString, Object, PropertyKey, Value, Vm,
 };
@@ -39,8 +38,11 @@ impl Reviver {
             let visit = |vm: &mut Vm, key| {
                 self.replace(vm, object, key, record.and_then(|record| record.parts.get(&key)))
             };
-            if object.class() == Class::Array {
-                (0..object.length()).try_for_each(|index| visit(vm, PropertyKey::index(index)))?;
+            if vm.is_array(value)? {
+                for index in 0..vm.length_of_array_like(object)? {
+                    let key = vm.index_key(index);
+                    visit(vm, key)?;
+                }
             } else {
                 enumerable_keys(vm, object)?.iter().try_for_each(|key| visit(vm, key))?;
             }

@@ -8,18 +8,17 @@ use birdstrike_runtime::{
     Call, JsResult, JsString, Object, PropertyKey, RootedVec, Units, Unpacked, Value, Vm,
 };
 
-use super::new_root;
+use super::{RawJson, new_root};
 use crate::list::{ArrayLike, Receiver};
 use crate::object::enumerable_keys;
-use crate::operations::{of_class, unwrap_primitive};
+use crate::operations::unwrap_primitive;
 use crate::text::{Builder, characters};
 
 const MAX_GAP: usize = 10;
 
 pub fn stringify(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let allowed = of_class(call.argument(1), Class::Array)
-        .map(|names| property_list(vm, names))
-        .transpose()?;
+    let has_list = call.argument(1).as_function().is_none() && vm.is_array(call.argument(1))?;
+    let allowed = has_list.then(|| property_list(vm, call.argument(1))).transpose()?;
     let mut writer = Writer {
         replacer: call.argument(1).as_function(),
         allowed: allowed.as_ref(),
@@ -36,8 +35,8 @@ pub fn stringify(vm: &mut Vm, call: Call) -> JsResult<Value> {
     writer.text.finish(vm)
 }
 
-fn property_list(vm: &mut Vm, names: Object) -> JsResult<RootedVec<PropertyKey>> {
-    let names = ArrayLike::list(vm, names.into())?;
+fn property_list(vm: &mut Vm, names: Value) -> JsResult<RootedVec<PropertyKey>> {
+    let names = ArrayLike::list(vm, names)?;
     let (keys, mut seen) = (vm.root(Vec::new()), HashSet::new());
     for index in 0..names.length {
         let name = names.get(vm, index)?;
@@ -58,7 +57,10 @@ fn unwrap(vm: &mut Vm, value: Value) -> JsResult<Value> {
     match value.as_object().map(Object::class) {
         Some(Class::NumberWrapper) => vm.to_number(value).map(Value::from),
         Some(Class::StringWrapper) => vm.to_string(value).map(Value::from),
-        _ => Ok(unwrap_primitive(value, Class::BooleanWrapper)),
+        Some(class @ (Class::BooleanWrapper | Class::BigIntWrapper)) => {
+            Ok(unwrap_primitive(value, class))
+        }
+        _ => Ok(value),
     }
 }
 
@@ -86,7 +88,7 @@ impl Writer<'_> {
         // Objects that share their parts can have an exponentially long text.
         vm.step()?;
         let mut value = vm.get(holder.into(), key)?;
-        if value.as_object().is_some()
+        if (value.as_object().is_some() || value.as_bigint().is_some())
             && let Some(to_json) = vm.get(value, self.to_json)?.as_function()
         {
             let name = key.to_string(vm);
@@ -96,12 +98,18 @@ impl Writer<'_> {
             let name = key.to_string(vm);
             value = vm.call(replacer.into(), holder.into(), &[name.into(), value])?;
         }
-        Ok(Some(unwrap(vm, value)?)
-            .filter(|value| !value.is_undefined() && value.as_function().is_none()))
+        let has_form = |value: &Value| {
+            !value.is_undefined() && value.as_function().is_none() && value.as_symbol().is_none()
+        };
+        Ok(Some(unwrap(vm, value)?).filter(has_form))
     }
 
     fn write_value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
         match value.unpack() {
+            Unpacked::BigInt(_) => Err(vm.type_error("Cannot convert a BigInt to JSON")),
+            Unpacked::Object(object) if let Some(raw) = object.slots::<RawJson>() => {
+                self.text.push(vm, raw.0)
+            }
             Unpacked::Object(object) => self.write_object(vm, object),
             Unpacked::String(string) => self.write_string(vm, string),
             Unpacked::Number(x) if x.is_finite() => self.text.push_ascii(vm, &number::to_string(x)),
@@ -118,7 +126,7 @@ impl Writer<'_> {
         if !self.open.insert(object) {
             return Err(vm.type_error("Cannot convert a circular structure to JSON"));
         }
-        let is_array = object.class() == Class::Array;
+        let is_array = vm.is_array(object.into())?;
         self.text.push_ascii(vm, if is_array { "[" } else { "{" })?;
         let count = match self.allowed {
             _ if is_array => self.write_elements(vm, object)?,
@@ -133,10 +141,11 @@ impl Writer<'_> {
         self.text.push_ascii(vm, if is_array { "]" } else { "}" })
     }
 
-    fn write_elements(&mut self, vm: &mut Vm, array: Object) -> JsResult<u32> {
-        let length = array.length();
+    fn write_elements(&mut self, vm: &mut Vm, array: Object) -> JsResult<u64> {
+        let length = vm.length_of_array_like(array)?;
         for index in 0..length {
-            let value = self.property(vm, array, PropertyKey::index(index))?;
+            let key = vm.index_key(index);
+            let value = self.property(vm, array, key)?;
             self.start_item(vm, index)?;
             self.write_value(vm, value.unwrap_or(Value::NULL))?;
         }
@@ -148,7 +157,7 @@ impl Writer<'_> {
         vm: &mut Vm,
         object: Object,
         keys: &RootedVec<PropertyKey>,
-    ) -> JsResult<u32> {
+    ) -> JsResult<u64> {
         let mut count = 0;
         for key in keys.iter() {
             let Some(value) = self.property(vm, object, key)? else { continue };
@@ -162,7 +171,7 @@ impl Writer<'_> {
         Ok(count)
     }
 
-    fn start_item(&mut self, vm: &mut Vm, items_before: u32) -> JsResult<()> {
+    fn start_item(&mut self, vm: &mut Vm, items_before: u64) -> JsResult<()> {
         if items_before > 0 {
             self.text.push_ascii(vm, ",")?;
         }
@@ -181,7 +190,11 @@ impl Writer<'_> {
     fn write_string(&mut self, vm: &mut Vm, string: JsString) -> JsResult<()> {
         let text = &mut self.text;
         text.push_ascii(vm, "\"")?;
-        for character in characters(string.units(vm)) {
+        let units = string.units(vm);
+        let is_plain = |unit| !matches!(unit, ..0x20 | 0x22 | 0x5C | 0xD800..=0xDFFF);
+        let plain = units.iter().take_while(|&unit| is_plain(unit)).count();
+        text.push_units(vm, units.slice(0..plain))?;
+        for character in characters(units.slice(plain..units.len())) {
             match character {
                 Ok('"') => text.push_ascii(vm, "\\\""),
                 Ok('\\') => text.push_ascii(vm, "\\\\"),

@@ -29,6 +29,7 @@ static MEMBERS: &[Member] = &[
     known("pow", 2, pow, Builtin::MathPow),
     method("random", 0, |vm, _| Ok(vm.random.draw().into())),
     method("sumPrecise", 1, sum::sum_precise),
+    Member::Tag("Math"),
 ];
 
 static UNARY_MEMBERS: [Member; MathFunction::ALL.len()] = {

@@ -2,8 +2,6 @@
 
 use birdstrike_runtime::{Call, JsResult, Value, Vm};
 
-use crate::list::for_each_iterated;
-
 /// The lowest bit of the sum is worth two to this power, as that of the smallest double is.
 const LOWEST_EXPONENT: i32 = -1074;
 const LIMB_BITS: usize = 32;
@@ -48,7 +46,7 @@ pub fn sum_precise(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let mut exact = ExactSum([0; LIMBS]);
     // The infinities and NaNs add up as they do in any sum.
     let (mut not_finite, mut is_negative_zero) = (0.0, true);
-    for_each_iterated(vm, call.argument(0), |vm, _, item| {
+    vm.iterate(call.argument(0), |vm, item| {
         let x = item.as_number().ok_or_else(|| vm.not_a(item, "a number"))?;
         is_negative_zero &= x == 0.0 && x.is_sign_negative();
         if x.is_finite() {

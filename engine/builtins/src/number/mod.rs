@@ -46,8 +46,10 @@ pub static CLASS: ClassSpec = ClassSpec::new(
 ]);
 
 fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let number = call.arguments.first().map_or(Ok(0.0), |&value| vm.to_number(value))?;
-    wrap_if_constructing(vm, call, number.into(), Intrinsic::NumberPrototype)
+    let numeric =
+        call.arguments.first().map_or(Ok(Value::int(0)), |&value| vm.to_numeric(value))?;
+    let number = numeric.as_bigint().map_or(numeric, |integer| integer.to_number().into());
+    wrap_if_constructing(vm, call, number, Intrinsic::NumberPrototype)
 }
 
 fn test(call: Call, predicate: fn(f64) -> bool) -> JsResult<Value> {

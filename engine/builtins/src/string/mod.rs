@@ -1,8 +1,10 @@
 //! `String`.
 
 mod characters;
+mod delegate;
 mod html;
-mod replace;
+pub mod iterate;
+pub mod replace;
 mod search;
 mod transform;
 
@@ -10,7 +12,7 @@ use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
 use birdstrike_runtime::{Call, Intrinsic, JsResult, JsString, NativeSpec, Value, Vm};
 
-use crate::declare::{ClassSpec, Member, known, method, unsupported};
+use crate::declare::{ClassSpec, Member, known, method};
 use crate::list::{ArrayLike, Receiver};
 use crate::operations::{get_named, unwrap_primitive, wrap_if_constructing};
 use crate::text::Builder;
@@ -42,29 +44,29 @@ static MEMBERS: &[Member] = &[
     method("isWellFormed", 0, characters::is_well_formed),
     method("lastIndexOf", 1, search::last_index_of),
     method("localeCompare", 1, search::locale_compare),
-    unsupported!("String.prototype", "match", 1),
-    unsupported!("String.prototype", "matchAll", 1),
-    unsupported!("String.prototype", "normalize", 0),
+    method("match", 1, delegate::r#match),
+    method("matchAll", 1, delegate::match_all),
+    method("normalize", 0, transform::normalize),
     method("padEnd", 1, transform::pad_end),
     method("padStart", 1, transform::pad_start),
     method("repeat", 1, transform::repeat),
-    method("replace", 2, |vm, call| replace::replace(vm, call, 1)),
-    method("replaceAll", 2, |vm, call| replace::replace(vm, call, usize::MAX)),
-    unsupported!("String.prototype", "search", 1),
+    method("replace", 2, replace::replace),
+    method("replaceAll", 2, replace::replace_all),
+    method("search", 1, delegate::search),
     method("slice", 2, transform::slice),
-    method("split", 2, replace::split),
+    method("split", 2, delegate::split),
     method("startsWith", 1, search::starts_with),
     method("substr", 2, transform::substr),
     method("substring", 2, transform::substring),
     method("toLocaleLowerCase", 0, |vm, call| {
-        transform::change_locale_case(vm, call, str::to_lowercase)
+        transform::change_locale_case(vm, call, transform::LOWER_CASE)
     }),
     method("toLocaleUpperCase", 0, |vm, call| {
-        transform::change_locale_case(vm, call, str::to_uppercase)
+        transform::change_locale_case(vm, call, transform::UPPER_CASE)
     }),
-    method("toLowerCase", 0, |vm, call| transform::change_case(vm, call, str::to_lowercase)),
+    method("toLowerCase", 0, |vm, call| transform::change_case(vm, call, transform::LOWER_CASE)),
     method("toString", 0, value_of),
-    method("toUpperCase", 0, |vm, call| transform::change_case(vm, call, str::to_uppercase)),
+    method("toUpperCase", 0, |vm, call| transform::change_case(vm, call, transform::UPPER_CASE)),
     method("toWellFormed", 0, characters::to_well_formed),
     method("trim", 0, transform::trim::<true, true>),
     method("trimEnd", 0, transform::trim::<false, true>),
@@ -72,6 +74,7 @@ static MEMBERS: &[Member] = &[
     Member::Alias("trimLeft", "trimStart"),
     Member::Alias("trimRight", "trimEnd"),
     method("valueOf", 0, value_of),
+    method("[Symbol.iterator]", 0, iterate::iterator),
     method("anchor", 1, |vm, call| html::create(vm, call, "a", Some("name"))),
     method("big", 0, |vm, call| html::create(vm, call, "big", None)),
     method("blink", 0, |vm, call| html::create(vm, call, "blink", None)),
@@ -89,6 +92,9 @@ static MEMBERS: &[Member] = &[
 
 fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let string = match call.arguments.first() {
+        Some(value) if let (Some(symbol), None) = (value.as_symbol(), call.new_target) => {
+            vm.symbol_descriptive_string(symbol)?
+        }
         Some(&value) => vm.to_string(value)?,
         None => vm.intern_text(""),
     };
@@ -115,12 +121,15 @@ fn value_of(vm: &mut Vm, call: Call) -> JsResult<Value> {
     string.map(Value::from).ok_or_else(|| vm.not_a(call.this, "a string"))
 }
 
-/// The standard's RequireObjectCoercible and ToString, of `this`.
+/// The standard's RequireObjectCoercible, of `this`.
+#[inline]
+fn require_this(vm: &mut Vm, call: Call) -> JsResult<()> {
+    if call.this.is_nullish() { Err(vm.not_a(call.this, "a string")) } else { Ok(()) }
+}
+
 #[inline]
 fn this_string(vm: &mut Vm, call: Call) -> JsResult<JsString> {
-    if call.this.is_nullish() {
-        return Err(vm.not_a(call.this, "a string"));
-    }
+    require_this(vm, call)?;
     vm.to_string(call.this)
 }
 

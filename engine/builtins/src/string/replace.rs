@@ -1,93 +1,185 @@
-//! `replace`, `replaceAll` and `split`, with a string as the pattern.
+//! `replace` and `replaceAll`, and the splicing that they share with regular expressions.
 
 use std::ops::Range;
 
-use birdstrike_runtime::{Call, JsResult, Units, Value, Vm};
+use birdstrike_runtime::{Call, JsResult, JsString, RootedVec, Units, Value, Vm};
 
+use super::delegate::{delegate, require_global_flag};
 use super::search::{find, string_and_pattern};
-use super::this_string;
-use crate::operations::optional;
-use crate::text::Builder;
+use crate::text::{Builder, unit_at};
 
 /// The matches that do not overlap, from left to right.
-fn matches<'a>(text: Units<'a>, pattern: Units<'a>) -> impl Iterator<Item = Range<usize>> {
-    let next = move |&start: &usize| find(text, pattern, start + pattern.len().max(1));
-    std::iter::successors(find(text, pattern, 0), next)
-        .map(move |start| start..start + pattern.len())
+pub(super) fn matches<'a>(
+    text: Units<'a>,
+    pattern: Units<'a>,
+) -> impl Iterator<Item = Range<usize>> {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let start = find(text, pattern, from)?;
+        from = start + pattern.len().max(1);
+        Some(start..start + pattern.len())
+    })
 }
 
-/// Replaces the first `count` matches.
-pub fn replace(vm: &mut Vm, call: Call, count: usize) -> JsResult<Value> {
-    let (string, pattern) = string_and_pattern(vm, call)?;
-    let replacer = call.argument(1);
-    let template = replacer.as_function().is_none().then(|| vm.to_string(replacer)).transpose()?;
-    let (mut result, mut copied) = (Builder::new(), 0);
-    for range in matches(string.units(vm), pattern.units(vm)).take(count) {
-        let text = string.units(vm);
-        result.push_units(vm, text.slice(copied..range.start))?;
-        copied = range.end;
-        if let Some(template) = template {
-            let template = template.units(vm);
-            substitute(vm, &mut result, template, text, range)?;
-        } else {
-            let arguments = [pattern.into(), Value::int(range.start as i32), string.into()];
-            let replacement = vm.call(replacer, Value::UNDEFINED, &arguments)?;
-            let replacement = vm.to_string(replacement)?;
-            result.push(vm, replacement)?;
+pub fn replace(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    replace_first(vm, call, 1)
+}
+
+pub fn replace_all(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    require_global_flag(vm, call)?;
+    replace_first(vm, call, usize::MAX)
+}
+
+fn replace_first(vm: &mut Vm, call: Call, count: usize) -> JsResult<Value> {
+    if let Some(result) = delegate(vm, call, vm.symbols.replace, &[call.this, call.argument(1)])? {
+        return Ok(result);
+    }
+    let (text, pattern) = string_and_pattern(vm, call)?;
+    let replacer = Replacer::new(vm, call.argument(1))?;
+    let mut splicer = Splicer::new(vm, text, replacer);
+    for range in matches(text.units(vm), pattern.units(vm)).take(count) {
+        splicer.start(pattern);
+        splicer.replace(vm, range.start as u32, Value::UNDEFINED)?;
+    }
+    splicer.finish(vm)
+}
+
+#[derive(Clone, Copy)]
+pub enum Replacer {
+    Function(Value),
+    Template(JsString),
+}
+
+impl Replacer {
+    pub fn new(vm: &mut Vm, replacer: Value) -> JsResult<Replacer> {
+        match replacer.as_function() {
+            Some(_) => Ok(Replacer::Function(replacer)),
+            None => vm.to_string(replacer).map(Replacer::Template),
         }
     }
-    let text = string.units(vm);
-    result.push_units(vm, text.slice(copied..text.len()))?;
-    result.finish(vm)
 }
 
-/// The standard's GetSubstitution, with no captures.
-fn substitute(
-    vm: &mut Vm,
-    result: &mut Builder,
-    template: Units,
-    text: Units,
-    found: Range<usize>,
-) -> JsResult<()> {
-    let mut next = 0;
-    while let Some(dollar) =
-        find(template, Units::Latin1(b"$"), next).filter(|at| at + 1 < template.len())
-    {
-        result.push_units(vm, template.slice(next..dollar))?;
-        let (part, width) = match u8::try_from(template.at(dollar + 1)) {
-            Ok(b'$') => (Units::Latin1(b"$"), 2),
-            Ok(b'&') => (text.slice(found.clone()), 2),
-            Ok(b'`') => (text.slice(0..found.start), 2),
-            Ok(b'\'') => (text.slice(found.end..text.len()), 2),
-            _ => (Units::Latin1(b"$"), 1),
-        };
-        result.push_units(vm, part)?;
-        next = dollar + width;
-    }
-    result.push_units(vm, template.slice(next..template.len()))
+/// Builds a text in which matches are replaced.
+pub struct Splicer {
+    text: JsString,
+    replacer: Replacer,
+    result: Builder,
+    /// How much of `text` is dealt with.
+    copied: usize,
+    /// The current match, and then its groups.
+    parts: RootedVec<Value>,
 }
 
-pub fn split(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let string = this_string(vm, call)?;
-    let limit = optional(call, 1).map_or(Ok(u32::MAX), |limit| vm.to_uint32(limit))?;
-    let separator = vm.to_string(call.argument(0))?;
-    let parts = vm.new_array(&[]);
-    let add = |vm: &mut Vm, start: usize, end: usize| {
-        let part = vm.substring(string, start as u32, end as u32);
-        parts.push(vm, part.into());
-        vm.reserve(parts.length() as usize * size_of::<Value>())
-    };
-    let (text, limit) = (string.units(vm), limit as usize);
-    if separator.is_empty() {
-        (0..text.len()).take(limit).try_for_each(|index| add(vm, index, index + 1))?;
-        return Ok(parts.into());
+impl Splicer {
+    pub fn new(vm: &mut Vm, text: JsString, replacer: Replacer) -> Splicer {
+        Splicer { text, replacer, result: Builder::new(), copied: 0, parts: vm.root(Vec::new()) }
     }
-    let most = if call.argument(0).is_undefined() { 0 } else { limit };
-    let separators = matches(text, separator.units(vm)).take(most);
-    let mut start = 0;
-    for gap in separators.chain(std::iter::once(text.len()..text.len())).take(limit) {
-        add(vm, start, gap.start)?;
-        start = gap.end;
+
+    pub fn start(&self, matched: JsString) {
+        self.parts.clear();
+        self.parts.push(matched.into());
     }
-    Ok(parts.into())
+
+    /// Takes a string or `undefined`.
+    pub fn add_group(&self, vm: &mut Vm, group: Value) -> JsResult<()> {
+        self.parts.push(group);
+        vm.check_list_length(self.parts.len())
+    }
+
+    fn part(&self, number: usize) -> Option<JsString> {
+        self.parts.get(number)?.as_string()
+    }
+
+    /// Replaces the current match. One that overlaps an earlier one is worked out, but dropped.
+    pub fn replace(&mut self, vm: &mut Vm, position: u32, named_groups: Value) -> JsResult<()> {
+        let start = position as usize;
+        let found = start..start + self.part(0).map_or(0, |matched| matched.len() as usize);
+        let (mut result, is_dropped) = (Builder::new(), start < self.copied);
+        if !is_dropped {
+            std::mem::swap(&mut result, &mut self.result);
+            let before = self.text.units(vm).slice(self.copied..start);
+            result.push_units(vm, before)?;
+            self.copied = found.end;
+        }
+        match self.replacer {
+            Replacer::Template(template) => {
+                self.substitute(vm, &mut result, template, found, named_groups)?;
+            }
+            Replacer::Function(function) => {
+                self.parts.push(position.into());
+                self.parts.push(self.text.into());
+                if !named_groups.is_undefined() {
+                    self.parts.push(named_groups);
+                }
+                let replacement = vm.call(function, Value::UNDEFINED, &self.parts.as_slice())?;
+                let replacement = vm.to_string(replacement)?;
+                result.push(vm, replacement)?;
+            }
+        }
+        if !is_dropped {
+            self.result = result;
+        }
+        Ok(())
+    }
+
+    /// The standard's GetSubstitution.
+    fn substitute(
+        &self,
+        vm: &mut Vm,
+        result: &mut Builder,
+        template: JsString,
+        found: Range<usize>,
+        named_groups: Value,
+    ) -> JsResult<()> {
+        let names =
+            (!named_groups.is_undefined()).then(|| vm.to_object(named_groups)).transpose()?;
+        let (units, text, mut next) = (template.units(vm), self.text.units(vm), 0);
+        let byte_at = |index| u8::try_from(unit_at(units, index)?).ok();
+        let digit_at = |index| Some(char::from(byte_at(index)?).to_digit(10)? as usize);
+        let is_group = |number: &usize| (1..self.parts.len()).contains(number);
+        while let Some(dollar) = find(units, Units::Latin1(b"$"), next) {
+            result.push_units(vm, units.slice(next..dollar))?;
+            next = dollar + 2;
+            let (one_digit, second) = (digit_at(dollar + 1), digit_at(dollar + 2));
+            let two_digits = one_digit.zip(second).map(|(tens, ones)| tens * 10 + ones);
+            next += usize::from(two_digits.as_ref().is_some_and(is_group));
+            let whole = (byte_at(dollar + 1) == Some(b'&')).then_some(0);
+            if let Some(number) =
+                two_digits.filter(is_group).or(one_digit.filter(is_group)).or(whole)
+            {
+                self.part(number).map_or(Ok(()), |part| result.push(vm, part))?;
+                continue;
+            }
+            match (byte_at(dollar + 1), names) {
+                (Some(b'$'), _) => result.push_ascii(vm, "$")?,
+                (Some(b'`'), _) => result.push_units(vm, text.slice(0..found.start))?,
+                (Some(b'\''), _) => {
+                    result.push_units(vm, text.slice(found.end.min(text.len())..text.len()))?;
+                }
+                (Some(b'<'), Some(names))
+                    if let Some(end) = find(units, Units::Latin1(b">"), next) =>
+                {
+                    let name = vm.substring(template, next as u32, end as u32);
+                    let key = vm.string_key(name);
+                    let group = vm.get(names.into(), key)?;
+                    if !group.is_undefined() {
+                        let group = vm.to_string(group)?;
+                        result.push(vm, group)?;
+                    }
+                    next = end + 1;
+                }
+                _ => {
+                    result.push_ascii(vm, "$")?;
+                    next = dollar + 1;
+                }
+            }
+        }
+        result.push_units(vm, units.slice(next..units.len()))
+    }
+
+    pub fn finish(mut self, vm: &mut Vm) -> JsResult<Value> {
+        let text = self.text.units(vm);
+        self.result.push_units(vm, text.slice(self.copied.min(text.len())..text.len()))?;
+        self.result.finish(vm)
+    }
 }

@@ -3,6 +3,7 @@
 use birdstrike_base::number::is_white_space;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, JsResult, JsString, Units, Value, Vm};
+use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 
 use super::{position, this_string};
 use crate::operations::{optional, relative_range, relative_start};
@@ -90,28 +91,63 @@ pub fn pad_end(vm: &mut Vm, call: Call) -> JsResult<Value> {
     vm.concat(string, padding).map(Value::from)
 }
 
-pub fn change_case(vm: &mut Vm, call: Call, convert: fn(&str) -> String) -> JsResult<Value> {
+/// A conversion of any text, and a faster one of ASCII.
+pub type CaseConversion = (fn(&str) -> String, fn(&[u8]) -> Vec<u8>);
+
+pub const LOWER_CASE: CaseConversion = (str::to_lowercase, <[u8]>::to_ascii_lowercase);
+pub const UPPER_CASE: CaseConversion = (str::to_uppercase, <[u8]>::to_ascii_uppercase);
+
+pub fn change_case(vm: &mut Vm, call: Call, (any, ascii): CaseConversion) -> JsResult<Value> {
     let string = this_string(vm, call)?;
+    match string.units(vm) {
+        Units::Latin1(bytes) if bytes.is_ascii() => {
+            vm.string_from_units(Units::Latin1(&ascii(bytes))).map(Value::from)
+        }
+        _ => convert_text(vm, string, any)?.finish(vm),
+    }
+}
+
+pub fn change_locale_case(vm: &mut Vm, call: Call, conversion: CaseConversion) -> JsResult<Value> {
+    vm.touch(TouchKind::Locale);
+    change_case(vm, call, conversion)
+}
+
+pub fn normalize(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let string = this_string(vm, call)?;
+    let form = optional(call, 0).map(|form| vm.to_string(form)).transpose()?;
+    let convert: fn(&str) -> String = match form.map(|form| form.to_text(vm)).as_deref() {
+        None | Some("NFC") => compose,
+        Some("NFD") => |text| DecomposingNormalizer::new_nfd().normalize(text).into_owned(),
+        Some("NFKC") => |text| ComposingNormalizer::new_nfkc().normalize(text).into_owned(),
+        Some("NFKD") => |text| DecomposingNormalizer::new_nfkd().normalize(text).into_owned(),
+        _ => return Err(vm.range_error("The form must be NFC, NFD, NFKC or NFKD")),
+    };
+    convert_text(vm, string, convert)?.finish(vm)
+}
+
+/// Normalization form C.
+pub(super) fn compose(text: &str) -> String {
+    ComposingNormalizer::new_nfc().normalize(text).into_owned()
+}
+
+/// Lone surrogates stay as they are, and the runs of text between them are converted.
+pub(super) fn convert_text(
+    vm: &mut Vm,
+    string: JsString,
+    convert: fn(&str) -> String,
+) -> JsResult<Builder> {
     let mut result = Builder::new();
     let mut characters = characters(string.units(vm));
     loop {
-        // Lone surrogates stay as they are, and end a run of text.
         let mut surrogate = None;
         let run: String = characters
             .by_ref()
             .map_while(|next| next.map_err(|unit| surrogate = Some(unit)).ok())
             .collect();
-        result.push_units(
-            vm,
-            Units::Utf16(&convert(&run).encode_utf16().chain(surrogate).collect::<Vec<_>>()),
-        )?;
+        let converted: Vec<_> = convert(&run).encode_utf16().chain(surrogate).collect();
+        result.push_units(vm, Units::Utf16(&converted))?;
         if surrogate.is_none() {
-            return result.finish(vm);
+            return Ok(result);
         }
     }
-}
-
-pub fn change_locale_case(vm: &mut Vm, call: Call, convert: fn(&str) -> String) -> JsResult<Value> {
-    vm.touch(TouchKind::Locale);
-    change_case(vm, call, convert)
 }

@@ -13,6 +13,10 @@ impl<T: Copy> RootedVec<T> {
         self.0.borrow_mut().push(item);
     }
 
+    pub fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+
     pub fn len(&self) -> usize {
         self.0.borrow().len()
     }

@@ -1,0 +1,89 @@
+//! Iterators over arrays, typed arrays and array-like objects.
+
+use std::cell::Cell;
+
+use birdstrike_base::layout::Class;
+
+use crate::heap::{Trace, Tracer};
+use crate::{InternalSlots, Intrinsic, JsResult, Object, Protector, Value, Vm};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IterationKind {
+    Keys,
+    Values,
+    Entries,
+}
+
+struct ArrayIterator {
+    /// `None` once the iterator has ended.
+    iterated: Cell<Option<Object>>,
+    index: Cell<u64>,
+    kind: IterationKind,
+}
+
+impl Trace for ArrayIterator {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.iterated.trace(tracer);
+    }
+}
+
+impl InternalSlots for ArrayIterator {
+    const NAME: &'static str = "Array Iterator";
+
+    fn observable(&self) -> Vec<Value> {
+        vec![self.iterated.get().into(), (self.index.get() as f64).into()]
+    }
+}
+
+impl Vm {
+    /// The standard's CreateArrayIterator.
+    pub fn new_array_iterator(&mut self, iterated: Object, kind: IterationKind) -> Object {
+        self.new_array_iterator_at(iterated, kind, 0)
+    }
+
+    /// One that has already taken `index` steps, for a loop that did without it so far.
+    pub fn new_array_iterator_at(
+        &mut self,
+        iterated: Object,
+        kind: IterationKind,
+        index: u64,
+    ) -> Object {
+        let prototype = self.intrinsic(Intrinsic::ArrayIteratorPrototype);
+        let (iterated, index) = (Cell::new(Some(iterated)), Cell::new(index));
+        self.new_object_with(prototype, ArrayIterator { iterated, index, kind })
+    }
+
+    /// The step of `%ArrayIteratorPrototype%.next`.
+    pub fn step_array_iterator(&mut self, this: Value) -> JsResult<Option<Value>> {
+        let iterator = self.require_slots::<ArrayIterator>(this)?;
+        let (Some(iterated), index) = (iterator.iterated.get(), iterator.index.get()) else {
+            return Ok(None);
+        };
+        let length = match iterated.class() {
+            Class::TypedArray => iterated.length().into(),
+            _ => self.length_of_array_like(iterated)?,
+        };
+        if index >= length {
+            iterator.iterated.set(None);
+            return Ok(None);
+        }
+        iterator.index.set(index + 1);
+        let key = Value::number(index as f64);
+        Ok(Some(match iterator.kind {
+            IterationKind::Keys => key,
+            IterationKind::Values => self.get_index(iterated, index)?,
+            IterationKind::Entries => {
+                let value = self.get_index(iterated, index)?;
+                self.new_array(&[key, value]).into()
+            }
+        }))
+    }
+
+    /// The value as a dense array, if iterating it now would yield its elements, with `undefined`
+    /// for holes, and run no program code.
+    #[inline]
+    pub fn as_plainly_iterable(&mut self, value: Value) -> Option<Object> {
+        let array = value.as_object().filter(|array| array.is_plain_array(self))?;
+        self.is_protected(Protector::ArrayIteration, array).then_some(array)
+    }
+}

@@ -1,0 +1,87 @@
+//! The job queue.
+
+use crate::heap::{Trace, Tracer};
+use crate::{Capability, JsResult, Object, Settlement, Value, Vm};
+
+/// Goes on with the engine's own work, which the value describes. An exception that it lets out is
+/// uncaught.
+pub type Continuation = fn(&mut Vm, Value, Settlement) -> JsResult<()>;
+
+/// What waits for a promise.
+pub(crate) enum Reaction {
+    Handlers { on_fulfilled: Value, on_rejected: Value, capability: Option<Capability> },
+    Resume(Continuation, Value),
+}
+
+pub(crate) enum Job {
+    React(Reaction, Settlement),
+    ResolveThenable { promise: Object, thenable: Value, then: Value },
+}
+
+impl Trace for Reaction {
+    fn trace(&self, tracer: &mut Tracer) {
+        match *self {
+            Reaction::Handlers { on_fulfilled, on_rejected, capability } => {
+                [on_fulfilled, on_rejected].trace(tracer);
+                capability.trace(tracer);
+            }
+            Reaction::Resume(_, data) => data.trace(tracer),
+        }
+    }
+}
+
+impl Trace for Job {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.owns(size_of::<Job>());
+        match *self {
+            Job::React(ref reaction, settlement) => {
+                reaction.trace(tracer);
+                settlement.trace(tracer);
+            }
+            Job::ResolveThenable { promise, thenable, then } => {
+                [promise.into(), thenable, then].trace(tracer);
+            }
+        }
+    }
+}
+
+impl Vm {
+    pub(super) fn enqueue(&mut self, job: Job) {
+        self.heap.account(size_of::<Job>());
+        self.jobs.push_back(job);
+    }
+
+    /// Calls `resume` with `data` from a job, after those that are already waiting.
+    pub fn enqueue_job(&mut self, resume: Continuation, data: Value) {
+        self.enqueue(Job::React(Reaction::Resume(resume, data), Ok(Value::UNDEFINED)));
+    }
+
+    /// Runs jobs until none is left. Each counts a step, since builtins alone can go on for ever.
+    pub fn run_jobs(&mut self) -> JsResult<()> {
+        while let Some(job) = self.jobs.pop_front() {
+            match job {
+                Job::React(reaction, settlement) => self.react(reaction, settlement)?,
+                Job::ResolveThenable { promise, thenable, then } => {
+                    self.call_with_resolving_functions(promise, then, thenable)?;
+                }
+            }
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    fn react(&mut self, reaction: Reaction, mut settlement: Settlement) -> JsResult<()> {
+        let (handler, argument, capability) = match (reaction, settlement) {
+            (Reaction::Resume(resume, data), _) => return resume(self, data, settlement),
+            (Reaction::Handlers { on_fulfilled: handler, capability, .. }, Ok(value))
+            | (Reaction::Handlers { on_rejected: handler, capability, .. }, Err(value)) => {
+                (handler, value, capability)
+            }
+        };
+        if handler.as_function().is_some() {
+            let result = self.call(handler, Value::UNDEFINED, &[argument]);
+            settlement = self.settlement_of(result)?;
+        }
+        capability.map_or(Ok(()), |capability| capability.settle(self, settlement))
+    }
+}
