@@ -11,7 +11,9 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use birdstrike_base::faults::Fault;
 use birdstrike_base::options::{Options, Tier};
+use birdstrike_base::random::RandomSequence;
 use birdstrike_bytecode::{FunctionKind, Native, Offset};
 use birdstrike_jit::{Jit, OptimizedCode, Profile, Refusal};
 use birdstrike_runtime::heap::Gc;
@@ -42,7 +44,11 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub fn new(options: &Options) -> Policy {
-        let waits = if options.eager {
+        let waits = if let Some(seed) = options.stress_tiering {
+            let mut random = RandomSequence::seeded(seed);
+            let [compile, replace_loop] = [4, 20].map(|bound| 1 + random.below(bound) as i32);
+            Waits { compile, replace_loop, worth_baseline: random.pick(&[4, 16, 64]) }
+        } else if options.eager {
             Waits { compile: 2, replace_loop: 12, worth_baseline: 16 }
         } else {
             Waits { compile: 1500, replace_loop: 3000, worth_baseline: 12_000 }
@@ -149,12 +155,16 @@ impl Policy {
     ) -> JsResult<Option<Gc<OptimizedCode>>> {
         let profile = Profile::of(&function);
         let is_requested = profile.is_loop_requested.take();
-        let cached = profile.optimized_code(Some(header));
+        let cached = profile.optimized_code(Some(header)).or_else(|| {
+            let other = profile.all_optimized_code().into_iter().find(|code| code.enters_a_loop());
+            other.filter(|_| vm.options.planted(Fault::OsrCodeServesAnyLoop))
+        });
         if cached.is_none() && !self.is_due(vm, function, is_requested)? {
             return Ok(None);
         }
         function.budget.set(self.waits.replace_loop);
-        if cached.is_some() || !(is_requested || profile.is_marked.replace(true)) {
+        let is_due = (is_requested || profile.is_marked.replace(true)) && vm.options.use_osr;
+        if cached.is_some() || !is_due {
             let is_called_again = function.code.kind != FunctionKind::Script;
             if is_called_again && profile.optimized_code(None).is_none() {
                 function.entry.set(FunctionInfo::MARKED);
@@ -216,7 +226,7 @@ impl Tiering for Policy {
 
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {
         match self.code_for_loop(vm, frame.function, header) {
-            Ok(Some(code)) => code.enter_loop(vm, frame),
+            Ok(Some(code)) => code.enter_loop(vm, frame, header),
             Ok(None) => LoopOutcome::Resume(Resume::At(header)),
             Err(throw) => LoopOutcome::Finished(Err(throw)),
         }

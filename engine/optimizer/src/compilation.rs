@@ -29,18 +29,27 @@ impl Compilation<'_> {
         if self.options.turbo_verify
             && (phase == Phase::GraphBuilding || self.graph.version != version)
         {
-            verify(&self.graph, phase).map_err(|message| BrokenIr { phase, message })?;
+            verify(&self.graph, phase, self.options)
+                .map_err(|message| BrokenIr { phase, message })?;
         }
         if let Some(listings) = &mut self.listings {
             let mut graph = self.graph.clone();
-            let plain_schedule = schedule(&mut graph, &mut |_, _| false);
+            let plain_schedule = schedule(&mut graph, self.options, &mut |_, _| false);
             listings.push((phase, list_graph(&graph, &plain_schedule, self.broker, self.gate)));
         }
         Ok(())
     }
 
     pub fn allows(&mut self, rule: Rule, node: NodeId) -> bool {
-        self.gate.allows(rule, self.graph.origin(node))
+        let graph = &self.graph;
+        let outline = |index| {
+            let value = graph.values(node).get(index).filter(|_| graph.typer.is_some());
+            value.map(|&value| graph.type_of(value).outline())
+        };
+        let op = graph.op(node);
+        let variant = if let Op::Number(op) = op { op as u8 } else { 0 };
+        let subject = (std::mem::discriminant(&op), variant, outline(0), outline(1));
+        self.gate.allows_on(rule, graph.origin(node), subject)
     }
 
     /// The graph, if the rule may rewrite the node.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use birdstrike_base::events::Events;
+use birdstrike_base::faults::Fault;
 use birdstrike_base::host::Host;
 use birdstrike_base::layout::{Class, ElementKind, ShapeId};
 use birdstrike_base::options::Options;
@@ -12,7 +13,7 @@ use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_bytecode::{Offset, Position};
 use rustc_hash::FxHashMap;
 
-use crate::cache::MegamorphicCache;
+use crate::cache::{MegamorphicCache, ShapeStress};
 use crate::error::Abrupt;
 use crate::globals::GlobalCell;
 use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
@@ -84,6 +85,7 @@ pub struct Vm {
     /// Another engine's log, with which the interpreter compares each frame that it runs.
     pub expected_frames: Option<FrameLog>,
 
+    pub(crate) shape_stress: Option<ShapeStress>,
     pub(crate) atoms: Atoms,
     pub(crate) symbol_registry: SymbolRegistry,
     pub(crate) global: Option<Object>,
@@ -125,6 +127,7 @@ impl Vm {
             running_offset: Offset(0),
             stack_limit: 0,
             stack_base: 0,
+            shape_stress: options.stress_shapes.map(ShapeStress::new),
             options,
             events: Events::default(),
             random: RandomSequence::default(),
@@ -223,7 +226,9 @@ impl Vm {
         self.symbols.trace(tracer);
         Value::from(self.empty_storage).trace(tracer);
         self.no_prototype_elements.trace(tracer);
-        self.unit_strings.trace(tracer);
+        if !self.options.planted(Fault::UnitStringsAreNoRoots) {
+            self.unit_strings.trace(tracer);
+        }
         self.global.trace(tracer);
         for (key, cell) in &self.lexicals {
             key.trace(tracer);

@@ -19,6 +19,7 @@ mod features;
 mod fragments;
 mod functions;
 mod literals;
+mod mutation;
 mod world;
 
 use arbitrary::Unstructured;
@@ -26,17 +27,33 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use builder::Builder;
+use features::Recipe;
+
+/// What Birdstrike's other crates share with this one. It has no stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::features::Recipe;
+    pub use crate::mutation::{check_parent, is_under_test, mutate};
+
+    pub fn program_by_recipe(seed: u64, recipe: Recipe) -> String {
+        crate::generate_from_seed(seed, recipe)
+    }
+}
 
 /// More than the longest program reads.
-const SEEDED_BYTES: usize = 256 * choices::SLOT_BYTES;
+const SEEDED_BYTES: usize = 128 * choices::SLOT_BYTES;
 
 /// Builds the program that these bytes describe. Any bytes, or none, give a valid program.
 ///
 /// Each statement reads its own run of bytes, so changing one byte mostly changes one statement.
 /// The mapping from bytes to programs may change in any release: store the program.
 pub fn generate(bytes: &mut Unstructured) -> String {
+    generate_by(bytes, Recipe::default())
+}
+
+fn generate_by(bytes: &mut Unstructured, recipe: Recipe) -> String {
     let input = bytes.peek_bytes(bytes.len()).unwrap_or_default();
-    let mut b = Builder::new(input);
+    let mut b = Builder::new(input, recipe);
     world::declare(&mut b);
     functions::declare(&mut b);
     driver::drive(&mut b);
@@ -48,10 +65,14 @@ pub fn generate(bytes: &mut Unstructured) -> String {
 
 /// Builds the program for a seed, the same on every machine.
 pub fn program_for_seed(seed: u64) -> String {
+    generate_from_seed(seed, Recipe::default())
+}
+
+fn generate_from_seed(seed: u64, recipe: Recipe) -> String {
     let mut bytes = [0; SEEDED_BYTES];
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     let mut input = Unstructured::new(&bytes);
-    let program = generate(&mut input);
+    let program = generate_by(&mut input, recipe);
     debug_assert!(!input.is_empty(), "the seeded bytes ran dry");
     program
 }

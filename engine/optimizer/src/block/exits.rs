@@ -48,6 +48,7 @@ pub struct ExitFrame {
 }
 
 /// An object that escape analysis has removed, and that the deoptimizer makes.
+#[derive(Clone)]
 pub struct ExitObject {
     pub id: u32,
     pub allocation: Allocation,
@@ -67,12 +68,13 @@ pub enum ExitValue {
 }
 
 impl Exit {
-    /// The exit for a node's frame state. `lowered` gives a node's value in the block IR.
+    /// The exit for a node's frame state. `lowered` gives what is handed over for a value, and
+    /// whether it has boxed that after all.
     pub(super) fn new(
         graph: &Graph,
         node: NodeId,
         result: Option<Value>,
-        mut lowered: impl FnMut(NodeId) -> Value,
+        mut lowered: impl FnMut(NodeId) -> (Value, bool),
     ) -> Exit {
         let mut arguments = Vec::from_iter(result);
         let mut translate = |value: NodeId| {
@@ -85,7 +87,8 @@ impl Exit {
                 Op::BitToTagged => ExitValue::Bit,
                 _ => ExitValue::Tagged,
             };
-            let argument = lowered(graph.unboxed(value));
+            let (argument, is_boxed) = lowered(value);
+            let form = if is_boxed { ExitValue::Tagged } else { form };
             let index =
                 arguments.iter().position(|&other| other == argument).unwrap_or_else(|| {
                     arguments.push(argument);
@@ -129,5 +132,18 @@ impl Exit {
             }
         }
         Exit { arguments, state }
+    }
+}
+
+impl ExitState {
+    /// Gives each register that refers to a virtual object a copy of its own. That is a mistake.
+    pub(super) fn unshare_objects(&mut self) {
+        let registers = self.frames.iter_mut().flat_map(|frame| &mut frame.registers);
+        for ((_, value), copy) in registers.zip((0..u32::MAX).rev()) {
+            let ExitValue::Object(id) = value else { continue };
+            let original = self.objects.iter().find(|object| object.id == *id).cloned();
+            self.objects.extend(original.map(|original| ExitObject { id: copy, ..original }));
+            *id = copy;
+        }
     }
 }

@@ -65,6 +65,8 @@ macro_rules! reasons {
         }
 
         impl Reason {
+            pub const ALL: &[Reason] = &[$(Reason::$variant,)*];
+
             pub fn text(self) -> &'static str {
                 match self {
                     $(Reason::$variant => $text,)*
@@ -92,7 +94,24 @@ reasons! {
     StringTooLong "string too long",
     Requested "requested by a native",
     Forced "forced",
+    ForcedAfterCall "forced",
     AfterCall "after a call",
+}
+
+impl Reason {
+    pub fn is_forced(self) -> bool {
+        matches!(self, Reason::Forced | Reason::ForcedAfterCall)
+    }
+
+    /// Whether the exit completes an instruction with the outcome of its call.
+    pub fn follows_call(self) -> bool {
+        matches!(self, Reason::AfterCall | Reason::ForcedAfterCall)
+    }
+
+    /// The text for an eager deopt. Only an exception causes one after a call.
+    pub fn counted_as(self) -> &'static str {
+        if self == Reason::AfterCall { "first exception" } else { self.text() }
+    }
 }
 
 /// A set of values that a tagged word can be tested for.

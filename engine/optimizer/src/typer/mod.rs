@@ -17,15 +17,15 @@ use crate::ir::{Condition, Graph, NodeId, Op, Parameter, Relation, StateUse};
 use crate::lowering::unary_as_binary;
 use crate::types::Type;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Typer {
-    fault: Option<Fault>,
+    options: Options,
 }
 
 /// Types the graph, keeping what an earlier run has proved.
 pub(crate) fn install_typer(graph: &mut Graph, options: &Options) {
     let typer = Typer::new(options);
-    graph.typer = Some(typer);
+    graph.typer = Some(typer.clone());
     let order = graph.order();
     let typed: Vec<_> = order
         .iter()
@@ -65,16 +65,22 @@ pub(crate) fn remove_typer(graph: &mut Graph) {
 
 impl Typer {
     pub(crate) fn new(options: &Options) -> Typer {
-        Typer { fault: options.fault.filter(|&fault| options.planted(fault)) }
+        Typer { options: options.clone() }
     }
 
     /// The type of a node, from its operator and the types of its inputs.
-    pub(crate) fn infer(self, graph: &Graph, node: NodeId) -> Type {
+    pub(crate) fn infer(&self, graph: &Graph, node: NodeId) -> Type {
         let input = |index| graph.type_of(graph.resolved(graph.value(node, index)));
         let number = |index| input(index).intersect(Type::NUMBER);
         let op = graph.op(node);
         match op {
             Op::Constant(constant) => Type::of_constant(constant),
+            Op::Phi(_)
+                if is_incremented_last(graph, node)
+                    && self.options.planted(Fault::TyperCounterNeverFalls) =>
+            {
+                input(0).union(input(1).intersect(Type::range(input(0).min(), f64::INFINITY, true)))
+            }
             Op::Phi(_) => (0..graph.values(node).len()).map(input).fold(Type::NONE, Type::union),
             Op::Parameter(Parameter::Callee) | Op::JsCreateClosure => Type::FUNCTION,
             Op::Parameter(Parameter::This | Parameter::Argument(_)) => Type::VALUE,
@@ -133,9 +139,15 @@ impl Typer {
             Op::OddballToNumber => to_number(input(0)),
             Op::Number(op) => self.binary(op, number(0), number(1)),
             Op::NumberMath(MathFunction::Abs)
-                if self.fault == Some(Fault::TyperAbsStaysInt32) && input(0).is(Type::INT32) =>
+                if input(0).is(Type::INT32) && self.options.planted(Fault::TyperAbsStaysInt32) =>
             {
                 numbers::math(MathFunction::Abs, number(0)).intersect(Type::INT32)
+            }
+            Op::NumberMath(MathFunction::Ceil)
+                if !input(0).maybe(Type::MINUS_ZERO)
+                    && self.options.planted(Fault::TyperCeilOmitsMinusZero) =>
+            {
+                numbers::math(MathFunction::Ceil, number(0)).without(Type::MINUS_ZERO)
             }
             Op::NumberMath(function) => numbers::math(function, number(0)),
             Op::NumberPowHalf => {
@@ -186,25 +198,47 @@ impl Typer {
         }
     }
 
-    fn binary(self, op: BinaryOp, left: Type, right: Type) -> Type {
+    fn binary(&self, op: BinaryOp, left: Type, right: Type) -> Type {
         let result = numbers::binary(op, left, right);
-        match (self.fault, op) {
-            (Some(Fault::TyperMultiplyOmitsMinusZero), BinaryOp::Multiply) => {
+        let planted = |fault| self.options.planted(fault);
+        match op {
+            BinaryOp::Multiply if planted(Fault::TyperMultiplyOmitsMinusZero) => {
                 result.without(Type::MINUS_ZERO)
             }
-            (Some(Fault::TyperDivideOmitsNan), BinaryOp::Divide) => result.without(Type::NAN),
-            (Some(Fault::TyperNegativeMaskIsSmall), BinaryOp::BitAnd) if right.max() < 0.0 => {
+            BinaryOp::Divide if planted(Fault::TyperDivideOmitsNan) => result.without(Type::NAN),
+            BinaryOp::BitAnd if right.max() < 0.0 && planted(Fault::TyperNegativeMaskIsSmall) => {
                 result.intersect(Type::range(right.min(), -right.min(), false))
+            }
+            BinaryOp::BitOr
+                if left.union(right).is(Type::integers(0.0, i32::MAX.into()))
+                    && !result.is_none()
+                    && planted(Fault::TyperOrFromEndPoints) =>
+            {
+                result.intersect(Type::integers(0.0, op.on_numbers(left.max(), right.max())))
+            }
+            BinaryOp::Add
+                if !left.union(right).maybe(Type::NAN)
+                    && result.maybe(Type::NAN)
+                    && planted(Fault::TyperSumOmitsNan) =>
+            {
+                result.without(Type::NAN)
+            }
+            BinaryOp::ShiftLeft
+                if result.as_number().is_some()
+                    && right.min() >= 32.0
+                    && planted(Fault::TyperFoldsShiftUnmasked) =>
+            {
+                Type::ZERO
             }
             _ => result,
         }
     }
 
     /// The integers that can stand in this relation to one of `limit`.
-    fn bounded_by(self, relation: Relation, limit: Type) -> Type {
+    fn bounded_by(&self, relation: Relation, limit: Type) -> Type {
         let limit = limit.intersect(Type::INT32);
         let is_strict = matches!(relation, Relation::Below | Relation::Above)
-            || self.fault == Some(Fault::TyperInclusiveBoundIsStrict);
+            || self.options.planted(Fault::TyperInclusiveBoundIsStrict);
         match relation {
             _ if limit.is_none() => Type::NONE,
             Relation::Below | Relation::AtMost => {
@@ -216,7 +250,7 @@ impl Typer {
         }
     }
 
-    fn generic_addition(self, left: Type, right: Type) -> Type {
+    fn generic_addition(&self, left: Type, right: Type) -> Type {
         let either = left.union(right);
         let is_concatenation = left.is(Type::STRING) || right.is(Type::STRING);
         let sum = if is_concatenation {
@@ -226,6 +260,17 @@ impl Typer {
         };
         sum.union_if(Type::STRING, !either.is(Type::NUMBER_OR_ODDBALL))
     }
+}
+
+/// Whether the phi is a loop's, and gets a checked sum with a positive constant at the back edge.
+fn is_incremented_last(graph: &Graph, phi: NodeId) -> bool {
+    let (Op::Loop, &[_, next]) = (graph.op(graph.control(phi)), graph.values(phi)) else {
+        return false;
+    };
+    let sum = graph.unrefined(next);
+    sum != next
+        && graph.op(sum) == Op::Number(BinaryOp::Add)
+        && graph.as_number(graph.value(sum, 1)).is_some_and(|step| step > 0.0)
 }
 
 const FALSY: Type = Type::ZERO

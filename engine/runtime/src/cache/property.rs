@@ -2,6 +2,8 @@
 
 use std::cell::{Cell, OnceCell};
 
+use birdstrike_base::events::signal;
+use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::MAX_POLYMORPHISM;
 use birdstrike_base::layout::{ShapeId, Slot};
 
@@ -41,6 +43,12 @@ impl PropertyCache {
     fn entries(&self) -> impl Iterator<Item = &Cell<CacheEntry>> {
         std::iter::once(&self.first)
             .chain(self.others.get().into_iter().flat_map(|others| others.iter()))
+    }
+
+    /// Forgets all shapes, as a cache may at any time.
+    pub(super) fn flush(&self) {
+        self.entries().for_each(|entry| entry.set(CacheEntry::EMPTY));
+        self.inline_shape.set(ShapeId::NONE);
     }
 
     /// The shapes that the cache holds, in the order in which they came.
@@ -104,6 +112,14 @@ impl PropertyCache {
     #[inline(never)]
     fn load_slowly(&self, vm: &mut Vm, receiver: Value) -> JsResult<Value> {
         match self.handler(vm, Access::Load, receiver) {
+            Some(handler @ (Handler::OwnAccessor(_) | Handler::InheritedAccessor(_)))
+                if vm.options.planted(Fault::CacheIsFilledAfterGetter) =>
+            {
+                let (value, first) = (handler.load(vm, receiver), self.first.get());
+                let shape = receiver.receiver_shape().filter(|_| first.handler == handler);
+                self.first.set(CacheEntry { shape: shape.unwrap_or(first.shape), ..first });
+                value
+            }
             Some(handler) => handler.load(vm, receiver),
             None => vm.get(receiver, self.key),
         }
@@ -135,6 +151,7 @@ impl PropertyCache {
     fn miss(&self, vm: &mut Vm, access: Access, receiver: Value) -> Option<Handler> {
         let old_state = self.state_name();
         self.has_run.set(true);
+        vm.stress_receiver(receiver);
         receiver
             .as_function()
             .inspect(|function| function.make_lazy_properties(vm, Some(self.key)));
@@ -148,7 +165,8 @@ impl PropertyCache {
         }
         let is_stale = |shape| shape == ShapeId::NONE || vm.shapes[shape].is_retired();
         let place = self.entries().find(|old| old.get().shape == entry.shape);
-        match place.or_else(|| self.entries().find(|old| is_stale(old.get().shape))) {
+        let size = vm.shape_stress.as_ref().map_or(MAX_POLYMORPHISM, |stress| stress.cache_size);
+        match place.or_else(|| self.entries().take(size).find(|old| is_stale(old.get().shape))) {
             Some(place) => place.set(entry),
             None => self.is_megamorphic.set(true),
         }
@@ -156,6 +174,8 @@ impl PropertyCache {
             self.inline_shape.set(entry.shape);
             self.inline_offset.set(offset);
         }
+        let kind = (vm.shapes[entry.shape].class as u8, std::mem::discriminant(&entry.handler));
+        vm.events.signals.insert(signal((access as u8, old_state, self.state_name(), kind)));
         if vm.options.trace_ic {
             self.trace_change(vm, access, old_state, entry.shape);
         }

@@ -6,6 +6,7 @@ use birdstrike_bytecode::BinaryOp;
 use super::super::Value;
 use super::super::assembler::Assembler;
 use super::Lowering;
+use crate::gate::Rule;
 use crate::ir::{
     Condition, Conversion, External, Field, Helper, IntOp, Memory, NodeId, Op, Reason, TypeTest,
 };
@@ -13,6 +14,11 @@ use crate::ir::{
 impl Lowering<'_> {
     pub(super) fn lower_check(&mut self, node: NodeId, inputs: &[Value]) -> Option<Value> {
         match (self.graph.op(node), inputs) {
+            (Op::CheckedInt32(..) | Op::CheckedFloat64ToInt32, _)
+                if !self.allows(Rule::ExpandCheckedArithmetic, node) =>
+            {
+                return Some(self.check_in_doubles(node, inputs));
+            }
             (Op::DeoptimizeIf(expected, reason), _) => {
                 let (condition, is_negated) = self.condition(self.graph.value(node, 0));
                 self.fail_if(node, condition, expected != is_negated, reason);
@@ -57,13 +63,22 @@ impl Lowering<'_> {
                 let cause = self.cause(node, Reason::Forced);
                 self.asm.instruction(Op::LogFrame, &[], Some(cause));
             }
-            (Op::ForcedDeoptSite, _) => self.forced_deopt_site(node),
+            (Op::ForcedDeoptSite, _) => {
+                let cause = self.cause(node, Reason::Forced);
+                self.forced_deopt_site(cause);
+            }
             (other, _) => unreachable!("{other:?} is no check"),
         }
         None
     }
 
-    fn fail_if(&mut self, node: NodeId, condition: Value, expected: bool, reason: Reason) {
+    pub(super) fn fail_if(
+        &mut self,
+        node: NodeId,
+        condition: Value,
+        expected: bool,
+        reason: Reason,
+    ) {
         let cause = self.cause(node, reason);
         self.asm.deoptimize_if(condition, expected, cause);
     }
@@ -87,6 +102,13 @@ impl Lowering<'_> {
                     _ => IntOp::Multiply,
                 };
                 let cause = self.cause(node, Reason::Overflow);
+                if op == IntOp::Add && self.options.planted(Fault::OverflowExitHoldsSum) {
+                    let (sum, (exit, _)) =
+                        (self.asm.int(op, left, right), self.new_exit(node, None));
+                    let arguments = self.asm.program.exits[exit].arguments.iter_mut();
+                    arguments.filter(|argument| **argument == left).for_each(|it| *it = sum);
+                    self.asm.program.causes[cause].exit = exit;
+                }
                 (
                     self.asm
                         .instruction(Op::IntWithoutOverflow(op), &[left, right], Some(cause))
@@ -124,7 +146,9 @@ impl Lowering<'_> {
             let (is_smallest, is_minus_one) =
                 (self.asm.equal(left, i64::from(i32::MIN)), self.asm.equal(right, -1i64));
             let overflows = self.asm.int(IntOp::And, is_smallest, is_minus_one);
-            self.fail_if(node, overflows, true, Reason::Overflow);
+            if !self.options.planted(Fault::DivisionSkipsOverflowCheck) {
+                self.fail_if(node, overflows, true, Reason::Overflow);
+            }
         }
         if !is_divide {
             return (self.asm.int(IntOp::Remainder, left, right), Some(left));
@@ -167,23 +191,6 @@ impl Lowering<'_> {
         asm.deoptimize_if(fits, false, cause);
         asm.goto(done, &[]);
         asm.bind(done);
-    }
-
-    fn forced_deopt_site(&mut self, node: NodeId) {
-        if let Some(point) =
-            self.options.deopt_at.filter(|point| point.offset == self.graph.origin(node).offset.0)
-        {
-            let steps = self.asm.load_external(Memory::Word64, External::Steps);
-            let is_now = self.asm.equal(steps, point.step);
-            self.fail_if(node, is_now, true, Reason::Forced);
-        }
-        if self.options.deopt_every_n_times.is_some() {
-            let countdown = self.asm.load_external(Memory::Word32, External::DeoptCountdown);
-            let countdown = self.asm.int(IntOp::Subtract, countdown, 1i64);
-            self.asm.store_external(Memory::Word32, External::DeoptCountdown, countdown);
-            let is_now = self.asm.equal(countdown, 0i64);
-            self.fail_if(node, is_now, true, Reason::Forced);
-        }
     }
 
     pub(super) fn poll(&mut self, is_entry: bool) {
