@@ -16,6 +16,7 @@ pub enum Builtin {
     ArrayPush,
     FunctionApply,
     FunctionCall,
+    FunctionHasInstance,
     NumberIsNaN,
     ObjectIs,
     StringCharAt,

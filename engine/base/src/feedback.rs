@@ -112,6 +112,8 @@ impl ElementFeedback {
     pub const DOUBLE_KEY: Self = Self(1 << 26);
     /// A key was no index, the receiver had no elements, or a stored value needed converting.
     pub const GENERIC: Self = Self(1 << 27);
+    /// The key was the one symbol that the site has an inline cache for.
+    pub const SYMBOL: Self = Self(1 << 28);
 
     #[inline]
     pub const fn of(kind: ElementKind) -> Self {
@@ -145,6 +147,7 @@ impl fmt::Display for ElementFeedback {
             (Self::ABSENT, ", absent"),
             (Self::GROWTH, ", growth"),
             (Self::DOUBLE_KEY, ", double key"),
+            (Self::SYMBOL, ", symbol"),
             (Self::GENERIC, ", generic"),
         ];
         flags.iter().filter(|row| self.contains(row.0)).try_for_each(|row| f.write_str(row.1))

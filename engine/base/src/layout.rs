@@ -85,6 +85,8 @@ pub mod flags {
     pub const ARRAY_LENGTH_READ_ONLY: u8 = 4;
     pub const BUFFER_IS_ALIASED: u8 = 16;
     pub const BUFFER_HOLDS_NAN: u8 = 32;
+    pub const OBJECT_IS_GLOBAL: u8 = 64;
+    pub const BUFFER_IS_SHARED: u8 = 128;
     /// The engine made this object, so the order of its keys is not specified.
     pub const OBJECT_IS_BUILTIN: u8 = 8;
 }
@@ -141,8 +143,10 @@ impl Class {
         match self {
             Array | Arguments | BooleanWrapper | NumberWrapper | StringWrapper | Date => 1,
             SymbolWrapper | BigIntWrapper | Slotted => 1,
-            Closure | NativeFunction | Proxy | CallableProxy => 2,
-            ArrayBuffer | DataView | TypedArray => 3,
+            Closure | Proxy => 2,
+            NativeFunction | CallableProxy => 3,
+            DataView | TypedArray => 4,
+            ArrayBuffer => 5,
             Free | Values | Bytes | Managed | String | BigInt | Symbol | Object | Error => 0,
         }
     }
@@ -184,10 +188,14 @@ pub enum ElementKind {
     Uint32,
     Float32,
     Float64,
+    /// Compiled code leaves the kinds from here on to the runtime.
+    Float16,
+    BigInt64,
+    BigUint64,
 }
 
 impl ElementKind {
-    pub const ALL: [ElementKind; 18] = {
+    pub const ALL: [ElementKind; 21] = {
         use ElementKind::*;
         [
             Plain,
@@ -208,6 +216,9 @@ impl ElementKind {
             Uint32,
             Float32,
             Float64,
+            Float16,
+            BigInt64,
+            BigUint64,
         ]
     };
 
@@ -229,6 +240,16 @@ impl ElementKind {
     #[inline]
     pub fn is_typed(self) -> bool {
         self >= Self::Int8
+    }
+
+    #[inline]
+    pub fn is_float(self) -> bool {
+        (Self::Float32..=Self::Float16).contains(&self)
+    }
+
+    #[inline]
+    pub fn is_bigint(self) -> bool {
+        self >= Self::BigInt64
     }
 
     #[inline]
@@ -274,7 +295,7 @@ impl ElementKind {
     pub fn element_size(self) -> u32 {
         match self {
             Self::Int8 | Self::Uint8 | Self::Uint8Clamped => 1,
-            Self::Int16 | Self::Uint16 => 2,
+            Self::Int16 | Self::Uint16 | Self::Float16 => 2,
             Self::Int32 | Self::Uint32 | Self::Float32 => 4,
             _ => 8,
         }
@@ -282,7 +303,7 @@ impl ElementKind {
 }
 
 /// Names a shape: a prototype, a class, and the places of named properties.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct ShapeId(pub u32);
 

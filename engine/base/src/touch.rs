@@ -29,19 +29,27 @@ touch_kinds! {
     Locale: "a locale method",
     ComparatorCalls: "the order of comparator calls",
     ChangingForIn: "for-in over a changing object",
+    ForInOverProxy: "for-in over a proxy",
     BuiltinKeyOrder: "the key order of a builtin or of the global object",
     FunctionArguments: "a function's arguments or caller property",
     LegacyRegExp: "a legacy static property of RegExp",
     SizeLimit: "a size limit",
     StackOverflow: "a stack overflow",
     NanBits: "the bits of a NaN",
+    WeakReference: "the moment at which a weakly held value goes",
     TierNative: "a native that reveals the tier",
 }
 
 impl TouchKind {
     /// Whether this engine's own tiers may differ on it too.
     pub fn is_open_between_tiers(self) -> bool {
-        matches!(self, TouchKind::StackOverflow | TouchKind::NanBits | TouchKind::TierNative)
+        matches!(
+            self,
+            TouchKind::StackOverflow
+                | TouchKind::NanBits
+                | TouchKind::WeakReference
+                | TouchKind::TierNative
+        )
     }
 }
 

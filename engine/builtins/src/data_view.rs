@@ -1,145 +1,102 @@
 //! `DataView`.
 
-use birdstrike_base::layout::Class;
-use birdstrike_base::number::to_int32;
-use birdstrike_runtime::{Call, Intrinsic, JsResult, NativeSpec, Object, Value, Vm};
+use birdstrike_base::layout::{Class, ElementKind};
+use birdstrike_runtime::{Call, Intrinsic, JsResult, NativeSpec, Object, Value, ViewBounds, Vm};
 
-use crate::declare::{ClassSpec, getter, method, unsupported};
-use crate::math::f16_round;
-use crate::operations::{index_value, optional, require_class, require_new, to_index};
+use crate::array_buffer::attached_length;
+use crate::declare::{ClassSpec, Member, getter, method};
+use crate::operations::{optional, require_class, require_new, to_index};
 
-/// The internal fields.
-const BYTE_LENGTH: u32 = 0;
-const BUFFER: u32 = 1;
-const BYTE_OFFSET: u32 = 2;
+macro_rules! members {
+    ($($kind:ident)*) => {
+        &[
+            getter("get buffer", |vm, call| Ok(this_view(vm, call)?.viewed_buffer().0.into())),
+            getter("get byteLength", |vm, call| Ok(this_bounds(vm, call)?.byte_length.into())),
+            getter("get byteOffset", |vm, call| Ok(this_bounds(vm, call)?.byte_offset.into())),
+            $(method(concat!("get", stringify!($kind)), 1, |vm, call| {
+                get(vm, call, ElementKind::$kind)
+            }),)*
+            $(method(concat!("set", stringify!($kind)), 2, |vm, call| {
+                set(vm, call, ElementKind::$kind)
+            }),)*
+            Member::Tag("DataView"),
+        ]
+    };
+}
 
 pub static CLASS: ClassSpec = ClassSpec::new(
     NativeSpec::new("DataView", 1, constructor),
     (Intrinsic::DataView, Intrinsic::DataViewPrototype),
 )
-.members(&[
-    getter("get buffer", |vm, call| Ok(this_view(vm, call)?.internal(BUFFER))),
-    getter("get byteLength", |vm, call| Ok(this_view(vm, call)?.internal(BYTE_LENGTH))),
-    getter("get byteOffset", |vm, call| Ok(this_view(vm, call)?.internal(BYTE_OFFSET))),
-    unsupported!("DataView.prototype", "getBigInt64", 1),
-    unsupported!("DataView.prototype", "getBigUint64", 1),
-    method("getFloat16", 1, |vm, call| get(vm, call, 2, f16_from_bits)),
-    method("getFloat32", 1, |vm, call| get(vm, call, 4, |bits| f32::from_bits(bits as u32).into())),
-    method("getFloat64", 1, |vm, call| get(vm, call, 8, f64::from_bits)),
-    method("getInt8", 1, |vm, call| get(vm, call, 1, |bits| (bits as i8).into())),
-    method("getInt16", 1, |vm, call| get(vm, call, 2, |bits| (bits as i16).into())),
-    method("getInt32", 1, |vm, call| get(vm, call, 4, |bits| (bits as i32).into())),
-    method("getUint8", 1, |vm, call| get(vm, call, 1, |bits| bits as f64)),
-    method("getUint16", 1, |vm, call| get(vm, call, 2, |bits| bits as f64)),
-    method("getUint32", 1, |vm, call| get(vm, call, 4, |bits| bits as f64)),
-    unsupported!("DataView.prototype", "setBigInt64", 2),
-    unsupported!("DataView.prototype", "setBigUint64", 2),
-    method("setFloat16", 2, |vm, call| set_float(vm, call, 2, f16_to_bits)),
-    method("setFloat32", 2, |vm, call| set_float(vm, call, 4, |x| (x as f32).to_bits().into())),
-    method("setFloat64", 2, |vm, call| set_float(vm, call, 8, f64::to_bits)),
-    method("setInt8", 2, set_integer::<1>),
-    method("setInt16", 2, set_integer::<2>),
-    method("setInt32", 2, set_integer::<4>),
-    method("setUint8", 2, set_integer::<1>),
-    method("setUint16", 2, set_integer::<2>),
-    method("setUint32", 2, set_integer::<4>),
-]);
+.members(members!(BigInt64 BigUint64 Float16 Float32 Float64 Int8 Int16 Int32 Uint8 Uint16 Uint32));
 
 fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let new_target = require_new(vm, call)?;
     let buffer = require_class(vm, call.argument(0), Class::ArrayBuffer)?;
-    let offset = to_index(vm, call.argument(1))?;
-    let room = u64::from(buffer.buffer_bytes().1).checked_sub(offset);
-    let room = room.ok_or_else(|| vm.range_error("The offset lies outside the buffer"))?;
-    let length = optional(call, 2).map_or(Ok(room), |length| to_index(vm, length))?;
-    if length > room {
-        return Err(vm.range_error("The view does not fit its buffer"));
-    }
+    let (offset, limit) = (to_index(vm, call.argument(1))?, attached_length(vm, buffer)?);
+    check_fits(vm, offset, limit)?;
+    let length = optional(call, 2).map(|length| to_index(vm, length)).transpose()?;
+    let length = length.or(buffer.max_byte_length().is_none().then_some(limit - offset));
+    let end = offset + length.unwrap_or(0);
+    check_fits(vm, end, limit)?;
     let prototype = vm.prototype_from_constructor(new_target, Intrinsic::DataViewPrototype)?;
-    let view = vm.new_object_of(Class::DataView, Some(prototype));
-    view.set_internal(BYTE_LENGTH, index_value(length));
-    view.set_internal(BUFFER, buffer.into());
-    view.set_internal(BYTE_OFFSET, index_value(offset));
-    buffer.note_aliased_buffer(vm);
-    Ok(view.into())
+    let limit = attached_length(vm, buffer)?;
+    check_fits(vm, end, limit)?;
+    Ok(vm
+        .new_data_view(prototype, buffer, offset as u32, length.map(|length| length as u32))
+        .into())
+}
+
+fn check_fits(vm: &mut Vm, end: u64, limit: u64) -> JsResult<()> {
+    if end > limit {
+        Err(vm.range_error("The offset or the length is out of bounds"))
+    } else {
+        Ok(())
+    }
 }
 
 fn this_view(vm: &mut Vm, call: Call) -> JsResult<Object> {
     require_class(vm, call.this, Class::DataView)
 }
 
-/// The buffer, and the place there of each byte of a value, from the least significant one up.
+fn this_bounds(vm: &mut Vm, call: Call) -> JsResult<ViewBounds> {
+    let view = this_view(vm, call)?;
+    vm.require_in_bounds(view)
+}
+
+/// The place in the buffer of each byte of a value, from the least significant one up.
 fn locate(
     vm: &mut Vm,
     view: Object,
     index: u64,
-    size: u64,
+    kind: ElementKind,
     little_endian: Value,
-) -> JsResult<(Object, impl Iterator<Item = usize> + use<>)> {
-    let (length, offset) =
-        (vm.to_length(view.internal(BYTE_LENGTH))?, vm.to_length(view.internal(BYTE_OFFSET))?);
-    if index + size > length {
-        return Err(vm.range_error("The offset lies outside the view"));
-    }
-    let buffer = view.internal(BUFFER).as_object().expect("views are made whole");
-    let order = move |byte| if little_endian.is_truthy() { byte } else { size - 1 - byte };
-    Ok((buffer, (0..size).map(move |byte| (offset + index + order(byte)) as usize)))
+) -> JsResult<impl Iterator<Item = usize> + use<>> {
+    let (bounds, size) = (vm.require_in_bounds(view)?, u64::from(kind.element_size()));
+    check_fits(vm, index + size, bounds.byte_length.into())?;
+    let (start, is_little) = (u64::from(bounds.byte_offset) + index, little_endian.is_truthy());
+    Ok((0..size).map(move |byte| (start + if is_little { byte } else { size - 1 - byte }) as usize))
 }
 
 /// The standard's GetViewValue.
-fn get(vm: &mut Vm, call: Call, size: u64, decode: fn(u64) -> f64) -> JsResult<Value> {
+fn get(vm: &mut Vm, call: Call, kind: ElementKind) -> JsResult<Value> {
     let (view, index) = (this_view(vm, call)?, to_index(vm, call.argument(0))?);
-    let (buffer, places) = locate(vm, view, index, size, call.argument(1))?;
-    let storage = buffer.buffer_bytes().0;
-    let mut bytes = [0; 8];
+    let places = locate(vm, view, index, kind, call.argument(1))?;
+    let (storage, mut bytes) = (view.viewed_buffer().0.buffer_storage(), [0; 8]);
     bytes.iter_mut().zip(places).for_each(|(byte, place)| *byte = storage.bytes()[place].get());
-    Ok(decode(u64::from_le_bytes(bytes)).into())
+    Ok(vm.decode_element(kind, u64::from_le_bytes(bytes)))
 }
 
-/// The standard's SetViewValue. Returns the buffer and the number.
-fn set(vm: &mut Vm, call: Call, size: u64, encode: fn(f64) -> u64) -> JsResult<(Object, f64)> {
+/// The standard's SetViewValue.
+fn set(vm: &mut Vm, call: Call, kind: ElementKind) -> JsResult<Value> {
     let (view, index) = (this_view(vm, call)?, to_index(vm, call.argument(0))?);
-    let number = vm.to_number(call.argument(1))?;
-    let (buffer, places) = locate(vm, view, index, size, call.argument(2))?;
-    let storage = buffer.buffer_bytes().0;
-    places
-        .zip(encode(number).to_le_bytes())
-        .for_each(|(place, byte)| storage.bytes()[place].set(byte));
-    Ok((buffer, number))
-}
-
-fn set_integer<const SIZE: u64>(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    set(vm, call, SIZE, |x| to_int32(x) as u64).map(|_| Value::UNDEFINED)
-}
-
-fn set_float(vm: &mut Vm, call: Call, size: u64, encode: fn(f64) -> u64) -> JsResult<Value> {
-    let (buffer, number) = set(vm, call, size, encode)?;
-    if number.is_nan() {
+    let numeric = vm.to_element(kind, call.argument(1))?;
+    let (places, buffer) =
+        (locate(vm, view, index, kind, call.argument(2))?, view.viewed_buffer().0);
+    let (storage, bytes) = (buffer.buffer_storage(), numeric.element_bits(kind).to_le_bytes());
+    places.zip(bytes).for_each(|(place, byte)| storage.bytes()[place].set(byte));
+    if kind.is_float() && numeric.is_nan() {
         buffer.note_stored_nan(vm);
     }
     Ok(Value::UNDEFINED)
-}
-
-const F16_SIGN: u64 = 0x8000;
-const F16_INFINITY: u64 = 0x7C00;
-const F16_NAN: u64 = 0x7E00;
-/// Scaled by two to this power, a finite half has the same exponent and fraction bits as a double.
-const F16_SCALE: i32 = 15 - 1023;
-const F16_SHIFT: u32 = 52 - 10;
-
-fn f16_from_bits(bits: u64) -> f64 {
-    let magnitude = match bits & !F16_SIGN {
-        finite @ ..F16_INFINITY => libm::scalbn(f64::from_bits(finite << F16_SHIFT), -F16_SCALE),
-        F16_INFINITY => f64::INFINITY,
-        _ => f64::NAN,
-    };
-    if bits & F16_SIGN == 0 { magnitude } else { -magnitude }
-}
-
-fn f16_to_bits(x: f64) -> u64 {
-    if x.is_nan() {
-        return F16_NAN;
-    }
-    let magnitude = libm::scalbn(f16_round(x.abs()), F16_SCALE).to_bits() >> F16_SHIFT;
-    magnitude.min(F16_INFINITY) | if x.is_sign_negative() { F16_SIGN } else { 0 }
 }

@@ -48,16 +48,6 @@ pub const fn species() -> Member {
     getter("get [Symbol.species]", |_, call| Ok(call.this))
 }
 
-/// A method that needs something that the engine lacks. Calling it ends the run.
-macro_rules! unsupported {
-    ($owner:literal, $name:literal, $length:literal) => {
-        $crate::declare::method($name, $length, |vm, _| {
-            Err(vm.unsupported(concat!($owner, ".", $name)))
-        })
-    };
-}
-pub(crate) use unsupported;
-
 /// A data property with the attributes of a method.
 pub fn hidden(value: impl Into<Value>) -> Property {
     Property::data(value.into(), Attributes::HIDDEN)

@@ -20,6 +20,11 @@ pub static CLASS: ClassSpec = ClassSpec::new(
     method("bind", 1, bind),
     known("call", 1, call, Builtin::FunctionCall),
     method("toString", 0, to_string),
+    Member::MethodWith(
+        NativeSpec::new("[Symbol.hasInstance]", 1, has_instance)
+            .known_as(Builtin::FunctionHasInstance),
+        Attributes::NONE,
+    ),
     Member::Custom("arguments", restricted_property),
     Member::Custom("caller", restricted_property),
 ]);
@@ -96,6 +101,10 @@ fn apply(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 fn call(vm: &mut Vm, call: Call) -> JsResult<Value> {
     vm.call(call.this, call.argument(0), call.rest(1))
+}
+
+fn has_instance(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    vm.ordinary_has_instance(call.this, call.argument(0)).map(Value::from)
 }
 
 fn bind(vm: &mut Vm, call: Call) -> JsResult<Value> {

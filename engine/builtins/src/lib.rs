@@ -9,9 +9,11 @@
 
 mod array;
 mod array_buffer;
+mod atomics;
 mod bigint;
 mod boolean;
 mod closure;
+mod collection;
 mod console;
 mod data_view;
 mod date;
@@ -28,6 +30,7 @@ mod number;
 mod object;
 mod operations;
 mod promise;
+mod proxy;
 mod reflect;
 mod regexp;
 mod shell;
@@ -50,14 +53,20 @@ pub fn library(options: &Options) -> Library {
         install,
         new_regexp: regexp::create,
         globals: global::GLOBALS.iter().chain(shell).chain(test262).collect(),
-        missing_globals: global::MISSING,
     }
 }
 
 static CLASSES: &[&ClassSpec] = &[
     &array_buffer::CLASS,
+    &array_buffer::SHARED_CLASS,
     &bigint::CLASS,
     &boolean::CLASS,
+    &collection::map::CLASS,
+    &collection::set::CLASS,
+    &collection::weak::WEAK_MAP,
+    &collection::weak::WEAK_SET,
+    &collection::weak_ref::REGISTRY,
+    &collection::weak_ref::WEAK_REF,
     &data_view::CLASS,
     &date::CLASS,
     &disposable::CLASSES[0],
@@ -74,6 +83,8 @@ static PROTOTYPES: &[(Intrinsic, Intrinsic, &[Member])] = {
     use Intrinsic::*;
     &[
         (ArrayIteratorPrototype, IteratorPrototype, array::iterate::ITERATOR_MEMBERS),
+        (MapIteratorPrototype, IteratorPrototype, collection::iterator::MAP_MEMBERS),
+        (SetIteratorPrototype, IteratorPrototype, collection::iterator::SET_MEMBERS),
         (StringIteratorPrototype, IteratorPrototype, string::iterate::ITERATOR_MEMBERS),
         (RegExpStringIteratorPrototype, IteratorPrototype, regexp::symbols::ITERATOR_MEMBERS),
         (IteratorHelperPrototype, IteratorPrototype, iterator::helper::MEMBERS),
@@ -103,6 +114,8 @@ fn install(vm: &mut Vm, intrinsic: Intrinsic) {
         }
         Intrinsic::ThrowTypeError => function::new_throw_type_error(vm),
         Intrinsic::ArrayToString => vm.new_native(&array::join::TO_STRING),
+        Intrinsic::Atomics => declare::new_namespace(vm, atomics::MEMBERS),
+        Intrinsic::Proxy => proxy::new_constructor(vm),
         Intrinsic::Json => declare::new_namespace(vm, json::MEMBERS),
         Intrinsic::Math => math::new_namespace(vm),
         Intrinsic::Reflect => declare::new_namespace(vm, reflect::MEMBERS),

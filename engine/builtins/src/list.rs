@@ -13,6 +13,9 @@ use crate::operations::{index_value, require_class};
 pub struct List {
     pub object: Object,
     pub length: u64,
+    /// Whether an element that is absent counts as `undefined`, as it does for the methods of a
+    /// typed array that shrinks on the way.
+    has_no_holes: bool,
 }
 
 /// How a method that arrays and typed arrays share gets its list from `this`.
@@ -26,27 +29,43 @@ pub struct ArrayLike;
 impl Receiver for ArrayLike {
     fn list(vm: &mut Vm, this: Value) -> JsResult<List> {
         let object = vm.to_object(this)?;
-        Ok(List { object, length: vm.length_of_array_like(object)? })
+        Ok(List::new(object, vm.length_of_array_like(object)?))
     }
 }
 
-/// Only a typed array, with its true length.
+/// Only a typed array that is in bounds, with its true length.
 pub struct Typed;
 
 impl Receiver for Typed {
     fn list(vm: &mut Vm, this: Value) -> JsResult<List> {
         let object = require_class(vm, this, Class::TypedArray)?;
-        Ok(List { object, length: object.length().into() })
+        vm.require_in_bounds(object)?;
+        Ok(List { object, length: object.length().into(), has_no_holes: true })
+    }
+}
+
+/// Likewise, for the methods that skip the elements which it loses on the way.
+pub struct TypedWithHoles;
+
+impl Receiver for TypedWithHoles {
+    fn list(vm: &mut Vm, this: Value) -> JsResult<List> {
+        Ok(List { has_no_holes: false, ..Typed::list(vm, this)? })
     }
 }
 
 impl List {
+    pub fn new(object: Object, length: u64) -> List {
+        List { object, length, has_no_holes: false }
+    }
+
     /// The element, or the hole, if knowing it takes no lookup.
     #[inline]
-    fn stored(self, vm: &Vm, index: u64) -> Option<Value> {
+    fn stored(self, vm: &mut Vm, index: u64) -> Option<Value> {
         let (object, index) = (self.object, u32::try_from(index).ok()?);
         if object.class() == Class::TypedArray {
-            return object.typed_element(index);
+            return object
+                .typed_element(vm, index)
+                .or(self.has_no_holes.then_some(Value::UNDEFINED));
         }
         let is_hole = || object.is_plain_array(vm) && index < object.length();
         object.dense_element(index).or_else(|| is_hole().then_some(Value::HOLE))
@@ -77,8 +96,8 @@ impl List {
         if self.stored(vm, index).is_none() {
             vm.step()?;
         } else if self.object.class() == Class::TypedArray {
-            let number = vm.to_number(value)?;
-            self.object.set_typed_element(vm, index as u32, number);
+            let numeric = vm.to_element(self.object.element_kind(), value)?;
+            self.object.set_typed_element(vm, index as u32, numeric);
             return Ok(());
         }
         vm.set_index(self.object, index, value)
@@ -139,24 +158,4 @@ pub fn set_length(vm: &mut Vm, object: Object, length: u64) -> JsResult<()> {
 pub fn define_element(vm: &mut Vm, object: Object, index: u64, value: Value) -> JsResult<()> {
     let key = vm.index_key(index);
     vm.create_data_property(object, key, value)
-}
-
-/// Visits what iterating the value yields, with its index, and returns the count.
-pub fn for_each_iterated(
-    vm: &mut Vm,
-    iterable: Value,
-    mut visit: impl FnMut(&mut Vm, u64, Value) -> JsResult<()>,
-) -> JsResult<u64> {
-    let source = vm.iterable_as_array_like(iterable)?;
-    let is_typed = source.as_object().is_some_and(|object| object.class() == Class::TypedArray);
-    let mut index = 0;
-    loop {
-        let list = if is_typed { Typed::list(vm, source)? } else { ArrayLike::list(vm, source)? };
-        if index >= list.length {
-            return Ok(index);
-        }
-        let value = list.get(vm, index)?;
-        visit(vm, index, value)?;
-        index += 1;
-    }
 }

@@ -119,21 +119,13 @@ pub fn relative_element(index: f64, length: u64) -> Option<u64> {
     (0.0..length as f64).contains(&index).then_some(index as u64)
 }
 
-/// Whether the object is the intrinsic or inherits from it. The engine has no symbols, so this
-/// tells whether it has the properties that the standard gives that intrinsic under them.
-pub fn inherits(vm: &Vm, object: Object, intrinsic: Intrinsic) -> bool {
-    let mut chain = std::iter::successors(Some(object), |link| link.prototype(vm));
-    vm.installed_intrinsic(intrinsic).is_some_and(|wanted| chain.any(|link| link == wanted))
-}
-
 /// The standard's SpeciesConstructor. `None` asks for the default.
 pub fn species_constructor(vm: &mut Vm, object: Object) -> JsResult<Option<Object>> {
     let constructor = vm.get(object.into(), vm.names.constructor)?;
     if constructor.is_undefined() {
         return Ok(None);
     }
-    let constructor = require_object(vm, constructor)?;
-    let owners = [Intrinsic::Array, Intrinsic::TypedArray, Intrinsic::ArrayBuffer];
-    let has_species = owners.into_iter().any(|owner| inherits(vm, constructor, owner));
-    has_species.then(|| require_constructor(vm, constructor.into())).transpose()
+    require_object(vm, constructor)?;
+    let species = vm.get(constructor, vm.symbols.species)?;
+    (!species.is_nullish()).then(|| require_constructor(vm, species)).transpose()
 }

@@ -1,9 +1,9 @@
 //! `Reflect`.
 
-use birdstrike_runtime::{Call, JsResult, Object, PropertyKey, Value, Vm};
+use birdstrike_runtime::{Call, Descriptor, JsResult, Object, PropertyKey, Value, Vm};
 
 use crate::declare::{Member, method};
-use crate::object::{self, descriptor};
+use crate::object;
 use crate::operations::{require_constructor, require_function, require_object};
 
 pub static MEMBERS: &[Member] = &[
@@ -51,7 +51,7 @@ fn construct(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 fn define_property(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (target, key) = target_and_key(vm, call)?;
-    let descriptor = descriptor::from_object(vm, call.argument(2))?;
+    let descriptor = Descriptor::from_object(vm, call.argument(2))?;
     target.define_own_property(vm, key, descriptor).map(Value::from)
 }
 
@@ -67,7 +67,7 @@ fn get(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 fn get_own_property_descriptor(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (target, key) = target_and_key(vm, call)?;
-    descriptor::of_own_property(vm, target, key)
+    object::describe_own(vm, target, key)
 }
 
 fn has(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -123,6 +123,9 @@ pub trait Broker {
     fn type_feedback(&self, function: HeapRef, slot: TypeSlot) -> TypeFeedback;
     fn element_feedback(&self, function: HeapRef, slot: ElementSlot) -> ElementFeedback;
     fn property_feedback(&mut self, function: HeapRef, slot: PropertySlot) -> PropertyFeedback;
+    /// The inline cache of the symbol that an `object[key]` has met.
+    fn symbol_feedback(&mut self, function: HeapRef, slot: ElementSlot)
+    -> Option<PropertyFeedback>;
     fn call_feedback(&mut self, function: HeapRef, slot: CallSlot) -> CallFeedback;
     fn array_site(&self, function: HeapRef, slot: ArraySlot) -> ArraySite;
 
@@ -138,6 +141,10 @@ pub trait Broker {
     fn resolve_global_store(&mut self, function: HeapRef, slot: GlobalSlot) -> Option<HeapRef>;
     /// Assumes that the closure keeps the object that is its `prototype` property.
     fn prototype_property(&mut self, closure: HeapRef) -> Option<HeapRef>;
+    /// Likewise, and that `instanceof` with this function only looks for that among shapes.
+    fn instance_prototype(&mut self, function: HeapRef) -> Option<HeapRef>;
+    /// Assumes, if it is true now, that no typed array changes its length or its memory.
+    fn assume_fixed_buffers(&mut self) -> bool;
     /// Assumes, if it is true now, that no prototype has an element.
     fn assume_no_prototype_elements(&mut self) -> bool;
     /// Whether anything could invalidate the code while it runs.

@@ -32,6 +32,7 @@ rules! {
         SpeculateShape "speculate-shape",
         ProbeSharedCache "probe-shared-cache",
         SpeculateElements "speculate-elements",
+        SpeculateSymbolKey "speculate-symbol-key",
         SpeculateCallTarget "speculate-call-target",
         EmbedConstantGlobal "embed-constant-global",
         AccessGlobalCell "access-global-cell",
@@ -79,6 +80,8 @@ rules! {
         RemoveIdentity "remove-identity",
         FoldShapeTest "fold-shape-test",
         FoldIdentityTest "fold-identity-test",
+        /// A typed array keeps its length and its memory, until any buffer is resized or detached.
+        AssumeFixedBuffer "assume-fixed-buffer",
         FoldImmutableField "fold-immutable-field",
         FoldNegation "fold-negation",
         ReducePower "reduce-power",

@@ -37,6 +37,9 @@ impl Type {
     /// Contexts, storage and the engine's other cells.
     pub const INTERNAL: Type = Type::of(1 << 13);
 
+    pub const SYMBOL: Type = Type::of(1 << 14);
+    pub const BIGINT: Type = Type::of(1 << 15);
+
     pub const ZERO: Type = Type::integers(0.0, 0.0);
     pub const INT32: Type = Type::integers(i32::MIN as f64, i32::MAX as f64);
     pub const UINT32: Type = Type::integers(0.0, u32::MAX as f64);
@@ -50,7 +53,9 @@ impl Type {
     pub const NULLISH: Type = Type::UNDEFINED.union(Type::NULL);
     pub const ODDBALL: Type = Type::BOOLEAN.union(Type::NULLISH);
     pub const NUMBER_OR_ODDBALL: Type = Type::NUMBER.union(Type::ODDBALL);
-    pub const PRIMITIVE: Type = Type::NUMBER_OR_ODDBALL.union(Type::STRING);
+    /// The primitives that are cells.
+    pub const HEAP_PRIMITIVE: Type = Type::STRING.union(Type::SYMBOL).union(Type::BIGINT);
+    pub const PRIMITIVE: Type = Type::NUMBER_OR_ODDBALL.union(Type::HEAP_PRIMITIVE);
     pub const OBJECT: Type = Type::FUNCTION.union(Type::ARRAY).union(Type::OTHER_OBJECT);
     /// Whatever a program can hold.
     pub const VALUE: Type = Type::PRIMITIVE.union(Type::OBJECT);
@@ -103,6 +108,8 @@ impl Type {
     pub fn of_class(class: Class) -> Type {
         match class {
             Class::String => Type::STRING,
+            Class::Symbol => Type::SYMBOL,
+            Class::BigInt => Type::BIGINT,
             Class::Array => Type::ARRAY,
             _ if class >= Class::FIRST_FUNCTION => Type::FUNCTION,
             _ if class >= Class::FIRST_OBJECT => Type::OTHER_OBJECT,
@@ -223,6 +230,8 @@ impl fmt::Display for Type {
             (Type::FALSE, "false"),
             (Type::TRUE, "true"),
             (Type::STRING, "String"),
+            (Type::SYMBOL, "Symbol"),
+            (Type::BIGINT, "BigInt"),
             (Type::FUNCTION, "Function"),
             (Type::ARRAY, "Array"),
             (Type::OTHER_OBJECT, "OtherObject"),

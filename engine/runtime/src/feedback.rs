@@ -7,14 +7,14 @@ use birdstrike_base::feedback::{ElementFeedback, KindSet, MAX_POLYMORPHISM, Type
 use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_bytecode::{ConstantIndex, SlotLayout};
 
-use crate::cache::PropertyCache;
+use crate::cache::{ElementSite, PropertyCache};
 use crate::globals::GlobalCache;
 use crate::heap::{Trace, Tracer};
 use crate::{ArraySite, Attributes, Object, Property, PropertyKey, Value, Vm};
 
 pub struct Feedback {
     pub types: Box<[Cell<TypeFeedback>]>,
-    pub elements: Box<[Cell<ElementFeedback>]>,
+    pub elements: Box<[ElementSite]>,
     pub properties: Box<[PropertyCache]>,
     pub globals: Box<[GlobalCache]>,
     pub calls: Box<[CallFeedback]>,
@@ -30,7 +30,7 @@ impl Feedback {
         };
         Feedback {
             types: vec![Cell::default(); slots.types as usize].into(),
-            elements: vec![Cell::default(); slots.elements as usize].into(),
+            elements: (0..slots.elements).map(|_| ElementSite::default()).collect(),
             properties: slots.properties.iter().map(|name| PropertyCache::new(key(name))).collect(),
             globals: slots
                 .globals
@@ -51,6 +51,7 @@ impl Feedback {
 
 impl Trace for Feedback {
     fn trace(&self, tracer: &mut Tracer) {
+        self.elements.trace(tracer);
         self.properties.trace(tracer);
         self.globals.trace(tracer);
         for call in &self.calls {

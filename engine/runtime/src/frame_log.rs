@@ -107,7 +107,10 @@ impl Vm {
     fn describe_registers(&mut self, values: &[Value]) -> Vec<String> {
         let mut cells = Vec::new();
         let mut name = |vm: &mut Vm, value: Value| {
-            if value.as_cell().is_none_or(|cell| cell.class() == Class::String) {
+            if value
+                .as_cell()
+                .is_none_or(|cell| matches!(cell.class(), Class::String | Class::BigInt))
+            {
                 return vm.describe(value);
             }
             cells.extend((!cells.contains(&value)).then_some(value));

@@ -131,12 +131,12 @@ impl Trace for GlobalCache {
 impl Vm {
     #[inline]
     pub fn global_object(&self) -> Object {
-        self.global.expect("the global object is made with the engine")
+        self.realm.global.expect("the global object is made with the engine")
     }
 
     /// The cell of a lexical binding, or of an own data property of the global object.
     pub fn global_cell(&mut self, key: PropertyKey) -> Option<Gc<GlobalCell>> {
-        self.lexicals.get(&key).copied().or_else(|| {
+        self.realm.lexicals.get(&key).copied().or_else(|| {
             let global = self.global_object();
             let entry = global
                 .find_named(self, key)
@@ -162,10 +162,11 @@ impl Vm {
         }
         let global = self.global_object();
         if !global.has_property(self, cache.key)? {
-            self.check_supported_global(cache.key)?;
-            if !in_typeof {
-                return Err(self.not_defined_error(cache.key));
-            }
+            return if in_typeof {
+                Ok(Value::UNDEFINED)
+            } else {
+                Err(self.not_defined_error(cache.key))
+            };
         }
         global.get_with_receiver(self, cache.key, global.into())
     }
@@ -182,7 +183,9 @@ impl Vm {
                 cell.assign(self, value);
                 Ok(())
             }
-            Some(_) if self.lexicals.contains_key(&cache.key) => Err(self.const_assignment_error()),
+            Some(_) if self.realm.lexicals.contains_key(&cache.key) => {
+                Err(self.const_assignment_error())
+            }
             None if strict && !global.has_property(self, cache.key)? => {
                 Err(self.not_defined_error(cache.key))
             }
@@ -195,7 +198,7 @@ impl Vm {
     }
 
     pub(crate) fn delete_global(&mut self, key: PropertyKey) -> JsResult<bool> {
-        Ok(!self.lexicals.contains_key(&key) && self.global_object().delete(self, key)?)
+        Ok(!self.realm.lexicals.contains_key(&key) && self.global_object().delete(self, key)?)
     }
 
     /// The standard's GlobalDeclarationInstantiation, less the making of functions. What an
@@ -222,8 +225,8 @@ impl Vm {
                     global.set_slot(shadowed.slot, GlobalCell::wrap(self, property).stored);
                 }
                 let cell = GlobalCell::new(&mut self.heap, Value::HOLE, kind == GlobalKind::Let);
-                self.lexicals.insert(key, cell);
-            } else if !self.lexicals.contains_key(&key) {
+                self.realm.lexicals.insert(key, cell);
+            } else if !self.realm.lexicals.contains_key(&key) {
                 let redefines = kind == GlobalKind::Function;
                 if existing
                     .is_none_or(|entry| redefines && entry.attributes.has(Attributes::CONFIGURABLE))
@@ -247,7 +250,7 @@ impl Vm {
         if kind == GlobalKind::BlockFunctionVar {
             return Ok(());
         }
-        if self.lexicals.contains_key(&key) || (is_lexical && fixed.is_some()) {
+        if self.realm.lexicals.contains_key(&key) || (is_lexical && fixed.is_some()) {
             let message = format!("Identifier '{}' has already been declared", key.to_text());
             return Err(self.throw_error(ErrorKind::Syntax, &message));
         }

@@ -55,8 +55,6 @@ pub struct Library {
     /// The standard's RegExpCreate, which takes the source and the flags.
     pub new_regexp: fn(&mut Vm, Value, Value) -> JsResult<Object>,
     pub globals: Vec<&'static LazyGlobal>,
-    /// Standard globals that the engine lacks. Reading one ends the run as not supported.
-    pub missing_globals: &'static [&'static str],
 }
 
 impl Vm {
@@ -71,11 +69,11 @@ impl Vm {
     /// The intrinsic, if anything has needed it yet.
     #[inline]
     pub fn installed_intrinsic(&self, intrinsic: Intrinsic) -> Option<Object> {
-        self.intrinsics[intrinsic as usize]
+        self.realm.intrinsics[intrinsic as usize]
     }
 
     pub fn set_intrinsic(&mut self, intrinsic: Intrinsic, object: Object) {
-        self.intrinsics[intrinsic as usize] = Some(object);
+        self.realm.intrinsics[intrinsic as usize] = Some(object);
         if intrinsic == Intrinsic::StringPrototype {
             // Strings inherit elements from it, although no shape names it.
             object.become_prototype(self);
@@ -90,18 +88,11 @@ impl Vm {
     /// Installs the lazy global with this key, or all that are left.
     pub(crate) fn install_lazy_globals(&mut self, key: Option<PropertyKey>) {
         let is_wanted = |global: &&LazyGlobal| key.is_none_or(|key| spells(key, global.name));
-        while let Some(position) = self.library.globals.iter().position(is_wanted) {
-            let global = self.library.globals.remove(position);
+        while let Some(position) = self.realm.lazy_globals.iter().position(is_wanted) {
+            let global = self.realm.lazy_globals.remove(position);
             let (key, value) = (self.key(global.name), (global.make)(self));
             self.global_object().add_named(self, key, Property::data(value, global.attributes));
-            self.library_keys.push(key);
-        }
-    }
-
-    pub(crate) fn check_supported_global(&mut self, key: PropertyKey) -> JsResult<()> {
-        match self.library.missing_globals.iter().find(|name| spells(key, name)) {
-            Some(name) => Err(self.unsupported(name)),
-            None => Ok(()),
+            self.realm.library_keys.push(key);
         }
     }
 }

@@ -112,6 +112,7 @@ impl Vm {
         let external_bytes = tracer.finish();
         self.roots = roots;
 
+        self.drop_weakly_held();
         self.atoms.drop_unmarked();
         self.symbol_registry.drop_unmarked();
         self.shapes.sweep();

@@ -47,24 +47,26 @@ impl Vm {
     /// The closure that `new Function` gives.
     pub fn new_dynamic_function(&mut self, parameters: String, body: String) -> JsResult<Object> {
         let position = self
+            .realm
             .compilation_cache
             .iter()
             .position(|entry| entry.0 == parameters && entry.1 == body);
-        let function = match position.and_then(|position| self.compilation_cache.remove(position)) {
-            Some((.., function)) => function,
-            None => {
-                let code = birdstrike_bytecode::compile_dynamic_function(
-                    &parameters,
-                    &body,
-                    self.compile_options(),
-                );
-                let code = code.map_err(|error| self.throw_compile_error(error))?;
-                FunctionInfo::new(self, code)
-            }
-        };
+        let function =
+            match position.and_then(|position| self.realm.compilation_cache.remove(position)) {
+                Some((.., function)) => function,
+                None => {
+                    let code = birdstrike_bytecode::compile_dynamic_function(
+                        &parameters,
+                        &body,
+                        self.compile_options(),
+                    );
+                    let code = code.map_err(|error| self.throw_compile_error(error))?;
+                    FunctionInfo::new(self, code)
+                }
+            };
         if parameters.len() + body.len() <= MAX_CACHED_SOURCE {
-            self.compilation_cache.push_front((parameters, body, function));
-            self.compilation_cache.truncate(COMPILATION_CACHE_ENTRIES);
+            self.realm.compilation_cache.push_front((parameters, body, function));
+            self.realm.compilation_cache.truncate(COMPILATION_CACHE_ENTRIES);
         }
         Ok(self.new_closure(function, Value::UNDEFINED))
     }

@@ -91,6 +91,11 @@ impl Value {
     }
 
     #[inline]
+    pub fn is_nan(self) -> bool {
+        self.as_number().is_some_and(f64::is_nan)
+    }
+
+    #[inline]
     pub fn as_boolean(self) -> Option<bool> {
         (self.bits() & !1 == tags::FALSE).then_some(self == Value::TRUE)
     }

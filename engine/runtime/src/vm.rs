@@ -6,27 +6,26 @@ use std::rc::{Rc, Weak};
 use birdstrike_base::events::Events;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::host::Host;
-use birdstrike_base::layout::{Class, ElementKind, ShapeId};
+use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_base::options::Options;
 use birdstrike_base::random::RandomSequence;
 use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_bytecode::{Offset, Position};
-use rustc_hash::FxHashMap;
 
 use crate::cache::{MegamorphicCache, ShapeStress};
 use crate::error::Abrupt;
-use crate::globals::GlobalCell;
 use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
 use crate::interpreter::ValueStack;
 use crate::key::Names;
 use crate::promise::Job;
 use crate::protector::{Protection, Protector};
-use crate::shape::{Shape, Shapes};
+use crate::realm::{Realm, RealmId};
+use crate::shape::Shapes;
 use crate::string::Atoms;
 use crate::symbol::{SymbolRegistry, WellKnownSymbols};
+use crate::weak::WeakRoots;
 use crate::{
-    Dependent, FrameLog, FunctionInfo, Intrinsic, JsString, Library, Object, PropertyKey,
-    RootedVec, Tiering, Value, Watch,
+    Dependent, FrameLog, FunctionInfo, JsString, Library, RootedVec, Tiering, Value, Watch,
 };
 
 /// An instruction of a function.
@@ -40,15 +39,6 @@ impl Site {
     pub fn position(self) -> Position {
         self.function.code.position_at(self.offset)
     }
-}
-
-/// Shapes that are needed too often to look up. Each is [`ShapeId::NONE`] until first needed.
-pub(crate) struct CommonShapes {
-    pub(crate) array: ShapeId,
-    pub(crate) closure: ShapeId,
-    pub(crate) native_function: ShapeId,
-    /// Sloppy, then strict.
-    pub(crate) arguments: [ShapeId; 2],
 }
 
 /// Compiled code holds the addresses of its fields, so it lives in a box and never moves.
@@ -76,6 +66,10 @@ pub struct Vm {
     pub empty_storage: Storage,
     /// Holds while no prototype has an element, so that a hole reads as `undefined`.
     pub no_prototype_elements: Gc<Watch>,
+    /// Holds while there is no proxy, so that shapes tell every prototype.
+    pub no_proxies: Gc<Watch>,
+    /// Holds while no typed array has changed its length or its memory.
+    pub fixed_buffers: Gc<Watch>,
     pub tiering: Option<Rc<dyn Tiering>>,
     /// The strings of one Latin-1 unit that were needed so far.
     pub unit_strings: [Option<JsString>; 256],
@@ -88,19 +82,15 @@ pub struct Vm {
     pub(crate) shape_stress: Option<ShapeStress>,
     pub(crate) atoms: Atoms,
     pub(crate) symbol_registry: SymbolRegistry,
-    pub(crate) global: Option<Object>,
-    pub(crate) lexicals: FxHashMap<PropertyKey, Gc<GlobalCell>>,
+    /// That of the running function.
+    pub(crate) realm: Realm,
+    /// The other realms, by their ids.
+    pub(crate) parked_realms: Vec<Option<Realm>>,
     pub(crate) library: Library,
-    /// The lazy globals that are installed.
-    pub(crate) library_keys: Vec<PropertyKey>,
-    pub(crate) intrinsics: [Option<Object>; Intrinsic::COUNT],
-    pub(crate) common_shapes: CommonShapes,
+    pub(crate) weak: WeakRoots,
     /// The root shapes of objects with no prototype.
     pub(crate) orphan_shapes: Vec<ShapeId>,
     pub(crate) array_sites: Vec<ElementKind>,
-    pub(crate) strict_callee: Value,
-    /// The functions of the latest `new Function` sources, most recent first.
-    pub(crate) compilation_cache: VecDeque<(String, String, Gc<FunctionInfo>)>,
     pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
     pub(crate) protections: [Option<Protection>; Protector::COUNT],
     pub(crate) jobs: VecDeque<Job>,
@@ -118,7 +108,6 @@ impl Vm {
     pub fn new(options: Options, host: Box<dyn Host>, library: Library) -> Box<Vm> {
         let mut heap = Heap::new(options.max_memory);
         let mut atoms = Atoms::new();
-        let none = ShapeId::NONE;
         let mut vm = Box::new(Vm {
             steps: 0,
             next_polled_step: 0,
@@ -136,6 +125,8 @@ impl Vm {
             shapes: Shapes::new(&mut heap),
             empty_storage: Storage::from_slice(&mut heap, &[]),
             no_prototype_elements: Watch::new(&mut heap),
+            no_proxies: Watch::new(&mut heap),
+            fixed_buffers: Watch::new(&mut heap),
             tiering: None,
             unit_strings: [None; 256],
             megamorphic_cache: MegamorphicCache::default(),
@@ -143,21 +134,12 @@ impl Vm {
             expected_frames: None,
             atoms,
             symbol_registry: SymbolRegistry::default(),
-            global: None,
-            lexicals: FxHashMap::default(),
+            realm: Realm::new(RealmId::FIRST, &library),
+            parked_realms: Vec::new(),
             library,
-            library_keys: Vec::new(),
-            intrinsics: [None; Intrinsic::COUNT],
-            common_shapes: CommonShapes {
-                array: none,
-                closure: none,
-                native_function: none,
-                arguments: [none; 2],
-            },
+            weak: WeakRoots::default(),
             orphan_shapes: Vec::new(),
             array_sites: vec![ElementKind::PackedInt32],
-            strict_callee: Value::UNDEFINED,
-            compilation_cache: VecDeque::new(),
             invalidations: Vec::new(),
             protections: Default::default(),
             jobs: VecDeque::new(),
@@ -171,16 +153,6 @@ impl Vm {
         });
         vm.create_global_object();
         vm
-    }
-
-    fn create_global_object(&mut self) {
-        let shape = self.shapes.insert(&mut self.heap, Shape::root(None, Class::Object, 0));
-        let global = Object::allocate(self, shape, &[]);
-        self.global = Some(global);
-        global.mark_builtin(self);
-        self.shapes[global.shape()].has_lazy_properties = true;
-        let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
-        global.replace_prototype(self, Some(prototype));
     }
 
     /// Keeps the items alive for as long as the result is.
@@ -225,25 +197,16 @@ impl Vm {
         self.names.trace(tracer);
         self.symbols.trace(tracer);
         Value::from(self.empty_storage).trace(tracer);
-        self.no_prototype_elements.trace(tracer);
+        [self.no_prototype_elements, self.no_proxies, self.fixed_buffers].trace(tracer);
         if !self.options.planted(Fault::UnitStringsAreNoRoots) {
             self.unit_strings.trace(tracer);
         }
-        self.global.trace(tracer);
-        for (key, cell) in &self.lexicals {
-            key.trace(tracer);
-            cell.trace(tracer);
-        }
-        self.library_keys.trace(tracer);
-        self.intrinsics.trace(tracer);
-        let CommonShapes { array, closure, native_function, arguments: [sloppy, strict] } =
-            self.common_shapes;
-        [array, closure, native_function, sloppy, strict].trace(tracer);
-        self.orphan_shapes.trace(tracer);
-        self.strict_callee.trace(tracer);
-        self.compilation_cache.iter().for_each(|(.., function)| function.trace(tracer));
+        self.realm.trace(tracer);
+        self.parked_realms.trace(tracer);
+        self.weak.trace(tracer);
         self.protections.trace(tracer);
         self.jobs.iter().for_each(|job| job.trace(tracer));
+        self.orphan_shapes.trace(tracer);
         self.throw_site.map(|site| site.function).trace(tracer);
         if let Some(Abrupt::Exception(exception)) = &self.abrupt {
             exception.trace(tracer);

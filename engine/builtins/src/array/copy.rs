@@ -51,7 +51,7 @@ pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
         }
         let list = ArrayLike::list(vm, item)?;
         let end = check_length(vm, length + list.length)?;
-        let is_plain = list.is_plain(vm) && List { object: result, length }.is_plain(vm);
+        let is_plain = list.is_plain(vm) && List::new(result, length).is_plain(vm);
         if is_plain {
             vm.reserve(end as usize * size_of::<Value>())?;
         }
@@ -87,14 +87,14 @@ pub fn slice_of(vm: &mut Vm, list: List, range: Range<u64>) -> JsResult<Value> {
 pub fn flat(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let list = ArrayLike::list(vm, call.this)?;
     let depth = optional(call, 0).map_or(Ok(1.0), |depth| vm.to_integer(depth))?;
-    let mut flat = List { object: species_create(vm, list.object, 0)?, length: 0 };
+    let mut flat = List::new(species_create(vm, list.object, 0)?, 0);
     flatten_elements(vm, &mut flat, list, depth as u64)?;
     Ok(flat.object.into())
 }
 
 pub fn flat_map(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let visitor = Visitor::new::<ArrayLike>(vm, call)?;
-    let mut flat = List { object: species_create(vm, visitor.list.object, 0)?, length: 0 };
+    let mut flat = List::new(species_create(vm, visitor.list.object, 0)?, 0);
     visitor.each(vm, |vm, _, _, mapped| flatten_value(vm, &mut flat, mapped, 1))?;
     Ok(flat.object.into())
 }

@@ -15,7 +15,7 @@ pub fn check_length(vm: &mut Vm, length: u64) -> JsResult<u64> {
 
 /// Compiled code inlines this, so it counts no steps.
 pub fn push(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let List { object, length } = ArrayLike::list(vm, call.this)?;
+    let List { object, length, .. } = ArrayLike::list(vm, call.this)?;
     let new_length = check_length(vm, length + call.arguments.len() as u64)?;
     for (index, &item) in (length..).zip(call.arguments) {
         vm.set_index(object, index, item)?;
@@ -26,7 +26,7 @@ pub fn push(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 /// Compiled code inlines this, so it counts no steps.
 pub fn pop(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let List { object, length } = ArrayLike::list(vm, call.this)?;
+    let List { object, length, .. } = ArrayLike::list(vm, call.this)?;
     let Some(last) = length.checked_sub(1) else {
         return set_length(vm, object, 0).map(|()| Value::UNDEFINED);
     };

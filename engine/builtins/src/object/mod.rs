@@ -1,6 +1,5 @@
 //! `Object`.
 
-pub mod descriptor;
 pub mod prototype;
 
 use birdstrike_base::builtin::Builtin;
@@ -11,7 +10,6 @@ use birdstrike_runtime::{
 };
 
 use crate::declare::{ClassSpec, known, method};
-use crate::list::for_each_iterated;
 use crate::operations::{index_value, optional, require_function, require_object};
 
 pub static CLASS: ClassSpec = ClassSpec::new(
@@ -134,7 +132,7 @@ fn define_all(vm: &mut Vm, object: Object, properties: Value) -> JsResult<Value>
     let descriptors: RootedVec<Descriptor> = vm.root(Vec::new());
     for_each_enumerable(vm, properties, true, |vm, key| {
         let fields = vm.get(properties.into(), key)?;
-        descriptors.push(descriptor::from_object(vm, fields)?);
+        descriptors.push(Descriptor::from_object(vm, fields)?);
         keys.push(key);
         Ok(())
     })?;
@@ -147,14 +145,14 @@ fn define_all(vm: &mut Vm, object: Object, properties: Value) -> JsResult<Value>
 fn define_property(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let object = require_object(vm, call.argument(0))?;
     let key = vm.to_property_key(call.argument(1))?;
-    let descriptor = descriptor::from_object(vm, call.argument(2))?;
+    let descriptor = Descriptor::from_object(vm, call.argument(2))?;
     vm.define_or_throw(object, key, descriptor)?;
     Ok(object.into())
 }
 
 fn from_entries(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let object = vm.new_object();
-    for_each_iterated(vm, call.argument(0), |vm, _, entry| {
+    vm.iterate(call.argument(0), |vm, entry| {
         let entry = require_object(vm, entry)?;
         let (key, value) = (vm.get_index(entry, 0)?, vm.get_index(entry, 1)?);
         let key = vm.to_property_key(key)?;
@@ -163,11 +161,23 @@ fn from_entries(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(object.into())
 }
 
-fn group_by(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let callback = require_function(vm, call.argument(1))?;
-    let groups = vm.new_object_of(Class::Object, None);
-    for_each_iterated(vm, call.argument(0), |vm, index, item| {
+/// Visits each item of `groupBy`'s iterable, after the key that its callback gives.
+pub fn for_each_keyed(
+    vm: &mut Vm,
+    call: Call,
+    mut visit: impl FnMut(&mut Vm, Value, Value) -> JsResult<()>,
+) -> JsResult<()> {
+    let (callback, mut index) = (require_function(vm, call.argument(1))?, 0);
+    vm.iterate(call.argument(0), |vm, item| {
         let key = vm.call(callback, Value::UNDEFINED, &[item, index_value(index)])?;
+        index += 1;
+        visit(vm, key, item)
+    })
+}
+
+fn group_by(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let groups = vm.new_object_of(Class::Object, None);
+    for_each_keyed(vm, call, |vm, key, item| {
         let key = vm.to_property_key(key)?;
         if let Some(group) = vm.get(groups.into(), key)?.as_object() {
             group.push(vm, item);
@@ -179,15 +189,22 @@ fn group_by(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(groups.into())
 }
 
+/// The descriptor object of an own property, or `undefined`.
+pub fn describe_own(vm: &mut Vm, object: Object, key: PropertyKey) -> JsResult<Value> {
+    let property = object.get_own_property(vm, key)?;
+    Ok(property
+        .map_or(Value::UNDEFINED, |property| Descriptor::from(property).to_object(vm).into()))
+}
+
 fn get_own_property_descriptor(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (object, key) = (vm.to_object(call.argument(0))?, vm.to_property_key(call.argument(1))?);
-    descriptor::of_own_property(vm, object, key)
+    describe_own(vm, object, key)
 }
 
 fn get_own_property_descriptors(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (object, descriptors) = (vm.to_object(call.argument(0))?, vm.new_object());
     for key in object.own_keys(vm)?.iter() {
-        let descriptor = descriptor::of_own_property(vm, object, key)?;
+        let descriptor = describe_own(vm, object, key)?;
         if !descriptor.is_undefined() {
             vm.create_data_property(descriptors, key, descriptor)?;
         }
@@ -261,9 +278,11 @@ fn set_integrity(vm: &mut Vm, call: Call, level: Integrity) -> JsResult<Value> {
         return Ok(call.argument(0));
     };
     for key in object.own_keys_in_any_order(vm)?.iter() {
-        let is_writable =
-            object.own_attributes(vm, key)?.is_some_and(|own| own.has(Attributes::WRITABLE));
-        let writable = (level == Integrity::Frozen && is_writable).then_some(false);
+        let mut writable = None;
+        if level == Integrity::Frozen {
+            let Some(own) = object.own_attributes(vm, key)? else { continue };
+            writable = (!own.has(Attributes::ACCESSOR)).then_some(false);
+        }
         vm.define_or_throw(
             object,
             key,

@@ -1,12 +1,12 @@
 //! `Object.prototype`.
 
 use birdstrike_base::layout::Class;
-use birdstrike_runtime::{Call, Descriptor, Intrinsic, JsResult, NativeSpec, Object, Value, Vm};
+use birdstrike_runtime::{Call, Descriptor, JsResult, NativeSpec, Object, Value, Vm};
 
 use super::set_prototype_or_throw;
 use crate::declare::{Member, method};
-use crate::operations::{inherits, invoke, require_function};
-use crate::typed_array;
+use crate::operations::{invoke, require_function};
+use crate::regexp::RegExp;
 
 pub static MEMBERS: &[Member] = &[
     method("hasOwnProperty", 1, has_own_property),
@@ -31,15 +31,9 @@ fn has_own_property(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 fn is_prototype_of(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let Some(mut link) = call.argument(0).as_object() else { return Ok(Value::FALSE) };
-    let object = vm.to_object(call.this)?;
-    while let Some(prototype) = link.get_prototype_of(vm)? {
-        if prototype == object {
-            return Ok(Value::TRUE);
-        }
-        link = prototype;
-    }
-    Ok(Value::FALSE)
+    let Some(object) = call.argument(0).as_object() else { return Ok(Value::FALSE) };
+    let prototype = vm.to_object(call.this)?;
+    object.inherits_from(vm, prototype).map(Value::from)
 }
 
 fn property_is_enumerable(vm: &mut Vm, call: Call) -> JsResult<Value> {
@@ -53,42 +47,28 @@ pub fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
         Value::NULL => "Null",
         this => {
             let object = vm.to_object(this)?;
+            let is_array = vm.is_array(object.into())?;
             if let Some(tag) = vm.get(object.into(), vm.symbols.to_string_tag)?.as_string() {
                 let (open, close) = (vm.string("[object "), vm.string("]"));
                 let start = vm.concat(open, tag)?;
                 return vm.concat(start, close).map(Value::from);
             }
-            inherited_tag(vm, object).unwrap_or(builtin_tag(object))
+            if is_array { "Array" } else { builtin_tag(object) }
         }
     };
     Ok(vm.intern_text(&format!("[object {tag}]")).into())
 }
 
-/// The object's `Symbol.toStringTag`.
-fn inherited_tag(vm: &Vm, object: Object) -> Option<&'static str> {
-    const TAGS: [(Intrinsic, &str); 5] = [
-        (Intrinsic::ArrayBufferPrototype, "ArrayBuffer"),
-        (Intrinsic::DataViewPrototype, "DataView"),
-        (Intrinsic::Json, "JSON"),
-        (Intrinsic::Math, "Math"),
-        (Intrinsic::Reflect, "Reflect"),
-    ];
-    if object.class() == Class::TypedArray && inherits(vm, object, Intrinsic::TypedArrayPrototype) {
-        return Some(typed_array::class_of(object.element_kind()).name());
-    }
-    TAGS.into_iter().find(|&(owner, _)| inherits(vm, object, owner)).map(|(_, tag)| tag)
-}
-
 fn builtin_tag(object: Object) -> &'static str {
     match object.class() {
-        Class::Array => "Array",
         Class::Arguments => "Arguments",
-        Class::Closure | Class::NativeFunction => "Function",
+        _ if object.is_callable() => "Function",
         Class::Error => "Error",
         Class::BooleanWrapper => "Boolean",
         Class::NumberWrapper => "Number",
         Class::StringWrapper => "String",
         Class::Date => "Date",
+        _ if object.slots::<RegExp>().is_some() => "RegExp",
         _ => "Object",
     }
 }
@@ -130,6 +110,7 @@ fn lookup_accessors(vm: &mut Vm, call: Call) -> JsResult<(Value, Value)> {
             return Ok(property.accessors().unwrap_or(NEITHER));
         }
         link = object.get_prototype_of(vm)?;
+        vm.step()?;
     }
     Ok(NEITHER)
 }

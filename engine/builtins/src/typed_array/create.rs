@@ -5,7 +5,8 @@ use birdstrike_runtime::{Call, Intrinsic, JsResult, Object, Value, Vm};
 
 use super::class_of;
 use crate::array::mapper;
-use crate::list::{ArrayLike, List, Receiver, Typed, for_each_iterated};
+use crate::array_buffer::{attached_length, copy_bytes};
+use crate::list::{ArrayLike, List, Receiver, Typed};
 use crate::operations::{
     construct, index_value, optional, require_constructor, require_new, species_constructor,
     to_index,
@@ -25,7 +26,11 @@ pub fn constructor(vm: &mut Vm, call: Call, kind: ElementKind) -> JsResult<Value
         _ => source_list(vm, source.into())?,
     };
     let array = allocate(vm, kind, prototype, source.length)?;
-    copy_all(vm, source, array, 0)?;
+    if source.object.class() == Class::TypedArray {
+        copy_typed(vm, source.object, array.object, 0)?;
+    } else {
+        copy_all(vm, source, array, 0)?;
+    }
     Ok(array.object.into())
 }
 
@@ -43,32 +48,39 @@ fn view(
         return Err(vm.range_error("The offset is not a multiple of the element size"));
     }
     let length = optional(call, 2).map(|length| to_index(vm, length)).transpose()?;
-    let room = u64::from(buffer.buffer_bytes().1).checked_sub(offset);
+    let room = attached_length(vm, buffer)?.checked_sub(offset);
     let length = room.and_then(|room| match length {
-        Some(length) => (length * size <= room).then_some(length),
-        None => room.is_multiple_of(size).then_some(room / size),
+        Some(length) => (length * size <= room).then_some(Some(length as u32)),
+        None if buffer.max_byte_length().is_some() => Some(None),
+        None => room.is_multiple_of(size).then_some(Some((room / size) as u32)),
     });
     let length = length.ok_or_else(|| vm.range_error("The typed array does not fit its buffer"))?;
-    Ok(vm.new_typed_array(kind, prototype, buffer, offset as u32, length as u32).into())
+    Ok(vm.new_typed_array(kind, prototype, buffer, offset as u32, length).into())
 }
 
 fn allocate(vm: &mut Vm, kind: ElementKind, prototype: Object, length: u64) -> JsResult<List> {
     let buffer_prototype = vm.intrinsic(Intrinsic::ArrayBufferPrototype);
-    let buffer = vm.new_array_buffer(length * u64::from(kind.element_size()), buffer_prototype)?;
-    Ok(List { object: vm.new_typed_array(kind, prototype, buffer, 0, length as u32), length })
+    let buffer =
+        vm.new_array_buffer(length * u64::from(kind.element_size()), None, buffer_prototype)?;
+    Ok(List::new(vm.new_typed_array(kind, prototype, buffer, 0, Some(length as u32)), length))
+}
+
+/// A typed array of zeros with the standard prototype.
+pub fn of_kind(vm: &mut Vm, kind: ElementKind, length: u64) -> JsResult<List> {
+    let prototype = vm.intrinsic(class_of(kind).intrinsics().1);
+    allocate(vm, kind, prototype, length)
 }
 
 /// What an iterable yields, or else the value as an array-like object.
 fn source_list(vm: &mut Vm, source: Value) -> JsResult<List> {
-    let Some(iterable) = vm.try_iterable_as_array_like(source)? else {
+    let items = if vm.as_plainly_iterable(source).is_some() {
+        vm.iterable_to_list(source)?
+    } else if let Some(method) = vm.get_method(source, vm.symbols.iterator)? {
+        vm.get_iterator_from_method(source, method)?.to_list(vm)?
+    } else {
         return ArrayLike::list(vm, source);
     };
-    let items = vm.new_array(&[]);
-    let length = for_each_iterated(vm, iterable.into(), |vm, _, item| {
-        items.push(vm, item);
-        Ok(())
-    })?;
-    Ok(List { object: items, length })
+    Ok(List::new(vm.new_array(&items.as_slice()), items.len() as u64))
 }
 
 /// Sets the elements of `target`, from `start` on, to all those of `source`.
@@ -80,13 +92,34 @@ pub fn copy_all(vm: &mut Vm, source: List, target: List, start: u64) -> JsResult
     Ok(())
 }
 
+/// Throws unless both typed arrays hold numbers, or both hold BigInts.
+pub fn check_same_content(vm: &mut Vm, first: Object, second: Object) -> JsResult<()> {
+    if first.element_kind().is_bigint() != second.element_kind().is_bigint() {
+        return Err(vm.type_error("Cannot mix typed arrays of BigInts and of numbers"));
+    }
+    Ok(())
+}
+
+/// Copies all of a typed array into one that has the room from `start` on, and another buffer.
+pub fn copy_typed(vm: &mut Vm, source: Object, target: Object, start: u64) -> JsResult<()> {
+    check_same_content(vm, source, target)?;
+    let kind = target.element_kind();
+    if source.element_kind() != kind {
+        let list = |array: Object| List::new(array, array.length().into());
+        return copy_all(vm, list(source), list(target), start);
+    }
+    copy_bytes(
+        source.typed_bytes(),
+        &target.typed_bytes()[start as usize * kind.element_size() as usize..],
+    );
+    target.viewed_buffer().0.note_copied_bytes(vm, source.viewed_buffer().0);
+    Ok(())
+}
+
 /// The standard's TypedArrayCreateSameType, filled with the original's elements.
-pub fn duplicate(vm: &mut Vm, original: List) -> JsResult<List> {
-    let kind = original.object.element_kind();
-    let prototype = vm.intrinsic(class_of(kind).intrinsics().1);
-    let copy = allocate(vm, kind, prototype, original.length)?;
-    copy_all(vm, original, copy, 0)?;
-    Ok(copy)
+pub fn duplicate(vm: &mut Vm, original: Object) -> JsResult<List> {
+    let copy = of_kind(vm, original.element_kind(), original.length().into())?;
+    copy_typed(vm, original, copy.object, 0).map(|()| copy)
 }
 
 /// The constructor that the standard's TypedArraySpeciesCreate calls.
@@ -95,8 +128,15 @@ pub fn species(vm: &mut Vm, original: Object) -> JsResult<Object> {
     Ok(species_constructor(vm, original)?.unwrap_or_else(|| vm.intrinsic(default)))
 }
 
+/// The standard's TypedArraySpeciesCreate, with a length.
+pub fn species_with_length(vm: &mut Vm, original: Object, length: u64) -> JsResult<List> {
+    let species = species(vm, original)?;
+    let array = with_length(vm, species, length)?;
+    check_same_content(vm, original, array.object).map(|()| array)
+}
+
 /// The standard's TypedArrayCreateFromCtor, with a length.
-pub fn with_length(vm: &mut Vm, constructor: Object, length: u64) -> JsResult<List> {
+fn with_length(vm: &mut Vm, constructor: Object, length: u64) -> JsResult<List> {
     let array = construct(vm, constructor, &[index_value(length)])?;
     let array = Typed::list(vm, array.into())?;
     if array.length < length {

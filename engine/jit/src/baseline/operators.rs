@@ -199,19 +199,19 @@ impl Assembler<'_, '_> {
         }
     }
 
-    /// Leaves strings and doubles to the runtime.
+    /// Leaves strings, BigInts and doubles to the runtime.
     fn is_truthy(&mut self, value: Value) -> Value {
         let class = self.class(value);
         self.guard_that(class, IntCC::NotEqual, Class::String as u64);
+        self.guard_that(class, IntCC::NotEqual, Class::BigInt as u64);
         let offset = self.word(tags::DOUBLE_OFFSET);
         let double_bits = self.builder.ins().isub(value, offset);
         let after_doubles = tags::INT32 - tags::DOUBLE_OFFSET;
         self.guard_that(double_bits, IntCC::UnsignedGreaterThanOrEqual, after_doubles);
-        let is_object =
-            self.is(class, IntCC::UnsignedGreaterThanOrEqual, Class::FIRST_OBJECT as u64);
+        let is_reference = self.is(class, IntCC::UnsignedGreaterThanOrEqual, Class::Symbol as u64);
         let is_true = self.is(value, IntCC::Equal, tags::TRUE);
         let is_nonzero_int = self.is(value, IntCC::UnsignedGreaterThan, tags::INT32);
         let is_truthy_primitive = self.builder.ins().bor(is_true, is_nonzero_int);
-        self.builder.ins().bor(is_object, is_truthy_primitive)
+        self.builder.ins().bor(is_reference, is_truthy_primitive)
     }
 }

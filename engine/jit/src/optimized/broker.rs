@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use birdstrike_base::builtin::Builtin;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
 use birdstrike_base::layout::{Class, ShapeId};
@@ -11,9 +12,11 @@ use birdstrike_bytecode::{
 };
 use birdstrike_optimizer::broker::*;
 use birdstrike_optimizer::ir::{Constant, FieldKind, HeapRef, Origin};
-use birdstrike_runtime::cache::{Access, Handler};
+use birdstrike_runtime::cache::{Access, Handler, PropertyCache};
 use birdstrike_runtime::heap::{Gc, Storage, Trace, Tracer};
-use birdstrike_runtime::{FunctionInfo, GlobalCell, Object, PropertyKey, Site, Value, Vm, Watch};
+use birdstrike_runtime::{
+    FunctionInfo, GlobalCell, Object, PropertyKey, RealmId, Site, Value, Vm, Watch,
+};
 use rustc_hash::FxHashMap;
 
 use super::stress_feedback::Distortion;
@@ -123,6 +126,10 @@ impl<'a> HeapBroker<'a> {
         }
     }
 
+    fn assume_if_true(&mut self, watch: Gc<Watch>) -> bool {
+        watch.holds().then(|| self.assume(watch)).is_some()
+    }
+
     fn object(&self, object: HeapRef) -> Option<Object> {
         self.references.cell(object).as_object()
     }
@@ -141,6 +148,28 @@ impl<'a> HeapBroker<'a> {
         let entry = self.vm.resolve(access, shape, key)?;
         entry.watch.inspect(|&watch| self.assume(watch));
         Some(self.access(entry.handler))
+    }
+
+    fn cache_feedback(
+        &mut self,
+        function: Gc<FunctionInfo>,
+        cache: &PropertyCache,
+    ) -> PropertyFeedback {
+        let (mut shapes, mut is_megamorphic) =
+            (cache.shapes().collect(), cache.is_megamorphic.get());
+        if let Some(mut distortion) = Distortion::of(&self.vm.options, cache.key.stable_hash()) {
+            let elsewhere = function.feedback.properties.iter().flat_map(|other| other.shapes());
+            is_megamorphic = distortion.cases(&mut shapes, &Vec::from_iter(elsewhere));
+        }
+        shapes.retain(|&shape| !self.vm.shapes[shape].is_retired());
+        PropertyFeedback {
+            name: self.name(cache.key),
+            name_hash: cache.key.stable_hash(),
+            has_run: cache.has_run.get(),
+            is_megamorphic,
+            shapes: shapes.into_iter().map(|shape| self.keep_shape(shape)).collect(),
+            own_accessor: cache.own_accessor.get().map(|function| self.reference(function.into())),
+        }
     }
 
     fn access(&mut self, handler: Handler) -> PropertyAccess {
@@ -233,22 +262,21 @@ impl Broker for HeapBroker<'_> {
 
     fn property_feedback(&mut self, function: HeapRef, slot: PropertySlot) -> PropertyFeedback {
         let function = self.references.function(function);
-        let cache = &function.feedback.properties[slot.index()];
-        let (mut shapes, mut is_megamorphic) =
-            (cache.shapes().collect(), cache.is_megamorphic.get());
-        if let Some(mut distortion) = Distortion::of(&self.vm.options, cache.key.stable_hash()) {
-            let elsewhere = function.feedback.properties.iter().flat_map(|other| other.shapes());
-            is_megamorphic = distortion.cases(&mut shapes, &Vec::from_iter(elsewhere));
-        }
-        shapes.retain(|&shape| !self.vm.shapes[shape].is_retired());
-        PropertyFeedback {
-            name: self.name(cache.key),
-            name_hash: cache.key.stable_hash(),
-            has_run: cache.has_run.get(),
-            is_megamorphic,
-            shapes: shapes.into_iter().map(|shape| self.keep_shape(shape)).collect(),
-            own_accessor: cache.own_accessor.get().map(|function| self.reference(function.into())),
-        }
+        self.cache_feedback(function, &function.feedback.properties[slot.index()])
+    }
+
+    fn symbol_feedback(
+        &mut self,
+        function: HeapRef,
+        slot: ElementSlot,
+    ) -> Option<PropertyFeedback> {
+        let function = self.references.function(function);
+        Some(
+            self.cache_feedback(
+                function,
+                function.feedback.elements[slot.index()].by_symbol.get()?,
+            ),
+        )
     }
 
     fn call_feedback(&mut self, function: HeapRef, slot: CallSlot) -> CallFeedback {
@@ -345,15 +373,37 @@ impl Broker for HeapBroker<'_> {
         watch.holds()
     }
 
+    fn instance_prototype(&mut self, function: HeapRef) -> Option<HeapRef> {
+        // The watch of the `prototype` property covers this one too.
+        let (method, _) =
+            self.vm.resolve_on_watched(self.object(function)?, self.vm.symbols.has_instance)?;
+        let is_standard =
+            matches!(method, Handler::Constant(method) if self.vm.is_standard_has_instance(method));
+        (is_standard && self.assume_if_true(self.vm.no_proxies))
+            .then(|| self.prototype_property(function))?
+    }
+
+    fn assume_fixed_buffers(&mut self) -> bool {
+        self.assume_if_true(self.vm.fixed_buffers)
+    }
+
     fn may_be_invalidated(&self) -> bool {
         !self.watches.is_empty() || self.vm.options.allow_natives_syntax
     }
 
     fn callee(&mut self, object: HeapRef) -> Option<Callee> {
-        let object = self.object(object)?;
+        let object = self
+            .object(object)
+            .filter(|object| object.realm().is_none_or(|realm| realm == RealmId::FIRST))?;
         match object.function_info() {
             Some(function) => Some(Callee::Closure { function: self.reference(function.into()) }),
-            None => object.native_spec().map(|spec| Callee::Native(spec.builtin)),
+            None => {
+                // `Array.isArray` is a test of the class only while there is no proxy.
+                let is_inlinable = |builtin: &Builtin| {
+                    *builtin != Builtin::ArrayIsArray || self.assume_if_true(self.vm.no_proxies)
+                };
+                Some(Callee::Native(object.native_spec()?.builtin.filter(is_inlinable)))
+            }
         }
     }
 
@@ -365,7 +415,7 @@ impl Broker for HeapBroker<'_> {
             FieldKind::ContextParent => Storage::of(value)?.iter().next()?,
             FieldKind::Capacity => Storage::of(value)?.capacity().into(),
             FieldKind::StringLength => value.as_string()?.len().into(),
-            FieldKind::TypedLength => {
+            FieldKind::FixedLength => {
                 object.filter(|object| object.class() == Class::TypedArray)?.length().into()
             }
             _ => return None,

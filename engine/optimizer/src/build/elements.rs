@@ -46,7 +46,9 @@ pub(super) fn group_kinds(kinds: KindSet, is_store: bool) -> Option<Vec<Case>> {
             .collect();
     }
     let is_compilable = |case: &Case| {
-        case.widest != ElementKind::Sparse && !(is_store && case.widest == ElementKind::String)
+        case.widest != ElementKind::Sparse
+            && case.widest <= ElementKind::Float64
+            && !(is_store && case.widest == ElementKind::String)
     };
     ((1..=MAX_CASES).contains(&cases.len()) && cases.iter().all(is_compilable)).then_some(cases)
 }
@@ -59,6 +61,9 @@ impl Builder<'_> {
         slot: ElementSlot,
     ) -> Flow<NodeId> {
         let seen = self.broker.element_feedback(self.function(), slot);
+        if let Some(result) = self.access_by_symbol(object, key, None, slot) {
+            return result;
+        }
         let may_be_absent = seen.contains(ElementFeedback::ABSENT);
         let Some(cases) = self.element_cases(seen, false, may_be_absent)? else {
             return Ok(self.emit_call(Op::JsGetElement, &[object, key]));
@@ -80,6 +85,9 @@ impl Builder<'_> {
         slot: ElementSlot,
     ) -> Flow<NodeId> {
         let seen = self.broker.element_feedback(self.function(), slot);
+        if let Some(result) = self.access_by_symbol(object, key, Some(value), slot) {
+            return result;
+        }
         // Filling a hole must not skip a setter on a prototype.
         let fills_holes = seen.kinds().iter().any(|kind| {
             !kind.is_typed() && (kind.is_holey() || seen.contains(ElementFeedback::GROWTH))
@@ -119,6 +127,7 @@ impl Builder<'_> {
         self.cut_if_unreached(seen != ElementFeedback::default())?;
         Ok(group_kinds(seen.kinds(), is_store).filter(|_| {
             !seen.contains(ElementFeedback::GENERIC)
+                && !seen.contains(ElementFeedback::SYMBOL)
                 && self.may_guess(seen.0)
                 && (!ignores_prototypes || self.broker.assume_no_prototype_elements())
                 && self.allows(Rule::SpeculateElements)

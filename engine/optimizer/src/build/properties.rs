@@ -1,7 +1,8 @@
 //! Named properties and global variables.
 
+use birdstrike_base::feedback::ElementFeedback;
 use birdstrike_base::layout::{MAX_INLINE_ALLOCATION, ShapeId, Slot, overflow_capacity, storage};
-use birdstrike_bytecode::{GlobalSlot, PropertySlot};
+use birdstrike_bytecode::{ElementSlot, GlobalSlot, PropertySlot};
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::{Invocation, Purpose};
@@ -85,6 +86,28 @@ impl Builder<'_> {
             }),
             None => Ok(self.emit_call(Op::JsSetProperty(feedback.name), &[receiver, value])),
         }
+    }
+
+    /// An `object[key]` whose key was always one symbol, as a named load or, given a value, store.
+    pub(super) fn access_by_symbol(
+        &mut self,
+        receiver: NodeId,
+        key: NodeId,
+        value: Option<NodeId>,
+        slot: ElementSlot,
+    ) -> Option<Flow<NodeId>> {
+        (self.broker.element_feedback(self.function(), slot) == ElementFeedback::SYMBOL)
+            .then_some(())?;
+        let feedback = self.broker.symbol_feedback(self.function(), slot)?;
+        self.allows(Rule::SpeculateSymbolKey).then_some(())?;
+        let cases = self.cases(receiver, &feedback, value.is_some())?;
+        let symbol = self.graph.cell(feedback.name);
+        let is_expected = self.emit(Op::Identical, &[key, symbol]);
+        self.deoptimize_unless(is_expected, Reason::WrongKey);
+        Some(self.dispatch_on_shape(receiver, &cases, |builder, receiver, access| match value {
+            Some(value) => builder.store_property(receiver, access, &feedback, value),
+            None => builder.load_property(receiver, access, &feedback),
+        }))
     }
 
     /// What to do for each shape that the receiver is guessed to have, if a guess is to be made.

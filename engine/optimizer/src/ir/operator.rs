@@ -141,7 +141,8 @@ operators! {
     HoleToUndefined => simplified(&[T], T);
     ToBoolean => simplified(&[T], B);
     Not => simplified(&[B], B);
-    /// Whether two words are the same. That is `===` unless both may be numbers or strings.
+    /// Whether two words are the same. That is `===` unless both may be numbers, strings or
+    /// BigInts.
     Identical => simplified(&[T, T], B).commutative(true);
     /// `==` on objects, `null` and `undefined`.
     IdenticalOrNullish => simplified(&[T, T], B).commutative(true);

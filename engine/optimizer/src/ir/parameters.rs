@@ -91,6 +91,7 @@ reasons! {
     WrongShape "wrong shape",
     WrongElementKind "wrong element kind",
     WrongCallTarget "wrong call target",
+    WrongKey "wrong key",
     StringTooLong "string too long",
     Requested "requested by a native",
     Forced "forced",
@@ -127,7 +128,7 @@ pub enum TypeTest {
     Boolean,
     Hole,
     NotHole,
-    /// A string, an object, or one of the engine's cells.
+    /// A string, a symbol, a BigInt, an object, or one of the engine's cells.
     Cell,
     String,
     Object,
@@ -151,7 +152,7 @@ impl TypeTest {
             TypeTest::Boolean => Type::BOOLEAN,
             TypeTest::Hole => Type::HOLE,
             TypeTest::NotHole => Type::ANY.without(Type::HOLE),
-            TypeTest::Cell => Type::OBJECT.union(Type::STRING).union(Type::INTERNAL),
+            TypeTest::Cell => Type::OBJECT.union(Type::HEAP_PRIMITIVE).union(Type::INTERNAL),
             TypeTest::String => Type::STRING,
             TypeTest::Object => Type::OBJECT,
             TypeTest::Function => Type::FUNCTION,
@@ -237,12 +238,16 @@ pub enum FieldKind {
     OverflowSlot,
     ContextSlot,
     GlobalValue,
+    /// These two change when a buffer is resized or detached.
+    TypedData,
+    TypedLength,
     // The rest never change once their cell is initialized.
     ArraySite,
     Internal,
     Capacity,
-    TypedData,
-    TypedLength,
+    /// A typed array's fields, in code that assumes that no buffer changes.
+    FixedData,
+    FixedLength,
     StringLength,
     Shared,
     Context,
@@ -301,9 +306,11 @@ impl Field {
     pub fn memory(self) -> Memory {
         use FieldKind::*;
         match self.kind {
-            Shape | Length | ArraySite | Capacity | TypedLength | StringLength => Memory::Word32,
+            Shape | Length | ArraySite | Capacity | TypedLength | FixedLength | StringLength => {
+                Memory::Word32
+            }
             ElementKind => Memory::Uint8,
-            TypedData => Memory::Word64,
+            TypedData | FixedData => Memory::Word64,
             _ => Memory::Tagged,
         }
     }
@@ -311,6 +318,8 @@ impl Field {
     pub fn region(self) -> Regions {
         if self.kind as u8 <= FieldKind::GlobalValue as u8 {
             Regions::of_field(self.kind)
+        } else if matches!(self.kind, FieldKind::TypedData | FieldKind::TypedLength) {
+            Regions::BUFFER_BOUNDS
         } else {
             Regions::NONE
         }
@@ -319,11 +328,13 @@ impl Field {
     pub fn content(self) -> Type {
         use FieldKind::*;
         match self.kind {
-            Shape | ArraySite | Capacity | TypedLength => Type::integers(0.0, i32::MAX as f64),
+            Shape | ArraySite | Capacity | TypedLength | FixedLength => {
+                Type::integers(0.0, i32::MAX as f64)
+            }
             ElementKind => Type::integers(0.0, u8::MAX as f64),
             Length => Type::UINT32,
             StringLength => Type::integers(0.0, string::MAX_LENGTH as f64),
-            Overflow | Elements | TypedData | Shared => Type::INTERNAL,
+            Overflow | Elements | TypedData | FixedData | Shared => Type::INTERNAL,
             Context | ContextParent | Internal => Type::INTERNAL.union(Type::UNDEFINED),
             // A slot may hold a pair of accessors.
             InlineSlot | OverflowSlot => Type::VALUE.union(Type::INTERNAL),

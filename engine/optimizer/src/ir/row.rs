@@ -40,6 +40,8 @@ pub struct Regions(u16);
 
 impl Regions {
     pub const NONE: Regions = Regions(0);
+    /// The length and the data pointer of typed arrays.
+    pub const BUFFER_BOUNDS: Regions = Regions(1 << 9);
     pub const TAGGED_ELEMENTS: Regions = Regions(1 << 10);
     pub const DOUBLE_ELEMENTS: Regions = Regions(1 << 11);
     pub const TYPED_ELEMENTS: Regions = Regions(1 << 12);

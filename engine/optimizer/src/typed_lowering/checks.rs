@@ -4,7 +4,7 @@ use birdstrike_base::faults::Fault;
 
 use crate::Compilation;
 use crate::gate::Rule;
-use crate::ir::{Condition, Constant, NodeId, Op, Regions, Relation, TypeTest};
+use crate::ir::{Condition, Constant, Field, FieldKind, NodeId, Op, Regions, Relation, TypeTest};
 use crate::types::Type;
 
 pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
@@ -71,12 +71,26 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
                     Op::NumberCompare(Condition::Equal)
                 }
             } else {
-                // Only numbers and strings can be equal without being the same word.
+                // Only numbers, strings and BigInts can be equal without being the same word.
                 let may_both_be = |kind| types.iter().all(|operand| operand.maybe(kind));
-                (!may_both_be(Type::NUMBER) && !may_both_be(Type::STRING))
+                (![Type::NUMBER, Type::STRING, Type::BIGINT].into_iter().any(may_both_be))
                     .then_some(Op::Identical)?
             };
             compilation.morph(Rule::LowerComparison, node, lowered, &operands)
+        }
+        Op::LoadField(field) if field.region() == Regions::BUFFER_BOUNDS => {
+            let kind = if field.kind == FieldKind::TypedData {
+                FieldKind::FixedData
+            } else {
+                FieldKind::FixedLength
+            };
+            compilation.broker.assume_fixed_buffers().then_some(())?;
+            compilation.morph(
+                Rule::AssumeFixedBuffer,
+                node,
+                Op::LoadField(Field { kind, ..field }),
+                &[first],
+            )
         }
         Op::LoadField(field) if field.region() == Regions::NONE => {
             let value = compilation

@@ -32,6 +32,8 @@ pub(super) fn lower(compilation: &mut Compilation<'_>, node: NodeId) -> Option<(
             let names = [
                 (Type::NUMBER, "number"),
                 (Type::STRING, "string"),
+                (Type::SYMBOL, "symbol"),
+                (Type::BIGINT, "bigint"),
                 (Type::BOOLEAN, "boolean"),
                 (Type::UNDEFINED, "undefined"),
                 (Type::FUNCTION, "function"),
@@ -57,7 +59,7 @@ pub(super) fn lower(compilation: &mut Compilation<'_>, node: NodeId) -> Option<(
         }
         Op::JsInstanceOf => {
             let [value, constructor] = graph.operands(node);
-            let prototype = compilation.broker.prototype_property(graph.as_cell(constructor)?)?;
+            let prototype = compilation.broker.instance_prototype(graph.as_cell(constructor)?)?;
             let graph = compilation.begin(Rule::LowerInstanceOf, node)?;
             let prototype = graph.cell(prototype);
             graph.morph(node, Op::HasPrototype, &[value, prototype]);

@@ -11,7 +11,7 @@ use birdstrike_base::faults::Fault;
 use birdstrike_base::layout::ElementKind;
 use birdstrike_base::number::MathFunction;
 use birdstrike_base::options::Options;
-use birdstrike_bytecode::{BinaryOp, RuntimeFunction};
+use birdstrike_bytecode::{BinaryOp, RuntimeFunction, UnaryOp};
 
 use crate::ir::{Condition, Graph, NodeId, Op, Parameter, Relation, StateUse};
 use crate::lowering::unary_as_binary;
@@ -87,13 +87,14 @@ impl Typer {
             Op::Parameter(Parameter::NewTarget) => Type::FUNCTION.union(Type::UNDEFINED),
 
             Op::JsBinary(BinaryOp::Add) => self.generic_addition(input(0), input(1)),
-            Op::JsBinary(op) => self.binary(op, to_number(input(0)), to_number(input(1))),
+            Op::JsBinary(op) => self.generic_arithmetic(op, input(0), input(1)),
             Op::JsUnary(op) => match unary_as_binary(op) {
                 Some((op, constant)) => {
                     self.binary(op, to_number(input(0)), Type::number(constant))
                 }
                 None => to_number(input(0)),
-            },
+            }
+            .union_if(Type::BIGINT, op != UnaryOp::ToNumber && input(0).maybe(GIVES_BIGINT)),
             Op::JsCompare(_) | Op::JsInstanceOf => Type::BOOLEAN,
             Op::JsCallRuntime(RuntimeFunction::ToString)
             | Op::JsTypeOf
@@ -173,9 +174,10 @@ impl Typer {
                 }
             }
             Op::IsDoubleHole => outcomes(input(0).maybe(Type::NAN), true),
-            Op::ToBoolean => {
-                outcomes(may_be_truthy(input(0)), input(0).maybe(FALSY.union(Type::STRING)))
-            }
+            Op::ToBoolean => outcomes(
+                may_be_truthy(input(0)),
+                input(0).maybe(FALSY.union(Type::STRING).union(Type::BIGINT)),
+            ),
             Op::Not => outcomes(input(0).maybe(Type::FALSE), input(0).maybe(Type::TRUE)),
             Op::Identical | Op::SameValue | Op::NumberSameValue => {
                 let is_same = input(0).as_constant().is_some()
@@ -250,13 +252,21 @@ impl Typer {
         }
     }
 
+    /// An operator throws if only one operand gives a BigInt.
+    fn generic_arithmetic(&self, op: BinaryOp, left: Type, right: Type) -> Type {
+        let may_be_bigint = op != BinaryOp::ShiftRightUnsigned
+            && left.maybe(GIVES_BIGINT)
+            && right.maybe(GIVES_BIGINT);
+        self.binary(op, to_number(left), to_number(right)).union_if(Type::BIGINT, may_be_bigint)
+    }
+
     fn generic_addition(&self, left: Type, right: Type) -> Type {
         let either = left.union(right);
         let is_concatenation = left.is(Type::STRING) || right.is(Type::STRING);
         let sum = if is_concatenation {
             Type::NONE
         } else {
-            self.binary(BinaryOp::Add, to_number(left), to_number(right))
+            self.generic_arithmetic(BinaryOp::Add, left, right)
         };
         sum.union_if(Type::STRING, !either.is(Type::NUMBER_OR_ODDBALL))
     }
@@ -272,6 +282,9 @@ fn is_incremented_last(graph: &Graph, phi: NodeId) -> bool {
         && graph.op(sum) == Op::Number(BinaryOp::Add)
         && graph.as_number(graph.value(sum, 1)).is_some_and(|step| step > 0.0)
 }
+
+/// The values for which ToNumeric may give a BigInt.
+const GIVES_BIGINT: Type = Type::BIGINT.union(Type::OBJECT);
 
 const FALSY: Type = Type::ZERO
     .union(Type::MINUS_ZERO)

@@ -1,11 +1,50 @@
 //! `object[key]`: the fast paths by element kind, and the feedback that they leave.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::ops::Deref;
 
 use birdstrike_base::feedback::ElementFeedback;
 use birdstrike_base::layout::ElementKind;
 
+use super::PropertyCache;
+use crate::heap::{Trace, Tracer};
 use crate::{JsResult, Value, Vm};
+
+/// One `object[key]`. It dereferences to its feedback.
+#[derive(Default)]
+pub struct ElementSite {
+    feedback: Cell<ElementFeedback>,
+    /// The inline cache of the first key that was a symbol.
+    pub by_symbol: OnceCell<Box<PropertyCache>>,
+}
+
+impl ElementSite {
+    /// The inline cache, if the key is its symbol.
+    #[inline]
+    fn cache_for(&self, vm: &mut Vm, key: Value) -> Option<&PropertyCache> {
+        let key = key.as_symbol()?.into();
+        let cache = self.by_symbol.get_or_init(|| Box::new(PropertyCache::new(key)));
+        (cache.key == key).then(|| {
+            vm.widen_elements(self, ElementFeedback::SYMBOL);
+            &**cache
+        })
+    }
+}
+
+impl Deref for ElementSite {
+    type Target = Cell<ElementFeedback>;
+
+    #[inline]
+    fn deref(&self) -> &Cell<ElementFeedback> {
+        &self.feedback
+    }
+}
+
+impl Trace for ElementSite {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.by_symbol.trace(tracer);
+    }
+}
 
 /// The key as an index that compiled code can handle, and what the feedback should say of it.
 #[inline]
@@ -48,7 +87,7 @@ impl Vm {
     /// `base[key]`, for any two values.
     pub fn load_element(
         &mut self,
-        feedback: &Cell<ElementFeedback>,
+        feedback: &ElementSite,
         base: Value,
         key: Value,
     ) -> JsResult<Value> {
@@ -57,7 +96,7 @@ impl Vm {
         {
             let kind = cell.element_kind();
             let element = match (base.as_object(), base.as_string()) {
-                (Some(object), _) if kind.is_typed() => object.typed_element(index),
+                (Some(object), _) if kind.is_typed() => object.typed_element(self, index),
                 (Some(object), _) => object.dense_element(index),
                 (_, string) => string
                     .filter(|string| index < string.len())
@@ -71,6 +110,8 @@ impl Vm {
             if element.is_some() || self.no_prototype_elements.holds() {
                 return Ok(element.unwrap_or(Value::UNDEFINED));
             }
+        } else if let Some(cache) = feedback.cache_for(self, key) {
+            return cache.load(self, base);
         } else {
             self.widen_elements(feedback, ElementFeedback::GENERIC);
         }
@@ -82,7 +123,7 @@ impl Vm {
     /// `base[key] = value`, for any three values.
     pub fn store_element(
         &mut self,
-        feedback: &Cell<ElementFeedback>,
+        feedback: &ElementSite,
         base: Value,
         key: Value,
         value: Value,
@@ -91,8 +132,8 @@ impl Vm {
         if let Some((object, (index, seen))) = base.as_object().zip(index_of(key)) {
             let seen = seen.with(ElementFeedback::of(object.element_kind()));
             let seen = if object.element_kind().is_typed() {
-                let in_bounds =
-                    value.as_number().map(|number| object.set_typed_element(self, index, number));
+                let fits = value.is_number() && !object.element_kind().is_bigint();
+                let in_bounds = fits.then(|| object.set_typed_element(self, index, value));
                 in_bounds.map(
                     |in_bounds| if in_bounds { seen } else { seen.with(ElementFeedback::ABSENT) },
                 )
@@ -111,6 +152,8 @@ impl Vm {
                 self.widen_elements(feedback, seen);
                 return Ok(());
             }
+        } else if let Some(cache) = feedback.cache_for(self, key) {
+            return cache.store(self, base, value, strict);
         }
         self.widen_elements(feedback, ElementFeedback::GENERIC);
         self.require_coercible_base(base, key, "set")?;

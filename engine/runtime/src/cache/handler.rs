@@ -246,10 +246,11 @@ impl Vm {
         match shape.class {
             Class::Array | Class::StringWrapper | Class::String => key == self.names.length,
             Class::TypedArray => key.is_numeric(),
+            Class::Proxy | Class::CallableProxy => !key.is_private(),
             Class::Closure | Class::NativeFunction => {
                 shape.has_lazy_properties && self.is_lazy_function_key(key)
             }
-            _ => shape.has_lazy_properties,
+            _ => shape.has_lazy_properties && !key.is_symbol(),
         }
     }
 

@@ -6,6 +6,7 @@ mod megamorphic;
 mod property;
 mod stress;
 
+pub use element::ElementSite;
 pub use handler::{Access, CacheEntry, Handler};
 pub use megamorphic::MegamorphicCache;
 pub use property::PropertyCache;

@@ -19,6 +19,7 @@ impl Vm {
             Storage::from_slice(&mut self.heap, &[&[target.into(), this], arguments].concat());
         let spec = if target.is_constructor() { &BOUND_CONSTRUCTOR } else { &BOUND };
         let bound = self.new_native_closure(spec, data.into());
+        bound.set_internal(super::native::REALM, Value::UNDEFINED);
         bound.set_prototype_of(self, prototype)?;
         Ok(bound)
     }

@@ -9,7 +9,7 @@ use birdstrike_base::layout::{Class, MANAGED_VALUE, ShapeId};
 
 use super::{Call, NativeSpec};
 use crate::heap::Gc;
-use crate::{FunctionInfo, JsResult, Object, Value, Vm};
+use crate::{FunctionInfo, JsResult, Object, RealmId, Value, Vm};
 
 /// Takes the callee, `this`, `new.target` (`undefined` for a plain call), and the count and
 /// address of the arguments, which the caller keeps alive. For `new`, a closure's caller makes the
@@ -27,10 +27,11 @@ pub(super) fn allocate_native(
     data: Value,
 ) -> Object {
     let function = Object::allocate(vm, shape, &[]);
-    assert!(function.class() == Class::NativeFunction);
+    assert!(function.class() >= Class::NativeFunction);
     // SAFETY: a native function has its spec in this field, which the collector skips.
     unsafe { function.cell().write(SHARED, spec) };
     function.set_internal(super::closure::CONTEXT, data);
+    function.set_internal(super::native::REALM, vm.current_realm().0.into());
     function
 }
 
@@ -47,14 +48,18 @@ pub(super) unsafe extern "C" fn native_entry(
     let spec = callee.native_spec().expect("only native functions have this entry");
     // SAFETY: the contract of `Entry`.
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
-    (spec.function)(vm, Call { callee, this, new_target: new_target.as_object(), arguments })
+    let call = Call { callee, this, new_target: new_target.as_object(), arguments };
+    match callee.native_realm().filter(|&realm| realm != vm.current_realm()) {
+        None => (spec.function)(vm, call),
+        Some(realm) => vm.in_realm(realm, move |vm| (spec.function)(vm, call)),
+    }
 }
 
 impl Object {
     #[inline]
     pub fn native_spec(self) -> Option<&'static NativeSpec> {
         // SAFETY: a native function has its spec in this field.
-        (self.class() == Class::NativeFunction).then(|| unsafe { self.cell().read(SHARED) })
+        (self.class() >= Class::NativeFunction).then(|| unsafe { self.cell().read(SHARED) })
     }
 
     /// The function and the captured context, if this is a closure.
@@ -75,6 +80,11 @@ impl Object {
         arguments: &[Value],
     ) -> JsResult<Value> {
         assert!(self.is_callable());
+        // Optimized code takes it that the first realm is the current one.
+        if vm.current_realm() != RealmId::FIRST && self.realm() == Some(RealmId::FIRST) {
+            return vm
+                .in_realm(RealmId::FIRST, move |vm| self.invoke(vm, this, new_target, arguments));
+        }
         // SAFETY: both kinds of function point at something with an entry at this offset.
         unsafe {
             let entry = self
@@ -110,7 +120,7 @@ impl Vm {
         else {
             return Err(self.not_a(callee, "a constructor"));
         };
-        if constructor.class() == Class::NativeFunction {
+        if constructor.class() >= Class::NativeFunction {
             return constructor.invoke(self, Value::UNDEFINED, new_target, arguments);
         }
         let receiver = self.new_instance(target)?;

@@ -23,10 +23,10 @@ impl Vm {
     /// The shape of a new closure.
     #[inline]
     pub fn closure_shape(&mut self) -> ShapeId {
-        if self.common_shapes.closure == ShapeId::NONE {
-            self.common_shapes.closure = self.lazy_function_shape(Class::Closure);
+        if self.realm.common_shapes.closure == ShapeId::NONE {
+            self.realm.common_shapes.closure = self.lazy_function_shape(Class::Closure);
         }
-        self.common_shapes.closure
+        self.realm.common_shapes.closure
     }
 
     pub fn new_closure(&mut self, function: Gc<FunctionInfo>, context: Value) -> Object {
@@ -87,7 +87,7 @@ impl Object {
         self.add_named(vm, vm.names.name, Property::data(name.into(), Attributes::CONFIGURABLE));
         let Some(info) = info else { return };
         if info.is_constructor() {
-            let prototype = vm.new_object();
+            let prototype = vm.in_realm(info.realm, Vm::new_object);
             prototype.add_named(
                 vm,
                 vm.names.constructor,

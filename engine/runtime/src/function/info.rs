@@ -9,7 +9,7 @@ use birdstrike_bytecode::{Constant, FunctionCode, FunctionIndex, FunctionKind};
 use super::{BaselineEntry, Entry};
 use crate::feedback::Feedback;
 use crate::heap::{Gc, Trace, Tracer};
-use crate::{Units, Value, Vm, interpreter};
+use crate::{RealmId, Units, Value, Vm, interpreter};
 
 /// What the tiering hooks keep for a function.
 pub trait TierState: Trace + Any {}
@@ -32,6 +32,7 @@ pub struct FunctionInfo {
     pub has_coerced_this: Cell<bool>,
     /// Whether the `%Native()` that is running was called from this function's baseline code.
     pub baseline_runs_native: Cell<bool>,
+    pub realm: RealmId,
     pub code: Rc<FunctionCode>,
     pub constants: Box<[Value]>,
     pub feedback: Feedback,
@@ -67,6 +68,7 @@ impl FunctionInfo {
             has_coerced_this: Cell::new(false),
             feedback: Feedback::new(vm, &code.slots, &constants),
             constants,
+            realm: vm.current_realm(),
             tier_state: OnceCell::new(),
             children: vec![Cell::new(None); code.functions.len()].into(),
             code,

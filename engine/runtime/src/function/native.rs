@@ -5,7 +5,10 @@ use birdstrike_base::layout::{Class, ShapeId, flags};
 
 use super::closure::CONTEXT;
 use super::{Entry, call};
-use crate::{JsResult, Object, Value, Vm};
+use crate::{JsResult, Object, RealmId, Value, Vm};
+
+/// The internal field that has the id of the function's realm, or `undefined`.
+pub(super) const REALM: u32 = 2;
 
 /// One call of a native function.
 #[derive(Clone, Copy)]
@@ -77,10 +80,17 @@ impl Vm {
 
     /// A native function that carries a value, as a bound function does.
     pub fn new_native_closure(&mut self, spec: &'static NativeSpec, data: Value) -> Object {
-        if self.common_shapes.native_function == ShapeId::NONE {
-            self.common_shapes.native_function = self.lazy_function_shape(Class::NativeFunction);
+        if self.realm.common_shapes.native_function == ShapeId::NONE {
+            self.realm.common_shapes.native_function =
+                self.lazy_function_shape(Class::NativeFunction);
         }
-        call::allocate_native(self, self.common_shapes.native_function, spec, data)
+        call::allocate_native(self, self.realm.common_shapes.native_function, spec, data)
+    }
+
+    /// A proxy that can be called, and does what `spec` says.
+    pub(crate) fn new_callable_proxy(&mut self, spec: &'static NativeSpec) -> Object {
+        let shape = self.root_shape(None, Class::CallableProxy, 0);
+        call::allocate_native(self, shape, spec, Value::UNDEFINED)
     }
 
     /// `Function.prototype`, which has to exist before any other function can. It starts with no
@@ -96,6 +106,12 @@ impl Vm {
 }
 
 impl Object {
+    #[inline]
+    pub(crate) fn native_realm(self) -> Option<RealmId> {
+        (self.class() == Class::NativeFunction)
+            .then(|| self.internal(REALM).as_int().map(RealmId))?
+    }
+
     /// What [`Vm::new_native_closure`] was given.
     pub fn native_data(self) -> Value {
         self.internal(CONTEXT)

@@ -3,6 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use birdstrike_base::layout::{Class, ShapeId, flags};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::block::Block;
 use super::{Gc, HeapCell, Storage, managed};
@@ -19,12 +21,20 @@ pub struct Tracer<'a> {
     shapes: &'a Shapes,
     pending_cells: Vec<HeapCell>,
     pending_shapes: Vec<ShapeId>,
+    /// The values of ephemerons, by the keys that are not marked yet.
+    waiting: FxHashMap<HeapCell, SmallVec<[Value; 1]>>,
     external_bytes: usize,
 }
 
 impl<'a> Tracer<'a> {
     pub(crate) fn new(shapes: &'a Shapes) -> Self {
-        Tracer { shapes, pending_cells: Vec::new(), pending_shapes: Vec::new(), external_bytes: 0 }
+        Tracer {
+            shapes,
+            pending_cells: Vec::new(),
+            pending_shapes: Vec::new(),
+            waiting: FxHashMap::default(),
+            external_bytes: 0,
+        }
     }
 
     /// Counts memory outside the heap that a live cell owns.
@@ -32,11 +42,25 @@ impl<'a> Tracer<'a> {
         self.external_bytes += bytes;
     }
 
+    /// Traces the value if, and as soon as, something else keeps the key alive.
+    pub(crate) fn ephemeron(&mut self, key: HeapCell, value: Value) {
+        if key.is_marked() {
+            value.trace(self);
+        } else if value.as_cell().is_some() {
+            self.waiting.entry(key).or_default().push(value);
+        }
+    }
+
     /// Marks all that is reachable, and returns the sum of [`Tracer::owns`].
     pub(crate) fn finish(mut self) -> usize {
         let shapes = self.shapes;
         loop {
             while let Some(cell) = self.pending_cells.pop() {
+                if !self.waiting.is_empty()
+                    && let Some(values) = self.waiting.remove(&cell)
+                {
+                    values.trace(&mut self);
+                }
                 if let Some(object) = Object::of(cell) {
                     object.trace_fields(&shapes[object.shape()], &mut self);
                 } else if let Some(storage) = Storage::of(cell.into()) {

@@ -159,7 +159,7 @@ impl CallFeedback {
     /// `new callee(...arguments)`, which makes the site an allocation site if the callee is `Array`.
     pub fn construct(&self, vm: &mut Vm, callee: Value, arguments: &[Value]) -> JsResult<Value> {
         self.record(vm, callee, Value::UNDEFINED);
-        if callee.as_object().and_then(|callee| callee.native_spec()?.builtin)
+        if callee.as_object().and_then(|callee| vm.builtin_of(callee))
             == Some(Builtin::ArrayConstructor)
         {
             match arguments {

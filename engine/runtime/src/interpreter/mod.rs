@@ -13,7 +13,7 @@ pub use frame::{Frame, ValueStack};
 pub(crate) use frame::{entry, marked_entry};
 
 use crate::heap::Gc;
-use crate::{BaselineEntry, FunctionInfo, JsResult, LoopOutcome, Site, Throw, Value, Vm};
+use crate::{BaselineEntry, FunctionInfo, JsResult, LoopOutcome, RealmId, Site, Throw, Value, Vm};
 
 /// Where a frame goes on.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,7 @@ impl Gc<FunctionInfo> {
         // Compiling takes stack too. The call is about to throw anyway if there is none.
         vm.tiering
             .clone()
-            .filter(|_| vm.has_stack())
+            .filter(|_| vm.has_stack() && self.realm == RealmId::FIRST)
             .map_or(Ok(false), |tiering| tiering.on_hot_call(vm, self))
     }
 }
@@ -96,7 +96,8 @@ impl Frame {
         run: impl FnOnce(&mut Vm) -> JsResult<Value>,
     ) -> JsResult<Value> {
         let caller = (vm.running_function.replace(self.function), vm.running_offset);
-        let result = run(vm);
+        let realm = self.function.realm;
+        let result = if realm == vm.current_realm() { run(vm) } else { vm.in_realm(realm, run) };
         (vm.running_function, vm.running_offset) = caller;
         result
     }
@@ -145,7 +146,8 @@ impl Frame {
         // Optimized code keeps no offset, and the last one may be that of the caller.
         vm.running_offset = header;
         self.function.budget.set(i32::MAX);
-        match vm.tiering.clone().filter(|_| vm.has_stack()) {
+        match vm.tiering.clone().filter(|_| vm.has_stack() && self.function.realm == RealmId::FIRST)
+        {
             Some(tiering) => tiering.on_hot_loop(vm, self, header),
             None => LoopOutcome::Resume(Resume::At(header)),
         }

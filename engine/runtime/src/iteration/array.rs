@@ -60,7 +60,9 @@ impl Vm {
             return Ok(None);
         };
         let length = match iterated.class() {
-            Class::TypedArray => iterated.length().into(),
+            Class::TypedArray => {
+                self.require_in_bounds(iterated).map(|_| iterated.length().into())?
+            }
             _ => self.length_of_array_like(iterated)?,
         };
         if index >= length {

@@ -10,26 +10,26 @@ use crate::{Attributes, Intrinsic, Object, Property, Value, Vm};
 impl Vm {
     /// The shape of a new arguments object, whose inline slots are `length` and `callee`.
     pub fn arguments_shape(&mut self, strict: bool) -> ShapeId {
-        if self.common_shapes.arguments[usize::from(strict)] == ShapeId::NONE {
+        if self.realm.common_shapes.arguments[usize::from(strict)] == ShapeId::NONE {
             let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
             let root = self.root_shape(Some(prototype), Class::Arguments, 2);
             let with_length =
                 self.shapes.transition(&mut self.heap, root, self.names.length, Attributes::HIDDEN);
             let attributes = if strict { Attributes::ACCESSOR } else { Attributes::HIDDEN };
-            self.common_shapes.arguments[usize::from(strict)] =
+            self.realm.common_shapes.arguments[usize::from(strict)] =
                 self.shapes.transition(&mut self.heap, with_length, self.names.callee, attributes);
         }
-        self.common_shapes.arguments[usize::from(strict)]
+        self.realm.common_shapes.arguments[usize::from(strict)]
     }
 
     /// What the `callee` slot of a strict function's arguments object holds.
     pub fn strict_callee(&mut self) -> Value {
-        if self.strict_callee.is_undefined() {
+        if self.realm.strict_callee.is_undefined() {
             let thrower = self.intrinsic(Intrinsic::ThrowTypeError).into();
-            self.strict_callee =
+            self.realm.strict_callee =
                 Property::accessor(self, thrower, thrower, Attributes::NONE).stored;
         }
-        self.strict_callee
+        self.realm.strict_callee
     }
 
     pub fn new_arguments(&mut self, callee: Value, strict: bool, values: &[Value]) -> Object {

@@ -46,11 +46,11 @@ impl Vm {
     /// The shape of a new array with the standard prototype.
     #[inline]
     pub fn array_shape(&mut self) -> ShapeId {
-        if self.common_shapes.array == ShapeId::NONE {
+        if self.realm.common_shapes.array == ShapeId::NONE {
             let prototype = self.intrinsic(Intrinsic::ArrayPrototype);
-            self.common_shapes.array = self.root_shape(Some(prototype), Class::Array, 0);
+            self.realm.common_shapes.array = self.root_shape(Some(prototype), Class::Array, 0);
         }
-        self.common_shapes.array
+        self.realm.common_shapes.array
     }
 
     /// An array of these values, which may include holes.

@@ -188,8 +188,10 @@ impl Object {
     /// The internal fields that hold values. The first of some classes holds something else.
     #[inline]
     fn value_fields(self) -> std::ops::Range<u32> {
-        let first_is_raw =
-            matches!(self.class(), Class::Array | Class::TypedArray | Class::NativeFunction);
+        let first_is_raw = matches!(
+            self.class(),
+            Class::Array | Class::TypedArray | Class::NativeFunction | Class::CallableProxy
+        );
         u32::from(first_is_raw)..self.class().internal_words()
     }
 

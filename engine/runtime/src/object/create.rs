@@ -116,7 +116,7 @@ impl Vm {
         default: Intrinsic,
     ) -> JsResult<Object> {
         let prototype = self.get(constructor.into(), self.names.prototype)?;
-        Ok(prototype.as_object().unwrap_or_else(|| self.intrinsic(default)))
+        prototype.as_object().map_or_else(|| self.intrinsic_for(constructor, default), Ok)
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) const MAX_DENSE_LENGTH: u32 = 1 << 27;
 const SPARSE_ENTRY_FOOTPRINT: usize = 40;
 
 #[derive(Default)]
-pub(super) struct SparseElements(pub(super) RefCell<BTreeMap<u32, Property>>);
+pub(crate) struct SparseElements(pub(super) RefCell<BTreeMap<u32, Property>>);
 
 impl Trace for SparseElements {
     fn trace(&self, tracer: &mut Tracer) {
@@ -188,7 +188,7 @@ impl Object {
         (self.element_kind() == ElementKind::Sparse).then(|| Gc::of(self.elements()))?
     }
 
-    pub(super) fn make_sparse(self, vm: &mut Vm) -> Gc<SparseElements> {
+    pub(crate) fn make_sparse(self, vm: &mut Vm) -> Gc<SparseElements> {
         self.sparse().unwrap_or_else(|| {
             let entry = |index| {
                 Some((index, Property::data(self.dense_element(index)?, Attributes::DEFAULT)))
@@ -213,7 +213,7 @@ impl Object {
             });
         }
         let value =
-            if self.is_dense() { self.dense_element(index) } else { self.typed_element(index) };
+            if self.is_dense() { self.dense_element(index) } else { self.typed_element(vm, index) };
         value.map(|value| Property::data(value, Attributes::DEFAULT))
     }
 

@@ -4,25 +4,27 @@ use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 
 use crate::{
-    Attributes, Descriptor, Intrinsic, JsResult, Object, Property, PropertyKey, RootedVec, Value,
-    Vm,
+    Attributes, Descriptor, JsResult, Object, Property, PropertyKey, RootedVec, Value, Vm,
 };
 
 impl Object {
     pub fn get_prototype_of(self, vm: &mut Vm) -> JsResult<Option<Object>> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.get_prototype_of(vm);
+        }
         Ok(self.prototype(vm))
     }
 
     pub fn set_prototype_of(self, vm: &mut Vm, prototype: Option<Object>) -> JsResult<bool> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.set_prototype_of(vm, prototype);
+        }
         if prototype == self.prototype(vm) {
             return Ok(true);
         }
         let makes_cycle =
             std::iter::successors(prototype, |link| link.prototype(vm)).any(|link| link == self);
-        if makes_cycle
-            || !self.is_extensible(vm)?
-            || self == vm.intrinsic(Intrinsic::ObjectPrototype)
-        {
+        if makes_cycle || !self.is_extensible(vm)? || vm.is_object_prototype(self) {
             return Ok(false);
         }
         self.replace_prototype(vm, prototype);
@@ -30,10 +32,19 @@ impl Object {
     }
 
     pub fn is_extensible(self, vm: &mut Vm) -> JsResult<bool> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.is_extensible(vm);
+        }
         Ok(vm.shapes[self.shape()].extensible)
     }
 
     pub fn prevent_extensions(self, vm: &mut Vm) -> JsResult<bool> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.prevent_extensions(vm);
+        }
+        if self.class() == Class::TypedArray && !self.has_fixed_length() {
+            return Ok(false);
+        }
         if self.is_extensible(vm)? {
             self.make_lazy_properties(vm, None);
             if self.is_dense() {
@@ -63,17 +74,29 @@ impl Object {
     }
 
     pub fn get_own_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<Option<Property>> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.get_own_property(vm, key);
+        }
         Ok(self.own_property(vm, key).inspect(|property| vm.note_read(*property)))
     }
 
-    /// The nearest property on the prototype chain, and the object that has it.
+    /// The nearest property on the prototype chain, and the object that has it. It does not look
+    /// into or beyond a proxy.
     pub(crate) fn find_property(self, vm: &mut Vm, key: PropertyKey) -> Option<(Object, Property)> {
+        let (holder, property) = self.look_up(vm, key);
+        Some((holder, property?))
+    }
+
+    /// The object at which a search along the shapes' prototypes ends, and its property.
+    #[inline]
+    fn look_up(self, vm: &mut Vm, key: PropertyKey) -> (Object, Option<Property>) {
         let mut holder = self;
         loop {
-            if let Some(property) = holder.own_property(vm, key) {
-                return Some((holder, property));
+            let property = holder.own_property(vm, key);
+            match holder.prototype(vm) {
+                Some(next) if property.is_none() && !holder.owns_numeric_key(key) => holder = next,
+                _ => return (holder, property),
             }
-            holder = holder.prototype(vm).filter(|_| !holder.owns_numeric_key(key))?;
         }
     }
 
@@ -81,7 +104,10 @@ impl Object {
         if key.is_private() {
             return Ok(self.private_element(vm, key).is_some());
         }
-        Ok(self.find_property(vm, key).is_some())
+        match self.look_up(vm, key) {
+            (_, Some(_)) => Ok(true),
+            (last, None) => last.as_proxy().map_or(Ok(false), |proxy| proxy.has_property(vm, key)),
+        }
     }
 
     pub fn get_with_receiver(
@@ -90,7 +116,12 @@ impl Object {
         key: PropertyKey,
         receiver: Value,
     ) -> JsResult<Value> {
-        let Some((_, property)) = self.find_property(vm, key) else { return Ok(Value::UNDEFINED) };
+        let (last, property) = self.look_up(vm, key);
+        let Some(property) = property else {
+            return last
+                .as_proxy()
+                .map_or(Ok(Value::UNDEFINED), |proxy| proxy.get(vm, key, receiver));
+        };
         vm.note_read(property);
         match property.accessors() {
             None => Ok(property.stored),
@@ -109,9 +140,12 @@ impl Object {
     ) -> JsResult<bool> {
         let mut holder = self;
         let found = loop {
+            if let Some(proxy) = holder.as_proxy() {
+                return proxy.set(vm, key, value, receiver);
+            }
             if holder.owns_numeric_key(key) && receiver == holder.into() {
-                let number = vm.to_number(value)?;
-                key.as_index().map(|index| holder.set_typed_element(vm, index, number));
+                let numeric = vm.to_element(holder.element_kind(), value)?;
+                key.as_index().map(|index| holder.set_typed_element(vm, index, numeric));
                 return Ok(true);
             }
             match (holder.own_property(vm, key), holder.prototype(vm)) {
@@ -128,8 +162,8 @@ impl Object {
             _ => {}
         }
         let Some(receiver) = receiver.as_object() else { return Ok(false) };
-        let descriptor = match receiver.own_property(vm, key) {
-            Some(existing) if !existing.is_writable() => return Ok(false),
+        let descriptor = match receiver.own_attributes(vm, key)? {
+            Some(existing) if !existing.has(Attributes::WRITABLE) => return Ok(false),
             Some(_) => Descriptor { value: Some(value), ..Descriptor::default() },
             None => Descriptor::data(value, Attributes::DEFAULT),
         };
@@ -142,6 +176,9 @@ impl Object {
         key: PropertyKey,
         descriptor: Descriptor,
     ) -> JsResult<bool> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.define_own_property(vm, key, descriptor);
+        }
         let is_array = self.class() == Class::Array;
         if is_array && key == vm.names.length {
             return self.define_length(vm, descriptor);
@@ -183,8 +220,8 @@ impl Object {
             return Ok(false);
         }
         if let Some(value) = descriptor.value {
-            let number = vm.to_number(value)?;
-            self.set_typed_element(vm, index, number);
+            let numeric = vm.to_element(self.element_kind(), value)?;
+            self.set_typed_element(vm, index, numeric);
         }
         Ok(true)
     }
@@ -201,6 +238,9 @@ impl Object {
     }
 
     pub fn delete(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.delete(vm, key);
+        }
         let Some(property) = self.own_property(vm, key) else { return Ok(true) };
         if !property.is_configurable() || self.owns_numeric_key(key) {
             return Ok(false);
@@ -231,7 +271,7 @@ impl Object {
     pub fn own_keys(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
         // Engines give functions and errors own properties of their choosing.
         if self.is_builtin()
-            || self.is_callable()
+            || (self.is_callable() && !self.is_proxy())
             || matches!(self.class(), Class::Error | Class::Arguments)
         {
             vm.touch(TouchKind::BuiltinKeyOrder);
@@ -242,28 +282,35 @@ impl Object {
     /// The own keys for a caller that will keep only the enumerable ones. Their order is
     /// specified in every object but the global one.
     pub fn own_keys_to_enumerate(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
-        if self == vm.global_object() { self.own_keys(vm) } else { self.own_keys_in_any_order(vm) }
+        if self.is_global() { self.own_keys(vm) } else { self.own_keys_in_any_order(vm) }
     }
 
     /// The own keys for a caller that treats all alike, so that their order cannot show.
     pub fn own_keys_in_any_order(self, vm: &mut Vm) -> JsResult<RootedVec<PropertyKey>> {
+        if let Some(proxy) = self.as_proxy() {
+            return proxy.own_keys(vm);
+        }
         let keys = self.keys(vm);
         Ok(vm.root(keys))
     }
 
     /// The attributes of an own property. Its value is not read, so this is no touch.
     pub fn own_attributes(self, vm: &mut Vm, key: PropertyKey) -> JsResult<Option<Attributes>> {
-        Ok(self.own_property(vm, key).map(|property| property.attributes))
+        let property = match self.as_proxy() {
+            Some(proxy) => proxy.get_own_property(vm, key)?,
+            None => self.own_property(vm, key),
+        };
+        Ok(property.map(|property| property.attributes))
     }
 
     /// The standard's HasOwnProperty.
     pub fn has_own_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
-        Ok(self.own_property(vm, key).is_some())
+        Ok(self.own_attributes(vm, key)?.is_some())
     }
 
     /// Whether the object has an enumerable own property with this key.
     pub fn has_enumerable(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
-        Ok(self.own_property(vm, key).is_some_and(Property::is_enumerable))
+        Ok(self.own_attributes(vm, key)?.is_some_and(|own| own.has(Attributes::ENUMERABLE)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod array;
+mod buffer;
 mod cell;
 mod create;
 mod descriptor;
@@ -10,11 +11,14 @@ mod methods;
 mod named;
 mod private;
 mod prototype;
+mod reflection;
 mod slots;
 mod typed_array;
+mod typed_element;
 
 pub use array::ArraySite;
 pub use cell::Object;
 pub use descriptor::{Descriptor, Property};
 pub(crate) use named::MAX_SHARED_PROPERTIES;
 pub use slots::InternalSlots;
+pub use typed_array::ViewBounds;

@@ -19,7 +19,7 @@ impl Object {
             return;
         }
         if self.class() < Class::FIRST_FUNCTION {
-            vm.install_lazy_globals(key);
+            vm.in_realm(vm.realm_of_global(self), |vm| vm.install_lazy_globals(key));
         } else if key.is_none_or(|key| vm.is_lazy_function_key(key)) {
             self.make_function_properties(vm);
         }
@@ -56,7 +56,7 @@ impl Object {
     pub fn add_named(self, vm: &mut Vm, key: PropertyKey, mut property: Property) {
         debug_assert!(key.as_index().is_none());
         self.prepare_change(vm);
-        if self == vm.global_object() {
+        if self.is_global() {
             property = GlobalCell::wrap(vm, property);
         }
         let shape = &vm.shapes[self.shape()];

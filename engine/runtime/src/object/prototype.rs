@@ -15,7 +15,7 @@ impl Object {
     }
 
     pub(crate) fn become_watched(self, vm: &mut Vm) {
-        if self != vm.global_object() {
+        if !self.is_global() {
             self.make_lazy_properties(vm, None);
         }
         if !vm.shapes[self.shape()].is_watched() {
@@ -34,7 +34,10 @@ impl Object {
             if self.class() != Class::TypedArray {
                 self.make_sparse(vm);
             }
-            if self.class() == Class::TypedArray || !self.element_indices().is_empty() {
+            if self.class() == Class::TypedArray
+                || self.is_proxy()
+                || !self.element_indices().is_empty()
+            {
                 vm.note_prototype_element();
             }
         }

@@ -1,106 +1,117 @@
-//! Array buffers, and the typed arrays that view them.
+//! The views of a buffer: typed arrays and data views.
 
 use std::cell::Cell;
 
-use birdstrike_base::layout::{Class, ElementKind, flags};
+use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_base::number;
-use birdstrike_base::touch::TouchKind;
 
-use crate::heap::Bytes;
 use crate::{JsResult, Object, PropertyKey, Value, Vm};
 
-const BUFFER_BYTES: u32 = 0;
-const BUFFER_LENGTH: u32 = 1;
-/// The element kind of a buffer's first view, or `undefined`.
-const BUFFER_KIND: u32 = 2;
-const VIEW_BUFFER: u32 = 1;
-const VIEW_OFFSET: u32 = 2;
+const BUFFER: u32 = 1;
+const OFFSET: u32 = 2;
+/// In elements, or `undefined` if the view follows the length of its buffer.
+const LENGTH: u32 = 3;
+
+/// The part of its buffer that a view covers.
+#[derive(Clone, Copy, Default)]
+pub struct ViewBounds {
+    pub byte_offset: u32,
+    pub byte_length: u32,
+}
 
 impl Vm {
-    /// A buffer of zeros. Throws a RangeError if it would have more than 2^31 - 1 bytes.
-    pub fn new_array_buffer(&mut self, byte_length: u64, prototype: Object) -> JsResult<Object> {
-        let Ok(length) = i32::try_from(byte_length) else {
-            self.touch(TouchKind::SizeLimit);
-            return Err(self.range_error("Array buffer allocation failed"));
-        };
-        self.reserve(length as usize)?;
-        let buffer = self.new_object_of(Class::ArrayBuffer, Some(prototype));
-        buffer.set_internal(
-            BUFFER_BYTES,
-            Bytes::new(&mut self.heap, (length as u32).div_ceil(8), [], 0).into(),
-        );
-        buffer.set_internal(BUFFER_LENGTH, length.into());
-        Ok(buffer)
-    }
-
-    /// A view of `length` elements, which must be aligned and lie inside the buffer.
+    /// A view of `length` elements, or of all that the buffer will have. It must be aligned.
     pub fn new_typed_array(
         &mut self,
         kind: ElementKind,
         prototype: Object,
         buffer: Object,
         byte_offset: u32,
-        length: u32,
+        length: Option<u32>,
     ) -> Object {
         let shape = self.root_shape(Some(prototype), Class::TypedArray, 0);
         let array = Object::allocate(self, shape, &[]);
-        array.set_typed_elements(kind, buffer.buffer_bytes().0, byte_offset, length);
-        array.set_internal(VIEW_BUFFER, buffer.into());
-        array.set_internal(VIEW_OFFSET, byte_offset.into());
-        buffer.note_view(self, Value::int(kind as i32));
+        array.set_view(buffer, byte_offset, length);
+        array.fit_to_buffer(kind);
+        buffer.add_array(self, array);
         array
+    }
+
+    pub fn new_data_view(
+        &mut self,
+        prototype: Object,
+        buffer: Object,
+        byte_offset: u32,
+        length: Option<u32>,
+    ) -> Object {
+        let view = self.new_object_of(Class::DataView, Some(prototype));
+        view.set_view(buffer, byte_offset, length);
+        buffer.note_aliased_buffer(self);
+        view
+    }
+
+    /// The bounds of a view. Throws if its buffer is detached or has become too short.
+    #[inline]
+    pub fn require_in_bounds(&mut self, view: Object) -> JsResult<ViewBounds> {
+        view.view_bounds()
+            .ok_or_else(|| self.type_error("The view's buffer is detached or too short"))
     }
 }
 
 impl Object {
-    /// The storage of an array buffer, and how many of its bytes the buffer has.
-    pub fn buffer_bytes(self) -> (Bytes, u32) {
-        assert!(self.class() == Class::ArrayBuffer);
-        let bytes =
-            Bytes::of(self.internal(BUFFER_BYTES)).zip(self.internal(BUFFER_LENGTH).as_int());
-        bytes.map(|(bytes, length)| (bytes, length as u32)).expect("buffers are made whole")
+    fn set_view(self, buffer: Object, byte_offset: u32, length: Option<u32>) {
+        self.set_internal(BUFFER, buffer.into());
+        self.set_internal(OFFSET, byte_offset.into());
+        self.set_internal(LENGTH, length.map_or(Value::UNDEFINED, Value::from));
     }
 
-    /// The buffer of a typed array, and the offset of its first element there.
+    /// The fields that a view was made with.
+    pub(crate) fn view_state(self) -> [Value; 3] {
+        [BUFFER, OFFSET, LENGTH].map(|field| self.internal(field))
+    }
+
+    /// The buffer of a view, and the offset there that it was made with.
+    #[inline]
     pub fn viewed_buffer(self) -> (Object, u32) {
-        let view = self.internal(VIEW_BUFFER).as_object().zip(self.internal(VIEW_OFFSET).as_int());
-        view.map(|(buffer, offset)| (buffer, offset as u32)).expect("typed arrays are made whole")
+        let view = self.internal(BUFFER).as_object().zip(self.internal(OFFSET).as_int());
+        view.map(|(buffer, offset)| (buffer, offset as u32)).expect("views are made whole")
     }
 
-    /// Notes that a program can read a buffer's bytes in more than one way, and so see the bits
-    /// of a NaN that is stored in it.
-    pub fn note_aliased_buffer(self, vm: &mut Vm) {
-        self.note_buffer_use(vm, flags::BUFFER_IS_ALIASED);
+    /// Whether a view's length follows that of its buffer.
+    pub fn tracks_length(self) -> bool {
+        self.internal(LENGTH).is_undefined()
     }
 
-    fn note_view(self, vm: &mut Vm, kind: Value) {
-        match self.internal(BUFFER_KIND) {
-            Value::UNDEFINED => self.set_internal(BUFFER_KIND, kind),
-            first if first != kind => self.note_aliased_buffer(vm),
-            _ => {}
-        }
+    /// The standard's IsTypedArrayFixedLength.
+    pub(super) fn has_fixed_length(self) -> bool {
+        let (buffer, _) = self.viewed_buffer();
+        !self.tracks_length() && (buffer.max_byte_length().is_none() || buffer.is_shared_buffer())
     }
 
-    /// Notes that a buffer received bytes of another, and with them any NaN that it holds.
-    pub fn note_copied_bytes(self, vm: &mut Vm, source: Object) {
-        if source.cell().has_flag(flags::BUFFER_HOLDS_NAN) {
-            self.note_view(vm, source.internal(BUFFER_KIND));
-            self.note_stored_nan(vm);
-        }
+    /// `None` if the view is out of bounds.
+    #[inline]
+    pub fn view_bounds(self) -> Option<ViewBounds> {
+        let kind = self.element_kind();
+        self.bounds_for(if kind.is_typed() { kind.element_size() } else { 1 })
     }
 
-    /// Notes that a NaN was stored in a buffer.
-    pub fn note_stored_nan(self, vm: &mut Vm) {
-        self.note_buffer_use(vm, flags::BUFFER_HOLDS_NAN);
+    #[inline]
+    fn bounds_for(self, element_size: u32) -> Option<ViewBounds> {
+        let (buffer, byte_offset) = self.viewed_buffer();
+        let room =
+            buffer.byte_length().checked_sub(byte_offset).filter(|_| !buffer.is_detached())?;
+        let length =
+            self.internal(LENGTH).as_int().map_or_else(|| room / element_size, |int| int as u32);
+        let byte_length = length * element_size;
+        (byte_length <= room).then_some(ViewBounds { byte_offset, byte_length })
     }
 
-    fn note_buffer_use(self, vm: &mut Vm, flag: u8) {
-        self.cell().set_flag(flag);
-        if self.cell().has_flag(flags::BUFFER_IS_ALIASED)
-            && self.cell().has_flag(flags::BUFFER_HOLDS_NAN)
-        {
-            vm.touch(TouchKind::NanBits);
-        }
+    /// Points a typed array at what it covers now. Out of bounds, it has no elements.
+    pub(super) fn fit_to_buffer(self, kind: ElementKind) {
+        let bounds = self.bounds_for(kind.element_size()).unwrap_or_default();
+        let (storage, length) =
+            (self.viewed_buffer().0.buffer_storage(), bounds.byte_length / kind.element_size());
+        self.set_typed_elements(kind, storage, bounds.byte_offset, length);
     }
 
     #[inline]
@@ -109,47 +120,50 @@ impl Object {
         self.typed_bytes().get(index as usize * size..(index as usize + 1) * size)
     }
 
-    /// An element of a typed array, unless the index is out of bounds.
+    /// The bits of a typed array's element, unless the index is out of bounds.
     #[inline]
-    pub fn typed_element(self, index: u32) -> Option<Value> {
+    pub fn element_bits(self, index: u32) -> Option<u64> {
         fn read<const N: usize>(bytes: &[Cell<u8>]) -> [u8; N] {
             std::array::from_fn(|index| bytes[index].get())
         }
         let bytes = self.element_bytes(index)?;
-        Some(match self.element_kind() {
-            ElementKind::Int8 => Value::int(i8::from_ne_bytes(read(bytes)).into()),
-            ElementKind::Int16 => Value::int(i16::from_ne_bytes(read(bytes)).into()),
-            ElementKind::Uint16 => Value::int(u16::from_ne_bytes(read(bytes)).into()),
-            ElementKind::Int32 => i32::from_ne_bytes(read(bytes)).into(),
-            ElementKind::Uint32 => u32::from_ne_bytes(read(bytes)).into(),
-            ElementKind::Float32 => Value::number(f32::from_ne_bytes(read(bytes)).into()),
-            ElementKind::Float64 => f64::from_ne_bytes(read(bytes)).into(),
-            _ => Value::int(bytes[0].get().into()),
+        Some(match bytes.len() {
+            1 => bytes[0].get().into(),
+            2 => u16::from_ne_bytes(read(bytes)).into(),
+            4 => u32::from_ne_bytes(read(bytes)).into(),
+            _ => u64::from_ne_bytes(read(bytes)),
         })
     }
 
-    /// Sets an element of a typed array, and tells whether the index was in bounds.
+    /// Stores as many low bits as an element has, and tells whether the index was in bounds.
     #[inline]
-    pub fn set_typed_element(self, vm: &mut Vm, index: u32, mut number: f64) -> bool {
+    pub fn set_element_bits(self, index: u32, bits: u64) -> bool {
         let Some(bytes) = self.element_bytes(index) else { return false };
         let write =
             |source: &[u8]| bytes.iter().zip(source).for_each(|(cell, &byte)| cell.set(byte));
-        if number.is_nan() && self.element_kind() >= ElementKind::Float32 {
-            // Every tier stores this one NaN.
-            number = f64::NAN;
-            self.viewed_buffer().0.note_stored_nan(vm);
-        }
-        match self.element_kind() {
-            ElementKind::Float64 => write(&number.to_ne_bytes()),
-            ElementKind::Float32 => write(&(number as f32).to_ne_bytes()),
-            ElementKind::Uint8Clamped => write(&[number::to_uint8_clamped(number)]),
-            ElementKind::Int8 | ElementKind::Uint8 => write(&[number::to_int32(number) as u8]),
-            ElementKind::Int16 | ElementKind::Uint16 => {
-                write(&(number::to_int32(number) as u16).to_ne_bytes())
-            }
-            _ => write(&number::to_int32(number).to_ne_bytes()),
+        match bytes.len() {
+            1 => write(&[bits as u8]),
+            2 => write(&(bits as u16).to_ne_bytes()),
+            4 => write(&(bits as u32).to_ne_bytes()),
+            _ => write(&bits.to_ne_bytes()),
         }
         true
+    }
+
+    /// An element of a typed array, unless the index is out of bounds.
+    #[inline]
+    pub fn typed_element(self, vm: &mut Vm, index: u32) -> Option<Value> {
+        Some(vm.decode_element(self.element_kind(), self.element_bits(index)?))
+    }
+
+    /// Sets an element to what [`Vm::to_element`] gave, and tells whether the index was in bounds.
+    #[inline]
+    pub fn set_typed_element(self, vm: &mut Vm, index: u32, numeric: Value) -> bool {
+        let is_stored = self.set_element_bits(index, numeric.element_bits(self.element_kind()));
+        if is_stored && self.element_kind().is_float() && numeric.is_nan() {
+            self.viewed_buffer().0.note_stored_nan(vm);
+        }
+        is_stored
     }
 
     /// Whether this is a typed array and the key spells a number, which only an element can have.

@@ -1,5 +1,6 @@
 //! Property access on any value, and the standard's operations that are built on it.
 
+use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 
@@ -66,11 +67,6 @@ impl Vm {
             method if method.as_function().is_some() => Ok(Some(method)),
             other => Err(self.not_a(other, "a function")),
         }
-    }
-
-    /// The standard's IsArray.
-    pub fn is_array(&mut self, value: Value) -> JsResult<bool> {
-        Ok(value.as_object().is_some_and(|object| object.class() == Class::Array))
     }
 
     /// The key of an index up to 2^53.
@@ -166,18 +162,36 @@ impl Vm {
 
     /// The `instanceof` operator.
     pub fn instance_of(&mut self, value: Value, constructor: Value) -> JsResult<bool> {
-        let Some(mut function) = constructor.as_function() else {
+        if constructor.as_object().is_none() {
             return Err(self.not_a(constructor, "callable"));
-        };
-        while let Some(target) = function.bound_target() {
-            function = target;
+        }
+        match self.get_method(constructor, self.symbols.has_instance)? {
+            Some(method) if !self.is_standard_has_instance(method) => {
+                self.call(method, constructor, &[value]).map(Value::is_truthy)
+            }
+            None if constructor.as_function().is_none() => Err(self.not_a(constructor, "callable")),
+            _ => self.ordinary_has_instance(constructor, value),
+        }
+    }
+
+    /// Whether the value is `Function.prototype[Symbol.hasInstance]`.
+    pub fn is_standard_has_instance(&self, method: Value) -> bool {
+        method.as_object().and_then(|method| self.builtin_of(method))
+            == Some(Builtin::FunctionHasInstance)
+    }
+
+    /// The standard's OrdinaryHasInstance.
+    pub fn ordinary_has_instance(&mut self, constructor: Value, value: Value) -> JsResult<bool> {
+        let Some(function) = constructor.as_function() else { return Ok(false) };
+        if let Some(target) = function.bound_target() {
+            self.check_stack()?;
+            return self.instance_of(value, target.into());
         }
         let Some(object) = value.as_object() else { return Ok(false) };
-        let prototype = self.get(function.into(), self.names.prototype)?;
+        let prototype = self.get(constructor, self.names.prototype)?;
         let Some(prototype) = prototype.as_object() else {
             return Err(self.not_a(prototype, "a prototype object"));
         };
-        Ok(std::iter::successors(object.prototype(self), |link| link.prototype(self))
-            .any(|link| link == prototype))
+        object.inherits_from(self, prototype)
     }
 }

@@ -38,9 +38,8 @@ impl Vm {
     /// The standard's OrdinaryToPrimitive.
     pub fn ordinary_to_primitive(&mut self, object: Object, hint: Hint) -> JsResult<Value> {
         let value = object.into();
-        let is_date = object.class() == birdstrike_base::layout::Class::Date;
         let mut methods = [self.names.value_of, self.names.to_string];
-        if hint == Hint::String || (hint == Hint::Default && is_date) {
+        if hint == Hint::String {
             methods.reverse();
         }
         for name in methods {

@@ -59,6 +59,7 @@ impl Vm {
     /// Runs jobs until none is left. Each counts a step, since builtins alone can go on for ever.
     pub fn run_jobs(&mut self) -> JsResult<()> {
         while let Some(job) = self.jobs.pop_front() {
+            self.weak.clear_kept_values();
             match job {
                 Job::React(reaction, settlement) => self.react(reaction, settlement)?,
                 Job::ResolveThenable { promise, thenable, then } => {

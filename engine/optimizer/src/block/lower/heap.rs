@@ -151,16 +151,17 @@ fn has_prototype(asm: &mut Assembler, value: Value, prototype: Value) -> Value {
     asm.choose(is_object, walk, |asm| asm.bit(false))
 }
 
-/// Comparing the words is right unless one is a double, or they are two different strings.
+/// Comparing the words is right unless one is a double, or they are two different strings or
+/// BigInts.
 fn strict_equal(asm: &mut Assembler, left: Value, right: Value) -> Value {
     let in_runtime = |asm: &mut Assembler| {
         let is_equal = asm.call_for_value(Helper::StrictEqual, &[left, right]);
         asm.compare(Condition::NotEqual, is_equal, 0i64)
     };
     let of_cell = |asm: &mut Assembler| {
-        let (is_string, differ) =
-            (asm.test_cell(TypeTest::String, left), asm.compare(Condition::NotEqual, left, right));
-        let may_still_be_equal = asm.int(IntOp::And, is_string, differ);
+        let (has_content, differ) =
+            (asm.is_string_or_bigint(left), asm.compare(Condition::NotEqual, left, right));
+        let may_still_be_equal = asm.int(IntOp::And, has_content, differ);
         asm.choose(may_still_be_equal, in_runtime, |asm| asm.equal(left, right))
     };
     let of_other = |asm: &mut Assembler| {

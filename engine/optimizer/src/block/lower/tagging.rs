@@ -1,6 +1,6 @@
 //! Boxing, unboxing and type tests, as [`birdstrike_base::tags`] defines them.
 
-use birdstrike_base::layout::{Class, header, object, string};
+use birdstrike_base::layout::{Class, flags, header, object, string};
 use birdstrike_base::tags;
 
 use super::super::Value;
@@ -183,14 +183,28 @@ impl Assembler {
         }
     }
 
+    /// Tests a cell that a program can hold.
+    pub(super) fn is_string_or_bigint(&mut self, cell: Value) -> Value {
+        let class = self.load(Memory::Uint8, cell, header::CLASS, Regions::NONE);
+        self.compare(Condition::UnsignedLess, class, Class::Symbol as i64)
+    }
+
     fn is_truthy(&mut self, value: Value) -> Value {
         let of_cell = |asm: &mut Assembler| {
-            let is_string = asm.test_cell(TypeTest::String, value);
             let has_length = |asm: &mut Assembler| {
                 let length = asm.load(Memory::Word32, value, string::LENGTH, Regions::NONE);
                 asm.compare(Condition::NotEqual, length, 0i64)
             };
-            asm.choose(is_string, has_length, |asm| asm.bit(true))
+            let is_nonzero = |asm: &mut Assembler| {
+                let flags = asm.load(Memory::Uint8, value, header::FLAGS, Regions::NONE);
+                asm.has_bits(flags, flags::BIGINT_IS_ZERO.into(), false)
+            };
+            let may_be_empty = asm.is_string_or_bigint(value);
+            let has_content = |asm: &mut Assembler| {
+                let is_string = asm.test_cell(TypeTest::String, value);
+                asm.usually(is_string, has_length, is_nonzero)
+            };
+            asm.choose(may_be_empty, has_content, |asm| asm.bit(true))
         };
         let of_number = |asm: &mut Assembler| {
             let number = asm.unbox_number(value);
