@@ -80,10 +80,13 @@ pub mod flags {
     pub const STRING_ROPE: u8 = 4;
     pub const STRING_INLINE: u8 = 8;
     pub const STRING_INTERNED: u8 = 16;
+    pub const BIGINT_IS_ZERO: u8 = 2;
     pub const OBJECT_IS_PROTOTYPE: u8 = 2;
     pub const ARRAY_LENGTH_READ_ONLY: u8 = 4;
     pub const BUFFER_IS_ALIASED: u8 = 16;
     pub const BUFFER_HOLDS_NAN: u8 = 32;
+    pub const OBJECT_IS_GLOBAL: u8 = 64;
+    pub const BUFFER_IS_SHARED: u8 = 128;
     /// The engine made this object, so the order of its keys is not specified.
     pub const OBJECT_IS_BUILTIN: u8 = 8;
 }
@@ -104,6 +107,9 @@ pub enum Class {
     /// A Rust value.
     Managed,
     String,
+    BigInt,
+    /// From here on, every cell is truthy.
+    Symbol,
     Object,
     Array,
     Arguments,
@@ -111,12 +117,19 @@ pub enum Class {
     BooleanWrapper,
     NumberWrapper,
     StringWrapper,
+    SymbolWrapper,
+    BigIntWrapper,
     Date,
+    /// An ordinary object whose internal slots are a Rust value.
+    Slotted,
     ArrayBuffer,
     DataView,
     TypedArray,
+    Proxy,
     Closure,
     NativeFunction,
+    /// Laid out as a native function.
+    CallableProxy,
 }
 
 impl Class {
@@ -129,9 +142,12 @@ impl Class {
         use Class::*;
         match self {
             Array | Arguments | BooleanWrapper | NumberWrapper | StringWrapper | Date => 1,
-            Closure | NativeFunction => 2,
-            ArrayBuffer | DataView | TypedArray => 3,
-            Free | Values | Bytes | Managed | String | Object | Error => 0,
+            SymbolWrapper | BigIntWrapper | Slotted => 1,
+            Closure | Proxy => 2,
+            NativeFunction | CallableProxy => 3,
+            DataView | TypedArray => 4,
+            ArrayBuffer => 5,
+            Free | Values | Bytes | Managed | String | BigInt | Symbol | Object | Error => 0,
         }
     }
 
@@ -172,10 +188,14 @@ pub enum ElementKind {
     Uint32,
     Float32,
     Float64,
+    /// Compiled code leaves the kinds from here on to the runtime.
+    Float16,
+    BigInt64,
+    BigUint64,
 }
 
 impl ElementKind {
-    pub const ALL: [ElementKind; 18] = {
+    pub const ALL: [ElementKind; 21] = {
         use ElementKind::*;
         [
             Plain,
@@ -196,6 +216,9 @@ impl ElementKind {
             Uint32,
             Float32,
             Float64,
+            Float16,
+            BigInt64,
+            BigUint64,
         ]
     };
 
@@ -217,6 +240,16 @@ impl ElementKind {
     #[inline]
     pub fn is_typed(self) -> bool {
         self >= Self::Int8
+    }
+
+    #[inline]
+    pub fn is_float(self) -> bool {
+        (Self::Float32..=Self::Float16).contains(&self)
+    }
+
+    #[inline]
+    pub fn is_bigint(self) -> bool {
+        self >= Self::BigInt64
     }
 
     #[inline]
@@ -262,7 +295,7 @@ impl ElementKind {
     pub fn element_size(self) -> u32 {
         match self {
             Self::Int8 | Self::Uint8 | Self::Uint8Clamped => 1,
-            Self::Int16 | Self::Uint16 => 2,
+            Self::Int16 | Self::Uint16 | Self::Float16 => 2,
             Self::Int32 | Self::Uint32 | Self::Float32 => 4,
             _ => 8,
         }
@@ -270,7 +303,7 @@ impl ElementKind {
 }
 
 /// Names a shape: a prototype, a class, and the places of named properties.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct ShapeId(pub u32);
 
@@ -281,7 +314,9 @@ impl ShapeId {
     /// Numbers and booleans have no header, but caches treat them as having these shapes.
     pub const NUMBER: ShapeId = ShapeId(2);
     pub const BOOLEAN: ShapeId = ShapeId(3);
-    pub const FIRST_OBJECT: ShapeId = ShapeId(4);
+    pub const SYMBOL: ShapeId = ShapeId(4);
+    pub const BIGINT: ShapeId = ShapeId(5);
+    pub const FIRST_OBJECT: ShapeId = ShapeId(6);
 }
 
 /// The header of a new cell.

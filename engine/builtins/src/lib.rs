@@ -9,23 +9,34 @@
 
 mod array;
 mod array_buffer;
+mod atomics;
+mod bigint;
 mod boolean;
+mod closure;
+mod collection;
 mod console;
 mod data_view;
 mod date;
 mod declare;
+mod disposable;
 mod error;
 mod function;
 mod global;
+mod iterator;
 mod json;
 mod list;
 mod math;
 mod number;
 mod object;
 mod operations;
+mod promise;
+mod proxy;
 mod reflect;
+mod regexp;
 mod shell;
 mod string;
+mod symbol;
+mod test262;
 mod text;
 mod typed_array;
 mod uri;
@@ -33,27 +44,59 @@ mod uri;
 use birdstrike_base::options::Options;
 use birdstrike_runtime::{Intrinsic, Library, Vm};
 
-use declare::ClassSpec;
+use declare::{ClassSpec, Member};
 
 pub fn library(options: &Options) -> Library {
     let shell = if options.shell { shell::GLOBALS } else { &[] };
+    let test262 = if options.test262 { test262::GLOBALS } else { &[] };
     Library {
         install,
-        globals: global::GLOBALS.iter().chain(shell).collect(),
-        missing_globals: global::MISSING,
+        new_regexp: regexp::create,
+        globals: global::GLOBALS.iter().chain(shell).chain(test262).collect(),
     }
 }
 
 static CLASSES: &[&ClassSpec] = &[
-    &array::CLASS,
     &array_buffer::CLASS,
+    &array_buffer::SHARED_CLASS,
+    &bigint::CLASS,
     &boolean::CLASS,
+    &collection::map::CLASS,
+    &collection::set::CLASS,
+    &collection::weak::WEAK_MAP,
+    &collection::weak::WEAK_SET,
+    &collection::weak_ref::REGISTRY,
+    &collection::weak_ref::WEAK_REF,
     &data_view::CLASS,
     &date::CLASS,
+    &disposable::CLASSES[0],
+    &disposable::CLASSES[1],
+    &iterator::CLASS,
     &number::CLASS,
     &string::CLASS,
+    &symbol::CLASS,
     &typed_array::CLASS,
 ];
+
+/// The prototypes that have no constructor, each with its own prototype.
+static PROTOTYPES: &[(Intrinsic, Intrinsic, &[Member])] = {
+    use Intrinsic::*;
+    &[
+        (ArrayIteratorPrototype, IteratorPrototype, array::iterate::ITERATOR_MEMBERS),
+        (MapIteratorPrototype, IteratorPrototype, collection::iterator::MAP_MEMBERS),
+        (SetIteratorPrototype, IteratorPrototype, collection::iterator::SET_MEMBERS),
+        (StringIteratorPrototype, IteratorPrototype, string::iterate::ITERATOR_MEMBERS),
+        (RegExpStringIteratorPrototype, IteratorPrototype, regexp::symbols::ITERATOR_MEMBERS),
+        (IteratorHelperPrototype, IteratorPrototype, iterator::helper::MEMBERS),
+        (WrapForValidIteratorPrototype, IteratorPrototype, iterator::WRAPPER_MEMBERS),
+        (AsyncIteratorPrototype, ObjectPrototype, iterator::asynchronous::MEMBERS),
+        (
+            AsyncFromSyncIteratorPrototype,
+            AsyncIteratorPrototype,
+            iterator::asynchronous::FROM_SYNC_MEMBERS,
+        ),
+    ]
+};
 
 fn install(vm: &mut Vm, intrinsic: Intrinsic) {
     let object = match intrinsic {
@@ -61,8 +104,18 @@ fn install(vm: &mut Vm, intrinsic: Intrinsic) {
         | Intrinsic::ObjectPrototype
         | Intrinsic::Function
         | Intrinsic::FunctionPrototype => return install_roots(vm),
+        Intrinsic::Array | Intrinsic::ArrayPrototype => return array::install(vm),
+        Intrinsic::Promise | Intrinsic::PromisePrototype => return promise::install(vm),
+        Intrinsic::RegExp | Intrinsic::RegExpPrototype => return regexp::install(vm),
+        Intrinsic::RegExpState => regexp::state::new_state(vm),
+        Intrinsic::ArrayValues => vm.new_native(&array::iterate::VALUES),
+        _ if let Some(&(_, parent, members)) = PROTOTYPES.iter().find(|row| row.0 == intrinsic) => {
+            declare::new_builtin_object(vm, parent, members)
+        }
         Intrinsic::ThrowTypeError => function::new_throw_type_error(vm),
         Intrinsic::ArrayToString => vm.new_native(&array::join::TO_STRING),
+        Intrinsic::Atomics => declare::new_namespace(vm, atomics::MEMBERS),
+        Intrinsic::Proxy => proxy::new_constructor(vm),
         Intrinsic::Json => declare::new_namespace(vm, json::MEMBERS),
         Intrinsic::Math => math::new_namespace(vm),
         Intrinsic::Reflect => declare::new_namespace(vm, reflect::MEMBERS),

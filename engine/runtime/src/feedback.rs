@@ -7,14 +7,14 @@ use birdstrike_base::feedback::{ElementFeedback, KindSet, MAX_POLYMORPHISM, Type
 use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_bytecode::{ConstantIndex, SlotLayout};
 
-use crate::cache::PropertyCache;
+use crate::cache::{ElementSite, PropertyCache};
 use crate::globals::GlobalCache;
 use crate::heap::{Trace, Tracer};
 use crate::{ArraySite, Attributes, Object, Property, PropertyKey, Value, Vm};
 
 pub struct Feedback {
     pub types: Box<[Cell<TypeFeedback>]>,
-    pub elements: Box<[Cell<ElementFeedback>]>,
+    pub elements: Box<[ElementSite]>,
     pub properties: Box<[PropertyCache]>,
     pub globals: Box<[GlobalCache]>,
     pub calls: Box<[CallFeedback]>,
@@ -26,11 +26,11 @@ impl Feedback {
     pub(crate) fn new(vm: &mut Vm, slots: &SlotLayout, constants: &[Value]) -> Feedback {
         let arrays = (0..slots.arrays).map(|_| vm.new_array_site()).collect();
         let mut key = |name: &ConstantIndex| {
-            vm.string_key(constants[name.index()].as_string().expect("names are strings"))
+            vm.name_key(constants[name.index()]).expect("names are strings or symbols")
         };
         Feedback {
             types: vec![Cell::default(); slots.types as usize].into(),
-            elements: vec![Cell::default(); slots.elements as usize].into(),
+            elements: (0..slots.elements).map(|_| ElementSite::default()).collect(),
             properties: slots.properties.iter().map(|name| PropertyCache::new(key(name))).collect(),
             globals: slots
                 .globals
@@ -51,6 +51,7 @@ impl Feedback {
 
 impl Trace for Feedback {
     fn trace(&self, tracer: &mut Tracer) {
+        self.elements.trace(tracer);
         self.properties.trace(tracer);
         self.globals.trace(tracer);
         for call in &self.calls {
@@ -70,7 +71,8 @@ impl Value {
             _ if self.as_int().is_some() => TypeFeedback::INT32,
             _ if self.is_number() => TypeFeedback::DOUBLE,
             _ if self.as_string().is_some() => TypeFeedback::STRING,
-            _ if self.as_cell().is_some() => TypeFeedback::OBJECT,
+            _ if self.as_object().is_some() => TypeFeedback::OBJECT,
+            _ if self.as_cell().is_some() => TypeFeedback::BIGINT_OR_SYMBOL,
             _ if self.is_nullish() => TypeFeedback::NULLISH,
             _ => TypeFeedback::BOOLEAN,
         }

@@ -5,6 +5,7 @@
 //! Its handles ([`Value`], [`Object`], [`JsString`], [`heap::Gc`]) are plain pointers. They are
 //! safe to use under the one rule in [`heap`], and never leave the engine's crates.
 
+mod bigint;
 pub mod cache;
 mod digest;
 mod error;
@@ -14,19 +15,28 @@ mod function;
 mod globals;
 pub mod heap;
 mod interpreter;
+mod iteration;
 mod key;
 mod library;
 mod object;
 mod ops;
 mod poll;
+mod promise;
+mod protector;
+mod proxy;
+mod realm;
 mod script;
 mod shape;
 mod string;
+mod symbol;
 mod tiering;
 mod value;
+mod value_table;
 mod vm;
 mod watch;
+mod weak;
 
+pub use bigint::JsBigInt;
 pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
 pub use frame_log::FrameLog;
@@ -36,13 +46,20 @@ pub use function::{
 pub use globals::{GlobalCache, GlobalCell};
 pub use heap::RootedVec;
 pub use interpreter::{Frame, Resume};
+pub use iteration::{AsyncFromSyncIterator, IterationKind, IteratorRecord, NativeStep};
 pub use key::PropertyKey;
 pub use library::{Intrinsic, LazyGlobal, Library};
-pub use object::{ArraySite, Descriptor, Object, Property};
+pub use object::{ArraySite, Descriptor, InternalSlots, Object, Property, ViewBounds};
 pub use ops::Hint;
+pub use promise::{Capability, Continuation, Promise, Settlement};
+pub use protector::Protector;
+pub use realm::RealmId;
 pub use shape::Attributes;
 pub use string::{JsString, Units};
+pub use symbol::{Symbol, WellKnownSymbols};
 pub use tiering::{LoopOutcome, Tiering};
 pub use value::{Unpacked, Value};
+pub use value_table::{Cursor, ValueTable};
 pub use vm::{Site, Vm};
 pub use watch::{Dependent, Watch};
+pub use weak::{Finalizers, WeakKey, WeakReference, WeakTable};

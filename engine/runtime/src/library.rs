@@ -1,6 +1,6 @@
 //! The runtime's view of the standard library, which is installed piece by piece on first use.
 
-use crate::{Attributes, JsResult, Object, Property, PropertyKey, Units, Value, Vm};
+use crate::{Attributes, JsResult, JsString, Object, Property, PropertyKey, Units, Value, Vm};
 
 macro_rules! intrinsics {
     ($($name:ident)*) => {
@@ -27,6 +27,17 @@ intrinsics! {
     Uint8ClampedArray Uint8ClampedArrayPrototype Int16Array Int16ArrayPrototype
     Uint16Array Uint16ArrayPrototype Int32Array Int32ArrayPrototype Uint32Array Uint32ArrayPrototype
     Float32Array Float32ArrayPrototype Float64Array Float64ArrayPrototype
+    Symbol SymbolPrototype BigInt BigIntPrototype Proxy Map MapPrototype MapIteratorPrototype
+    Set SetPrototype SetIteratorPrototype WeakMap WeakMapPrototype WeakSet WeakSetPrototype
+    WeakRef WeakRefPrototype FinalizationRegistry FinalizationRegistryPrototype
+    SharedArrayBuffer SharedArrayBufferPrototype Atomics Float16Array Float16ArrayPrototype
+    BigInt64Array BigInt64ArrayPrototype BigUint64Array BigUint64ArrayPrototype
+    AggregateError AggregateErrorPrototype SuppressedError SuppressedErrorPrototype
+    Iterator IteratorPrototype IteratorHelperPrototype WrapForValidIteratorPrototype
+    AsyncIteratorPrototype AsyncFromSyncIteratorPrototype
+    ArrayValues ArrayIteratorPrototype StringIteratorPrototype Promise PromisePrototype
+    RegExp RegExpPrototype RegExpState RegExpStringIteratorPrototype
+    DisposableStack DisposableStackPrototype AsyncDisposableStack AsyncDisposableStackPrototype
     ArrayToString Json Math ParseFloat ParseInt Reflect
 }
 
@@ -41,9 +52,9 @@ pub struct Library {
     /// Makes an intrinsic. It must pass the object to [`Vm::set_intrinsic`] before it asks for
     /// any other that may need this one.
     pub install: fn(&mut Vm, Intrinsic),
+    /// The standard's RegExpCreate, which takes the source and the flags.
+    pub new_regexp: fn(&mut Vm, Value, Value) -> JsResult<Object>,
     pub globals: Vec<&'static LazyGlobal>,
-    /// Standard globals that the engine lacks. Reading one ends the run as not supported.
-    pub missing_globals: &'static [&'static str],
 }
 
 impl Vm {
@@ -58,32 +69,30 @@ impl Vm {
     /// The intrinsic, if anything has needed it yet.
     #[inline]
     pub fn installed_intrinsic(&self, intrinsic: Intrinsic) -> Option<Object> {
-        self.intrinsics[intrinsic as usize]
+        self.realm.intrinsics[intrinsic as usize]
     }
 
     pub fn set_intrinsic(&mut self, intrinsic: Intrinsic, object: Object) {
-        self.intrinsics[intrinsic as usize] = Some(object);
+        self.realm.intrinsics[intrinsic as usize] = Some(object);
         if intrinsic == Intrinsic::StringPrototype {
             // Strings inherit elements from it, although no shape names it.
             object.become_prototype(self);
         }
     }
 
+    /// What a regular expression literal gives.
+    pub fn new_regexp(&mut self, source: JsString, flags: JsString) -> JsResult<Value> {
+        (self.library.new_regexp)(self, source.into(), flags.into()).map(Value::from)
+    }
+
     /// Installs the lazy global with this key, or all that are left.
     pub(crate) fn install_lazy_globals(&mut self, key: Option<PropertyKey>) {
         let is_wanted = |global: &&LazyGlobal| key.is_none_or(|key| spells(key, global.name));
-        while let Some(position) = self.library.globals.iter().position(is_wanted) {
-            let global = self.library.globals.remove(position);
+        while let Some(position) = self.realm.lazy_globals.iter().position(is_wanted) {
+            let global = self.realm.lazy_globals.remove(position);
             let (key, value) = (self.key(global.name), (global.make)(self));
             self.global_object().add_named(self, key, Property::data(value, global.attributes));
-            self.library_keys.push(key);
-        }
-    }
-
-    pub(crate) fn check_supported_global(&mut self, key: PropertyKey) -> JsResult<()> {
-        match self.library.missing_globals.iter().find(|name| spells(key, name)) {
-            Some(name) => Err(self.unsupported(name)),
-            None => Ok(()),
+            self.realm.library_keys.push(key);
         }
     }
 }

@@ -112,7 +112,9 @@ impl Vm {
         let external_bytes = tracer.finish();
         self.roots = roots;
 
+        self.drop_weakly_held();
         self.atoms.drop_unmarked();
+        self.symbol_registry.drop_unmarked();
         self.shapes.sweep();
         self.heap.sweep(external_bytes, self.options.stress_gc.is_some());
         self.heap.poll_limit = self.stack_limit;

@@ -1,6 +1,5 @@
 //! `Object`.
 
-pub mod descriptor;
 pub mod prototype;
 
 use birdstrike_base::builtin::Builtin;
@@ -11,7 +10,6 @@ use birdstrike_runtime::{
 };
 
 use crate::declare::{ClassSpec, known, method};
-use crate::list::for_each_iterated;
 use crate::operations::{index_value, optional, require_function, require_object};
 
 pub static CLASS: ClassSpec = ClassSpec::new(
@@ -29,8 +27,8 @@ pub static CLASS: ClassSpec = ClassSpec::new(
     method("fromEntries", 1, from_entries),
     method("getOwnPropertyDescriptor", 2, get_own_property_descriptor),
     method("getOwnPropertyDescriptors", 1, get_own_property_descriptors),
-    method("getOwnPropertyNames", 1, get_own_property_names),
-    method("getOwnPropertySymbols", 1, get_own_property_symbols),
+    method("getOwnPropertyNames", 1, |vm, call| list_keys(vm, call, |key| !key.is_symbol())),
+    method("getOwnPropertySymbols", 1, |vm, call| list_keys(vm, call, PropertyKey::is_symbol)),
     method("getPrototypeOf", 1, get_prototype_of),
     method("groupBy", 2, group_by),
     method("hasOwn", 2, has_own),
@@ -58,20 +56,21 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
 fn for_each_enumerable(
     vm: &mut Vm,
     object: Object,
+    with_symbols: bool,
     mut visit: impl FnMut(&mut Vm, PropertyKey) -> JsResult<()>,
 ) -> JsResult<()> {
     for key in object.own_keys_to_enumerate(vm)?.iter() {
-        if object.has_enumerable(vm, key)? {
+        if (with_symbols || !key.is_symbol()) && object.has_enumerable(vm, key)? {
             visit(vm, key)?;
         }
     }
     Ok(())
 }
 
-/// The own keys that are enumerable now.
+/// The own keys, other than symbols, that are enumerable now.
 pub fn enumerable_keys(vm: &mut Vm, object: Object) -> JsResult<RootedVec<PropertyKey>> {
     let keys = vm.root(Vec::new());
-    for_each_enumerable(vm, object, |_, key| {
+    for_each_enumerable(vm, object, false, |_, key| {
         keys.push(key);
         Ok(())
     })?;
@@ -85,7 +84,7 @@ fn enumerate(
     item: fn(&mut Vm, Value, PropertyKey) -> JsResult<Value>,
 ) -> JsResult<Value> {
     let (object, result) = (vm.to_object(call.argument(0))?, vm.new_array(&[]));
-    for_each_enumerable(vm, object, |vm, key| {
+    for_each_enumerable(vm, object, false, |vm, key| {
         item(vm, object.into(), key).map(|item| result.push(vm, item))
     })?;
     Ok(result.into())
@@ -100,7 +99,7 @@ fn assign(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let target = vm.to_object(call.argument(0))?.into();
     for &source in call.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = vm.to_object(source)?;
-        for_each_enumerable(vm, source, |vm, key| {
+        for_each_enumerable(vm, source, true, |vm, key| {
             let value = vm.get(source.into(), key)?;
             vm.set(target, key, value, true)
         })?;
@@ -131,9 +130,9 @@ fn define_all(vm: &mut Vm, object: Object, properties: Value) -> JsResult<Value>
     let properties = vm.to_object(properties)?;
     let keys: RootedVec<PropertyKey> = vm.root(Vec::new());
     let descriptors: RootedVec<Descriptor> = vm.root(Vec::new());
-    for_each_enumerable(vm, properties, |vm, key| {
+    for_each_enumerable(vm, properties, true, |vm, key| {
         let fields = vm.get(properties.into(), key)?;
-        descriptors.push(descriptor::from_object(vm, fields)?);
+        descriptors.push(Descriptor::from_object(vm, fields)?);
         keys.push(key);
         Ok(())
     })?;
@@ -146,14 +145,14 @@ fn define_all(vm: &mut Vm, object: Object, properties: Value) -> JsResult<Value>
 fn define_property(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let object = require_object(vm, call.argument(0))?;
     let key = vm.to_property_key(call.argument(1))?;
-    let descriptor = descriptor::from_object(vm, call.argument(2))?;
+    let descriptor = Descriptor::from_object(vm, call.argument(2))?;
     vm.define_or_throw(object, key, descriptor)?;
     Ok(object.into())
 }
 
 fn from_entries(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let object = vm.new_object();
-    for_each_iterated(vm, call.argument(0), |vm, _, entry| {
+    vm.iterate(call.argument(0), |vm, entry| {
         let entry = require_object(vm, entry)?;
         let (key, value) = (vm.get_index(entry, 0)?, vm.get_index(entry, 1)?);
         let key = vm.to_property_key(key)?;
@@ -162,11 +161,23 @@ fn from_entries(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(object.into())
 }
 
-fn group_by(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let callback = require_function(vm, call.argument(1))?;
-    let groups = vm.new_object_of(Class::Object, None);
-    for_each_iterated(vm, call.argument(0), |vm, index, item| {
+/// Visits each item of `groupBy`'s iterable, after the key that its callback gives.
+pub fn for_each_keyed(
+    vm: &mut Vm,
+    call: Call,
+    mut visit: impl FnMut(&mut Vm, Value, Value) -> JsResult<()>,
+) -> JsResult<()> {
+    let (callback, mut index) = (require_function(vm, call.argument(1))?, 0);
+    vm.iterate(call.argument(0), |vm, item| {
         let key = vm.call(callback, Value::UNDEFINED, &[item, index_value(index)])?;
+        index += 1;
+        visit(vm, key, item)
+    })
+}
+
+fn group_by(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let groups = vm.new_object_of(Class::Object, None);
+    for_each_keyed(vm, call, |vm, key, item| {
         let key = vm.to_property_key(key)?;
         if let Some(group) = vm.get(groups.into(), key)?.as_object() {
             group.push(vm, item);
@@ -178,33 +189,35 @@ fn group_by(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(groups.into())
 }
 
+/// The descriptor object of an own property, or `undefined`.
+pub fn describe_own(vm: &mut Vm, object: Object, key: PropertyKey) -> JsResult<Value> {
+    let property = object.get_own_property(vm, key)?;
+    Ok(property
+        .map_or(Value::UNDEFINED, |property| Descriptor::from(property).to_object(vm).into()))
+}
+
 fn get_own_property_descriptor(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (object, key) = (vm.to_object(call.argument(0))?, vm.to_property_key(call.argument(1))?);
-    descriptor::of_own_property(vm, object, key)
+    describe_own(vm, object, key)
 }
 
 fn get_own_property_descriptors(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (object, descriptors) = (vm.to_object(call.argument(0))?, vm.new_object());
     for key in object.own_keys(vm)?.iter() {
-        let descriptor = descriptor::of_own_property(vm, object, key)?;
-        vm.create_data_property(descriptors, key, descriptor)?;
+        let descriptor = describe_own(vm, object, key)?;
+        if !descriptor.is_undefined() {
+            vm.create_data_property(descriptors, key, descriptor)?;
+        }
     }
     Ok(descriptors.into())
 }
 
-pub fn get_own_property_names(vm: &mut Vm, call: Call) -> JsResult<Value> {
+/// The standard's GetOwnPropertyKeys.
+pub fn list_keys(vm: &mut Vm, call: Call, is_wanted: fn(PropertyKey) -> bool) -> JsResult<Value> {
     let keys = vm.to_object(call.argument(0))?.own_keys(vm)?;
-    let names: Vec<Value> = keys.iter().map(|key| key.to_string(vm).into()).collect();
-    Ok(vm.new_array(&names).into())
-}
-
-fn get_own_property_symbols(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let object = vm.to_object(call.argument(0))?;
-    // Programs cannot make such keys, but the standard gives some to these objects.
-    if object.is_builtin() || object.class() == Class::Arguments {
-        return Err(vm.unsupported("Symbol"));
-    }
-    Ok(vm.new_array(&[]).into())
+    let keys: Vec<_> =
+        keys.iter().filter(|&key| is_wanted(key)).map(|key| key.to_value(vm)).collect();
+    Ok(vm.new_array(&keys).into())
 }
 
 fn get_prototype_of(vm: &mut Vm, call: Call) -> JsResult<Value> {
@@ -265,9 +278,11 @@ fn set_integrity(vm: &mut Vm, call: Call, level: Integrity) -> JsResult<Value> {
         return Ok(call.argument(0));
     };
     for key in object.own_keys_in_any_order(vm)?.iter() {
-        let is_writable =
-            object.own_attributes(vm, key)?.is_some_and(|own| own.has(Attributes::WRITABLE));
-        let writable = (level == Integrity::Frozen && is_writable).then_some(false);
+        let mut writable = None;
+        if level == Integrity::Frozen {
+            let Some(own) = object.own_attributes(vm, key)? else { continue };
+            writable = (!own.has(Attributes::ACCESSOR)).then_some(false);
+        }
         vm.define_or_throw(
             object,
             key,

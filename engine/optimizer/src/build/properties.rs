@@ -1,7 +1,8 @@
 //! Named properties and global variables.
 
+use birdstrike_base::feedback::ElementFeedback;
 use birdstrike_base::layout::{MAX_INLINE_ALLOCATION, ShapeId, Slot, overflow_capacity, storage};
-use birdstrike_bytecode::{GlobalSlot, PropertySlot};
+use birdstrike_bytecode::{ElementSlot, GlobalSlot, PropertySlot};
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::{Invocation, Purpose};
@@ -11,9 +12,9 @@ use crate::gate::Rule;
 use crate::ir::{Field, HeapRef, NodeId, Op, Reason, ShapeSet, TypeTest};
 
 /// Shapes for which an access does the same.
-struct Case {
-    shapes: SmallVec<[ShapeId; 4]>,
-    access: PropertyAccess,
+pub(super) struct Case {
+    pub shapes: SmallVec<[ShapeId; 4]>,
+    pub access: PropertyAccess,
 }
 
 impl Builder<'_> {
@@ -87,6 +88,28 @@ impl Builder<'_> {
         }
     }
 
+    /// An `object[key]` whose key was always one symbol, as a named load or, given a value, store.
+    pub(super) fn access_by_symbol(
+        &mut self,
+        receiver: NodeId,
+        key: NodeId,
+        value: Option<NodeId>,
+        slot: ElementSlot,
+    ) -> Option<Flow<NodeId>> {
+        (self.broker.element_feedback(self.function(), slot) == ElementFeedback::SYMBOL)
+            .then_some(())?;
+        let feedback = self.broker.symbol_feedback(self.function(), slot)?;
+        self.allows(Rule::SpeculateSymbolKey).then_some(())?;
+        let cases = self.cases(receiver, &feedback, value.is_some())?;
+        let symbol = self.graph.cell(feedback.name);
+        let is_expected = self.emit(Op::Identical, &[key, symbol]);
+        self.deoptimize_unless(is_expected, Reason::WrongKey);
+        Some(self.dispatch_on_shape(receiver, &cases, |builder, receiver, access| match value {
+            Some(value) => builder.store_property(receiver, access, &feedback, value),
+            None => builder.load_property(receiver, access, &feedback),
+        }))
+    }
+
     /// What to do for each shape that the receiver is guessed to have, if a guess is to be made.
     fn cases(
         &mut self,
@@ -133,7 +156,7 @@ impl Builder<'_> {
         self.allows(Rule::SpeculateShape).then_some(cases)
     }
 
-    fn dispatch_on_shape(
+    pub(super) fn dispatch_on_shape(
         &mut self,
         receiver: NodeId,
         cases: &[Case],
@@ -170,7 +193,7 @@ impl Builder<'_> {
         self.load(holder, field)
     }
 
-    fn load_property(
+    pub(super) fn load_property(
         &mut self,
         receiver: NodeId,
         access: PropertyAccess,
@@ -189,7 +212,7 @@ impl Builder<'_> {
         })
     }
 
-    fn store_property(
+    pub(super) fn store_property(
         &mut self,
         receiver: NodeId,
         access: PropertyAccess,

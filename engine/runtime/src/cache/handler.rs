@@ -178,8 +178,9 @@ impl Vm {
                 !self.shapes[shape].is_watched() || entry.attributes.has(Attributes::VARIABLE);
             return match entry.attributes {
                 attributes if attributes.has(UNCACHEABLE) => None,
+                // A private accessor without a getter throws.
                 attributes if attributes.has(Attributes::ACCESSOR) => {
-                    own(Handler::OwnAccessor(entry.slot))
+                    own(Handler::OwnAccessor(entry.slot)).filter(|_| !key.is_private())
                 }
                 attributes
                     if access == Access::Store
@@ -191,6 +192,9 @@ impl Vm {
                 }
                 _ => own(Handler::Own(entry.slot)),
             };
+        }
+        if key.is_private() {
+            return None;
         }
         let prototype = self.prototype_of_shape(shape);
         // A unique shape may gain the key in place, which only its watch would tell.
@@ -227,6 +231,8 @@ impl Vm {
             ShapeId::STRING => Intrinsic::StringPrototype,
             ShapeId::NUMBER => Intrinsic::NumberPrototype,
             ShapeId::BOOLEAN => Intrinsic::BooleanPrototype,
+            ShapeId::SYMBOL => Intrinsic::SymbolPrototype,
+            ShapeId::BIGINT => Intrinsic::BigIntPrototype,
             _ => return self.shapes[shape].prototype,
         };
         let prototype = self.intrinsic(intrinsic);
@@ -240,10 +246,11 @@ impl Vm {
         match shape.class {
             Class::Array | Class::StringWrapper | Class::String => key == self.names.length,
             Class::TypedArray => key.is_numeric(),
+            Class::Proxy | Class::CallableProxy => !key.is_private(),
             Class::Closure | Class::NativeFunction => {
                 shape.has_lazy_properties && self.is_lazy_function_key(key)
             }
-            _ => shape.has_lazy_properties,
+            _ => shape.has_lazy_properties && !key.is_symbol(),
         }
     }
 

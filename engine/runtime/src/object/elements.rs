@@ -7,7 +7,7 @@ use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_base::tags::DOUBLE_HOLE;
 
 use crate::heap::{Bytes, Gc, Storage, Trace, Tracer};
-use crate::{Attributes, Object, Property, Value, Vm};
+use crate::{Attributes, Object, Property, Unpacked, Value, Vm};
 
 /// A store further than this beyond the storage makes the elements sparse.
 const MAX_GAP: u32 = 1024;
@@ -15,7 +15,7 @@ pub(super) const MAX_DENSE_LENGTH: u32 = 1 << 27;
 const SPARSE_ENTRY_FOOTPRINT: usize = 40;
 
 #[derive(Default)]
-pub(super) struct SparseElements(pub(super) RefCell<BTreeMap<u32, Property>>);
+pub(crate) struct SparseElements(pub(super) RefCell<BTreeMap<u32, Property>>);
 
 impl Trace for SparseElements {
     fn trace(&self, tracer: &mut Tracer) {
@@ -188,7 +188,7 @@ impl Object {
         (self.element_kind() == ElementKind::Sparse).then(|| Gc::of(self.elements()))?
     }
 
-    pub(super) fn make_sparse(self, vm: &mut Vm) -> Gc<SparseElements> {
+    pub(crate) fn make_sparse(self, vm: &mut Vm) -> Gc<SparseElements> {
         self.sparse().unwrap_or_else(|| {
             let entry = |index| {
                 Some((index, Property::data(self.dense_element(index)?, Attributes::DEFAULT)))
@@ -213,7 +213,7 @@ impl Object {
             });
         }
         let value =
-            if self.is_dense() { self.dense_element(index) } else { self.typed_element(index) };
+            if self.is_dense() { self.dense_element(index) } else { self.typed_element(vm, index) };
         value.map(|value| Property::data(value, Attributes::DEFAULT))
     }
 
@@ -266,11 +266,13 @@ impl Object {
 }
 
 impl Vm {
-    /// A `Boolean`, `Number` or `String` object around a primitive of that type.
+    /// An object around any primitive but `undefined` and `null`.
     pub fn new_wrapper(&mut self, primitive: Value, prototype: Object) -> Object {
-        let class = match primitive {
-            _ if primitive.is_number() => Class::NumberWrapper,
-            Value::TRUE | Value::FALSE => Class::BooleanWrapper,
+        let class = match primitive.unpack() {
+            Unpacked::Number(_) => Class::NumberWrapper,
+            Unpacked::Boolean(_) => Class::BooleanWrapper,
+            Unpacked::Symbol(_) => Class::SymbolWrapper,
+            Unpacked::BigInt(_) => Class::BigIntWrapper,
             _ => Class::StringWrapper,
         };
         let wrapper = self.new_object_of(class, Some(prototype));
