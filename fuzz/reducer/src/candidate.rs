@@ -87,7 +87,11 @@ fn weight(kind: AstKind) -> usize {
         }
         AstKind::NumericLiteral(_) | AstKind::EmptyStatement(_) => 1,
         AstKind::BooleanLiteral(_) | AstKind::NullLiteral(_) | AstKind::StringLiteral(_) => 2,
+        // `using` is no longer than `const`.
+        AstKind::VariableDeclaration(it) if it.kind.is_using() => 10,
         AstKind::VariableDeclaration(_) | AstKind::Function(_) => 9,
+        AstKind::ArrayPattern(_) | AstKind::ObjectPattern(_) => 9,
+        AstKind::ArrayAssignmentTarget(_) | AstKind::ObjectAssignmentTarget(_) => 9,
         _ if kind.is_statement() => 6,
         _ => 4,
     }

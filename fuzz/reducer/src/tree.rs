@@ -39,7 +39,7 @@ fn count_tokens(source: &str) -> usize {
     words.filter(|word| !word[0].is_ascii_whitespace()).count()
 }
 
-/// Parses a script, checks its early errors, and lends the tree to `inspect`.
+/// Parses a script, or a module if it has a module's syntax. Checks its early errors, and lends the tree to `inspect`.
 pub fn with_tree<T>(source: &str, inspect: impl FnOnce(&Tree) -> T) -> Result<T, ReduceError> {
     let tokens = count_tokens(source);
     if tokens > MAX_TOKENS {
@@ -53,8 +53,9 @@ pub fn with_tree<T>(source: &str, inspect: impl FnOnce(&Tree) -> T) -> Result<T,
             allow_v8_intrinsics: true,
             ..ParseOptions::default()
         };
-        let parsed =
-            Parser::new(&allocator, source, SourceType::script()).with_options(options).parse();
+        let parsed = Parser::new(&allocator, source, SourceType::unambiguous())
+            .with_options(options)
+            .parse();
         if let Some(error) = parsed.diagnostics.first() {
             return Err(ReduceError::Syntax(error.to_string()));
         }
@@ -204,6 +205,7 @@ pub fn operands<'a>(kind: AstKind<'a>) -> Vec<&'a Expression<'a>> {
         AstKind::ArrowFunctionExpression(it) => it.get_expression().into_iter().collect(),
         AstKind::FormalParameter(it) => it.initializer.as_deref().into_iter().collect(),
         AstKind::AssignmentPattern(it) => vec![&it.right],
+        AstKind::AssignmentTargetWithDefault(it) => vec![&it.init],
         AstKind::PropertyDefinition(it) => it.value.iter().collect(),
         AstKind::BinaryExpression(it) => vec![&it.left, &it.right],
         AstKind::LogicalExpression(it) => vec![&it.left, &it.right],
@@ -228,6 +230,8 @@ pub fn operands<'a>(kind: AstKind<'a>) -> Vec<&'a Expression<'a>> {
         AstKind::CallExpression(it) => arguments(&it.arguments),
         AstKind::NewExpression(it) => arguments(&it.arguments),
         AstKind::StaticMemberExpression(it) => vec![&it.object],
+        AstKind::PrivateFieldExpression(it) => vec![&it.object],
+        AstKind::PrivateInExpression(it) => vec![&it.right],
         AstKind::ComputedMemberExpression(it) => vec![&it.object, &it.expression],
         _ => Vec::new(),
     };

@@ -136,6 +136,42 @@ fn inlines_methods_and_flattens_namespaces() {
 }
 
 #[test]
+fn takes_patterns_apart() {
+    check_step("const [a, b] = x; g(b);", "const b = x[1]; g(b);");
+    check_step("const { k: a, b } = x; g(a);", "const a = x.k; g(a);");
+    check_step("[o.a, o.b] = x;", "o.a = x[0];");
+    check_step("function f({ a = 1 }, ...b) {}", "function f({ a }, ...b) {}");
+    check_step("var [a, ...b] = x;", "var [a] = x;");
+}
+
+#[test]
+fn drops_modifiers() {
+    check_step("async function f() { g(await x); }", "function f() { g(x); }");
+    check_step("class A { *m() { yield x; } }", "class A { m() { x; } }");
+    check_step("class A { #x; m() { g(this.#x); } }", "class A { x; m() { g(this.x); } }");
+    check_step(
+        "class A extends B { constructor() { super(x); } }",
+        "class A { constructor() { 0; } }",
+    );
+    check_step("{ using a = x; }", "{ const a = x; }");
+    check_step("a?.b?.(x);", "a.b?.(x);");
+    check_step("g(...[x, y]);", "g(x, y);");
+    check_step("g({ get a() { return x; } });", "g({ a: x });");
+}
+
+#[test]
+fn runs_callbacks_and_evaluated_text_on_the_spot() {
+    check("p.then((v) => { keep(v); });", &["keep("], "keep();");
+    check("new Proxy({}, { get() { keep(); } }).a;", &["keep()"], "keep();");
+    check_step("g(eval(\"x\"));", "g(x);");
+}
+
+#[test]
+fn reduces_a_module() {
+    check("export const a = await keep(); export default b;", &["keep()"], "keep();");
+}
+
+#[test]
 fn shortens_loops() {
     check_step("for (let i = 0; i < 100; i++) f(i);", "for (let i = 0; i < 6; i++) f(i);");
     check_step("for (const v of [x, y]) f(v);", "{ const v = y; f(v); }");

@@ -42,6 +42,7 @@ fn removals(kind: AstKind) -> Vec<Change> {
         AstKind::ArrayExpression(it) => each(&it.elements),
         AstKind::ObjectExpression(it) => each(&it.properties),
         AstKind::ObjectPattern(it) => each(&it.properties),
+        AstKind::ObjectAssignmentTarget(it) => each(&it.properties),
         AstKind::CallExpression(it) => each(&it.arguments),
         AstKind::NewExpression(it) => each(&it.arguments),
         AstKind::VariableDeclaration(it) => each_but_all(&it.declarations),

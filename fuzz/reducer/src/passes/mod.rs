@@ -1,5 +1,6 @@
 //! The passes, and the order in which they run.
 
+mod callbacks;
 mod elements;
 mod flatten_properties;
 mod hoist;
@@ -10,8 +11,10 @@ mod join_lines;
 mod leading_zeros;
 mod literals;
 mod loops;
+mod modifiers;
 mod observed_values;
 mod parameters;
+mod patterns;
 mod print_directly;
 mod print_earlier;
 mod propagate;
@@ -50,6 +53,8 @@ pub const FINE: &[&dyn Pass] = &[
     &unwrap::Unwrap,
     &elements::Elements,
     &parameters::Parameters,
+    &patterns::Patterns,
+    &modifiers::Modifiers,
     &loops::Loops,
     &print_earlier::PrintEarlier,
     &observed_values::ObservedValues,
@@ -58,6 +63,7 @@ pub const FINE: &[&dyn Pass] = &[
     &propagate::Propagate,
     &inline_functions::InlineFunctions,
     &inline_methods::InlineMethods,
+    &callbacks::Callbacks,
     &literals::Literals,
 ];
 

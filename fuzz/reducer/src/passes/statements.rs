@@ -23,6 +23,7 @@ impl Pass for Statements {
                     | AstKind::SwitchCase(_)
                     | AstKind::MethodDefinition(_)
                     | AstKind::PropertyDefinition(_)
+                    | AstKind::AccessorProperty(_)
                     | AstKind::StaticBlock(_)
             )
         });

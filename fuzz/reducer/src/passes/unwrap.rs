@@ -1,7 +1,7 @@
 //! Replaces a statement by one of its parts, and drops the parts that are optional.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{BlockStatement, Class, Statement, SwitchStatement, TryStatement};
+use oxc_ast::ast::{BlockStatement, Statement, SwitchStatement, TryStatement};
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
@@ -51,17 +51,10 @@ fn unwrapped(tree: &Tree, kind: AstKind) -> Vec<Change> {
             [only] => only.init.iter().map(|value| evaluate(value.span())).collect(),
             _ => Vec::new(),
         },
-        AstKind::Class(it) => it
-            .heritage_expression()
-            .map(|_| Change::rewrap(&kind, class_head(tree, it), &it.body.span, ""))
-            .into_iter()
-            .collect(),
+        AstKind::ExportDeclaration(it) => vec![keep(it.declaration.span())],
+        AstKind::ExportDefaultDeclaration(it) => vec![keep(it.declaration.span())],
         _ => Vec::new(),
     }
-}
-
-fn class_head(tree: &Tree, class: &Class) -> String {
-    format!("class {}", class.id.as_ref().map_or("", |id| tree.text(id)))
 }
 
 fn parts_of_try(statement: &TryStatement) -> Vec<Change> {
