@@ -39,6 +39,7 @@ impl InputFlags {
         let settings = || -> Outcome<Settings> {
             let mut header = Header::read(&source)?.unwrap_or_default();
             header.fault.take_if(|_| self.no_fault);
+            header.subject.take_if(|_| self.judging.subject.is_some());
             header.prelude.take_if(|_| self.prelude.is_some());
             if is_artifact(file) {
                 header.limits = Limits::for_generated_programs();

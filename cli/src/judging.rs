@@ -1,5 +1,6 @@
 //! The flags and the workers of all commands that give verdicts.
 
+use std::io;
 use std::num::NonZeroUsize;
 
 use birdstrike_engine::Fault;
@@ -19,7 +20,7 @@ pub struct JudgingFlags {
     /// Whose mistakes are findings: birdstrike (the default), boa, node, jsc, spidermonkey, qjs, or
     /// the engine of a profile's TOML file
     #[arg(long)]
-    subject: Option<Subject>,
+    pub subject: Option<Subject>,
     /// Switch on one planted fault; see `birdstrike faults list`
     #[arg(long, value_name = "NAME", value_parser = parse_fault)]
     fault: Option<Fault>,

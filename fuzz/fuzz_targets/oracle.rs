@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(init: start_with_worker(), |program: Program| {
     program.test(&settings, |source| {
         // Boa panics and overflows its stack on ordinary programs, which is no failure of ours.
         let judgement = in_worker(|worker| worker.judge(source, &settings));
-        if matches!(judgement.reference().ending(), Ending::Finished | Ending::Uncaught { .. }) {
+        if matches!(judgement.reference().observation.ending, Ending::Finished | Ending::Uncaught { .. }) {
             cover(source.to_owned(), settings.limits.max_steps);
         }
         Some(judgement)

@@ -18,7 +18,8 @@ pub struct Header {
     /// The release that wrote it.
     pub version: String,
     pub verdict: Option<Verdict>,
-    pub subject: Subject,
+    /// The name of the subject, or the path of its profile.
+    pub subject: Option<String>,
     /// The name of the planted fault that was on.
     pub fault: Option<String>,
     /// The JIT configuration that failed.
@@ -48,7 +49,7 @@ impl From<&Settings> for Header {
     fn from(settings: &Settings) -> Self {
         Header {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            subject: settings.subject.clone(),
+            subject: Some(settings.subject.to_string()),
             fault: settings.fault.map(|fault| fault.name().to_owned()),
             configuration: settings.configuration.clone(),
             limits: settings.limits,
@@ -83,7 +84,7 @@ impl Header {
         match key {
             "version" => self.version = value.to_owned(),
             "verdict" => self.verdict = Verdict::all().find(|verdict| verdict.name() == value),
-            "subject" => self.subject = value.parse().map_err(|error| format!("{error}"))?,
+            "subject" => self.subject = Some(value.to_owned()),
             "prelude" => self.prelude = Some(value.into()),
             "fault" => self.fault = Some(value.to_owned()),
             "options" => self.configuration = Some(value.parse()?),
@@ -98,20 +99,19 @@ impl Header {
 
     /// The settings under which the program was judged.
     pub fn settings(&self) -> Result<Settings, HeaderError> {
+        let bad = |key: &str, problem: String| HeaderError::Value {
+            key: key.to_owned(),
+            problem: printable(&problem),
+        };
         let fault = self.fault.as_deref().map(|name| {
-            birdstrike_engine::Fault::from_name(name).ok_or_else(|| HeaderError::Value {
-                key: "fault".to_owned(),
-                problem: format!("this build has no planted fault `{}`", printable(name)),
-            })
+            birdstrike_engine::Fault::from_name(name)
+                .ok_or_else(|| bad("fault", format!("this build has no planted fault `{name}`")))
         });
         let prelude = self.prelude.as_deref().map(Prelude::read).transpose();
-        let prelude = prelude.map_err(|error| HeaderError::Value {
-            key: "prelude".to_owned(),
-            problem: printable(&error.to_string()),
-        })?;
+        let subject = self.subject.as_deref().map_or(Ok(Subject::default()), str::parse);
         Ok(Settings {
-            prelude,
-            subject: self.subject.clone(),
+            prelude: prelude.map_err(|error| bad("prelude", error.to_string()))?,
+            subject: subject.map_err(|error| bad("subject", error.to_string()))?,
             configuration: self.configuration.clone(),
             fault: fault.transpose()?,
             limits: self.limits,
@@ -154,7 +154,7 @@ impl fmt::Display for Header {
         let mut write = |key: &str, value: &str| writeln!(f, "// {key}: {}", escaped(value));
         write("version", &self.version)?;
         self.verdict.iter().try_for_each(|verdict| write("verdict", verdict.name()))?;
-        write("subject", &self.subject.to_string())?;
+        self.subject.iter().try_for_each(|subject| write("subject", subject))?;
         self.fault.iter().try_for_each(|fault| write("fault", fault))?;
         self.configuration.iter().try_for_each(|flags| write("options", &flags.to_string()))?;
         self.shell.iter().try_for_each(|shell| write("shell", shell))?;
@@ -177,7 +177,7 @@ mod tests {
             shell: None,
             version: "0.1.0".into(),
             verdict: Some(Verdict::Miscompile),
-            subject: Subject::Birdstrike,
+            subject: Some("birdstrike".into()),
             fault: Some("some-fault".into()),
             configuration: Some("--eager --deopt-at 3:4".parse().unwrap()),
             limits: Limits { max_steps: 9, timeout: Duration::from_millis(61_500), max_memory: 77 },
@@ -208,7 +208,7 @@ mod tests {
         let text = Header { actual, ..header() }.to_string();
         assert!(text.lines().all(|line| line.starts_with("// ")));
         assert!(!text.contains(['\r', '\u{2028}', '\u{2029}', '\x1b']));
-        assert_eq!(Header::read(&text).unwrap().unwrap().subject, Subject::Birdstrike);
+        assert_eq!(Header::read(&text).unwrap().unwrap().subject, header().subject);
     }
 
     #[test]
@@ -216,6 +216,8 @@ mod tests {
         let error = |text: &str| Header::read(text).unwrap_err().to_string();
         assert!(error("// birdstrike-finding: 2").contains("format 2"));
         assert!(error("// birdstrike-finding: 1\n// options: --warp").contains("--warp"));
-        assert!(header().settings().unwrap_err().to_string().contains("some-fault"));
+        let problem = |header: Header| header.settings().unwrap_err().to_string();
+        assert!(problem(header()).contains("bad `prelude`"));
+        assert!(problem(Header { prelude: None, ..header() }).contains("some-fault"));
     }
 }

@@ -1,6 +1,7 @@
 //! Runs one JavaScript program in many ways, compares the runs and gives a [`Verdict`].
 //!
-//! [`compare_tiers`] compares the engine's JIT tiers with its interpreter in the calling process.
+//! [`compare_tiers`] compares the engine's JIT tiers with its interpreter in the calling process,
+//! and [`compare_engine`] does so for an engine of your own.
 //! With the default feature `jury`, a `Pool` of worker processes also asks boa and QuickJS, and
 //! survives crashes and hangs.
 //!
@@ -20,6 +21,7 @@ mod configuration;
 mod difference;
 mod engines;
 mod header;
+mod in_process;
 mod judgement;
 mod limits;
 mod natives;
@@ -37,13 +39,13 @@ mod workers;
 
 pub use configuration::Configuration;
 pub use header::{Header, HeaderError};
+pub use in_process::{compare_engine, compare_tiers};
 pub use judgement::{Judgement, WorkerHistory};
 pub use limits::Limits;
 pub use observation::{Activity, Ending, EngineKind, Limit, Observation, Run, Touch};
 pub use outside::{Profile, ProfileError};
 pub use plan::Plan;
 pub use settings::{Prelude, Scope, Settings, Subject};
-pub use trial::compare_tiers;
 pub use verdict::Verdict;
 #[cfg(feature = "jury")]
 pub use workers::{Pool, Worker, WorkerCommand, WorkerError, serve};

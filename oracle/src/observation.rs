@@ -203,7 +203,7 @@ pub(crate) struct FiredRewrite {
 }
 
 impl Observation {
-    pub(crate) fn new(prints: Vec<String>, ending: Ending) -> Self {
+    pub fn new(prints: Vec<String>, ending: Ending) -> Self {
         Observation { prints, ending, ..Observation::default() }
     }
 }

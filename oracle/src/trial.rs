@@ -1,9 +1,7 @@
 //! Carries out a plan: decides which run comes next, and when there are enough.
 
-use std::convert::Infallible;
-
 use crate::difference::Difference;
-use crate::engines::{self, Request};
+use crate::engines::Request;
 use crate::verdict::{self, REFERENCE, fault_of_subject, outlasts};
 use crate::{
     Configuration, Ending, EngineKind, Judgement, Limit, Observation, Plan, Run, Scope, Settings,
@@ -18,30 +16,6 @@ pub(crate) trait Runner {
 
     /// Forgets all earlier runs, and returns what is known of them.
     fn start_afresh(&mut self) -> WorkerHistory;
-}
-
-/// Compares the JIT configurations of `settings.plan` with the interpreter, in this process.
-///
-/// No juror is asked and no time limit applies. A crash of the engine is a crash of the caller.
-pub fn compare_tiers(source: &str, settings: &Settings) -> Judgement {
-    struct InProcess;
-
-    impl Runner for InProcess {
-        type Error = Infallible;
-
-        fn observe(&mut self, request: Request) -> Result<Observation, Infallible> {
-            Ok(engines::birdstrike::observe_on_new_thread(request))
-        }
-
-        fn start_afresh(&mut self) -> WorkerHistory {
-            WorkerHistory::default()
-        }
-    }
-
-    let settings =
-        Settings { subject: Subject::Birdstrike, scope: Scope::Tiers, ..settings.clone() };
-    let Ok(judgement) = judge(&mut InProcess, source, &settings);
-    judgement
 }
 
 /// Judges a program, and calls a finding that does not repeat on a fresh runner flaky.
@@ -238,6 +212,8 @@ impl<'a, R: Runner> Trial<'a, R> {
 
 #[cfg(test)]
 mod tests {
+    use std::convert::Infallible;
+
     use birdstrike_engine::Tier;
 
     use super::*;

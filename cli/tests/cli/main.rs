@@ -9,6 +9,7 @@ mod faults;
 mod harness;
 #[cfg(target_os = "linux")]
 mod processes;
+mod profiles;
 mod reduce;
 mod run;
 mod usage;

@@ -4,6 +4,8 @@ for (var line; (line = readLine()); writeLine(MARK + "done")) {
   try {
     JSON.parse(line).forEach(function (script) { run(script); });
   } catch (thrown) {
+    // The next script also runs the jobs that this one has left, and they do not count.
+    writeLine(MARK + "threw exception");
     var threw = run("typeof $birdstrike === 'object' && $birdstrike.threw");
     if (threw) threw(thrown);
     else writeLine(String(thrown));

@@ -16,5 +16,8 @@ pub use profile::{Profile, ProfileError};
 /// Starts each line that the harness writes. Other output is the shell's own.
 #[cfg(feature = "jury")]
 const MARK: &str = "#birdstrike ";
+/// Stands for a profile's `is_optimized`, which may not be JavaScript that we can parse.
+#[cfg(feature = "jury")]
+const IS_OPTIMIZED: &str = "$birdstrike.isOptimized";
 /// The class of an uncaught error in a shell that only tells us that there was one.
 pub(crate) const UNKNOWN_CLASS: &str = "exception";

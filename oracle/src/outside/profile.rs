@@ -28,6 +28,7 @@ pub struct Profile {
     pub(super) prepare: Option<String>,
     pub(super) optimize: Option<String>,
     pub(super) deoptimize: Option<String>,
+    pub(super) is_optimized: Option<String>,
     #[serde(default)]
     lacks: Vec<String>,
     pub(super) realms: Option<String>,

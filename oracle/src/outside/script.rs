@@ -10,7 +10,7 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 use oxc_syntax::scope::ScopeFlags;
 
-use super::{MARK, Profile};
+use super::{IS_OPTIMIZED, MARK, Profile};
 use crate::natives::{self, Edit};
 
 /// One run of an outside shell.
@@ -55,6 +55,8 @@ fn instrument(profile: &Profile, set: usize, prelude: Option<&str>, source: &str
     edits.push((Span::empty(start), format!("\n;{opening};$birdstrike.parsed();")));
     edits.extend(hashbang.map(|span| (span, String::new())));
     let last = natives::apply(&source, edits) + "\n;$birdstrike.ended();\n";
+    let is_optimized = profile.is_optimized.as_deref().filter(|_| set > 0).unwrap_or("true");
+    let last = last.replace(IS_OPTIMIZED, is_optimized);
     first.into_iter().chain([last]).collect()
 }
 
@@ -65,8 +67,9 @@ fn harness(profile: &Profile, set: usize, program: &Program<'_>, prelude: &str) 
     };
     // The shell's functions that the spellings call, and the program's that are hoisted already.
     let spellings =
-        [&profile.prepare, &profile.optimize, &profile.deoptimize].into_iter().flatten();
-    let words = spellings.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '$'));
+        [&profile.prepare, &profile.optimize, &profile.deoptimize, &profile.is_optimized];
+    let ends_word = |c: char| !c.is_alphanumeric() && !matches!(c, '$' | '_');
+    let words = spellings.into_iter().flatten().flat_map(|text| text.split(ends_word));
     let declared = declared_functions(program).filter_map(|function| function.name());
     let kept = Vec::from_iter(words.chain(declared.map(|name| name.as_str()))).join(" ");
     format!(

@@ -128,6 +128,7 @@ impl Progress {
             return;
         };
         match message.split_once(' ').unwrap_or((message, "")) {
+            ("print", _) if matches!(self.ending, Some(Ending::Uncaught { .. })) => {}
             ("print", text) => self.transcript.record(&unescape(text)),
             ("parsed", _) => self.has_parsed = true,
             ("ended", _) => self.ending = Some(Ending::Finished),

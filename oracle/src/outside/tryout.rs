@@ -6,13 +6,20 @@ use crate::trial::Runner;
 use crate::{Ending, EngineKind, Settings, Subject, Worker, WorkerError};
 
 /// What each program tries, its text, what it prints, and whether it throws.
-const PROGRAMS: [(&str, &str, &str, bool); 3] = [
+const PROGRAMS: [(&str, &str, &str, bool); 4] = [
     ("printing", "print(6 * 7, 'a');", "42 a", false),
     (
         "a hot function",
         "function f(a) { var b = a; b++; b++; return b; }\n\
          for (var i = 0, sum = 0; i < 20; i++) sum += f(i);\nprint(sum);",
         "230",
+        false,
+    ),
+    (
+        "reaching optimized code",
+        "function f() { return $birdstrike.isOptimized; }\n\
+         for (var i = 0, seen = false; i < 2000 && !seen; i++) seen = f() === true;\nprint(seen);",
+        "true",
         false,
     ),
     ("an uncaught error in strict code", "'use strict'; print(1); undeclared = 2;", "1", true),

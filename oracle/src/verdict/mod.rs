@@ -144,6 +144,27 @@ pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
     }
 }
 
+/// The verdict on an outside engine's run, with our interpreter as the only juror.
+pub(crate) fn decide_alone(runs: &[Run; 2]) -> Ruling {
+    let [reference, run] = runs;
+    let difference = Difference::between_engines(&reference.observation, &run.observation);
+    fault_of_subject(runs, 1).unwrap_or_else(|| match difference {
+        _ if !run.ending().is_conclusive() => {
+            Ruling::new(Verdict::Inconclusive, format!("{} {}", run.label(), run.ending()))
+        }
+        None => decide(&Subject::Birdstrike, "", &runs[..1]),
+        Some(difference) => match difference.excuse(&reference.observation.touches) {
+            Some(touch) => Ruling::unspecified(touch),
+            None => {
+                let place = difference.describe();
+                let reason = format!("{} differs from the interpreter {place}", run.label());
+                Ruling::new(Verdict::Nonconformance, reason)
+            }
+        }
+        .showing(REFERENCE, 1),
+    })
+}
+
 /// What one of the subject's runs shows against the reference, with no help from the jury.
 pub(crate) fn fault_of_subject(runs: &[Run], index: usize) -> Option<Ruling> {
     let (reference, run) = (&runs[REFERENCE], &runs[index]);

@@ -100,7 +100,8 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
 fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -> Outcome<Reduced> {
     let Input { source, settings } = input;
     let judgement = pool.worker().judge(source, settings)?;
-    let stored = Header::read(source)?.filter(|header| header.subject == settings.subject);
+    let subject = Some(settings.subject.to_string());
+    let stored = Header::read(source)?.filter(|header| header.subject == subject);
     if judgement.verdict == Verdict::OracleFault
         && let Some(verdict) = stored.and_then(|header| header.verdict).filter(|v| v.is_finding())
     {

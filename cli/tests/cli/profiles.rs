@@ -1,0 +1,96 @@
+//! Outside engines, preludes and natives. Our own shell plays the outside engine.
+
+use crate::harness::Sandbox;
+
+const FAULT: &str = "signed-division-is-shift";
+const FAILING: &str = "var unused = [1, 2, 3].map(String);\n\
+                       function half(x) { return x / 2 | 0; }\n\
+                       for (var i = 0; i < 9; i++) print(half(-i));\n";
+
+/// A folder with `own.toml`: our shell with these flags, and these further keys.
+fn with_profile(flags: &[&str], keys: &str) -> Sandbox {
+    let command = [&[env!("CARGO_BIN_EXE_birdstrike"), "run"], flags].concat();
+    Sandbox::with("own.toml", format!("command = {command:?}\n{keys}"))
+}
+
+fn with_planted_fault() -> Sandbox {
+    let keys = "reference = ['--max-tier', 'interpreter']\noptimized = [['--eager']]\n";
+    with_profile(&["--fault", FAULT], keys)
+}
+
+#[test]
+fn a_command_alone_is_a_profile() {
+    let sandbox = with_profile(&[], "");
+    sandbox.write("strict.js", "'use strict'; print('é\\n', Math.random(), Date.now()); x = 1;");
+    sandbox.write("shell.js", "print(typeof read, typeof load, typeof quit);");
+    sandbox.write("jobs.js", "Promise.resolve(2).then(print); print(1);");
+    let output = sandbox.run("check --subject own.toml --json .").exits(0);
+    assert_eq!(Vec::from_iter(output.json_lines().iter().map(|it| &it["verdict"])), ["agree"; 3]);
+    sandbox.run("fuzz --subject own.toml --seed 1 --programs 8 --no-reduce").exits(0);
+}
+
+#[test]
+fn a_miscompile_of_an_outside_engine_is_reduced_and_replays_from_its_header() {
+    let sandbox = with_planted_fault();
+    sandbox.write("a.js", FAILING);
+    sandbox.run("check --subject own.toml a.js").exits(1).prints("miscompile");
+    sandbox.run("reduce --subject own.toml a.js -o small.js").exits(0);
+    assert!(!sandbox.read("small.js").contains("map"), "{}", sandbox.read("small.js"));
+    sandbox.run("check small.js").exits(1).prints("own --eager");
+
+    std::fs::rename(sandbox.path("own.toml"), sandbox.path("moved.toml")).unwrap();
+    sandbox.run("check small.js").exits(2).complains("own.toml");
+    sandbox.run("check --subject moved.toml small.js").exits(1);
+}
+
+#[test]
+fn a_campaign_finds_a_fault_in_an_outside_engine() {
+    let keys = "reference = ['--max-tier', 'interpreter']\noptimized = [['--eager']]\n";
+    let sandbox = with_profile(&["--fault", "multiply-skips-minus-zero-check"], keys);
+    let flags = "--seed 1 --programs 2000 --stop-on-first --no-reduce --json";
+    let summary = sandbox.run(&format!("fuzz --subject own.toml {flags}")).exits(1).json();
+    assert_eq!(summary["findings"][0]["verdict"], "miscompile");
+}
+
+#[test]
+fn a_broken_profile_is_explained_before_the_campaign() {
+    let explains = |sandbox: Sandbox, cause: &str| {
+        sandbox.run("fuzz --subject own.toml --programs 1").exits(2).complains(cause);
+        assert!(!sandbox.path("birdstrike-out").exists());
+    };
+    explains(Sandbox::new(), "own.toml");
+    explains(Sandbox::with("own.toml", "command = []"), "`command` is empty");
+    explains(with_profile(&[], "optimised = []"), "line 2: unknown field `optimised`");
+    explains(
+        Sandbox::with("own.toml", "command = ['no-such-shell']"),
+        "cannot run `no-such-shell`",
+    );
+    explains(with_profile(&[], "optimized = [['--warp']]"), "--warp");
+    explains(with_profile(&[], "optimized = [[]]\noptimize = 'hurry(f)'"), "a hot function");
+    explains(with_profile(&[], "optimized = [[]]\nis_optimized = '0'"), "reaching optimized code");
+}
+
+#[test]
+fn a_prelude_runs_first_and_is_not_reduced() {
+    let sandbox = Sandbox::with("my harness.js", "function show(x) { print('is', x); }");
+    sandbox.write("a.js", FAILING.replace("print", "show"));
+    let mut reduce = sandbox.command(&format!("reduce --fault {FAULT} a.js -o small.js"));
+    assert!(reduce.args(["--prelude", "my harness.js"]).output().unwrap().status.success());
+    let small = sandbox.read("small.js");
+    assert!(small.contains("show(") && !small.contains("function show"), "{small}");
+    sandbox.run("check small.js").exits(1).prints("+is ");
+}
+
+#[test]
+fn a_v8_reproducer_works_as_it_is() {
+    let reproducer = "function half(x) { return x / 2 | 0; }\n\
+                      %PrepareFunctionForOptimization(half);\n\
+                      console.log(half(2), half(-3));\n\
+                      %CollectGarbage(0);\n\
+                      %OptimizeFunctionOnNextCall(half);\n\
+                      console.log(half(-3));\n";
+    let sandbox = Sandbox::with("a.js", reproducer);
+    sandbox.run("check a.js").exits(0).prints("agree");
+    sandbox.run(&format!("check --fault {FAULT} a.js")).exits(1);
+    sandbox.run(&format!("reduce --fault {FAULT} a.js")).exits(0).prints("%OptimizeFunction");
+}

@@ -1,0 +1,86 @@
+//! Comparisons for fuzz targets, which need no worker process.
+
+use std::convert::Infallible;
+
+use crate::engines::Request;
+use crate::engines::birdstrike::observe_on_new_thread;
+use crate::trial::{Runner, judge};
+use crate::{
+    Configuration, EngineKind, Judgement, Observation, Run, Scope, Settings, Subject,
+    WorkerHistory, verdict,
+};
+
+struct InProcess;
+
+impl Runner for InProcess {
+    type Error = Infallible;
+
+    fn observe(&mut self, request: Request) -> Result<Observation, Infallible> {
+        Ok(observe_on_new_thread(request))
+    }
+
+    fn start_afresh(&mut self) -> WorkerHistory {
+        WorkerHistory::default()
+    }
+}
+
+/// Compares the JIT configurations of `settings.plan` with the interpreter, in this process.
+///
+/// No juror is asked and no time limit applies. A crash of the engine is a crash of the caller.
+pub fn compare_tiers(source: &str, settings: &Settings) -> Judgement {
+    let settings =
+        Settings { subject: Subject::Birdstrike, scope: Scope::Tiers, ..settings.clone() };
+    let Ok(judgement) = judge(&mut InProcess, source, &settings);
+    judgement
+}
+
+/// Compares what `run` observes in your engine with Birdstrike's interpreter, in this process.
+///
+/// `run` is called only for a program that ends within `settings.limits`, so it needs no budget of
+/// its own. The interpreter is the only juror: a difference before any touch of open behaviour is
+/// `nonconformance`.
+pub fn compare_engine(
+    source: &str,
+    settings: &Settings,
+    run: impl FnOnce(&str) -> Observation,
+) -> Judgement {
+    let (ours, flags) = (EngineKind::Birdstrike, Configuration::interpreter());
+    let seen = observe_on_new_thread(Request::new(ours, Some(&flags), settings, source));
+    let reference = Run::new(ours, Some(&flags), seen);
+    if !reference.ending().is_conclusive() {
+        let runs = vec![reference];
+        let ruling = verdict::decide(&Subject::Birdstrike, source, &runs);
+        return Judgement::new(ruling, runs, settings);
+    }
+    let runs = [reference, Run::new(EngineKind::Outside, None, run(source))];
+    Judgement::new(verdict::decide_alone(&runs), runs.into(), settings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Ending, Verdict};
+
+    fn verdict(source: &str, prints: &str, ending: Ending) -> Verdict {
+        let seen = Observation::new(prints.lines().map(String::from).collect(), ending);
+        compare_engine(source, &Settings::default(), |_| seen).verdict
+    }
+
+    #[test]
+    fn an_engine_is_held_to_the_interpreter_until_the_first_touch() {
+        let source = "print(1); print(Math.sin(1));";
+        assert_eq!(verdict("print(1)", "1", Ending::Finished), Verdict::Agree);
+        assert_eq!(verdict(source, "2\n0.8", Ending::Finished), Verdict::Nonconformance);
+        assert_eq!(verdict(source, "1\n0.8", Ending::Finished), Verdict::Unspecified);
+        let lacking = Ending::Unsupported("sines".to_owned());
+        assert_eq!(verdict(source, "1", lacking), Verdict::Inconclusive);
+    }
+
+    #[test]
+    fn an_endless_program_never_reaches_the_engine() {
+        let mut settings = Settings::default();
+        settings.limits.max_steps = 100;
+        let judgement = compare_engine("for (;;);", &settings, |_| unreachable!());
+        assert_eq!(judgement.verdict, Verdict::Inconclusive);
+    }
+}
