@@ -4,7 +4,7 @@ use crate::harness::Sandbox;
 
 const FAULT: &str = "signed-division-is-shift";
 const FAILING: &str = "var unused = [1, 2, 3].map(String);\n\
-                       function half(x) { return x / 2 | 0; }\n\
+                       function half(x) { return (x | 0) / 2 | 0; }\n\
                        for (var i = 0; i < 9; i++) print(half(-i));\n";
 
 /// A folder with `own.toml`: our shell with these flags, and these further keys.
@@ -83,7 +83,7 @@ fn a_prelude_runs_first_and_is_not_reduced() {
 
 #[test]
 fn a_v8_reproducer_works_as_it_is() {
-    let reproducer = "function half(x) { return x / 2 | 0; }\n\
+    let reproducer = "function half(x) { return (x | 0) / 2 | 0; }\n\
                       %PrepareFunctionForOptimization(half);\n\
                       console.log(half(2), half(-3));\n\
                       %CollectGarbage(0);\n\

@@ -163,7 +163,7 @@ fn drops_modifiers() {
 fn runs_callbacks_and_evaluated_text_on_the_spot() {
     check("p.then((v) => { keep(v); });", &["keep("], "keep();");
     check("new Proxy({}, { get() { keep(); } }).a;", &["keep()"], "keep();");
-    check_step("g(eval(\"x\"));", "g(x);");
+    check_step("g(x, eval(\"x\"));", "g(x, x);");
 }
 
 #[test]

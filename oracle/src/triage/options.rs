@@ -130,7 +130,7 @@ mod tests {
         let needs_gc = |f: &Configuration| Ok::<_, ()>(f.stress_gc.map(|_| f.to_string()));
         assert_eq!(
             simplify(&flags.unwrap(), false, needs_gc).unwrap().unwrap(),
-            "--eager --stress-gc 5"
+            "--eager --stress-gc 1"
         );
     }
 

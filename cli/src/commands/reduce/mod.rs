@@ -100,8 +100,8 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
 fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -> Outcome<Reduced> {
     let Input { source, settings } = input;
     let judgement = pool.worker().judge(source, settings)?;
-    let subject = Some(settings.subject.to_string());
-    let stored = Header::read(source)?.filter(|header| header.subject == subject);
+    let is_subject = |name: &String| *name == settings.subject.to_string();
+    let stored = Header::read(source)?.filter(|it| it.subject.as_ref().is_none_or(is_subject));
     if judgement.verdict == Verdict::OracleFault
         && let Some(verdict) = stored.and_then(|header| header.verdict).filter(|v| v.is_finding())
     {
