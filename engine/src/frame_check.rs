@@ -4,7 +4,7 @@
 use birdstrike_base::options::{Options, Tier};
 use birdstrike_runtime::Vm;
 
-use crate::{Engine, Error, Host, Limit};
+use crate::{Engine, Error, Host, Limit, Runner};
 
 struct Silence;
 
@@ -25,12 +25,19 @@ impl FrameCheck {
     }
 
     /// Checks the frames that `vm` has logged while it ran this script.
-    pub fn check(&mut self, vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
+    pub fn check(
+        &mut self,
+        vm: &mut Vm,
+        run: Runner,
+        name: &str,
+        source: &str,
+    ) -> Result<(), Error> {
         if let Some((phase, message)) = vm.rebuilt_frames.conviction.take() {
             return Err(Error::SelfCheck { phase: phase.to_owned(), message });
         }
         self.0.vm.expected_frames = Some(std::mem::take(&mut vm.rebuilt_frames));
-        let is_cut_short = matches!(self.0.run(name, source), Err(Error::Limit(Limit::Memory(_))));
+        let is_cut_short =
+            matches!(run(&mut self.0.vm, name, source), Err(Error::Limit(Limit::Memory(_))));
         let may_differ = vm
             .touches()
             .iter()

@@ -43,20 +43,25 @@ impl Engine {
         Engine { vm, policy, frame_check }
     }
 
-    /// Runs `source` as a script, and then the jobs of its promises. `name` stands for it in errors and traces.
+    /// Runs `source` as a script, and then the jobs of its promises. `name` stands for it in errors
+    /// and traces.
     pub fn run(&mut self, name: &str, source: &str) -> Result<(), Error> {
-        let script = self
-            .vm
-            .compile_script(name, source)
-            .map_err(|error| Error::from_compiler(name, error))?;
-        let ending = self.vm.enter(|vm| {
-            vm.run_script(&script)
-                .and_then(|_| vm.run_jobs())
-                .map_err(|throw| Error::from_runtime(name, vm, throw))
-        });
+        self.run_with(run_script, name, source)
+    }
+
+    /// Like [`Engine::run`], for a module. Under [`Options::shell`] it may import files, by paths
+    /// relative to `name`.
+    pub fn run_module(&mut self, name: &str, source: &str) -> Result<(), Error> {
+        self.run_with(run_module, name, source)
+    }
+
+    fn run_with(&mut self, run: Runner, name: &str, source: &str) -> Result<(), Error> {
+        let ending = run(&mut self.vm, name, source);
         match (&mut self.frame_check, &ending) {
             (None, _) | (_, Err(Error::SelfCheck { .. })) => ending,
-            (Some(frame_check), _) => frame_check.check(&mut self.vm, name, source).and(ending),
+            (Some(frame_check), _) => {
+                frame_check.check(&mut self.vm, run, name, source).and(ending)
+            }
         }
     }
 
@@ -85,6 +90,24 @@ impl Engine {
     pub fn digest_globals(&mut self) -> Vec<(String, u64)> {
         self.vm.enter(Vm::digest_globals)
     }
+}
+
+/// Runs a source that has a name.
+type Runner = fn(&mut Vm, &str, &str) -> Result<(), Error>;
+
+fn run_script(vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
+    let script =
+        vm.compile_script(name, source).map_err(|error| Error::from_compiler(name, error))?;
+    vm.enter(|vm| {
+        let ending = vm.run_script(&script).and_then(|_| vm.run_jobs());
+        ending.map_err(|throw| Error::from_runtime(name, vm, throw))
+    })
+}
+
+fn run_module(vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
+    let module =
+        vm.compile_module(name, source).map_err(|error| Error::from_compiler(name, error))?;
+    vm.enter(|vm| vm.run_module(module).map_err(|throw| Error::from_runtime(name, vm, throw)))
 }
 
 /// A named, optional rewrite of the optimizer.

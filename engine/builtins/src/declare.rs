@@ -95,6 +95,15 @@ fn original_method(vm: &mut Vm, object: Object, name: &str) -> Property {
     hidden(property.and_then(Property::value).expect("an alias follows its method"))
 }
 
+/// Another function for one of these methods, which programs cannot reach.
+pub fn new_method(vm: &mut Vm, members: &'static [Member], name: &str) -> Object {
+    let spec = members.iter().find_map(|member| match member {
+        Member::Method(spec) if spec.name == name => Some(spec),
+        _ => None,
+    });
+    vm.new_native(spec.expect("the table has the method"))
+}
+
 /// An object such as `Math`.
 pub fn new_namespace(vm: &mut Vm, members: &'static [Member]) -> Object {
     new_builtin_object(vm, Intrinsic::ObjectPrototype, members)

@@ -2,16 +2,17 @@
 
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::touch::TouchKind;
+use birdstrike_bytecode::CoroutineKind;
 use birdstrike_runtime::{
-    Attributes, Call, Intrinsic, JsResult, NativeSpec, Object, Property, Value, Vm,
+    Attributes, Call, Intrinsic, JsResult, NativeSpec, Object, Property, Units, Value, Vm,
 };
 
 use crate::declare::{ClassSpec, Member, known, method};
 use crate::operations::require_function;
-use crate::text::{Builder, source_text};
+use crate::text::Builder;
 
 pub static CLASS: ClassSpec = ClassSpec::new(
-    NativeSpec::new("Function", 1, constructor),
+    NativeSpec::new("Function", 1, |vm, call| create_dynamic(vm, call, None)),
     (Intrinsic::Function, Intrinsic::FunctionPrototype),
 )
 .exotic(new_prototype)
@@ -28,6 +29,9 @@ pub static CLASS: ClassSpec = ClassSpec::new(
     Member::Custom("arguments", restricted_property),
     Member::Custom("caller", restricted_property),
 ]);
+
+pub static EVAL: NativeSpec =
+    NativeSpec::new("eval", 1, |vm, call| vm.indirect_eval(call.argument(0)));
 
 fn new_prototype(vm: &mut Vm, parent: Object) -> Object {
     static SPEC: NativeSpec = NativeSpec::new("", 0, |_, _| Ok(Value::UNDEFINED));
@@ -71,7 +75,8 @@ fn throw_type_error(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Err(vm.type_error("Cannot access 'arguments', 'callee' or 'caller' here"))
 }
 
-fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
+/// The standard's CreateDynamicFunction.
+pub fn create_dynamic(vm: &mut Vm, call: Call, kind: Option<CoroutineKind>) -> JsResult<Value> {
     let mut parameters = Builder::new();
     let mut body = vm.intern_text("");
     for (index, &argument) in call.arguments.iter().enumerate() {
@@ -81,10 +86,10 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
         body = vm.to_string(argument)?;
     }
     let parameters = vm.string_from_units(parameters.units())?;
-    let (parameters, body) = (source_text(vm, parameters)?, source_text(vm, body)?);
-    let function = vm.new_dynamic_function(parameters, body)?;
+    let function = vm.new_dynamic_function(kind, parameters, body)?;
     if let Some(new_target) = call.new_target {
-        let prototype = vm.prototype_from_constructor(new_target, Intrinsic::FunctionPrototype)?;
+        let prototype =
+            vm.prototype_from_constructor(new_target, Intrinsic::prototype_of_functions(kind))?;
         function.set_prototype_of(vm, Some(prototype))?;
     }
     Ok(function.into())
@@ -131,10 +136,10 @@ fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
         return Err(vm.not_a(call.this, "a function"));
     };
     if let Some(info) = function.function_info() {
-        let span = &info.code.span;
-        return Ok(vm
-            .string(&info.code.source.text[span.start as usize..span.end as usize])
-            .into());
+        let (source, span) = (&info.code.source, &info.code.span);
+        let units: Vec<_> =
+            source.text[span.start as usize..span.end as usize].encode_utf16().collect();
+        return vm.string_from_units(Units::Utf16(&source.decode(&units))).map(Value::from);
     }
     vm.touch(TouchKind::NativeFunctionText);
     let name = function.function_name().unwrap_or_default();

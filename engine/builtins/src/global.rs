@@ -1,6 +1,6 @@
 //! The properties of the global object.
 
-use birdstrike_runtime::{Attributes, Call, JsResult, LazyGlobal, Value, Vm};
+use birdstrike_runtime::{Attributes, LazyGlobal, Value, Vm};
 
 use crate::declare::new_namespace;
 use crate::{console, uri};
@@ -47,7 +47,7 @@ pub static GLOBALS: &[LazyGlobal] = &[
     function!("encodeURIComponent", 1, |vm, call| uri::encode(vm, call, "")),
     function!("escape", 1, uri::escape),
     function!("unescape", 1, uri::unescape),
-    function!("eval", 1, eval),
+    intrinsic!("eval", Eval),
     function!("isFinite", 1, |vm, call| Ok(vm.to_number(call.argument(0))?.is_finite().into())),
     function!("isNaN", 1, |vm, call| Ok(vm.to_number(call.argument(0))?.is_nan().into())),
     intrinsic!("parseFloat", ParseFloat),
@@ -102,9 +102,3 @@ pub static GLOBALS: &[LazyGlobal] = &[
     intrinsic!(WeakRef),
     intrinsic!(WeakSet),
 ];
-
-fn eval(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let Some(source) = call.argument(0).as_string() else { return Ok(call.argument(0)) };
-    let source = crate::text::source_text(vm, source)?;
-    vm.indirect_eval(&source)
-}

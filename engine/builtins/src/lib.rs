@@ -15,6 +15,7 @@ mod boolean;
 mod closure;
 mod collection;
 mod console;
+mod coroutine;
 mod data_view;
 mod date;
 mod declare;
@@ -112,6 +113,11 @@ fn install(vm: &mut Vm, intrinsic: Intrinsic) {
         _ if let Some(&(_, parent, members)) = PROTOTYPES.iter().find(|row| row.0 == intrinsic) => {
             declare::new_builtin_object(vm, parent, members)
         }
+        _ if let Some(family) = coroutine::FAMILIES.iter().find(|it| it.makes(intrinsic)) => {
+            return family.install(vm);
+        }
+        Intrinsic::Eval => vm.new_native(&function::EVAL),
+        Intrinsic::ParseJson => declare::new_method(vm, json::MEMBERS, "parse"),
         Intrinsic::ThrowTypeError => function::new_throw_type_error(vm),
         Intrinsic::ArrayToString => vm.new_native(&array::join::TO_STRING),
         Intrinsic::Atomics => declare::new_namespace(vm, atomics::MEMBERS),

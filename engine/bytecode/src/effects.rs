@@ -21,6 +21,7 @@ impl Instruction {
             | CreateContext { parent: src, .. }
             | CloneContext { src, .. }
             | LoadContext { context: src, .. }
+            | LoadInternal { context: src, .. }
             | StoreGlobal { src, .. }
             | GetProperty { object: src, .. }
             | Unary { src, .. }
@@ -30,10 +31,14 @@ impl Instruction {
             | JumpIfTest { src, .. }
             | Return { src }
             | Throw { src } => read(src),
-            StoreContext { context, src, .. } => [context, src].into_iter().for_each(read),
+            StoreContext { context, src, .. } | StoreInternal { context, src, .. } => {
+                [context, src].into_iter().for_each(read)
+            }
             SetProperty { object, src, .. } => [object, src].into_iter().for_each(read),
             GetElement { object, key, .. } => [object, key].into_iter().for_each(read),
-            SetElement { object, key, src, .. } => [object, key, src].into_iter().for_each(read),
+            SetElement { object, key, src, .. } | Field { object, key, src, .. } => {
+                [object, key, src].into_iter().for_each(read)
+            }
             InstanceOf { object, constructor, .. } => {
                 [object, constructor].into_iter().for_each(read)
             }
@@ -53,7 +58,8 @@ impl Instruction {
                 read(callee);
                 arguments.iter().for_each(read);
             }
-            CallMethod { callee, this, arguments, .. } => {
+            CallMethod { callee, this, arguments, .. }
+            | Invoke { callee, receiver: this, arguments, .. } => {
                 [callee, this].into_iter().chain(arguments.iter()).for_each(read)
             }
         }
@@ -72,6 +78,9 @@ impl Instruction {
             | CreateContext { dst, .. }
             | CloneContext { dst, .. }
             | LoadContext { dst, .. }
+            | LoadInternal { dst, .. }
+            | Field { dst, .. }
+            | Invoke { dst, .. }
             | LoadGlobal { dst, .. }
             | GetProperty { dst, .. }
             | GetElement { dst, .. }
@@ -90,6 +99,7 @@ impl Instruction {
             | CallRuntime { dst, .. } => Some(dst),
             ThrowIfHole { .. }
             | StoreContext { .. }
+            | StoreInternal { .. }
             | StoreGlobal { .. }
             | SetProperty { .. }
             | SetElement { .. }
@@ -139,7 +149,9 @@ impl Instruction {
             | CreateContext { .. }
             | CloneContext { .. }
             | LoadContext { .. }
+            | LoadInternal { .. }
             | StoreContext { .. }
+            | StoreInternal { .. }
             | Test { .. }
             | TypeOf { .. }
             | CreateClosure { .. }
@@ -163,6 +175,8 @@ impl Instruction {
             | Call { .. }
             | CallMethod { .. }
             | Construct { .. }
+            | Invoke { .. }
+            | Field { .. }
             | CallRuntime { .. }
             | JumpIfCompare { .. }
             | JumpUnlessCompare { .. }

@@ -3,13 +3,32 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::{ConstantIndex, Instruction, Offset, Position, Register, Source};
+use crate::{ConstantIndex, Instruction, Offset, OuterScope, Position, Register, Source};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
     Number(f64),
     /// UTF-16 code units, since a literal may hold a lone surrogate.
     String(Box<[u16]>),
+    /// Decimal digits.
+    BigInt(Box<str>),
+    Symbol(WellKnown),
+    /// The parts of a tagged template.
+    Template(Box<[TemplatePart]>),
+}
+
+/// The symbols that bytecode looks up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WellKnown {
+    Iterator,
+    AsyncIterator,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TemplatePart {
+    /// `None` if it has an invalid escape.
+    pub cooked: Option<Box<[u16]>>,
+    pub raw: Box<[u16]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,12 +36,25 @@ pub enum FunctionKind {
     /// The top level of a script. Its `this` is the global object, and it returns the script's
     /// completion value.
     Script,
-    /// A declaration or a function expression: the only kind that `new` accepts.
+    /// The top level of a module. Its context holds the cells of its imports and exports.
+    Module,
+    /// A declaration or a function expression.
     Normal,
     /// Reads `this`, `new.target` and `arguments` from its context, as it does any other binding.
     Arrow,
-    /// A method, getter or setter.
+    /// A method, getter or setter, or the code that initializes a class's fields.
     Method,
+    BaseConstructor,
+    /// Is given no receiver, and always returns an object.
+    DerivedConstructor,
+}
+
+/// A function that can suspend. [`crate::coroutine`] says how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CoroutineKind {
+    Generator,
+    Async,
+    AsyncGenerator,
 }
 
 /// Where exceptions go. The target lies after the range, and inside every loop that holds the range.
@@ -41,6 +73,7 @@ pub struct SlotLayout {
     pub elements: u32,
     pub calls: u32,
     pub arrays: u32,
+    pub fields: u32,
     /// The name of each `PropertySlot`.
     pub properties: Vec<ConstantIndex>,
     /// The name of each `GlobalSlot`.
@@ -58,6 +91,7 @@ pub struct FunctionCode {
     /// The initial value of the `name` property.
     pub name: String,
     pub kind: FunctionKind,
+    pub coroutine: Option<CoroutineKind>,
     pub strict: bool,
     /// The initial value of the `length` property.
     pub length: u16,
@@ -69,6 +103,8 @@ pub struct FunctionCode {
     pub instructions: Box<[Instruction]>,
     pub constants: Box<[Constant]>,
     pub functions: Box<[Rc<FunctionCode>]>,
+    /// What each direct `eval` can see.
+    pub eval_scopes: Box<[Rc<OuterScope>]>,
     /// Inner handlers come before the ones that hold them.
     pub handlers: Box<[Handler]>,
     pub slots: SlotLayout,
@@ -84,9 +120,25 @@ impl FunctionCode {
     pub fn display_name(&self) -> &str {
         match self.name.as_str() {
             _ if self.kind == FunctionKind::Script => "<script>",
+            _ if self.kind == FunctionKind::Module => "<module>",
             "" => "<anonymous>",
             name => name,
         }
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        match self.kind {
+            FunctionKind::Normal => self.coroutine.is_none(),
+            kind => {
+                matches!(kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
+            }
+        }
+    }
+
+    /// Whether this function, or one inside it, has a tagged template.
+    pub fn has_templates(&self) -> bool {
+        self.constants.iter().any(|constant| matches!(constant, Constant::Template(_)))
+            || self.functions.iter().any(|inner| inner.has_templates())
     }
 
     /// The handler that catches what the instruction at `offset` throws.
@@ -105,7 +157,8 @@ impl FunctionCode {
             // The position of a call is the end of its callee.
             Instruction::Call { .. }
             | Instruction::CallMethod { .. }
-            | Instruction::Construct { .. } => {
+            | Instruction::Construct { .. }
+            | Instruction::Invoke { .. } => {
                 self.source.operand_before(self.positions[offset.index()])
             }
             _ => "",

@@ -3,6 +3,8 @@
 //! An instruction reads all its operands before it writes `dst`, and writes nothing if it throws.
 //! So a deopt can run it again from its start, or complete it with the result of a call.
 
+use crate::RuntimeFunction;
+
 /// A slot in a function's frame. Registers that the entry does not fill start as `undefined`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Register(pub u16);
@@ -80,6 +82,8 @@ indices! {
     ObjectSlot;
     /// The allocation site of one array literal.
     ArraySlot;
+    /// The inline cache of one access to a class's field, or through `super`.
+    FieldSlot;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -144,55 +148,39 @@ pub enum Predicate {
     TypeofObject,
 }
 
-/// An operation that is too rare for an instruction of its own. Every tier calls the runtime for
-/// it, so a new one needs no change to the compilers. Each variant lists its arguments.
+/// What an [`Instruction::Field`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RuntimeFunction {
-    /// `(object, key)`: the `delete` operator, in the function's strictness.
-    DeleteProperty,
-    /// `(name)`: `delete name` in sloppy code, where the name is no local binding.
-    DeleteGlobal,
-    /// `(key, object)`: the `in` operator.
-    HasProperty,
-    /// `(value)`: for the parts of a template literal.
-    ToString,
-    /// `(value)`: gives a string, or a number that stands for itself as a key.
-    ToPropertyKey,
-    /// `(object, key, value)`: a data property of an object literal.
-    DefineDataProperty,
-    /// `(object, key, function)`.
-    DefineGetter,
-    /// `(object, key, function)`.
-    DefineSetter,
-    /// `(function, key, prefix)`: names a function after a computed key. The prefix is "", "get "
-    /// or "set ".
-    SetFunctionName,
-    /// `(object, value)`: `__proto__: value` in an object literal.
-    SetLiteralPrototype,
-    /// `(array, values...)`: continues an array literal that is too long for one instruction.
-    AppendElements,
-    /// `(arguments, context, slots...)`: aliases element i of the arguments object with context
-    /// slot `slots[i]`, or with nothing if that is -1.
-    MapArguments,
-    /// `(arguments)`: makes `callee` throw, as it does where a parameter has a default.
-    RestrictCallee,
-    /// `(value)`: gives the state of a `for-in` loop.
-    ForInStart,
-    /// `(state)`: gives the next key, or `undefined` at the end.
-    ForInNext,
-    /// `(value)`: gives an object whose `length` and elements are what `for-of` yields, or throws
-    /// if the value is not iterable.
-    ForOfStart,
-    /// `(name, function)`: a function declaration at the top level of a script.
-    DeclareGlobalFunction,
-    /// `(name, value)`: initializes a `let` or `const` at the top level of a script.
-    InitializeGlobalLexical,
-    /// `(name)`: throws the TypeError of an assignment to a constant.
-    ThrowConstAssignment,
-    /// `(message)`.
-    ThrowReferenceError,
-    /// `(arguments...)`: a `%Name(...)` call.
-    Native(Native),
+pub enum FieldOp {
+    /// `object.#key`.
+    GetPrivate,
+    /// `object.#key = src`.
+    SetPrivate,
+    /// Gives the object a public or private field whose value is `src`.
+    Define,
+    /// `super[key]`, where the object is the method's home and `src` is its `this`.
+    GetSuper,
+}
+
+/// What an [`Instruction::Invoke`] does. With `Spread`, its last argument is an iterable that
+/// stands for its values. With `List`, its one argument is an array of the real ones, which no
+/// program can see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Invocation {
+    CallSpread,
+    CallList,
+    Construct,
+    ConstructSpread,
+    ConstructList,
+}
+
+impl Invocation {
+    pub fn constructs(self) -> bool {
+        !matches!(self, Invocation::CallSpread | Invocation::CallList)
+    }
+
+    pub fn iterates(self) -> bool {
+        matches!(self, Invocation::CallSpread | Invocation::ConstructSpread)
+    }
 }
 
 /// The functions of `--allow-natives-syntax`, spelled as in a script.
@@ -222,7 +210,8 @@ pub enum Instruction {
     LoadNull { dst: Register },
     LoadBoolean { value: bool, dst: Register },
     /// The marker of an uninitialized binding, or of an elision in an array literal. Only moves,
-    /// context accesses, `ThrowIfHole`, `CreateArray` and `AppendElements` may see it.
+    /// context accesses, tests for an object, `ThrowIfHole`, `CreateArray` and `AppendElements`
+    /// may see it.
     LoadHole { dst: Register },
     /// Throws the ReferenceError of reading `name` before its declaration ran.
     ThrowIfHole { src: Register, name: ConstantIndex },
@@ -236,6 +225,10 @@ pub enum Instruction {
     /// Reads slot `index` of the context that is `depth` parents above `context`.
     LoadContext { dst: Register, context: Register, depth: u16, index: u32 },
     StoreContext { context: Register, src: Register, depth: u16, index: u32 },
+    /// Like `LoadContext`, for a slot that may hold one of the engine's own cells: a register of a
+    /// suspended function, or the cell of a module's binding.
+    LoadInternal { dst: Register, context: Register, depth: u16, index: u32 },
+    StoreInternal { context: Register, src: Register, index: u32 },
 
     /// Reads a global. If there is none, gives `undefined` when `in_typeof`, and otherwise throws.
     LoadGlobal { in_typeof: bool, dst: Register, slot: GlobalSlot },
@@ -245,6 +238,7 @@ pub enum Instruction {
     SetProperty { object: Register, src: Register, slot: PropertySlot },
     GetElement { dst: Register, object: Register, key: Register, slot: ElementSlot },
     SetElement { object: Register, key: Register, src: Register, slot: ElementSlot },
+    Field { op: FieldOp, dst: Register, object: Register, key: Register, src: Register, slot: FieldSlot },
 
     Binary { op: BinaryOp, dst: Register, lhs: Register, rhs: Operand, slot: TypeSlot },
     Unary { op: UnaryOp, dst: Register, src: Register, slot: TypeSlot },
@@ -263,6 +257,8 @@ pub enum Instruction {
     Call { dst: Register, callee: Register, arguments: RegisterList, slot: CallSlot },
     CallMethod { dst: Register, callee: Register, this: Register, arguments: RegisterList, slot: CallSlot },
     Construct { dst: Register, callee: Register, arguments: RegisterList, slot: CallSlot },
+    /// The other forms of call. The receiver is `this`, or for a construction `new.target`.
+    Invoke { form: Invocation, dst: Register, callee: Register, receiver: Register, arguments: RegisterList, slot: CallSlot },
     CallRuntime { function: RuntimeFunction, dst: Register, arguments: RegisterList },
 
     Jump { target: Offset },

@@ -8,7 +8,9 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod call_targets;
 mod compile;
+pub mod coroutine;
 mod effects;
 mod error;
 mod evaluate;
@@ -16,17 +18,24 @@ mod function;
 mod generate;
 mod instruction;
 mod listing;
+mod module;
 mod names;
 mod register_set;
+mod runtime_function;
 mod scope;
 mod source;
 mod stack;
 mod survey;
 
 pub use analysis::{Analysis, Loop};
-pub use compile::{CompileOptions, compile_dynamic_function, compile_eval, compile_script};
+pub use compile::{
+    CompileOptions, compile_dynamic_function, compile_eval, compile_module, compile_script,
+};
 pub use error::{CompileError, CompileErrorKind};
 pub use function::*;
 pub use instruction::*;
+pub use module::{Export, ImportedName, Linkage, Module, ModuleRequest};
 pub use register_set::RegisterSet;
+pub use runtime_function::RuntimeFunction;
+pub use scope::OuterScope;
 pub use source::{Position, Source};

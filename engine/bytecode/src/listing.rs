@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::Instruction::*;
 use crate::{
-    Constant, ConstantIndex, FunctionCode, FunctionKind, Offset, Operand, Predicate, Register,
-    RegisterList, RuntimeFunction,
+    Constant, ConstantIndex, FieldOp, FunctionCode, FunctionKind, Offset, Operand, Predicate,
+    Register, RegisterList, RuntimeFunction,
 };
 
 impl Display for Register {
@@ -44,9 +44,16 @@ impl Display for FunctionCode {
             RegisterList { first: Register::FIRST_PARAMETER, count: self.parameter_count };
         match self.kind {
             FunctionKind::Script => write!(f, "script")?,
+            FunctionKind::Module => write!(f, "module")?,
+            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => {
+                write!(f, "constructor {}({parameters})", self.name)?
+            }
             FunctionKind::Normal => write!(f, "function {}({parameters})", self.name)?,
             FunctionKind::Arrow => write!(f, "arrow {}({parameters})", self.name)?,
             FunctionKind::Method => write!(f, "method {}({parameters})", self.name)?,
+        }
+        if let Some(coroutine) = self.coroutine {
+            write!(f, ", {coroutine:?}")?;
         }
         if self.strict {
             write!(f, ", strict")?;
@@ -81,8 +88,8 @@ impl FunctionCode {
             Move { src, .. } => src.to_string(),
             LoadInt { value, .. } => value.to_string(),
             LoadConstant { constant, .. } => match self.constants[constant.index()] {
-                Constant::Number(_) => name(constant),
                 Constant::String(_) => format!("\"{}\"", name(constant)),
+                _ => name(constant),
             },
             LoadUndefined { .. } => "undefined".into(),
             LoadNull { .. } => "null".into(),
@@ -97,6 +104,21 @@ impl FunctionCode {
             LoadContext { context, depth, index, .. } => context_slot(context, depth, index),
             StoreContext { context, src, depth, index } => {
                 format!("{} = {src}", context_slot(context, depth, index))
+            }
+            LoadInternal { context, depth, index, .. } => {
+                format!("internal {}", context_slot(context, depth, index))
+            }
+            StoreInternal { context, src, index } => {
+                format!("internal {} = {src}", context_slot(context, 0, index))
+            }
+            Field { op, object, key, src, .. } => match op {
+                FieldOp::GetPrivate => format!("{object}.#[{key}]"),
+                FieldOp::SetPrivate => format!("{object}.#[{key}] = {src}"),
+                FieldOp::Define => format!("define {object}[{key}] = {src}"),
+                FieldOp::GetSuper => format!("super[{key}] of {object} on {src}"),
+            },
+            Invoke { form, callee, receiver, arguments, .. } => {
+                format!("{form:?} {callee}({arguments}) with {receiver}")
             }
             LoadGlobal { in_typeof: false, slot, .. } => format!("global {}", global(slot)),
             LoadGlobal { slot, .. } => format!("global {} or undefined", global(slot)),
@@ -153,6 +175,9 @@ impl FunctionCode {
     fn constant_text(&self, constant: ConstantIndex) -> String {
         match &self.constants[constant.index()] {
             Constant::Number(number) => format!("{number:?}"),
+            Constant::BigInt(digits) => format!("{digits}n"),
+            Constant::Symbol(symbol) => format!("@@{symbol:?}"),
+            Constant::Template(parts) => format!("template of {}", parts.len()),
             Constant::String(units) => char::decode_utf16(units.iter().copied())
                 .map(|decoded| match decoded {
                     Ok(c) => c.escape_debug().to_string(),

@@ -13,7 +13,7 @@ use crate::{CompileError, Native, Source, stack};
 /// The limit on nested statements, expressions and patterns. Each term of `a + b + c` and each
 /// rung of an `else if` ladder is a level.
 const MAX_DEPTH: usize = 50_000;
-/// The limit on nested functions, blocks and loops.
+/// The limit on nested functions, classes, patterns, blocks and loops.
 const MAX_BLOCK_DEPTH: usize = 1_000;
 
 pub(crate) struct Survey {
@@ -37,33 +37,9 @@ pub(crate) fn refused() -> ! {
 
 fn unsupported_construct(node: AstKind<'_>) -> Option<&'static str> {
     Some(match node {
-        AstKind::Class(_) => "classes",
-        AstKind::Super(_) => "`super`",
-        AstKind::WithStatement(_) => "`with`",
-        AstKind::RegExpLiteral(_) => "regular expressions",
-        AstKind::BigIntLiteral(_) => "BigInt",
-        AstKind::TaggedTemplateExpression(_) => "tagged templates",
-        AstKind::SpreadElement(_) => "spread",
-        AstKind::FormalParameterRest(_) => "rest parameters",
-        AstKind::ObjectPattern(_)
-        | AstKind::ArrayPattern(_)
-        | AstKind::ObjectAssignmentTarget(_)
-        | AstKind::ArrayAssignmentTarget(_) => "destructuring",
-        AstKind::Function(function) if function.r#async => "async functions",
-        AstKind::Function(function) if function.generator => "generators",
-        AstKind::ArrowFunctionExpression(arrow) if arrow.r#async => "async functions",
-        AstKind::ForOfStatement(statement) if statement.r#await => "`for await`",
-        AstKind::AwaitExpression(_) => "`await`",
-        AstKind::YieldExpression(_) => "generators",
-        AstKind::PrivateIdentifier(_) => "private names",
-        AstKind::VariableDeclaration(declaration) if declaration.kind.is_using() => "`using`",
-        AstKind::CallExpression(call)
-            if !call.optional && call.callee.without_parentheses().is_specific_id("eval") =>
-        {
-            "direct `eval`"
-        }
-        AstKind::ImportExpression(_) | AstKind::ImportMeta(_) => "modules",
-        _ if node.is_module_declaration() => "modules",
+        AstKind::Decorator(_) | AstKind::AccessorProperty(_) => "decorators",
+        AstKind::ImportExpression(it) if it.phase.is_some() => "import phases",
+        AstKind::ImportDeclaration(it) if it.phase.is_some() => "import phases",
         _ => return None,
     })
 }
@@ -71,7 +47,17 @@ fn unsupported_construct(node: AstKind<'_>) -> Option<&'static str> {
 fn is_block(node: AstKind<'_>) -> bool {
     node.is_function_like()
         || node.is_iteration_statement()
-        || matches!(node, AstKind::BlockStatement(_) | AstKind::SwitchStatement(_))
+        || matches!(
+            node,
+            AstKind::BlockStatement(_)
+                | AstKind::SwitchStatement(_)
+                | AstKind::WithStatement(_)
+                | AstKind::Class(_)
+                | AstKind::ArrayPattern(_)
+                | AstKind::ObjectPattern(_)
+                | AstKind::ArrayAssignmentTarget(_)
+                | AstKind::ObjectAssignmentTarget(_)
+        )
 }
 
 struct Surveyor<'s> {
@@ -90,10 +76,13 @@ impl Surveyor<'_> {
         let message = if self.depth == MAX_DEPTH {
             format!("statements and expressions are nested more than {MAX_DEPTH} deep")
         } else if self.block_depth > MAX_BLOCK_DEPTH {
-            format!("functions, blocks and loops are nested more than {MAX_BLOCK_DEPTH} deep")
+            format!(
+                "functions, classes, patterns, blocks and loops are nested more than {MAX_BLOCK_DEPTH} deep"
+            )
         } else {
             self.depth += 1;
-            self.found.depth = self.found.depth.max(self.depth);
+            // The passes take more stack for a block than for another level.
+            self.found.depth = self.found.depth.max(self.depth + 2 * self.block_depth);
             stack::for_level(|| walk(self));
             self.depth -= 1;
             return;

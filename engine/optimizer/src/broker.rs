@@ -9,8 +9,8 @@ use birdstrike_base::builtin::Builtin;
 use birdstrike_base::feedback::{ElementFeedback, KindSet, TypeFeedback};
 use birdstrike_base::layout::{ElementKind, ShapeId, Slot};
 use birdstrike_bytecode::{
-    Analysis, ArraySlot, CallSlot, ConstantIndex, ElementSlot, FunctionCode, FunctionIndex,
-    GlobalSlot, ObjectSlot, PropertySlot, TypeSlot,
+    Analysis, ArraySlot, CallSlot, ConstantIndex, ElementSlot, FieldSlot, FunctionCode,
+    FunctionIndex, GlobalSlot, ObjectSlot, PropertySlot, TypeSlot,
 };
 use smallvec::SmallVec;
 
@@ -53,6 +53,21 @@ pub enum PropertyAccess {
     StringLength,
 }
 
+pub enum FieldFeedback {
+    None,
+    Uniform(FieldSite),
+    Any,
+}
+
+/// A `Field` instruction that has met only one key, and only one home.
+pub struct FieldSite {
+    pub key: HeapRef,
+    pub home: Option<HeapRef>,
+    pub property: PropertyFeedback,
+    /// What it does for each shape.
+    pub accesses: Vec<(ShapeId, PropertyAccess)>,
+}
+
 pub enum Global {
     Constant(Constant),
     /// A cell that holds an initialized, writable variable.
@@ -77,6 +92,8 @@ pub struct CallFeedback {
     pub receiver_kinds: KindSet,
     /// For `new Array`.
     pub array_site: Option<ArraySite>,
+    /// For `f(...array)`: the one length of the arrays, and their kinds, which were all packed.
+    pub spread: Option<(u32, KindSet)>,
 }
 
 pub enum Callee {
@@ -110,6 +127,8 @@ pub enum StandardCell {
     EmptyStorage,
     /// The accessors of `callee` in a strict function's arguments object.
     StrictCallee,
+    /// The function that iterates arrays and arguments objects.
+    ArrayValues,
     Text(&'static str),
 }
 
@@ -127,6 +146,7 @@ pub trait Broker {
     fn symbol_feedback(&mut self, function: HeapRef, slot: ElementSlot)
     -> Option<PropertyFeedback>;
     fn call_feedback(&mut self, function: HeapRef, slot: CallSlot) -> CallFeedback;
+    fn field_feedback(&mut self, function: HeapRef, slot: FieldSlot) -> FieldFeedback;
     fn array_site(&self, function: HeapRef, slot: ArraySlot) -> ArraySite;
 
     /// Assumes that the prototype chain stays as it is.
@@ -147,6 +167,10 @@ pub trait Broker {
     fn assume_fixed_buffers(&mut self) -> bool;
     /// Assumes, if it is true now, that no prototype has an element.
     fn assume_no_prototype_elements(&mut self) -> bool;
+    /// Assumes, if it is true now, that the iterator of standard arrays is as the library made it.
+    fn assume_plain_array_iteration(&mut self) -> bool;
+    /// Assumes that the object keeps its prototype.
+    fn prototype_of(&mut self, object: HeapRef) -> Option<HeapRef>;
     /// Whether anything could invalidate the code while it runs.
     fn may_be_invalidated(&self) -> bool;
 

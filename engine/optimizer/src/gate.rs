@@ -38,6 +38,18 @@ rules! {
         AccessGlobalCell "access-global-cell",
         EmbedConstantProperty "embed-constant-property",
         AllocateInline "allocate-inline",
+        /// The rest parameter of an inlined function is built from its arguments.
+        AllocateRest "allocate-rest",
+        /// A class's field is accessed in place, for the shapes and the private name seen so far.
+        SpeculateField "speculate-field",
+        EmbedSuperclass "embed-superclass",
+        EmbedSuperProperty "embed-super-property",
+        CallDerivedConstructor "call-derived-constructor",
+        /// Whether a loop or a pattern may read an array by index is a test of its shape.
+        IterateByIndex "iterate-by-index",
+        SkipIteratorClose "skip-iterator-close",
+        /// The elements of a short array that is spread become the arguments of a plain call.
+        ExpandSpread "expand-spread",
         /// A deopt may resume at an earlier instruction, if nothing since has had an effect.
         ReuseCheckpoint "reuse-checkpoint",
         /// A sum that is truncated anyway is taken from before its overflow check.

@@ -57,7 +57,7 @@ fn helper_for(op: Op) -> (Helper, bool) {
         Op::JsGetElement => (Helper::GetElement, true),
         Op::JsSetElement => (Helper::SetElement, true),
         Op::JsConstruct => (Helper::Construct, true),
-        Op::JsCallRuntime(_) => (Helper::CallRuntime, true),
+        Op::JsCallRuntime(_) | Op::JsInvoke(_) | Op::JsField(_) => (Helper::CallRuntime, true),
         Op::JsThrowUninitialized => (Helper::ThrowUninitialized, true),
         Op::JsCreateClosure => (Helper::CreateClosure, true),
         Op::JsCreateContext => (Helper::CreateContext, true),

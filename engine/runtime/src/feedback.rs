@@ -10,7 +10,9 @@ use birdstrike_bytecode::{ConstantIndex, SlotLayout};
 use crate::cache::{ElementSite, PropertyCache};
 use crate::globals::GlobalCache;
 use crate::heap::{Trace, Tracer};
-use crate::{ArraySite, Attributes, Object, Property, PropertyKey, Value, Vm};
+use crate::{
+    ArraySite, Attributes, FieldCache, Object, Property, PropertyKey, SpreadFeedback, Value, Vm,
+};
 
 pub struct Feedback {
     pub types: Box<[Cell<TypeFeedback>]>,
@@ -20,6 +22,7 @@ pub struct Feedback {
     pub calls: Box<[CallFeedback]>,
     pub objects: Box<[ObjectSite]>,
     pub arrays: Box<[ArraySite]>,
+    pub fields: Box<[FieldCache]>,
 }
 
 impl Feedback {
@@ -45,6 +48,7 @@ impl Feedback {
                 })
                 .collect(),
             arrays,
+            fields: (0..slots.fields).map(|_| FieldCache::default()).collect(),
         }
     }
 }
@@ -54,6 +58,7 @@ impl Trace for Feedback {
         self.elements.trace(tracer);
         self.properties.trace(tracer);
         self.globals.trace(tracer);
+        self.fields.trace(tracer);
         for call in &self.calls {
             call.targets.trace(tracer);
             call.applied.trace(tracer);
@@ -117,6 +122,7 @@ pub struct CallFeedback {
     pub receiver_kinds: Cell<KindSet>,
     /// If the target is `Array`.
     pub array_site: Cell<ArraySite>,
+    pub spread: Cell<SpreadFeedback>,
 }
 
 impl CallFeedback {

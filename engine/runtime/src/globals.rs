@@ -193,7 +193,7 @@ impl Vm {
         }
     }
 
-    fn not_defined_error(&mut self, key: PropertyKey) -> crate::Throw {
+    pub(crate) fn not_defined_error(&mut self, key: PropertyKey) -> crate::Throw {
         self.throw_error(ErrorKind::Reference, &format!("{} is not defined", key.to_text()))
     }
 
@@ -262,6 +262,18 @@ impl Vm {
             return Err(self.type_error(&format!("Cannot declare the global '{}'", key.to_text())));
         }
         Ok(())
+    }
+
+    /// Annex B's assignment of a function in a block, unless its global could not be declared.
+    pub(crate) fn store_block_function(
+        &mut self,
+        key: PropertyKey,
+        function: Value,
+    ) -> JsResult<()> {
+        if self.realm.lexicals.contains_key(&key) {
+            return Ok(());
+        }
+        self.set(self.global_object().into(), key, function, false)
     }
 
     /// Gives a declared function, `let` or `const` its first value.

@@ -7,6 +7,7 @@
 
 mod bigint;
 pub mod cache;
+mod coroutine;
 mod digest;
 mod error;
 mod feedback;
@@ -18,6 +19,7 @@ mod interpreter;
 mod iteration;
 mod key;
 mod library;
+mod module;
 mod object;
 mod ops;
 mod poll;
@@ -50,7 +52,7 @@ pub use iteration::{AsyncFromSyncIterator, IterationKind, IteratorRecord, Native
 pub use key::PropertyKey;
 pub use library::{Intrinsic, LazyGlobal, Library};
 pub use object::{ArraySite, Descriptor, InternalSlots, Object, Property, ViewBounds};
-pub use ops::Hint;
+pub use ops::{FieldCache, Hint, SpreadFeedback};
 pub use promise::{Capability, Continuation, Promise, Settlement};
 pub use protector::Protector;
 pub use realm::RealmId;

@@ -38,6 +38,9 @@ intrinsics! {
     ArrayValues ArrayIteratorPrototype StringIteratorPrototype Promise PromisePrototype
     RegExp RegExpPrototype RegExpState RegExpStringIteratorPrototype
     DisposableStack DisposableStackPrototype AsyncDisposableStack AsyncDisposableStackPrototype
+    GeneratorFunction GeneratorFunctionPrototype GeneratorPrototype
+    AsyncFunction AsyncFunctionPrototype Eval ParseJson
+    AsyncGeneratorFunction AsyncGeneratorFunctionPrototype AsyncGeneratorPrototype
     ArrayToString Json Math ParseFloat ParseInt Reflect
 }
 

@@ -3,18 +3,14 @@
 //! A function belongs to the realm that made it, and running it makes that realm the current one.
 //! Compiled code never switches, so only functions of the first realm are compiled.
 
-use std::collections::VecDeque;
-
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::{Class, ShapeId, flags};
 use rustc_hash::FxHashMap;
 
 use crate::heap::{Gc, Trace, Tracer};
+use crate::script::CompilationCache;
 use crate::shape::Shape;
-use crate::{
-    FunctionInfo, GlobalCell, Intrinsic, JsResult, LazyGlobal, Library, Object, PropertyKey, Value,
-    Vm,
-};
+use crate::{GlobalCell, Intrinsic, JsResult, LazyGlobal, Library, Object, PropertyKey, Value, Vm};
 
 /// Names a realm. Realms live as long as their engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +41,7 @@ pub(crate) struct Realm {
     pub(crate) intrinsics: [Option<Object>; Intrinsic::COUNT],
     pub(crate) common_shapes: CommonShapes,
     pub(crate) strict_callee: Value,
-    /// The functions of the latest `new Function` sources, most recent first.
-    pub(crate) compilation_cache: VecDeque<(String, String, Gc<FunctionInfo>)>,
+    pub(crate) compilation_cache: CompilationCache,
 }
 
 impl Realm {
@@ -60,7 +55,7 @@ impl Realm {
             intrinsics: [None; Intrinsic::COUNT],
             common_shapes: CommonShapes::default(),
             strict_callee: Value::UNDEFINED,
-            compilation_cache: VecDeque::new(),
+            compilation_cache: CompilationCache::default(),
         }
     }
 }
@@ -78,7 +73,7 @@ impl Trace for Realm {
             self.common_shapes;
         [array, closure, native_function, sloppy, strict].trace(tracer);
         self.strict_callee.trace(tracer);
-        self.compilation_cache.iter().for_each(|(.., function)| function.trace(tracer));
+        self.compilation_cache.trace(tracer);
     }
 }
 

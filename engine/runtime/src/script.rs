@@ -1,32 +1,70 @@
-//! Turning source text into running code: scripts, indirect `eval` and `new Function`.
+//! Turning source text into running code: scripts, `eval` and `new Function`.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use birdstrike_bytecode::{CompileError, CompileErrorKind, CompileOptions, Script, Source};
+use birdstrike_bytecode::{
+    CompileError, CompileErrorKind, CompileOptions, CoroutineKind, OuterScope, Script, Source,
+};
 
-use crate::{ErrorKind, FunctionInfo, JsResult, Object, Throw, Value, Vm};
+use crate::heap::{Gc, Trace, Tracer};
+use crate::{ErrorKind, FunctionInfo, JsResult, JsString, Object, Throw, Value, Vm};
 
-/// How many `new Function` sources keep their feedback and code, and how long each may be.
+/// How many sources keep their feedback and code, and how long each may be.
 const COMPILATION_CACHE_ENTRIES: usize = 64;
 const MAX_CACHED_SOURCE: usize = 64 << 10;
 
+/// Code that a program asks for, with all that decides what it is compiled to.
+struct Request {
+    /// The text of an `eval`. For a function: its keywords, its parameters and its body.
+    parts: Vec<String>,
+    has_stand_ins: bool,
+    /// What a direct `eval` sees.
+    scope: Option<Rc<OuterScope>>,
+    origin: Option<String>,
+}
+
+impl PartialEq for Request {
+    fn eq(&self, other: &Request) -> bool {
+        let identity = |it: &Request| (it.scope.as_ref().map(Rc::as_ptr), it.has_stand_ins);
+        identity(self) == identity(other)
+            && self.parts == other.parts
+            && self.origin == other.origin
+    }
+}
+
+type Compiled = (Rc<Script>, Gc<FunctionInfo>);
+
+/// The code of the latest `eval` and `new Function` sources, most recent first.
+#[derive(Default)]
+pub(crate) struct CompilationCache(VecDeque<(Request, Compiled)>);
+
+impl Trace for CompilationCache {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.iter().for_each(|(_, (_, function))| function.trace(tracer));
+    }
+}
+
 impl Vm {
-    fn compile_options(&self) -> CompileOptions {
+    pub(crate) fn compile_options(&self) -> CompileOptions {
         CompileOptions { allow_natives: self.options.allow_natives_syntax }
     }
 
     pub fn compile_script(&self, name: &str, text: &str) -> Result<Script, CompileError> {
-        birdstrike_bytecode::compile_script(source(name, text), self.compile_options())
+        birdstrike_bytecode::compile_script(
+            Rc::new(Source::new(name, text)),
+            self.compile_options(),
+        )
     }
 
     pub fn run_script(&mut self, script: &Script) -> JsResult<Value> {
-        self.run_top_level(script, false)
+        self.declare_globals(&script.declarations, false)?;
+        let function = FunctionInfo::new(self, Rc::clone(&script.code));
+        self.run_top_level(function, Value::UNDEFINED)
     }
 
-    fn run_top_level(&mut self, script: &Script, is_eval: bool) -> JsResult<Value> {
-        self.declare_globals(&script.declarations, is_eval)?;
-        let function = FunctionInfo::new(self, Rc::clone(&script.code));
-        let closure = self.new_closure(function, Value::UNDEFINED);
+    fn run_top_level(&mut self, function: Gc<FunctionInfo>, context: Value) -> JsResult<Value> {
+        let closure = self.new_closure(function, context);
         self.call(closure.into(), self.global_object().into(), &[])
     }
 
@@ -37,41 +75,98 @@ impl Vm {
         self.run_script(&script)
     }
 
-    pub fn indirect_eval(&mut self, text: &str) -> JsResult<Value> {
-        let script =
-            birdstrike_bytecode::compile_eval(source("<eval>", text), self.compile_options());
-        let script = script.map_err(|error| self.throw_compile_error(error))?;
-        self.run_top_level(&script, true)
+    pub fn indirect_eval(&mut self, source: Value) -> JsResult<Value> {
+        self.eval(source, self.running_function, None, Value::UNDEFINED)
     }
 
-    /// The closure that `new Function` gives.
-    pub fn new_dynamic_function(&mut self, parameters: String, body: String) -> JsResult<Object> {
-        let position = self
-            .realm
-            .compilation_cache
-            .iter()
-            .position(|entry| entry.0 == parameters && entry.1 == body);
-        let function =
-            match position.and_then(|position| self.realm.compilation_cache.remove(position)) {
-                Some((.., function)) => function,
-                None => {
-                    let code = birdstrike_bytecode::compile_dynamic_function(
-                        &parameters,
-                        &body,
-                        self.compile_options(),
-                    );
-                    let code = code.map_err(|error| self.throw_compile_error(error))?;
-                    FunctionInfo::new(self, code)
-                }
-            };
-        if parameters.len() + body.len() <= MAX_CACHED_SOURCE {
-            self.realm.compilation_cache.push_front((parameters, body, function));
-            self.realm.compilation_cache.truncate(COMPILATION_CACHE_ENTRIES);
-        }
+    /// The standard's PerformEval. It is direct if it has a scope, which the context belongs to.
+    pub(crate) fn eval(
+        &mut self,
+        source: Value,
+        caller: Option<Gc<FunctionInfo>>,
+        scope: Option<Rc<OuterScope>>,
+        context: Value,
+    ) -> JsResult<Value> {
+        let Some(text) = source.as_string() else { return Ok(source) };
+        let request = Request { scope, ..self.request(caller, &[text]) };
+        let (script, function) = self.compile_cached(request)?;
+        self.declare_globals(&script.declarations, true)?;
+        self.run_top_level(function, context)
+    }
+
+    /// The closure that `new Function` or one of its kin gives.
+    pub fn new_dynamic_function(
+        &mut self,
+        kind: Option<CoroutineKind>,
+        parameters: JsString,
+        body: JsString,
+    ) -> JsResult<Object> {
+        let keywords = self.intern_text(match kind {
+            None => "function",
+            Some(CoroutineKind::Generator) => "function*",
+            Some(CoroutineKind::Async) => "async function",
+            Some(CoroutineKind::AsyncGenerator) => "async function*",
+        });
+        let request = self.request(self.running_function, &[keywords, parameters, body]);
+        let (_, function) = self.compile_cached(request)?;
         Ok(self.new_closure(function, Value::UNDEFINED))
     }
 
-    fn throw_compile_error(&mut self, error: CompileError) -> Throw {
+    fn request(&mut self, caller: Option<Gc<FunctionInfo>>, parts: &[JsString]) -> Request {
+        let (parts, stand_ins): (_, Vec<bool>) =
+            parts.iter().map(|part| Source::encode(part.units(self).iter())).unzip();
+        Request {
+            parts,
+            has_stand_ins: stand_ins.contains(&true),
+            scope: None,
+            origin: caller.map(|caller| caller.code.source.file().to_owned()),
+        }
+    }
+
+    fn compile_cached(&mut self, request: Request) -> JsResult<Compiled> {
+        let cache = &mut self.realm.compilation_cache.0;
+        let known =
+            cache.iter().position(|entry| entry.0 == request).and_then(|it| cache.remove(it));
+        let compiled = match known {
+            Some((_, compiled)) => compiled,
+            None => {
+                let script =
+                    self.compile(&request).map_err(|error| self.throw_compile_error(error))?;
+                let function = FunctionInfo::new(self, Rc::clone(&script.code));
+                let size: usize = request.parts.iter().map(String::len).sum();
+                // Each evaluation of a source has template objects of its own.
+                if size > MAX_CACHED_SOURCE || script.code.has_templates() {
+                    return Ok((Rc::new(script), function));
+                }
+                (Rc::new(script), function)
+            }
+        };
+        self.realm.compilation_cache.0.push_front((request, compiled.clone()));
+        self.realm.compilation_cache.0.truncate(COMPILATION_CACHE_ENTRIES);
+        Ok(compiled)
+    }
+
+    fn compile(&self, request: &Request) -> Result<Script, CompileError> {
+        let source = |name, text| {
+            let mut source = Source::new(name, text);
+            (source.origin, source.has_stand_ins) = (request.origin.clone(), request.has_stand_ins);
+            source
+        };
+        let options = self.compile_options();
+        let [keywords, parameters, body] = &request.parts[..] else {
+            let source = Rc::new(source("<eval>", request.parts.concat()));
+            return birdstrike_bytecode::compile_eval(source, request.scope.as_ref(), options);
+        };
+        let make_source = |text| source("<new Function>", text);
+        let code = birdstrike_bytecode::compile_dynamic_function(
+            [keywords, parameters, body],
+            make_source,
+            options,
+        )?;
+        Ok(Script { code, declarations: Vec::new() })
+    }
+
+    pub(crate) fn throw_compile_error(&mut self, error: CompileError) -> Throw {
         match error.kind {
             CompileErrorKind::Syntax => self.throw_error(ErrorKind::Syntax, &error.message),
             CompileErrorKind::Unsupported => self.unsupported(&error.message),
@@ -81,8 +176,4 @@ impl Vm {
             }
         }
     }
-}
-
-fn source(name: &str, text: &str) -> Rc<Source> {
-    Rc::new(Source::new(name.to_owned(), text.to_owned()))
 }

@@ -17,6 +17,7 @@ use crate::error::Abrupt;
 use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
 use crate::interpreter::ValueStack;
 use crate::key::Names;
+use crate::module::Modules;
 use crate::promise::Job;
 use crate::protector::{Protection, Protector};
 use crate::realm::{Realm, RealmId};
@@ -91,6 +92,7 @@ pub struct Vm {
     /// The root shapes of objects with no prototype.
     pub(crate) orphan_shapes: Vec<ShapeId>,
     pub(crate) array_sites: Vec<ElementKind>,
+    pub(crate) modules: Modules,
     pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
     pub(crate) protections: [Option<Protection>; Protector::COUNT],
     pub(crate) jobs: VecDeque<Job>,
@@ -140,6 +142,7 @@ impl Vm {
             weak: WeakRoots::default(),
             orphan_shapes: Vec::new(),
             array_sites: vec![ElementKind::PackedInt32],
+            modules: Modules::default(),
             invalidations: Vec::new(),
             protections: Default::default(),
             jobs: VecDeque::new(),
@@ -204,6 +207,7 @@ impl Vm {
         self.realm.trace(tracer);
         self.parked_realms.trace(tracer);
         self.weak.trace(tracer);
+        self.modules.trace(tracer);
         self.protections.trace(tracer);
         self.jobs.iter().for_each(|job| job.trace(tracer));
         self.orphan_shapes.trace(tracer);

@@ -170,14 +170,3 @@ fn endless_native_recursion_is_a_range_error() {
         );
     }
 }
-
-#[test]
-fn what_is_missing_is_named() {
-    for (source, name) in [("new Map()", "Map"), ("'a'.match('a')", "String.prototype.match")] {
-        let result = new_engine(|_| {}).run("test", source);
-        assert!(
-            matches!(&result, Err(Error::Unsupported { feature, .. }) if feature == name),
-            "{result:?}"
-        );
-    }
-}

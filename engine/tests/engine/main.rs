@@ -1,6 +1,7 @@
 //! The engine, tested through its public API.
 
 mod baseline;
+mod language;
 mod library;
 mod natives;
 mod stress;

@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Which embedded engine runs the files
     #[arg(long, value_enum, default_value = "birdstrike")]
     engine: EngineKind,
+    /// Run the files as modules, which may import other files by relative paths
+    #[arg(long)]
+    module: bool,
     #[command(flatten)]
     flags: EngineFlags,
     #[command(flatten)]
@@ -40,9 +43,12 @@ pub struct Arguments {
 /// How to exit, and what to say first.
 type Failure = (Exit, String);
 
-pub fn execute(Arguments { files, engine, flags, limits }: Arguments) -> Outcome {
+pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) -> Outcome {
     if engine != EngineKind::Birdstrike && flags != EngineFlags::default() {
         return Err(format!("{engine} takes limits, but none of Birdstrike's engine flags").into());
+    }
+    if engine != EngineKind::Birdstrike && module {
+        return Err(format!("{engine} runs only scripts here, not modules").into());
     }
     #[cfg(unix)]
     if engine == EngineKind::QuickJs {
@@ -61,7 +67,7 @@ pub fn execute(Arguments { files, engine, flags, limits }: Arguments) -> Outcome
     let watched = watch(engine, limits.timeout, limits.max_memory, move || match engine {
         EngineKind::Boa => run_juror(boa::run, &scripts, limits),
         EngineKind::QuickJs => run_juror(quickjs::run, &scripts, limits),
-        _ => run_birdstrike(options, &scripts),
+        _ => run_birdstrike(options, &scripts, module),
     });
     console::flush();
     let (exit, message) = match watched {
@@ -74,9 +80,10 @@ pub fn execute(Arguments { files, engine, flags, limits }: Arguments) -> Outcome
     Ok(exit)
 }
 
-fn run_birdstrike(options: Options, scripts: &[Script]) -> Result<(), Failure> {
+fn run_birdstrike(options: Options, scripts: &[Script], as_modules: bool) -> Result<(), Failure> {
+    let run = if as_modules { Engine::run_module } else { Engine::run };
     let mut engine = Engine::new(options, console::Console);
-    let result = scripts.iter().try_for_each(|script| engine.run(&script.name, &script.text));
+    let result = scripts.iter().try_for_each(|script| run(&mut engine, &script.name, &script.text));
     result.map_err(|error| match error {
         Error::Quit(code) => console::quit(code),
         Error::Uncaught { .. } | Error::SelfCheck { .. } => (Exit::Failure, error.to_string()),

@@ -121,10 +121,8 @@ impl Case<'_> {
         for (name, text) in &self.harness {
             engine.run(name, text).map_err(|error| error.to_string())?;
         }
-        if self.has("module") {
-            return Err("not supported: modules".to_owned());
-        }
-        let ending = engine.run(&self.script, source);
+        let run = if self.has("module") { Engine::run_module } else { Engine::run };
+        let ending = run(&mut engine, &self.script, source);
         match (ending, self.negative) {
             (Err(error), Some(negative)) if negative.accepts(&error, &self.script) => Ok(()),
             (Err(error), _) => Err(error.to_string().replace(&format!("{}:", self.script), "")),

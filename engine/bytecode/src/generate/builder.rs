@@ -7,8 +7,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    ArraySlot, CallSlot, Constant, ConstantIndex, ElementSlot, FunctionCode, GlobalSlot, Handler,
-    Instruction, ObjectSlot, Offset, Predicate, PropertySlot, Register, SlotLayout, TypeSlot,
+    ArraySlot, CallSlot, Constant, ConstantIndex, ElementSlot, FieldSlot, FunctionCode, GlobalSlot,
+    Handler, Instruction, ObjectSlot, Offset, OuterScope, Predicate, PropertySlot, Register,
+    SlotLayout, TypeSlot, WellKnown,
 };
 
 /// The target of forward jumps.
@@ -44,6 +45,10 @@ impl Text<'_> {
         units.into()
     }
 
+    pub fn to_name(self) -> String {
+        String::from_utf16_lossy(&self.code_units())
+    }
+
     /// Whether this is surely no index, as a key.
     pub fn is_name(self) -> bool {
         !self.encoded.starts_with(|c: char| c.is_ascii_digit() || c == '-')
@@ -56,6 +61,7 @@ pub(super) struct Builder<'a> {
     pub positions: Vec<u32>,
     pub constants: Vec<Constant>,
     pub functions: Vec<Rc<FunctionCode>>,
+    pub eval_scopes: Vec<Rc<OuterScope>>,
     pub handlers: Vec<Handler>,
     pub slots: SlotLayout,
     /// The source position of the instructions to come.
@@ -125,6 +131,14 @@ impl<'a> Builder<'a> {
         });
     }
 
+    pub fn jump_if_object(&mut self, src: Register, label: Label) {
+        let other = self.label();
+        self.jump_if(src, Predicate::Null, true, other);
+        self.jump_if(src, Predicate::TypeofObject, true, label);
+        self.jump_if(src, Predicate::Function, true, label);
+        self.bind(other);
+    }
+
     /// Puts the label here, after all jumps to it.
     pub fn bind(&mut self, label: Label) {
         let here = self.here();
@@ -171,6 +185,36 @@ impl<'a> Builder<'a> {
         self.emit(Instruction::LoadConstant { dst, constant });
     }
 
+    pub fn load_constant(&mut self, dst: Register, constant: Constant) {
+        let constant = ConstantIndex(push(&mut self.constants, constant));
+        self.emit(Instruction::LoadConstant { dst, constant });
+    }
+
+    pub fn load_int(&mut self, dst: Register, value: i32) {
+        self.emit(Instruction::LoadInt { dst, value });
+    }
+
+    pub fn load_boolean(&mut self, dst: Register, value: bool) {
+        self.emit(Instruction::LoadBoolean { value, dst });
+    }
+
+    pub fn load_undefined(&mut self, dst: Register) {
+        self.emit(Instruction::LoadUndefined { dst });
+    }
+
+    pub fn get_property(&mut self, dst: Register, object: Register, name: &'a str) {
+        let slot = self.property_slot(name);
+        self.emit(Instruction::GetProperty { dst, object, slot });
+    }
+
+    pub fn get_well_known(&mut self, dst: Register, object: Register, symbol: WellKnown) {
+        if !self.is_dead {
+            let key = ConstantIndex(push(&mut self.constants, Constant::Symbol(symbol)));
+            let slot = PropertySlot(push(&mut self.slots.properties, key));
+            self.emit(Instruction::GetProperty { dst, object, slot });
+        }
+    }
+
     pub fn load_number(&mut self, dst: Register, number: f64) {
         if let Some(value) = exact_int(number) {
             return self.emit(Instruction::LoadInt { dst, value });
@@ -192,6 +236,10 @@ impl<'a> Builder<'a> {
 
     pub fn call_slot(&mut self) -> CallSlot {
         CallSlot(count(&mut self.slots.calls, self.is_dead))
+    }
+
+    pub fn field_slot(&mut self) -> FieldSlot {
+        FieldSlot(count(&mut self.slots.fields, self.is_dead))
     }
 
     pub fn array_slot(&mut self) -> ArraySlot {

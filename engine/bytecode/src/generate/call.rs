@@ -1,28 +1,97 @@
 //! Calls, `new`, and optional chains.
 
-use oxc_ast::ast::{
-    Argument, CallExpression, ChainElement, ChainExpression, Expression, NewExpression,
-    V8IntrinsicExpression,
-};
-use oxc_span::GetSpan;
+use oxc_ast::ast::*;
+use oxc_span::{GetSpan, Span};
 
-use super::literal::Literal;
+use super::literal::{Item, Literal, template_constant};
+use super::registers::Mark;
 use super::{Destination, Generator};
+use crate::scope::Name;
 use crate::survey::refused;
-use crate::{Instruction, Native, Predicate, Register, RegisterList, RuntimeFunction};
+use crate::{Instruction, Invocation, Native, Predicate, Register, RegisterList, RuntimeFunction};
+
+/// How the registers of a call hold its arguments.
+#[derive(Clone, Copy)]
+pub(super) enum Arguments {
+    Plain(RegisterList),
+    /// The last is an iterable.
+    Spread(RegisterList),
+    /// All are in one array.
+    List(RegisterList),
+}
 
 impl<'a> Generator<'a> {
     pub(super) fn call(&mut self, it: &'a CallExpression<'a>, dst: Destination) -> Register {
+        if let Expression::Super(callee) = &it.callee {
+            return self.super_call(callee.span, |this| this.arguments(&it.arguments), dst);
+        }
         let mark = self.mark();
-        let (callee, this) = self.callee(&it.callee, it.span.end);
-        self.exit_chain_if(it.optional, callee);
+        let callee = self.callee(&it.callee, it.span.end);
+        if let Some(result) = self.eval_call(it, callee) {
+            return self.deliver(mark, dst, result);
+        }
+        self.exit_chain_if(it.optional, callee.0);
         let arguments = self.arguments(&it.arguments);
-        self.code.position = it.callee.span().end;
+        self.finish_call(callee, arguments, it.callee.span(), mark, dst)
+    }
+
+    fn finish_call(
+        &mut self,
+        (callee, this): (Register, Option<Register>),
+        arguments: Arguments,
+        callee_span: Span,
+        mark: Mark,
+        dst: Destination,
+    ) -> Register {
+        self.code.position = callee_span.end;
         let slot = self.code.call_slot();
-        self.produce(mark, dst, |dst| match this {
-            Some(this) => Instruction::CallMethod { dst, callee, this, arguments, slot },
-            None => Instruction::Call { dst, callee, arguments, slot },
+        let (form, arguments) = match arguments {
+            Arguments::Spread(arguments) => (Invocation::CallSpread, arguments),
+            Arguments::List(arguments) => (Invocation::CallList, arguments),
+            Arguments::Plain(arguments) => {
+                return self.produce(mark, dst, |dst| match this {
+                    Some(this) => Instruction::CallMethod { dst, callee, this, arguments, slot },
+                    None => Instruction::Call { dst, callee, arguments, slot },
+                });
+            }
+        };
+        let receiver = this.unwrap_or_else(|| self.undefined(None));
+        self.produce(mark, dst, |dst| Instruction::Invoke {
+            form,
+            dst,
+            callee,
+            receiver,
+            arguments,
+            slot,
         })
+    }
+
+    pub(super) fn tagged_template(
+        &mut self,
+        it: &'a TaggedTemplateExpression<'a>,
+        dst: Destination,
+    ) -> Register {
+        let mark = self.mark();
+        let callee = self.callee(&it.tag, it.span.end);
+        let (first, template) = (self.mark(), self.temporary());
+        self.code.load_constant(template, template_constant(&it.quasi));
+        it.quasi.expressions.iter().for_each(|part| _ = self.push_value(part));
+        self.finish_call(callee, Arguments::Plain(self.list_since(first)), it.tag.span(), mark, dst)
+    }
+
+    pub(super) fn import_call(
+        &mut self,
+        it: &'a ImportExpression<'a>,
+        dst: Destination,
+    ) -> Register {
+        let mark = self.mark();
+        self.push_value(&it.source);
+        match &it.options {
+            Some(options) => self.push_value(options),
+            None => self.undefined(None),
+        };
+        self.code.position = it.span.start;
+        self.call_runtime(RuntimeFunction::Import, mark, dst)
     }
 
     /// Gives the function and its receiver, which stay put up to position `until`.
@@ -30,6 +99,13 @@ impl<'a> Generator<'a> {
         let callee = callee.without_parentheses();
         if let Some(member) = callee.as_member_expression() {
             let (this, place) = self.member_place(member, until);
+            return (self.load(place, self.mark(), None), Some(this));
+        }
+        if let Expression::Identifier(it) = callee
+            && self.is_dynamic(Name::from(&**it))
+        {
+            let this = self.temporary();
+            let place = self.name_place(Name::from(&**it), Some(this));
             return (self.load(place, self.mark(), None), Some(this));
         }
         // `(a?.b)()` still passes `a`.
@@ -48,12 +124,29 @@ impl<'a> Generator<'a> {
         (self.held_value(callee, until), None)
     }
 
-    fn arguments(&mut self, arguments: &'a [Argument<'a>]) -> RegisterList {
+    fn arguments(&mut self, arguments: &'a [Argument<'a>]) -> Arguments {
         let mark = self.mark();
-        for argument in arguments {
-            self.push_value(argument.as_expression().unwrap_or_else(|| refused()));
+        if arguments.iter().rev().skip(1).any(Argument::is_spread) {
+            self.push_argument_array(arguments);
+            return Arguments::List(self.list_since(mark));
         }
-        self.list_since(mark)
+        for argument in arguments {
+            self.push_value(match argument {
+                Argument::SpreadElement(it) => &it.argument,
+                other => other.to_expression(),
+            });
+        }
+        let spreads = arguments.last().is_some_and(Argument::is_spread);
+        (if spreads { Arguments::Spread } else { Arguments::Plain })(self.list_since(mark))
+    }
+
+    pub(super) fn push_argument_array(&mut self, arguments: &'a [Argument<'a>]) {
+        let items = arguments.iter().map(|argument| match argument {
+            Argument::SpreadElement(it) => Item::Spread(&it.argument),
+            other => Item::Value(other.to_expression()),
+        });
+        let dst = self.temporary();
+        self.array_of(&items.collect::<Vec<_>>(), Some(dst));
     }
 
     pub(super) fn construct(&mut self, it: &'a NewExpression<'a>, dst: Destination) -> Register {
@@ -61,8 +154,28 @@ impl<'a> Generator<'a> {
         let callee = self.held_value(&it.callee, it.span.end);
         let arguments = self.arguments(&it.arguments);
         self.code.position = it.callee.span().end;
-        let slot = self.code.call_slot();
-        self.produce(mark, dst, |dst| Instruction::Construct { dst, callee, arguments, slot })
+        self.finish_construction([callee, callee], arguments, mark, dst)
+    }
+
+    pub(super) fn finish_construction(
+        &mut self,
+        [callee, new_target]: [Register; 2],
+        arguments: Arguments,
+        mark: Mark,
+        dst: Destination,
+    ) -> Register {
+        let (receiver, slot) = (new_target, self.code.call_slot());
+        self.produce(mark, dst, |dst| {
+            let (form, arguments) = match arguments {
+                Arguments::Plain(arguments) if callee == new_target => {
+                    return Instruction::Construct { dst, callee, arguments, slot };
+                }
+                Arguments::Plain(arguments) => (Invocation::Construct, arguments),
+                Arguments::Spread(arguments) => (Invocation::ConstructSpread, arguments),
+                Arguments::List(arguments) => (Invocation::ConstructList, arguments),
+            };
+            Instruction::Invoke { form, dst, callee, receiver, arguments, slot }
+        })
     }
 
     pub(super) fn native_call(
@@ -72,7 +185,9 @@ impl<'a> Generator<'a> {
     ) -> Register {
         let native = Native::from_name(&it.name.name).unwrap_or_else(|| refused());
         let mark = self.mark();
-        self.arguments(&it.arguments);
+        if !matches!(self.arguments(&it.arguments), Arguments::Plain(_)) {
+            self.throw_type_error("A native takes no spread argument");
+        }
         self.code.position = it.span.start;
         self.call_runtime(RuntimeFunction::Native(native), mark, dst)
     }

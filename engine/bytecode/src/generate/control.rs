@@ -7,9 +7,9 @@ use oxc_ast::ast::{BlockStatement, CatchClause, Statement, TryStatement};
 
 use super::Generator;
 use super::builder::Label;
+use super::pattern::Pattern;
 use super::registers::Role;
-use crate::scope::bound_name;
-use crate::{CompareOp, Instruction, Operand, Predicate, Register};
+use crate::{CompareOp, Instruction, Offset, Operand, Predicate, Register};
 
 pub(super) enum Enclosing<'a> {
     Target(Target<'a>),
@@ -20,33 +20,37 @@ pub(super) enum Enclosing<'a> {
 pub(super) struct Target<'a> {
     labels: Vec<&'a str>,
     takes_bare_jumps: bool,
-    on_break: Label,
+    on_break: Option<Label>,
     on_continue: Option<Label>,
 }
 
 impl<'a> Target<'a> {
     pub fn labeled(labels: &[&'a str], on_break: Label) -> Self {
-        Target { labels: labels.to_vec(), takes_bare_jumps: false, on_break, on_continue: None }
+        Target {
+            labels: labels.to_vec(),
+            takes_bare_jumps: false,
+            on_break: Some(on_break),
+            on_continue: None,
+        }
     }
 
     pub fn switch(on_break: Label) -> Self {
         Target { takes_bare_jumps: true, ..Target::labeled(&[], on_break) }
     }
 
-    pub fn iteration(labels: &[&'a str], on_break: Label, on_continue: Label) -> Self {
-        Target {
-            labels: labels.to_vec(),
-            takes_bare_jumps: true,
-            on_break,
-            on_continue: Some(on_continue),
-        }
+    pub fn iteration(
+        labels: &[&'a str],
+        on_break: Option<Label>,
+        on_continue: Option<Label>,
+    ) -> Self {
+        Target { labels: labels.to_vec(), takes_bare_jumps: true, on_break, on_continue }
     }
 }
 
 pub(super) struct Finally {
     entry: Label,
-    token: Register,
-    value: Register,
+    pub token: Register,
+    pub value: Register,
     /// The exits that pass through the block. The token of each is its index plus 1.
     exits: Vec<Exit>,
 }
@@ -78,7 +82,7 @@ impl<'a> Generator<'a> {
         };
         self.frame.enclosing.iter().enumerate().rev().find_map(|(depth, enclosing)| {
             let Enclosing::Target(target) = enclosing else { return None };
-            let label = if is_break { target.on_break } else { target.on_continue? };
+            let label = if is_break { target.on_break } else { target.on_continue }?;
             let is_meant = name.as_ref().map_or(target.takes_bare_jumps, |name| {
                 target.labels.contains(&name.name.as_str())
             });
@@ -125,7 +129,13 @@ impl<'a> Generator<'a> {
             (Exit::Jump { label, .. }, None) => self.code.jump(label),
             (Exit::Return, None) => {
                 let src = value.unwrap_or_else(|| self.undefined(None));
-                self.code.emit(Instruction::Return { src });
+                match self.frame.epilogue {
+                    Some((epilogue, result)) => {
+                        self.code.copy(result, src);
+                        self.code.jump(epilogue);
+                    }
+                    None => self.code.emit(Instruction::Return { src }),
+                }
             }
         }
     }
@@ -136,7 +146,15 @@ impl<'a> Generator<'a> {
             None => this.block(&it.block),
         };
         match &it.finalizer {
-            Some(finalizer) => self.try_finally(guarded, finalizer),
+            Some(finalizer) => self.try_finally(guarded, |this, _| {
+                // The block's own completion value counts only if it breaks out.
+                let saved = this.frame.completion.map(|it| (it, this.push_copy(it)));
+                this.clear_completion();
+                this.block(finalizer);
+                if let Some((completion, saved)) = saved {
+                    this.code.copy(completion, saved);
+                }
+            }),
             None => guarded(self),
         }
     }
@@ -155,7 +173,7 @@ impl<'a> Generator<'a> {
         self.clear_completion();
         self.in_scope(clause.span, |this| {
             if let Some(parameter) = &clause.param {
-                this.bind_name(bound_name(&parameter.pattern), |_, _| exception);
+                this.assign_pattern(Pattern::Declared(&parameter.pattern), exception);
             }
             this.block(&clause.body);
         });
@@ -163,7 +181,8 @@ impl<'a> Generator<'a> {
         self.code.bind(end);
     }
 
-    fn try_finally(&mut self, guarded: impl FnOnce(&mut Self), finalizer: &'a BlockStatement<'a>) {
+    /// Runs code whose exits lead to the `Finally` that this gives, with the start of that code.
+    fn guard(&mut self, guarded: impl FnOnce(&mut Self)) -> (Finally, Offset) {
         let (token, value) = (self.allocate(Role::Reserved), self.allocate(Role::Reserved));
         let entry = self.code.label();
         self.frame.enclosing.push(Enclosing::Finally(Finally {
@@ -174,10 +193,19 @@ impl<'a> Generator<'a> {
         }));
         let start = self.code.start_region();
         guarded(self);
-        let Some(Enclosing::Finally(mut finally)) = self.frame.enclosing.pop() else {
+        let Some(Enclosing::Finally(finally)) = self.frame.enclosing.pop() else {
             unreachable!("statements pop what they push")
         };
+        (finally, start)
+    }
 
+    pub(super) fn try_finally(
+        &mut self,
+        guarded: impl FnOnce(&mut Self),
+        finalizer: impl FnOnce(&mut Self, &mut Finally),
+    ) {
+        let (mut finally, start) = self.guard(guarded);
+        let Finally { entry, token, value, .. } = finally;
         let completes_normally = self.code.is_reachable();
         self.code.emit(Instruction::LoadUndefined { dst: value });
         self.code.emit(Instruction::LoadInt { dst: token, value: 0 });
@@ -188,15 +216,30 @@ impl<'a> Generator<'a> {
                 .emit(Instruction::LoadInt { dst: token, value: finally.token_for(Exit::Throw) });
         }
         self.code.bind(entry);
+        finalizer(self, &mut finally);
+        self.resume(&finally, completes_normally);
+    }
 
-        // The block's own completion value counts only if it breaks out.
-        let saved =
-            self.frame.completion.map(|completion| (completion, self.push_copy(completion)));
-        self.clear_completion();
-        self.block(finalizer);
-        if let Some((completion, saved)) = saved {
-            self.code.copy(completion, saved);
+    /// Like `try_finally`, but exceptions get their own copy of the cleanup, which is told so.
+    pub(super) fn with_cleanup(
+        &mut self,
+        guarded: impl FnOnce(&mut Self),
+        cleanup: impl Fn(&mut Self, bool),
+    ) {
+        let (finally, start) = self.guard(guarded);
+        let completes_normally = self.code.is_reachable();
+        if !finally.exits.is_empty() {
+            self.code.load_undefined(finally.value);
+            self.code.load_int(finally.token, 0);
         }
+        if self.code.may_throw_since(start) {
+            self.code.jump(finally.entry);
+            self.code.start_handler(start, finally.value);
+            cleanup(self, true);
+            self.code.emit(Instruction::Throw { src: finally.value });
+        }
+        self.code.bind(finally.entry);
+        cleanup(self, false);
         self.resume(&finally, completes_normally);
     }
 
@@ -221,7 +264,7 @@ impl<'a> Generator<'a> {
 }
 
 impl Finally {
-    fn token_for(&mut self, exit: Exit) -> i32 {
+    pub fn token_for(&mut self, exit: Exit) -> i32 {
         let index = self.exits.iter().position(|&known| known == exit).unwrap_or_else(|| {
             self.exits.push(exit);
             self.exits.len() - 1

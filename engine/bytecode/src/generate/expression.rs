@@ -10,7 +10,7 @@ use super::literal::Literal;
 use super::{Destination, Generator};
 use crate::scope::FunctionSyntax;
 use crate::survey::refused;
-use crate::{Instruction, Operand, Predicate, Register};
+use crate::{Constant, Instruction, Operand, Predicate, Register};
 
 impl<'a> Generator<'a> {
     pub(super) fn expression(
@@ -25,17 +25,30 @@ impl<'a> Generator<'a> {
         }
         match expression {
             Expression::Identifier(it) => {
-                self.load_variable(self.variable(it.name.as_str(), it.span), dst)
+                let mark = self.mark();
+                let place = self.name_place((&**it).into(), None);
+                self.load(place, mark, dst)
             }
-            Expression::ThisExpression(it) => {
-                self.load_variable(self.variable("this", it.span), dst)
+            Expression::ThisExpression(_)
+            | Expression::NewTarget(_)
+            | Expression::ImportMeta(_) => self.load_local(expression.span(), dst),
+            Expression::FunctionExpression(_)
+            | Expression::ArrowFunctionExpression(_)
+            | Expression::ClassExpression(_) => self.named_expression(expression, "".into(), dst),
+            Expression::BigIntLiteral(it) => {
+                if it.value.len() > 300_000 {
+                    self.refuse("a BigInt literal has more than 300000 digits");
+                }
+                let dst = self.target(dst);
+                self.code.load_constant(dst, Constant::BigInt(it.value.as_str().into()));
+                dst
             }
-            Expression::NewTarget(it) => {
-                self.load_variable(self.variable("new.target", it.span), dst)
-            }
-            Expression::FunctionExpression(_) | Expression::ArrowFunctionExpression(_) => {
-                self.named_expression(expression, "".into(), dst)
-            }
+            Expression::RegExpLiteral(it) => self.regular_expression(it, dst),
+            Expression::TaggedTemplateExpression(it) => self.tagged_template(it, dst),
+            Expression::PrivateInExpression(it) => self.private_in(it, dst),
+            Expression::AwaitExpression(it) => self.await_expression(it, dst),
+            Expression::YieldExpression(it) => self.yield_expression(it, dst),
+            Expression::ImportExpression(it) => self.import_call(it, dst),
             Expression::TemplateLiteral(it) => self.template(it, dst),
             Expression::ArrayExpression(it) => self.array(it, dst),
             Expression::ObjectExpression(it) => self.object(it, dst),
@@ -100,10 +113,13 @@ impl<'a> Generator<'a> {
         let syntax = match expression.without_parentheses() {
             Expression::FunctionExpression(it) => FunctionSyntax::of_function(it),
             Expression::ArrowFunctionExpression(it) => FunctionSyntax::of_arrow(it),
+            Expression::ClassExpression(it) => {
+                let name = it.id.as_ref().map_or(name, |id| id.name.as_str().into());
+                return self.class(it, name, None, dst);
+            }
             other => return self.expression(other, dst),
         };
-        let name = String::from_utf16_lossy(&syntax.own_name.map_or(name, Text::from).code_units());
-        self.closure(syntax, syntax.kind(), name, dst)
+        self.closure(syntax, syntax.own_name.map_or(name, Text::from).to_name(), dst)
     }
 
     /// Evaluates an expression whose value is not needed.

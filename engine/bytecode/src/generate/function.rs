@@ -1,4 +1,4 @@
-//! Scripts and functions: their entry code, and their closures.
+//! Programs and functions: their bodies, and their closures.
 
 use std::mem;
 use std::rc::Rc;
@@ -7,25 +7,28 @@ use oxc_ast::ast::{Program, Statement};
 use oxc_span::Span;
 
 use super::builder::{Builder, push};
+use super::call::Arguments;
+use super::control::Exit;
 use super::literal::string_text;
 use super::registers::Role;
-use super::variable::Variable;
 use super::{Destination, Frame, Generator};
+use crate::coroutine::{EXTRA_REGISTERS, insert_suspensions};
 use crate::scope::{
-    BindingKind, FunctionSyntax, ScopeId, ScopeKind, Scopes, bound_name, declared_function,
-    function_name,
+    Ending, FunctionSyntax, ScopeKind, Scopes, VarTarget, declared_function, function_name,
 };
 use crate::{
-    CompileError, FunctionCode, FunctionIndex, FunctionKind, Instruction, Predicate, Register,
-    RuntimeFunction, Source,
+    CompileError, CoroutineKind, FunctionCode, FunctionIndex, FunctionKind, Instruction, Predicate,
+    Register, RuntimeFunction, Source,
 };
 
-pub(crate) fn script<'a>(
+pub(crate) fn program<'a>(
     program: &'a Program<'a>,
     scopes: &'a Scopes<'a>,
     source: &'a Rc<Source>,
 ) -> Result<Rc<FunctionCode>, CompileError> {
-    let scope = scopes.opened_by(program.span, ScopeKind::Script);
+    let scope = scopes.opened_by(program.span, ScopeKind::Program);
+    let is_module = program.source_type.is_module();
+    let coroutine = if scopes.awaits { CoroutineKind::Async } else { CoroutineKind::Generator };
     let mut generator = Generator {
         source,
         scopes,
@@ -33,25 +36,44 @@ pub(crate) fn script<'a>(
         context_registers: vec![Register::CONTEXT; scopes.scopes.len()],
         scope,
         code: Builder::default(),
-        frame: Frame::default(),
+        frame: Frame { coroutine: is_module.then_some(coroutine), ..Frame::default() },
         error: None,
     };
-    generator.enter_function(scope, 0, FunctionKind::Script);
-    generator.script_body(program);
-    let code = generator.finish(FunctionKind::Script, Span::new(0, source.text.len() as u32));
+    generator.enter_function(scope, 0, false);
+    let kind = if is_module {
+        generator.module_body(&program.body);
+        FunctionKind::Module
+    } else {
+        generator.script_body(program);
+        FunctionKind::Script
+    };
+    let code = generator.finish(kind, Span::new(0, source.text.len() as u32));
     generator.error.map_or_else(|| Ok(Rc::new(code)), Err)
 }
 
 impl<'a> Generator<'a> {
+    fn module_body(&mut self, statements: &'a [Statement<'a>]) {
+        self.hoist_functions(statements);
+        self.suspend_at_start();
+        self.disposing_statements(statements);
+        self.leave(Exit::Return, None);
+    }
+
     fn script_body(&mut self, program: &'a Program<'a>) {
         let completion = self.allocate(Role::Reserved);
+        for &(object, name) in &self.scopes.added_variables {
+            let mark = self.mark();
+            self.load_binding(object);
+            self.push_name(name);
+            self.run_runtime(RuntimeFunction::DeclareVariable, mark);
+        }
         self.hoist_functions(&program.body);
         // An expression statement at the top level overrides the value of all that precedes it.
         let last =
             program.body.iter().rposition(|it| matches!(it, Statement::ExpressionStatement(_)));
         let (overridden, deciding) = program.body.split_at(last.unwrap_or(0));
         if last.is_none() {
-            match program.directives.last() {
+            match program.directives.last().filter(|it| !it.span.is_empty()) {
                 Some(directive) => {
                     self.code.load_string(completion, string_text(&directive.expression))
                 }
@@ -68,7 +90,6 @@ impl<'a> Generator<'a> {
     pub(super) fn closure(
         &mut self,
         syntax: FunctionSyntax<'a, 'a>,
-        kind: FunctionKind,
         name: String,
         dst: Destination,
     ) -> Register {
@@ -76,7 +97,7 @@ impl<'a> Generator<'a> {
             return self.target(dst);
         }
         let outer = (mem::take(&mut self.code), mem::take(&mut self.frame), self.scope);
-        let code = self.function(syntax, kind, name);
+        let code = self.function(syntax, name);
         (self.code, self.frame, self.scope) = outer;
 
         let function = FunctionIndex(push(&mut self.code.functions, code));
@@ -87,168 +108,122 @@ impl<'a> Generator<'a> {
     /// Creates the functions that the statements declare, on entry to their scope.
     pub(super) fn hoist_functions(&mut self, statements: &'a [Statement<'a>]) {
         for function in statements.iter().filter_map(declared_function) {
-            let id = function_name(function);
+            let (name, mark) = (function_name(function), self.mark());
             let create = |this: &mut Self, dst| {
-                let syntax = FunctionSyntax::of_function(function);
-                this.closure(syntax, FunctionKind::Normal, id.name.to_string(), dst)
+                this.closure(FunctionSyntax::of_function(function), name.for_function().into(), dst)
             };
             self.code.position = function.span.start;
-            if self.scopes.reference(id.span).is_some() {
-                self.bind_name(id, create);
-            } else {
-                let mark = self.push_name(id.name.as_str());
-                create(self, None);
-                self.run_runtime(RuntimeFunction::DeclareGlobalFunction, mark);
+            match self.scopes.function_var(function) {
+                _ if self.scopes.reference(name.span).is_some() => self.bind_name(name, create),
+                Some(VarTarget::Global) | None => {
+                    self.push_name(name.text);
+                    create(self, None);
+                    self.run_runtime(RuntimeFunction::DeclareGlobalFunction, mark);
+                }
+                Some(var) => {
+                    let closure = create(self, None);
+                    self.store_function(var, name.text, closure);
+                }
             }
+            self.release(mark);
         }
     }
 
-    fn function(
-        &mut self,
-        syntax: FunctionSyntax<'a, 'a>,
-        kind: FunctionKind,
-        name: String,
-    ) -> Rc<FunctionCode> {
+    /// Assigns a function to a `var`, whatever other bindings are in the way.
+    pub(super) fn store_function(&mut self, var: VarTarget, name: &'a str, function: Register) {
+        let mark = self.mark();
+        let store = match var {
+            VarTarget::Binding(binding) => return self.initialize(binding, function),
+            VarTarget::Global => RuntimeFunction::StoreBlockFunction,
+            VarTarget::Object(object) => {
+                self.load_binding(object);
+                RuntimeFunction::SetBinding
+            }
+        };
+        self.push_name(name);
+        self.push_copy(function);
+        self.run_runtime(store, mark);
+    }
+
+    fn function(&mut self, syntax: FunctionSyntax<'a, 'a>, name: String) -> Rc<FunctionCode> {
         self.code.position = syntax.span.start;
-        let parameters = &syntax.parameters.items;
+        self.frame.coroutine = syntax.coroutine;
         let scope = self.scopes.opened_by(syntax.span, ScopeKind::Function);
-        let arguments = self.enter_function(scope, parameters.len(), kind);
-        let is_sloppy = !self.scopes.scope(scope).strict;
-        if let Some(arguments) = arguments.filter(|_| is_sloppy && syntax.has_defaults()) {
-            let mark = self.mark();
-            self.push_copy(arguments);
-            self.run_runtime(RuntimeFunction::RestrictCallee, mark);
+        let has_rest = syntax.rest.is_some() || matches!(syntax.ending, Ending::Forward);
+        let arguments = self.enter_function(scope, syntax.parameters.len(), has_rest);
+        self.enter_constructor(syntax);
+        // An error in its parameters rejects an async function's promise. A generator throws it.
+        let is_async_function = syntax.coroutine == Some(CoroutineKind::Async);
+        if is_async_function {
+            self.suspend_at_start();
         }
-        self.bind_parameters(syntax);
-        if let Some(arguments) = arguments.filter(|_| self.scopes.scope(scope).maps_arguments) {
-            self.map_arguments(syntax, arguments);
-        }
-        if syntax.has_defaults() {
-            self.enter_body(syntax.body_span);
-        }
+        self.bind_parameters(syntax, arguments);
         self.hoist_functions(syntax.statements);
-        self.statements(syntax.statements);
+        if syntax.coroutine.is_some() && !is_async_function {
+            self.suspend_at_start();
+        }
+        self.disposing_statements(syntax.statements);
 
         self.code.position = syntax.span.end - 1;
-        let src = match syntax.result {
-            Some(result) => self.value(result),
-            None => self.undefined(None),
-        };
-        self.code.emit(Instruction::Return { src });
+        let mut result = None;
+        match (syntax.ending, arguments) {
+            (Ending::Result(expression), _) => result = Some(self.value(expression)),
+            (Ending::Fields { class, is_static }, _) => self.define_fields(class, is_static),
+            (Ending::Forward, Some(arguments)) => {
+                let forward = |this: &mut Self| {
+                    let mark = this.mark();
+                    this.push_rest(arguments, 0);
+                    Arguments::List(this.list_since(mark))
+                };
+                self.super_call(syntax.span, forward, None);
+            }
+            _ => {}
+        }
+        let result = result.unwrap_or_else(|| self.undefined(None));
+        self.leave(Exit::Return, Some(result));
+        if let Some((epilogue, result)) = self.frame.epilogue {
+            self.code.bind(epilogue);
+            self.finish_derived_constructor(syntax.span, result);
+        }
         Rc::new(FunctionCode {
             name,
-            length: parameters.iter().take_while(|it| it.initializer.is_none()).count() as u16,
-            parameter_count: parameters.len() as u16,
+            length: syntax.parameters.iter().take_while(|it| it.initializer.is_none()).count()
+                as u16,
+            parameter_count: syntax.parameters.len() as u16,
             arguments,
-            ..self.finish(kind, syntax.text)
+            ..self.finish(syntax.kind, syntax.text)
         })
     }
 
-    /// Lays out the registers that the entry fills, and opens the function's scope. Gives the
-    /// register of the arguments object, if one is needed.
-    fn enter_function(
-        &mut self,
-        id: ScopeId,
-        parameter_count: usize,
-        kind: FunctionKind,
-    ) -> Option<Register> {
-        for _ in 0..Register::FIRST_PARAMETER.index() + parameter_count {
-            self.allocate(Role::Reserved);
+    fn enter_constructor(&mut self, syntax: FunctionSyntax<'a, 'a>) {
+        let is_derived = syntax.kind == FunctionKind::DerivedConstructor;
+        if !is_derived && syntax.kind != FunctionKind::BaseConstructor {
+            return;
         }
-        let scope = self.scopes.scope(id);
-        let mut arguments = None;
-        let mut captured = Vec::new();
-        for &id in &scope.bindings {
-            let binding = self.scopes.binding(id);
-            let register = match binding.kind {
-                BindingKind::Parameter(index) => {
-                    let register = parameter_register(index);
-                    self.frame.registers[register.index()] = Role::Variable(id);
-                    self.binding_registers[id.0] = register;
-                    continue;
-                }
-                _ if !binding.is_used => continue,
-                BindingKind::Var | BindingKind::Let | BindingKind::Const => continue,
-                BindingKind::Arguments => *arguments.insert(self.allocate(Role::Variable(id))),
-                BindingKind::Callee => Register::CALLEE,
-                BindingKind::NewTarget => Register::NEW_TARGET,
-                BindingKind::This => {
-                    if !scope.strict && kind != FunctionKind::Script {
-                        self.code.emit(Instruction::CoerceThis);
-                    }
-                    Register::THIS
-                }
-            };
-            self.binding_registers[id.0] = register;
-            if binding.slot.is_some() {
-                captured.push((id, register));
-            }
-        }
-        self.enter_scope(id);
-        for (id, register) in captured {
-            self.initialize(id, register);
-        }
-        arguments
-    }
-
-    fn bind_parameters(&mut self, syntax: FunctionSyntax<'a, 'a>) {
-        for (index, parameter) in syntax.parameters.items.iter().enumerate() {
-            let (id, register) = (bound_name(&parameter.pattern), parameter_register(index));
-            if let Some(default) = &parameter.initializer {
-                let given = self.code.label();
-                self.code.jump_if(register, Predicate::Undefined, false, given);
-                self.named_expression(default, id.name.as_str().into(), Some(register));
-                self.code.bind(given);
-            }
-            if let Some(reference) = self.scopes.reference(id.span)
-                && self.scopes.binding(reference.binding).kind == BindingKind::Parameter(index)
-            {
-                self.initialize(reference.binding, register);
-            }
-        }
-    }
-
-    fn map_arguments(&mut self, syntax: FunctionSyntax<'a, 'a>, arguments: Register) {
-        let mark = self.mark();
-        self.push_copy(arguments);
-        self.push_copy(self.context());
-        for (index, parameter) in syntax.parameters.items.iter().enumerate() {
-            let slot = self
-                .scopes
-                .reference(bound_name(&parameter.pattern).span)
-                .map(|reference| self.scopes.binding(reference.binding))
-                .filter(|binding| binding.kind == BindingKind::Parameter(index))
-                .and_then(|binding| binding.slot);
-            let dst = self.temporary();
-            self.code
-                .emit(Instruction::LoadInt { dst, value: slot.map_or(-1, |slot| slot as i32) });
-        }
-        self.run_runtime(RuntimeFunction::MapArguments, mark);
-    }
-
-    fn enter_body(&mut self, span: Span) {
-        let scope = self.scopes.opened_by(span, ScopeKind::Body);
-        self.enter_scope(scope);
-        for &id in &self.scopes.scope(scope).bindings {
-            let binding = self.scopes.binding(id);
-            if let Some(parameter) = binding.copies {
-                let mark = self.mark();
-                let value = self.load_variable(Variable::initialized(parameter), None);
-                self.initialize(id, value);
-                self.release(mark);
-            } else if binding.kind == BindingKind::Var && binding.slot.is_none() {
-                // The defaults may have used the register as a temporary.
-                self.initialize_with(id, |dst| Instruction::LoadUndefined { dst });
-            }
+        let constructs = self.code.label();
+        self.code.jump_if(Register::NEW_TARGET, Predicate::Undefined, false, constructs);
+        self.throw_type_error("A class constructor cannot be called without 'new'");
+        self.code.bind(constructs);
+        if is_derived {
+            self.frame.epilogue = Some((self.code.label(), self.allocate(Role::Reserved)));
+        } else {
+            self.initialize_instance(syntax.span, Register::THIS);
         }
     }
 
     /// Takes the generated code, as a function without a name or parameters.
     fn finish(&mut self, kind: FunctionKind, span: Span) -> FunctionCode {
+        if self.frame.coroutine.is_some() {
+            while self.frame.registers.len() < usize::from(self.frame.register_count) {
+                self.allocate(Role::Reserved);
+            }
+            (0..EXTRA_REGISTERS).for_each(|_| _ = self.allocate(Role::Reserved));
+        }
         let code = mem::take(&mut self.code);
-        FunctionCode {
+        let mut code = FunctionCode {
             name: String::new(),
             kind,
+            coroutine: self.frame.coroutine,
             strict: self.scopes.scope(self.scope).strict,
             length: 0,
             parameter_count: 0,
@@ -257,15 +232,16 @@ impl<'a> Generator<'a> {
             instructions: code.instructions.into(),
             constants: code.constants.into(),
             functions: code.functions.into(),
+            eval_scopes: code.eval_scopes.into(),
             handlers: code.handlers.into(),
             slots: code.slots,
             source: self.source.clone(),
             span: span.start..span.end,
             positions: code.positions.into(),
+        };
+        if code.coroutine.is_some() && self.error.is_none() {
+            insert_suspensions(&mut code, &self.frame.suspensions);
         }
+        code
     }
-}
-
-fn parameter_register(index: usize) -> Register {
-    Register((Register::FIRST_PARAMETER.index() + index) as u16)
 }

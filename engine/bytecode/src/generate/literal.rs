@@ -1,19 +1,25 @@
-//! Constants, templates, and array and object literals.
+//! Constants, templates and array literals.
 
 use oxc_ast::ast::{
-    ArrayExpression, ArrayExpressionElement, Expression, ObjectExpression, ObjectProperty,
-    ObjectPropertyKind, PropertyKey, PropertyKind, StringLiteral, TemplateElement, TemplateLiteral,
-    UnaryOperator,
+    ArrayExpression, ArrayExpressionElement, Expression, RegExpLiteral, StringLiteral,
+    TemplateElement, TemplateLiteral, UnaryOperator,
 };
 
 use super::builder::Text;
 use super::{Destination, Generator};
-use crate::scope::FunctionSyntax;
 use crate::survey::refused;
-use crate::{BinaryOp, FunctionKind, Instruction, Operand, Register, RuntimeFunction};
+use crate::{BinaryOp, Constant, Instruction, Operand, Register, RuntimeFunction, TemplatePart};
 
 /// How many values of a literal wait in registers at once.
-const MAX_LIST: usize = 128;
+pub(super) const MAX_LIST: usize = 128;
+
+/// An element of an array literal, or an argument.
+#[derive(Clone, Copy)]
+pub(super) enum Item<'a> {
+    Value(&'a Expression<'a>),
+    Spread(&'a Expression<'a>),
+    Hole,
+}
 
 /// A primitive that is known at compile time.
 #[derive(Clone, Copy)]
@@ -68,7 +74,8 @@ impl<'a> Generator<'a> {
                     "Infinity" => Literal::Number(f64::INFINITY),
                     _ => return None,
                 };
-                self.scopes.reference(it.span).is_none().then_some(literal)?
+                let is_global = self.scopes.reference(it.span).is_none();
+                (is_global && !self.is_dynamic((&**it).into())).then_some(literal)?
             }
             _ => return None,
         })
@@ -120,111 +127,61 @@ impl<'a> Generator<'a> {
         self.deliver(mark, dst, result)
     }
 
+    pub(super) fn regular_expression(
+        &mut self,
+        it: &'a RegExpLiteral<'a>,
+        dst: Destination,
+    ) -> Register {
+        let text = it.span.source_text(&self.source.text);
+        let (pattern, flags) = text[1..].rsplit_once('/').unwrap_or_else(|| refused());
+        let mark = self.push_name(pattern);
+        self.push_name(flags);
+        self.call_runtime(RuntimeFunction::CreateRegExp, mark, dst)
+    }
+
     pub(super) fn array(&mut self, it: &'a ArrayExpression<'a>, dst: Destination) -> Register {
+        let items = it.elements.iter().map(|element| match element {
+            ArrayExpressionElement::Elision(_) => Item::Hole,
+            ArrayExpressionElement::SpreadElement(it) => Item::Spread(&it.argument),
+            other => Item::Value(other.to_expression()),
+        });
+        self.array_of(&items.collect::<Vec<_>>(), dst)
+    }
+
+    /// One instruction creates the array with its leading values. The runtime adds the others.
+    pub(super) fn array_of(&mut self, items: &[Item<'a>], dst: Destination) -> Register {
         let mark = self.mark();
-        let (first, rest) = it.elements.split_at(it.elements.len().min(MAX_LIST));
-        self.push_elements(first);
+        let mut rest = self.push_items(items);
         let (values, slot) = (self.list_since(mark), self.code.array_slot());
         let array = self.produce(mark, dst.filter(|_| rest.is_empty()), |dst| {
             Instruction::CreateArray { dst, values, slot }
         });
-        for chunk in rest.chunks(MAX_LIST) {
-            let arguments = self.mark();
-            self.push_copy(array);
-            self.push_elements(chunk);
-            self.run_runtime(RuntimeFunction::AppendElements, arguments);
+        while let [first, others @ ..] = rest {
+            let arguments = self.push_copies(&[array]);
+            if let Item::Spread(iterable) = first {
+                self.push_value(iterable);
+                self.run_runtime(RuntimeFunction::AppendSpread, arguments);
+                rest = others;
+            } else {
+                rest = self.push_items(rest);
+                self.run_runtime(RuntimeFunction::AppendElements, arguments);
+            }
         }
         self.deliver(mark, dst, array)
     }
 
-    fn push_elements(&mut self, elements: &'a [ArrayExpressionElement<'a>]) {
-        for element in elements {
+    /// Evaluates as many items as one list takes, up to a spread, and gives the others.
+    fn push_items<'i>(&mut self, items: &'i [Item<'a>]) -> &'i [Item<'a>] {
+        let count =
+            items.iter().take(MAX_LIST).take_while(|it| !matches!(it, Item::Spread(_))).count();
+        for item in &items[..count] {
             let dst = self.temporary();
-            match element {
-                ArrayExpressionElement::Elision(_) => self.code.emit(Instruction::LoadHole { dst }),
-                _ => {
-                    self.expression_into(element.as_expression().unwrap_or_else(|| refused()), dst)
-                }
+            match item {
+                Item::Value(value) => self.expression_into(value, dst),
+                _ => self.code.emit(Instruction::LoadHole { dst }),
             }
         }
-    }
-
-    /// One instruction creates the object with its leading plain properties. The runtime adds the
-    /// others.
-    pub(super) fn object(&mut self, it: &'a ObjectExpression<'a>, dst: Destination) -> Register {
-        let mark = self.mark();
-        let mut keys = Vec::new();
-        for property in it.properties.iter().take(MAX_LIST).map(as_property) {
-            let is_data = property.kind == PropertyKind::Init && !sets_prototype(property);
-            let Some(name) = static_key(property).filter(|name| is_data && name.is_name()) else {
-                break;
-            };
-            let key = self.code.string(name);
-            if keys.contains(&key) {
-                break;
-            }
-            keys.push(key);
-            self.push_property_value(property, name);
-        }
-        let rest = &it.properties[keys.len()..];
-        let (values, slot) = (self.list_since(mark), self.code.object_slot(keys));
-        let object = self.produce(mark, dst.filter(|_| rest.is_empty()), |dst| {
-            Instruction::CreateObject { dst, values, slot }
-        });
-        rest.iter().for_each(|property| self.define_property(object, as_property(property)));
-        self.deliver(mark, dst, object)
-    }
-
-    fn define_property(&mut self, object: Register, property: &'a ObjectProperty<'a>) {
-        let mark = self.mark();
-        self.push_copy(object);
-        if sets_prototype(property) {
-            self.push_value(&property.value);
-            return self.run_runtime(RuntimeFunction::SetLiteralPrototype, mark);
-        }
-        if let Some(name) = static_key(property) {
-            self.load_literal(Literal::String(name), None);
-            self.push_property_value(property, name);
-        } else {
-            let arguments = self.mark();
-            self.push_value(property.key.as_expression().unwrap_or_else(|| refused()));
-            let key = self.call_runtime(RuntimeFunction::ToPropertyKey, arguments, None);
-            let value = self.push_property_value(property, "".into());
-            if property.value.is_anonymous_function_definition() {
-                let arguments = self.mark();
-                self.push_copy(value);
-                self.push_copy(key);
-                self.push_name(name_prefix(property));
-                self.run_runtime(RuntimeFunction::SetFunctionName, arguments);
-            }
-        }
-        let define = match property.kind {
-            PropertyKind::Init => RuntimeFunction::DefineDataProperty,
-            PropertyKind::Get => RuntimeFunction::DefineGetter,
-            PropertyKind::Set => RuntimeFunction::DefineSetter,
-        };
-        self.run_runtime(define, mark);
-    }
-
-    fn push_property_value(
-        &mut self,
-        property: &'a ObjectProperty<'a>,
-        name: Text<'a>,
-    ) -> Register {
-        let dst = Some(self.temporary());
-        match &property.value {
-            Expression::FunctionExpression(function)
-                if property.method || property.kind != PropertyKind::Init =>
-            {
-                // The text of a method starts at its key.
-                let syntax =
-                    FunctionSyntax { text: property.span, ..FunctionSyntax::of_function(function) };
-                let name = name_prefix(property).to_owned()
-                    + &String::from_utf16_lossy(&name.code_units());
-                self.closure(syntax, FunctionKind::Method, name, dst)
-            }
-            value => self.named_expression(value, name, dst),
-        }
+        &items[count..]
     }
 }
 
@@ -237,29 +194,10 @@ fn template_text<'a>(element: &TemplateElement<'a>) -> Text<'a> {
     Text { encoded: cooked.as_str(), has_lone_surrogates: element.lone_surrogates }
 }
 
-fn as_property<'a>(property: &'a ObjectPropertyKind<'a>) -> &'a ObjectProperty<'a> {
-    let ObjectPropertyKind::ObjectProperty(property) = property else { refused() };
-    property
-}
-
-fn static_key<'a>(property: &ObjectProperty<'a>) -> Option<Text<'a>> {
-    match &property.key {
-        PropertyKey::StaticIdentifier(it) => Some(it.name.as_str().into()),
-        PropertyKey::StringLiteral(it) => Some(string_text(it)),
-        _ => None,
-    }
-}
-
-fn sets_prototype(property: &ObjectProperty<'_>) -> bool {
-    property.kind == PropertyKind::Init
-        && !(property.computed || property.shorthand || property.method)
-        && static_key(property).is_some_and(|key| key.encoded == "__proto__")
-}
-
-fn name_prefix(property: &ObjectProperty<'_>) -> &'static str {
-    match property.kind {
-        PropertyKind::Init => "",
-        PropertyKind::Get => "get ",
-        PropertyKind::Set => "set ",
-    }
+pub(super) fn template_constant(template: &TemplateLiteral<'_>) -> Constant {
+    let part = |element: &TemplateElement<'_>| TemplatePart {
+        cooked: element.value.cooked.map(|_| template_text(element).code_units()),
+        raw: element.value.raw.encode_utf16().collect(),
+    };
+    Constant::Template(template.quasis.iter().map(part).collect())
 }

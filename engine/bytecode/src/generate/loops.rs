@@ -6,13 +6,11 @@ use oxc_ast::ast::{
 };
 use oxc_span::{GetSpan, Span};
 
-use super::assignment::Place;
+use super::Generator;
 use super::builder::Label;
 use super::control::Target;
-use super::{Destination, Generator};
-use crate::scope::bound_name;
-use crate::survey::refused;
-use crate::{CompareOp, Instruction, Operand, Predicate, Register, RuntimeFunction, UnaryOp};
+use super::pattern::Pattern;
+use crate::{Instruction, Predicate, Register, RuntimeFunction};
 
 /// What the parts of a loop jump to.
 #[derive(Clone, Copy)]
@@ -38,7 +36,7 @@ impl<'a> Generator<'a> {
 
     fn loop_body(&mut self, body: &'a Statement<'a>, jumps: Jumps<'_, 'a>) {
         let next = self.code.label();
-        self.in_target(Target::iteration(jumps.labels, jumps.end, next), |this| {
+        self.in_target(Target::iteration(jumps.labels, Some(jumps.end), Some(next)), |this| {
             this.statement(body)
         });
         self.code.bind(next);
@@ -59,8 +57,13 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn for_loop(&mut self, it: &'a ForStatement<'a>, labels: &[&'a str]) {
-        self.in_scope(it.span, |this| {
-            let closures_before = this.code.functions.len();
+        let head = match &it.init {
+            Some(ForStatementInit::VariableDeclaration(declaration)) => Some(&**declaration),
+            _ => None,
+        };
+        let run = |this: &mut Self| {
+            let captures = |this: &Self| this.code.functions.len() + this.code.eval_scopes.len();
+            let captures_before = captures(this);
             let mut is_let = false;
             match &it.init {
                 Some(ForStatementInit::VariableDeclaration(declaration)) => {
@@ -71,7 +74,7 @@ impl<'a> Generator<'a> {
                 None => {}
             }
             // Closures in the head keep the bindings from before the first iteration.
-            if is_let && this.code.functions.len() > closures_before {
+            if is_let && captures(this) > captures_before {
                 this.renew_context();
             }
             this.repeat(it.span, labels, |this, jumps| {
@@ -86,7 +89,8 @@ impl<'a> Generator<'a> {
                     this.effect(update);
                 }
             });
-        });
+        };
+        self.in_scope(it.span, |this| this.with_resources(head, run));
     }
 
     /// Parts the current scope's bindings from the closures that have captured them so far.
@@ -98,53 +102,59 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn for_in_loop(&mut self, it: &'a ForInStatement<'a>, labels: &[&'a str]) {
-        let state = self.start_for_each(it.span, &it.left, &it.right, RuntimeFunction::ForInStart);
+        let mark = self.mark();
+        self.push_subject(it.span, &it.left, &it.right);
+        let state = self.call_runtime(RuntimeFunction::ForInStart, mark, None);
         self.repeat(it.span, labels, |this, jumps| {
             let mark = this.mark();
             this.push_copy(state);
             let key = this.call_runtime(RuntimeFunction::ForInNext, mark, None);
             this.code.jump_if(key, Predicate::Undefined, true, jumps.end);
             this.in_scope(it.span, |this| {
-                this.assign_loop_variable(&it.left, |_, _| key);
+                this.assign_loop_variable(&it.left, key);
                 this.loop_body(&it.body, jumps);
             });
         });
     }
 
     pub(super) fn for_of_loop(&mut self, it: &'a ForOfStatement<'a>, labels: &[&'a str]) {
-        let object = self.start_for_each(it.span, &it.left, &it.right, RuntimeFunction::ForOfStart);
-        let index = self.temporary();
-        self.code.emit(Instruction::LoadInt { dst: index, value: 0 });
+        let subject = self.push_subject(it.span, &it.left, &it.right);
+        let iteration = self.start_iteration(subject, it.r#await);
+        let head = match &it.left {
+            ForStatementLeft::VariableDeclaration(declaration) => Some(&**declaration),
+            _ => None,
+        };
         self.repeat(it.span, labels, |this, jumps| {
-            let mark = this.mark();
-            let length = this.load(Place::Property { object, name: "length".into() }, mark, None);
-            this.jump_on_compare(
-                CompareOp::Less,
-                index,
-                Operand::Register(length),
-                false,
-                jumps.end,
-            );
-            this.release(mark);
-            this.in_scope(it.span, |this| {
-                this.assign_loop_variable(&it.left, |this, dst| {
-                    this.load(Place::Element { object, key: index }, this.mark(), dst)
+            let next = this.code.label();
+            this.step(iteration, Some(subject), jumps.end);
+            let body = |this: &mut Self| {
+                this.assign_loop_variable(&it.left, subject);
+                this.statement(&it.body);
+            };
+            // Every way out but `continue` closes the iterator.
+            let guarded = |this: &mut Self| {
+                this.in_target(Target::iteration(labels, None, Some(next)), |this| {
+                    this.in_scope(it.span, |this| this.with_resources(head, body))
                 });
-                this.loop_body(&it.body, jumps);
+                this.code.jump(next);
+            };
+            this.in_target(Target::iteration(labels, Some(jumps.end), None), |this| {
+                this.with_cleanup(guarded, |this, is_throwing| {
+                    this.code.position = it.span.start;
+                    this.close_iteration(iteration, is_throwing)
+                })
             });
-            this.unary_into(UnaryOp::Increment, index, index);
+            this.code.bind(next);
         });
     }
 
-    /// Evaluates what a `for-in` or `for-of` goes through, and gives what `start` makes of it.
-    fn start_for_each(
+    /// Evaluates what a `for-in` or `for-of` goes through.
+    fn push_subject(
         &mut self,
         span: Span,
         left: &'a ForStatementLeft<'a>,
         right: &'a Expression<'a>,
-        start: RuntimeFunction,
     ) -> Register {
-        let mark = self.mark();
         let subject = self.temporary();
         // Annex B allows `for (var x = 1 in o)`.
         if let ForStatementLeft::VariableDeclaration(declaration) = left
@@ -155,29 +165,17 @@ impl<'a> Generator<'a> {
         // The expression sees the loop's own bindings, which are never initialized for it.
         self.in_scope(span, |this| this.expression_into(right, subject));
         self.code.position = right.span().start;
-        self.call_runtime(start, mark, None)
+        subject
     }
 
-    fn assign_loop_variable(
-        &mut self,
-        left: &'a ForStatementLeft<'a>,
-        value: impl FnOnce(&mut Self, Destination) -> Register,
-    ) {
-        let mark = self.mark();
-        if let ForStatementLeft::VariableDeclaration(declaration) = left {
-            let id = bound_name(&declaration.declarations[0].id);
-            if !declaration.kind.is_var() {
-                return self.bind_name(id, value);
-            }
-            let variable = self.variable(id.name.as_str(), id.span);
-            let src = value(self, self.assignable_register(variable));
-            self.store_variable(variable, src);
-        } else {
-            let target = left.as_simple_assignment_target().unwrap_or_else(|| refused());
-            let src = value(self, None);
-            let place = self.place(target, target.span().end);
-            self.store(place, src);
+    fn assign_loop_variable(&mut self, left: &'a ForStatementLeft<'a>, value: Register) {
+        let ForStatementLeft::VariableDeclaration(declaration) = left else {
+            return self.assign_pattern(Pattern::Assigned(left.to_assignment_target()), value);
+        };
+        let declarator = &declaration.declarations[0];
+        if declaration.kind.is_using() {
+            self.add_resource(declarator, value);
         }
-        self.release(mark);
+        self.assign_pattern(Pattern::of_declaration(declaration, &declarator.id), value);
     }
 }

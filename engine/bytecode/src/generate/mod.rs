@@ -14,25 +14,36 @@
 mod assignment;
 mod builder;
 mod call;
+mod class;
 mod condition;
 mod control;
+mod coroutine;
+mod dynamic;
 mod expression;
 mod function;
+mod iteration;
 mod literal;
 mod loops;
+mod object;
 mod operator;
+mod parameters;
+mod pattern;
+mod place;
 mod registers;
+mod resource;
 mod statement;
 mod variable;
 
 use std::rc::Rc;
 
+use crate::coroutine::Suspension;
 use crate::scope::{ScopeId, Scopes};
-use crate::{CompileError, Register, Source};
+use crate::{CompileError, CoroutineKind, Register, Source};
 use builder::{Builder, Label};
 use control::Enclosing;
-pub(crate) use function::script;
+pub(crate) use function::program;
 use registers::Role;
+use resource::Resource;
 
 /// Where an expression must leave its value. With `None` it picks a register, which may be a
 /// variable's, and may leave temporaries for its caller to release.
@@ -63,4 +74,12 @@ struct Frame<'a> {
     chain_exit: Option<Label>,
     /// Holds a script's completion value, in the statements that can decide it.
     completion: Option<Register>,
+    /// Has the context that the closure captured, where [`Register::CONTEXT`] may not.
+    captured_context: Option<Register>,
+    coroutine: Option<CoroutineKind>,
+    suspensions: Vec<Suspension>,
+    /// In a derived constructor: where `return` jumps, and the register for its value.
+    epilogue: Option<(Label, Register)>,
+    /// What the `using` declarations of the open scopes hold.
+    resources: Vec<Resource>,
 }

@@ -7,8 +7,10 @@ use oxc_span::GetSpan;
 
 use super::condition::compare_op;
 use super::literal::Literal;
+use super::place::Place;
 use super::variable::Variable;
 use super::{Destination, Generator};
+use crate::scope::Name;
 use crate::survey::refused;
 use crate::{BinaryOp, Instruction, Operand, Predicate, Register, RuntimeFunction, UnaryOp};
 
@@ -57,18 +59,57 @@ impl<'a> Generator<'a> {
 
     /// Like `value`, but a missing global is `undefined`.
     pub(super) fn typeof_operand(&mut self, operand: &'a Expression<'a>) -> Register {
-        if let Expression::Identifier(it) = operand.without_parentheses()
-            && let Variable::Global(name) = self.variable(it.name.as_str(), it.span)
-        {
-            self.code.position = it.span.start;
-            let slot = self.code.global_slot(name);
-            return self.produce(self.mark(), None, |dst| Instruction::LoadGlobal {
+        let Expression::Identifier(it) = operand.without_parentheses() else {
+            return self.value(operand);
+        };
+        let (name, mark) = (Name::from(&**it), self.mark());
+        if let Variable::Local(_) = self.variable(name) {
+            return self.value(operand);
+        }
+        self.code.position = it.span.start;
+        let load_global = |this: &mut Self, dst| {
+            let slot = this.code.global_slot(name.text);
+            this.produce(this.mark(), dst, |dst| Instruction::LoadGlobal {
                 in_typeof: true,
                 dst,
                 slot,
-            });
-        }
-        self.value(operand)
+            })
+        };
+        let Place::Dynamic { holder, .. } = self.name_place(name, None) else {
+            return load_global(self, None);
+        };
+        self.if_held(
+            (holder, name.text),
+            (RuntimeFunction::GetBinding, None),
+            Some(holder),
+            |this| {
+                load_global(this, Some(holder));
+            },
+        );
+        self.deliver(mark, None, holder)
+    }
+
+    fn delete_name(&mut self, name: Name<'a>, dst: Destination) -> Register {
+        let mark = self.mark();
+        let delete_variable = |this: &mut Self, dst| match this.variable(name) {
+            Variable::Local(_) => this.load_literal(Literal::Boolean(false), dst),
+            Variable::Global(name) => {
+                let mark = this.push_name(name);
+                this.call_runtime(RuntimeFunction::DeleteGlobal, mark, dst)
+            }
+        };
+        let Place::Dynamic { holder, .. } = self.name_place(name, None) else {
+            return delete_variable(self, dst);
+        };
+        self.if_held(
+            (holder, name.text),
+            (RuntimeFunction::DeleteProperty, None),
+            Some(holder),
+            |this| {
+                delete_variable(this, Some(holder));
+            },
+        );
+        self.deliver(mark, dst, holder)
     }
 
     fn delete(&mut self, operand: &'a Expression<'a>, dst: Destination) -> Register {
@@ -84,13 +125,7 @@ impl<'a> Generator<'a> {
                 });
                 dst
             }
-            Expression::Identifier(it) => match self.variable(it.name.as_str(), it.span) {
-                Variable::Local(_) => self.load_literal(Literal::Boolean(false), dst),
-                Variable::Global(name) => {
-                    let mark = self.push_name(name);
-                    self.call_runtime(RuntimeFunction::DeleteGlobal, mark, dst)
-                }
-            },
+            Expression::Identifier(it) => self.delete_name((&**it).into(), dst),
             _ => {
                 self.effect(operand);
                 self.load_literal(Literal::Boolean(true), dst)
@@ -100,6 +135,12 @@ impl<'a> Generator<'a> {
 
     fn delete_member(&mut self, member: &'a MemberExpression<'a>, dst: Destination) -> Register {
         let mark = self.mark();
+        if member.object().is_super() {
+            self.member_place(member, member.span().end);
+            self.release(mark);
+            self.throw_reference_error("Cannot delete a property of 'super'");
+            return self.undefined(dst);
+        }
         let object = self.push_value(member.object());
         self.exit_chain_if(member.optional(), object);
         match member {

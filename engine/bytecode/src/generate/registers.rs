@@ -2,6 +2,7 @@
 
 use oxc_span::Span;
 
+use super::builder::{Builder, Label};
 use super::{Destination, Generator};
 use crate::CompileErrorKind::TooLarge;
 use crate::scope::BindingId;
@@ -20,20 +21,22 @@ pub(super) enum Role {
 #[derive(Clone, Copy)]
 pub(super) struct Mark(usize);
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
     pub(super) fn allocate(&mut self, role: Role) -> Register {
         let index = self.frame.registers.len();
         self.frame.registers.push(role);
         match u16::try_from(index + 1) {
             Ok(count) => self.frame.register_count = self.frame.register_count.max(count),
-            Err(_) if self.error.is_none() => {
-                let message =
-                    "a function needs more than 65535 registers for its variables and arguments";
-                self.error = Some(TooLarge.at(self.source, self.code.position, message));
-            }
-            Err(_) => {}
+            Err(_) => self.refuse(
+                "a function needs more than 65535 registers for its variables and arguments",
+            ),
         }
         Register(index as u16)
+    }
+
+    /// Notes that the source is past a limit.
+    pub(super) fn refuse(&mut self, message: &str) {
+        self.error.get_or_insert_with(|| TooLarge.at(self.source, self.code.position, message));
     }
 
     pub(super) fn temporary(&mut self) -> Register {
@@ -121,5 +124,61 @@ impl Generator<'_> {
     pub(super) fn run_runtime(&mut self, function: RuntimeFunction, mark: Mark) {
         self.call_runtime(function, mark, None);
         self.release(mark);
+    }
+
+    /// Calls the runtime with copies of these registers.
+    pub(super) fn runtime(
+        &mut self,
+        function: RuntimeFunction,
+        arguments: &[Register],
+        dst: Destination,
+    ) -> Register {
+        let mark = self.push_copies(arguments);
+        self.call_runtime(function, mark, dst)
+    }
+
+    /// Like `runtime`, for a function whose result is of no use.
+    pub(super) fn perform(&mut self, function: RuntimeFunction, arguments: &[Register]) {
+        let mark = self.push_copies(arguments);
+        self.run_runtime(function, mark);
+    }
+
+    /// Starts an argument list.
+    pub(super) fn push_copies(&mut self, registers: &[Register]) -> Mark {
+        let mark = self.mark();
+        for &register in registers {
+            self.push_copy(register);
+        }
+        mark
+    }
+
+    pub(super) fn push_int(&mut self, value: i32) {
+        let dst = self.temporary();
+        self.code.load_int(dst, value);
+    }
+
+    pub(super) fn throw_type_error(&mut self, message: &'a str) {
+        let mark = self.push_name(message);
+        self.run_runtime(RuntimeFunction::ThrowTypeError, mark);
+    }
+
+    pub(super) fn throw_reference_error(&mut self, message: &'a str) {
+        let mark = self.push_name(message);
+        self.run_runtime(RuntimeFunction::ThrowReferenceError, mark);
+    }
+
+    /// Throws the TypeError "value is not what", unless `test` jumps to the label that it gets.
+    pub(super) fn require(
+        &mut self,
+        value: Register,
+        what: &'a str,
+        test: impl FnOnce(&mut Builder<'a>, Label),
+    ) {
+        let fine = self.code.label();
+        test(&mut self.code, fine);
+        let mark = self.push_copies(&[value]);
+        self.push_name(what);
+        self.run_runtime(RuntimeFunction::ThrowIsNot, mark);
+        self.code.bind(fine);
     }
 }

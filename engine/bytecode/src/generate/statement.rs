@@ -1,16 +1,15 @@
 //! Statements, but for loops and `try`.
 
 use oxc_ast::ast::{
-    BlockStatement, Function, IfStatement, LabeledStatement, Statement, SwitchStatement,
-    VariableDeclaration,
+    BindingPattern, BlockStatement, Function, IfStatement, LabeledStatement, Statement,
+    SwitchStatement, VariableDeclaration,
 };
 use oxc_span::{GetSpan, Span};
 
 use super::Generator;
 use super::control::{Exit, Target};
-use super::variable::Variable;
-use crate::scope::{bound_name, function_name};
-use crate::survey::refused;
+use super::pattern::Pattern;
+use crate::scope::{Declared, Name, function_name};
 use crate::{CompareOp, Instruction};
 
 impl<'a> Generator<'a> {
@@ -37,8 +36,7 @@ impl<'a> Generator<'a> {
                 Some(completion) => self.expression_into(&it.expression, completion),
                 None => self.effect(&it.expression),
             },
-            Statement::VariableDeclaration(it) => self.variable_declaration(it),
-            Statement::FunctionDeclaration(it) => self.copy_block_function(it),
+            Statement::WithStatement(it) => self.with_statement(it),
             Statement::BlockStatement(it) => self.block(it),
             Statement::IfStatement(it) => self.if_statement(it),
             Statement::SwitchStatement(it) => self.switch_statement(it),
@@ -56,16 +54,38 @@ impl<'a> Generator<'a> {
             Statement::ReturnStatement(it) => {
                 let value = it.argument.as_ref().map(|argument| self.value(argument));
                 self.code.position = it.span.start;
-                self.leave(Exit::Return, value);
+                match value {
+                    Some(value) => self.return_value(value),
+                    None => self.leave(Exit::Return, None),
+                }
             }
             Statement::ThrowStatement(it) => {
                 let src = self.value(&it.argument);
                 self.code.position = it.span.start;
                 self.code.emit(Instruction::Throw { src });
             }
-            _ => refused(),
+            _ => Declared::by(statement).into_iter().for_each(|it| self.declaration(it)),
         }
         self.release(mark);
+    }
+
+    fn declaration(&mut self, declared: Declared<'a, 'a>) {
+        match declared {
+            Declared::Variables(it) => self.variable_declaration(it),
+            Declared::Function(it) => self.copy_block_function(it),
+            Declared::Class(it) => {
+                let name = Name::of_declaration(it.id.as_ref(), it.span);
+                self.declare_lexical(name, |this, dst| {
+                    this.class(it, name.for_function().into(), None, dst)
+                });
+            }
+            Declared::Default(value, span) => {
+                let name = Name::of_declaration(None, span);
+                self.declare_lexical(name, |this, dst| {
+                    this.named_expression(value, name.for_function().into(), dst)
+                });
+            }
+        }
     }
 
     pub(super) fn clear_completion(&mut self) {
@@ -81,34 +101,50 @@ impl<'a> Generator<'a> {
     fn scoped_statements(&mut self, span: Span, statements: &'a [Statement<'a>]) {
         self.in_scope(span, |this| {
             this.hoist_functions(statements);
-            this.statements(statements);
+            this.disposing_statements(statements);
         });
     }
 
     pub(super) fn variable_declaration(&mut self, declaration: &'a VariableDeclaration<'a>) {
         for declarator in &declaration.declarations {
-            let id = bound_name(&declarator.id);
-            if !declaration.kind.is_var() {
-                self.declare_lexical(id, declarator.init.as_ref());
-            } else if let Some(init) = &declarator.init {
-                let (name, mark) = (id.name.as_str(), self.mark());
-                let variable = self.variable(name, id.span);
-                let value =
-                    self.named_expression(init, name.into(), self.assignable_register(variable));
-                self.code.position = id.span.start;
-                self.store_variable(variable, value);
-                self.release(mark);
+            let mark = self.mark();
+            match (&declarator.id, &declarator.init) {
+                (BindingPattern::BindingIdentifier(id), init) if !declaration.kind.is_var() => self
+                    .declare_lexical(Name::from(&**id), |this, dst| match init {
+                        Some(init) if declaration.kind.is_using() => {
+                            let mark = this.mark();
+                            let value = this.named_expression(init, id.name.as_str().into(), None);
+                            this.add_resource(declarator, value);
+                            this.deliver(mark, dst, value)
+                        }
+                        Some(init) => this.named_expression(init, id.name.as_str().into(), dst),
+                        None => this.undefined(dst),
+                    }),
+                (BindingPattern::BindingIdentifier(id), Some(init)) => {
+                    let place = self.name_place(Name::from(&**id), None);
+                    let value =
+                        self.named_expression(init, id.name.as_str().into(), self.in_place(place));
+                    self.code.position = id.span.start;
+                    self.store(place, value);
+                }
+                (pattern, Some(init)) => {
+                    let value = self.push_value(init);
+                    self.assign_pattern(Pattern::of_declaration(declaration, pattern), value);
+                }
+                (_, None) => {}
             }
+            self.release(mark);
         }
     }
 
     /// Annex B: passing the declaration of a function in a block assigns it to a `var`.
     fn copy_block_function(&mut self, function: &'a Function<'a>) {
-        if let Some(var) = self.scopes.block_function_var(function) {
-            let id = function_name(function);
-            let name = id.name.as_str();
-            let value = self.load_variable(self.variable(name, id.span), None);
-            self.store_variable(var.map_or(Variable::Global(name), Variable::initialized), value);
+        let name = function_name(function);
+        if let Some((var, local)) =
+            self.scopes.function_var(function).zip(self.scopes.reference(name.span))
+        {
+            let value = self.load_binding(local.binding);
+            self.store_function(var, name.text, value);
         }
     }
 
@@ -188,6 +224,9 @@ fn always_has_value(statement: &Statement<'_>) -> bool {
     statement.is_iteration_statement()
         || matches!(
             statement,
-            Statement::IfStatement(_) | Statement::SwitchStatement(_) | Statement::TryStatement(_)
+            Statement::IfStatement(_)
+                | Statement::SwitchStatement(_)
+                | Statement::TryStatement(_)
+                | Statement::WithStatement(_)
         )
 }

@@ -1,11 +1,11 @@
 //! Scopes, and access to the bindings in them.
 
-use oxc_ast::ast::{BindingIdentifier, Expression};
 use oxc_span::Span;
 
 use super::registers::{Mark, Role};
 use super::{Destination, Generator};
-use crate::scope::{BindingId, BindingKind, Reference, ScopeId, ScopeKind};
+use crate::scope::BindingKind::{Caught, Const, DerivedThis, Let, PartOfParameter, Var};
+use crate::scope::{BindingId, BindingKind, Name, Reference, ScopeId, ScopeKind};
 use crate::{Instruction, Register, RuntimeFunction};
 
 /// A name at one place in the source.
@@ -30,8 +30,17 @@ enum Location {
 impl<'a> Generator<'a> {
     /// Runs `body` in the scope that the node at `span` opens.
     pub(super) fn in_scope(&mut self, span: Span, body: impl FnOnce(&mut Self)) {
+        self.in_scope_of_kind(span, ScopeKind::Block, body);
+    }
+
+    pub(super) fn in_scope_of_kind(
+        &mut self,
+        span: Span,
+        kind: ScopeKind,
+        body: impl FnOnce(&mut Self),
+    ) {
         let (outer, mark) = (self.scope, self.mark());
-        self.enter_scope(self.scopes.opened_by(span, ScopeKind::Block));
+        self.enter_scope(self.scopes.opened_by(span, kind));
         body(self);
         self.scope = outer;
         self.release(mark);
@@ -40,7 +49,8 @@ impl<'a> Generator<'a> {
     /// Makes the scope's context, and gives a register to each other binding that has none.
     pub(super) fn enter_scope(&mut self, id: ScopeId) {
         let scope = self.scopes.scope(id);
-        let mut context = if scope.function == id { Register::CONTEXT } else { self.context() };
+        let mut context =
+            if scope.function == id { self.captured_context() } else { self.context() };
         if scope.context_size > 0 {
             let parent = std::mem::replace(&mut context, self.allocate(Role::Reserved));
             self.code.emit(Instruction::CreateContext {
@@ -54,17 +64,32 @@ impl<'a> Generator<'a> {
 
         for &id in &scope.bindings {
             let binding = self.scopes.binding(id);
-            let is_declared =
-                matches!(binding.kind, BindingKind::Var | BindingKind::Let | BindingKind::Const);
-            if binding.slot.is_none() && (is_declared || binding.starts_as_hole) {
+            let is_declared = match binding.kind {
+                Var | Let | Const | Caught | PartOfParameter | DerivedThis => true,
+                kind => kind == BindingKind::Copy && binding.is_used,
+            };
+            if binding.is_in_register() && (is_declared || binding.starts_as_hole) {
                 self.binding_registers[id.0] = self.allocate(Role::Variable(id));
             }
         }
         for &id in &scope.bindings {
-            if self.scopes.binding(id).starts_as_hole {
+            let binding = self.scopes.binding(id);
+            if binding.starts_as_hole && binding.kind != BindingKind::Import {
                 self.initialize_with(id, |dst| Instruction::LoadHole { dst });
+            } else if binding.kind == Var && binding.cell.is_some() {
+                self.initialize_with(id, |dst| Instruction::LoadUndefined { dst });
             }
         }
+        if let Some(object) = scope.object.filter(|_| scope.kind != ScopeKind::With) {
+            let mark = self.mark();
+            let variables = self.call_runtime(RuntimeFunction::CreateVariables, mark, None);
+            self.initialize(object, variables);
+            self.release(mark);
+        }
+    }
+
+    fn captured_context(&self) -> Register {
+        self.frame.captured_context.unwrap_or(Register::CONTEXT)
     }
 
     /// The innermost context.
@@ -72,12 +97,38 @@ impl<'a> Generator<'a> {
         self.context_registers[self.scope.0]
     }
 
-    pub(super) fn variable(&self, name: &'a str, span: Span) -> Variable<'a> {
-        self.scopes.reference(span).map_or(Variable::Global(name), Variable::Local)
+    /// What the name means, unless a `with` or an `eval` has it.
+    pub(super) fn variable(&self, name: Name<'a>) -> Variable<'a> {
+        self.scopes.reference(name.span).map_or(Variable::Global(name.text), Variable::Local)
     }
 
-    fn locate(&self, id: BindingId) -> Location {
+    /// Reads `this` or the like, which the node at `span` names.
+    pub(super) fn load_local(&mut self, span: Span, dst: Destination) -> Register {
+        self.load_variable(
+            Variable::Local(self.scopes.reference(span).expect("a local binding")),
+            dst,
+        )
+    }
+
+    /// Reads a binding that the node at `span` implies.
+    pub(super) fn load_implicit(&mut self, span: Span, name: &'static str) -> Register {
+        let reference = self.scopes.implicit(span, name).expect("the node uses the binding");
+        self.load_variable(Variable::Local(reference), None)
+    }
+
+    pub(super) fn load_binding(&mut self, id: BindingId) -> Register {
+        self.load_variable(Variable::initialized(id), None)
+    }
+
+    /// For a module's binding, this loads the cell into a temporary.
+    fn locate(&mut self, id: BindingId) -> Location {
         let binding = self.scopes.binding(id);
+        if let Some(index) = binding.cell {
+            let (context, depth) = (self.context(), self.scopes.scope(self.scope).context_depth);
+            let dst = self.temporary();
+            self.code.emit(Instruction::LoadInternal { dst, context, depth, index });
+            return Location::Context { context: dst, depth: 0, index: 0 };
+        }
         let Some(index) = binding.slot else {
             return Location::Register(self.binding_registers[id.0]);
         };
@@ -92,7 +143,7 @@ impl<'a> Generator<'a> {
         }
         let outer = self.scopes.scope(function).parent.expect("a closure lies in a scope");
         let depth = self.scopes.scope(outer).context_depth - home.context_depth;
-        Location::Context { context: Register::CONTEXT, depth, index }
+        Location::Context { context: self.captured_context(), depth, index }
     }
 
     /// The variable's register, if an assignment is no more than a write to it.
@@ -100,13 +151,12 @@ impl<'a> Generator<'a> {
         let Variable::Local(Reference { binding: id, may_be_hole: false }) = variable else {
             return None;
         };
-        let is_constant =
-            matches!(self.scopes.binding(id).kind, BindingKind::Const | BindingKind::Callee);
+        let is_constant = matches!(self.scopes.binding(id).kind, Const | BindingKind::Callee);
         self.own_register(id).filter(|_| !is_constant)
     }
 
     fn own_register(&self, id: BindingId) -> Option<Register> {
-        self.scopes.binding(id).slot.is_none().then(|| self.binding_registers[id.0])
+        self.scopes.binding(id).is_in_register().then(|| self.binding_registers[id.0])
     }
 
     pub(super) fn load_variable(&mut self, variable: Variable<'a>, dst: Destination) -> Register {
@@ -161,7 +211,7 @@ impl<'a> Generator<'a> {
         let binding = self.scopes.binding(reference.binding);
         match binding.kind {
             BindingKind::Callee if !self.scopes.scope(self.scope).strict => {}
-            BindingKind::Callee | BindingKind::Const => {
+            BindingKind::Callee | BindingKind::Import | Const => {
                 self.push_name(binding.name);
                 self.run_runtime(RuntimeFunction::ThrowConstAssignment, mark);
             }
@@ -171,12 +221,14 @@ impl<'a> Generator<'a> {
 
     /// Writes a binding, with no checks.
     pub(super) fn initialize(&mut self, id: BindingId, src: Register) {
+        let mark = self.mark();
         match self.locate(id) {
             Location::Register(dst) => self.code.copy(dst, src),
             Location::Context { context, depth, index } => {
                 self.code.emit(Instruction::StoreContext { context, src, depth, index })
             }
         }
+        self.release(mark);
     }
 
     pub(super) fn initialize_with(
@@ -190,19 +242,14 @@ impl<'a> Generator<'a> {
         self.release(mark);
     }
 
-    /// Runs the declaration of a `let` or `const`.
+    /// Runs the declaration of a `let`, a `const` or a class.
     pub(super) fn declare_lexical(
         &mut self,
-        id: &'a BindingIdentifier<'a>,
-        init: Option<&'a Expression<'a>>,
+        name: Name<'a>,
+        value: impl FnOnce(&mut Self, Destination) -> Register,
     ) {
-        let name = id.name.as_str();
-        let value = |this: &mut Self, dst| match init {
-            Some(init) => this.named_expression(init, name.into(), dst),
-            None => this.undefined(dst),
-        };
-        let Some(Reference { binding, .. }) = self.scopes.reference(id.span) else {
-            let mark = self.push_name(name);
+        let Some(Reference { binding, .. }) = self.scopes.reference(name.span) else {
+            let mark = self.push_name(name.text);
             let dst = self.temporary();
             value(self, Some(dst));
             return self.run_runtime(RuntimeFunction::InitializeGlobalLexical, mark);
@@ -226,10 +273,10 @@ impl<'a> Generator<'a> {
     /// Initializes a local binding with what `value` computes, if possible in place.
     pub(super) fn bind_name(
         &mut self,
-        id: &BindingIdentifier<'a>,
+        name: Name<'a>,
         value: impl FnOnce(&mut Self, Destination) -> Register,
     ) {
-        let binding = self.scopes.reference(id.span).expect("a local binding").binding;
+        let binding = self.scopes.reference(name.span).expect("a local binding").binding;
         let mark = self.mark();
         let src = value(self, self.own_register(binding));
         self.initialize(binding, src);

@@ -1,51 +1,11 @@
 //! Finds the declarations that belong to a scope, before any of its code is looked at.
 
-use oxc_ast::ast::{
-    BindingIdentifier, BindingPattern, ForStatementInit, ForStatementLeft, Function, Statement,
-    VariableDeclaration,
-};
+use oxc_ast::ast::{ForStatementInit, ForStatementLeft, Statement, VariableDeclaration};
 use rustc_hash::FxHashSet;
 
-use crate::survey::refused;
-
-pub(crate) fn bound_name<'n, 'a>(pattern: &'n BindingPattern<'a>) -> &'n BindingIdentifier<'a> {
-    let BindingPattern::BindingIdentifier(identifier) = pattern else { refused() };
-    identifier
-}
-
-pub(crate) fn function_name<'n, 'a>(declaration: &'n Function<'a>) -> &'n BindingIdentifier<'a> {
-    declaration.id.as_ref().unwrap_or_else(|| refused())
-}
-
-/// The function that a statement declares, behind any labels.
-pub(crate) fn declared_function<'n, 'a>(
-    mut statement: &'n Statement<'a>,
-) -> Option<&'n Function<'a>> {
-    loop {
-        match statement {
-            Statement::LabeledStatement(labeled) => statement = &labeled.body,
-            Statement::FunctionDeclaration(function) => return Some(function),
-            _ => return None,
-        }
-    }
-}
-
-pub(super) fn lexical_declaration<'n, 'a>(
-    statement: &'n Statement<'a>,
-) -> Option<&'n VariableDeclaration<'a>> {
-    match statement {
-        Statement::VariableDeclaration(declaration) if !declaration.kind.is_var() => {
-            Some(declaration)
-        }
-        _ => None,
-    }
-}
-
-pub(super) fn declared_names<'a>(
-    declaration: &VariableDeclaration<'a>,
-) -> impl Iterator<Item = &'a str> {
-    declaration.declarations.iter().map(|declarator| bound_name(&declarator.id).name.as_str())
-}
+use super::{
+    Declared, bound_names, declared_function, declared_names, function_name, lexical_names,
+};
 
 /// The declarations that rise out of their blocks to the top of a function or script.
 #[derive(Default)]
@@ -59,16 +19,20 @@ impl<'a> Hoisted<'a> {
     pub fn from(statements: &[Statement<'a>]) -> Self {
         let mut hoisted = Hoisted::default();
         statements.iter().for_each(|statement| hoisted.statement(statement));
-        hoisted
-            .shadow(0, statements.iter().filter_map(lexical_declaration).flat_map(declared_names));
+        hoisted.shadow(0, lexical_names(statements));
         hoisted
     }
 
     fn statement(&mut self, statement: &Statement<'a>) {
         match statement {
-            Statement::VariableDeclaration(it) if it.kind.is_var() => {
-                self.vars.extend(declared_names(it))
+            Statement::VariableDeclaration(_) | Statement::ExportDeclaration(_) => {
+                if let Some(Declared::Variables(it)) = Declared::by(statement)
+                    && it.kind.is_var()
+                {
+                    self.vars.extend(declared_names(it))
+                }
             }
+            Statement::WithStatement(it) => self.statement(&it.body),
             Statement::BlockStatement(it) => self.block(it.body.iter()),
             Statement::IfStatement(it) => {
                 for branch in std::iter::once(&it.consequent).chain(&it.alternate) {
@@ -93,10 +57,15 @@ impl<'a> Hoisted<'a> {
                 self.block(it.cases.iter().flat_map(|case| case.consequent.iter()))
             }
             Statement::TryStatement(it) => {
-                let catch = it.handler.as_ref().map(|clause| &clause.body);
-                for block in [Some(&it.block), catch, it.finalizer.as_ref()].into_iter().flatten() {
-                    self.block(block.body.iter());
+                self.block(it.block.body.iter());
+                if let Some(clause) = &it.handler {
+                    let first_inner = self.block_functions.len();
+                    self.block(clause.body.body.iter());
+                    let patterns = clause.param.iter().map(|it| &it.pattern);
+                    let patterns = patterns.filter(|it| !it.is_binding_identifier());
+                    self.shadow(first_inner, patterns.flat_map(bound_names).map(|it| it.text));
                 }
+                it.finalizer.iter().for_each(|block| self.block(block.body.iter()));
             }
             _ => {}
         }
@@ -126,13 +95,11 @@ impl<'a> Hoisted<'a> {
     {
         let first_inner = self.block_functions.len();
         statements.clone().for_each(|statement| self.statement(statement));
-        let functions = statements
-            .clone()
-            .filter_map(declared_function)
-            .map(|function| (function_name(function).name.as_str(), function.span.start));
-        let lexicals = statements.filter_map(lexical_declaration).flat_map(declared_names);
-        self.shadow(first_inner, lexicals.chain(functions.clone().map(|(name, _)| name)));
-        self.block_functions.extend(functions);
+        let functions = statements.clone().filter_map(declared_function);
+        let names = functions.clone().map(|function| function_name(function).text);
+        self.shadow(first_inner, lexical_names(statements).chain(names));
+        let plain = functions.filter(|function| !function.r#async && !function.generator);
+        self.block_functions.extend(plain.map(|it| (function_name(it).text, it.span.start)));
     }
 
     /// Drops the block functions from index `first` on that have one of the names.

@@ -1,26 +1,59 @@
 //! Scope analysis: which binding each name means, which bindings closures capture, and which
 //! accesses may come before initialization.
 //!
-//! The results are side tables keyed by source position. `this`, `new.target` and `arguments` are
-//! bindings like any other, so arrows capture them with no further machinery.
+//! The results are side tables keyed by source position. `this`, `new.target`, `arguments`, `super`
+//! and private names are bindings like any other, so arrows and `eval` see them with no further
+//! machinery.
 
+mod class;
 mod declare;
+mod eval;
 mod hoist;
+mod module;
 mod resolve;
+mod syntax;
+mod visit;
 
-use oxc_ast::ast::{ArrowFunctionExpression, Expression, FormalParameters, Function, Statement};
-use oxc_span::{GetSpan, Span};
+use std::rc::Rc;
+
+use oxc_ast::ast::Function;
+use oxc_span::Span;
 use rustc_hash::FxHashMap;
 
-use crate::FunctionKind;
-use crate::survey::refused;
-pub(crate) use hoist::{bound_name, declared_function, function_name};
+use crate::{GlobalKind, Linkage};
+pub use eval::OuterScope;
 pub(crate) use resolve::analyze;
+pub(crate) use syntax::*;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Goal {
+/// The names of bindings that no program can spell.
+pub(crate) mod implicit {
+    /// The object whose prototype `super.x` reads.
+    pub const HOME: &str = "super";
+    /// The constructor whose prototype `super()` calls.
+    pub const CONSTRUCTOR: &str = "super()";
+    /// The function that gives an instance its fields.
+    pub const FIELDS: &str = "class fields";
+    pub const STATIC_HOME: &str = "static super";
+    /// The name of a class, inside itself.
+    pub const CLASS: &str = "class";
+    /// The computed key of a field.
+    pub const KEY: &str = "field key";
+    pub const DEFAULT_EXPORT: &str = "*default*";
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Goal<'a> {
     Script,
-    Eval,
+    Module,
+    /// A direct `eval` has a scope around it.
+    Eval(Option<&'a Rc<OuterScope>>),
+}
+
+/// What a program shares with others.
+#[derive(Default)]
+pub(crate) struct Interface {
+    pub globals: Vec<(String, GlobalKind)>,
+    pub module: Linkage,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,31 +62,53 @@ pub(crate) struct ScopeId(pub usize);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct BindingId(pub usize);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ScopeKind {
-    Script,
+    /// The top level of a script, a module or an `eval`.
+    Program,
     /// The parameters of a function, and unless it has a `Body` scope, its declarations.
     Function,
-    /// The declarations of a function with default parameters, which must not see them.
+    /// The declarations of a function with expressions in its parameters, which must not see them.
     Body,
-    /// A block, a `switch`, the head of a loop, or the parameter of a `catch`.
+    /// A block, a `switch`, the head of a loop, the parameter of a `catch`, a class, or an object
+    /// literal with methods.
     Block,
+    With,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BindingKind {
     /// A `var`, or a function declared at the top of a function.
     Var,
-    /// A `let`, a `catch` parameter, or a function declared in a block.
+    /// A `let`, a class, or a function declared in a block.
     Let,
     Const,
+    /// A `catch` parameter that is just a name, which a `var` may repeat.
+    Caught,
+    Import,
     /// The index is that of the last parameter with the name.
     Parameter(usize),
+    /// A name in a parameter's pattern, or a rest parameter.
+    PartOfParameter,
     Arguments,
     /// The name of a function expression, inside itself.
     Callee,
     This,
+    /// The `this` that `super()` initializes.
+    DerivedThis,
     NewTarget,
+    /// Starts with the value of [`Binding::copies`], and keeps it.
+    Copy,
+    /// Holds a private name.
+    PrivateField,
+    /// Holds the private name that marks the class's instances. The next binding holds the method.
+    PrivateMethod,
+    /// Likewise. The next two bindings hold the getter and the setter.
+    PrivateAccessor,
+    /// Has no name, and no place unless it is captured.
+    Hidden,
+    /// Hides a name that the code may not use.
+    Forbidden,
 }
 
 pub(crate) struct Binding<'a> {
@@ -67,15 +122,22 @@ pub(crate) struct Binding<'a> {
     pub starts_as_hole: bool,
     /// The place in the scope's context, if a closure or the arguments object shares the binding.
     pub slot: Option<u32>,
+    /// The place of its cell in the module's context, if it is imported or exported.
+    pub cell: Option<u32>,
     /// Where the binding is assigned, in rising order.
     assignments: Vec<u32>,
     /// Whether it has any use but reading `name.length` and `name[key]`.
     escapes: bool,
-    /// For a `var` in a `Body` scope, the parameter of the same name, whose value it starts with.
+    /// The binding whose value it starts with. For a `var` in a `Body` scope, that is the parameter
+    /// of the same name.
     pub copies: Option<BindingId>,
 }
 
 impl Binding<'_> {
+    pub fn is_in_register(&self) -> bool {
+        self.slot.is_none() && self.cell.is_none()
+    }
+
     pub fn is_assigned_in(&self, span: Span) -> bool {
         let first = self.assignments.partition_point(|&position| position < span.start);
         self.assignments.get(first).is_some_and(|&position| position < span.end)
@@ -83,8 +145,9 @@ impl Binding<'_> {
 }
 
 pub(crate) struct Scope {
+    pub kind: ScopeKind,
     pub parent: Option<ScopeId>,
-    /// The `Function` or `Script` scope of the code that this scope is part of.
+    /// The `Function` or `Program` scope of the code that this scope is part of.
     pub function: ScopeId,
     pub bindings: Vec<BindingId>,
     /// The scope has a context unless this is 0.
@@ -93,6 +156,12 @@ pub(crate) struct Scope {
     pub context_depth: u16,
     pub strict: bool,
     pub maps_arguments: bool,
+    /// Whether this is a `Function` scope whose declarations are in a `Body` scope.
+    only_parameters: bool,
+    /// Holds the object of a `with`, or the variables that `eval` adds to a function.
+    pub object: Option<BindingId>,
+    /// The innermost scope that has an object: this one, or one around it.
+    pub nearest_object: Option<ScopeId>,
     start: u32,
 }
 
@@ -103,13 +172,28 @@ pub(crate) struct Reference {
     pub may_be_hole: bool,
 }
 
+/// Where the `var` of a function declaration is.
+#[derive(Clone, Copy)]
+pub(crate) enum VarTarget {
+    Global,
+    Binding(BindingId),
+    /// In the object that this binding holds.
+    Object(BindingId),
+}
+
 #[derive(Default)]
 pub(crate) struct Scopes<'a> {
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding<'a>>,
     by_start: FxHashMap<(u32, ScopeKind), ScopeId>,
     references: FxHashMap<u32, Reference>,
-    block_function_vars: FxHashMap<u32, Option<BindingId>>,
+    implicit: FxHashMap<(u32, &'static str), Reference>,
+    function_vars: FxHashMap<u32, VarTarget>,
+    eval_scopes: FxHashMap<u32, Rc<OuterScope>>,
+    /// The variables that this `eval` adds to a function, each with the binding of their object.
+    pub added_variables: Vec<(BindingId, &'a str)>,
+    /// Whether this module has an `await` outside its functions.
+    pub awaits: bool,
 }
 
 impl<'a> Scopes<'a> {
@@ -131,67 +215,40 @@ impl<'a> Scopes<'a> {
         self.references.get(&span.start).copied()
     }
 
-    /// The `var` to which Annex B copies a function in a block, if there is one: a local binding,
-    /// or else a global.
-    pub fn block_function_var(&self, function: &Function<'_>) -> Option<Option<BindingId>> {
-        self.block_function_vars.get(&function.span.start).copied()
-    }
-}
-
-/// What functions, methods and arrows have in common.
-#[derive(Clone, Copy)]
-pub(crate) struct FunctionSyntax<'n, 'a> {
-    pub span: Span,
-    /// What `toString` gives.
-    pub text: Span,
-    pub is_arrow: bool,
-    pub says_strict: bool,
-    /// The name of a function expression.
-    pub own_name: Option<&'a str>,
-    pub parameters: &'n FormalParameters<'a>,
-    pub body_span: Span,
-    pub statements: &'n [Statement<'a>],
-    /// The body of an arrow without braces.
-    pub result: Option<&'n Expression<'a>>,
-}
-
-impl<'n, 'a> FunctionSyntax<'n, 'a> {
-    pub fn of_function(function: &'n Function<'a>) -> Self {
-        let Some(body) = &function.body else { refused() };
-        let own_name = function.id.as_ref().filter(|_| function.is_expression());
-        FunctionSyntax {
-            span: function.span,
-            text: function.span,
-            is_arrow: false,
-            says_strict: function.has_use_strict_directive(),
-            own_name: own_name.map(|id| id.name.as_str()),
-            parameters: &function.params,
-            body_span: body.span,
-            statements: &body.statements,
-            result: None,
-        }
+    /// A binding that the node at `span` uses or declares without naming it.
+    pub fn implicit(&self, span: Span, name: &'static str) -> Option<Reference> {
+        self.implicit.get(&(span.start, name)).copied()
     }
 
-    pub fn of_arrow(arrow: &'n ArrowFunctionExpression<'a>) -> Self {
-        FunctionSyntax {
-            span: arrow.span,
-            text: arrow.span,
-            is_arrow: true,
-            says_strict: arrow.has_use_strict_directive(),
-            own_name: None,
-            parameters: &arrow.params,
-            body_span: arrow.body.span(),
-            statements: arrow.get_function_body().map_or(&[], |body| &body.statements),
-            result: arrow.get_expression(),
-        }
+    /// For a function in a block: the `var` to which Annex B copies it, if any. For one that a
+    /// script or a sloppy `eval` declares: where it goes.
+    pub fn function_var(&self, function: &Function<'_>) -> Option<VarTarget> {
+        self.function_vars.get(&function.span.start).copied()
     }
 
-    /// The kind, unless the function is a method.
-    pub fn kind(&self) -> FunctionKind {
-        if self.is_arrow { FunctionKind::Arrow } else { FunctionKind::Normal }
+    /// What the call at `span` can see, if it may be a direct `eval`.
+    pub fn eval_scope(&self, span: Span) -> Option<&Rc<OuterScope>> {
+        self.eval_scopes.get(&span.end)
     }
 
-    pub fn has_defaults(&self) -> bool {
-        self.parameters.items.iter().any(|parameter| parameter.initializer.is_some())
+    /// The scopes whose objects may have a name that is used in `scope`, innermost first. Otherwise
+    /// the name means `binding`, or a global.
+    pub fn objects_before(
+        &self,
+        scope: ScopeId,
+        binding: Option<BindingId>,
+    ) -> impl Iterator<Item = &Scope> {
+        // The name of a function expression lies outside the function's variables.
+        let outermost = binding.map(|id| self.binding(id)).map_or(0, |binding| {
+            binding.scope.0 + usize::from(binding.kind != BindingKind::Callee)
+        });
+        let outwards = |&id: &ScopeId| self.scope(self.scope(id).parent?).nearest_object;
+        std::iter::successors(self.scope(scope).nearest_object, outwards)
+            .take_while(move |id| id.0 >= outermost)
+            .map(|id| self.scope(id))
+    }
+
+    fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&id| self.scope(id).parent)
     }
 }

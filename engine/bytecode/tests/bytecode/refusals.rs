@@ -7,14 +7,15 @@ use crate::compile;
 
 #[test]
 fn unsupported_constructs_are_named_and_placed() {
-    let error = compile("\u{feff}1;\r\n2;\r3;\u{2028}é; class A {}").unwrap_err();
-    assert_eq!((error.kind, error.message.as_str()), (Unsupported, "classes"));
+    let error = compile("\u{feff}1;\r\n2;\r3;\u{2028}é; @a class A {}").unwrap_err();
+    assert_eq!((error.kind, error.message.as_str()), (Unsupported, "decorators"));
     assert_eq!(error.position, Position { line: 4, column: 4 });
 }
 
 #[test]
 fn syntax_errors_win_over_unsupported_constructs() {
-    for text in ["class A {} let a, a", "/(/", "/a/; break", "/a/; %Missing()"] {
+    for text in ["@a class A {} let a, a", "/(/", "@a class A {} break", "@a class A {} %Missing()"]
+    {
         assert_eq!(compile(text).unwrap_err().kind, Syntax, "{text}");
     }
 }
@@ -29,13 +30,32 @@ fn long_chains_compile() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    for (open, close) in
-        [("(", ")"), ("['\\']',", "]"), ("!", ""), ("a => ", ""), ("if (a) ", ""), ("{", "}")]
-    {
+    for (open, close) in [
+        ("(", ")"),
+        ("['\\']',", "]"),
+        ("!", ""),
+        ("a => ", ""),
+        ("if (a) ", ""),
+        ("{", "}"),
+        ("(class { a = ", "})"),
+        ("with (a) ", ""),
+    ] {
         let text = format!("{}a{}", open.repeat(60_000), close.repeat(60_000));
         assert_eq!(compile(&text).unwrap_err().kind, TooLarge, "{open}");
     }
     assert_eq!(compile(&"[".repeat(1_000_000)).unwrap_err().kind, TooLarge);
+}
+
+#[test]
+fn nesting_up_to_the_limit_compiles() {
+    for (open, close) in [
+        ("(class { a = ", "})"),
+        ("({ *a() { yield ", "} })"),
+        ("[a = ", "] = a"),
+        ("for (a of a) ", ""),
+    ] {
+        compile(&format!("{}a{}", open.repeat(990), close.repeat(990))).unwrap();
+    }
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn scripts_list_their_globals() {
 fn eval_keeps_declarations_to_itself() {
     let globals = |text: &str| {
         let script =
-            compile_eval(Rc::new(Source::new("eval", text)), CompileOptions::default()).unwrap();
+            compile_eval(Rc::new(Source::new("eval", text)), None, CompileOptions::default())
+                .unwrap();
         well_formed::check(&script.code);
         script.declarations
     };
@@ -33,8 +34,13 @@ fn eval_keeps_declarations_to_itself() {
 
 #[test]
 fn the_parts_of_a_dynamic_function_stand_alone() {
-    let compile =
-        |parameters, body| compile_dynamic_function(parameters, body, CompileOptions::default());
+    let compile = |parameters, body| {
+        compile_dynamic_function(
+            ["function", parameters, body],
+            |text| Source::new("function", text),
+            CompileOptions::default(),
+        )
+    };
     let code = compile("a, b // c", "return anonymous").unwrap();
     assert_eq!(code.source.text, "function anonymous(a, b // c\n) {\nreturn anonymous\n}");
     assert!(code.length == 2 && code.to_string().contains("global anonymous"));
@@ -56,12 +62,15 @@ fn every_nesting_of_control_statements_is_well_formed() {
         "try { a() } catch { @ }",
         "try { @ } finally { a() }",
         "try { a?.() } finally { @ }",
+        "for await (const [b = yield, ...c] of a) { @ }",
+        "{ await using b = a; using c = yield* a; @ }",
+        "with (a) { b(...a, class extends a { #c = eval(a) }); @ }",
     ];
     for jump in ["a()", "break", "continue", "if (a) continue top", "return a", "throw a"] {
         for outer in wrappers {
             for inner in wrappers {
                 let body = outer.replace('@', &inner.replace('@', jump));
-                compile(&format!("function f(a) {{ top: for (;;) {{ {body} }} }}")).unwrap();
+                compile(&format!("async function* f(a) {{ top: for (;;) {{ {body} }} }}")).unwrap();
             }
         }
     }

@@ -28,6 +28,7 @@ fn check_registers(code: &FunctionCode, analysis: &Analysis) {
         if let Call { arguments: list, .. }
         | CallMethod { arguments: list, .. }
         | Construct { arguments: list, .. }
+        | Invoke { arguments: list, .. }
         | CallRuntime { arguments: list, .. }
         | CreateArray { values: list, .. }
         | CreateObject { values: list, .. } = *instruction
@@ -93,7 +94,9 @@ fn check_slots(code: &FunctionCode) {
             Call { slot, .. }
             | CallMethod { slot, .. }
             | Construct { slot, .. }
+            | Invoke { slot, .. }
             | InstanceOf { slot, .. } => ("call", slot.0, slots.calls),
+            Field { slot, .. } => ("field", slot.0, slots.fields),
             CreateArray { slot, .. } => ("array", slot.0, slots.arrays),
             GetProperty { slot, .. } | SetProperty { slot, .. } => {
                 ("property", slot.0, slots.properties.len() as u32)
@@ -109,7 +112,7 @@ fn check_slots(code: &FunctionCode) {
         };
         assert!(slot < count && used.insert((kind, slot)), "{kind} slot {slot}\n{code}");
     }
-    let counted = slots.types + slots.elements + slots.calls + slots.arrays;
+    let counted = slots.types + slots.elements + slots.calls + slots.arrays + slots.fields;
     let listed = slots.properties.len() + slots.globals.len() + slots.objects.len();
     assert_eq!(used.len(), counted as usize + listed, "a slot is unused\n{code}");
 }

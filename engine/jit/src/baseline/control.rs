@@ -74,6 +74,8 @@ fn is_straight(instruction: Instruction) -> bool {
             | LoadHole { .. }
             | LoadContext { .. }
             | StoreContext { .. }
+            | LoadInternal { .. }
+            | StoreInternal { .. }
     )
 }
 
@@ -137,13 +139,18 @@ impl Assembler<'_, '_> {
                 self.guard_that(class, IntCC::UnsignedGreaterThanOrEqual, first);
                 self.finish();
             }
-            LoadContext { dst, context, depth, index } => {
+            LoadContext { dst, context, depth, index }
+            | LoadInternal { dst, context, depth, index } => {
                 let (context, offset) = self.context_slot(context, depth, index);
                 let value = self.load(I64, context, offset);
                 self.set(dst, value);
             }
             StoreContext { context, src, depth, index } => {
                 let (context, offset) = self.context_slot(context, depth, index);
+                self.store_in_cell(context, offset, src);
+            }
+            StoreInternal { context, src, index } => {
+                let (context, offset) = self.context_slot(context, 0, index);
                 self.store_in_cell(context, offset, src);
             }
             LoadGlobal { dst, slot, .. } => self.load_global(dst, slot),

@@ -7,15 +7,16 @@ use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
 use birdstrike_base::layout::{Class, ShapeId};
 use birdstrike_bytecode::{
-    ArraySlot, CallSlot, ConstantIndex, ElementSlot, FunctionIndex, GlobalSlot, ObjectSlot,
-    PropertySlot, TypeSlot,
+    ArraySlot, CallSlot, ConstantIndex, ElementSlot, FieldSlot, FunctionIndex, GlobalSlot,
+    ObjectSlot, PropertySlot, TypeSlot,
 };
 use birdstrike_optimizer::broker::*;
 use birdstrike_optimizer::ir::{Constant, FieldKind, HeapRef, Origin};
 use birdstrike_runtime::cache::{Access, Handler, PropertyCache};
 use birdstrike_runtime::heap::{Gc, Storage, Trace, Tracer};
 use birdstrike_runtime::{
-    FunctionInfo, GlobalCell, Object, PropertyKey, RealmId, Site, Value, Vm, Watch,
+    FunctionInfo, GlobalCell, Intrinsic, Object, PropertyKey, Protector, RealmId, Site,
+    SpreadFeedback, Value, Vm, Watch,
 };
 use rustc_hash::FxHashMap;
 
@@ -313,9 +314,40 @@ impl Broker for HeapBroker<'_> {
                 .filter(|applied| !applied.is_hole())
                 .map(|applied| self.reference(applied)),
             receiver_kinds,
+            spread: match seen.spread.get() {
+                SpreadFeedback::Packed { length, kinds } => Some((length, kinds)),
+                SpreadFeedback::None | SpreadFeedback::Any => None,
+            },
             array_site: (site != birdstrike_runtime::ArraySite::NONE)
                 .then(|| ArraySite { id: site.0, kind: self.vm.site_kind(site) }),
         }
+    }
+
+    fn field_feedback(&mut self, function: HeapRef, slot: FieldSlot) -> FieldFeedback {
+        let function = self.references.function(function);
+        let cache = &function.feedback.fields[slot.index()];
+        let Some(key) = cache.key.get() else { return FieldFeedback::None };
+        let name =
+            self.vm.name_key(key).filter(|it| it.as_index().is_none() && !cache.is_generic.get());
+        let Some(name) = name else { return FieldFeedback::Any };
+        let mut entries: Vec<_> = cache.entries.iter().filter_map(|entry| entry.get()).collect();
+        entries.retain(|entry| !self.vm.shapes[entry.shape].is_retired());
+        FieldFeedback::Uniform(FieldSite {
+            key: self.reference(key),
+            home: cache.home.get().map(|home| self.reference(home.into())),
+            property: PropertyFeedback {
+                name: self.name(name),
+                name_hash: name.stable_hash(),
+                has_run: true,
+                is_megamorphic: false,
+                shapes: entries.iter().map(|entry| self.keep_shape(entry.shape)).collect(),
+                own_accessor: None,
+            },
+            accesses: entries
+                .iter()
+                .map(|entry| (entry.shape, self.access(entry.handler)))
+                .collect(),
+        })
     }
 
     fn array_site(&self, function: HeapRef, slot: ArraySlot) -> ArraySite {
@@ -387,6 +419,20 @@ impl Broker for HeapBroker<'_> {
         self.assume_if_true(self.vm.fixed_buffers)
     }
 
+    fn assume_plain_array_iteration(&mut self) -> bool {
+        self.vm.array_shape();
+        self.vm.protector_watch(Protector::ArrayIteration).map(|watch| self.assume(watch)).is_some()
+    }
+
+    fn prototype_of(&mut self, object: HeapRef) -> Option<HeapRef> {
+        let shape = self.object(object)?.shape();
+        let prototype =
+            self.vm.shapes[shape].prototype.filter(|_| self.vm.shapes[shape].is_watched())?;
+        let watch = self.vm.chain_watch(shape);
+        self.assume(watch);
+        Some(self.reference(prototype.into()))
+    }
+
     fn may_be_invalidated(&self) -> bool {
         !self.watches.is_empty() || self.vm.options.allow_natives_syntax
     }
@@ -428,6 +474,7 @@ impl Broker for HeapBroker<'_> {
             StandardCell::GlobalObject => self.vm.global_object().into(),
             StandardCell::EmptyStorage => self.vm.empty_storage.into(),
             StandardCell::StrictCallee => self.vm.strict_callee(),
+            StandardCell::ArrayValues => self.vm.intrinsic(Intrinsic::ArrayValues).into(),
             StandardCell::Text(text) => self.vm.intern_text(text).into(),
         };
         self.reference(value)

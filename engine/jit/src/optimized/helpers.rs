@@ -220,6 +220,15 @@ unsafe extern "C" fn with_list(
         Instruction::CallRuntime { function: runtime_function, .. } => {
             vm.call_runtime(function, runtime_function, values)
         }
+        Instruction::Invoke { form, slot, .. } => function.feedback.calls[slot.index()].invoke(
+            vm,
+            form,
+            [values[0], values[1]],
+            &values[2..],
+        ),
+        Instruction::Field { op, slot, .. } => {
+            function.feedback.fields[slot.index()].access(vm, op, [values[0], values[1], values[2]])
+        }
         Instruction::CreateObject { slot, .. } => {
             Ok(function.feedback.objects[slot.index()].instantiate(vm, values).into())
         }

@@ -105,7 +105,8 @@ impl Builder<'_> {
 
     pub(super) fn create_closure(&mut self, index: FunctionIndex, context: NodeId) -> NodeId {
         let function = self.broker.child_function(self.function(), index);
-        let closure = if self.allows(Rule::AllocateInline) {
+        let is_plain = self.frame().view.code.functions[index.index()].coroutine.is_none();
+        let closure = if is_plain && self.allows(Rule::AllocateInline) {
             let layout = self.broker.standard_layout(StandardLayout::Closure);
             let fields = [(Field::SHARED, self.graph.cell(function)), (Field::CONTEXT, context)];
             self.allocate_object(Class::Closure, layout, (ElementKind::Plain, &[]), &fields)
@@ -172,6 +173,17 @@ impl Builder<'_> {
         array
     }
 
+    /// The rest parameter of the function that is being inlined, from its arguments object.
+    pub(super) fn create_inlined_rest(&mut self, object: NodeId) -> Option<NodeId> {
+        let (_, _, arguments) =
+            self.frame().arguments.as_ref().filter(|known| known.0 == object)?;
+        let named = usize::from(self.frame().view.code.parameter_count);
+        let values = arguments.get(named..).unwrap_or_default().to_vec();
+        (fits_inline(values.len()) && self.allows(Rule::AllocateRest)).then(|| {
+            self.allocate_array(ArraySite { id: 0, kind: ElementKind::PackedAny }, &values)
+        })
+    }
+
     /// The arguments object of the function that is being inlined.
     pub(super) fn create_inlined_arguments(&mut self, callee: NodeId, values: &[NodeId]) -> NodeId {
         if !(fits_inline(values.len()) && self.allows(Rule::AllocateInline)) {
@@ -185,6 +197,7 @@ impl Builder<'_> {
                 inline_slot(Class::Arguments, 1, None),
                 if strict { self.standard_cell(StandardCell::StrictCallee) } else { callee },
             ),
+            (inline_slot(Class::Arguments, 2, None), self.standard_cell(StandardCell::ArrayValues)),
         ];
         let layout = self.broker.standard_layout(StandardLayout::Arguments { strict });
         self.allocate_object(Class::Arguments, layout, (ElementKind::Plain, values), &fields)

@@ -13,8 +13,10 @@ use crate::ir::{Constant, Field, HeapRef, NodeId, Op, Reason, TypeTest};
 pub(super) enum Purpose {
     Call,
     Accessor,
-    /// `this` is the new object.
-    Construct,
+    /// `this` is the new object, or `undefined` for a derived constructor.
+    Construct {
+        new_target: NodeId,
+    },
 }
 
 /// All of a call but its callee.
@@ -28,7 +30,7 @@ pub(super) struct Invocation<'a> {
 }
 
 impl Builder<'_> {
-    fn feedback_at(&mut self, slot: CallSlot) -> Flow<(CallFeedback, f64)> {
+    pub(super) fn feedback_at(&mut self, slot: CallSlot) -> Flow<(CallFeedback, f64)> {
         let feedback = self.broker.call_feedback(self.function(), slot);
         self.cut_if_unreached(feedback.count > 0)?;
         let frequency = f64::from(feedback.count) / f64::from(self.frame().view.invocations.max(1));
@@ -150,8 +152,10 @@ impl Builder<'_> {
         function: HeapRef,
         invocation: Invocation<'_>,
     ) -> Flow<NodeId> {
-        let receiver = (invocation.purpose == Purpose::Construct).then_some(invocation.this);
-        let new_target = if receiver.is_some() { callee } else { self.undefined() };
+        let (receiver, new_target) = match invocation.purpose {
+            Purpose::Construct { new_target } => (Some(invocation.this), new_target),
+            _ => (None, self.undefined()),
+        };
         if let Some(view) = self.decide_to_inline(function, invocation) {
             return self.inline(function, view, [callee, new_target], invocation);
         }
@@ -170,48 +174,73 @@ impl Builder<'_> {
     pub(super) fn construct_at(
         &mut self,
         slot: CallSlot,
-        mut callee: NodeId,
+        callee: NodeId,
         arguments: &[NodeId],
     ) -> Flow<NodeId> {
         let (feedback, frequency) = self.feedback_at(slot)?;
+        let callee = self.guess_constructor(callee, &feedback);
+        self.construct_known([callee, callee], arguments, &feedback, frequency).unwrap_or_else(
+            || Ok(self.emit_call(Op::JsConstruct, &[&[callee], arguments].concat())),
+        )
+    }
+
+    pub(super) fn guess_constructor(&mut self, callee: NodeId, feedback: &CallFeedback) -> NodeId {
         if let [CallTarget { callee: target, has_siblings: false }] = feedback.targets[..]
             && self.graph.as_constant(callee).is_none()
-            && self.may_guess_call(&feedback)
+            && self.may_guess_call(feedback)
             && self.allows(Rule::SpeculateCallTarget)
         {
-            callee = self.check_identity(callee, target);
+            return self.check_identity(callee, target);
         }
-        let constructor = self.graph.as_cell(callee);
-        match constructor.and_then(|constructor| self.broker.callee(constructor)).zip(constructor) {
-            Some((Callee::Closure { function }, constructor))
-                if self.broker.function(function).code.kind == FunctionKind::Normal
-                    && let Some(prototype) = self.broker.prototype_property(constructor)
-                    && self.allows(Rule::AllocateInline) =>
-            {
-                let this = self.create_instance(prototype);
-                let result = self.call_closure(
-                    callee,
-                    function,
-                    Invocation { this, arguments, purpose: Purpose::Construct, frequency },
-                )?;
-                if self.graph.as_constant(result) == Some(Constant::Undefined) {
-                    return Ok(this);
-                }
-                let is_object = self.emit(Op::Is(TypeTest::Object), &[result]);
-                self.if_else(
-                    is_object,
-                    |builder| Ok(builder.emit(Op::Refine(TypeTest::Object), &[result])),
-                    |_| Ok(this),
-                )
+        callee
+    }
+
+    /// Builds nothing and gives `None` if too little is known of the constructor.
+    pub(super) fn construct_known(
+        &mut self,
+        [callee, new_target]: [NodeId; 2],
+        arguments: &[NodeId],
+        feedback: &CallFeedback,
+        frequency: f64,
+    ) -> Option<Flow<NodeId>> {
+        let purpose = Purpose::Construct { new_target };
+        let function = match self.broker.callee(self.graph.as_cell(callee)?)? {
+            Callee::Closure { function } => function,
+            Callee::Native(Some(Builtin::ArrayConstructor)) if callee == new_target => {
+                let site = feedback.array_site.filter(|_| arguments.is_empty())?;
+                return self
+                    .allows(Rule::InlineArrayBuiltin)
+                    .then(|| Ok(self.allocate_array(site, &[])));
             }
-            Some((Callee::Native(Some(Builtin::ArrayConstructor)), _))
-                if let Some(site) = feedback.array_site
-                    && arguments.is_empty()
-                    && self.allows(Rule::InlineArrayBuiltin) =>
-            {
-                Ok(self.allocate_array(site, &[]))
-            }
-            _ => Ok(self.emit_call(Op::JsConstruct, &[&[callee], arguments].concat())),
+            Callee::Native(_) => return None,
+        };
+        let code = self.broker.function(function).code;
+        if code.kind == FunctionKind::DerivedConstructor {
+            return self.allows(Rule::CallDerivedConstructor).then(|| {
+                let invocation =
+                    Invocation { this: self.undefined(), arguments, purpose, frequency };
+                let result = self.call_closure(callee, function, invocation)?;
+                Ok(self.emit(Op::Refine(TypeTest::Object), &[result]))
+            });
         }
+        let new_target = self.graph.as_cell(new_target).filter(|_| code.is_constructor())?;
+        let prototype = self.broker.prototype_property(new_target)?;
+        self.allows(Rule::AllocateInline).then(|| {
+            let this = self.create_instance(prototype);
+            let result = self.call_closure(
+                callee,
+                function,
+                Invocation { this, arguments, purpose, frequency },
+            )?;
+            if self.graph.as_constant(result) == Some(Constant::Undefined) {
+                return Ok(this);
+            }
+            let is_object = self.emit(Op::Is(TypeTest::Object), &[result]);
+            self.if_else(
+                is_object,
+                |builder| Ok(builder.emit(Op::Refine(TypeTest::Object), &[result])),
+                |_| Ok(this),
+            )
+        })
     }
 }

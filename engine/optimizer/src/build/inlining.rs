@@ -29,10 +29,15 @@ impl Builder<'_> {
         let rule = match invocation.purpose {
             Purpose::Call => Rule::InlineFunction,
             Purpose::Accessor => Rule::InlineAccessor,
-            Purpose::Construct => Rule::InlineConstructor,
+            Purpose::Construct { .. } => Rule::InlineConstructor,
         };
-        (view.may_inline && view.invocations > 0 && is_worth_it && self.allows(rule))
-            .then_some(view)
+        // A call of a coroutine runs only its entry.
+        (view.may_inline
+            && view.code.coroutine.is_none()
+            && view.invocations > 0
+            && is_worth_it
+            && self.allows(rule))
+        .then_some(view)
     }
 
     pub(super) fn inline(
@@ -46,7 +51,7 @@ impl Builder<'_> {
         if code.instructions.len() > self.budget.small_function {
             self.copied_instructions += code.instructions.len();
         }
-        let constructs = invocation.purpose == Purpose::Construct
+        let constructs = matches!(invocation.purpose, Purpose::Construct { .. })
             && !self.options.planted(Fault::ConstructorResumesAsCall);
         let outer_state = self.state_after_call(constructs.then_some(invocation.this), false);
         let registers = vec![self.undefined(); code.register_count.into()];

@@ -1,7 +1,7 @@
 //! One instruction: its operands in, its result out.
 
 use birdstrike_base::faults::Fault;
-use birdstrike_bytecode::{Instruction, Native, Offset, Predicate, Register, RuntimeFunction};
+use birdstrike_bytecode::{Instruction, Offset, Predicate, Register, RuntimeFunction};
 
 use super::{Builder, Flow, Unreachable};
 use crate::gate::Rule;
@@ -41,6 +41,23 @@ impl Builder<'_> {
                 self.store(context, Field::context_slot(index), self.get(src));
                 return Ok(());
             }
+            Instruction::LoadInternal { context, depth, index, .. } => {
+                let context = self.context_at(context, depth);
+                self.load(context, Field::internal_slot(index))
+            }
+            Instruction::StoreInternal { context, src, index } => {
+                self.store(self.get(context), Field::internal_slot(index), self.get(src));
+                return Ok(());
+            }
+            Instruction::Field { op, object, key, src, slot, .. } => {
+                self.access_field(op, [object, key, src].map(|register| self.get(register)), slot)?
+            }
+            Instruction::Invoke { form, callee, receiver, arguments, slot, .. } => self.invoke(
+                form,
+                slot,
+                [self.get(callee), self.get(receiver)],
+                &self.list(arguments),
+            )?,
             Instruction::LoadGlobal { slot, .. } => self.load_global(slot),
             Instruction::StoreGlobal { src, slot } => self.store_global(slot, self.get(src)),
             Instruction::GetProperty { object, slot, .. } => {
@@ -102,14 +119,8 @@ impl Builder<'_> {
             Instruction::Construct { callee, arguments, slot, .. } => {
                 self.construct_at(slot, self.get(callee), &self.list(arguments))?
             }
-            Instruction::CallRuntime {
-                function: RuntimeFunction::Native(Native::DeoptimizeNow),
-                ..
-            } => {
-                return self.exit(Op::Deoptimize(Reason::Requested), &[]);
-            }
             Instruction::CallRuntime { function, arguments, .. } => {
-                self.emit_call(Op::JsCallRuntime(function), &self.list(arguments))
+                self.call_runtime(function, &self.list(arguments))?
             }
             Instruction::Jump { target } => {
                 self.jump(target, self.state.clone());
@@ -131,6 +142,29 @@ impl Builder<'_> {
         };
         instruction.written().inspect(|&dst| self.set(dst, result));
         Ok(())
+    }
+
+    fn call_runtime(&mut self, function: RuntimeFunction, arguments: &[NodeId]) -> Flow<NodeId> {
+        use RuntimeFunction::*;
+        let lowered = match (function, arguments) {
+            (Native(birdstrike_bytecode::Native::DeoptimizeNow), _) => {
+                return self.exit(Op::Deoptimize(Reason::Requested), &[]);
+            }
+            (ThrowReferenceError | ThrowTypeError | ThrowIsNot, _) => {
+                // No feedback says whether this has run. If it has, the guess fails once.
+                self.cut_if_unreached(false)?;
+                self.emit_call(Op::JsCallRuntime(function), arguments);
+                return self.exit(Op::Unreachable, &[]);
+            }
+            (IteratesByIndex, &[value]) => self.iterates_by_index(value),
+            (CloseIterator | CloseIteratorQuietly, &[iterator, index]) => {
+                self.close_iterator(function, iterator, index)
+            }
+            (GetPrototype, &[object]) => self.constant_prototype(object).map(Ok),
+            (RestParameters, &[object, _]) => self.create_inlined_rest(object).map(Ok),
+            _ => None,
+        };
+        lowered.unwrap_or_else(|| Ok(self.emit_call(Op::JsCallRuntime(function), arguments)))
     }
 
     pub(super) fn jump_if(

@@ -3,7 +3,7 @@
 use birdstrike_base::feedback::KindSet;
 use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_base::number::MathFunction;
-use birdstrike_bytecode::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
+use birdstrike_bytecode::{BinaryOp, CompareOp, FieldOp, Invocation, RuntimeFunction, UnaryOp};
 
 use super::helper::ARRAY_STRUCTURE;
 use super::*;
@@ -106,6 +106,9 @@ operators! {
     /// Callee, receiver, arguments.
     JsCall => js(&[T, T]).variadic(T).calling();
     JsConstruct => js(&[T]).variadic(T).calling();
+    /// Callee, receiver or `new.target`, arguments.
+    JsInvoke(_: Invocation) => js(&[T, T]).variadic(T).calling();
+    JsField(_: FieldOp) => js(&[T, T, T]).calling();
     JsCallRuntime(_: RuntimeFunction) => js(&[]).variadic(T).calling();
     JsThrow => js(&[T]).calling();
     JsThrowUninitialized => js(&[]).calling();

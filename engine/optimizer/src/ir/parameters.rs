@@ -92,6 +92,7 @@ reasons! {
     WrongElementKind "wrong element kind",
     WrongCallTarget "wrong call target",
     WrongKey "wrong key",
+    WrongClass "wrong class",
     StringTooLong "string too long",
     Requested "requested by a native",
     Forced "forced",
@@ -237,6 +238,8 @@ pub enum FieldKind {
     InlineSlot,
     OverflowSlot,
     ContextSlot,
+    /// A context's slot that may hold one of the engine's own cells.
+    InternalSlot,
     GlobalValue,
     /// These two change when a buffer is resized or detached.
     TypedData,
@@ -291,6 +294,10 @@ impl Field {
         Field::new(FieldKind::ContextSlot, storage::word(storage::CONTEXT_SLOTS + index))
     }
 
+    pub fn internal_slot(index: u32) -> Field {
+        Field { kind: FieldKind::InternalSlot, ..Field::context_slot(index) }
+    }
+
     /// The field of a property, in its object or in that object's overflow storage.
     pub fn property(slot: Slot, name: Option<HeapRef>) -> Field {
         match slot {
@@ -340,6 +347,7 @@ impl Field {
             InlineSlot | OverflowSlot => Type::VALUE.union(Type::INTERNAL),
             GlobalValue => Type::VALUE,
             ContextSlot => Type::VALUE.union(Type::HOLE),
+            InternalSlot => Type::ANY,
             Accessor => Type::FUNCTION.union(Type::UNDEFINED),
         }
     }

@@ -38,15 +38,17 @@ impl Rep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Regions(u16);
 
+const _: () = assert!(Regions::of_field(FieldKind::GlobalValue).0 < Regions::BUFFER_BOUNDS.0);
+
 impl Regions {
     pub const NONE: Regions = Regions(0);
     /// The length and the data pointer of typed arrays.
-    pub const BUFFER_BOUNDS: Regions = Regions(1 << 9);
-    pub const TAGGED_ELEMENTS: Regions = Regions(1 << 10);
-    pub const DOUBLE_ELEMENTS: Regions = Regions(1 << 11);
-    pub const TYPED_ELEMENTS: Regions = Regions(1 << 12);
+    pub const BUFFER_BOUNDS: Regions = Regions(1 << 10);
+    pub const TAGGED_ELEMENTS: Regions = Regions(1 << 11);
+    pub const DOUBLE_ELEMENTS: Regions = Regions(1 << 12);
+    pub const TYPED_ELEMENTS: Regions = Regions(1 << 13);
     /// The engine's counters, flags and tables, and the inside of strings.
-    pub const ENGINE: Regions = Regions(1 << 13);
+    pub const ENGINE: Regions = Regions(1 << 14);
     pub const ALL: Regions = Regions(u16::MAX);
 
     /// The region of a kind of field that can change.

@@ -107,6 +107,8 @@ impl Typer {
             | Op::JsGetProperty(_)
             | Op::JsGetElement
             | Op::JsCall
+            | Op::JsInvoke(_)
+            | Op::JsField(_)
             | Op::CallEntry
             | Op::JsCatch => Type::VALUE,
             Op::JsConstruct | Op::JsCoerceThis => Type::OBJECT,

@@ -6,6 +6,7 @@ use std::mem::offset_of;
 
 use birdstrike_base::layout::object::{CONTEXT, SHARED};
 use birdstrike_base::layout::{Class, MANAGED_VALUE, ShapeId};
+use birdstrike_bytecode::FunctionKind;
 
 use super::{Call, NativeSpec};
 use crate::heap::Gc;
@@ -13,7 +14,7 @@ use crate::{FunctionInfo, JsResult, Object, RealmId, Value, Vm};
 
 /// Takes the callee, `this`, `new.target` (`undefined` for a plain call), and the count and
 /// address of the arguments, which the caller keeps alive. For `new`, a closure's caller makes the
-/// receiver and chooses between it and the result.
+/// receiver and chooses between it and the result, unless it is a derived constructor.
 pub type Entry =
     unsafe extern "C" fn(&mut Vm, Value, Value, Value, usize, *const Value) -> JsResult<Value>;
 
@@ -120,7 +121,8 @@ impl Vm {
         else {
             return Err(self.not_a(callee, "a constructor"));
         };
-        if constructor.class() >= Class::NativeFunction {
+        let function = constructor.function_info();
+        if function.is_none_or(|function| function.code.kind == FunctionKind::DerivedConstructor) {
             return constructor.invoke(self, Value::UNDEFINED, new_target, arguments);
         }
         let receiver = self.new_instance(target)?;

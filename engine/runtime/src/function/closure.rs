@@ -3,6 +3,7 @@
 
 use birdstrike_base::layout::storage::{CONTEXT_PARENT, CONTEXT_SLOTS};
 use birdstrike_base::layout::{Class, ShapeId};
+use birdstrike_bytecode::{CoroutineKind, FunctionKind};
 
 use crate::heap::{Gc, Storage};
 use crate::shape::Shape;
@@ -11,9 +12,24 @@ use crate::{Attributes, FunctionInfo, Intrinsic, Object, Property, PropertyKey, 
 const SHARED: u32 = 0;
 pub(super) const CONTEXT: u32 = 1;
 
+impl Intrinsic {
+    pub fn prototype_of_functions(kind: Option<CoroutineKind>) -> Intrinsic {
+        match kind {
+            None => Intrinsic::FunctionPrototype,
+            Some(CoroutineKind::Generator) => Intrinsic::GeneratorFunctionPrototype,
+            Some(CoroutineKind::Async) => Intrinsic::AsyncFunctionPrototype,
+            Some(CoroutineKind::AsyncGenerator) => Intrinsic::AsyncGeneratorFunctionPrototype,
+        }
+    }
+}
+
 impl Vm {
     pub(super) fn lazy_function_shape(&mut self, class: Class) -> ShapeId {
-        let prototype = self.intrinsic(Intrinsic::FunctionPrototype);
+        self.lazy_shape_with(Intrinsic::FunctionPrototype, class)
+    }
+
+    fn lazy_shape_with(&mut self, prototype: Intrinsic, class: Class) -> ShapeId {
+        let prototype = self.intrinsic(prototype);
         prototype.become_prototype(self);
         let mut shape = Shape::root(Some(prototype), class, 1);
         shape.has_lazy_properties = true;
@@ -29,8 +45,19 @@ impl Vm {
         self.realm.common_shapes.closure
     }
 
+    fn coroutine_shape(&mut self, function: &FunctionInfo) -> ShapeId {
+        if function.closure_shape.get() == ShapeId::NONE {
+            let prototype = Intrinsic::prototype_of_functions(function.code.coroutine);
+            function.closure_shape.set(self.lazy_shape_with(prototype, Class::Closure));
+        }
+        function.closure_shape.get()
+    }
+
     pub fn new_closure(&mut self, function: Gc<FunctionInfo>, context: Value) -> Object {
-        let shape = self.closure_shape();
+        let shape = match function.code.coroutine {
+            None => self.closure_shape(),
+            Some(_) => self.coroutine_shape(&function),
+        };
         let closure = Object::allocate(self, shape, &[]);
         closure.set_internal(SHARED, function.into());
         closure.set_internal(CONTEXT, context);
@@ -86,7 +113,17 @@ impl Object {
         self.add_named(vm, vm.names.length, Property::data(length, Attributes::CONFIGURABLE));
         self.add_named(vm, vm.names.name, Property::data(name.into(), Attributes::CONFIGURABLE));
         let Some(info) = info else { return };
-        if info.is_constructor() {
+        let instances = match info.code.coroutine {
+            Some(CoroutineKind::Generator) => Some(Intrinsic::GeneratorPrototype),
+            Some(CoroutineKind::AsyncGenerator) => Some(Intrinsic::AsyncGeneratorPrototype),
+            _ => None,
+        };
+        if let Some(parent) =
+            instances.map(|parent| vm.in_realm(info.realm, |vm| vm.intrinsic(parent)))
+        {
+            let prototype = vm.new_object_of(Class::Object, Some(parent)).into();
+            self.add_named(vm, vm.names.prototype, Property::data(prototype, Attributes::WRITABLE));
+        } else if info.is_constructor() && info.code.kind == FunctionKind::Normal {
             let prototype = vm.in_realm(info.realm, Vm::new_object);
             prototype.add_named(
                 vm,

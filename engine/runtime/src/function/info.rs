@@ -4,12 +4,13 @@ use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use birdstrike_bytecode::{Constant, FunctionCode, FunctionIndex, FunctionKind};
+use birdstrike_base::layout::ShapeId;
+use birdstrike_bytecode::{FunctionCode, FunctionIndex};
 
 use super::{BaselineEntry, Entry};
 use crate::feedback::Feedback;
 use crate::heap::{Gc, Trace, Tracer};
-use crate::{RealmId, Units, Value, Vm, interpreter};
+use crate::{RealmId, Value, Vm, interpreter};
 
 /// What the tiering hooks keep for a function.
 pub trait TierState: Trace + Any {}
@@ -26,6 +27,8 @@ pub struct FunctionInfo {
     pub invocations: Cell<u32>,
     /// How many closures the runtime has made.
     pub(crate) closures: Cell<u32>,
+    /// For a generator or an async function: the shape of its closures, once it has had one.
+    pub(crate) closure_shape: Cell<ShapeId>,
     /// Whether one of the function's handlers has run.
     pub has_caught: Cell<bool>,
     /// Whether the function, being sloppy, has had a receiver that was no object.
@@ -50,11 +53,11 @@ impl FunctionInfo {
         if vm.options.print_bytecode {
             vm.trace(code.to_string().trim_end());
         }
-        let load = |constant: &Constant| match constant {
-            Constant::Number(number) => Value::number(*number),
-            Constant::String(units) => vm.intern_units(Units::Utf16(units)).into(),
-        };
-        let constants: Box<[Value]> = code.constants.iter().map(load).collect();
+        let constants: Box<[Value]> = code
+            .constants
+            .iter()
+            .map(|constant| vm.load_constant(constant, &code.source))
+            .collect();
         let info = FunctionInfo {
             entry: Cell::new(FunctionInfo::INTERPRETER),
             baseline: Cell::new(None),
@@ -64,6 +67,7 @@ impl FunctionInfo {
             ),
             invocations: Cell::new(0),
             closures: Cell::new(0),
+            closure_shape: Cell::new(ShapeId::NONE),
             has_caught: Cell::new(false),
             has_coerced_this: Cell::new(false),
             feedback: Feedback::new(vm, &code.slots, &constants),
@@ -94,7 +98,7 @@ impl FunctionInfo {
     }
 
     pub fn is_constructor(&self) -> bool {
-        self.code.kind == FunctionKind::Normal
+        self.code.is_constructor()
     }
 
     /// The name for traces.
@@ -107,6 +111,7 @@ impl Trace for FunctionInfo {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.owns(self.footprint());
         self.constants.trace(tracer);
+        self.closure_shape.trace(tracer);
         self.feedback.trace(tracer);
         self.tier_state.trace(tracer);
         self.children.trace(tracer);

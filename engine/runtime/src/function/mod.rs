@@ -4,6 +4,7 @@ mod baseline;
 mod bound;
 mod call;
 mod closure;
+mod constants;
 mod info;
 mod native;
 

@@ -80,11 +80,16 @@ fn dispatch<const CONFIRMS_FRAMES: bool>(
             Instruction::LoadHole { dst } => give!(dst, Value::HOLE),
             Instruction::ThrowIfHole { src, .. } if !frame.get(src).is_hole() => next!(),
             Instruction::CoerceThis if frame.get(Register::THIS).as_object().is_some() => next!(),
-            Instruction::LoadContext { dst, context, depth, index } => {
+            Instruction::LoadContext { dst, context, depth, index }
+            | Instruction::LoadInternal { dst, context, depth, index } => {
                 give!(dst, context_at(frame.get(context), depth).get(CONTEXT_SLOTS + index))
             }
             Instruction::StoreContext { context, src, depth, index } => {
                 context_at(frame.get(context), depth).set(CONTEXT_SLOTS + index, frame.get(src));
+                next!()
+            }
+            Instruction::StoreInternal { context, src, index } => {
+                context_at(frame.get(context), 0).set(CONTEXT_SLOTS + index, frame.get(src));
                 next!()
             }
             Instruction::LoadGlobal { dst, slot, .. } => {

@@ -107,6 +107,14 @@ impl Frame {
                     self.list(arguments),
                 )?,
             ),
+            Instruction::Invoke { form, dst, callee, receiver, arguments, slot } => {
+                let head = [self.get(callee), self.get(receiver)];
+                (dst, feedback.calls[slot.index()].invoke(vm, form, head, self.list(arguments))?)
+            }
+            Instruction::Field { op, dst, object, key, src, slot } => {
+                let operands = [object, key, src].map(|register| self.get(register));
+                (dst, feedback.fields[slot.index()].access(vm, op, operands)?)
+            }
             Instruction::CallRuntime { function: runtime_function, dst, arguments } => {
                 (dst, vm.call_runtime(function, runtime_function, self.list(arguments))?)
             }

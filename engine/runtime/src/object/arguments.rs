@@ -5,19 +5,26 @@ use birdstrike_base::layout::{Class, ElementKind, ShapeId};
 
 use super::elements::dense_storage;
 use crate::heap::Storage;
-use crate::{Attributes, Intrinsic, Object, Property, Value, Vm};
+use crate::{ArraySite, Attributes, Intrinsic, Object, Property, Value, Vm};
 
 impl Vm {
-    /// The shape of a new arguments object, whose inline slots are `length` and `callee`.
+    /// The shape of a new arguments object, whose inline slots are `length`, `callee` and
+    /// `Symbol.iterator`.
     pub fn arguments_shape(&mut self, strict: bool) -> ShapeId {
         if self.realm.common_shapes.arguments[usize::from(strict)] == ShapeId::NONE {
             let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
-            let root = self.root_shape(Some(prototype), Class::Arguments, 2);
+            let root = self.root_shape(Some(prototype), Class::Arguments, 3);
             let with_length =
                 self.shapes.transition(&mut self.heap, root, self.names.length, Attributes::HIDDEN);
             let attributes = if strict { Attributes::ACCESSOR } else { Attributes::HIDDEN };
-            self.realm.common_shapes.arguments[usize::from(strict)] =
+            let with_callee =
                 self.shapes.transition(&mut self.heap, with_length, self.names.callee, attributes);
+            self.realm.common_shapes.arguments[usize::from(strict)] = self.shapes.transition(
+                &mut self.heap,
+                with_callee,
+                self.symbols.iterator,
+                Attributes::HIDDEN,
+            );
         }
         self.realm.common_shapes.arguments[usize::from(strict)]
     }
@@ -36,10 +43,24 @@ impl Vm {
         let shape = self.arguments_shape(strict);
         let (length, callee) =
             (values.len() as u32, if strict { self.strict_callee() } else { callee });
-        let arguments = Object::allocate(self, shape, &[length.into(), callee]);
+        let iterator = self.intrinsic(Intrinsic::ArrayValues).into();
+        let arguments = Object::allocate(self, shape, &[length.into(), callee, iterator]);
         let elements = dense_storage(self, ElementKind::Plain, length, values.iter().copied());
         arguments.set_elements(ElementKind::Plain, elements);
         arguments
+    }
+
+    /// The elements of a new arguments object from `start` on. The array's kind is always the same,
+    /// so that optimized code needs no guess to make it.
+    pub(crate) fn new_rest_array(&mut self, arguments: Object, start: u32) -> Object {
+        let count = (start..).map_while(|index| arguments.dense_element(index)).count() as u32;
+        let values = (start..).map_while(|index| arguments.dense_element(index));
+        let (shape, kind) = (self.array_shape(), ElementKind::PackedAny);
+        let array = Object::allocate(self, shape, &[]);
+        array.set_elements(kind, dense_storage(self, kind, count, values));
+        array.set_length(count);
+        array.set_array_site(ArraySite::NONE.0);
+        array
     }
 }
 

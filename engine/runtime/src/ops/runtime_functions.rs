@@ -1,13 +1,13 @@
 //! What `CallRuntime` instructions do.
 
 use birdstrike_base::layout::Class;
-use birdstrike_bytecode::RuntimeFunction;
+use birdstrike_bytecode::RuntimeFunction::{self, *};
 
 use super::for_in::ForIn;
 use crate::heap::Gc;
 use crate::{
-    Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, Intrinsic, JsResult, Object, Property,
-    Units, Value, Vm,
+    Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, Intrinsic, IteratorRecord, JsResult,
+    NativeSpec, Property, Value, Vm,
 };
 
 impl Vm {
@@ -17,132 +17,205 @@ impl Vm {
         function: RuntimeFunction,
         arguments: &[Value],
     ) -> JsResult<Value> {
+        let strict = caller.code.strict;
         let argument = |index: usize| arguments[index];
-        let object =
-            |index: usize| arguments[index].as_object().expect("the bytecode passes an object");
-        match function {
-            RuntimeFunction::DeleteProperty => {
-                let (object, key) =
-                    (self.to_object(argument(0))?, self.to_property_key(argument(1))?);
-                if !caller.code.strict {
+        let object = |index| argument(index).as_object().expect("the bytecode passes an object");
+        let string = |index| argument(index).as_string().expect("the bytecode passes a string");
+        let int = |index| argument(index).as_int().expect("the bytecode passes an integer") as u32;
+        let key = |vm: &mut Vm, index| vm.to_property_key(argument(index));
+        let done = |()| Value::UNDEFINED;
+        let object_if = |has| if has { argument(0) } else { Value::UNDEFINED };
+        Ok(match function {
+            DeleteProperty => {
+                let (object, key) = (self.to_object(argument(0))?, key(self, 1)?);
+                if !strict {
                     return object.delete(self, key).map(Value::from);
                 }
                 self.delete_or_throw(object, key)?;
-                return Ok(Value::TRUE);
+                Value::TRUE
             }
-            RuntimeFunction::DeleteGlobal => {
-                let key = self.to_property_key(argument(0))?;
-                return self.delete_global(key).map(Value::from);
-            }
-            RuntimeFunction::HasProperty => {
+            DeleteGlobal => key(self, 0).and_then(|key| self.delete_global(key))?.into(),
+            HasProperty | HasPrivate => {
                 let Some(object) = argument(1).as_object() else {
                     return Err(self.not_a(argument(1), "an object"));
                 };
-                let key = self.to_property_key(argument(0))?;
-                return object.has_property(self, key).map(Value::from);
+                match (function, key(self, 0)?) {
+                    (HasPrivate, key) => object.private_element(self, key).is_some().into(),
+                    (_, key) => object.has_property(self, key)?.into(),
+                }
             }
-            RuntimeFunction::ToString => return self.to_string(argument(0)).map(Value::from),
-            RuntimeFunction::ToPropertyKey => {
-                let primitive = self.to_primitive(argument(0), Hint::String)?;
-                return if primitive.is_number() {
-                    Ok(primitive)
-                } else {
-                    self.to_string(primitive).map(Value::from)
-                };
+            ToString => self.to_string(argument(0))?.into(),
+            ToObject => self.to_object(argument(0))?.into(),
+            ToPropertyKey => match self.to_primitive(argument(0), Hint::String)? {
+                key if key.is_number() || key.as_symbol().is_some() => key,
+                other => self.to_string(other)?.into(),
+            },
+
+            DefineDataProperty => {
+                let key = key(self, 1)?;
+                done(self.create_data_property(object(0), key, argument(2))?)
             }
-            RuntimeFunction::DefineDataProperty => {
-                let key = self.to_property_key(argument(1))?;
-                self.create_data_property(object(0), key, argument(2))?;
+            DefineGetter | DefineSetter | DefineClassMethod | DefineClassGetter
+            | DefineClassSetter => {
+                let key = key(self, 1)?;
+                done(self.define_or_throw(
+                    object(0),
+                    key,
+                    member_descriptor(function, argument(2)),
+                )?)
             }
-            RuntimeFunction::DefineGetter | RuntimeFunction::DefineSetter => {
-                let key = self.to_property_key(argument(1))?;
-                let mut descriptor = Descriptor {
-                    enumerable: Some(true),
-                    configurable: Some(true),
-                    ..Descriptor::default()
-                };
-                *if function == RuntimeFunction::DefineGetter {
-                    &mut descriptor.get
-                } else {
-                    &mut descriptor.set
-                } = Some(argument(2));
-                self.define_or_throw(object(0), key, descriptor)?;
-            }
-            RuntimeFunction::SetFunctionName => {
-                let (prefix, key) = (self.to_string(argument(2))?, self.to_string(argument(1))?);
+            SetFunctionName => {
+                let name = key(self, 1)?.to_function_name(self)?;
                 let name =
-                    Property::data(self.concat(prefix, key)?.into(), Attributes::CONFIGURABLE);
+                    Property::data(self.concat(string(2), name)?.into(), Attributes::CONFIGURABLE);
                 object(0).put(self, self.names.name, name);
+                Value::UNDEFINED
             }
-            RuntimeFunction::SetLiteralPrototype => {
+            SetLiteralPrototype => {
                 if argument(1) == Value::NULL || argument(1).as_object().is_some() {
                     object(0).set_prototype_of(self, argument(1).as_object())?;
                 }
+                Value::UNDEFINED
             }
-            RuntimeFunction::AppendElements => {
-                arguments[1..].iter().for_each(|&value| object(0).push(self, value))
+            AppendElements => {
+                arguments[1..].iter().for_each(|&it| object(0).push(self, it));
+                Value::UNDEFINED
             }
-            RuntimeFunction::MapArguments => {
-                object(0).map_arguments(self, argument(1), &arguments[2..])
+            AppendSpread => done(self.append_spread(object(0), argument(1))?),
+            CopyDataProperties => {
+                done(self.copy_data_properties(object(0), argument(1), &arguments[2..])?)
             }
-            RuntimeFunction::RestrictCallee => {
+            CreateRegExp => self.new_regexp(string(0), string(1))?,
+
+            MapArguments => {
+                object(0).map_arguments(self, argument(1), &arguments[2..]);
+                Value::UNDEFINED
+            }
+            RestrictCallee => {
                 let callee = Property::data(self.strict_callee(), Attributes::ACCESSOR);
                 object(0).put(self, self.names.callee, callee);
+                Value::UNDEFINED
             }
-            RuntimeFunction::ForInStart => return ForIn::start(self, argument(0)),
-            RuntimeFunction::ForInNext => {
-                return Gc::<ForIn>::of(argument(0)).expect("the loop has its state").next(self);
+            RestParameters => self.new_rest_array(object(0), int(1)).into(),
+
+            ForInStart => ForIn::start(self, argument(0))?,
+            ForInNext => {
+                Gc::<ForIn>::of(argument(0)).expect("the loop has its state").next(self)?
             }
-            RuntimeFunction::ForOfStart => return self.iterable_as_array_like(argument(0)),
-            RuntimeFunction::DeclareGlobalFunction | RuntimeFunction::InitializeGlobalLexical => {
-                let key = self.to_property_key(argument(0))?;
-                self.initialize_global(key, argument(1));
-            }
-            RuntimeFunction::ThrowConstAssignment => return Err(self.const_assignment_error()),
-            RuntimeFunction::ThrowReferenceError => {
-                let message = self.to_string(argument(0))?.to_text(self);
-                return Err(self.throw_error(ErrorKind::Reference, &message));
-            }
-            RuntimeFunction::Native(native) => {
-                if let Some(tiering) = self.tiering.clone() {
-                    return tiering.run_native(self, caller, native, arguments);
+            IteratesByIndex => self.iterates_by_index(argument(0)).into(),
+            CloseIterator | CloseIteratorQuietly => {
+                let iterator = self.iterator_to_close(object(0), argument(1));
+                match iterator.map_or(Ok(()), |iterator| iterator.close(self)) {
+                    Err(_) if function == CloseIteratorQuietly => {
+                        self.catch().map(drop).map(done)?
+                    }
+                    closed => closed.map(done)?,
                 }
             }
-        }
-        Ok(Value::UNDEFINED)
-    }
-
-    /// An object whose `length` and elements are what iterating the value yields.
-    pub fn iterable_as_array_like(&mut self, value: Value) -> JsResult<Value> {
-        match self.try_iterable_as_array_like(value)? {
-            Some(object) => Ok(object.into()),
-            None => Err(self.not_a(value, "iterable")),
-        }
-    }
-
-    /// Like [`Vm::iterable_as_array_like`], but `None` if the value is not iterable.
-    pub fn try_iterable_as_array_like(&mut self, value: Value) -> JsResult<Option<Object>> {
-        // Without symbols, an object can only have an iterator by inheriting a standard one.
-        let is = |link, intrinsic| self.installed_intrinsic(intrinsic) == Some(link);
-        let mut iterates_string = value.as_string().is_some();
-        for link in std::iter::successors(value.as_object(), |link| link.prototype(self)) {
-            let is_typed = is(link, Intrinsic::TypedArrayPrototype)
-                && value.as_object().is_some_and(|object| object.class() == Class::TypedArray);
-            if is_typed || is(link, Intrinsic::ArrayPrototype) || link.class() == Class::Arguments {
-                return Ok(value.as_object());
+            CreateAsyncFromSyncIterator => {
+                let record = IteratorRecord { iterator: object(0), next: argument(1) };
+                self.new_async_from_sync_iterator(record)?.iterator.into()
             }
-            iterates_string |= is(link, Intrinsic::StringPrototype);
+
+            CreateClass => self.create_class(object(0), arguments.get(1).copied())?.into(),
+            GetPrototype => object(0).get_prototype_of(self)?.into(),
+            GetWithReceiver => self.get_through_super(argument(0), argument(1), argument(2))?,
+            SetWithReceiver => done(self.set_through_super([0, 1, 2, 3].map(argument), strict)?),
+            CreatePrivateName => self.new_private_symbol(string(0)).into(),
+
+            FindInWith => object_if(key(self, 1).and_then(|name| self.with_has(object(0), name))?),
+            CreateVariables => self.new_object_of(Class::Object, None).into(),
+            FindInVariables | DeclareVariable => {
+                let name = key(self, 1)?;
+                let has = object(0).has_own_property(self, name)?;
+                if !has && function == DeclareVariable {
+                    self.create_data_property(object(0), name, Value::UNDEFINED)?;
+                }
+                object_if(has)
+            }
+            GetBinding => {
+                key(self, 1).and_then(|name| self.get_binding(object(0), name, strict))?
+            }
+            SetBinding => {
+                let name = key(self, 1)?;
+                done(self.set_binding(object(0), name, argument(2), strict)?)
+            }
+            CallEval
+                if self.installed_intrinsic(Intrinsic::Eval).map(Value::from)
+                    == Some(argument(0)) =>
+            {
+                let source = object(4).dense_element(0).unwrap_or(Value::UNDEFINED);
+                let scope = caller.code.eval_scopes[int(3) as usize].clone();
+                self.eval(source, Some(caller), Some(scope), argument(2))?
+            }
+            CallEval => {
+                let list = self.list_from_array_like(argument(4))?;
+                self.call(argument(0), argument(1), &list.as_slice())?
+            }
+
+            StartCoroutine => self.start_coroutine(object(0), argument(1))?.into(),
+            GetDisposeMethod => match (argument(0).is_nullish(), argument(1).is_truthy()) {
+                (true, true) => Value::NULL,
+                (true, false) => Value::UNDEFINED,
+                (false, is_async) => self.get_dispose_method(argument(0), is_async)?,
+            },
+            CreateSuppressedError => self.new_suppressed_error(argument(0), argument(1)).into(),
+            Import => self.import(caller.code.source.file(), argument(0), argument(1))?,
+
+            DeclareGlobalFunction | InitializeGlobalLexical => {
+                let key = key(self, 0)?;
+                self.initialize_global(key, argument(1));
+                Value::UNDEFINED
+            }
+            StoreBlockFunction => {
+                done(key(self, 0).and_then(|it| self.store_block_function(it, argument(1)))?)
+            }
+            ThrowConstAssignment => return Err(self.const_assignment_error()),
+            ThrowReferenceError | ThrowTypeError => {
+                let kind =
+                    if function == ThrowTypeError { ErrorKind::Type } else { ErrorKind::Reference };
+                let message = string(0).to_text(self);
+                return Err(self.throw_error(kind, &message));
+            }
+            ThrowIsNot => {
+                let what = string(1).to_text(self);
+                return Err(self.not_a(argument(0), &what));
+            }
+            Native(native) => match self.tiering.clone() {
+                Some(tiering) => tiering.run_native(self, caller, native, arguments)?,
+                None => Value::UNDEFINED,
+            },
+        })
+    }
+
+    /// The standard's GetDisposeMethod.
+    pub fn get_dispose_method(&mut self, value: Value, is_async: bool) -> JsResult<Value> {
+        static AS_ASYNC: NativeSpec = NativeSpec::new("", 0, |vm, call| {
+            let (promise, result) =
+                (vm.new_promise(), vm.call(call.callee.native_data(), call.this, &[]));
+            vm.complete_promise(promise, result.map(|_| Value::UNDEFINED))?;
+            Ok(promise.into())
+        });
+        value.as_object().ok_or_else(|| self.not_a(value, "an object"))?;
+        if is_async && let Some(method) = self.get_method(value, self.symbols.async_dispose)? {
+            return Ok(method);
         }
-        if !iterates_string {
-            return Ok(None);
-        }
-        let units: Vec<u16> = self.to_string(value)?.units(self).iter().collect();
-        let is_pair =
-            |lead: &u16, trail: &u16| lead >> 10 == 0xD800 >> 10 && trail >> 10 == 0xDC00 >> 10;
-        let code_points: Vec<Value> = units
-            .chunk_by(is_pair)
-            .map(|units| self.intern_units(Units::Utf16(units)).into())
-            .collect();
-        Ok(Some(self.new_array(&code_points)))
+        let method = self.get_method(value, self.symbols.dispose)?;
+        let method = method.ok_or_else(|| self.not_a(value, "disposable"))?;
+        Ok(if is_async { self.new_native_closure(&AS_ASYNC, method).into() } else { method })
+    }
+}
+
+/// What one of the functions that define a method or an accessor makes of it.
+fn member_descriptor(definer: RuntimeFunction, function: Value) -> Descriptor {
+    let accessor = Descriptor {
+        enumerable: Some(matches!(definer, DefineGetter | DefineSetter)),
+        configurable: Some(true),
+        ..Descriptor::default()
+    };
+    match definer {
+        DefineGetter | DefineClassGetter => Descriptor { get: Some(function), ..accessor },
+        DefineSetter | DefineClassSetter => Descriptor { set: Some(function), ..accessor },
+        _ => Descriptor::data(function, Attributes::HIDDEN),
     }
 }

@@ -1,0 +1,89 @@
+//! Fields, private names and `super`.
+
+use birdstrike_bytecode::{FieldOp, FieldSlot};
+use smallvec::smallvec;
+
+use super::properties::Case;
+use super::{Builder, Flow};
+use crate::broker::{FieldFeedback, FieldSite};
+use crate::gate::Rule;
+use crate::ir::{HeapRef, NodeId, Op, Reason};
+
+impl Builder<'_> {
+    pub(super) fn access_field(
+        &mut self,
+        op: FieldOp,
+        operands: [NodeId; 3],
+        slot: FieldSlot,
+    ) -> Flow<NodeId> {
+        let feedback = self.broker.field_feedback(self.function(), slot);
+        self.cut_if_unreached(!matches!(feedback, FieldFeedback::None))?;
+        let specialized = match feedback {
+            FieldFeedback::Uniform(site) if op == FieldOp::GetSuper => {
+                self.load_super(&site, operands)
+            }
+            FieldFeedback::Uniform(site) => self.access_own(op, &site, operands),
+            FieldFeedback::None | FieldFeedback::Any => None,
+        };
+        specialized.unwrap_or_else(|| Ok(self.emit_call(Op::JsField(op), &operands)))
+    }
+
+    fn access_own(
+        &mut self,
+        op: FieldOp,
+        site: &FieldSite,
+        [object, key, value]: [NodeId; 3],
+    ) -> Option<Flow<NodeId>> {
+        let mut cases: Vec<Case> = Vec::new();
+        let hint =
+            self.shape_hint(object).filter(|&hint| site.accesses.iter().any(|it| it.0 == hint));
+        let hint = hint.filter(|_| site.accesses.len() > 1 && self.may_guess("hint"));
+        for &(shape, access) in
+            site.accesses.iter().filter(|it| hint.is_none_or(|hint| it.0 == hint))
+        {
+            match cases.iter_mut().find(|case| case.access == access) {
+                Some(case) => case.shapes.push(shape),
+                None => cases.push(Case { shapes: smallvec![shape], access }),
+            }
+        }
+        let may_guess =
+            hint.is_some() || (!cases.is_empty() && self.may_guess(&site.property.shapes));
+        (may_guess && self.allows(Rule::SpeculateField)).then(|| {
+            self.check_same(key, site.key);
+            self.dispatch_on_shape(object, &cases, |builder, object, access| match op {
+                FieldOp::GetPrivate => builder.load_property(object, access, &site.property),
+                _ => builder.store_property(object, access, &site.property, value),
+            })
+        })
+    }
+
+    fn load_super(
+        &mut self,
+        site: &FieldSite,
+        [home, key, this]: [NodeId; 3],
+    ) -> Option<Flow<NodeId>> {
+        let seen = site.home.filter(|_| self.may_guess(()))?;
+        let base = self.broker.prototype_of(seen)?;
+        let access = self.broker.resolve_load_from(base, site.property.name)?;
+        self.allows(Rule::EmbedSuperProperty).then(|| {
+            self.check_same(home, seen);
+            self.check_same(key, site.key);
+            self.load_property(this, access, &site.property)
+        })
+    }
+
+    /// Deoptimizes unless a key or a home is that of the class which the feedback has seen.
+    fn check_same(&mut self, value: NodeId, expected: HeapRef) {
+        let expected = self.graph.cell(expected);
+        if value != expected {
+            let is_expected = self.emit(Op::Identical, &[value, expected]);
+            self.deoptimize_unless(is_expected, Reason::WrongClass);
+        }
+    }
+
+    /// The prototype of a constructor or a home that is a constant.
+    pub(super) fn constant_prototype(&mut self, object: NodeId) -> Option<NodeId> {
+        let prototype = self.broker.prototype_of(self.graph.as_cell(object)?)?;
+        self.allows(Rule::EmbedSuperclass).then(|| self.graph.cell(prototype))
+    }
+}

@@ -1,0 +1,138 @@
+//! Iterating and spreading arrays, on the assumption that nothing has tampered with their iterator.
+
+use birdstrike_bytecode::{CallSlot, Invocation as Form, RuntimeFunction, UnaryOp};
+
+use super::calls::{Invocation, Purpose};
+use super::elements::group_kinds;
+use super::{Builder, Flow};
+use crate::broker::{CallFeedback, StandardLayout};
+use crate::gate::Rule;
+use crate::ir::{Condition, Constant, Field, NodeId, Op, Reason, ShapeSet, TypeTest};
+
+/// The longest array whose elements become the arguments of a direct call.
+const MAX_EXPANDED: u32 = 8;
+
+impl Builder<'_> {
+    fn has_array_shape(&mut self, cell: NodeId) -> NodeId {
+        let standard = self.broker.standard_layout(StandardLayout::Array).shape;
+        let shape = self.load(cell, Field::SHAPE);
+        self.emit(Op::IsShape(ShapeSet::new(&[standard])), &[shape])
+    }
+
+    pub(super) fn iterates_by_index(&mut self, value: NodeId) -> Option<Flow<NodeId>> {
+        (self.broker.assume_plain_array_iteration() && self.allows(Rule::IterateByIndex)).then(
+            || {
+                let is_array = self.emit(Op::Is(TypeTest::Array), &[value]);
+                let test_shape = |builder: &mut Self| {
+                    let array = builder.emit(Op::Refine(TypeTest::Array), &[value]);
+                    Ok(builder.has_array_shape(array))
+                };
+                self.if_else(is_array, test_shape, |builder| Ok(builder.graph.boolean(false)))
+            },
+        )
+    }
+
+    /// An array that was read by index has nothing to close.
+    pub(super) fn close_iterator(
+        &mut self,
+        function: RuntimeFunction,
+        iterator: NodeId,
+        index: NodeId,
+    ) -> Option<Flow<NodeId>> {
+        let applies = self.graph.as_constant(index) != Some(Constant::Undefined)
+            && self.broker.assume_plain_array_iteration();
+        (applies && self.allows(Rule::SkipIteratorClose)).then(|| {
+            if self.is_counting(index, 0) {
+                return Ok(self.undefined());
+            }
+            let has_iterator = self.emit(Op::Is(TypeTest::Undefined), &[index]);
+            let close =
+                |it: &mut Self| Ok(it.emit_call(Op::JsCallRuntime(function), &[iterator, index]));
+            self.if_else(has_iterator, close, |builder| Ok(builder.undefined()))
+        })
+    }
+
+    /// Whether the index of an iteration is surely a number. One that starts so stays so, which
+    /// covers the back edges that are not built yet.
+    fn is_counting(&self, index: NodeId, depth: u32) -> bool {
+        const MAX_DEPTH: u32 = 6;
+        let index = self.graph.unrefined(index);
+        match self.graph.op(index) {
+            Op::Constant(Constant::Number(_)) | Op::Number(_) | Op::JsUnary(UnaryOp::Increment) => {
+                true
+            }
+            Op::Phi(_) if depth < MAX_DEPTH => {
+                self.graph.values(index).iter().all(|&input| self.is_counting(input, depth + 1))
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn invoke(
+        &mut self,
+        form: Form,
+        slot: CallSlot,
+        [mut callee, mut receiver]: [NodeId; 2],
+        operands: &[NodeId],
+    ) -> Flow<NodeId> {
+        let (feedback, frequency) = self.feedback_at(slot)?;
+        let arguments = match operands.split_last().filter(|_| form != Form::Construct) {
+            None => Some(operands.to_vec()),
+            Some((&last, leading)) => {
+                self.expand(form, last, &feedback).transpose()?.map(|it| [leading, &it].concat())
+            }
+        };
+        if let Some(arguments) = &arguments {
+            if !form.constructs() {
+                let invocation =
+                    Invocation { this: receiver, arguments, purpose: Purpose::Call, frequency };
+                return self.call(callee, &feedback.targets, invocation, &feedback);
+            }
+            let guessed = self.guess_constructor(callee, &feedback);
+            receiver = if receiver == callee { guessed } else { receiver };
+            callee = guessed;
+            if let Some(result) =
+                self.construct_known([callee, receiver], arguments, &feedback, frequency)
+            {
+                return result;
+            }
+        }
+        Ok(self.emit_call(Op::JsInvoke(form), &[&[callee, receiver], operands].concat()))
+    }
+
+    /// The elements of an array that is spread, if they are known or their number can be guessed.
+    fn expand(
+        &mut self,
+        form: Form,
+        array: NodeId,
+        feedback: &CallFeedback,
+    ) -> Option<Flow<Vec<NodeId>>> {
+        let is_plain =
+            |builder: &mut Self| !form.iterates() || builder.broker.assume_plain_array_iteration();
+        if let Some((latest, initialized, elements)) = self.latest_array.clone()
+            && (latest, initialized) == (array, self.state.effect)
+        {
+            return (is_plain(self) && self.allows(Rule::ExpandSpread)).then_some(Ok(elements));
+        }
+        let (length, kinds) = feedback.spread.filter(|spread| spread.0 <= MAX_EXPANDED)?;
+        let cases = group_kinds(kinds, false)?;
+        (self.may_guess((length, kinds)) && is_plain(self) && self.allows(Rule::ExpandSpread)).then(
+            || {
+                let array = self.check(TypeTest::Cell, array);
+                let is_standard = self.has_array_shape(array);
+                self.deoptimize_unless(is_standard, Reason::WrongShape);
+                let (actual, expected) =
+                    (self.load(array, Field::LENGTH), self.graph.number(length));
+                let fits = self.emit(Op::NumberCompare(Condition::Equal), &[actual, expected]);
+                self.deoptimize_unless(fits, Reason::OutOfBounds);
+                let element = |index| {
+                    let index = self.graph.number(index);
+                    self.dispatch_on_kind(array, &cases, |it, array, case| {
+                        it.load_element(array, index, case.widest, false)
+                    })
+                };
+                (0..length).map(element).collect()
+            },
+        )
+    }
+}

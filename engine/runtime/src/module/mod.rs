@@ -1,0 +1,252 @@
+//! Modules: finding their files, and `import()`.
+//!
+//! A specifier is a path, relative to the importing file. Only the shell may read files.
+
+mod evaluate;
+mod link;
+mod namespace;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use birdstrike_bytecode::{
+    CompileError, Export, FunctionCode, Linkage, Module, ModuleRequest, Source,
+};
+use rustc_hash::FxHashMap;
+
+use crate::coroutine::Coroutine;
+use crate::heap::{Gc, Storage, Trace, Tracer};
+use crate::{ErrorKind, Intrinsic, JsResult, Object, Settlement, Site, Value, Vm};
+use evaluate::Evaluation;
+
+/// The standard's Module Record.
+struct Record {
+    /// `None` for JSON.
+    code: Option<Rc<FunctionCode>>,
+    linkage: Linkage,
+    /// The context of its cells.
+    cells: Value,
+    /// The module of each request that is loaded so far.
+    requested: RefCell<Vec<Gc<Record>>>,
+    /// Its code, from when it is linked.
+    coroutine: Cell<Option<Coroutine>>,
+    namespace: OnceCell<Object>,
+    evaluation: Evaluation,
+}
+
+impl Trace for Record {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.cells.trace(tracer);
+        self.requested.trace(tracer);
+        self.coroutine.trace(tracer);
+        self.namespace.get().copied().trace(tracer);
+        self.evaluation.trace(tracer);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Modules {
+    /// By their files, and whether they are JSON.
+    records: FxHashMap<(PathBuf, bool), Gc<Record>>,
+    /// How many have begun to evaluate asynchronously.
+    async_count: u32,
+    /// Where the latest error of a module's own code was thrown.
+    error_site: Option<Site>,
+}
+
+impl Trace for Modules {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.records.values().for_each(|record| record.trace(tracer));
+        self.error_site.map(|site| site.function).trace(tracer);
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+impl Vm {
+    pub fn compile_module(&self, name: &str, text: &str) -> Result<Module, CompileError> {
+        birdstrike_bytecode::compile_module(
+            Rc::new(Source::new(name, text)),
+            self.compile_options(),
+        )
+    }
+
+    /// Runs a module, its imports and all jobs. Throws what its evaluation fails with.
+    pub fn run_module(&mut self, module: Module) -> JsResult<()> {
+        let path = Path::new(&module.code.source.name);
+        let file = if self.options.shell { identity(path) } else { path.to_owned() };
+        let record = self.new_record(Some(module.code), module.linkage);
+        let record = match self.options.shell {
+            true => *self.modules.records.entry((file, false)).or_insert(record),
+            false => record,
+        };
+        record.link(self)?;
+        let promise = record.evaluate(self)?;
+        self.run_jobs()?;
+        match promise.slots::<crate::Promise>().and_then(|promise| promise.settlement()) {
+            Some(Ok(_)) => Ok(()),
+            Some(Err(reason)) => {
+                let throw = self.throw(reason);
+                self.throw_site = self.modules.error_site;
+                Err(throw)
+            }
+            None => Err(self.throw_error(ErrorKind::Error, "A top-level await never ended")),
+        }
+    }
+
+    fn new_record(&mut self, code: Option<Rc<FunctionCode>>, linkage: Linkage) -> Gc<Record> {
+        let cells = self.new_context(Value::UNDEFINED, linkage.cell_count);
+        let record = Record {
+            code,
+            linkage,
+            cells,
+            requested: RefCell::default(),
+            coroutine: Cell::default(),
+            namespace: OnceCell::new(),
+            evaluation: Evaluation::default(),
+        };
+        (0..record.linkage.cell_count)
+            .for_each(|index| record.set_cell(index, self.new_cell(Value::HOLE)));
+        Gc::new(&mut self.heap, record)
+    }
+
+    /// The standard's HostLoadImportedModule.
+    fn load_module(&mut self, referrer: &str, request: &ModuleRequest) -> JsResult<Gc<Record>> {
+        if !self.options.shell {
+            return Err(self.unsupported("imports outside the shell"));
+        }
+        let is_json = match &request.attributes[..] {
+            [] => false,
+            [(key, value)] if key == "type" && value == "json" => true,
+            [(key, value)] if key == "type" => {
+                return Err(self.type_error(&format!("There are no modules of type '{value}'")));
+            }
+            _ => {
+                return Err(
+                    self.throw_error(ErrorKind::Syntax, "The only import attribute is 'type'")
+                );
+            }
+        };
+        let path: PathBuf =
+            Path::new(referrer).with_file_name(&request.specifier).components().collect();
+        let key = (identity(&path), is_json);
+        if let Some(&record) = self.modules.records.get(&key) {
+            return Ok(record);
+        }
+        let name = path.to_string_lossy();
+        let text = std::fs::read_to_string(&path)
+            .map_err(|error| self.type_error(&format!("Cannot import {name}: {error}")))?;
+        let record = if is_json {
+            self.new_json_record(&text)?
+        } else {
+            let module = self.compile_module(&name, &text).map_err(|mut error| {
+                error.message = format!("{name}:{error}");
+                self.throw_compile_error(error)
+            })?;
+            self.new_record(Some(module.code), module.linkage)
+        };
+        self.modules.records.insert(key, record);
+        Ok(record)
+    }
+
+    fn new_json_record(&mut self, text: &str) -> JsResult<Gc<Record>> {
+        self.check_string_length(text.len())?;
+        let text = self.string(text.strip_prefix('\u{feff}').unwrap_or(text));
+        let parse = self.intrinsic(Intrinsic::ParseJson);
+        let value = self.call(parse.into(), Value::UNDEFINED, &[text.into()])?;
+        let exports = vec![("default".to_owned(), Export::Cell(0))];
+        let record =
+            self.new_record(None, Linkage { cell_count: 1, exports, ..Linkage::default() });
+        record.set_cell(0, self.new_cell(value));
+        Ok(record)
+    }
+
+    /// `import(specifier, options)` in this file.
+    pub(crate) fn import(
+        &mut self,
+        referrer: &str,
+        specifier: Value,
+        options: Value,
+    ) -> JsResult<Value> {
+        let promise = self.new_promise();
+        match self.read_request(specifier, options) {
+            Ok(request) => {
+                let import = Import { referrer: referrer.to_owned(), request, promise };
+                let import = Gc::new(&mut self.heap, import);
+                self.enqueue_job(start_import, import.into());
+            }
+            Err(throw) => self.complete_promise(promise, Err(throw))?,
+        }
+        Ok(promise.into())
+    }
+
+    fn read_request(&mut self, specifier: Value, options: Value) -> JsResult<ModuleRequest> {
+        let specifier = self.to_string(specifier)?.to_text(self);
+        let mut attributes = Vec::new();
+        let mut with = options;
+        if options.as_object().is_some() {
+            let key = self.key("with");
+            with = self.get(options, key)?;
+        }
+        if !with.is_undefined() {
+            let with = with.as_object().ok_or_else(|| self.not_a(with, "an object"))?;
+            let entries = self.root(Vec::new());
+            for key in with.own_keys_to_enumerate(self)?.iter() {
+                if !key.is_symbol() && with.has_enumerable(self, key)? {
+                    attributes.push((key.to_text(), String::new()));
+                    entries.push(self.get(with.into(), key)?);
+                }
+            }
+            for ((_, text), value) in attributes.iter_mut().zip(entries.iter()) {
+                *text =
+                    value.as_string().ok_or_else(|| self.not_a(value, "a string"))?.to_text(self);
+            }
+        }
+        if let Some((key, _)) = attributes.iter().find(|(key, _)| key != "type") {
+            return Err(self.type_error(&format!("There is no import attribute '{key}'")));
+        }
+        Ok(ModuleRequest { specifier, attributes })
+    }
+}
+
+/// An `import()` that waits for its turn.
+struct Import {
+    referrer: String,
+    request: ModuleRequest,
+    promise: Object,
+}
+
+impl Trace for Import {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.promise.trace(tracer);
+    }
+}
+
+fn start_import(vm: &mut Vm, import: Value, _: Settlement) -> JsResult<()> {
+    let import = Gc::<Import>::of(import).expect("the job is an import");
+    let linked = vm.load_module(&import.referrer, &import.request).and_then(|record| {
+        record.link(vm)?;
+        Ok(record)
+    });
+    let record = match linked {
+        Ok(record) => record,
+        Err(throw) => return vm.complete_promise(import.promise, Err(throw)),
+    };
+    let evaluated = record.evaluate(vm)?;
+    let waiting = Storage::from_slice(&mut vm.heap, &[record.into(), import.promise.into()]);
+    vm.when_settled(evaluated, finish_import, waiting.into());
+    Ok(())
+}
+
+fn finish_import(vm: &mut Vm, waiting: Value, evaluated: Settlement) -> JsResult<()> {
+    let waiting = Storage::of(waiting).expect("the job has a storage");
+    let record = Gc::<Record>::of(waiting.get(0)).expect("a module");
+    let result = match evaluated {
+        Ok(_) => record.namespace(vm).map(Value::from),
+        Err(reason) => Err(vm.throw(reason)),
+    };
+    vm.complete_promise(waiting.get(1).as_object().expect("a promise"), result)
+}

@@ -1,0 +1,135 @@
+//! What `...` does in calls, arrays and objects, and the closing of iterators for bytecode.
+
+use birdstrike_base::feedback::KindSet;
+use birdstrike_base::touch::TouchKind;
+use birdstrike_bytecode::Invocation;
+
+use crate::{CallFeedback, IterationKind, IteratorRecord, JsResult, Object, Protector, Value, Vm};
+
+/// The most arguments that a spread passes.
+const MAX_SPREAD_ARGUMENTS: usize = 1 << 20;
+
+/// The arrays that one call has spread.
+#[derive(Clone, Copy, Default)]
+pub enum SpreadFeedback {
+    #[default]
+    None,
+    /// All were packed, and equally long.
+    Packed {
+        length: u32,
+        kinds: KindSet,
+    },
+    Any,
+}
+
+impl CallFeedback {
+    /// The whole meaning of an `Invoke` instruction.
+    pub fn invoke(
+        &self,
+        vm: &mut Vm,
+        form: Invocation,
+        [callee, receiver]: [Value; 2],
+        arguments: &[Value],
+    ) -> JsResult<Value> {
+        self.record(vm, callee, receiver);
+        let (Some((&last, leading)), false) =
+            (arguments.split_last(), form == Invocation::Construct)
+        else {
+            return vm.construct(callee, arguments, receiver);
+        };
+        let array = if form.iterates() { vm.as_plainly_iterable(last) } else { last.as_object() };
+        self.record_spread(array);
+        let list = vm.root(leading.to_vec());
+        match array {
+            Some(array) => (0..array.length()).for_each(|index| {
+                list.push(array.dense_element(index).unwrap_or(Value::UNDEFINED))
+            }),
+            None => vm.iterable_to_list(last)?.iter().for_each(|value| list.push(value)),
+        }
+        if list.len() > MAX_SPREAD_ARGUMENTS {
+            vm.touch(TouchKind::SizeLimit);
+            return Err(vm.range_error("Too many arguments"));
+        }
+        match form.constructs() {
+            true => vm.construct(callee, &list.as_slice(), receiver),
+            false => vm.call(callee, receiver, &list.as_slice()),
+        }
+    }
+
+    fn record_spread(&self, array: Option<Object>) {
+        let packed = array.filter(|array| {
+            array.element_kind().is_dense_array() && !array.element_kind().is_holey()
+        });
+        self.spread.set(match (self.spread.get(), packed) {
+            (SpreadFeedback::None, Some(array)) => SpreadFeedback::Packed {
+                length: array.length(),
+                kinds: KindSet::of(array.element_kind()),
+            },
+            (SpreadFeedback::Packed { length, kinds }, Some(array)) if length == array.length() => {
+                SpreadFeedback::Packed { length, kinds: kinds.with(array.element_kind()) }
+            }
+            _ => SpreadFeedback::Any,
+        });
+    }
+}
+
+impl Vm {
+    /// Whether iterating the value comes to reading its `length` and its elements.
+    pub(super) fn iterates_by_index(&mut self, value: Value) -> bool {
+        value.as_object().is_some_and(|array| array.shape() == self.array_shape())
+            && self.protector_watch(Protector::ArrayIteration).is_some()
+    }
+
+    /// The iterator that bytecode is to close, unless that would do nothing.
+    pub(super) fn iterator_to_close(
+        &mut self,
+        mut iterator: Object,
+        index: Value,
+    ) -> Option<IteratorRecord> {
+        if let Some(index) = index.as_number() {
+            self.protector_watch(Protector::ArrayIteration).is_none().then_some(())?;
+            iterator = self.new_array_iterator_at(iterator, IterationKind::Values, index as u64);
+        }
+        Some(IteratorRecord { iterator, next: Value::UNDEFINED })
+    }
+
+    pub(super) fn append_spread(&mut self, array: Object, iterable: Value) -> JsResult<()> {
+        let Some(source) = self.as_plainly_iterable(iterable) else {
+            return self.get_iterator(iterable)?.for_each(self, |vm, value| {
+                array.push(vm, value);
+                vm.check_list_length(array.length() as usize)
+            });
+        };
+        self.check_list_length(array.length() as usize + source.length() as usize)?;
+        for index in 0..source.length() {
+            let value = source.dense_element(index).unwrap_or(Value::UNDEFINED);
+            if !array.try_put_dense(self, array.length(), value) {
+                array.push(self, value);
+            }
+        }
+        Ok(())
+    }
+
+    /// The standard's CopyDataProperties.
+    pub(super) fn copy_data_properties(
+        &mut self,
+        target: Object,
+        source: Value,
+        excluded: &[Value],
+    ) -> JsResult<()> {
+        if source.is_nullish() {
+            return Ok(());
+        }
+        let source = self.to_object(source)?;
+        let excluded =
+            excluded.iter().map(|&key| self.to_property_key(key)).collect::<JsResult<_>>()?;
+        let excluded = self.root(excluded);
+        for key in source.own_keys_to_enumerate(self)?.iter() {
+            if !excluded.as_slice().contains(&key) && source.has_enumerable(self, key)? {
+                let value = self.get(source.into(), key)?;
+                self.create_data_property(target, key, value)?;
+            }
+        }
+        Ok(())
+    }
+}

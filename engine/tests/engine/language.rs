@@ -1,0 +1,156 @@
+//! The language's syntax, tested by the scripts in `language/`, and its modules.
+
+use std::cell::RefCell;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use birdstrike_engine::{Engine, Error, Host, Options, Tier};
+
+use crate::support::{check, run};
+
+/// `check` runs its case often enough for every tier, and awaits it if it is async.
+const PRELUDE: &str = r#"
+function check(expected, test) {
+  const compare = actual => {
+    if (JSON.stringify(actual) !== JSON.stringify(expected)) print(`${JSON.stringify(actual)} from ${test}`);
+  };
+  if (test.constructor === Function) for (let i = 0; i < 12; i++) compare(test());
+  else (async () => {
+    for (let i = 0; i < 12; i++) compare(await test());
+    pending--;
+  })(pending++).catch(error => print(`${error} from ${test}`));
+}
+function fails(action) { try { action(); } catch (error) { return error.name ?? error; } }
+function logging(log, values) {
+  let index = 0;
+  return {
+    [Symbol.iterator]() { return this; },
+    next() { log.push("next"); return { done: index >= values.length, value: values[index++] }; },
+    return() { log.push("return"); return {}; },
+  };
+}
+var pending = 0;
+"#;
+
+#[derive(Clone, Default)]
+struct Prints(Rc<RefCell<Vec<String>>>);
+
+impl Host for Prints {
+    fn print(&mut self, text: &str) {
+        self.0.borrow_mut().push(text.to_owned());
+    }
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/language")
+}
+
+fn run_scripts(configure: impl Fn(&mut Options)) {
+    let paths = folder().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let scripts: Vec<_> = paths.filter(|path| path.is_file()).collect();
+    assert!(!scripts.is_empty());
+    for path in scripts {
+        let (mut options, prints) = (Options::default(), Prints::default());
+        options.turbo_verify = true;
+        configure(&mut options);
+        let mut engine = Engine::new(options, prints.clone());
+        let source = std::fs::read_to_string(&path).unwrap();
+        for source in [PRELUDE, &source, "if (pending) print('a case never ended')"] {
+            engine.run(&path.to_string_lossy(), source).unwrap();
+        }
+        assert_eq!(prints.0.take(), [""; 0], "{}", path.display());
+    }
+}
+
+#[test]
+fn scripts_pass_in_the_interpreter_with_a_collection_at_every_step() {
+    run_scripts(|options| {
+        (options.max_tier, options.stress_gc) = (Tier::Interpreter, NonZeroU32::new(1))
+    });
+}
+
+#[test]
+fn scripts_pass_in_baseline_code() {
+    run_scripts(|options| (options.max_tier, options.eager) = (Tier::Baseline, true));
+}
+
+#[test]
+fn scripts_pass_in_optimized_code() {
+    run_scripts(|options| (options.eager, options.assert_types) = (true, true));
+}
+
+#[test]
+fn scripts_pass_with_forced_deopts() {
+    run_scripts(|options| {
+        (options.eager, options.deopt_every_n_times) = (true, NonZeroU32::new(3))
+    });
+}
+
+#[test]
+fn a_generator_is_optimized_and_deoptimized_between_its_yields() {
+    let source = "
+        function* sums(step) { for (let sum = 0; ; ) yield sum += step(); }
+        let step = 0;
+        step++;
+        const it = sums(() => step);
+        for (let i = 0; i < 5000; i++) it.next();
+        print(tier(sums));
+        step = 0.5;
+        print(it.next().value, it.next().value, tier(sums));";
+    let run = check(source, &["optimized", "5000.5 5001 interpreted"], |_| {});
+    assert_eq!(run.count_traces(&["bailout", "deoptimizing sums"]), 1);
+}
+
+#[test]
+fn a_loop_closes_the_iterator_that_it_did_without() {
+    let source = "
+        const prototype = Object.getPrototypeOf([].values());
+        function first(array, visit) { for (const value of array) { visit(); return value; } }
+        for (let i = 0; i < 5000; i++) first([i, 1], Object);
+        print(tier(first));
+        first([7, 8], () => prototype.return = function () { print(this.next().value); return {}; });";
+    check(source, &["optimized", "8"], |_| {});
+}
+
+#[test]
+fn repeated_evals_share_their_code() {
+    let source = "function f(x) { eval('(function inner() { return x })()'); } for (let i = 0; i < 5000; i++) f(i);";
+    assert!(
+        run(source, |options| options.disabled = vec!["inlining".into()])
+            .events
+            .ran_optimized
+            .contains(&"inner".to_owned())
+    );
+}
+
+fn run_module(source: &str) -> (Result<(), Error>, Vec<String>) {
+    let (mut options, prints) = (Options::default(), Prints::default());
+    (options.shell, options.eager) = (true, true);
+    let name = folder().join("modules/main.js");
+    let result = Engine::new(options, prints.clone()).run_module(&name.to_string_lossy(), source);
+    (result, prints.0.take())
+}
+
+#[test]
+fn modules_share_live_bindings_and_wait_for_each_other() {
+    let source = r#"
+        import { count, bump } from "./counter.js";
+        import data from "./data.json" with { type: "json" };
+        export function hoisted() { return "hoisted"; }
+        for (let i = 0; i < data.times; i++) bump();
+        import("./counter.js").then(it => print(count, it.count, Object.keys(it), Reflect.set(it, "count", 0)));"#;
+    let expected = ["hoisted", "awaited", "20 20 bump,count false"];
+    assert_eq!(run_module(source), (Ok(()), expected.map(String::from).into()));
+}
+
+#[test]
+fn a_missing_export_stops_every_module_from_running() {
+    let (result, prints) = run_module("import { none } from './counter.js'; export let hoisted");
+    let error = result.unwrap_err().to_string();
+    assert!(
+        error.contains("SyntaxError: The module './counter.js' has no export 'none'"),
+        "{error}"
+    );
+    assert!(prints.is_empty());
+}

@@ -1,0 +1,29 @@
+check([2, 3, "undefined"], () => { let a = 1; eval("a++; var added = 3"); const seen = [a, added]; eval("delete added"); return [...seen, typeof added]; });
+check(["undefined", "SyntaxError", "SyntaxError"], () => [(function () { "use strict"; eval("var own"); return typeof own; })(), fails(() => { let a; eval("var a"); }), fails(() => eval("new.target"))]);
+check([1, 5], () => (function (a = eval("var x = 1"), read = () => x) { var x = 5; return [read(), x]; })());
+check([4, 1, "SyntaxError"], () => {
+  class Base { m() { return 1; } }
+  class Derived extends Base { #p = 4; constructor() { eval("super()"); } read() { return [eval("this.#p"), eval("super.m()"), fails(() => eval("this.#q"))]; } }
+  return new Derived().read();
+});
+check([0, 1], () => { const reads = []; for (let i = 0; i < 2; i++) reads.push(eval("() => i")); return reads.map(read => read()); });
+check("function", () => { eval("{ function inBlock() {} }"); return typeof inBlock; });
+check(0xd800, () => eval("'\ud800'").charCodeAt(0));
+
+check([2, 1, true, "outer", 7], () => {
+  var x = 1, hidden = "outer";
+  const object = { x: 1, hidden: 0, undefined: 7, self() { return this; }, [Symbol.unscopables]: { hidden: true } };
+  with (object) { x++; var seen = [self() === object, hidden, undefined]; }
+  return [object.x, x, ...seen];
+});
+check([[2, 3], [1, 1]], () => [(function (a, b) { a = 2; arguments[1] = 3; return [arguments[0], b]; })(1, 1), (function (a, ...b) { a = 2; return [arguments[0], b[0]]; })(1, 1)]);
+
+check(["ReferenceError", 1, "SyntaxError", "SyntaxError"], () => {
+  let calls = 0;
+  const f = () => calls++;
+  return [fails(() => { f() = calls++; }), calls, fails(() => eval("'use strict'; f() = 1")), fails(() => eval("f() &&= 1"))];
+});
+
+const tag = (...parts) => parts, site = () => tag`a${1}\u`;
+check([[["a", null], 1], ["a", "\\u"], true, false], () => [site(), site()[0].raw, site()[0] === site()[0], eval("tag``")[0] === eval("tag``")[0]]);
+check(["b", false, "18446744073709551616"], () => [/a(.)/y.exec("ab")[1], /a/ === /a/, String(0xffff_ffff_ffff_ffffn + 1n)]);
