@@ -5,7 +5,7 @@ use std::path::Path;
 
 use arbitrary::Unstructured;
 use birdstrike_oracle::internal::{ReadError, read_source};
-use birdstrike_oracle::{Header, Limits, Prelude, Settings};
+use birdstrike_oracle::{Header, Limits, Prelude, Settings, Subject};
 
 use crate::exit::Outcome;
 use crate::judging::JudgingFlags;
@@ -24,6 +24,9 @@ pub struct InputFlags {
     /// Leave off the planted fault that a finding's comment names
     #[arg(long, conflicts_with = "fault")]
     no_fault: bool,
+    /// Run the program as a module, as a file named .mjs always is
+    #[arg(long)]
+    module: bool,
     /// A script that runs before the program, and is not reduced
     #[arg(long, value_name = "FILE", value_parser = |path: &str| Prelude::read(path.as_ref()))]
     prelude: Option<Prelude>,
@@ -46,11 +49,22 @@ impl InputFlags {
             }
             let mut settings = self.judging.apply_to(header.settings()?)?;
             settings.prelude = self.prelude.clone().or(settings.prelude);
+            let is_module = self.module || header.is_module || is_named_as_module(file);
+            settings.module = is_module.then(|| std::path::absolute(file)).transpose()?;
+            if is_module && matches!(settings.subject, Subject::Outside(_)) {
+                return Err(
+                    format!("{} is given only scripts, not modules", settings.subject).into()
+                );
+            }
             Ok(settings)
         };
         let settings = settings().map_err(|error| format!("{}: {error}", file.display()))?;
         Ok(Input { source, settings })
     }
+}
+
+pub fn is_named_as_module(file: &Path) -> bool {
+    file.extension() == Some("mjs".as_ref())
 }
 
 fn is_artifact(file: &Path) -> bool {

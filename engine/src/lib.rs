@@ -34,6 +34,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(mut options: Options, host: impl Host + 'static) -> Engine {
         options.fixed_clock |= options.verify_frames;
+        options.eager |= options.always_compile;
         options.tripwire = Default::default();
         let frame_check = options.verify_frames.then(|| FrameCheck::new(&options));
         let library = birdstrike_builtins::library(&options);
@@ -49,8 +50,8 @@ impl Engine {
         self.run_with(run_script, name, source)
     }
 
-    /// Like [`Engine::run`], for a module. Under [`Options::shell`] it may import files, by paths
-    /// relative to `name`.
+    /// Like [`Engine::run`], for a module. Under [`Options::allow_imports`] it may import files,
+    /// by paths relative to `name`.
     pub fn run_module(&mut self, name: &str, source: &str) -> Result<(), Error> {
         self.run_with(run_module, name, source)
     }

@@ -22,6 +22,10 @@ pub struct Configuration {
     /// Tier up after about two calls or iterations
     #[arg(long, help_heading = "Tiers")]
     pub eager: bool,
+    /// Compile every function before its first call, in the fastest tier that may run
+    #[arg(long, help_heading = "Tiers")]
+    #[serde(default)]
+    pub always_compile: bool,
     /// Leave a function in a lower tier once it has lost its optimized code N times
     #[arg(long, value_name = "N", help_heading = "Tiers")]
     pub max_opt_count: Option<u32>,
@@ -84,6 +88,7 @@ impl Default for Configuration {
         Configuration {
             max_tier: Tier::Optimizing,
             eager: false,
+            always_compile: false,
             max_opt_count: None,
             disable: Vec::new(),
             opt_fuel: None,
@@ -136,6 +141,7 @@ impl Configuration {
         let mut options = Options::default();
         options.max_tier = self.max_tier;
         options.eager = self.eager;
+        options.always_compile = self.always_compile;
         options.max_opt_count = self.max_opt_count.unwrap_or(options.max_opt_count);
         options.disabled = self.disable.clone();
         options.opt_fuel = self.opt_fuel;
@@ -163,6 +169,7 @@ impl fmt::Display for Configuration {
         let flags = [
             lower_tier.map(|tier| format!("--max-tier {tier}")),
             switch("--eager", self.eager),
+            switch("--always-compile", self.always_compile),
             self.max_opt_count.map(|n| format!("--max-opt-count {n}")),
             (!self.disable.is_empty()).then(|| format!("--disable {}", self.disable.join(","))),
             self.opt_fuel.map(|n| format!("--opt-fuel {n}")),
@@ -252,7 +259,8 @@ mod tests {
 
     #[test]
     fn every_flag_survives_printing_and_the_trip_to_a_worker() {
-        let flags = "--max-tier baseline --eager --max-opt-count 2 --disable a,b --opt-fuel 9 \
+        let flags = "--max-tier baseline --eager --always-compile --max-opt-count 2 \
+                     --disable a,b --opt-fuel 9 \
                      --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
                      --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
                      --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \

@@ -27,6 +27,8 @@ pub struct Header {
     pub limits: Limits,
     /// The file of the script that ran first.
     pub prelude: Option<PathBuf>,
+    /// Whether the program is a module.
+    pub is_module: bool,
     /// The run of an outside engine that failed. It is for the reader.
     pub shell: Option<String>,
     /// The right output, from its first line that differs.
@@ -54,6 +56,7 @@ impl From<&Settings> for Header {
             configuration: settings.configuration.clone(),
             limits: settings.limits,
             prelude: settings.prelude.as_ref().map(|prelude| prelude.path.clone()),
+            is_module: settings.module.is_some(),
             ..Header::default()
         }
     }
@@ -86,6 +89,7 @@ impl Header {
             "verdict" => self.verdict = Verdict::all().find(|verdict| verdict.name() == value),
             "subject" => self.subject = Some(value.to_owned()),
             "prelude" => self.prelude = Some(value.into()),
+            "module" => self.is_module = value.parse().map_err(|_| "write true or false")?,
             "fault" => self.fault = Some(value.to_owned()),
             "options" => self.configuration = Some(value.parse()?),
             "limits" => self.limits = parse_flags::<LimitFlags>(value)?.or(Limits::default()),
@@ -97,7 +101,7 @@ impl Header {
         Ok(())
     }
 
-    /// The settings under which the program was judged.
+    /// The settings under which the program was judged. A module lies in the working directory.
     pub fn settings(&self) -> Result<Settings, HeaderError> {
         let bad = |key: &str, problem: String| HeaderError::Value {
             key: key.to_owned(),
@@ -115,6 +119,7 @@ impl Header {
             configuration: self.configuration.clone(),
             fault: fault.transpose()?,
             limits: self.limits,
+            module: self.is_module.then(|| "program".into()),
             ..Settings::default()
         })
     }
@@ -159,6 +164,7 @@ impl fmt::Display for Header {
         self.configuration.iter().try_for_each(|flags| write("options", &flags.to_string()))?;
         self.shell.iter().try_for_each(|shell| write("shell", shell))?;
         self.prelude.iter().try_for_each(|path| write("prelude", &path.to_string_lossy()))?;
+        self.is_module.then(|| write("module", "true")).transpose()?;
         write("limits", &self.limits.to_string())?;
         self.expected.iter().try_for_each(|line| write("expected", &printable(line)))?;
         self.actual.iter().try_for_each(|line| write("actual", &printable(line)))
@@ -174,6 +180,7 @@ mod tests {
     fn header() -> Header {
         Header {
             prelude: Some("lib/harness.js".into()),
+            is_module: true,
             shell: None,
             version: "0.1.0".into(),
             verdict: Some(Verdict::Miscompile),

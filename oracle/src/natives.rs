@@ -49,10 +49,13 @@ fn without(source: &str, drops: impl Fn(&str) -> bool) -> Cow<'_, str> {
     apply(source, natives.1).into()
 }
 
-/// As much of a script as parses. The engines report its errors.
+/// As much of a script or a module as parses. The engines report its errors.
 pub(crate) fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Program<'a> {
     let options = ParseOptions { allow_v8_intrinsics: true, ..ParseOptions::default() };
-    Parser::new(allocator, source, SourceType::script()).with_options(options).parse().program
+    let parse = |goal| Parser::new(allocator, source, goal).with_options(options).parse();
+    let script = parse(SourceType::script());
+    let module = (!script.diagnostics.is_empty()).then(|| parse(SourceType::mjs()));
+    module.filter(|module| module.diagnostics.is_empty()).unwrap_or(script).program
 }
 
 /// The edits must not overlap.

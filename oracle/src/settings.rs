@@ -111,6 +111,8 @@ pub struct Settings {
     pub fault: Option<Fault>,
     pub limits: Limits,
     pub prelude: Option<Prelude>,
+    /// Runs the program as a module that lies at this path, from which it may import files.
+    pub module: Option<PathBuf>,
     /// Takes forced deopts out of the plan, to measure what they find.
     #[doc(hidden)]
     pub without_forced_deopts: bool,

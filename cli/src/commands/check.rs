@@ -75,7 +75,10 @@ pub fn collect_files(path: &Path, files: &mut Vec<PathBuf>) -> Vec<String> {
     let (before, mut problems) = (files.len(), Vec::new());
     for entry in WalkDir::new(path).sort_by_file_name() {
         match entry.map(walkdir::DirEntry::into_path) {
-            Ok(file) if file.extension() == Some("js".as_ref()) && !file.is_dir() => {
+            Ok(file)
+                if file.extension().is_some_and(|it| it == "js" || it == "mjs")
+                    && !file.is_dir() =>
+            {
                 files.push(file)
             }
             Ok(_) => {}

@@ -8,6 +8,7 @@ mod dump;
 mod faults;
 mod harness;
 #[cfg(target_os = "linux")]
+mod modules;
 mod processes;
 mod profiles;
 mod reduce;

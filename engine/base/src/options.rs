@@ -56,6 +56,9 @@ pub struct Options {
     pub max_tier: Tier,
     /// Tier up after about two calls or iterations.
     pub eager: bool,
+    /// Compiles each function before its first call, and so without feedback. Implies
+    /// [`Options::eager`].
+    pub always_compile: bool,
     /// How many times a function may lose its optimized code before it stays in a lower tier.
     pub max_opt_count: u32,
     /// Phases and rewrites that are switched off, by name.
@@ -109,6 +112,8 @@ pub struct Options {
     pub allow_natives_syntax: bool,
     /// Defines the globals `load`, `read`, `quit`, `gc` and `performance`.
     pub shell: bool,
+    /// Lets `import` read files, by paths relative to the name of the importing source.
+    pub allow_imports: bool,
     /// Defines the global `$262`.
     #[doc(hidden)]
     pub test262: bool,
@@ -136,6 +141,7 @@ impl Default for Options {
         Options {
             max_tier: Tier::Optimizing,
             eager: false,
+            always_compile: false,
             max_opt_count: 10,
             disabled: Vec::new(),
             opt_fuel: None,
@@ -163,6 +169,7 @@ impl Default for Options {
             record_compilations: false,
             allow_natives_syntax: false,
             shell: false,
+            allow_imports: false,
             test262: false,
             fixed_clock: false,
             max_steps: None,

@@ -142,6 +142,9 @@ fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
         return vm.string_from_units(Units::Utf16(&source.decode(&units))).map(Value::from);
     }
     vm.touch(TouchKind::NativeFunctionText);
-    let name = function.function_name().unwrap_or_default();
+    // The text must parse, which a name such as `get $&` would not.
+    let is_spellable = |c: char| c.is_ascii_alphanumeric() || " $_.[]".contains(c);
+    let name =
+        function.function_name().filter(|name| name.chars().all(is_spellable)).unwrap_or_default();
     Ok(vm.string(&format!("function {name}() {{ [native code] }}")).into())
 }

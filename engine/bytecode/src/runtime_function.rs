@@ -10,6 +10,8 @@ pub enum RuntimeFunction {
     DeleteProperty,
     /// `(name)`: `delete name` in sloppy code, where the name is no local binding.
     DeleteGlobal,
+    /// `(name)`: whether there is such a global.
+    HasGlobal,
     /// `(key, object)`: the `in` operator.
     HasProperty,
     /// `(value)`: for the parts of a template literal.
@@ -115,6 +117,10 @@ pub enum RuntimeFunction {
     ThrowReferenceError,
     /// `(message)`.
     ThrowTypeError,
+    /// `(name)`.
+    ThrowNotDefined,
+    /// `(result)`: a derived constructor has returned no object, and has no `this` to give instead.
+    ThrowNoInstance,
     /// `(value, what)`: throws the TypeError "value is not what".
     ThrowIsNot,
     /// `(arguments...)`: a `%Name(...)` call.

@@ -175,15 +175,16 @@ impl Vm {
             return (exception.type_name(), text.unwrap_or_else(|| self.describe(exception)));
         };
         let kind_of = |link| {
-            ErrorKind::ALL
-                .into_iter()
-                .find(|kind| self.installed_intrinsic(kind.prototype()) == Some(link))
+            let classes = ErrorKind::ALL.into_iter().map(|kind| (kind.prototype(), kind.name()));
+            classes
+                .chain([(Intrinsic::AggregateErrorPrototype, "AggregateError")])
+                .find(|class| self.installed_intrinsic(class.0) == Some(link))
         };
         let kind = std::iter::successors(object.prototype(self), |link| link.prototype(self))
             .find_map(kind_of);
         let class = kind
             .filter(|_| object.class() == Class::Error)
-            .map_or(exception.type_name(), ErrorKind::name);
+            .map_or(exception.type_name(), |class| class.1);
         let message = object
             .find_property(self, self.names.message)
             .and_then(|(_, property)| property.value()?.as_string());

@@ -5,12 +5,16 @@
 
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::{Class, ShapeId, flags};
+use birdstrike_bytecode::{Instruction, RuntimeFunction};
 use rustc_hash::FxHashMap;
 
+use crate::error::Abrupt;
 use crate::heap::{Gc, Trace, Tracer};
 use crate::script::CompilationCache;
 use crate::shape::Shape;
-use crate::{GlobalCell, Intrinsic, JsResult, LazyGlobal, Library, Object, PropertyKey, Value, Vm};
+use crate::{
+    GlobalCell, Intrinsic, JsResult, LazyGlobal, Library, Object, PropertyKey, Site, Value, Vm,
+};
 
 /// Names a realm. Realms live as long as their engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,6 +156,33 @@ impl Vm {
     pub fn intrinsic_for(&mut self, function: Object, intrinsic: Intrinsic) -> JsResult<Object> {
         let realm = self.function_realm(function)?;
         Ok(self.in_realm(realm, |vm| vm.intrinsic(intrinsic)))
+    }
+
+    /// A derived constructor checks its own result, but the standard has its caller do that. So the
+    /// error that it has just thrown for a bad one must be of the caller's realm.
+    #[cold]
+    pub(crate) fn adopt_construction_error(&mut self, constructor: Object) {
+        let is_result_check = |site: Site| {
+            let instruction = site.function.code.instructions[site.offset.index()];
+            constructor.function_info() == Some(site.function)
+                && matches!(
+                    instruction,
+                    Instruction::CallRuntime { function: RuntimeFunction::ThrowNoInstance, .. }
+                )
+        };
+        if let Some(site) = self.throw_site.filter(|&site| is_result_check(site))
+            && let Some(Abrupt::Exception(error)) = self.abrupt
+            && let Some(error) = error.as_object()
+        {
+            for prototype in [Intrinsic::TypeErrorPrototype, Intrinsic::ReferenceErrorPrototype] {
+                let theirs =
+                    self.in_realm(site.function.realm, |vm| vm.installed_intrinsic(prototype));
+                if error.prototype(self) == theirs {
+                    let ours = self.intrinsic(prototype);
+                    error.replace_prototype(self, Some(ours));
+                }
+            }
+        }
     }
 
     /// Which builtin of the current realm the function is.

@@ -81,6 +81,21 @@ fn scripts_pass_in_optimized_code() {
 }
 
 #[test]
+fn scripts_pass_in_code_that_was_optimized_without_feedback() {
+    run_scripts(|options| (options.always_compile, options.cranelift_optimizer) = (true, false));
+}
+
+#[test]
+fn every_function_can_be_compiled_before_its_first_call() {
+    let source = "function f() { return frameTier(%GetOptimizationStatus(f)); } print(f());";
+    for (max_tier, name) in [(Tier::Baseline, "baseline"), (Tier::Optimizing, "optimized")] {
+        check(source, &[name], |options| {
+            (options.always_compile, options.max_tier) = (true, max_tier)
+        });
+    }
+}
+
+#[test]
 fn scripts_pass_with_forced_deopts() {
     run_scripts(|options| {
         (options.eager, options.deopt_every_n_times) = (true, NonZeroU32::new(3))
@@ -126,7 +141,7 @@ fn repeated_evals_share_their_code() {
 
 fn run_module(source: &str) -> (Result<(), Error>, Vec<String>) {
     let (mut options, prints) = (Options::default(), Prints::default());
-    (options.shell, options.eager) = (true, true);
+    (options.allow_imports, options.eager) = (true, true);
     let name = folder().join("modules/main.js");
     let result = Engine::new(options, prints.clone()).run_module(&name.to_string_lossy(), source);
     (result, prints.0.take())

@@ -20,16 +20,16 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
     options.fixed_clock = true;
     let skips_steps = request.configuration.no_step_count;
     options.max_steps = (!skips_steps).then_some(request.limits.max_steps);
-    options.allow_natives_syntax = request.scripts().any(|(_, text)| natives::may_be_in(text));
+    let scripts = request.scripts(natives::without_unknown);
+    options.allow_natives_syntax = scripts.iter().any(|script| natives::may_be_in(&script.text));
+    options.allow_imports = request.module.is_some();
     options.max_memory = Some(request.limits.max_memory);
     options.max_stack = MAX_SCRIPT_STACK;
     options.record_compilations = request.recording != Recording::Nothing;
     options.fault = request.fault.as_deref().and_then(Fault::from_name);
 
     let mut engine = Engine::new(options, transcript.clone());
-    let outcome = request
-        .scripts()
-        .try_for_each(|(name, text)| engine.run(name, &natives::without_unknown(text)));
+    let outcome = scripts.iter().try_for_each(|script| script.run_in(&mut engine));
     let ending = outcome.map_or_else(ending, |()| Ending::Finished);
     let activity = Activity { skips_steps, ..activity(engine.events()) };
     let touches = engine.touches().iter().map(|touch| Touch {

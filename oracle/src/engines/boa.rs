@@ -6,10 +6,10 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use birdstrike_engine::{FIXED_TIME, RandomSequence};
+use boa_engine::builtins::promise::PromiseState;
 use boa_engine::context::HostHooks;
 use boa_engine::context::time::FixedClock;
 use boa_engine::error::EngineError;
-use boa_engine::module::IdleModuleLoader;
 use boa_engine::object::{FunctionObjectBuilder, JsObject};
 use boa_engine::optimizer::OptimizerOptions;
 use boa_engine::property::PropertyDescriptor;
@@ -17,7 +17,9 @@ use boa_engine::{
     Context, JsArgs, JsError, JsNativeError, JsResult, JsString, JsValue, NativeFunction, Source,
 };
 
-use super::juror::{ERROR_CLASSES, Script, Session};
+use super::Script;
+use super::boa_modules::Files;
+use super::juror::{ERROR_CLASSES, Session, unsettled_module};
 use crate::text::read_source;
 use crate::{Ending, Limit};
 
@@ -42,32 +44,45 @@ impl HostHooks for Utc {
 /// Runs `scripts` in one fresh global scope. Boa may panic, and then leaves its thread's heap in an
 /// unknown state: give each call a thread of its own.
 pub fn run(scripts: &[Script], session: Session) -> Ending {
-    let mut context = new_context(session).expect("boa builds a context");
+    let may_import = session.quit.is_some() || scripts.iter().any(|script| script.is_module);
+    let files = Rc::new(Files::new(may_import));
+    let mut context = new_context(session, files.clone()).expect("boa builds a context");
     for script in scripts {
-        let parsed =
-            boa_engine::Script::parse(Source::from_bytes(&script.text), None, &mut context);
-        let result = match parsed {
-            Ok(parsed) => parsed.evaluate(&mut context).and_then(|_| context.run_jobs()),
+        let source = Source::from_bytes(&script.text).with_path(Path::new(&script.name));
+        let started = if script.is_module {
+            let parsed = files.add_module(&script.name, &script.text, &mut context);
+            parsed.map(|module| Ok(Some(module.load_link_evaluate(&mut context))))
+        } else {
+            let parsed = boa_engine::Script::parse(source, None, &mut context);
+            parsed.map(|script| script.evaluate(&mut context).map(|_| None))
+        };
+        let ended = match started {
+            Ok(started) => started.and_then(|promise| context.run_jobs().map(|()| promise)),
             Err(error) => {
                 let message = error.as_native().map_or("", JsNativeError::message);
                 return Ending::Syntax(format!("{message} in {}", script.name));
             }
         };
-        if let Err(error) = result {
-            return ending(error, &mut context);
+        match ended.map(|promise| promise.map(|promise| promise.state())) {
+            Ok(None | Some(PromiseState::Fulfilled(_))) => {}
+            Ok(Some(PromiseState::Pending)) => return unsettled_module(),
+            Ok(Some(PromiseState::Rejected(reason))) => {
+                return ending(JsError::from_opaque(reason), &mut context);
+            }
+            Err(error) => return ending(error, &mut context),
         }
     }
     Ending::Finished
 }
 
-fn new_context(session: Session) -> JsResult<Context> {
+fn new_context(session: Session, files: Rc<Files>) -> JsResult<Context> {
     let budget = session.max_steps.unwrap_or(u64::MAX).saturating_mul(INSTRUCTIONS_PER_STEP);
     let budget = usize::try_from(budget.saturating_add(SPARE_INSTRUCTIONS)).unwrap_or(usize::MAX);
     let is_shell = session.quit.is_some();
     let mut builder = Context::builder()
         .instructions_remaining(budget)
         .host_hooks(Rc::new(Utc))
-        .module_loader(Rc::new(IdleModuleLoader));
+        .module_loader(files);
     if !is_shell {
         builder = builder.clock(Rc::new(FixedClock::from_millis(FIXED_TIME)));
     }

@@ -2,7 +2,7 @@
 
 use super::transcript::Transcript;
 use super::{Request, birdstrike, boa, quickjs};
-use crate::{EngineKind, Observation, natives};
+use crate::{Ending, EngineKind, Observation, natives};
 
 /// The error classes that an observation tells apart.
 pub(super) const ERROR_CLASSES: [&str; 8] = [
@@ -16,9 +16,9 @@ pub(super) const ERROR_CLASSES: [&str; 8] = [
     "URIError",
 ];
 
-pub struct Script {
-    pub name: String,
-    pub text: String,
+/// How a module ends if it still waits when no job is left.
+pub(super) fn unsettled_module() -> Ending {
+    Ending::Uncaught { class: "Error".into(), message: "A top-level await never ended".into() }
 }
 
 /// The surroundings of a run.
@@ -44,11 +44,7 @@ pub(crate) fn observe(request: Request, transcript: Transcript) -> Observation {
         max_steps: Some(request.limits.max_steps),
         quit: None,
     };
-    let scripts = request.scripts().map(|(name, text)| Script {
-        name: name.to_owned(),
-        text: natives::without_any(text).into(),
-    });
-    let ending = run(&Vec::from_iter(scripts), session);
+    let ending = run(&request.scripts(natives::without_any), session);
     Observation::new(transcript.take(), ending)
 }
 

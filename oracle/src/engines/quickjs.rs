@@ -7,12 +7,19 @@ use std::path::Path;
 use std::rc::Rc;
 
 use birdstrike_engine::{FIXED_TIME, RandomSequence};
+use oxc_allocator::Allocator;
+use oxc_parser::Parser;
+use oxc_span::SourceType;
 use rquickjs::context::EvalOptions;
 use rquickjs::function::{Opt, Rest};
 use rquickjs::object::Property;
-use rquickjs::{Coerced, Context, Ctx, Error, Exception, Function, Object, Result, Runtime, Value};
+use rquickjs::{
+    Coerced, Context, Ctx, Error, Exception, Function, Module, Object, Promise, Result, Runtime,
+    Value,
+};
 
-use super::juror::{ERROR_CLASSES, Script, Session};
+use super::Script;
+use super::juror::{ERROR_CLASSES, Session, unsettled_module};
 use super::quickjs_repairs::{
     KEEP_FIXED_LENGTHS, with_standard_digits, without_continue_in_let_loops,
 };
@@ -39,6 +46,9 @@ const FIX_CLOCK: &str = "(time, now) => {
 
 /// Runs `scripts` in one fresh global scope.
 pub fn run(scripts: &[Script], session: Session) -> Ending {
+    if scripts.iter().any(imports) {
+        return Ending::Unsupported("imports in QuickJS".to_owned());
+    }
     let max_polls =
         session.max_steps.map_or(u64::MAX, |steps| steps / STEPS_PER_POLL + SPARE_POLLS);
     let (context, out_of_steps) = new_context(max_polls);
@@ -46,13 +56,16 @@ pub fn run(scripts: &[Script], session: Session) -> Ending {
     context.with(|ctx| {
         let prototypes = install(&ctx, session, ended.clone()).expect("QuickJS takes our globals");
         for script in scripts {
-            let result = evaluate(&ctx, &script.name, &script.text);
+            let started = start(&ctx, script);
             // A job only fails with what scripts cannot catch: a lack of steps or of memory.
-            let job_failed = result.is_ok() && ctx.drain_jobs().is_err();
+            let job_failed = started.is_ok() && ctx.drain_jobs().is_err();
+            let result = started
+                .and_then(|promise| promise.map_or(Ok(Some(())), |it| it.result().transpose()));
             match result {
                 _ if out_of_steps.get() => return Ending::Limit(Limit::Steps),
                 _ if job_failed => return Ending::Limit(Limit::Memory),
-                Ok(()) => {}
+                Ok(Some(())) => {}
+                Ok(None) => return unsettled_module(),
                 Err(Error::Exception) => {
                     ended.set(true);
                     return ending(ctx.catch(), &prototypes, script);
@@ -79,6 +92,24 @@ fn new_context(max_polls: u64) -> (Context, Rc<Cell<bool>>) {
     (context, stopped)
 }
 
+/// Whether a module asks for another. The embedded QuickJS has no loader.
+fn imports(script: &Script) -> bool {
+    script.is_module && {
+        let allocator = Allocator::default();
+        let record = Parser::new(&allocator, &script.text, SourceType::mjs()).parse().module_record;
+        !(record.requested_modules.is_empty() && record.dynamic_imports.is_empty())
+    }
+}
+
+/// Runs a script, or starts a module and gives the promise of its end.
+fn start<'js>(ctx: &Ctx<'js>, script: &Script) -> Result<Option<Promise<'js>>> {
+    if !script.is_module {
+        return evaluate(ctx, &script.name, &script.text).map(|()| None);
+    }
+    let text = without_continue_in_let_loops(&script.text);
+    Module::evaluate(ctx.clone(), &*script.name, &*text).map(Some)
+}
+
 fn evaluate(ctx: &Ctx, name: &str, text: &str) -> Result<()> {
     let mut options = EvalOptions::default();
     options.strict = false;
@@ -89,7 +120,7 @@ fn evaluate(ctx: &Ctx, name: &str, text: &str) -> Result<()> {
 /// QuickJS cannot be asked only to parse, but it polls before it runs its first instruction.
 fn parses(script: &Script) -> bool {
     let (context, started) = new_context(1);
-    context.with(|ctx| evaluate(&ctx, &script.name, &script.text).is_ok()) || started.get()
+    context.with(|ctx| start(&ctx, script).is_ok()) || started.get()
 }
 
 /// Defines our globals, and returns the prototypes of [`ERROR_CLASSES`].

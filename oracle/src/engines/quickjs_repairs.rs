@@ -8,8 +8,7 @@ use std::borrow::Cow;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{ContinueStatement, ForStatement, ForStatementInit, Statement};
 use oxc_ast_visit::{Visit, walk};
-use oxc_parser::Parser;
-use oxc_span::{GetSpan, SourceType, Span};
+use oxc_span::{GetSpan, Span};
 
 /// QuickJS does not copy the bindings of a `for (let ...)` after a `continue`, so that closures of
 /// two iterations share them. This gives an equivalent program, on the same lines, in which each
@@ -19,10 +18,9 @@ pub(super) fn without_continue_in_let_loops(source: &str) -> Cow<'_, str> {
         return source.into();
     }
     let allocator = Allocator::default();
-    let parsed = Parser::new(&allocator, source, SourceType::script()).parse();
     let mut finder = ContinueFinder::default();
-    finder.visit_program(&parsed.program);
-    if parsed.panicked || finder.edits.is_empty() {
+    finder.visit_program(&crate::natives::parse(&allocator, source));
+    if finder.edits.is_empty() {
         return source.into();
     }
     finder.edits.sort_by_key(|(span, _)| (span.start, span.end));

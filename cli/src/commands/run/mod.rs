@@ -12,6 +12,7 @@ use birdstrike_oracle::{Ending, EngineKind};
 
 use crate::engine_flags::EngineFlags;
 use crate::exit::{Exit, Outcome};
+use crate::input::is_named_as_module;
 use crate::output;
 
 /// As for any Rust program that panics.
@@ -31,7 +32,7 @@ pub struct Arguments {
     /// Which embedded engine runs the files
     #[arg(long, value_enum, default_value = "birdstrike")]
     engine: EngineKind,
-    /// Run the files as modules, which may import other files by relative paths
+    /// Run the files as modules, as those named .mjs always are
     #[arg(long)]
     module: bool,
     #[command(flatten)]
@@ -47,27 +48,25 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
     if engine != EngineKind::Birdstrike && flags != EngineFlags::default() {
         return Err(format!("{engine} takes limits, but none of Birdstrike's engine flags").into());
     }
-    if engine != EngineKind::Birdstrike && module {
-        return Err(format!("{engine} runs only scripts here, not modules").into());
-    }
     #[cfg(unix)]
     if engine == EngineKind::QuickJs {
         restart_in_utc()?;
     }
     let mut options = flags.options()?;
-    options.shell = true;
+    (options.shell, options.allow_imports) = (true, true);
     options.max_steps = limits.max_steps;
     options.max_memory = limits.max_memory;
     let mut scripts = Vec::new();
     for file in &files {
-        scripts.push(Script { name: output::path(file), text: read_source(file)? });
+        let is_module = module || is_named_as_module(file);
+        scripts.push(Script { name: output::path(file), text: read_source(file)?, is_module });
     }
 
     console::flush_when_needed();
     let watched = watch(engine, limits.timeout, limits.max_memory, move || match engine {
         EngineKind::Boa => run_juror(boa::run, &scripts, limits),
         EngineKind::QuickJs => run_juror(quickjs::run, &scripts, limits),
-        _ => run_birdstrike(options, &scripts, module),
+        _ => run_birdstrike(options, &scripts),
     });
     console::flush();
     let (exit, message) = match watched {
@@ -80,10 +79,9 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
     Ok(exit)
 }
 
-fn run_birdstrike(options: Options, scripts: &[Script], as_modules: bool) -> Result<(), Failure> {
-    let run = if as_modules { Engine::run_module } else { Engine::run };
+fn run_birdstrike(options: Options, scripts: &[Script]) -> Result<(), Failure> {
     let mut engine = Engine::new(options, console::Console);
-    let result = scripts.iter().try_for_each(|script| run(&mut engine, &script.name, &script.text));
+    let result = scripts.iter().try_for_each(|script| script.run_in(&mut engine));
     result.map_err(|error| match error {
         Error::Quit(code) => console::quit(code),
         Error::Uncaught { .. } | Error::SelfCheck { .. } => (Exit::Failure, error.to_string()),

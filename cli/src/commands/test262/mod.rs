@@ -63,7 +63,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
     let mut options = arguments.flags.options()?;
     if arguments.worker {
         let limits = arguments.limits.or(Limits::default());
-        (options.shell, options.test262) = (true, true);
+        (options.shell, options.allow_imports, options.test262) = (true, true, true);
         options.max_steps = arguments.limits.max_steps;
         options.max_memory = Some(limits.max_memory);
         return workers::serve(&arguments.suite, &options, limits);

@@ -8,8 +8,9 @@ use oxc_span::GetSpan;
 use super::operator::binary_op;
 use super::pattern::Pattern;
 use super::place::Place;
+use super::variable::Variable;
 use super::{Destination, Generator};
-use crate::{Instruction, Register, UnaryOp};
+use crate::{Instruction, Predicate, Register, RuntimeFunction, UnaryOp};
 
 impl<'a> Generator<'a> {
     pub(super) fn assignment(
@@ -69,10 +70,36 @@ impl<'a> Generator<'a> {
             }
             _ => "",
         };
+        let resolution = self.resolve_global_first(it, place);
         let value = self.named_expression(&it.right, name.into(), dst);
         self.code.position = it.span.start;
+        if let Some((name, existed)) = resolution {
+            let fine = self.code.label();
+            self.code.jump_if(existed, Predicate::Truthy, true, fine);
+            let mark = self.push_name(name);
+            self.run_runtime(RuntimeFunction::ThrowNotDefined, mark);
+            self.code.bind(fine);
+        }
         self.store(place, value);
         value
+    }
+
+    /// Strict code cannot assign to a global that only the right-hand side creates. Where that could
+    /// be, gives its name and a register that tells whether it exists now.
+    fn resolve_global_first(
+        &mut self,
+        it: &'a AssignmentExpression<'a>,
+        place: Place<'a>,
+    ) -> Option<(&'a str, Register)> {
+        let Place::Variable(Variable::Global(name)) = place else { return None };
+        let may_be_created = self.scopes.scope(self.scope).strict
+            && it.operator.is_assign()
+            && !self.scopes.declared_globals.contains(name)
+            && self.literal(&it.right).is_none();
+        may_be_created.then(|| {
+            let mark = self.push_name(name);
+            (name, self.call_runtime(RuntimeFunction::HasGlobal, mark, None))
+        })
     }
 
     pub(super) fn update(

@@ -227,14 +227,20 @@ impl<'a> Generator<'a> {
 
     /// Ends a derived constructor whose code has returned `result`.
     pub(super) fn finish_derived_constructor(&mut self, span: Span, result: Register) {
-        let [explicit, fallback] = [(); 2].map(|()| self.code.label());
+        let [explicit, fallback, failed] = [(); 3].map(|()| self.code.label());
         self.code.jump_if(result, Predicate::Undefined, true, fallback);
         self.code.jump_if_object(result, explicit);
-        self.throw_type_error("A derived constructor may return only an object or undefined");
+        self.code.jump(failed);
         self.code.bind(explicit);
         self.code.emit(Instruction::Return { src: result });
+
         self.code.bind(fallback);
-        let src = self.load_implicit(span, "this");
+        let this = self.scopes.implicit(span, "this").expect("a constructor has `this`").binding;
+        let (src, initialized) = (self.load_binding(this), self.code.label());
+        self.code.jump_if_object(src, initialized);
+        self.code.bind(failed);
+        self.perform(RuntimeFunction::ThrowNoInstance, &[result]);
+        self.code.bind(initialized);
         self.code.emit(Instruction::Return { src });
     }
 

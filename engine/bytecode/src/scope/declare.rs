@@ -281,6 +281,7 @@ impl<'a> Resolver<'a> {
                     interface.globals.extend(names.map(|name| (name.to_owned(), kind)));
                 }
                 self.declare_outer_vars(statements, &mut interface.globals);
+                self.out.declared_globals.extend(interface.globals.iter().map(|it| it.0.clone()));
             }
         }
         interface

@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use oxc_ast::ast::Function;
 use oxc_span::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{GlobalKind, Linkage};
 pub use eval::OuterScope;
@@ -192,6 +192,8 @@ pub(crate) struct Scopes<'a> {
     eval_scopes: FxHashMap<u32, Rc<OuterScope>>,
     /// The variables that this `eval` adds to a function, each with the binding of their object.
     pub added_variables: Vec<(BindingId, &'a str)>,
+    /// The globals that this script declares, and which so exist while it runs.
+    pub declared_globals: FxHashSet<String>,
     /// Whether this module has an `await` outside its functions.
     pub awaits: bool,
 }

@@ -227,7 +227,8 @@ impl Broker for HeapBroker<'_> {
                 != Distortion::of(&self.vm.options, "handlers").is_some(),
             has_coerced_this: function.has_coerced_this.get(),
             may_inline: !profile.never_optimize.get(),
-            may_cut_unreached_code: profile.unreached_deopts.get() < allowed_unreached_deopts,
+            may_cut_unreached_code: profile.unreached_deopts.get() < allowed_unreached_deopts
+                && !self.vm.options.always_compile,
         }
     }
 

@@ -150,7 +150,11 @@ impl Builder<'_> {
             (Native(birdstrike_bytecode::Native::DeoptimizeNow), _) => {
                 return self.exit(Op::Deoptimize(Reason::Requested), &[]);
             }
-            (ThrowReferenceError | ThrowTypeError | ThrowIsNot, _) => {
+            (
+                ThrowReferenceError | ThrowTypeError | ThrowIsNot | ThrowNotDefined
+                | ThrowNoInstance,
+                _,
+            ) => {
                 // No feedback says whether this has run. If it has, the guess fails once.
                 self.cut_if_unreached(false)?;
                 self.emit_call(Op::JsCallRuntime(function), arguments);

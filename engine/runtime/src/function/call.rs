@@ -123,7 +123,8 @@ impl Vm {
         };
         let function = constructor.function_info();
         if function.is_none_or(|function| function.code.kind == FunctionKind::DerivedConstructor) {
-            return constructor.invoke(self, Value::UNDEFINED, new_target, arguments);
+            let result = constructor.invoke(self, Value::UNDEFINED, new_target, arguments);
+            return result.inspect_err(|_| self.adopt_construction_error(constructor));
         }
         let receiver = self.new_instance(target)?;
         let result = constructor.invoke(self, receiver.into(), new_target, arguments)?;

@@ -77,6 +77,9 @@ impl FunctionInfo {
             children: vec![Cell::new(None); code.functions.len()].into(),
             code,
         };
+        if vm.options.always_compile {
+            info.budget.set(0);
+        }
         vm.heap.account(info.footprint());
         Gc::new(&mut vm.heap, info)
     }

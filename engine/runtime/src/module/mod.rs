@@ -1,6 +1,6 @@
 //! Modules: finding their files, and `import()`.
 //!
-//! A specifier is a path, relative to the importing file. Only the shell may read files.
+//! A specifier is a path, relative to the importing file.
 
 mod evaluate;
 mod link;
@@ -77,11 +77,11 @@ impl Vm {
     /// Runs a module, its imports and all jobs. Throws what its evaluation fails with.
     pub fn run_module(&mut self, module: Module) -> JsResult<()> {
         let path = Path::new(&module.code.source.name);
-        let file = if self.options.shell { identity(path) } else { path.to_owned() };
+        let file = self.options.allow_imports.then(|| identity(path));
         let record = self.new_record(Some(module.code), module.linkage);
-        let record = match self.options.shell {
-            true => *self.modules.records.entry((file, false)).or_insert(record),
-            false => record,
+        let record = match file {
+            Some(file) => *self.modules.records.entry((file, false)).or_insert(record),
+            None => record,
         };
         record.link(self)?;
         let promise = record.evaluate(self)?;
@@ -115,8 +115,10 @@ impl Vm {
 
     /// The standard's HostLoadImportedModule.
     fn load_module(&mut self, referrer: &str, request: &ModuleRequest) -> JsResult<Gc<Record>> {
-        if !self.options.shell {
-            return Err(self.unsupported("imports outside the shell"));
+        if !self.options.allow_imports {
+            return Err(
+                self.unsupported("imports in a program that is not run as a module from a file")
+            );
         }
         let is_json = match &request.attributes[..] {
             [] => false,

@@ -35,6 +35,12 @@ impl Vm {
                 Value::TRUE
             }
             DeleteGlobal => key(self, 0).and_then(|key| self.delete_global(key))?.into(),
+            HasGlobal => {
+                let name = key(self, 0)?;
+                (self.realm.lexicals.contains_key(&name)
+                    || self.global_object().has_property(self, name)?)
+                .into()
+            }
             HasProperty | HasPrivate => {
                 let Some(object) = argument(1).as_object() else {
                     return Err(self.not_a(argument(1), "an object"));
@@ -176,6 +182,18 @@ impl Vm {
                     if function == ThrowTypeError { ErrorKind::Type } else { ErrorKind::Reference };
                 let message = string(0).to_text(self);
                 return Err(self.throw_error(kind, &message));
+            }
+            ThrowNotDefined => {
+                let name = key(self, 0)?;
+                return Err(self.not_defined_error(name));
+            }
+            ThrowNoInstance if argument(0).is_undefined() => {
+                return Err(self.uninitialized_error("this"));
+            }
+            ThrowNoInstance => {
+                return Err(
+                    self.type_error("A derived constructor may return only an object or undefined")
+                );
             }
             ThrowIsNot => {
                 let what = string(1).to_text(self);

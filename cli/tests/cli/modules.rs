@@ -1,0 +1,44 @@
+use crate::harness::Sandbox;
+
+const MISCOMPILED: &str =
+    include_str!("../../../corpus/regressions/typer-multiply-omits-minus-zero.js");
+
+#[test]
+fn every_engine_runs_a_module_to_its_end() {
+    let sandbox = Sandbox::with("a.js", "export let x = await 1; print(x, this); await 2; null.x");
+    sandbox.write("waits.mjs", "await new Promise(() => {})");
+    sandbox.write("broken.mjs", "export { missing }");
+    for engine in ["birdstrike", "boa", "quickjs"] {
+        let run = |files| sandbox.run(&format!("run --engine {engine} {files}"));
+        run("--module a.js").exits(1).prints("1 undefined").complains("TypeError");
+        run("waits.mjs").exits(1).complains("never ended");
+        run("broken.mjs").exits(2);
+    }
+    sandbox.run("check --module a.js").exits(0).prints("a.js: agree");
+    sandbox.run("check a.js").exits(2).prints("invalid");
+    sandbox.run("check --module --subject qjs a.js").exits(2);
+}
+
+#[test]
+fn a_checked_module_imports_the_files_beside_it() {
+    let main = "import { twice } from './lib/b.js'; export const n = 2; print(twice())";
+    let sandbox = Sandbox::with("app/a.mjs", main);
+    let library = "import { n } from '../a.mjs'; import by from './c.json' with { type: 'json' };
+        export const twice = () => n * by";
+    sandbox.write("app/lib/b.js", library);
+    sandbox.write("app/lib/c.json", "2");
+    sandbox.run("run --engine boa app/a.mjs").exits(0).prints("4");
+    sandbox.run("check app/a.mjs").exits(0).prints("a.mjs: agree");
+}
+
+#[test]
+fn a_reduced_module_replays_as_one() {
+    let program = MISCOMPILED.lines().filter(|line| !line.starts_with("//"));
+    let program = format!("export {{}}; await 0;\n{}", Vec::from_iter(program).join("\n"));
+    let sandbox = Sandbox::with("a.js", program);
+    let reduce =
+        "reduce --module --plan quick --fault typer-multiply-omits-minus-zero a.js -o b.js";
+    sandbox.run(reduce).exits(0).prints("// module: true");
+    sandbox.write("b.js", sandbox.read("b.js") + "\nexport {};");
+    sandbox.run("check --plan quick b.js").exits(1).prints("miscompile");
+}
