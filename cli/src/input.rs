@@ -9,6 +9,7 @@ use birdstrike_oracle::{Header, Limits, Prelude, Settings, Subject};
 
 use crate::exit::Outcome;
 use crate::judging::JudgingFlags;
+use crate::results::text;
 
 /// How the names of libFuzzer's artifacts start. They have no extension.
 const ARTIFACT_KINDS: [&str; 6] =
@@ -60,6 +61,17 @@ impl InputFlags {
         };
         let settings = settings().map_err(|error| format!("{}: {error}", file.display()))?;
         Ok(Input { source, settings })
+    }
+
+    /// The command that checks `file` alone, as these flags and its `settings` did.
+    pub fn replay_command(&self, file: &Path, settings: &Settings) -> String {
+        let mut words = vec!["check".to_owned()];
+        words.extend(self.judging.as_arguments(settings.limits));
+        words.extend(self.no_fault.then(|| "--no-fault".to_owned()));
+        if let Some(prelude) = Header::from(settings).prelude.filter(|_| self.prelude.is_some()) {
+            words.extend(["--prelude".to_owned(), text::path_argument(&prelude)]);
+        }
+        text::command(words.into_iter().chain([text::path_argument(file)]))
     }
 }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use birdstrike_engine::Fault;
 use birdstrike_oracle::internal::{LimitFlags, parse_fault};
-use birdstrike_oracle::{Plan, Pool, Settings, Subject, WorkerCommand};
+use birdstrike_oracle::{Limits, Plan, Pool, Settings, Subject, WorkerCommand};
 
 use crate::exit::Outcome;
 
@@ -45,6 +45,20 @@ impl JudgingFlags {
             settings.fault = None;
         }
         Ok(settings)
+    }
+
+    /// The flags that have a bearing on a verdict, as they would be typed.
+    pub fn as_arguments(&self, limits: Limits) -> Vec<String> {
+        let mut flags = Vec::new();
+        flags.extend((self.plan != Plan::default()).then(|| ("--plan", self.plan.to_string())));
+        flags.extend(self.subject.iter().map(|subject| ("--subject", subject.to_string())));
+        flags.extend(self.fault.map(|fault| ("--fault", fault.name().to_owned())));
+        let mut words: Vec<_> =
+            flags.into_iter().flat_map(|(flag, it)| [flag.into(), it]).collect();
+        if self.limits.or(Limits::default()) != Limits::default() {
+            words.extend(limits.to_string().split(' ').map(str::to_owned));
+        }
+        words
     }
 
     pub fn jobs(&self) -> NonZeroUsize {

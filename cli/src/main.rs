@@ -8,12 +8,15 @@ mod exit;
 mod input;
 mod judging;
 mod output;
+mod results;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{blame, check, dump, faults, fuzz, generate, reduce, run, test262};
+use commands::{
+    blame, check, completions, dump, faults, fuzz, generate, merge, reduce, report, run, test262,
+};
 use exit::Exit;
 
 /// Differential testing and fuzzing for JavaScript JIT engines
@@ -29,7 +32,7 @@ Example:
   birdstrike fuzz --time 30s
 
 Exit codes:
-  0  no finding; for reduce and blame, done
+  0  no finding; for reduce, blame, report and merge, done
   1  a finding; for run, an uncaught exception
   2  bad usage, an unreadable file, a syntax error, nothing to reduce or blame; for run, also a limit
   3  no finding, but too little was compared";
@@ -44,6 +47,10 @@ enum Command {
     Reduce(reduce::Arguments),
     /// Name the phase and the rewrite that make a program fail
     Blame(blame::Arguments),
+    /// Write a page with a campaign's findings and plots
+    Report(report::Arguments),
+    /// Join campaigns, such as the shards of one, and their duplicate findings
+    Merge(merge::Arguments),
     /// Run JavaScript files, which share one global scope
     Run(run::Arguments),
     /// Print or write generated programs
@@ -54,6 +61,8 @@ enum Command {
     Faults(faults::Arguments),
     /// Run the ECMAScript conformance suite
     Test262(test262::Arguments),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Arguments),
     /// Run programs for another birdstrike process
     #[command(hide = true)]
     Worker,
@@ -69,11 +78,14 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::execute(arguments),
         Command::Reduce(arguments) => reduce::execute(arguments),
         Command::Blame(arguments) => blame::execute(arguments),
+        Command::Report(arguments) => report::execute(arguments),
+        Command::Merge(arguments) => merge::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
         Command::Gen(arguments) => generate::execute(arguments),
         Command::Dump(arguments) => dump::execute(arguments),
         Command::Faults(arguments) => faults::execute(arguments),
         Command::Test262(arguments) => test262::execute(arguments),
+        Command::Completions(arguments) => completions::execute(arguments, Arguments::command()),
         Command::Worker => birdstrike_oracle::serve(),
     };
     let exit = outcome.unwrap_or_else(|error| {

@@ -58,7 +58,7 @@ pub mod internal {
     pub use crate::engines::{Script, Session, boa, quickjs};
     pub use crate::limits::{LimitFlags, parse_duration};
     pub use crate::settings::parse_fault;
-    pub use crate::text::{ReadError, fingerprint, printable, read_source};
+    pub use crate::text::{ReadError, escaped, fingerprint, printable, read_source};
     #[cfg(feature = "jury")]
     pub use crate::triage::{Blame, Confidence, Failure, WrongRewrite};
     #[cfg(feature = "jury")]

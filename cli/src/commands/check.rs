@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
+use birdstrike_campaign::Known;
 use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Judgement, Run, Settings, Worker};
 use serde_json::json;
@@ -12,6 +14,7 @@ use walkdir::WalkDir;
 use crate::exit::{Exit, Outcome};
 use crate::input::{Input, InputFlags};
 use crate::output;
+use crate::results::{Case, ResultFlags, Results, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -20,38 +23,47 @@ Otherwise the limits are 10000000 steps, 10s and 512M.
 
 Examples:
   birdstrike check program.js
-  birdstrike check --plan thorough --json corpus/seeds")]
+  birdstrike check --plan thorough --json corpus/seeds
+  birdstrike check tests --known accepted --junit results.xml")]
 pub struct Arguments {
     /// JavaScript files, cargo-fuzz artifacts, and folders to search for .js files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// Do not fail on a finding that has the cause of one in this folder; may be given more than once
+    #[arg(long, value_name = "DIR")]
+    known: Vec<PathBuf>,
+    #[command(flatten)]
+    results: ResultFlags,
     #[command(flatten)]
     input: InputFlags,
 }
 
-pub fn execute(arguments: Arguments) -> Outcome {
-    arguments.input.judging.apply_to(Settings::default())?;
-    let mut exit = Exit::Clean;
-    let mut files = Vec::new();
-    for path in &arguments.paths {
+pub fn execute(Arguments { paths, known, input: flags, results }: Arguments) -> Outcome {
+    let settings = flags.judging.apply_to(Settings::default())?;
+    let (began, result_files) = (Instant::now(), results.open()?);
+    let mut pool = flags.judging.pool()?;
+    let known = Known::read(&known, &mut pool, &settings)?;
+
+    let (mut exit, mut files, mut cases) = (Exit::Clean, Vec::new(), Vec::new());
+    for path in &paths {
         for problem in collect_files(path, &mut files) {
-            output::error(problem);
+            cases.push(unreadable(path, problem));
             exit = Exit::BadInput;
         }
     }
-
     let mut counts = BTreeMap::<_, u64>::new();
-    let judge = |worker: &mut Worker, file: &PathBuf| judge_file(worker, file, &arguments);
-    arguments.input.judging.pool()?.for_each(&files, judge, |file, result| {
+    let judge = |worker: &mut Worker, file: &PathBuf| judge_file(worker, file, &flags, &known);
+    pool.for_each(&files, judge, |file, result| {
         match result {
-            Ok(judgement) => {
-                let show = if arguments.input.judging.json { as_json } else { as_text };
-                output::result(show(file, &judgement))?;
-                *counts.entry(judgement.verdict).or_default() += 1;
-                exit = exit.worst(Exit::for_verdict(judgement.verdict));
+            Ok(checked) => {
+                let show = if flags.judging.json { as_json } else { as_text };
+                output::result(show(file, &checked))?;
+                *counts.entry(checked.judgement.verdict).or_default() += 1;
+                exit = exit.worst(checked.exit());
+                cases.extend(result_files.are_wanted().then(|| as_case(file, checked, &flags)));
             }
             Err(problem) => {
-                output::error(problem);
+                cases.push(unreadable(file, problem));
                 exit = exit.worst(Exit::BadInput);
             }
         }
@@ -59,11 +71,20 @@ pub fn execute(arguments: Arguments) -> Outcome {
     })?;
 
     let judged: u64 = counts.values().sum();
+    let counts: Vec<_> = counts.iter().map(|(verdict, n)| format!("{n} {verdict}")).collect();
+    let headline = format!("{}: {}", output::counted(judged, "file"), counts.join(", "));
     if judged > 1 {
-        let counts: Vec<_> = counts.iter().map(|(verdict, n)| format!("{n} {verdict}")).collect();
-        output::note(format_args!("{judged} files: {}", counts.join(", ")));
+        output::note(&headline);
     }
+    let seconds = began.elapsed().as_secs_f64();
+    result_files.write(&Results { command: "check", headline, seconds, cases })?;
     Ok(exit)
+}
+
+/// Reports the problem.
+fn unreadable(path: &Path, problem: String) -> Case {
+    output::error(&problem);
+    Case::new(path.display(), Status::Error, "unreadable", problem)
 }
 
 /// Adds `path`, or the .js files under it in the order of their names. Returns what went wrong.
@@ -91,17 +112,51 @@ pub fn collect_files(path: &Path, files: &mut Vec<PathBuf>) -> Vec<String> {
     problems
 }
 
+struct Checked {
+    input: Input,
+    judgement: Judgement,
+    is_known: bool,
+}
+
+impl Checked {
+    fn exit(&self) -> Exit {
+        if self.is_known { Exit::Clean } else { Exit::for_verdict(self.judgement.verdict) }
+    }
+}
+
 fn judge_file(
     worker: &mut Worker,
     file: &Path,
-    arguments: &Arguments,
-) -> Result<Judgement, String> {
-    let Input { source, settings } = arguments.input.read(file)?;
-    worker.judge(&source, &settings).map_err(|error| format!("{}: {error}", file.display()))
+    flags: &InputFlags,
+    known: &Known,
+) -> Result<Checked, String> {
+    let input = flags.read(file)?;
+    let explain = |error| format!("{}: {error}", file.display());
+    let judgement = worker.judge(&input.source, &input.settings).map_err(explain)?;
+    let is_known = known.covers_program(worker, &input.source, &judgement).map_err(explain)?;
+    Ok(Checked { input, judgement, is_known })
 }
 
-fn as_text(file: &Path, judgement: &Judgement) -> String {
-    let mut text = format!("{}: {}", output::path(file), judgement.verdict);
+fn as_case(file: &Path, checked: Checked, flags: &InputFlags) -> Case {
+    let status = match checked.exit() {
+        _ if checked.is_known => Status::Known,
+        Exit::Clean => Status::Passed,
+        Exit::Failure => Status::Failed,
+        Exit::BadInput => Status::Error,
+        Exit::TooLittleCompared => Status::Skipped,
+    };
+    let Checked { input: Input { source, settings }, judgement, .. } = checked;
+    let case = Case::new(file.display(), status, judgement.verdict, judgement.reason.clone());
+    if status != Status::Failed {
+        return case;
+    }
+    let replay = flags.replay_command(file, &settings);
+    Case { diff: judgement.diff(), program: source, replay, ..case }
+}
+
+fn as_text(file: &Path, Checked { judgement, is_known, .. }: &Checked) -> String {
+    let known = if *is_known { " (known)" } else { "" };
+    let mut text = format!("{}: {}{known}", output::path(file), judgement.verdict);
     let stderr = judgement.history.as_ref().map_or("", |history| &history.stderr);
     let stderr = stderr.lines().map(printable);
     let diff = judgement.diff();
@@ -111,11 +166,12 @@ fn as_text(file: &Path, judgement: &Judgement) -> String {
     text
 }
 
-fn as_json(file: &Path, judgement: &Judgement) -> String {
+fn as_json(file: &Path, Checked { judgement, is_known, .. }: &Checked) -> String {
     json!({
         "file": file.to_string_lossy(),
         "verdict": judgement.verdict,
         "finding": judgement.verdict.is_finding(),
+        "known": is_known,
         "reason": judgement.reason,
         "expected": judgement.expected().map(Run::label),
         "actual": judgement.actual().map(Run::label),

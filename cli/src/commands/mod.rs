@@ -2,10 +2,13 @@
 
 pub mod blame;
 pub mod check;
+pub mod completions;
 pub mod dump;
 pub mod faults;
 pub mod fuzz;
 pub mod generate;
+pub mod merge;
 pub mod reduce;
+pub mod report;
 pub mod run;
 pub mod test262;

@@ -2,19 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::Sandbox;
-
-/// Boa's own mistakes give real findings, with no time spent on compiling.
-const AGAINST_BOA: &str = "fuzz --json --subject boa --plan quick --seed 1";
-
-/// Each file under `folder`, with its contents.
-fn contents(sandbox: &Sandbox, folder: &str) -> Vec<(String, String)> {
-    let entries = walkdir::WalkDir::new(sandbox.path(folder)).sort_by_file_name().into_iter();
-    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
-    files
-        .map(|f| (f.file_name().display().to_string(), fs::read_to_string(f.path()).unwrap()))
-        .collect()
-}
+use crate::harness::{AGAINST_BOA, MUTATING_FAULTS, Sandbox};
 
 fn first_finding(summary: &Value) -> &str {
     summary["findings"][0]["path"].as_str().unwrap()
@@ -79,7 +67,16 @@ fn findings_depend_neither_on_jobs_nor_on_resuming() {
     sandbox.run(&format!("{AGAINST_BOA} --programs 30 --jobs 3 --out many"));
     let resumed = sandbox.run("fuzz --subject boa --plan quick --programs 50 --jobs 3 --out many");
     resumed.exits(1).complains("resuming after 30 programs").prints("50 programs in");
-    assert_eq!(contents(&sandbox, "one"), contents(&sandbox, "many"));
+    assert_eq!(sandbox.campaign_files("one"), sandbox.campaign_files("many"));
+}
+
+#[test]
+fn reductions_that_run_beside_the_programs_give_the_same_groups() {
+    let sandbox = Sandbox::with_faults_of_boa();
+    let fuzz = format!("{MUTATING_FAULTS} --programs 70");
+    sandbox.run(&format!("{fuzz} --jobs 1 --out one")).exits(1).complains("reduced");
+    sandbox.run(&format!("{fuzz} --jobs 4 --out many")).exits(1);
+    assert_eq!(sandbox.campaign_files("one"), sandbox.campaign_files("many"));
 }
 
 #[test]
@@ -93,7 +90,7 @@ fn guidance_depends_neither_on_jobs_nor_on_resuming() {
     for programs in [45, 19, 36] {
         sandbox.run(&format!("{fuzz} --programs {programs} --jobs 3 --out many")).exits(0);
     }
-    assert_eq!(contents(&sandbox, "one"), contents(&sandbox, "many"));
+    assert_eq!(sandbox.campaign_files("one"), sandbox.campaign_files("many"));
 }
 
 #[test]
@@ -150,10 +147,10 @@ fn programs_that_a_killed_campaign_repeats_are_counted_once() {
     sandbox.run(&format!("{AGAINST_BOA} --programs 1"));
     let checkpoint = sandbox.read("birdstrike-out/campaign.json");
     sandbox.run(&format!("{AGAINST_BOA} --programs 60")).exits(1);
-    let before = contents(&sandbox, "birdstrike-out");
+    let before = sandbox.campaign_files("birdstrike-out");
     sandbox.write("birdstrike-out/campaign.json", checkpoint);
     sandbox.run(&format!("{AGAINST_BOA} --programs 60")).exits(1);
-    assert_eq!(contents(&sandbox, "birdstrike-out"), before);
+    assert_eq!(sandbox.campaign_files("birdstrike-out"), before);
 }
 
 #[test]

@@ -1,9 +1,5 @@
-use std::env;
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::Command;
-
-use crate::harness::{Output, Sandbox};
+use crate::browser;
+use crate::harness::Sandbox;
 
 const PROGRAM: &str = "\
 function add(a, b) {
@@ -76,38 +72,10 @@ fn keeps_the_dump_of_a_program_that_does_not_finish() {
     }
 }
 
-fn chromium() -> Option<PathBuf> {
-    env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| {
-        env::split_paths(&env::var_os("PATH")?)
-            .flat_map(|folder| ["chromium", "chromium-browser"].map(|name| folder.join(name)))
-            .find(|path| path.is_file())
-    })
-}
-
 #[test]
 fn the_page_works_in_a_browser() {
-    let Some(chromium) = chromium() else {
-        assert!(env::var_os("CI").is_none(), "CI needs chromium on PATH, or named by CHROMIUM");
-        // Unlike `eprintln!`, this gets past the capture of a passing test's output.
-        let note = "skipped the dump page's test: no chromium on PATH, and CHROMIUM is not set";
-        return writeln!(std::io::stderr(), "{note}").unwrap();
-    };
     let markup = "// </script><img src=x><!-- /* data */ &amp;";
     let sandbox = Sandbox::with("a.js", format!("{PROGRAM}{markup}").replace('\n', "\r\n"));
     assert_eq!(sandbox.run("dump --eager a.js --after typer --html a.html").exits(0).stdout, "");
-    let driver = format!("<script>{}</script></body>", include_str!("dump_page.js"));
-    sandbox.write("a.html", sandbox.read("a.html").replace("</body>", &driver));
-
-    let mut browser = Command::new(chromium);
-    browser.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]);
-    browser.args(["--disable-background-networking", "--disable-component-update"]);
-    browser.args(["--disable-sync", "--window-size=1600,900", "--dump-dom"]);
-    browser.arg(format!("--user-data-dir={}", sandbox.path("profile").display()));
-    // Chromium's sandbox does not start for root.
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&sandbox.path("a.html").metadata().unwrap()) == 0 {
-        browser.arg("--no-sandbox");
-    }
-    let page = Output::from(browser.arg(sandbox.path("a.html")).output().unwrap());
-    page.exits(0).prints("<body>The page works.</body>");
+    browser::try_page(&sandbox, "a.html", include_str!("dump_page.js"));
 }

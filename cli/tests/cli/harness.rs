@@ -1,8 +1,19 @@
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+
+/// Boa's own mistakes give real findings, with no time spent on compiling.
+pub const AGAINST_BOA: &str = "fuzz --json --subject boa --plan quick --seed 1";
+
+/// For [`Sandbox::with_faults_of_boa`]. Many of its programs fail, whatever the generator makes.
+pub const MUTATING_FAULTS: &str = "fuzz --json --subject boa --plan quick --seed 1 --corpus faults";
+
+/// Text that would end an element, an attribute, a code block or a quotation, or steer a terminal.
+pub const HOSTILE: &str =
+    "</pre><img src=x onerror=alert(1)>\"' ]]> &amp; ``` $(id) \u{1b}[2J\u{0}\u{202e}\u{ffff}";
 
 /// An empty working directory for one test.
 pub struct Sandbox(PathBuf);
@@ -28,6 +39,15 @@ impl Sandbox {
         sandbox
     }
 
+    pub fn with_faults_of_boa() -> Sandbox {
+        let (sandbox, crate_folder) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+        for name in ["zero-over-negative", "int-min-remainder", "left-operand-read-late"] {
+            let file = crate_folder.join(format!("../corpus/oracle-faults/{name}.js"));
+            sandbox.write(&format!("faults/{name}.js"), fs::read(file).unwrap());
+        }
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.join(name)
     }
@@ -39,6 +59,28 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn read_json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Each file of a campaign, with its contents, except those that hold times.
+    pub fn campaign_files(&self, folder: &str) -> BTreeMap<PathBuf, String> {
+        let folder = self.path(folder);
+        let entries = walkdir::WalkDir::new(&folder).into_iter();
+        let paths = entries.filter_entry(|entry| entry.file_name() != "history");
+        let files = paths.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+        let name = |path: &Path| path.strip_prefix(&folder).unwrap().to_owned();
+        files.map(|path| (name(&path), fs::read_to_string(path).unwrap())).collect()
+    }
+
+    /// Runs a line in `sh`, where `birdstrike` is the binary under test.
+    pub fn shell(&self, line: &str) -> Output {
+        let script = format!("birdstrike() {{ \"$0\" \"$@\"; }}\n{line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_birdstrike")]).current_dir(&self.0);
+        shell.output().unwrap().into()
     }
 
     pub fn command(&self, arguments: &str) -> Command {

@@ -31,6 +31,7 @@ const RAREST: u64 = 1 << 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
+    #[serde(deserialize_with = "crate::storage::file_name")]
     pub file: String,
     /// The user's file or the generated program that its line began with.
     pub ancestor: String,
@@ -136,6 +137,19 @@ impl Corpus {
         }
         members.sort_by_key(|member| Reverse(member.weight));
         members.truncate(MAX_MEMBERS);
+    }
+
+    /// Takes in another campaign's corpus. Its programs compete for a place when a round ends.
+    pub fn join(&mut self, other: Corpus) {
+        let mut files: BTreeSet<String> = self.entries().map(|entry| entry.file.clone()).collect();
+        let mut is_new = |entry: &Entry| files.insert(entry.file.clone());
+        let Parents { given, members } = other.parents;
+        self.parents.given.extend(given.into_iter().filter(&mut is_new));
+        self.newcomers.extend(members.into_iter().chain(other.newcomers).filter(is_new));
+        for (signal, theirs) in other.signals {
+            let ours = self.signals.entry(signal).or_default();
+            *ours = theirs.max(*ours);
+        }
     }
 
     /// Writes the missing files. Returns those that may go once the checkpoint is written.

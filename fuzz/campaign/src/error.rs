@@ -15,8 +15,20 @@ pub enum Error {
     Damaged { path: PathBuf, source: serde_json::Error },
     #[error("{} has format {found}, which needs a later release of Birdstrike", path.display())]
     LaterFormat { path: PathBuf, found: u32 },
-    #[error("another campaign is running in {}; choose another folder with --out", .0.display())]
+    #[error("another campaign is running in {}; wait for it, or use another folder", .0.display())]
     Busy(PathBuf),
+    #[error("{} holds no campaign: it has no campaign.json", .0.display())]
+    NoCampaign(PathBuf),
+    #[error(
+        "cannot merge {}, which has {}, with {}, which has {}",
+        paths[0].display(), targets[0], paths[1].display(), targets[1]
+    )]
+    Unlike { paths: [PathBuf; 2], targets: [String; 2] },
+    #[error(
+        "cannot write {}: {source}. Nothing that was reported is lost: make room, and repeat the command",
+        path.display()
+    )]
+    NoRoom { path: PathBuf, source: io::Error },
     #[error(
         "{} holds a campaign with {stored}, and this one has {wanted}; choose another folder with --out",
         path.display()
@@ -39,6 +51,17 @@ pub enum Error {
 impl Error {
     /// For `map_err`: names the file that an operation failed on.
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
-        move |source| Error::Io { path: path.to_owned(), source }
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        move |source| match source.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => {
+                Error::NoRoom { path: path.to_owned(), source }
+            }
+            _ => Error::Io { path: path.to_owned(), source },
+        }
+    }
+
+    /// The clock or the user ended the work, which is no failure.
+    pub(crate) fn is_stop(&self) -> bool {
+        matches!(self, Error::Worker(WorkerError::Stopped))
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use birdstrike_generator::internal::is_under_test;
 use birdstrike_oracle::{Ending, Judgement, Verdict};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::program::{Origin, Program};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Statistics {
     pub programs: u64,
     pub verdicts: BTreeMap<Verdict, u64>,
@@ -39,29 +40,49 @@ impl Statistics {
         Statistics { verdicts, ..Statistics::default() }
     }
 
-    pub(crate) fn add(&mut self, Program { source, origin, .. }: &Program, judgement: &Judgement) {
-        self.programs += 1;
-        self.mutants += u64::from(matches!(origin, Origin::Mutant { .. }));
-        self.finished_programs +=
-            u64::from(judgement.reference().observation.ending == Ending::Finished);
-        *self.verdicts.entry(judgement.verdict).or_default() += 1;
+    /// Of one program.
+    pub(crate) fn of(Program { source, origin, .. }: &Program, judgement: &Judgement) -> Self {
+        let reference = &judgement.reference().observation;
         let lines = source.lines().filter(|line| !line.trim().is_empty()).count();
-        *self.programs_by_lines.entry(lines).or_default() += 1;
-
-        let reference = &judgement.reference().observation.activity;
-        self.widenings += reference.widenings;
-        self.shape_changes += reference.shape_changes;
+        let mut one = Statistics {
+            programs: 1,
+            verdicts: [(judgement.verdict, 1)].into(),
+            finished_programs: (reference.ending == Ending::Finished).into(),
+            mutants: matches!(origin, Origin::Mutant { .. }).into(),
+            widenings: reference.activity.widenings,
+            shape_changes: reference.activity.shape_changes,
+            programs_by_lines: [(lines, 1)].into(),
+            ..Statistics::default()
+        };
         let mut optimized = false;
         for activity in judgement.runs.iter().map(|run| &run.observation.activity) {
             optimized |= activity.ran_optimized.iter().any(|name| is_under_test(source, name));
-            self.optimized_compilations += activity.optimized_compilations;
-            self.eager_deopts += activity.eager_deopts;
-            self.lazy_deopts += activity.lazy_deopts;
-            self.forced_deopts += activity.forced_deopts;
-            add_counts(&mut self.rewrites, &activity.rewrites);
-            add_counts(&mut self.deopt_reasons, &activity.deopt_reasons);
+            one.optimized_compilations += activity.optimized_compilations;
+            one.eager_deopts += activity.eager_deopts;
+            one.lazy_deopts += activity.lazy_deopts;
+            one.forced_deopts += activity.forced_deopts;
+            add_counts(&mut one.rewrites, &activity.rewrites);
+            add_counts(&mut one.deopt_reasons, &activity.deopt_reasons);
         }
-        self.optimized_programs += u64::from(optimized);
+        Statistics { optimized_programs: optimized.into(), ..one }
+    }
+
+    pub fn add(&mut self, other: &Statistics) {
+        self.programs += other.programs;
+        self.finished_programs += other.finished_programs;
+        self.mutants += other.mutants;
+        self.signals = self.signals.max(other.signals);
+        self.optimized_programs += other.optimized_programs;
+        self.optimized_compilations += other.optimized_compilations;
+        self.eager_deopts += other.eager_deopts;
+        self.lazy_deopts += other.lazy_deopts;
+        self.forced_deopts += other.forced_deopts;
+        self.widenings += other.widenings;
+        self.shape_changes += other.shape_changes;
+        add_counts(&mut self.verdicts, &other.verdicts);
+        add_counts(&mut self.rewrites, &other.rewrites);
+        add_counts(&mut self.deopt_reasons, &other.deopt_reasons);
+        add_counts(&mut self.programs_by_lines, &other.programs_by_lines);
     }
 
     pub fn count(&self, verdict: Verdict) -> u64 {
@@ -96,7 +117,7 @@ impl Statistics {
     }
 }
 
-fn add_counts(totals: &mut BTreeMap<String, u64>, counts: &BTreeMap<String, u64>) {
+fn add_counts<K: Clone + Ord>(totals: &mut BTreeMap<K, u64>, counts: &BTreeMap<K, u64>) {
     for (name, count) in counts {
         *totals.entry(name.clone()).or_default() += count;
     }

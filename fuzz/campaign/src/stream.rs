@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// The programs whose index leaves `index` when divided by `count`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Shard {
     index: u64,
     count: NonZeroU64,
@@ -59,6 +59,11 @@ impl Stream {
 
     pub(crate) fn is_same_sequence(&self, other: &Stream) -> bool {
         (self.seed, self.shard) == (other.seed, other.shard)
+    }
+
+    /// For the names of files.
+    pub(crate) fn sequence_name(self) -> String {
+        format!("{}-{}-of-{}", self.seed, self.shard.index, self.shard.count)
     }
 
     /// What `birdstrike gen --seed` needs to print the program at this place.

@@ -1,34 +1,12 @@
-//! Which group a failing program belongs to, and when a group's first program is reduced.
+//! Which group a failing program belongs to, and what a group's first program reduces to.
 
 use std::collections::BTreeSet;
 
 use birdstrike_oracle::internal::{Blame, Confidence, Failure, fingerprint, read_source};
 use birdstrike_oracle::{Ending, Header, Judgement, Limit, Pool, Verdict, Worker, WorkerError};
 
-use crate::findings::Findings;
 use crate::reduction::reduce_failure;
 use crate::{Error, Finding};
-
-/// How many reductions a campaign has earned. It counts programs and not time, so that the same
-/// groups are reduced on any machine.
-#[derive(Clone, Copy)]
-pub(crate) struct Allowance {
-    at_once: u64,
-    programs_for_each: u64,
-}
-
-impl Allowance {
-    pub const FINDINGS: Allowance = Allowance { at_once: 4, programs_for_each: 100 };
-    pub const ORACLE_FAULTS: Allowance = Allowance { at_once: 0, programs_for_each: 200 };
-
-    /// The group to reduce now that `programs` have run, if any.
-    pub fn due(self, groups: &Findings, programs: u64) -> Option<&Finding> {
-        let spent: u64 = groups.iter().map(|group| group.reductions).sum();
-        let waits = |f: &&Finding| f.reductions == 0 && !f.fixed && f.verdict != Verdict::Flaky;
-        let oldest = groups.iter().filter(waits).min_by_key(|group| group.first_position);
-        oldest.filter(|_| spent < self.at_once + programs / self.programs_for_each)
-    }
-}
 
 /// What the programs of one group share.
 pub(crate) struct Cause {
@@ -79,6 +57,8 @@ pub(crate) fn runs_out_of_time(judgement: &Judgement) -> bool {
 /// A group's reduced program.
 pub(crate) struct Reproducer {
     pub text: String,
+    pub reason: String,
+    pub diff: String,
     pub blame: Option<Blame>,
     /// What other groups with the same cause are likely to reduce to.
     pub essence: Option<String>,
@@ -118,7 +98,8 @@ pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Rep
         Some(blame) if finding.blame.is_some() => Some(blame.culprit()),
         _ => None,
     };
-    Ok(Some(Reproducer { text, blame, essence }))
+    let (reason, diff) = (failure.judgement().reason.clone(), failure.judgement().diff());
+    Ok(Some(Reproducer { text, reason, diff, blame, essence }))
 }
 
 /// Judges a stored program under its header. `None` if this build cannot.

@@ -36,6 +36,16 @@ impl Pool {
         &mut self.workers[0]
     }
 
+    /// Lends `work` each worker as a pool of its own.
+    #[doc(hidden)]
+    pub fn split<T>(&mut self, work: impl FnOnce(&mut [Pool]) -> T) -> T {
+        let alone = |worker| Pool { workers: vec![worker] };
+        let mut members: Vec<Pool> = self.workers.drain(..).map(alone).collect();
+        let result = work(&mut members);
+        self.workers.extend(members.into_iter().flat_map(|member| member.workers));
+        result
+    }
+
     /// Judges all `sources` in parallel. A narrow [`Settings::scope`] makes this cheap.
     pub fn judge_all(
         &mut self,

@@ -74,15 +74,24 @@ impl Worker {
         self.observe(Request::new(engine, Some(&Configuration::interpreter()), settings, source))
     }
 
-    fn start(&mut self) -> Result<&mut Process, WorkerError> {
+    /// Starts a process, and sends it `request`. One that is killed just then gets a successor.
+    fn start(&mut self, request: &str) -> Result<(), WorkerError> {
+        const ATTEMPTS: usize = 3;
         self.recent.clear();
-        self.process = Some(self.command.spawn()?);
-        if !matches!(self.wait(GRACE)?, Answer::Line(line) if line == GREETING) {
+        for _ in 0..ATTEMPTS {
+            self.process = Some(self.command.spawn()?);
+            if matches!(self.wait(GRACE)?, Answer::Line(line) if line == GREETING)
+                && self.send(request)
+            {
+                return Ok(());
+            }
             self.end();
-            let problem = format!("it did not answer. {}", printable(&self.last_stderr));
-            return Err(io::Error::other(problem).into());
         }
-        Ok(self.process.as_mut().expect("it has just answered"))
+        Err(io::Error::other(format!("it did not answer. {}", printable(&self.last_stderr))).into())
+    }
+
+    fn send(&mut self, request: &str) -> bool {
+        self.process.as_mut().is_some_and(|process| process.send(request).is_ok())
     }
 
     fn end(&mut self) -> Option<ExitStatus> {
@@ -123,8 +132,8 @@ impl Runner for Worker {
     fn observe(&mut self, request: Request) -> Result<Observation, WorkerError> {
         let line = serde_json::to_string(&request).expect("a request is plain data") + "\n";
         // No engine is to blame if the process died while it was idle.
-        if self.process.as_mut().is_none_or(|process| process.send(&line).is_err()) {
-            self.start()?.send(&line)?;
+        if !self.send(&line) {
+            self.start(&line)?;
         }
         if self.recent.back() != Some(&request.source) {
             self.recent.drain(..self.recent.len().saturating_sub(RECENT_PROGRAMS - 1));

@@ -14,6 +14,7 @@ use birdstrike_oracle::internal::{LimitFlags, Watched, read_source, watch};
 use crate::engine_flags::EngineFlags;
 use crate::exit::{Exit, Outcome};
 use crate::output;
+use crate::results::text::visible;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -87,7 +88,7 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
         Ok(()) | Err(Error::Quit(_)) => Exit::Clean,
         Err(error @ Error::Syntax { .. }) => return Err(error.into()),
         Err(error) => {
-            output::note(&error);
+            output::note(visible(&error.to_string()));
             if matches!(error, Error::SelfCheck { .. }) { Exit::Failure } else { Exit::Clean }
         }
     };
@@ -101,7 +102,9 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
             let count = output::counted(compilations.len(), "compilation");
             output::note(format_args!("wrote {count} to {shown}"));
         }
-        None => compilations.iter().try_for_each(|it| output::result(text::render(it, after)))?,
+        None => compilations
+            .iter()
+            .try_for_each(|it| output::result(visible(&text::render(it, after)) + "\n"))?,
     }
     Ok(exit)
 }

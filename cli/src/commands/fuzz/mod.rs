@@ -1,14 +1,14 @@
 //! `birdstrike fuzz`
 
 mod status;
-mod summary;
+pub mod summary;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use birdstrike_campaign::{Campaign, Shard};
+use birdstrike_campaign::{Campaign, Known, Shard};
 use birdstrike_oracle::internal::{parse_duration, printable};
 use birdstrike_oracle::{Limits, Settings};
 
@@ -16,6 +16,7 @@ use super::check::collect_files;
 use crate::exit::{Exit, Outcome};
 use crate::judging::JudgingFlags;
 use crate::output;
+use crate::results::ResultFlags;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,6 +26,7 @@ The limits of one run are 1000000 steps, 3s and 256M.
 Examples:
   birdstrike fuzz --time 30s
   birdstrike fuzz --time 5m --corpus my-tests
+  birdstrike fuzz --time 8h --seed 1 --shard 2/8 --out shard-2 --known accepted
   birdstrike fuzz --fault deopt-repeats-store --stop-on-first --out planted")]
 pub struct Arguments {
     /// Stop after this long, such as 30s, 5m or 8h
@@ -45,6 +47,10 @@ pub struct Arguments {
     /// Run only the I-th of N disjoint parts of the seed's programs
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Count, but do not fail on, findings that have the cause of one in this folder; may be given
+    /// more than once
+    #[arg(long, value_name = "DIR")]
+    known: Vec<PathBuf>,
     /// Stop at the first program that is a finding
     #[arg(long)]
     stop_on_first: bool,
@@ -52,22 +58,37 @@ pub struct Arguments {
     #[arg(long)]
     no_reduce: bool,
     #[command(flatten)]
+    results: ResultFlags,
+    #[command(flatten)]
     judging: JudgingFlags,
 }
 
 pub fn execute(arguments: Arguments) -> Outcome {
-    let Arguments { time, programs, seed, out, corpus, shard, stop_on_first, no_reduce, judging } =
-        arguments;
+    let Arguments {
+        time,
+        programs,
+        seed,
+        out,
+        corpus,
+        shard,
+        known,
+        stop_on_first,
+        no_reduce,
+        results,
+        judging,
+    } = arguments;
     let mut defaults = Settings::default();
     defaults.limits = Limits::for_generated_programs();
     let settings = judging.apply_to(defaults)?;
 
-    let stop = Arc::new(AtomicBool::new(false));
-    let interrupted = stop.clone();
-    ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
+    let result_files = results.open()?;
+    let mut pool = judging.pool()?;
+    let known = Known::read(&known, &mut pool, &settings)?;
+    let stop = stop_on_signals()?;
     let reduces = !no_reduce;
     let campaign = Campaign {
         corpus: corpus_files(&corpus)?,
+        known,
         seed,
         shard,
         programs,
@@ -77,19 +98,34 @@ pub fn execute(arguments: Arguments) -> Outcome {
         stop,
         ..Campaign::new(out, settings)
     };
-    let summary =
-        campaign.run(&mut judging.pool()?, &mut status::Status::new(&campaign, judging.jobs()))?;
+    let summary = campaign.run(&mut pool, &mut status::Status::new(&campaign, judging.jobs()))?;
 
     let show = if judging.json { summary::as_json } else { summary::as_text };
     output::result(show(&campaign, &summary))?;
+    result_files.write(&summary::as_results(&campaign, &summary))?;
     if !summary.findings.is_empty() {
         Ok(Exit::Failure)
     } else if summary.statistics.compared_too_little() {
-        output::note("too little was compared: under half of the programs got a firm verdict");
+        output::note(summary::TOO_LITTLE);
         Ok(Exit::TooLittleCompared)
     } else {
         Ok(Exit::Clean)
     }
+}
+
+/// A flag that Ctrl-C sets, and so does the SIGTERM with which a scheduler ends a job.
+fn stop_on_signals() -> Outcome<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let interrupted = stop.clone();
+    ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::{SIGTERM, SIGXFSZ};
+        signal_hook::flag::register(SIGTERM, stop.clone())?;
+        // With any handler, a write past `ulimit -f` is an error that we can explain.
+        signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    }
+    Ok(stop)
 }
 
 fn corpus_files(folders: &[PathBuf]) -> Result<Vec<PathBuf>, String> {

@@ -76,18 +76,27 @@ impl Observer for Status<'_> {
     }
 
     fn found(&mut self, finding: &Finding) {
-        let Finding { verdict, reason, path, .. } = finding;
-        let news = format!("{verdict}: {reason}\n  {}", output::path(path));
+        let Finding { verdict, reason, path, known, .. } = finding;
+        let known = if *known { " (known)" } else { "" };
+        let news = format!("{verdict}{known}: {reason}\n  {}", output::path(path));
         self.line.suspend(|| output::note(news));
     }
 
     fn reducing(&mut self, group: &Finding) {
-        self.line.set_message(format!("reducing {}", group.id));
+        self.line.set_message(format!("reducing {}", printable(&group.id)));
+    }
+
+    fn joined(&mut self, duplicate: &Finding, group: &Finding) {
+        if duplicate.verdict.is_finding() {
+            let (id, path) = (printable(&duplicate.id), output::path(&group.path));
+            self.line
+                .suspend(|| output::note(format_args!("duplicate: {id} has moved to\n  {path}")));
+        }
     }
 
     fn reduced(&mut self, group: &Finding) {
         if let Some(path) = group.reduced().filter(|_| group.verdict.is_finding()) {
-            let news = format!("reduced: {}\n  {}", group.cause, output::path(&path));
+            let news = format!("reduced: {}\n  {}", printable(&group.cause), output::path(&path));
             self.line.suspend(|| output::note(news));
         }
     }

@@ -1,25 +1,33 @@
 //! What a campaign prints at its end.
 
-use birdstrike_campaign::{Campaign, Finding, Origin, Summary};
+use birdstrike_campaign::{Campaign, Finding, Origin, Shard, Statistics, Summary};
 use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Subject, Verdict};
 use serde_json::{Value, json};
 
 use crate::output::{self, counted};
+use crate::results::{Case, Results, Status};
+
+pub const TOO_LITTLE: &str =
+    "too little was compared: under half of the programs got a firm verdict";
 
 pub fn percent(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
+pub fn headline(statistics: &Statistics, seconds: f64) -> String {
+    let speed = statistics.programs as f64 / seconds.max(0.001);
+    format!("{} in {seconds:.1} s ({speed:.1} a second)", counted(statistics.programs, "program"))
+}
+
+fn headline_with_seed(Summary { statistics, elapsed, start, .. }: &Summary) -> String {
+    format!("{}, seed {}", headline(statistics, elapsed.as_secs_f64()), start.seed)
+}
+
 pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
-    let Summary { start, elapsed, statistics, findings, fixed, oracle_faults } = summary;
-    let (programs, seconds) = (statistics.programs, elapsed.as_secs_f64());
-    let mut lines = vec![format!(
-        "{} in {seconds:.1} s ({:.1} a second), seed {}",
-        counted(programs, "program"),
-        programs as f64 / seconds,
-        start.seed,
-    )];
+    let Summary { statistics, findings, known, fixed, oracle_faults, .. } = summary;
+    let programs = statistics.programs;
+    let mut lines = vec![headline_with_seed(summary)];
 
     lines.push("\nVerdicts".to_owned());
     for verdict in Verdict::all().filter(|&verdict| statistics.count(verdict) > 0) {
@@ -56,15 +64,26 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
         let groups = counted(oracle_faults.len(), "group");
         lines.push(format!("\nSamples of oracle faults, in {groups}: {folder}"));
     }
+    lines.push(findings_as_text(findings, known, fixed));
+    lines.join("\n")
+}
+
+pub fn findings_as_text(findings: &[Finding], known: &[Finding], fixed: &[Finding]) -> String {
+    let title = |Finding { verdict, count, cause, .. }: &Finding| {
+        format!("  {verdict} in {}: {}", counted(*count, "program"), printable(cause))
+    };
+    let mut lines = Vec::new();
     if !fixed.is_empty() {
         lines.push(format!("\nFixed: {}", counted(fixed.len(), "earlier finding")));
     }
+    if !known.is_empty() {
+        lines.push(format!("\n{}", counted(known.len(), "known finding")));
+        lines.extend(known.iter().map(title));
+    }
     lines.push(format!("\n{}", counted(findings.len(), "finding")));
     for finding in findings {
-        let programs = counted(finding.count, "program");
-        lines.push(format!("  {} in {programs}: {}", finding.verdict, finding.cause));
-        let first = finding.reduced().or(finding.programs().next());
-        lines.extend(first.map(|program| format!("    {}", output::path(&program))));
+        lines.push(title(finding));
+        lines.push(format!("    {}", output::path(&finding.best_program())));
         if let Some(Origin::Mutant { ancestor, .. }) =
             finding.originals.first().map(|it| &it.origin)
         {
@@ -75,7 +94,6 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
 }
 
 pub fn as_json(campaign: &Campaign, summary: &Summary) -> String {
-    let list = |findings: &[Finding]| findings.iter().map(finding_as_json).collect::<Value>();
     let mut object = json!(summary.statistics);
     for (key, value) in [
         ("seconds", json!(summary.elapsed.as_secs_f64())),
@@ -85,13 +103,39 @@ pub fn as_json(campaign: &Campaign, summary: &Summary) -> String {
         ("median_lines", json!(summary.statistics.median_lines())),
         ("rewrites_never_fired", json!(summary.statistics.rewrites_never_fired())),
         ("deopt_reasons_never_reached", json!(summary.statistics.deopt_reasons_never_reached())),
-        ("findings", list(&summary.findings)),
-        ("fixed", list(&summary.fixed)),
-        ("oracle_faults", list(&summary.oracle_faults)),
+        ("findings", findings_as_json(&summary.findings)),
+        ("known", findings_as_json(&summary.known)),
+        ("fixed", findings_as_json(&summary.fixed)),
+        ("oracle_faults", findings_as_json(&summary.oracle_faults)),
     ] {
         object[key] = value;
     }
     object.to_string()
+}
+
+pub fn as_results(campaign: &Campaign, summary: &Summary) -> Results {
+    let Summary { start, statistics, findings, known, fixed, .. } = summary;
+    let findings = findings.iter().chain(known).chain(fixed).map(Case::of_finding);
+    let mut headline = format!("{}: {}", campaign.settings.subject, headline_with_seed(summary));
+    if start.shard != Shard::WHOLE {
+        headline += &format!(", shard {}", start.shard);
+    }
+    Results {
+        command: "fuzz",
+        headline,
+        seconds: summary.elapsed.as_secs_f64(),
+        cases: [case_of_campaign(statistics)].into_iter().chain(findings).collect(),
+    }
+}
+
+/// Stands for the programs that passed, so that a clean campaign is a test that passes.
+pub fn case_of_campaign(statistics: &Statistics) -> Case {
+    let status = if statistics.compared_too_little() { Status::Error } else { Status::Passed };
+    Case::new("enough programs were compared", status, Verdict::Inconclusive, TOO_LITTLE.to_owned())
+}
+
+pub fn findings_as_json(findings: &[Finding]) -> Value {
+    findings.iter().map(finding_as_json).collect()
 }
 
 fn finding_as_json(finding: &Finding) -> Value {

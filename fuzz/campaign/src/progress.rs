@@ -1,0 +1,250 @@
+//! The campaign's loop.
+//!
+//! It advances in rounds, whose programs are made from the corpus as it was at their start. Workers
+//! take them in any order, and their results are merged in index order, so the findings do not
+//! depend on the number of workers. The clock only decides where the sequence is cut off.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use birdstrike_oracle::{Pool, Verdict, WorkerError};
+
+use crate::allowance::{Outcome, Reductions};
+use crate::crew::{Crew, Done};
+use crate::examination::{Examined, Examiner, blame_unless_stopped, is_fixed};
+use crate::findings::Sighting;
+use crate::folder::Folder;
+use crate::triage::{self, Cause};
+use crate::{Campaign, Error, Finding, History, Observer, Statistics, Stream, Technique, given};
+
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
+
+/// One run of a campaign.
+pub(crate) struct Progress<'a> {
+    campaign: &'a Campaign,
+    observer: &'a mut dyn Observer,
+    pub folder: Folder,
+    pub statistics: Statistics,
+    start: Stream,
+    /// The programs of the folder's other sequences.
+    programs_elsewhere: u64,
+    history: History,
+    /// Results that wait for an earlier one, by position.
+    early: BTreeMap<u64, Box<Examined>>,
+    finding_reductions: Reductions,
+    sample_reductions: Reductions,
+    checkpointed: Instant,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(
+        campaign: &'a Campaign,
+        folder: Folder,
+        start: Stream,
+        observer: &'a mut dyn Observer,
+    ) -> Result<Self, Error> {
+        Ok(Progress {
+            campaign,
+            observer,
+            statistics: Statistics::new(),
+            start,
+            programs_elsewhere: folder.programs() - start.position,
+            history: History::resume(&campaign.folder, start)?,
+            folder,
+            early: BTreeMap::new(),
+            finding_reductions: Reductions::of_findings(),
+            sample_reductions: Reductions::of_oracle_faults(),
+            checkpointed: Instant::now(),
+        })
+    }
+
+    fn next(&self) -> Stream {
+        self.start.advanced(self.statistics.programs)
+    }
+
+    fn end(&self) -> u64 {
+        self.start.position.saturating_add(self.campaign.programs.unwrap_or(u64::MAX))
+    }
+
+    fn programs_in_folder(&self) -> u64 {
+        self.programs_elsewhere + self.next().position
+    }
+
+    fn is_over(&self) -> bool {
+        let is_news = |finding: &Finding| finding.seen_in_this_run && !finding.known;
+        self.next().position == self.end()
+            || self.campaign.stop.load(Ordering::Relaxed)
+            || self.campaign.stop_on_first && self.folder.findings.iter().any(is_news)
+    }
+
+    pub fn checkpoint(&mut self) -> Result<(), Error> {
+        self.checkpointed = Instant::now();
+        self.history.save(&self.campaign.folder)?;
+        self.folder.checkpoint(self.next())
+    }
+
+    pub fn run(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        let Campaign { corpus, settings, .. } = self.campaign;
+        self.replay_findings(pool)?;
+        given::admit(corpus, settings, pool, self.folder.corpus(), self.observer)?;
+        // The finding that stopped it may turn out to be a known one once it is reduced.
+        while !self.is_over() {
+            self.run_programs(pool)?;
+            self.finish_reductions(pool)?;
+        }
+        Ok(())
+    }
+
+    fn replay_findings(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        let stored = self.folder.findings.iter().filter(|f| f.verdict != Verdict::Flaky);
+        let stored: Vec<Finding> = stored.cloned().collect();
+        pool.for_each(&stored, is_fixed, |finding, fixed| {
+            self.folder.findings.set_fixed(&finding.id, fixed?);
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    fn run_programs(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        let (settings, recipe) = (&self.campaign.settings, self.campaign.recipe());
+        let examiner = Examiner { settings, recipe, pending: self.folder.pending() };
+        let crew = Crew::new(self.next(), self.end());
+        crew.begin_round(self.next(), self.folder.corpus().parents.clone());
+        self.early.clear();
+        self.hand_out_reductions(&crew);
+        crew.work(pool, &examiner, |results| {
+            let (mut outcome, mut is_over) = (Ok(()), false);
+            for done in results {
+                let step =
+                    self.receive(done).and_then(|()| self.merge_in_order(&crew, &mut is_over));
+                match step {
+                    // What the other workers have in hand still counts.
+                    Err(error) if error.is_stop() => outcome = Err(error),
+                    other => other?,
+                }
+                if is_over || outcome.is_err() {
+                    crew.close();
+                }
+            }
+            outcome
+        })
+    }
+
+    fn receive(&mut self, done: Done) -> Result<(), Error> {
+        match done {
+            Done::Program(place, examined) => drop(self.early.insert(place.position, examined?)),
+            Done::Reduction(id, outcome) => self.take_reduction(id, *outcome)?,
+        }
+        Ok(())
+    }
+
+    fn merge_in_order(&mut self, crew: &Crew, is_over: &mut bool) -> Result<(), Error> {
+        while !*is_over && let Some(examined) = self.early.remove(&self.next().position) {
+            let place = self.next();
+            if examined.judgement.verdict.is_finding() && examined.cause.is_none() {
+                self.early.insert(place.position, examined);
+                return Err(WorkerError::Stopped.into());
+            }
+            self.merge(place, *examined)?;
+            if place.left_in_round() == 1 {
+                self.folder.corpus().end_round();
+                crew.begin_round(self.next(), self.folder.corpus().parents.clone());
+            }
+            if self.checkpointed.elapsed() >= CHECKPOINT_INTERVAL {
+                self.checkpoint()?;
+            }
+            *is_over = self.is_over();
+        }
+        if !*is_over {
+            self.hand_out_reductions(crew);
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, place: Stream, mut examined: Examined) -> Result<(), Error> {
+        self.file(place, &mut examined)?;
+        let Examined { program, judgement, mut statistics, .. } = examined;
+        let corpus = self.folder.corpus();
+        if self.campaign.without != Some(Technique::Guidance) {
+            corpus.learn(&program, &judgement);
+        }
+        statistics.signals = corpus.signal_count();
+        self.statistics.add(&statistics);
+        self.history.add(place, &statistics);
+        self.observer.progressed(&self.statistics, self.folder.findings.failing().count());
+        Ok(())
+    }
+
+    fn file(&mut self, place: Stream, examined: &mut Examined) -> Result<(), Error> {
+        let Examined { program, judgement, cause, .. } = examined;
+        self.observer.judged(&program.source, judgement);
+        let number = self.programs_elsewhere + place.position;
+        let sighting = Sighting { place, number, program, judgement };
+        let mut cause = || cause.take().unwrap_or_else(|| Cause::by_symptom(judgement));
+        if judgement.verdict == Verdict::OracleFault {
+            self.folder.oracle_faults.file(&sighting, cause())?;
+        } else if judgement.verdict.is_finding() {
+            if let Some(finding) = self.folder.findings.file(&sighting, cause())? {
+                self.observer.found(finding);
+            }
+            self.folder.pending().remove(place)?;
+        }
+        Ok(())
+    }
+
+    /// After a stop, failing programs may be waiting for their blame or their turn. They are left
+    /// for the next run, unless this one would then end with no finding.
+    pub fn file_what_was_cut_off(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        for (position, mut examined) in std::mem::take(&mut self.early) {
+            let Examined { program, judgement, cause, .. } = &mut *examined;
+            if judgement.verdict.is_finding() && self.folder.findings.failing().next().is_none() {
+                if cause.is_none() {
+                    *cause = blame_unless_stopped(pool.worker(), &program.source, judgement)?;
+                }
+                self.file(Stream { position, ..self.start }, &mut examined)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin_reduction(&mut self) -> Option<Finding> {
+        let programs = self.campaign.reduces.then(|| self.programs_in_folder())?;
+        let Folder { findings, oracle_faults, .. } = &self.folder;
+        let finding = self.finding_reductions.begin_next(findings, programs);
+        let group =
+            finding.or_else(|| self.sample_reductions.begin_next(oracle_faults, programs))?;
+        self.observer.reducing(&group);
+        Some(group)
+    }
+
+    fn take_reduction(&mut self, id: String, outcome: Outcome) -> Result<(), Error> {
+        let programs = self.programs_in_folder();
+        let (reductions, groups) = if self.finding_reductions.has_begun(&id) {
+            (&mut self.finding_reductions, &mut self.folder.findings)
+        } else {
+            (&mut self.sample_reductions, &mut self.folder.oracle_faults)
+        };
+        reductions.finish(id, outcome);
+        reductions.apply(groups, programs, self.observer)
+    }
+
+    /// Each runs on one worker, beside the programs: that wastes less than to share it out.
+    fn hand_out_reductions(&mut self, crew: &Crew) {
+        while let Some(group) = self.begin_reduction() {
+            crew.reduce(group);
+        }
+    }
+
+    /// With no programs left to run, each gets all the workers.
+    fn finish_reductions(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        self.finding_reductions.forget_unfinished();
+        self.sample_reductions.forget_unfinished();
+        self.checkpoint()?;
+        while let Some(group) = self.begin_reduction() {
+            let outcome = triage::reproduce(pool, &group);
+            self.take_reduction(group.id, outcome)?;
+        }
+        Ok(())
+    }
+}
