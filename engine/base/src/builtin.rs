@@ -12,6 +12,11 @@ pub enum Builtin {
     MathPow,
     ArrayConstructor,
     ArrayIsArray,
+    /// `forEach` or one of its kin, which may run a loop in JavaScript if it has no more arguments
+    /// than this.
+    ArrayLoop(u8),
+    /// For those loops: whether reading and writing an array's elements runs no program code.
+    ArrayIsPlain,
     ArrayPop,
     ArrayPush,
     FunctionApply,

@@ -181,10 +181,23 @@ pub fn to_string(value: f64) -> String {
     ryu_js::Buffer::new().format(value).to_owned()
 }
 
-/// Whether the code unit is white space or a line end.
+/// The first and the last code unit of each range of white space and line ends.
+pub const WHITE_SPACE: [(u16, u16); 10] = [
+    (0x09, 0x0D),
+    (0x20, 0x20),
+    (0xA0, 0xA0),
+    (0x1680, 0x1680),
+    (0x2000, 0x200A),
+    (0x2028, 0x2029),
+    (0x202F, 0x202F),
+    (0x205F, 0x205F),
+    (0x3000, 0x3000),
+    (0xFEFF, 0xFEFF),
+];
+
+#[inline]
 pub fn is_white_space(unit: u16) -> bool {
-    matches!(unit, 0x09..=0x0D | 0x20 | 0xA0 | 0x1680 | 0x2000..=0x200A | 0x2028 | 0x2029)
-        || matches!(unit, 0x202F | 0x205F | 0x3000 | 0xFEFF)
+    WHITE_SPACE.iter().find(|range| unit <= range.1).is_some_and(|range| range.0 <= unit)
 }
 
 /// The standard's StringToNumber.

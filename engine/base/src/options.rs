@@ -117,6 +117,9 @@ pub struct Options {
     /// Defines the global `$262`.
     #[doc(hidden)]
     pub test262: bool,
+    /// Makes `Atomics.wait` throw, as on a browser's main thread.
+    #[doc(hidden)]
+    pub cannot_block: bool,
     /// Holds the clock at [`FIXED_TIME`].
     pub fixed_clock: bool,
 
@@ -171,6 +174,7 @@ impl Default for Options {
             shell: false,
             allow_imports: false,
             test262: false,
+            cannot_block: false,
             fixed_clock: false,
             max_steps: None,
             max_memory: None,

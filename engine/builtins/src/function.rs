@@ -100,8 +100,9 @@ fn apply(vm: &mut Vm, call: Call) -> JsResult<Value> {
     if call.argument(1).is_nullish() {
         return vm.call(function, call.argument(0), &[]);
     }
-    let arguments = vm.list_from_array_like(call.argument(1))?;
-    vm.call(function, call.argument(0), &arguments.as_slice())
+    vm.with_arguments(call.argument(1), |vm, arguments| {
+        vm.call(function, call.argument(0), arguments)
+    })
 }
 
 fn call(vm: &mut Vm, call: Call) -> JsResult<Value> {

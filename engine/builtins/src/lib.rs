@@ -121,6 +121,7 @@ fn install(vm: &mut Vm, intrinsic: Intrinsic) {
         Intrinsic::ThrowTypeError => function::new_throw_type_error(vm),
         Intrinsic::ArrayToString => vm.new_native(&array::join::TO_STRING),
         Intrinsic::Atomics => declare::new_namespace(vm, atomics::MEMBERS),
+        Intrinsic::AtomicsWaiters => atomics::wait::new_waiters(vm),
         Intrinsic::Proxy => proxy::new_constructor(vm),
         Intrinsic::Json => declare::new_namespace(vm, json::MEMBERS),
         Intrinsic::Math => math::new_namespace(vm),

@@ -1,7 +1,7 @@
 //! The standard's abstract operations that several builtins share.
 
 use birdstrike_base::layout::Class;
-use birdstrike_runtime::{Call, Intrinsic, JsResult, Object, Value, Vm};
+use birdstrike_runtime::{Attributes, Call, Intrinsic, JsResult, Object, Property, Value, Vm};
 
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
@@ -65,6 +65,16 @@ pub fn get_named(vm: &mut Vm, base: Value, name: &str) -> JsResult<Value> {
     vm.get(base, key)
 }
 
+/// An ordinary object with these properties.
+pub fn new_record<const N: usize>(vm: &mut Vm, fields: [(&str, Value); N]) -> Value {
+    let record = vm.new_object();
+    for (name, value) in fields {
+        let key = vm.key(name);
+        record.add_named(vm, key, Property::data(value, Attributes::DEFAULT));
+    }
+    record.into()
+}
+
 /// The standard's Invoke, with no arguments.
 pub fn invoke(vm: &mut Vm, base: Value, name: &str) -> JsResult<Value> {
     let method = get_named(vm, base, name)?;
@@ -78,6 +88,7 @@ pub fn construct(vm: &mut Vm, constructor: Object, arguments: &[Value]) -> JsRes
 }
 
 /// A length or an index as a number.
+#[inline]
 pub fn index_value(index: u64) -> Value {
     i32::try_from(index).map_or_else(|_| Value::number(index as f64), Value::int)
 }
@@ -92,17 +103,20 @@ pub fn to_index(vm: &mut Vm, value: Value) -> JsResult<u64> {
 }
 
 /// An index that counts from the end if it is negative, clamped to `0..=length`.
+#[inline]
 pub fn relative_start(vm: &mut Vm, value: Value, length: u64) -> JsResult<u64> {
     let index = vm.to_integer(value)?;
     Ok(if index < 0.0 { length.saturating_sub(-index as u64) } else { length.min(index as u64) })
 }
 
 /// Like [`relative_start`], but `undefined` is the end.
+#[inline]
 pub fn relative_end(vm: &mut Vm, value: Value, length: u64) -> JsResult<u64> {
     if value.is_undefined() { Ok(length) } else { relative_start(vm, value, length) }
 }
 
 /// The range that the arguments at `first` and after it select, as for `slice`.
+#[inline]
 pub fn relative_range(
     vm: &mut Vm,
     call: Call,

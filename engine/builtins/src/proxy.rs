@@ -4,7 +4,7 @@ use birdstrike_runtime::{Call, JsResult, NativeSpec, Object, Value, Vm};
 
 use crate::closure::{captures, new_closure};
 use crate::declare::{Member, add_members, method};
-use crate::operations::{require_new, require_object};
+use crate::operations::{new_record, require_new, require_object};
 
 static CONSTRUCTOR: NativeSpec = NativeSpec::new("Proxy", 2, constructor).constructor();
 static STATICS: &[Member] = &[method("revocable", 2, revocable)];
@@ -35,10 +35,6 @@ fn revocable(vm: &mut Vm, call: Call) -> JsResult<Value> {
         Ok(Value::UNDEFINED)
     });
     let proxy = create(vm, call)?;
-    let result = vm.new_object();
-    for (name, value) in [("proxy", proxy), ("revoke", new_closure(vm, &REVOKE, &[proxy]))] {
-        let key = vm.key(name);
-        vm.create_data_property(result, key, value)?;
-    }
-    Ok(result.into())
+    let revoke = new_closure(vm, &REVOKE, &[proxy]);
+    Ok(new_record(vm, [("proxy", proxy), ("revoke", revoke)]))
 }

@@ -38,15 +38,17 @@ fn or_target(call: Call, index: usize) -> Value {
 
 fn apply(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let function = require_function(vm, call.argument(0))?;
-    let arguments = vm.list_from_array_like(call.argument(2))?;
-    vm.call(function, call.argument(1), &arguments.as_slice())
+    vm.with_arguments(call.argument(2), |vm, arguments| {
+        vm.call(function, call.argument(1), arguments)
+    })
 }
 
 fn construct(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let constructor = require_constructor(vm, call.argument(0))?;
     let new_target = require_constructor(vm, or_target(call, 2))?;
-    let arguments = vm.list_from_array_like(call.argument(1))?;
-    vm.construct(constructor.into(), &arguments.as_slice(), new_target.into())
+    vm.with_arguments(call.argument(1), |vm, arguments| {
+        vm.construct(constructor.into(), arguments, new_target.into())
+    })
 }
 
 fn define_property(vm: &mut Vm, call: Call) -> JsResult<Value> {

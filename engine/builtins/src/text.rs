@@ -2,6 +2,9 @@
 
 use birdstrike_runtime::{JsResult, JsString, Units, Value, Vm};
 
+/// No limit is this low.
+const UNCHECKED_LENGTH: usize = 1 << 16;
+
 /// A string in the making, which stays narrow for as long as it can, and refuses to grow too long.
 pub enum Builder {
     Latin1(Vec<u8>),
@@ -13,6 +16,7 @@ impl Builder {
         Builder::Latin1(Vec::new())
     }
 
+    #[inline]
     pub fn units(&self) -> Units<'_> {
         match self {
             Builder::Latin1(units) => Units::Latin1(units),
@@ -20,38 +24,68 @@ impl Builder {
         }
     }
 
+    #[inline]
     pub fn push_units(&mut self, vm: &mut Vm, units: Units) -> JsResult<()> {
+        match (&mut *self, units) {
+            (Builder::Latin1(own), Units::Latin1(units))
+                if own.len() + units.len() <= UNCHECKED_LENGTH =>
+            {
+                own.extend_from_slice(units);
+                Ok(())
+            }
+            _ => self.push_checked(vm, units),
+        }
+    }
+
+    fn push_checked(&mut self, vm: &mut Vm, units: Units) -> JsResult<()> {
         vm.check_string_length(self.units().len() + units.len())?;
         match (&mut *self, units) {
             (Builder::Latin1(own), Units::Latin1(units)) => own.extend_from_slice(units),
-            (Builder::Latin1(own), _) if units.iter().all(|unit| unit <= 0xFF) => {
-                own.extend(units.iter().map(|unit| unit as u8));
+            (Builder::Latin1(own), Units::Utf16(units))
+                if units.iter().all(|&unit| unit <= 0xFF) =>
+            {
+                own.extend(units.iter().map(|&unit| unit as u8));
             }
             (Builder::Latin1(_), _) => {
                 *self = Builder::Utf16(self.units().iter().chain(units.iter()).collect())
             }
-            (Builder::Utf16(own), _) => own.extend(units.iter()),
+            (Builder::Utf16(own), Units::Utf16(units)) => own.extend_from_slice(units),
+            (Builder::Utf16(own), Units::Latin1(units)) => {
+                own.extend(units.iter().map(|&unit| u16::from(unit)))
+            }
         }
         Ok(())
     }
 
+    /// Appends what the standard's ToString gives.
+    #[inline]
+    pub fn push_value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
+        match value.as_int() {
+            Some(int) => self.push_ascii(vm, itoa::Buffer::new().format(int)),
+            None => vm.to_string(value).and_then(|string| self.push(vm, string)),
+        }
+    }
+
+    #[inline]
     pub fn push(&mut self, vm: &mut Vm, string: JsString) -> JsResult<()> {
         let units = string.units(vm);
         self.push_units(vm, units)
     }
 
+    #[inline]
     pub fn push_ascii(&mut self, vm: &mut Vm, text: &str) -> JsResult<()> {
         debug_assert!(text.is_ascii());
         self.push_units(vm, Units::Latin1(text.as_bytes()))
     }
 
-    /// Appends a code point, which may be a lone surrogate.
+    #[inline]
     pub fn push_code_point(&mut self, vm: &mut Vm, code_point: u32) -> JsResult<()> {
-        match char::from_u32(code_point) {
-            Some(character) => {
+        match (u8::try_from(code_point), char::from_u32(code_point)) {
+            (Ok(byte), _) => self.push_units(vm, Units::Latin1(&[byte])),
+            (_, Some(character)) => {
                 self.push_units(vm, Units::Utf16(character.encode_utf16(&mut [0; 2])))
             }
-            None => self.push_units(vm, Units::Utf16(&[code_point as u16])),
+            _ => self.push_units(vm, Units::Utf16(&[code_point as u16])),
         }
     }
 
@@ -78,6 +112,7 @@ pub fn read_hex(units: Units, start: usize, count: usize) -> Option<u32> {
     (start..start + count).try_fold(0, |value, index| Some(value << 4 | digit(index)?))
 }
 
+#[inline]
 pub fn unit_at(units: Units, index: usize) -> Option<u16> {
     (index < units.len()).then(|| units.at(index))
 }

@@ -171,6 +171,9 @@ pub trait Broker {
     fn assume_plain_array_iteration(&mut self) -> bool;
     /// Assumes that the object keeps its prototype.
     fn prototype_of(&mut self, object: HeapRef) -> Option<HeapRef>;
+    /// The closure that `forEach` or one of its kin runs for a callback of this function, if the
+    /// receiver has the standard shape. Assumes that arrays keep their species.
+    fn array_loop(&mut self, method: HeapRef, callback: HeapRef) -> Option<HeapRef>;
     /// Whether anything could invalidate the code while it runs.
     fn may_be_invalidated(&self) -> bool;
 

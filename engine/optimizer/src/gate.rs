@@ -65,6 +65,8 @@ rules! {
         InlineApply "inline-apply",
         InlineMath "inline-math",
         InlineArrayBuiltin "inline-array-builtin",
+        /// `forEach` or one of its kin becomes a call of its loop, which can then be inlined.
+        CallArrayLoop "call-array-loop",
         InlineStringBuiltin "inline-string-builtin",
         InlineTypeTest "inline-type-test",
     }

@@ -2,7 +2,8 @@
 //!
 //! It covers all that a program could observe, and nothing that depends on the tier: not element
 //! kinds, shapes, or how a number is boxed. Cells are numbered as they are met, which captures
-//! identity and cycles. What is held weakly is left out.
+//! identity and cycles. Of what is held weakly, it has only the entries of weak maps and sets whose
+//! keys it has met in another way, since only those are surely alive.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,14 +11,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use birdstrike_base::layout::Class;
 use rustc_hash::FxHashMap;
 
-use crate::heap::{HeapCell, Storage};
-use crate::{Object, Value, Vm};
+use crate::heap::{Gc, HeapCell, Storage};
+use crate::{Object, PropertyKey, Value, Vm, WeakTable};
 
 #[derive(Default)]
 struct Digest {
     hasher: DefaultHasher,
     numbers: FxHashMap<Value, usize>,
     unvisited: VecDeque<Value>,
+    /// Those that the current global reaches.
+    weak_tables: Vec<Gc<WeakTable>>,
 }
 
 impl Vm {
@@ -41,8 +44,10 @@ impl Vm {
         let mut digest = Digest::default();
         let hash_global = |(name, _, value)| {
             digest.add(self, value);
-            while let Some(cell) = digest.unvisited.pop_front() {
-                digest.add_contents(self, cell);
+            digest.add_unvisited(self);
+            while let Some(table) = digest.weak_tables.pop() {
+                digest.add_weak_entries(self, table);
+                digest.add_unvisited(self);
             }
             (name, std::mem::take(&mut digest.hasher).finish())
         };
@@ -67,7 +72,24 @@ impl Digest {
         }
     }
 
+    fn add_unvisited(&mut self, vm: &mut Vm) {
+        while let Some(cell) = self.unvisited.pop_front() {
+            self.add_contents(vm, cell);
+        }
+    }
+
+    fn add_weak_entries(&mut self, vm: &mut Vm, table: Gc<WeakTable>) {
+        let numbered = |(key, value)| Some((*self.numbers.get(&key)?, value));
+        let mut entries: Vec<_> = table.entries().into_iter().filter_map(numbered).collect();
+        entries.sort_unstable_by_key(|&(number, _)| number);
+        for (number, value) in entries {
+            number.hash(&mut self.hasher);
+            self.add(vm, value);
+        }
+    }
+
     fn add_contents(&mut self, vm: &mut Vm, cell: Value) {
+        self.weak_tables.extend(Gc::of(cell));
         if let Some(storage) = Storage::of(cell) {
             storage.iter().for_each(|value| self.add(vm, value));
         }
@@ -87,6 +109,7 @@ impl Digest {
             }
             Class::BooleanWrapper
             | Class::NumberWrapper
+            | Class::StringWrapper
             | Class::SymbolWrapper
             | Class::BigIntWrapper
             | Class::Date => vec![object.internal(0)],
@@ -105,9 +128,15 @@ impl Digest {
             _ => Vec::new(),
         };
         state.into_iter().for_each(|value| self.add(vm, value));
+        object.make_lazy_properties(vm, None);
         let entries = vm.shapes[object.shape()].entries();
-        let private_keys = entries.iter().map(|entry| entry.key).filter(|key| key.is_private());
-        for key in object.keys(vm).into_iter().chain(private_keys) {
+        // Implicit elements can be billions, and are hashed with their buffer or their string.
+        let indices = object.stored_indices();
+        let length = (object.class() == Class::Array).then_some(vm.names.length);
+        let named = entries.iter().map(|entry| entry.key);
+        let in_order =
+            named.clone().filter(|key| !key.is_symbol()).chain(named.filter(|key| key.is_symbol()));
+        for key in indices.into_iter().map(PropertyKey::index).chain(length).chain(in_order) {
             let Some(property) = object.own_property(vm, key) else { continue };
             (key.stable_hash(), property.attributes.visible()).hash(&mut self.hasher);
             key.as_symbol().inspect(|&symbol| self.add(vm, symbol.into()));

@@ -158,9 +158,11 @@ impl Vm {
         matches!(self.abrupt, Some(Abrupt::Termination(_)))
     }
 
-    /// Tells where the unwinding started, unless an inner frame has.
+    /// Tells where the unwinding started, unless an inner frame has, or this is the library's.
     pub fn note_throw_site(&mut self, site: Site) {
-        self.throw_site.get_or_insert(site);
+        if self.throw_site.is_none() && site.function.code.source.name != crate::LIBRARY_SCRIPT {
+            self.throw_site = Some(site);
+        }
     }
 
     /// Takes what unwound the whole stack, and the place where it started.

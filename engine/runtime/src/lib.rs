@@ -43,7 +43,7 @@ pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
 pub use frame_log::FrameLog;
 pub use function::{
-    BaselineEntry, Call, Entry, FunctionInfo, NativeFunction, NativeSpec, TierState,
+    BaselineEntry, Call, Entry, FunctionInfo, LIBRARY_SCRIPT, NativeFunction, NativeSpec, TierState,
 };
 pub use globals::{GlobalCache, GlobalCell};
 pub use heap::RootedVec;
@@ -51,7 +51,7 @@ pub use interpreter::{Frame, Resume};
 pub use iteration::{AsyncFromSyncIterator, IterationKind, IteratorRecord, NativeStep};
 pub use key::PropertyKey;
 pub use library::{Intrinsic, LazyGlobal, Library};
-pub use object::{ArraySite, Descriptor, InternalSlots, Object, Property, ViewBounds};
+pub use object::{ArraySite, Descriptor, InternalSlots, Object, Property, Template, ViewBounds};
 pub use ops::{FieldCache, Hint, SpreadFeedback};
 pub use promise::{Capability, Continuation, Promise, Settlement};
 pub use protector::Protector;

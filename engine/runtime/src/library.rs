@@ -30,7 +30,7 @@ intrinsics! {
     Symbol SymbolPrototype BigInt BigIntPrototype Proxy Map MapPrototype MapIteratorPrototype
     Set SetPrototype SetIteratorPrototype WeakMap WeakMapPrototype WeakSet WeakSetPrototype
     WeakRef WeakRefPrototype FinalizationRegistry FinalizationRegistryPrototype
-    SharedArrayBuffer SharedArrayBufferPrototype Atomics Float16Array Float16ArrayPrototype
+    SharedArrayBuffer SharedArrayBufferPrototype Atomics AtomicsWaiters Float16Array Float16ArrayPrototype
     BigInt64Array BigInt64ArrayPrototype BigUint64Array BigUint64ArrayPrototype
     AggregateError AggregateErrorPrototype SuppressedError SuppressedErrorPrototype
     Iterator IteratorPrototype IteratorHelperPrototype WrapForValidIteratorPrototype

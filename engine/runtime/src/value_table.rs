@@ -4,14 +4,17 @@
 use std::cell::RefCell;
 use std::hash::BuildHasher;
 
+use birdstrike_base::touch::TouchKind;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::heap::{Trace, Tracer};
-use crate::{Value, Vm};
+use crate::{JsResult, Value, Vm};
 
 /// About how many bytes an entry takes, with its share of the spare room.
 const ENTRY_FOOTPRINT: usize = 48;
+
+const MAX_ENTRIES: usize = 1 << 25;
 
 /// Keys are compared as by the standard's SameValueZero.
 #[derive(Clone, Default)]
@@ -114,17 +117,22 @@ impl ValueTable {
         self.get(vm, key).is_some()
     }
 
-    /// A key that is there keeps its place.
-    pub fn insert(&self, vm: &mut Vm, key: Value, value: Value) {
+    /// A key that is there keeps its place. Throws a RangeError if the table is full.
+    pub fn insert(&self, vm: &mut Vm, key: Value, value: Value) -> JsResult<()> {
         let (entries, (key, hash)) = (&mut *self.0.borrow_mut(), canonical(vm, key));
         if let Some(position) = entries.find(vm, key, hash) {
             entries.list[position].value = value;
-            return;
+            return Ok(());
+        }
+        if entries.positions.len() == MAX_ENTRIES {
+            vm.touch(TouchKind::SizeLimit);
+            return Err(vm.range_error("Too many entries"));
         }
         vm.heap.account(ENTRY_FOOTPRINT);
         entries.last_serial += 1;
         entries.list.push(Entry { key, value, hash, serial: entries.last_serial });
         entries.index(entries.list.len() - 1);
+        Ok(())
     }
 
     /// Tells whether the key was there.

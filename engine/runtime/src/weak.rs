@@ -10,13 +10,19 @@ use birdstrike_base::touch::TouchKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::heap::{Gc, HeapCell, Trace, Tracer};
-use crate::{JsResult, Object, Settlement, Value, Vm};
+use crate::{FunctionInfo, JsResult, Object, Settlement, Value, Vm};
 
 const ENTRY_FOOTPRINT: usize = 32;
 
 /// An object or a symbol that is not registered: what the standard's CanBeHeldWeakly allows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct WeakKey(HeapCell);
+
+impl From<Gc<FunctionInfo>> for WeakKey {
+    fn from(function: Gc<FunctionInfo>) -> WeakKey {
+        WeakKey(function.cell())
+    }
+}
 
 impl Value {
     pub fn as_weak_key(self) -> Option<WeakKey> {
@@ -95,6 +101,11 @@ impl WeakTable {
         if self.0.borrow_mut().insert(key, value).is_none() {
             vm.heap.account(ENTRY_FOOTPRINT);
         }
+    }
+
+    /// In no fixed order.
+    pub(crate) fn entries(&self) -> Vec<(Value, Value)> {
+        self.0.borrow().iter().map(|(key, &value)| (key.0.into(), value)).collect()
     }
 
     pub fn remove(&self, key: WeakKey) -> bool {

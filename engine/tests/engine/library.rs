@@ -1,9 +1,9 @@
-//! The standard library, tested by the scripts in `library/`, and its touches and limits.
+//! The standard library, tested by the scripts in `library/`, its touches, and the digest of its objects.
 
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use birdstrike_engine::{Engine, Error, Host, Limit, Options, Tier, TouchKind};
+use birdstrike_engine::{Engine, Host, Options, Tier, TouchKind};
 
 const PRELUDE: &str = r#"
 function show(value) {
@@ -121,6 +121,53 @@ fn only_open_behaviour_is_a_touch() {
         (BuiltinKeyOrder, "Reflect.ownKeys(Math)", "Object.keys(Math); Object.freeze(Math)"),
         (FunctionArguments, "(function () {}).caller", "(function () {}).name"),
         (SizeLimit, "try { 'x'.repeat(2 ** 30) } catch {}", "''.repeat(2 ** 30)"),
+        (
+            ErrorText,
+            "Promise.any([]).catch(e => e.message)",
+            "Promise.any([]).catch(e => e.errors)",
+        ),
+        (
+            ErrorText,
+            "try { RegExp('(') } catch (e) { e.message }",
+            "try { RegExp('(') } catch (e) { e.name }",
+        ),
+        (Locale, "1n.toLocaleString()", "1n.toString(7)"),
+        (Locale, "'a'.localeCompare('B')", "'a'.localeCompare('a')"),
+        (Locale, "'i'.toLocaleUpperCase()", "'i'.toUpperCase()"),
+        (
+            ComparatorCalls,
+            "Int8Array.of(2, 1).toSorted((a, b) => a - b)",
+            "Int8Array.of(2, 1).toSorted()",
+        ),
+        (
+            BuiltinKeyOrder,
+            "Reflect.ownKeys(new Proxy(Map, {}))",
+            "Reflect.ownKeys(new Proxy(/a/, {}))",
+        ),
+        (ForInOverProxy, "for (const k in new Proxy({}, {}));", "Object.keys(new Proxy({}, {}))"),
+        (LegacyRegExp, "/(a)/.test('a'); RegExp.$1", "/(a)/.exec('a')[1]"),
+        (SizeLimit, "try { 1n << 2000000n } catch {}", "1n << 2000n"),
+        (
+            SizeLimit,
+            "try { new ArrayBuffer(2 ** 32) } catch {}",
+            "try { new ArrayBuffer(-1) } catch {}",
+        ),
+        (SizeLimit, "try { RegExp('('.repeat(1e4)) } catch {}", "try { RegExp('(((') } catch {}"),
+        (
+            Waiting,
+            "Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1)",
+            "Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 1)",
+        ),
+        (
+            WeakReference,
+            "const r = new WeakRef({}); Promise.resolve().then(() => r.deref())",
+            "new WeakRef({}).deref(); new WeakMap().set({}, 1)",
+        ),
+        (
+            WeakReference,
+            "new FinalizationRegistry(print).register({})",
+            "new FinalizationRegistry(print)",
+        ),
         (NanBits, "new Int8Array(Float32Array.of(NaN).buffer)", "Float32Array.of(NaN).subarray()"),
         (
             NanBits,
@@ -135,38 +182,45 @@ fn only_open_behaviour_is_a_touch() {
 }
 
 #[test]
-fn endless_native_loops_use_up_the_step_budget() {
-    let calls = [
-        "indexOf(1)",
-        "includes(1)",
-        "join('')",
-        "reverse()",
-        "shift()",
-        "sort()",
-        "fill(0)",
-        "flat()",
+fn the_digest_sees_into_objects_and_runs_no_code() {
+    let digest = |template: &str, number: &str| {
+        let mut engine = new_engine(|_| {});
+        let source = format!("var ran = 0, it = {};", template.replace('#', number));
+        engine.run("test", &source).unwrap();
+        let digest = engine.digest_globals();
+        engine.run("check", "if (ran) throw new Error('the digest ran a trap')").unwrap();
+        digest
+    };
+    let templates = [
+        "new Map([[#, 0]])",
+        "new Map([[0, { a: # }]])",
+        "new Set([#])",
+        "new Set([#, 1, 2])",
+        "[Math, new WeakMap([[Math, #]])]",
+        "new Proxy({ a: # }, new Proxy({}, { get() { ran++ } }))",
+        "new Proxy(print, { a: # })",
+        "new Date(#)",
+        "/#/",
+        "Object.assign(/a/g, { lastIndex: # })",
+        "Uint8Array.of(#).buffer",
+        "new ArrayBuffer(0, { maxByteLength: # })",
+        "new Uint8Array(9).subarray(#)",
+        "new DataView(new ArrayBuffer(9), #)",
+        "BigInt64Array.of(#n)",
+        "Object(#n)",
+        "Object('#')",
+        "Symbol('#')",
+        "Promise.resolve(#)",
+        "print.bind(0, #)",
+        "[#].values()",
+        "new Set([#]).values()",
+        "'#'.matchAll(/a/g)",
+        "Iterator.from({ next: print, a: # })",
+        "new Error('', { cause: # })",
+        "{ get a() { ran++ }, [Symbol.iterator]: # }",
     ];
-    for call in calls {
-        let source = format!("({{ __proto__: [], length: 2 ** 53 - 1 }}).{call}");
-        let result = new_engine(|options| options.max_steps = Some(1000)).run("test", &source);
-        assert_eq!(result, Err(Error::Limit(Limit::Steps(1000))), "{call}");
-    }
-}
-
-#[test]
-fn endless_native_recursion_is_a_range_error() {
-    let sources = [
-        "const a = []; a.push(a); a.join()",
-        "const a = []; a.push(a); a.flat(Infinity)",
-        "JSON.parse('['.repeat(1e6))",
-        "let a = []; for (let i = 0; i < 1e5; i++) a = [a]; JSON.stringify(a)",
-        "JSON.parse('[0, 0]', function (key, value) { this[1] = [0, 0]; })",
-    ];
-    for source in sources {
-        let result = new_engine(|_| {}).run("test", source);
-        assert!(
-            matches!(&result, Err(Error::Uncaught { class, .. }) if class == "RangeError"),
-            "{source}: {result:?}"
-        );
+    for template in templates {
+        assert_eq!(digest(template, "1"), digest(template, "1"), "{template}");
+        assert_ne!(digest(template, "1"), digest(template, "2"), "{template}");
     }
 }

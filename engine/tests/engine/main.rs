@@ -1,8 +1,10 @@
 //! The engine, tested through its public API.
 
 mod baseline;
+mod jobs;
 mod language;
 mod library;
+mod limits;
 mod natives;
 mod stress;
 mod support;

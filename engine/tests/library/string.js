@@ -20,3 +20,8 @@ throws(URIError, () => encodeURI("\uD800"));
 String.prototype[5] = "x";
 for (let i = 0; i < 5; i++) same("abc"[i + 1], ["b", "c", undefined, undefined, "x"][i]);
 delete String.prototype[5];
+
+// A long pattern is searched for in another way.
+const needle = "\u0100a".repeat(20) + "b", haystack = `\u0100a${needle}\u0100${needle}a`;
+same([haystack.indexOf(needle), haystack.indexOf(needle, 3), haystack.indexOf(needle, 45)], [2, 44, -1]);
+same([haystack.lastIndexOf(needle), haystack.lastIndexOf(needle, 43), haystack.lastIndexOf(needle, 1)], [44, 2, -1]);

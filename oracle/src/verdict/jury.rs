@@ -104,11 +104,10 @@ fn share_their_dissent(first: &Dissent, second: &Dissent, runs: &[Run]) -> bool 
         .is_none_or(|between| between.position() > position)
 }
 
-/// Whether the difference may come from a library that boa uses too: for regular expressions, big
-/// integers, normalization or the digits of a number. This reads only text, and errs toward yes.
+/// Whether the difference may come from a library that boa uses too: for big integers,
+/// normalization or the digits of a number. This reads only text, and errs toward yes.
 fn may_share_library(source: &str, own: &Run, difference: &Difference) -> bool {
-    const NAMES: &str = "RegExp .exec .test .match .replace .search .split BigInt BigUint \
-                         .normalize .toFixed .toPrecision .toExponential";
+    const NAMES: &str = "BigInt BigUint .normalize .toFixed .toPrecision .toExponential";
     let has_digit_before = |text: &str, marks: &[u8]| {
         text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && marks.contains(&pair[1]))
     };

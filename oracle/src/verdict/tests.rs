@@ -185,6 +185,6 @@ fn boa_alone_clears_us_only_where_we_share_no_library() {
     check(&[interpreter("a"), boa("b"), quickjs("a")], Verdict::OracleFault);
     let runs = [interpreter("a"), boa("a"), quickjs("b")];
     check(&runs, Verdict::OracleFault);
-    assert_eq!(decide(&Subject::Birdstrike, "/a/.exec(s)", &runs).verdict, Verdict::Disputed);
+    assert_eq!(decide(&Subject::Birdstrike, "s.normalize()", &runs).verdict, Verdict::Disputed);
     check(&[interpreter("0.3"), boa("0.3"), quickjs("0.30000000000000004")], Verdict::Disputed);
 }

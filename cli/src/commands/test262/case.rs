@@ -117,7 +117,9 @@ impl Case<'_> {
 
     fn run(&self, source: &str, options: &Options) -> Result<(), Failure> {
         let printed = Printed::default();
-        let mut engine = Engine::new(options.clone(), printed.clone());
+        let mut options = options.clone();
+        options.cannot_block = self.has("CanBlockIsFalse");
+        let mut engine = Engine::new(options, printed.clone());
         for (name, text) in &self.harness {
             engine.run(name, text).map_err(|error| error.to_string())?;
         }

@@ -6,6 +6,8 @@ use super::{create, species, species_create};
 use crate::list::{ArrayLike, List, Receiver, define_element, set_length};
 use crate::operations::{index_value, require_function};
 
+pub const EMPTY_REDUCE: &str = "Reduce of empty array with no initial value";
+
 /// A list, with the callback and its receiver from the first two arguments.
 #[derive(Clone, Copy)]
 pub struct Visitor {
@@ -162,5 +164,5 @@ fn fold<R: Receiver>(vm: &mut Vm, call: Call, direction: Direction) -> JsResult<
             None => value,
         });
     }
-    accumulator.ok_or_else(|| vm.type_error("Reduce of empty array with no initial value"))
+    accumulator.ok_or_else(|| vm.type_error(EMPTY_REDUCE))
 }

@@ -6,7 +6,7 @@ use birdstrike_runtime::{Call, JsResult, Object, Protector, Value, Vm};
 
 use super::callbacks::Visitor;
 use super::mutate::{check_length, splice_arguments};
-use super::{create, species, species_create};
+use super::{create, create_filled, species, species_create};
 use crate::list::{ArrayLike, List, Receiver, define_element, set_length};
 use crate::operations::{optional, relative_element, relative_range};
 
@@ -75,7 +75,7 @@ pub fn slice(vm: &mut Vm, call: Call) -> JsResult<Value> {
 pub fn slice_of(vm: &mut Vm, list: List, range: Range<u64>) -> JsResult<Value> {
     let species = species(vm, list.object)?;
     if species.is_none() && list.is_plain(vm) {
-        return Ok(vm.new_array(&list.plain_values(range)).into());
+        return Ok(list.object.slice_dense(vm, range.start as u32..range.end as u32).into());
     }
     let length = range.end - range.start;
     let result = create(vm, species, length)?;
@@ -127,7 +127,7 @@ fn tabulate(
     length: u64,
     element: impl Fn(&mut Vm, u64) -> JsResult<Value>,
 ) -> JsResult<Value> {
-    let result = create(vm, None, length)?;
+    let result = create_filled(vm, None, length)?;
     for index in 0..length {
         let value = element(vm, index)?;
         result.push(vm, value);

@@ -1,5 +1,6 @@
 //! The methods that turn an array into a string.
 
+use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, JsResult, JsString, NativeSpec, Value, Vm};
 
@@ -41,6 +42,9 @@ fn join_with(
     separator: JsString,
     show: fn(&mut Vm, Value) -> JsResult<Value>,
 ) -> JsResult<Value> {
+    if list.object.class() == Class::Array {
+        vm.check_string_length(list.length.saturating_sub(1) as usize * separator.len() as usize)?;
+    }
     let mut text = Builder::new();
     for index in 0..list.length {
         if index > 0 {
@@ -49,8 +53,7 @@ fn join_with(
         let element = list.get(vm, index)?;
         if !element.is_nullish() {
             let shown = show(vm, element)?;
-            let shown = vm.to_string(shown)?;
-            text.push(vm, shown)?;
+            text.push_value(vm, shown)?;
         }
     }
     text.finish(vm)

@@ -5,6 +5,7 @@ mod copy;
 mod from_async;
 pub mod iterate;
 pub mod join;
+mod loops;
 pub mod mutate;
 pub mod search;
 pub mod sort;
@@ -21,6 +22,8 @@ use crate::list::{ArrayLike, Receiver, define_element, set_length};
 use crate::operations::{
     as_constructor, construct, index_value, optional, require_constructor, require_function,
 };
+
+use loops::looping;
 
 static CLASS: ClassSpec = ClassSpec::new(
     NativeSpec::new("Array", 1, constructor).known_as(Builtin::ArrayConstructor),
@@ -43,30 +46,30 @@ static MEMBERS: &[Member] = &[
     method("concat", 1, copy::concat),
     method("copyWithin", 2, mutate::copy_within::<ArrayLike>),
     method("entries", 0, |vm, call| iterate::iterator(vm, call, IterationKind::Entries)),
-    method("every", 1, callbacks::every::<ArrayLike>),
+    looping!(EVERY),
     method("fill", 1, mutate::fill),
-    method("filter", 1, callbacks::filter),
-    method("find", 1, callbacks::find::<ArrayLike>),
-    method("findIndex", 1, callbacks::find_index::<ArrayLike>),
-    method("findLast", 1, callbacks::find_last::<ArrayLike>),
-    method("findLastIndex", 1, callbacks::find_last_index::<ArrayLike>),
+    looping!(FILTER),
+    looping!(FIND),
+    looping!(FIND_INDEX),
+    looping!(FIND_LAST),
+    looping!(FIND_LAST_INDEX),
     method("flat", 0, copy::flat),
     method("flatMap", 1, copy::flat_map),
-    method("forEach", 1, callbacks::for_each::<ArrayLike>),
+    looping!(FOR_EACH),
     method("includes", 1, search::includes::<ArrayLike>),
     method("indexOf", 1, search::index_of::<ArrayLike>),
     method("join", 1, join::join::<ArrayLike>),
     method("keys", 0, |vm, call| iterate::iterator(vm, call, IterationKind::Keys)),
     method("lastIndexOf", 1, search::last_index_of::<ArrayLike>),
-    method("map", 1, callbacks::map),
+    looping!(MAP),
     known("pop", 0, mutate::pop, Builtin::ArrayPop),
     known("push", 1, mutate::push, Builtin::ArrayPush),
-    method("reduce", 1, callbacks::reduce::<ArrayLike>),
-    method("reduceRight", 1, callbacks::reduce_right::<ArrayLike>),
+    looping!(REDUCE),
+    looping!(REDUCE_RIGHT),
     method("reverse", 0, mutate::reverse::<ArrayLike>),
     method("shift", 0, mutate::shift),
     method("slice", 2, copy::slice),
-    method("some", 1, callbacks::some::<ArrayLike>),
+    looping!(SOME),
     method("sort", 1, sort::sort),
     method("splice", 2, mutate::splice),
     method("toLocaleString", 0, join::to_locale_string::<ArrayLike>),
@@ -146,6 +149,15 @@ fn create(vm: &mut Vm, constructor: Option<Object>, length: u64) -> JsResult<Obj
     }
 }
 
+/// Like [`create`], for a result that will have every element.
+fn create_filled(vm: &mut Vm, constructor: Option<Object>, length: u64) -> JsResult<Object> {
+    let result = create(vm, constructor, length)?;
+    if constructor.is_none() {
+        vm.check_list_length(length as usize)?;
+    }
+    Ok(result)
+}
+
 /// Like [`create`], for a result whose length is not known yet.
 fn create_empty(vm: &mut Vm, constructor: Option<Object>) -> JsResult<Object> {
     match constructor {
@@ -220,11 +232,12 @@ fn from(vm: &mut Vm, call: Call) -> JsResult<Value> {
         (result, length) = (create_empty(vm, constructor)?, 0);
         vm.get_iterator_from_method(items, method)?.for_each(vm, |vm, value| {
             length += 1;
+            vm.check_list_length(length as usize)?;
             add(vm, result, length - 1, value)
         })?;
     } else {
         let list = ArrayLike::list(vm, items)?;
-        (result, length) = (create(vm, constructor, list.length)?, list.length);
+        (result, length) = (create_filled(vm, constructor, list.length)?, list.length);
         for index in 0..length {
             let value = list.get(vm, index)?;
             add(vm, result, index, value)?;

@@ -1,5 +1,6 @@
 //! The methods that change an array in place.
 
+use birdstrike_base::layout::Class;
 use birdstrike_runtime::{Call, JsResult, Value, Vm};
 
 use super::copy::slice_of;
@@ -83,7 +84,11 @@ fn replace_range(
     removed: u64,
     items: &[Value],
 ) -> JsResult<()> {
-    if list.is_plain(vm) && list.object.try_splice(vm, start as u32, removed as u32, items) {
+    let (object, drops_first) = (list.object, start == 0 && removed > 0 && items.is_empty());
+    if list.is_plain(vm)
+        && ((drops_first && object.try_drop_first(vm, removed as u32))
+            || object.try_splice(vm, start as u32, removed as u32, items))
+    {
         return Ok(());
     }
     let (from, to) = (start + removed, start + items.len() as u64);
@@ -111,12 +116,12 @@ pub fn copy_within<R: Receiver>(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 pub fn fill(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let list = ArrayLike::list(vm, call.this)?;
-    fill_with(vm, call, list, call.argument(0))
-}
-
-pub fn fill_with(vm: &mut Vm, call: Call, list: List, value: Value) -> JsResult<Value> {
-    for index in relative_range(vm, call, 1, list.length)? {
-        list.set(vm, index, value)?;
+    let range = relative_range(vm, call, 1, list.length)?;
+    if list.object.class() == Class::Array {
+        vm.check_list_length((range.end - range.start) as usize)?;
+    }
+    for index in range {
+        list.set(vm, index, call.argument(0))?;
     }
     Ok(list.object.into())
 }

@@ -20,10 +20,13 @@ fn searched_indices(vm: &mut Vm, call: Call, list: List) -> JsResult<std::ops::R
 
 pub fn includes<R: Receiver>(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (list, wanted) = (R::list(vm, call.this)?, call.argument(0));
-    let is_nan = |value: Value| value.as_number().is_some_and(f64::is_nan);
-    for index in searched_indices(vm, call, list)? {
+    let indices = searched_indices(vm, call, list)?;
+    if !wanted.is_undefined() && !wanted.is_nan() && list.is_plain(vm) {
+        return Ok((first_equal(vm, list, indices, wanted)? != Value::int(-1)).into());
+    }
+    for index in indices {
         let value = list.get(vm, index)?;
-        if vm.strictly_equal(value, wanted) || (is_nan(wanted) && is_nan(value)) {
+        if vm.strictly_equal(value, wanted) || (wanted.is_nan() && value.is_nan()) {
             return Ok(Value::TRUE);
         }
     }
@@ -50,9 +53,16 @@ pub fn last_index_of<R: Receiver>(vm: &mut Vm, call: Call) -> JsResult<Value> {
 fn first_equal(
     vm: &mut Vm,
     list: List,
-    indices: impl Iterator<Item = u64>,
+    mut indices: impl Iterator<Item = u64>,
     wanted: Value,
 ) -> JsResult<Value> {
+    // Only numbers, strings and BigInts can be equal without being the same word.
+    let is_unique = wanted.as_object().is_some()
+        || wanted.as_int().is_some() && list.object.element_kind().is_int32_array();
+    if is_unique && list.is_plain(vm) {
+        let found = indices.find(|&index| list.object.dense_element(index as u32) == Some(wanted));
+        return Ok(found.map_or(Value::int(-1), index_value));
+    }
     for index in indices {
         if list.element(vm, index)?.is_some_and(|value| vm.strictly_equal(value, wanted)) {
             return Ok(index_value(index));

@@ -3,7 +3,7 @@
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, JsResult, JsString, RootedVec, Value, Vm};
 
-use super::create;
+use super::create_filled;
 use crate::list::{ArrayLike, Receiver};
 use crate::operations::{optional, require_function};
 
@@ -17,6 +17,7 @@ pub fn sort(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let items = vm.root(Vec::new());
     for index in 0..list.length {
         list.element(vm, index)?.inspect(|&value| items.push(value));
+        vm.check_list_length(items.len())?;
     }
     let mut sorted = sorted(vm, &items, comparator)?.into_iter();
     for index in 0..list.length {
@@ -28,10 +29,9 @@ pub fn sort(vm: &mut Vm, call: Call) -> JsResult<Value> {
 pub fn to_sorted(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let comparator = comparator(vm, call)?;
     let list = ArrayLike::list(vm, call.this)?;
-    let result = create(vm, None, list.length)?;
+    let result = create_filled(vm, None, list.length)?;
     let items = vm.root(Vec::new());
     for index in 0..list.length {
-        vm.reserve(items.len() * size_of::<Value>())?;
         items.push(list.get(vm, index)?);
     }
     sorted(vm, &items, comparator)?.into_iter().for_each(|value| result.push(vm, value));
@@ -79,12 +79,17 @@ fn merge_sort(
     buffer: &mut Vec<Value>,
     is_greater: &mut impl FnMut(Value, Value) -> JsResult<bool>,
 ) -> JsResult<()> {
+    const MIN_TESTED_LENGTH: usize = 8;
     if values.len() < 2 {
         return Ok(());
     }
     let middle = values.len() / 2;
     merge_sort(&mut values[..middle], buffer, is_greater)?;
     merge_sort(&mut values[middle..], buffer, is_greater)?;
+    // Input that is sorted already, or nearly so, is common.
+    if values.len() > MIN_TESTED_LENGTH && !is_greater(values[middle - 1], values[middle])? {
+        return Ok(());
+    }
     buffer.clear();
     buffer.extend_from_slice(&values[..middle]);
     let (mut right, mut next) = (middle, 0);

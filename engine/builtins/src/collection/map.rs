@@ -42,7 +42,7 @@ fn group_by(vm: &mut Vm, call: Call) -> JsResult<Value> {
             Some(group) => group.push(vm, item),
             None => {
                 let group = vm.new_array(&[item]);
-                groups.insert(vm, key, group.into());
+                groups.insert(vm, key, group.into())?;
             }
         }
         Ok(())
@@ -55,7 +55,7 @@ fn get(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 fn set(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    this_table::<MAP>(vm, call)?.insert(vm, call.argument(0), call.argument(1));
+    this_table::<MAP>(vm, call)?.insert(vm, call.argument(0), call.argument(1))?;
     Ok(call.this)
 }
 
@@ -68,7 +68,8 @@ fn get_or_insert(
     if let Some(value) = table.get(vm, key) {
         return Ok(value);
     }
-    make(vm, key).inspect(|&value| table.insert(vm, key, value))
+    let value = make(vm, key)?;
+    table.insert(vm, key, value).map(|()| value)
 }
 
 fn get_or_insert_computed(vm: &mut Vm, call: Call) -> JsResult<Value> {

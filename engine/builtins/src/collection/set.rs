@@ -34,8 +34,8 @@ pub static CLASS: ClassSpec = ClassSpec::new(
 ]);
 
 impl Table<SET> {
-    pub(super) fn add(&self, vm: &mut Vm, member: Value) {
-        self.insert(vm, member, member.canonical_key());
+    pub(super) fn add(&self, vm: &mut Vm, member: Value) -> JsResult<()> {
+        self.insert(vm, member, member.canonical_key())
     }
 }
 
@@ -44,6 +44,6 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 fn add(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    this_table::<SET>(vm, call)?.add(vm, call.argument(0));
+    this_table::<SET>(vm, call)?.add(vm, call.argument(0))?;
     Ok(call.this)
 }

@@ -106,7 +106,7 @@ pub fn intersection(vm: &mut Vm, call: Call) -> JsResult<Value> {
     if other.is_smaller_than(this) {
         other.keys(vm)?.for_each(vm, |vm, member| {
             if this.has(vm, member) {
-                members.add(vm, member);
+                members.add(vm, member)?;
             }
             Ok(())
         })?;
@@ -114,7 +114,7 @@ pub fn intersection(vm: &mut Vm, call: Call) -> JsResult<Value> {
     }
     for (member, _) in this.iter() {
         if other.has(vm, member)? {
-            members.add(vm, member);
+            members.add(vm, member)?;
         }
     }
     Ok(result)
@@ -127,7 +127,7 @@ pub fn symmetric_difference(vm: &mut Vm, call: Call) -> JsResult<Value> {
         if this.has(vm, member) {
             members.remove(vm, member);
         } else {
-            members.add(vm, member);
+            members.add(vm, member)?;
         }
         Ok(())
     })?;
@@ -137,10 +137,7 @@ pub fn symmetric_difference(vm: &mut Vm, call: Call) -> JsResult<Value> {
 pub fn union(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (this, other) = operands(vm, call)?;
     let (keys, (result, members)) = (other.keys(vm)?, new_set(vm, Some(this)));
-    keys.for_each(vm, |vm, member| {
-        members.add(vm, member);
-        Ok(())
-    })?;
+    keys.for_each(vm, |vm, member| members.add(vm, member))?;
     Ok(result)
 }
 

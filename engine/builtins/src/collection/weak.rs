@@ -48,6 +48,10 @@ impl<const IS_MAP: bool> Trace for Weak<IS_MAP> {
 
 impl<const IS_MAP: bool> InternalSlots for Weak<IS_MAP> {
     const NAME: &'static str = if IS_MAP { "WeakMap" } else { "WeakSet" };
+
+    fn observable(&self) -> Vec<Value> {
+        vec![self.0.into()]
+    }
 }
 
 pub(super) fn require_weak_key(vm: &mut Vm, value: Value) -> JsResult<WeakKey> {

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use birdstrike_runtime::{Call, IteratorRecord, JsResult, Units, Value, Vm};
+use birdstrike_runtime::{Call, IteratorRecord, JsResult, Value, Vm};
 
 use super::helper::{Source, new_helper};
 use super::{get_iterator_flattenable, this_iterator};
@@ -221,9 +221,9 @@ pub fn chunks(vm: &mut Vm, call: Call) -> JsResult<Value> {
 pub fn windows(vm: &mut Vm, call: Call) -> JsResult<Value> {
     new_groups(vm, call, |vm| {
         let Some(undersized) = optional(call, 1) else { return Ok(Grouping::FullWindows) };
-        match undersized.as_string().as_ref().map(|text| text.units(vm)) {
-            Some(text) if text == Units::Latin1(b"only-full") => Ok(Grouping::FullWindows),
-            Some(text) if text == Units::Latin1(b"allow-partial") => Ok(Grouping::PartialWindows),
+        match undersized.as_string().map(|text| text.to_text(vm)).as_deref() {
+            Some("only-full") => Ok(Grouping::FullWindows),
+            Some("allow-partial") => Ok(Grouping::PartialWindows),
             _ => Err(vm.not_a(undersized, "\"only-full\" or \"allow-partial\"")),
         }
     })

@@ -90,6 +90,10 @@ trace_fields!(Wrapper: 0);
 
 impl InternalSlots for Wrapper {
     const NAME: &'static str = "Iterator Wrapper";
+
+    fn observable(&self) -> Vec<Value> {
+        vec![self.0.iterator.into(), self.0.next]
+    }
 }
 
 fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -1,18 +1,23 @@
 //! A recursive-descent parser of JSON. It calls no JavaScript, so nothing is collected meanwhile.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use birdstrike_base::number;
-use birdstrike_runtime::{ErrorKind, JsResult, JsString, PropertyKey, Throw, Units, Value, Vm};
+use birdstrike_runtime::{
+    Attributes, ErrorKind, JsResult, JsString, Property, PropertyKey, Throw, Units, Value, Vm,
+};
+use rustc_hash::FxHashMap;
 
 use crate::text::{Builder, read_hex, unit_at};
+
+/// A double holds every integer of so many digits.
+const MAX_EXACT_DIGITS: usize = 15;
 
 /// The standard's JSON Parse Record: a value, and where it and its parts came from.
 pub struct Record {
     pub value: Value,
     pub source: Range<usize>,
-    pub parts: HashMap<PropertyKey, Record>,
+    pub parts: FxHashMap<PropertyKey, Record>,
 }
 
 impl Record {
@@ -37,6 +42,11 @@ pub fn parse(vm: &mut Vm, text: JsString, keeps_parts: bool) -> JsResult<Record>
     if parser.index < text.len() { Err(parser.unexpected()) } else { Ok(record) }
 }
 
+/// To the grammar, all units beyond Latin-1 look alike.
+fn narrow(unit: u16) -> u8 {
+    u8::try_from(unit).unwrap_or(u8::MAX)
+}
+
 struct Parser<'a> {
     vm: &'a mut Vm,
     text: Units<'a>,
@@ -45,11 +55,12 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// The next unit. All beyond Latin-1 look alike.
+    #[inline]
     fn peek(&self) -> Option<u8> {
-        unit_at(self.text, self.index).map(|unit| u8::try_from(unit).unwrap_or(u8::MAX))
+        unit_at(self.text, self.index).map(narrow)
     }
 
+    #[inline]
     fn eat(&mut self, expected: u8) -> bool {
         let is_next = self.peek() == Some(expected);
         self.index += usize::from(is_next);
@@ -60,11 +71,17 @@ impl Parser<'_> {
         if self.eat(expected) { Ok(()) } else { Err(self.unexpected()) }
     }
 
+    #[inline]
     fn skip_while(&mut self, is_skipped: impl Fn(u8) -> bool) -> Range<usize> {
         let start = self.index;
-        while self.peek().is_some_and(&is_skipped) {
-            self.index += 1;
-        }
+        self.index += match self.text {
+            Units::Latin1(units) => {
+                units[start..].iter().take_while(|&&unit| is_skipped(unit)).count()
+            }
+            Units::Utf16(units) => {
+                units[start..].iter().take_while(|&&unit| is_skipped(narrow(unit))).count()
+            }
+        };
         start..self.index
     }
 
@@ -81,11 +98,11 @@ impl Parser<'_> {
     fn record(&mut self) -> JsResult<Record> {
         self.vm.check_stack()?;
         self.skip_space();
-        let (start, mut parts) = (self.index, HashMap::new());
+        let (start, mut parts) = (self.index, FxHashMap::default());
         let value = match self.peek() {
             Some(b'{') => self.object(&mut parts),
             Some(b'[') => self.array(&mut parts),
-            Some(b'"') => self.string().map(Value::from),
+            Some(b'"') => self.string(Vm::string_from_units).map(Value::from),
             Some(b't') => self.word("true", Value::TRUE),
             Some(b'f') => self.word("false", Value::FALSE),
             Some(b'n') => self.word("null", Value::NULL),
@@ -118,27 +135,31 @@ impl Parser<'_> {
         }
     }
 
-    fn array(&mut self, parts: &mut HashMap<PropertyKey, Record>) -> JsResult<Value> {
+    fn array(&mut self, parts: &mut FxHashMap<PropertyKey, Record>) -> JsResult<Value> {
         let mut values = Vec::new();
         self.sequence(b']', |parser| {
             let (key, record) = (PropertyKey::index(values.len() as u32), parser.record()?);
             values.push(record.value);
-            parts.extend(parser.keeps_parts.then_some((key, record)));
-            Ok(())
+            if parser.keeps_parts {
+                parts.insert(key, record);
+            }
+            parser.vm.check_list_length(values.len())
         })?;
         Ok(self.vm.new_array(&values).into())
     }
 
-    fn object(&mut self, parts: &mut HashMap<PropertyKey, Record>) -> JsResult<Value> {
+    fn object(&mut self, parts: &mut FxHashMap<PropertyKey, Record>) -> JsResult<Value> {
         let object = self.vm.new_object();
         self.sequence(b'}', |parser| {
             parser.skip_space();
-            let name = parser.string()?;
+            let name = parser.string(|vm, units| Ok(vm.intern_units(units)))?;
             parser.skip_space();
             parser.expect(b':')?;
             let (key, record) = (parser.vm.string_key(name), parser.record()?);
-            parser.vm.create_data_property(object, key, record.value)?;
-            parts.extend(parser.keeps_parts.then_some((key, record)));
+            object.put(parser.vm, key, Property::data(record.value, Attributes::DEFAULT));
+            if parser.keeps_parts {
+                parts.insert(key, record);
+            }
             Ok(())
         })?;
         Ok(object.into())
@@ -154,9 +175,17 @@ impl Parser<'_> {
 
     fn number(&mut self) -> JsResult<Value> {
         let start = self.index;
-        self.eat(b'-');
+        let (is_negative, first_digit) = (self.eat(b'-'), self.index);
         if !self.eat(b'0') {
             self.digits()?;
+        }
+        if self.index - first_digit <= MAX_EXACT_DIGITS
+            && !matches!(self.peek(), Some(b'.' | b'e' | b'E'))
+        {
+            let digits = self.text.slice(first_digit..self.index).iter();
+            let magnitude =
+                digits.fold(0.0, |value, digit| value * 10.0 + f64::from(digit - u16::from(b'0')));
+            return Ok(if is_negative { -magnitude } else { magnitude }.into());
         }
         if self.eat(b'.') {
             self.digits()?;
@@ -168,15 +197,21 @@ impl Parser<'_> {
         Ok(number::from_string(&self.text.slice(start..self.index).to_text()).into())
     }
 
-    fn string(&mut self) -> JsResult<JsString> {
+    fn string(
+        &mut self,
+        make: impl Fn(&mut Vm, Units) -> JsResult<JsString>,
+    ) -> JsResult<JsString> {
         self.expect(b'"')?;
         let mut string = Builder::new();
         loop {
             let plain = self.skip_while(|unit| unit >= b' ' && unit != b'"' && unit != b'\\');
+            if string.units().is_empty() && self.eat(b'"') {
+                return make(self.vm, self.text.slice(plain));
+            }
             string.push_units(self.vm, self.text.slice(plain))?;
             if !self.eat(b'\\') {
                 self.expect(b'"')?;
-                return self.vm.string_from_units(string.units());
+                return make(self.vm, string.units());
             }
             let (code, width) = self.escape().ok_or_else(|| self.unexpected())?;
             string.push_code_point(self.vm, code)?;

@@ -1,12 +1,11 @@
 //! `JSON.stringify`.
 
-use std::collections::HashSet;
-
 use birdstrike_base::layout::Class;
-use birdstrike_base::number;
+
 use birdstrike_runtime::{
     Call, JsResult, JsString, Object, PropertyKey, RootedVec, Units, Unpacked, Value, Vm,
 };
+use rustc_hash::FxHashSet;
 
 use super::{RawJson, new_root};
 use crate::list::{ArrayLike, Receiver};
@@ -24,7 +23,7 @@ pub fn stringify(vm: &mut Vm, call: Call) -> JsResult<Value> {
         allowed: allowed.as_ref(),
         gap: gap(vm, call.argument(2))?,
         to_json: vm.key("toJSON"),
-        open: HashSet::new(),
+        open: FxHashSet::default(),
         text: Builder::new(),
     };
     let root = new_root(vm, call.argument(0))?;
@@ -37,7 +36,7 @@ pub fn stringify(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 fn property_list(vm: &mut Vm, names: Value) -> JsResult<RootedVec<PropertyKey>> {
     let names = ArrayLike::list(vm, names)?;
-    let (keys, mut seen) = (vm.root(Vec::new()), HashSet::new());
+    let (keys, mut seen) = (vm.root(Vec::new()), FxHashSet::default());
     for index in 0..names.length {
         let name = names.get(vm, index)?;
         let primitive =
@@ -78,7 +77,7 @@ struct Writer<'a> {
     gap: Vec<u16>,
     to_json: PropertyKey,
     /// The objects that are being written. The native frames that write them keep them alive.
-    open: HashSet<Object>,
+    open: FxHashSet<Object>,
     text: Builder,
 }
 
@@ -87,7 +86,8 @@ impl Writer<'_> {
     fn property(&self, vm: &mut Vm, holder: Object, key: PropertyKey) -> JsResult<Option<Value>> {
         // Objects that share their parts can have an exponentially long text.
         vm.step()?;
-        let mut value = vm.get(holder.into(), key)?;
+        let stored = key.as_index().and_then(|index| holder.dense_element(index));
+        let mut value = stored.map_or_else(|| vm.get(holder.into(), key), Ok)?;
         if (value.as_object().is_some() || value.as_bigint().is_some())
             && let Some(to_json) = vm.get(value, self.to_json)?.as_function()
         {
@@ -112,7 +112,7 @@ impl Writer<'_> {
             }
             Unpacked::Object(object) => self.write_object(vm, object),
             Unpacked::String(string) => self.write_string(vm, string),
-            Unpacked::Number(x) if x.is_finite() => self.text.push_ascii(vm, &number::to_string(x)),
+            Unpacked::Number(x) if x.is_finite() => self.text.push_value(vm, value),
             Unpacked::Boolean(boolean) => {
                 self.text.push_ascii(vm, if boolean { "true" } else { "false" })
             }
@@ -143,6 +143,9 @@ impl Writer<'_> {
 
     fn write_elements(&mut self, vm: &mut Vm, array: Object) -> JsResult<u64> {
         let length = vm.length_of_array_like(array)?;
+        if array.class() == Class::Array {
+            vm.check_string_length(2 * length as usize)?;
+        }
         for index in 0..length {
             let key = vm.index_key(index);
             let value = self.property(vm, array, key)?;
@@ -191,8 +194,11 @@ impl Writer<'_> {
         let text = &mut self.text;
         text.push_ascii(vm, "\"")?;
         let units = string.units(vm);
-        let is_plain = |unit| !matches!(unit, ..0x20 | 0x22 | 0x5C | 0xD800..=0xDFFF);
-        let plain = units.iter().take_while(|&unit| is_plain(unit)).count();
+        let is_plain = |unit: u16| !matches!(unit, ..0x20 | 0x22 | 0x5C | 0xD800..=0xDFFF);
+        let plain = match units {
+            Units::Latin1(units) => units.iter().take_while(|&&unit| is_plain(unit.into())).count(),
+            Units::Utf16(units) => units.iter().take_while(|&&unit| is_plain(unit)).count(),
+        };
         text.push_units(vm, units.slice(0..plain))?;
         for character in characters(units.slice(plain..units.len())) {
             match character {

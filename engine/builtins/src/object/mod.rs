@@ -36,7 +36,7 @@ pub static CLASS: ClassSpec = ClassSpec::new(
     method("isExtensible", 1, is_extensible),
     method("isFrozen", 1, |vm, call| test_integrity(vm, call, Integrity::Frozen)),
     method("isSealed", 1, |vm, call| test_integrity(vm, call, Integrity::Sealed)),
-    method("keys", 1, |vm, call| enumerate(vm, call, |vm, _, key| Ok(key.to_string(vm).into()))),
+    method("keys", 1, keys),
     method("preventExtensions", 1, prevent_extensions),
     method("seal", 1, |vm, call| set_integrity(vm, call, Integrity::Sealed)),
     method("setPrototypeOf", 2, set_prototype_of),
@@ -69,6 +69,9 @@ fn for_each_enumerable(
 
 /// The own keys, other than symbols, that are enumerable now.
 pub fn enumerable_keys(vm: &mut Vm, object: Object) -> JsResult<RootedVec<PropertyKey>> {
+    if let Some(keys) = object.plain_enumerable_keys(vm) {
+        return Ok(vm.root(keys));
+    }
     let keys = vm.root(Vec::new());
     for_each_enumerable(vm, object, false, |_, key| {
         keys.push(key);
@@ -88,6 +91,13 @@ fn enumerate(
         item(vm, object.into(), key).map(|item| result.push(vm, item))
     })?;
     Ok(result.into())
+}
+
+fn keys(vm: &mut Vm, call: Call) -> JsResult<Value> {
+    let object = vm.to_object(call.argument(0))?;
+    let keys = enumerable_keys(vm, object)?;
+    let names: Vec<_> = keys.as_slice().iter().map(|key| key.to_value(vm)).collect();
+    Ok(vm.new_array(&names).into())
 }
 
 fn entry(vm: &mut Vm, object: Value, key: PropertyKey) -> JsResult<Value> {
@@ -171,6 +181,7 @@ pub fn for_each_keyed(
     vm.iterate(call.argument(0), |vm, item| {
         let key = vm.call(callback, Value::UNDEFINED, &[item, index_value(index)])?;
         index += 1;
+        vm.check_list_length(index as usize)?;
         visit(vm, key, item)
     })
 }

@@ -42,9 +42,9 @@ fn property_is_enumerable(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 pub fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let tag = match call.this {
-        Value::UNDEFINED => "Undefined",
-        Value::NULL => "Null",
+    let text = match call.this {
+        Value::UNDEFINED => "[object Undefined]",
+        Value::NULL => "[object Null]",
         this => {
             let object = vm.to_object(this)?;
             let is_array = vm.is_array(object.into())?;
@@ -53,23 +53,23 @@ pub fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
                 let start = vm.concat(open, tag)?;
                 return vm.concat(start, close).map(Value::from);
             }
-            if is_array { "Array" } else { builtin_tag(object) }
+            if is_array { "[object Array]" } else { builtin_text(object) }
         }
     };
-    Ok(vm.intern_text(&format!("[object {tag}]")).into())
+    Ok(vm.intern_text(text).into())
 }
 
-fn builtin_tag(object: Object) -> &'static str {
+fn builtin_text(object: Object) -> &'static str {
     match object.class() {
-        Class::Arguments => "Arguments",
-        _ if object.is_callable() => "Function",
-        Class::Error => "Error",
-        Class::BooleanWrapper => "Boolean",
-        Class::NumberWrapper => "Number",
-        Class::StringWrapper => "String",
-        Class::Date => "Date",
-        _ if object.slots::<RegExp>().is_some() => "RegExp",
-        _ => "Object",
+        Class::Arguments => "[object Arguments]",
+        _ if object.is_callable() => "[object Function]",
+        Class::Error => "[object Error]",
+        Class::BooleanWrapper => "[object Boolean]",
+        Class::NumberWrapper => "[object Number]",
+        Class::StringWrapper => "[object String]",
+        Class::Date => "[object Date]",
+        _ if object.slots::<RegExp>().is_some() => "[object RegExp]",
+        _ => "[object Object]",
     }
 }
 

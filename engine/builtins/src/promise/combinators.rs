@@ -8,7 +8,7 @@ use birdstrike_runtime::{Call, Capability, JsResult, NativeSpec, Settlement, Val
 use super::invoke_then;
 use crate::closure::{captures, new_closure, trace_fields};
 use crate::error::new_aggregate_error;
-use crate::operations::{get_named, require_function};
+use crate::operations::{get_named, new_record, require_function};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Combinator {
@@ -98,7 +98,7 @@ fn record(vm: &mut Vm, call: Call, settlement: fn(Value) -> Settlement) -> JsRes
         return Ok(Value::UNDEFINED);
     }
     let result = match gathering.combinator {
-        Combinator::AllSettled => describe(vm, settlement(call.argument(0)))?,
+        Combinator::AllSettled => describe(vm, settlement(call.argument(0))),
         _ => call.argument(0),
     };
     gathering.results.borrow_mut()[index] = result;
@@ -110,15 +110,11 @@ fn record(vm: &mut Vm, call: Call, settlement: fn(Value) -> Settlement) -> JsRes
 }
 
 /// An element of the result of `allSettled`.
-fn describe(vm: &mut Vm, settlement: Settlement) -> JsResult<Value> {
+fn describe(vm: &mut Vm, settlement: Settlement) -> Value {
     let (status, name, value) = match settlement {
         Ok(value) => ("fulfilled", "value", value),
         Err(reason) => ("rejected", "reason", reason),
     };
-    let description = vm.new_object();
-    for (name, value) in [("status", vm.intern_text(status).into()), (name, value)] {
-        let key = vm.key(name);
-        vm.create_data_property(description, key, value)?;
-    }
-    Ok(description.into())
+    let status = vm.intern_text(status).into();
+    new_record(vm, [("status", status), (name, value)])
 }

@@ -9,7 +9,7 @@ use birdstrike_runtime::{
 use crate::closure::{captures, new_closure};
 use crate::declare::{ClassSpec, Member, method, species};
 use crate::operations::{
-    get_named, require_function, require_new, require_object, species_constructor,
+    get_named, new_record, require_function, require_new, require_object, species_constructor,
 };
 use combinators::{Combinator, combine};
 
@@ -80,13 +80,8 @@ fn attempt(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 fn with_resolvers(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let mut capability = vm.new_promise_capability(call.this)?;
-    let ([resolve, reject], result) = (capability.functions(vm), vm.new_object());
-    let promise = capability.promise.into();
-    for (name, value) in [("promise", promise), ("resolve", resolve), ("reject", reject)] {
-        let key = vm.key(name);
-        vm.create_data_property(result, key, value)?;
-    }
-    Ok(result.into())
+    let ([resolve, reject], promise) = (capability.functions(vm), capability.promise.into());
+    Ok(new_record(vm, [("promise", promise), ("resolve", resolve), ("reject", reject)]))
 }
 
 fn species_of(vm: &mut Vm, promise: Object) -> JsResult<Object> {

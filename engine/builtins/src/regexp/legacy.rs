@@ -3,8 +3,7 @@
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, JsResult, NativeSpec, Value, Vm};
 
-use super::exec::group_text;
-use super::pattern::Match;
+use super::captures::Match;
 use super::state::State;
 use crate::declare::{Member, getter};
 
@@ -46,31 +45,30 @@ fn set_input(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(Value::UNDEFINED)
 }
 
-/// The part of the last matched text that `select` chooses, given the match and the text's length.
-fn part(
-    vm: &mut Vm,
-    select: fn(&Match, usize) -> Option<std::ops::Range<usize>>,
-) -> JsResult<Value> {
+/// The part of the last matched text that `select` chooses.
+fn part(vm: &mut Vm, select: fn(&Match) -> Option<std::ops::Range<u32>>) -> JsResult<Value> {
     vm.touch(TouchKind::LegacyRegExp);
-    let last_match = State::of(vm).last_match.borrow().clone();
-    Ok(match last_match.map(|(text, found)| (text, select(&found, text.len() as usize))) {
-        Some((text, Some(range))) => group_text(vm, text, Some(range)),
-        _ => vm.intern_text("").into(),
+    let state = State::of(vm);
+    let part =
+        state.last_match.borrow().as_ref().and_then(|found| Some((found.text, select(found)?)));
+    Ok(match part {
+        Some((text, range)) => vm.substring(text, range.start, range.end).into(),
+        None => vm.intern_text("").into(),
     })
 }
 
 fn group<const NUMBER: usize>(vm: &mut Vm, _: Call) -> JsResult<Value> {
-    part(vm, |found, _| found.group(NUMBER))
+    part(vm, |found| found.group(NUMBER))
 }
 
 fn last_group(vm: &mut Vm, _: Call) -> JsResult<Value> {
-    part(vm, |found, _| found.captures.last()?.clone())
+    part(vm, |found| found.group(found.group_count().max(2) - 1))
 }
 
 fn left_context(vm: &mut Vm, _: Call) -> JsResult<Value> {
-    part(vm, |found, _| Some(0..found.start()))
+    part(vm, |found| Some(0..found.range().start))
 }
 
 fn right_context(vm: &mut Vm, _: Call) -> JsResult<Value> {
-    part(vm, |found, length| Some(found.end()..length))
+    part(vm, |found| Some(found.range().end..found.text.len()))
 }

@@ -1,27 +1,26 @@
 //! `RegExp`.
 
+mod captures;
 mod escape;
 mod exec;
-mod flags;
 mod legacy;
-mod pattern;
+mod replace;
+mod split;
 pub mod state;
 pub mod symbols;
 
-use std::cell::Cell;
-
-use birdstrike_runtime::heap::Gc;
+use birdstrike_base::layout::Class;
+use birdstrike_regexp::{FLAGS, Flags, Program};
+use birdstrike_runtime::heap::{Gc, Trace, Tracer};
 use birdstrike_runtime::{
     Attributes, Call, InternalSlots, Intrinsic, JsResult, JsString, NativeSpec, Object, Property,
     Protector, Value, Vm,
 };
 
-use crate::closure::trace_fields;
 use crate::declare::{ClassSpec, Member, add_members, getter, hidden, method, species};
 use crate::operations::{get_named, require_object};
 use crate::text::Builder;
-use flags::FLAGS;
-use pattern::Pattern;
+
 use state::State;
 
 static CLASS: ClassSpec = ClassSpec::new(
@@ -48,9 +47,9 @@ static MEMBERS: &[Member] = &[
     getter("get unicodeSets", flag::<b'v'>),
     method("[Symbol.match]", 1, symbols::r#match),
     method("[Symbol.matchAll]", 1, symbols::match_all),
-    method("[Symbol.replace]", 2, symbols::replace),
+    method("[Symbol.replace]", 2, replace::replace),
     method("[Symbol.search]", 1, symbols::search),
-    method("[Symbol.split]", 2, symbols::split),
+    method("[Symbol.split]", 2, split::split),
 ];
 
 pub fn install(vm: &mut Vm) {
@@ -65,20 +64,35 @@ pub fn install(vm: &mut Vm) {
     vm.protect(Protector::RegExp, &properties);
 }
 
+/// The internal field with the slots.
+const SLOTS: u32 = 0;
+
+/// A compiled pattern. All regular expressions with its source and flags have it as their slots.
 pub struct RegExp {
-    /// `compile` replaces it.
-    pattern: Cell<Gc<Pattern>>,
+    source: JsString,
+    program: Program,
 }
 
-trace_fields!(RegExp: pattern);
+impl RegExp {
+    #[inline]
+    fn flags(&self) -> Flags {
+        self.program.flags()
+    }
+}
+
+impl Trace for RegExp {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.source.trace(tracer);
+        tracer.owns(self.program.footprint());
+    }
+}
 
 impl InternalSlots for RegExp {
     const NAME: &'static str = "RegExp";
 
     fn observable(&self) -> Vec<Value> {
-        let pattern = self.pattern.get();
-        let flags = FLAGS.map(|(letter, _)| pattern.flags.has(letter).into());
-        flags.into_iter().chain([pattern.source.into()]).collect()
+        let flags = FLAGS.map(|(letter, _)| self.flags().has(letter).into());
+        flags.into_iter().chain([self.source.into()]).collect()
     }
 }
 
@@ -93,18 +107,21 @@ pub fn is_regexp(vm: &mut Vm, value: Value) -> JsResult<bool> {
 
 /// The standard's RegExpCreate, which is also what a literal does.
 pub fn create(vm: &mut Vm, source: Value, flags: Value) -> JsResult<Object> {
-    let prototype = vm.intrinsic(Intrinsic::RegExpPrototype);
-    new_regexp(vm, prototype, source, flags)
+    let pattern = compile_values(vm, source, flags)?;
+    let regexp = State::of(vm).instance.instantiate(vm, &[Value::int(0)]);
+    regexp.set_internal(SLOTS, pattern.into());
+    Ok(regexp)
 }
 
 fn new_regexp(vm: &mut Vm, prototype: Object, source: Value, flags: Value) -> JsResult<Object> {
-    let pattern = Cell::new(compile_values(vm, source, flags)?);
-    let regexp = vm.new_object_with(prototype, RegExp { pattern });
+    let pattern = compile_values(vm, source, flags)?;
+    let regexp = vm.new_object_of(Class::Slotted, Some(prototype));
+    regexp.set_internal(SLOTS, pattern.into());
     regexp.add_named(vm, vm.names.last_index, Property::data(Value::int(0), Attributes::WRITABLE));
     Ok(regexp)
 }
 
-fn compile_values(vm: &mut Vm, source: Value, flags: Value) -> JsResult<Gc<Pattern>> {
+fn compile_values(vm: &mut Vm, source: Value, flags: Value) -> JsResult<Gc<RegExp>> {
     let mut text_of = |value: Value| -> JsResult<JsString> {
         if value.is_undefined() { Ok(vm.intern_text("")) } else { vm.to_string(value) }
     };
@@ -123,10 +140,10 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
         return Ok(given);
     }
     let mut source = given;
-    if let Some(pattern) = given.slots::<RegExp>().map(|slots| slots.pattern.get()) {
+    if let Some(pattern) = given.slots::<RegExp>() {
         source = pattern.source.into();
         if flags.is_undefined() {
-            flags = vm.string(&pattern.flags.to_text()).into();
+            flags = vm.string(&pattern.flags().to_text()).into();
         }
     } else if is_regexp {
         source = get_named(vm, given, "source")?;
@@ -140,26 +157,28 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 fn compile(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let slots = vm.require_slots::<RegExp>(call.this)?;
-    slots.pattern.set(match call.argument(0).slots::<RegExp>() {
-        Some(other) if call.argument(1).is_undefined() => other.pattern.get(),
+    vm.require_slots::<RegExp>(call.this)?;
+    let pattern = match call.argument(0).slots::<RegExp>() {
+        Some(other) if call.argument(1).is_undefined() => other,
         Some(_) => return Err(vm.type_error("Cannot give flags with a regular expression")),
         None => compile_values(vm, call.argument(0), call.argument(1))?,
-    });
+    };
+    require_object(vm, call.this)?.set_internal(SLOTS, pattern.into());
     vm.set(call.this, vm.names.last_index, Value::int(0), true)?;
     Ok(call.this)
 }
 
 /// The pattern of `this`, or `None` for the prototype, which the getters allow too.
-fn this_pattern(vm: &mut Vm, call: Call) -> JsResult<Option<Gc<Pattern>>> {
+fn this_pattern(vm: &mut Vm, call: Call) -> JsResult<Option<Gc<RegExp>>> {
     if call.this == vm.intrinsic(Intrinsic::RegExpPrototype).into() {
         return Ok(None);
     }
-    Ok(Some(vm.require_slots::<RegExp>(call.this)?.pattern.get()))
+    vm.require_slots(call.this).map(Some)
 }
 
 fn flag<const LETTER: u8>(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    Ok(this_pattern(vm, call)?.map_or(Value::UNDEFINED, |pattern| pattern.flags.has(LETTER).into()))
+    Ok(this_pattern(vm, call)?
+        .map_or(Value::UNDEFINED, |pattern| pattern.flags().has(LETTER).into()))
 }
 
 fn flags(vm: &mut Vm, call: Call) -> JsResult<Value> {

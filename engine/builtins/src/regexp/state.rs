@@ -1,33 +1,35 @@
-//! What a realm keeps between regular expressions: compiled patterns, widened texts, and the last
-//! match.
+//! What a realm keeps between regular expressions: compiled patterns, and the last match.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, VecDeque};
-use std::rc::Rc;
 
+use birdstrike_base::layout::Class;
+use birdstrike_base::touch::TouchKind;
+use birdstrike_regexp::{Flags, Matcher, Monitor, Refusal};
 use birdstrike_runtime::heap::{Gc, Trace, Tracer};
 use birdstrike_runtime::{
-    ErrorKind, InternalSlots, Intrinsic, JsResult, JsString, Object, Units, Value, Vm,
+    Attributes, ErrorKind, InternalSlots, Intrinsic, JsResult, JsString, Object, Template, Throw,
+    Units, Value, Vm,
 };
+use rustc_hash::FxHashMap;
 
-use super::flags::Flags;
-use super::pattern::{FOOTPRINT_PER_UNIT, Match, Pattern};
+use super::RegExp;
+use super::captures::Match;
 
-/// The cache starts anew when its sources have this many units.
-const MAX_CACHED_UNITS: usize = 1 << 16;
-/// A text up to this length is widened for each match.
-const MAX_SHORT_TEXT: usize = 256;
-const MAX_WIDENED_TEXTS: usize = 4;
+/// The cache starts anew when its patterns take this much.
+const MAX_CACHED_BYTES: usize = 8 << 20;
+/// The most memory in which one search keeps the ways that it has left to try.
+const MAX_BACKTRACKING_BYTES: usize = 512 << 20;
 
-#[derive(Default)]
 pub struct State {
     /// By interned source.
-    patterns: RefCell<HashMap<(JsString, Flags), Gc<Pattern>>>,
-    cached_units: Cell<usize>,
-    /// `regress` does not read Latin-1. Long texts, the latest first, with their copies in UTF-16.
-    widened: RefCell<VecDeque<(JsString, Vec<u16>)>>,
-    scratch: RefCell<Vec<u16>>,
-    pub last_match: RefCell<Option<(JsString, Rc<Match>)>>,
+    patterns: RefCell<FxHashMap<(JsString, Flags), Gc<RegExp>>>,
+    cached_bytes: Cell<usize>,
+    matcher: RefCell<Matcher>,
+    /// A regular expression, with its `lastIndex`.
+    pub instance: Template,
+    /// The array that `exec` gives.
+    pub result: Template,
+    pub last_match: RefCell<Option<Match>>,
     /// `RegExp.input`.
     pub input: Cell<Option<JsString>>,
 }
@@ -35,11 +37,8 @@ pub struct State {
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
         self.patterns.borrow().values().for_each(|pattern| pattern.trace(tracer));
-        for (text, copy) in self.widened.borrow().iter() {
-            text.trace(tracer);
-            tracer.owns(size_of_val(copy.as_slice()));
-        }
-        self.last_match.borrow().as_ref().map(|&(text, _)| text).trace(tracer);
+        [self.instance, self.result].trace(tracer);
+        self.last_match.trace(tracer);
         self.input.trace(tracer);
     }
 }
@@ -49,81 +48,98 @@ impl InternalSlots for State {
 }
 
 pub fn new_state(vm: &mut Vm) -> Object {
-    let prototype = vm.intrinsic(Intrinsic::ObjectPrototype);
-    vm.new_object_with(prototype, State::default())
+    let [prototype, array_prototype] =
+        [Intrinsic::RegExpPrototype, Intrinsic::ArrayPrototype].map(|name| vm.intrinsic(name));
+    let (index_key, result_keys) =
+        ([vm.names.last_index], [vm.names.index, vm.names.input, vm.names.groups]);
+    let state = State {
+        patterns: RefCell::default(),
+        cached_bytes: Cell::new(0),
+        matcher: RefCell::default(),
+        instance: Template::new(vm, Class::Slotted, prototype, &index_key, Attributes::WRITABLE),
+        result: Template::new(vm, Class::Array, array_prototype, &result_keys, Attributes::DEFAULT),
+        last_match: RefCell::default(),
+        input: Cell::default(),
+    };
+    vm.new_object_with(prototype, state)
+}
+
+/// Holds a search to the engine's limits. Like a call, it may collect garbage.
+struct Limits<'a>(&'a mut Vm);
+
+impl Monitor for Limits<'_> {
+    type Stop = Throw;
+
+    fn report(&mut self, stack_bytes: usize) -> JsResult<()> {
+        if stack_bytes > MAX_BACKTRACKING_BYTES {
+            self.0.touch(TouchKind::SizeLimit);
+            return Err(self.0.range_error("The regular expression has too much to backtrack"));
+        }
+        self.0.reserve(stack_bytes)?;
+        self.0.step()
+    }
 }
 
 impl State {
+    #[inline]
     pub fn of(vm: &mut Vm) -> Gc<State> {
         vm.intrinsic(Intrinsic::RegExpState).slots().expect("the intrinsic has the state")
     }
 
-    pub fn compile(&self, vm: &mut Vm, source: JsString, flags: JsString) -> JsResult<Gc<Pattern>> {
-        let Some(parsed) = Flags::parse(flags.units(vm)) else {
+    pub fn compile(&self, vm: &mut Vm, source: JsString, flags: JsString) -> JsResult<Gc<RegExp>> {
+        let Some(flags) = Flags::parse(flags.units(vm).iter()) else {
             let message = format!("Invalid regular expression flags {}", vm.describe(flags.into()));
             return Err(vm.throw_error(ErrorKind::Syntax, &message));
         };
         let (source, mut patterns) = (vm.intern(source), self.patterns.borrow_mut());
-        if let Some(&pattern) = patterns.get(&(source, parsed)) {
+        if let Some(&pattern) = patterns.get(&(source, flags)) {
             return Ok(pattern);
         }
-        let length = source.len() as usize + 1;
-        vm.reserve(length * FOOTPRINT_PER_UNIT)?;
-        let pattern = Pattern::new(source, source.units(vm), parsed).map_err(|error| {
+        let units: Vec<u16> = source.units(vm).iter().collect();
+        let program = birdstrike_regexp::compile(&units, flags).map_err(|refusal| {
+            if matches!(refusal, Refusal::TooLarge(_)) {
+                vm.touch(TouchKind::SizeLimit);
+            }
+            let (Refusal::Syntax(cause) | Refusal::TooLarge(cause)) = refusal;
             let source = vm.describe(Value::from(source));
             vm.throw_error(
                 ErrorKind::Syntax,
-                &format!("Invalid regular expression {source}: {error}"),
+                &format!("Invalid regular expression {source}: {cause}"),
             )
         })?;
-        vm.heap.account(length * FOOTPRINT_PER_UNIT);
-        if self.cached_units.replace(self.cached_units.get() + length) > MAX_CACHED_UNITS {
+        let footprint = program.footprint() + units.len();
+        vm.heap.account(footprint);
+        if self.cached_bytes.replace(self.cached_bytes.get() + footprint) > MAX_CACHED_BYTES {
             patterns.clear();
-            self.cached_units.set(length);
+            self.cached_bytes.set(footprint);
         }
-        Ok(*patterns.entry((source, parsed)).or_insert(Gc::new(&mut vm.heap, pattern)))
+        let pattern = Gc::new_slots(&mut vm.heap, RegExp { source, program });
+        patterns.insert((source, flags), pattern);
+        Ok(pattern)
     }
 
-    /// Runs [`Pattern::find`], and keeps a match for the legacy properties of `RegExp`.
+    /// The first match from `start` on, or if `is_sticky` only one that begins there. It is kept
+    /// for the legacy properties of `RegExp`.
+    #[inline]
     pub fn find(
         &self,
         vm: &mut Vm,
-        pattern: &Pattern,
+        pattern: Gc<RegExp>,
         text: JsString,
-        start: usize,
+        start: u32,
         is_sticky: bool,
-    ) -> Option<Rc<Match>> {
-        let found =
-            Rc::new(self.with_utf16(vm, text, |text| pattern.find(text, start, is_sticky))?);
-        self.last_match.replace(Some((text, Rc::clone(&found))));
-        self.input.set(Some(text));
-        Some(found)
-    }
-
-    fn with_utf16<T>(&self, vm: &mut Vm, text: JsString, read: impl FnOnce(&[u16]) -> T) -> T {
-        let bytes = match text.units(vm) {
-            Units::Utf16(units) => return read(units),
-            Units::Latin1(bytes) => bytes,
+    ) -> JsResult<Option<Match>> {
+        let (mut matcher, program, start) =
+            (self.matcher.borrow_mut(), &pattern.program, start as usize);
+        let bounds = match text.units(vm) {
+            Units::Latin1(units) => matcher.find(program, units, start, is_sticky, &mut Limits(vm)),
+            Units::Utf16(units) => matcher.find(program, units, start, is_sticky, &mut Limits(vm)),
         };
-        let widen = || bytes.iter().map(|&byte| u16::from(byte));
-        if bytes.len() <= MAX_SHORT_TEXT {
-            let mut scratch = self.scratch.borrow_mut();
-            scratch.clear();
-            scratch.extend(widen());
-            return read(&scratch);
-        }
-        // A slice shares the bytes of its whole, and so the copy: tokenizers cut as they go.
-        let mut widened = self.widened.borrow_mut();
-        for (whole, copy) in widened.iter() {
-            if let Units::Latin1(whole) = whole.units(vm)
-                && let Some(offset) = bytes.as_ptr().addr().checked_sub(whole.as_ptr().addr())
-                && let Some(part) = copy.get(offset..offset + bytes.len())
-            {
-                return read(part);
-            }
-        }
-        widened.truncate(MAX_WIDENED_TEXTS - 1);
-        widened.push_front((text, widen().collect()));
-        read(&widened[0].1)
+        Ok(bounds?.map(|bounds| {
+            let found = Match::new(pattern, text, bounds);
+            self.last_match.replace(Some(found.clone()));
+            self.input.set(Some(text));
+            found
+        }))
     }
 }

@@ -66,6 +66,9 @@ pub fn split(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let string = this_string(vm, call)?;
     let limit = optional(call, 1).map_or(Ok(u32::MAX), |limit| vm.to_uint32(limit))?;
     let separator = vm.to_string(call.argument(0))?;
+    if separator.is_empty() {
+        vm.check_list_length(string.len().min(limit) as usize)?;
+    }
     let parts = vm.new_array(&[]);
     let add = |vm: &mut Vm, start: usize, end: usize| {
         let part = vm.substring(string, start as u32, end as u32);

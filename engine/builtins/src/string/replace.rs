@@ -1,5 +1,6 @@
 //! `replace` and `replaceAll`, and the splicing that they share with regular expressions.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use birdstrike_runtime::{Call, JsResult, JsString, RootedVec, Units, Value, Vm};
@@ -36,10 +37,13 @@ fn replace_first(vm: &mut Vm, call: Call, count: usize) -> JsResult<Value> {
     }
     let (text, pattern) = string_and_pattern(vm, call)?;
     let replacer = Replacer::new(vm, call.argument(1))?;
-    let mut splicer = Splicer::new(vm, text, replacer);
+    let mut splicer = Splicer::new(text, replacer);
     for range in matches(text.units(vm), pattern.units(vm)).take(count) {
-        splicer.start(pattern);
-        splicer.replace(vm, range.start as u32, Value::UNDEFINED)?;
+        if !splicer.replace_with_text(vm, range.start as u32..range.end as u32)? {
+            splicer.start(vm, pattern);
+            splicer.replace(vm, range.start as u32, Value::UNDEFINED)?;
+        }
+        vm.step()?;
     }
     splicer.finish(vm)
 }
@@ -48,14 +52,18 @@ fn replace_first(vm: &mut Vm, call: Call, count: usize) -> JsResult<Value> {
 pub enum Replacer {
     Function(Value),
     Template(JsString),
+    /// A template without a `$`.
+    Text(JsString),
 }
 
 impl Replacer {
     pub fn new(vm: &mut Vm, replacer: Value) -> JsResult<Replacer> {
-        match replacer.as_function() {
-            Some(_) => Ok(Replacer::Function(replacer)),
-            None => vm.to_string(replacer).map(Replacer::Template),
+        if replacer.as_function().is_some() {
+            return Ok(Replacer::Function(replacer));
         }
+        let text = vm.to_string(replacer)?;
+        let has_dollar = text.units(vm).iter().any(|unit| unit == b'$'.into());
+        Ok(if has_dollar { Replacer::Template(text) } else { Replacer::Text(text) })
     }
 }
 
@@ -67,27 +75,45 @@ pub struct Splicer {
     /// How much of `text` is dealt with.
     copied: usize,
     /// The current match, and then its groups.
-    parts: RootedVec<Value>,
+    parts: OnceCell<RootedVec<Value>>,
 }
 
 impl Splicer {
-    pub fn new(vm: &mut Vm, text: JsString, replacer: Replacer) -> Splicer {
-        Splicer { text, replacer, result: Builder::new(), copied: 0, parts: vm.root(Vec::new()) }
+    pub fn new(text: JsString, replacer: Replacer) -> Splicer {
+        Splicer { text, replacer, result: Builder::new(), copied: 0, parts: OnceCell::new() }
     }
 
-    pub fn start(&self, matched: JsString) {
-        self.parts.clear();
-        self.parts.push(matched.into());
+    /// Replaces a match, and tells so, if that needs none of its parts.
+    #[inline]
+    pub fn replace_with_text(&mut self, vm: &mut Vm, found: Range<u32>) -> JsResult<bool> {
+        let Replacer::Text(replacement) = self.replacer else { return Ok(false) };
+        if found.start as usize >= self.copied {
+            let before = self.text.units(vm).slice(self.copied..found.start as usize);
+            self.result.push_units(vm, before)?;
+            self.result.push(vm, replacement)?;
+            self.copied = found.end as usize;
+        }
+        Ok(true)
+    }
+
+    pub fn start(&self, vm: &mut Vm, matched: JsString) {
+        let parts = self.parts.get_or_init(|| vm.root(Vec::with_capacity(8)));
+        parts.clear();
+        parts.push(matched.into());
+    }
+
+    fn parts(&self) -> &RootedVec<Value> {
+        self.parts.get().expect("a match has been started")
     }
 
     /// Takes a string or `undefined`.
     pub fn add_group(&self, vm: &mut Vm, group: Value) -> JsResult<()> {
-        self.parts.push(group);
-        vm.check_list_length(self.parts.len())
+        self.parts().push(group);
+        vm.check_list_length(self.parts().len())
     }
 
     fn part(&self, number: usize) -> Option<JsString> {
-        self.parts.get(number)?.as_string()
+        self.parts().get(number)?.as_string()
     }
 
     /// Replaces the current match. One that overlaps an earlier one is worked out, but dropped.
@@ -102,16 +128,16 @@ impl Splicer {
             self.copied = found.end;
         }
         match self.replacer {
-            Replacer::Template(template) => {
+            Replacer::Template(template) | Replacer::Text(template) => {
                 self.substitute(vm, &mut result, template, found, named_groups)?;
             }
             Replacer::Function(function) => {
-                self.parts.push(position.into());
-                self.parts.push(self.text.into());
+                self.parts().push(position.into());
+                self.parts().push(self.text.into());
                 if !named_groups.is_undefined() {
-                    self.parts.push(named_groups);
+                    self.parts().push(named_groups);
                 }
-                let replacement = vm.call(function, Value::UNDEFINED, &self.parts.as_slice())?;
+                let replacement = vm.call(function, Value::UNDEFINED, &self.parts().as_slice())?;
                 let replacement = vm.to_string(replacement)?;
                 result.push(vm, replacement)?;
             }
@@ -136,7 +162,7 @@ impl Splicer {
         let (units, text, mut next) = (template.units(vm), self.text.units(vm), 0);
         let byte_at = |index| u8::try_from(unit_at(units, index)?).ok();
         let digit_at = |index| Some(char::from(byte_at(index)?).to_digit(10)? as usize);
-        let is_group = |number: &usize| (1..self.parts.len()).contains(number);
+        let is_group = |number: &usize| (1..self.parts().len()).contains(number);
         while let Some(dollar) = find(units, Units::Latin1(b"$"), next) {
             result.push_units(vm, units.slice(next..dollar))?;
             next = dollar + 2;
@@ -178,6 +204,9 @@ impl Splicer {
     }
 
     pub fn finish(mut self, vm: &mut Vm) -> JsResult<Value> {
+        if self.copied == 0 && self.result.units().is_empty() {
+            return Ok(self.text.into());
+        }
         let text = self.text.units(vm);
         self.result.push_units(vm, text.slice(self.copied.min(text.len())..text.len()))?;
         self.result.finish(vm)

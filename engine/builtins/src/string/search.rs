@@ -7,6 +7,9 @@ use super::transform::{compose, convert_text};
 use super::{position, this_string};
 use crate::regexp::is_regexp;
 
+/// Trying a longer pattern at each place could take quadratic time.
+const MAX_NAIVE_PATTERN: usize = 32;
+
 fn matches_at(text: Units, pattern: Units, index: usize) -> bool {
     index + pattern.len() <= text.len() && text.slice(index..index + pattern.len()) == pattern
 }
@@ -21,10 +24,47 @@ pub fn find(text: Units, pattern: Units, start: usize) -> Option<usize> {
         };
         return found.map(|offset| start + offset);
     }
+    if pattern.len() > MAX_NAIVE_PATTERN {
+        let rest = text.slice(start.min(text.len())..text.len());
+        return end_of_first(rest.iter(), pattern.iter()).map(|end| start + end - pattern.len());
+    }
     let first_unit = pattern.iter().next();
     (start..=last).find(|&index| {
         first_unit.is_none_or(|unit| text.at(index) == unit && matches_at(text, pattern, index))
     })
+}
+
+fn find_last(text: Units, pattern: Units, last_start: usize) -> Option<usize> {
+    if pattern.len() <= MAX_NAIVE_PATTERN {
+        return (0..=last_start).rfind(|&index| matches_at(text, pattern, index));
+    }
+    let end = text.len().min(last_start + pattern.len());
+    end_of_first(text.slice(0..end).iter().rev(), pattern.iter().rev()).map(|passed| end - passed)
+}
+
+/// The search of Knuth, Morris and Pratt, which takes linear time in either width and direction.
+fn end_of_first(
+    mut text: impl Iterator<Item = u16>,
+    pattern: impl Iterator<Item = u16>,
+) -> Option<usize> {
+    let pattern: Vec<u16> = pattern.collect();
+    // For each prefix, the length of the longest shorter one that it ends with.
+    let mut borders = vec![0u32];
+    let extend = |borders: &[u32], mut matched: usize, unit: u16| {
+        while matched > 0 && pattern[matched] != unit {
+            matched = borders[matched - 1] as usize;
+        }
+        matched + usize::from(pattern[matched] == unit)
+    };
+    for &unit in &pattern[1..] {
+        borders.push(extend(&borders, borders[borders.len() - 1] as usize, unit) as u32);
+    }
+    let mut matched = 0;
+    let last = text.position(|unit| {
+        matched = extend(&borders, matched, unit);
+        matched == pattern.len()
+    });
+    Some(last? + 1)
 }
 
 /// `this` and the first argument.
@@ -65,10 +105,7 @@ pub fn last_index_of(vm: &mut Vm, call: Call) -> JsResult<Value> {
     // `min` ignores a NaN, which stands for the end.
     let last = vm.to_number(call.argument(1))?.min(string.len().into()) as usize;
     let (text, pattern) = (string.units(vm), pattern.units(vm));
-    Ok((0..=last)
-        .rfind(|&index| matches_at(text, pattern, index))
-        .map_or(-1, |index| index as i32)
-        .into())
+    Ok(find_last(text, pattern, last).map_or(-1, |index| index as i32).into())
 }
 
 pub fn starts_with(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -7,7 +7,7 @@ use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_runtime::{Call, ErrorKind, JsResult, JsString, Object, Units, Value, Vm};
 
 use super::create::of_kind;
-use crate::operations::{get_named, index_value, of_class, require_object};
+use crate::operations::{get_named, index_value, new_record, of_class, require_object};
 
 const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const BASE64_URL: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
@@ -164,12 +164,9 @@ fn decode_into(vm: &mut Vm, array: Object, text: JsString, decode: Decoder) -> J
     let outcome = decode(text.units(vm), limit as usize, &mut decoded);
     write(array, &decoded.bytes);
     outcome.map_err(|Malformed| malformed(vm))?;
-    let result = vm.new_object();
-    for (name, count) in [("read", decoded.read), ("written", decoded.bytes.len())] {
-        let key = vm.key(name);
-        vm.create_data_property(result, key, index_value(count as u64))?;
-    }
-    Ok(result.into())
+    let [read, written] =
+        [decoded.read, decoded.bytes.len()].map(|count| index_value(count as u64));
+    Ok(new_record(vm, [("read", read), ("written", written)]))
 }
 
 pub fn from_base64(vm: &mut Vm, call: Call) -> JsResult<Value> {

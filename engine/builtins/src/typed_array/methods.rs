@@ -44,8 +44,16 @@ pub fn fill(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let array = Typed::list(vm, call.this)?;
     let numeric = vm.to_element(array.object.element_kind(), call.argument(0))?;
     let range = relative_range(vm, call, 1, array.length)?;
-    for index in range.start..range.end.min(Typed::list(vm, call.this)?.length) {
-        array.object.set_typed_element(vm, index as u32, numeric);
+    let range = range.start..range.end.min(Typed::list(vm, call.this)?.length);
+    if !range.is_empty() {
+        array.object.set_typed_element(vm, range.start as u32, numeric);
+        let size = array.object.element_kind().element_size() as usize;
+        let bytes =
+            &array.object.typed_bytes()[range.start as usize * size..range.end as usize * size];
+        let doublings = std::iter::successors(Some(size), |filled| Some(2 * filled));
+        for filled in doublings.take_while(|&filled| filled < bytes.len()) {
+            copy_bytes(&bytes[..filled], &bytes[filled..]);
+        }
     }
     Ok(call.this)
 }

@@ -434,6 +434,13 @@ impl Broker for HeapBroker<'_> {
         Some(self.reference(prototype.into()))
     }
 
+    fn array_loop(&mut self, method: HeapRef, callback: HeapRef) -> Option<HeapRef> {
+        let copy = self.object(method)?.loop_for(self.references.function(callback))?;
+        let species = self.vm.protector_watch(Protector::ArraySpecies)?;
+        self.assume(species);
+        Some(self.reference(copy.into()))
+    }
+
     fn may_be_invalidated(&self) -> bool {
         !self.watches.is_empty() || self.vm.options.allow_natives_syntax
     }

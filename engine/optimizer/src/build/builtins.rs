@@ -76,6 +76,7 @@ impl Builder<'_> {
                 let unit = self.on_numbers(Op::Number(BinaryOp::BitAnd), [code, mask]);
                 self.emit(Op::StringFromCodeUnit, &[unit])
             }
+            (Builtin::ArrayIsPlain, &[array]) if may_guess => return self.is_plain_array(array),
             (Builtin::TypedArrayLength, _) => return self.typed_array_length(this),
             (Builtin::ArrayPush, &[value]) if may_guess => {
                 let cases = self.array_cases(feedback.receiver_kinds, true)?;

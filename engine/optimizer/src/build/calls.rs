@@ -136,6 +136,11 @@ impl Builder<'_> {
         let node = self.graph.cell(callee);
         match self.broker.callee(callee) {
             Some(Callee::Closure { function }) => self.call_closure(node, function, invocation),
+            Some(Callee::Native(Some(Builtin::ArrayLoop(most))))
+                if let Some(result) = self.call_array_loop(callee, most, invocation, feedback) =>
+            {
+                result
+            }
             Some(Callee::Native(Some(builtin)))
                 if let Some(result) = self.inline_builtin(builtin, invocation, feedback) =>
             {

@@ -6,6 +6,7 @@
 //! twice. It alone threads the effect and control chains.
 
 mod allocation;
+mod array_loops;
 mod budget;
 mod builtins;
 mod calls;

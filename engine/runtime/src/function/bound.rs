@@ -39,11 +39,14 @@ impl Object {
 
 fn call_bound(vm: &mut Vm, call: Call<'_>) -> JsResult<Value> {
     let data = call.callee.bound_data().expect("the callee is a bound function");
-    let arguments = vm.root(data.iter().skip(2).chain(call.arguments.iter().copied()).collect());
-    let (target, arguments) = (data.get(0), arguments.as_slice());
-    match call.new_target {
-        None => vm.call(target, data.get(1), &arguments),
-        Some(new_target) if new_target == call.callee => vm.construct(target, &arguments, target),
-        Some(new_target) => vm.construct(target, &arguments, new_target.into()),
-    }
+    let (target, bound) = (data.get(0), data.capacity() as usize - 2);
+    let argument = |_: &mut Vm, index: usize| match index.checked_sub(bound) {
+        Some(given) => Ok(call.arguments[given]),
+        None => Ok(data.get(2 + index as u32)),
+    };
+    vm.with_values(bound + call.arguments.len(), argument, |vm, arguments| match call.new_target {
+        None => vm.call(target, data.get(1), arguments),
+        Some(new_target) if new_target == call.callee => vm.construct(target, arguments, target),
+        Some(new_target) => vm.construct(target, arguments, new_target.into()),
+    })
 }

@@ -6,10 +6,12 @@ mod call;
 mod closure;
 mod constants;
 mod info;
+mod loops;
 mod native;
 
 pub use baseline::BaselineEntry;
 pub use call::Entry;
 pub(crate) use closure::context_at;
 pub use info::{FunctionInfo, TierState};
+pub use loops::LIBRARY_SCRIPT;
 pub use native::{Call, NativeFunction, NativeSpec};

@@ -77,7 +77,8 @@ impl<T: InternalSlots> Gc<T> {
         ..Self::METHODS
     };
 
-    pub(crate) fn new_slots(heap: &mut Heap, slots: T) -> Gc<T> {
+    /// Slots that several objects can share.
+    pub fn new_slots(heap: &mut Heap, slots: T) -> Gc<T> {
         Gc::allocate(heap, ShapeId::NONE, Class::Managed, &Self::SLOT_METHODS, slots)
     }
 }

@@ -13,6 +13,7 @@ mod native_stack;
 mod rooted;
 mod storage;
 mod tracer;
+mod trim;
 
 use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
@@ -166,7 +167,7 @@ impl Heap {
         let large = self.large_cells.range(..=word).next_back();
         if let Some((&start, _)) = large.filter(|&(start, size)| word < start + size) {
             // SAFETY: the map holds only allocated cells.
-            return Some(unsafe { HeapCell::at(start) });
+            return Some(unsafe { trim::large_cell(start) });
         }
         let (_, &(end, owner)) = self.code_ranges.range(..=word).next_back()?;
         (word <= end).then_some(owner)
@@ -191,7 +192,7 @@ impl Heap {
         });
         self.large_cells.retain(|&address, &mut size| {
             // SAFETY: the map holds only allocated cells.
-            let is_live = unsafe { HeapCell::at(address) }.take_mark();
+            let is_live = unsafe { trim::large_cell(address) }.take_mark();
             if is_live {
                 live_bytes += size;
             } else {

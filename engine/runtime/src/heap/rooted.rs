@@ -8,7 +8,7 @@ use super::{Trace, Tracer};
 /// A growable list whose items stay alive until it is dropped.
 pub struct RootedVec<T>(Rc<RefCell<Vec<T>>>);
 
-impl<T: Copy> RootedVec<T> {
+impl<T: Clone> RootedVec<T> {
     pub fn push(&self, item: T) {
         self.0.borrow_mut().push(item);
     }
@@ -26,7 +26,7 @@ impl<T: Copy> RootedVec<T> {
     }
 
     pub fn get(&self, index: usize) -> Option<T> {
-        self.0.borrow().get(index).copied()
+        self.0.borrow().get(index).cloned()
     }
 
     pub fn set(&self, index: usize, item: T) {

@@ -290,6 +290,7 @@ impl Object {
         if let Some(proxy) = self.as_proxy() {
             return proxy.own_keys(vm);
         }
+        self.check_key_count(vm)?;
         let keys = self.keys(vm);
         Ok(vm.root(keys))
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod array;
 mod buffer;
+mod bulk;
 mod cell;
 mod create;
 mod descriptor;
@@ -13,6 +14,7 @@ mod private;
 mod prototype;
 mod reflection;
 mod slots;
+mod template;
 mod typed_array;
 mod typed_element;
 
@@ -21,4 +23,5 @@ pub use cell::Object;
 pub use descriptor::{Descriptor, Property};
 pub(crate) use named::MAX_SHARED_PROPERTIES;
 pub use slots::InternalSlots;
+pub use template::Template;
 pub use typed_array::ViewBounds;

@@ -36,6 +36,7 @@ impl Object {
             }
             if self.class() == Class::TypedArray
                 || self.is_proxy()
+                || self.implicit_element_count() > 0
                 || !self.element_indices().is_empty()
             {
                 vm.note_prototype_element();

@@ -4,7 +4,7 @@ use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 
-use crate::{Attributes, Descriptor, JsResult, Object, PropertyKey, RootedVec, Throw, Value, Vm};
+use crate::{Attributes, Descriptor, JsResult, Object, PropertyKey, Throw, Value, Vm};
 
 /// The most arguments that `apply` passes.
 const MAX_APPLIED_ARGUMENTS: u64 = 1 << 20;
@@ -143,21 +143,44 @@ impl Vm {
         self.to_length(length)
     }
 
-    /// The standard's CreateListFromArrayLike.
-    pub fn list_from_array_like(&mut self, value: Value) -> JsResult<RootedVec<Value>> {
-        let Some(object) = value.as_object() else {
-            return Err(self.not_a(value, "a list of arguments"));
+    /// The standard's CreateListFromArrayLike, for the time of a call.
+    #[inline]
+    pub fn with_arguments(
+        &mut self,
+        list: Value,
+        call: impl FnOnce(&mut Vm, &[Value]) -> JsResult<Value>,
+    ) -> JsResult<Value> {
+        let Some(object) = list.as_object() else {
+            return Err(self.not_a(list, "a list of arguments"));
         };
         let length = self.length_of_array_like(object)?;
         if length > MAX_APPLIED_ARGUMENTS {
             self.touch(TouchKind::SizeLimit);
             return Err(self.range_error("Too many arguments"));
         }
-        let list = self.root(Vec::with_capacity(length as usize));
-        for index in 0..length {
-            list.push(self.get_index(object, index)?);
+        self.with_values(length as usize, |vm, index| vm.get_index(object, index as u64), call)
+    }
+
+    /// Gathers values by their indices, and keeps them alive while `work` runs.
+    #[inline]
+    pub(crate) fn with_values(
+        &mut self,
+        count: usize,
+        value_at: impl Fn(&mut Vm, usize) -> JsResult<Value>,
+        work: impl FnOnce(&mut Vm, &[Value]) -> JsResult<Value>,
+    ) -> JsResult<Value> {
+        let mut on_stack = [Value::UNDEFINED; 8];
+        if let Some(values) = on_stack.get_mut(..count) {
+            for (index, value) in values.iter_mut().enumerate() {
+                *value = value_at(self, index)?;
+            }
+            return work(self, values);
         }
-        Ok(list)
+        let values = self.root(Vec::with_capacity(count));
+        for index in 0..count {
+            values.push(value_at(self, index)?);
+        }
+        work(self, &values.as_slice())
     }
 
     /// The `instanceof` operator.

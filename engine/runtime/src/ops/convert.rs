@@ -94,7 +94,11 @@ impl Vm {
     }
 
     /// The standard's ToIntegerOrInfinity.
+    #[inline]
     pub fn to_integer(&mut self, value: Value) -> JsResult<f64> {
+        if let Some(int) = value.as_int() {
+            return Ok(int.into());
+        }
         let number = self.to_number(value)?;
         Ok(if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
     }

@@ -26,6 +26,7 @@ impl Trace for ForIn {
 impl ForIn {
     pub(super) fn start(vm: &mut Vm, value: Value) -> JsResult<Value> {
         let object = if value.is_nullish() { None } else { Some(vm.to_object(value)?) };
+        object.map_or(Ok(()), |object| object.check_key_count(vm))?;
         if object.is_some_and(Object::is_global) {
             vm.touch(TouchKind::BuiltinKeyOrder);
         }

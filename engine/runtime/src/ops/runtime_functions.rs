@@ -154,10 +154,8 @@ impl Vm {
                 let scope = caller.code.eval_scopes[int(3) as usize].clone();
                 self.eval(source, Some(caller), Some(scope), argument(2))?
             }
-            CallEval => {
-                let list = self.list_from_array_like(argument(4))?;
-                self.call(argument(0), argument(1), &list.as_slice())?
-            }
+            CallEval => self
+                .with_arguments(argument(4), |vm, list| vm.call(argument(0), argument(1), list))?,
 
             StartCoroutine => self.start_coroutine(object(0), argument(1))?.into(),
             GetDisposeMethod => match (argument(0).is_nullish(), argument(1).is_truthy()) {

@@ -56,6 +56,10 @@ impl Vm {
         self.enqueue(Job::React(Reaction::Resume(resume, data), Ok(Value::UNDEFINED)));
     }
 
+    pub fn has_jobs(&self) -> bool {
+        !self.jobs.is_empty()
+    }
+
     /// Runs jobs until none is left. Each counts a step, since builtins alone can go on for ever.
     pub fn run_jobs(&mut self) -> JsResult<()> {
         while let Some(job) = self.jobs.pop_front() {

@@ -45,7 +45,7 @@ impl Proxy {
 
     pub(crate) fn has_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
         let (target, trap) = self.trap(vm, "has")?;
-        let Some(trap) = trap else { return target.has_property(vm, key) };
+        let Some(trap) = trap else { return keep_frame(target.has_property(vm, key)) };
         let name = key.to_value(vm);
         let has = trap.asks(vm, &[target.into(), name])?;
         if !has {
@@ -56,7 +56,9 @@ impl Proxy {
 
     pub(crate) fn get(self, vm: &mut Vm, key: PropertyKey, receiver: Value) -> JsResult<Value> {
         let (target, trap) = self.trap(vm, "get")?;
-        let Some(trap) = trap else { return target.get_with_receiver(vm, key, receiver) };
+        let Some(trap) = trap else {
+            return keep_frame(target.get_with_receiver(vm, key, receiver));
+        };
         let name = key.to_value(vm);
         let value = trap.call(vm, &[target.into(), name, receiver])?;
         let holds =
@@ -75,7 +77,9 @@ impl Proxy {
         receiver: Value,
     ) -> JsResult<bool> {
         let (target, trap) = self.trap(vm, "set")?;
-        let Some(trap) = trap else { return target.set_with_receiver(vm, key, value, receiver) };
+        let Some(trap) = trap else {
+            return keep_frame(target.set_with_receiver(vm, key, value, receiver));
+        };
         let name = key.to_value(vm);
         if !trap.asks(vm, &[target.into(), name, value, receiver])? {
             return Ok(false);
@@ -98,6 +102,11 @@ impl Proxy {
         }
         Ok(is_deleted)
     }
+}
+
+/// A target can inherit from its own proxy. As a tail call, that circle would never use up the stack.
+fn keep_frame<T>(result: T) -> T {
+    std::hint::black_box(result)
 }
 
 /// The target's own property, if it can never change.

@@ -1,8 +1,6 @@
 //! The flags of a regular expression.
 
-use birdstrike_runtime::Units;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags(u8);
 
 /// Each flag's letter and property, in the order in which `flags` gives them.
@@ -25,15 +23,15 @@ impl Flags {
     }
 
     /// The flags whose letters occur in any text.
-    pub fn among(text: Units) -> Flags {
-        Flags(text.iter().fold(0, |bits, letter| bits | Flags::bit(letter)))
+    pub fn among(text: impl Iterator<Item = u16>) -> Flags {
+        Flags(text.fold(0, |bits, letter| bits | Flags::bit(letter)))
     }
 
     /// Refuses unknown and repeated letters, and `u` with `v`.
-    pub fn parse(text: Units) -> Option<Flags> {
-        let flags = Flags::among(text);
+    pub fn parse(text: impl ExactSizeIterator<Item = u16>) -> Option<Flags> {
+        let (length, flags) = (text.len(), Flags::among(text));
         let is_valid =
-            flags.0.count_ones() as usize == text.len() && !(flags.has(b'u') && flags.has(b'v'));
+            flags.0.count_ones() as usize == length && !(flags.has(b'u') && flags.has(b'v'));
         is_valid.then_some(flags)
     }
 
@@ -42,7 +40,13 @@ impl Flags {
         self.0 & Flags::bit(letter.into()) != 0
     }
 
+    pub(crate) fn with(self, letter: u8, is_set: bool) -> Flags {
+        let bit = Flags::bit(letter.into());
+        Flags(if is_set { self.0 | bit } else { self.0 & !bit })
+    }
+
     /// Whether the pattern reads code points.
+    #[inline]
     pub fn is_unicode(self) -> bool {
         self.has(b'u') || self.has(b'v')
     }

@@ -1,4 +1,6 @@
-//! `Atomics`, for an engine that is the only agent: every access is atomic, and nobody waits.
+//! `Atomics`, for an engine that is the only agent, so that every access is atomic.
+
+pub mod wait;
 
 use birdstrike_base::layout::ElementKind;
 use birdstrike_runtime::{Call, JsResult, Object, Value, Vm};
@@ -16,12 +18,13 @@ pub static MEMBERS: &[Member] = &[
         Ok([1.0, 2.0, 4.0, 8.0].contains(&vm.to_integer(call.argument(0))?).into())
     }),
     method("load", 2, load),
-    method("notify", 3, notify),
+    method("notify", 3, wait::notify),
     method("or", 3, |vm, call| modify(vm, call, |old, operand| old | operand)),
     method("pause", 0, pause),
     method("store", 3, store),
     method("sub", 3, |vm, call| modify(vm, call, u64::wrapping_sub)),
-    method("wait", 4, wait),
+    method("wait", 4, wait::wait),
+    method("waitAsync", 4, wait::wait_async),
     method("xor", 3, |vm, call| modify(vm, call, |old, operand| old ^ operand)),
     Member::Tag("Atomics"),
 ];
@@ -35,10 +38,6 @@ struct Place {
 
 fn is_integer(kind: ElementKind) -> bool {
     !kind.is_float() && kind != ElementKind::Uint8Clamped
-}
-
-fn is_waitable(kind: ElementKind) -> bool {
-    matches!(kind, ElementKind::Int32 | ElementKind::BigInt64)
 }
 
 /// The standard's ValidateIntegerTypedArray.
@@ -114,24 +113,6 @@ fn store(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let place = Place::of(vm, call)?;
     let value = place.operand(vm, call.argument(2))?;
     place.update(vm, |_| value.element_bits(place.kind())).map(|_| value)
-}
-
-fn notify(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let array = first_array(vm, call, is_waitable)?;
-    Place::in_array(vm, call, array)?;
-    vm.to_number(call.argument(2)).map(|_| Value::int(0))
-}
-
-/// The engine is an agent that cannot suspend, like a browser's main thread.
-fn wait(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let array = first_array(vm, call, is_waitable)?;
-    let buffer = array.object.viewed_buffer().0;
-    if !buffer.is_shared_buffer() {
-        return Err(vm.not_a(buffer.into(), "a SharedArrayBuffer"));
-    }
-    Place::in_array(vm, call, array)?.operand(vm, call.argument(2))?;
-    vm.to_number(call.argument(3))?;
-    Err(vm.type_error("Atomics.wait cannot block the only agent"))
 }
 
 fn pause(vm: &mut Vm, call: Call) -> JsResult<Value> {

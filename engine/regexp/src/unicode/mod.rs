@@ -1,0 +1,4 @@
+//! What patterns need from the Unicode database.
+
+pub mod case;
+pub mod properties;

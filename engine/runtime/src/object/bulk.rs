@@ -1,0 +1,51 @@
+//! What builtins do with many properties at once, when no program code can run meanwhile.
+
+use std::ops::Range;
+
+use birdstrike_base::layout::{Class, ElementKind};
+
+use super::elements::dense_storage;
+use crate::{ArraySite, JsResult, Object, PropertyKey, Value, Vm};
+
+impl Object {
+    /// A new array of the same kind, with a part of a dense array's elements and holes.
+    pub fn slice_dense(self, vm: &mut Vm, range: Range<u32>) -> Object {
+        let (kind, length, shape) = (self.element_kind(), range.len() as u32, vm.array_shape());
+        assert!(kind.is_dense_array());
+        let values = range.map(|index| self.dense_element(index).unwrap_or(Value::HOLE));
+        let slice = Object::allocate(vm, shape, &[]);
+        slice.set_elements(kind, dense_storage(vm, kind, length, values));
+        slice.set_length(length);
+        slice.set_array_site(ArraySite::NONE.0);
+        slice
+    }
+
+    /// The enumerable own keys other than symbols, if the shape alone tells them.
+    pub fn plain_enumerable_keys(self, vm: &Vm) -> Option<Vec<PropertyKey>> {
+        let has_no_elements = self.element_kind() == ElementKind::Plain && self.capacity() == 0;
+        (self.class() == Class::Object && has_no_elements && !self.is_global())
+            .then(|| vm.shapes[self.shape()].enumerable_keys())
+    }
+
+    /// How many elements a typed array or a string's wrapper has with no value stored for each.
+    pub(crate) fn implicit_element_count(self) -> u32 {
+        match self.class() {
+            Class::TypedArray => self.length(),
+            _ => self.wrapped_string().map_or(0, |string| string.len()),
+        }
+    }
+
+    /// The indices of all other elements, in order.
+    pub(crate) fn stored_indices(self) -> Vec<u32> {
+        match self.sparse() {
+            Some(sparse) => sparse.0.borrow().keys().copied().collect(),
+            None if self.is_dense() => self.element_indices(),
+            None => Vec::new(),
+        }
+    }
+
+    /// Refuses to list the keys if those of its implicit elements alone are too many.
+    pub(crate) fn check_key_count(self, vm: &mut Vm) -> JsResult<()> {
+        vm.check_list_length(self.implicit_element_count() as usize)
+    }
+}
