@@ -12,6 +12,9 @@ pub struct EngineFlags {
     /// Accept %OptimizeFunctionOnNextCall(f) and the other natives
     #[arg(long)]
     allow_natives_syntax: bool,
+    /// Compile on the program's own thread, so that every run is the same. Other flags imply this
+    #[arg(long)]
+    predictable: bool,
     #[command(flatten)]
     configuration: Configuration,
 
@@ -42,6 +45,11 @@ pub struct EngineFlags {
 }
 
 impl EngineFlags {
+    /// Whether the flags leave it open when a function changes tier.
+    pub fn allow_background_compilation(&self) -> bool {
+        *self == EngineFlags { perf_basic_prof: self.perf_basic_prof, ..EngineFlags::default() }
+    }
+
     /// The options for an engine on a thread from `watch`.
     pub fn options(&self) -> Result<Options, String> {
         self.configuration.disable.iter().try_for_each(|name| check_rewrite_name(name))?;

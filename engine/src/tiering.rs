@@ -3,12 +3,14 @@
 //! Calls and back edges in the lower tiers spend a function's budget. When that runs out at a
 //! call, the function is optimized. When it runs out in a loop, the function is only marked for
 //! its next call, since most loops are short; a loop that spends a second budget is replaced on
-//! the stack. Each deopt doubles the wait.
+//! the stack. Each deopt doubles the wait. Large functions, and those of large programs, wait longer.
+//!
+//! Code that is compiled in the background is looked for whenever a short budget has run out.
 //!
 //! Cranelift takes about as long for baseline code as for optimized code, so the baseline tier is
 //! no step on the way up. It is for hot functions that will not be optimized soon.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use birdstrike_base::faults::Fault;
@@ -25,6 +27,17 @@ use birdstrike_runtime::{
 /// which began in the interpreter move over too.
 const BASELINE_BUDGET: i32 = 10_000;
 
+/// The budget of a function whose code is being compiled in the background.
+const PENDING_BUDGET: i32 = 200;
+
+/// One call or iteration of a large function runs only a small part of what has to be compiled.
+const WAIT_PER_INSTRUCTION: usize = 20;
+/// Compiling pays only after many thousand calls. Waiting for those would slow small programs down,
+/// but a program that has had many compilations has many more functions that are only just warm.
+const WAIT_PER_COMPILATION: usize = 200;
+const MAX_WAIT_FOR_SIZE: usize = 60_000;
+const MAX_WAIT_FOR_COMPILATIONS: usize = 50_000;
+
 /// In calls and back edges.
 struct Waits {
     /// Until a function is first compiled.
@@ -33,11 +46,17 @@ struct Waits {
     replace_loop: i32,
     /// A wait after a deopt that is this long is spent in baseline code.
     worth_baseline: i32,
+    /// From compiling code until the first look for it. `None` looks at once.
+    link: Option<i32>,
+    /// Whether functions wait longer where compiling costs more.
+    weighs_cost: bool,
 }
 
 pub(crate) struct Policy {
     pub jit: Jit,
     waits: Waits,
+    /// How many optimized compilations were started.
+    compilations: Cell<usize>,
     /// The names in `Events::ran_optimized`.
     optimized_names: RefCell<BTreeSet<String>>,
 }
@@ -47,13 +66,34 @@ impl Policy {
         let waits = if let Some(seed) = options.stress_tiering {
             let mut random = RandomSequence::seeded(seed);
             let [compile, replace_loop] = [4, 20].map(|bound| 1 + random.below(bound) as i32);
-            Waits { compile, replace_loop, worth_baseline: random.pick(&[4, 16, 64]) }
+            let worth_baseline = random.pick(&[4, 16, 64]);
+            let link = random.pick(&[None, None, Some(0), Some(3), Some(12)]);
+            Waits { compile, replace_loop, worth_baseline, link, weighs_cost: false }
         } else if options.eager {
-            Waits { compile: 2, replace_loop: 12, worth_baseline: 16 }
+            Waits {
+                compile: 2,
+                replace_loop: 12,
+                worth_baseline: 16,
+                link: None,
+                weighs_cost: false,
+            }
         } else {
-            Waits { compile: 1500, replace_loop: 3000, worth_baseline: 12_000 }
+            // Baseline code is compiled on the program's own thread.
+            let worth_baseline = if options.background_compilation { 200_000 } else { 12_000 };
+            Waits {
+                compile: 1500,
+                replace_loop: 3000,
+                worth_baseline,
+                link: None,
+                weighs_cost: true,
+            }
         };
-        Policy { jit: Jit::new(options), waits, optimized_names: RefCell::default() }
+        Policy {
+            jit: Jit::new(options),
+            waits,
+            compilations: Cell::new(0),
+            optimized_names: RefCell::default(),
+        }
     }
 
     /// Whether the function may be optimized now. If not, this has set its budget.
@@ -76,13 +116,29 @@ impl Policy {
         if profile.has_just_deoptimized.take() && !is_requested {
             profile.is_marked.set(false);
             let wait = self.waits.compile << profile.deopts.get().min(16);
-            function.budget.set(wait);
+            function.budget.set(wait.max(self.wait_for_cost(&function)));
             if wait >= self.waits.worth_baseline {
                 self.compile_baseline(vm, function, "long wait after a deopt")?;
             }
             return Ok(false);
         }
+        if !is_requested && !profile.has_waited.replace(true) {
+            let rest = self.wait_for_cost(&function) - self.waits.compile;
+            if rest > 0 {
+                function.budget.set(rest);
+                return Ok(false);
+            }
+        }
         Ok(true)
+    }
+
+    /// The calls and back edges that make a compilation of this function worth its cost.
+    fn wait_for_cost(&self, function: &FunctionInfo) -> i32 {
+        let for_size = function.code.instructions.len() * WAIT_PER_INSTRUCTION;
+        let for_compilations = self.compilations.get() * WAIT_PER_COMPILATION;
+        let wait =
+            for_size.min(MAX_WAIT_FOR_SIZE).max(for_compilations.min(MAX_WAIT_FOR_COMPILATIONS));
+        if self.waits.weighs_cost { wait as i32 } else { 0 }
     }
 
     /// Gives the function baseline code if it may have some, and tells whether it has.
@@ -112,38 +168,55 @@ impl Policy {
         Ok(function.baseline.get().is_some())
     }
 
+    /// Gives the code if it is linked at once.
     fn optimize(
         &self,
         vm: &mut Vm,
         function: Gc<FunctionInfo>,
         loop_header: Option<Offset>,
-        why: &str,
+        (why, is_requested): (&str, bool),
     ) -> JsResult<Option<Gc<OptimizedCode>>> {
-        let name = function.display_name();
-        let entry = loop_header.map_or(String::new(), |header| {
-            format!(" for the loop at line {}", function.code.position_at(header).line)
+        trace(vm, || {
+            let (name, entry) = (function.display_name(), entry_text(&function, loop_header));
+            format!("[marking {name} for optimization{entry}, reason: {why}]")
         });
-        trace(vm, || format!("[marking {name} for optimization{entry}, reason: {why}]"));
         function.budget.set(self.waits.replace_loop);
-        match self.jit.optimize(vm, function, loop_header) {
-            Ok(code) => {
-                trace(vm, || format!("[completed optimizing {name}{entry}]"));
+        self.compilations.set(self.compilations.get() + 1);
+        if let Err(refusal) = self.jit.start_optimizing(vm, function, loop_header) {
+            return note_refusal(vm, function, loop_header, refusal).map(|()| None);
+        }
+        match self.waits.link.filter(|_| !is_requested) {
+            Some(wait) => {
+                function.budget.set(wait);
+                Ok(None)
+            }
+            None => self.link(vm, function),
+        }
+    }
+
+    /// Links the code that is on its way, if it is ready, and sets the budget.
+    fn link(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<Option<Gc<OptimizedCode>>> {
+        let loop_header = Profile::of(&function).pending_code().and_then(|code| code.loop_header());
+        let outcome = self.jit.finish_optimizing(vm, function);
+        function.budget.set(if outcome.is_some() {
+            self.waits.replace_loop
+        } else {
+            PENDING_BUDGET
+        });
+        match outcome {
+            None => Ok(None),
+            Some(Err(refusal)) => note_refusal(vm, function, loop_header, refusal).map(|()| None),
+            Some(Ok(code)) => {
+                let name = function.display_name();
+                trace(vm, || {
+                    format!("[completed optimizing {name}{}]", entry_text(&function, loop_header))
+                });
                 if self.optimized_names.borrow_mut().insert(name.to_owned()) {
                     vm.events.ran_optimized.push(name.to_owned());
                 }
-                return Ok(Some(code));
-            }
-            Err(Refusal::Outdated) => trace(vm, || {
-                format!(
-                    "[discarded optimizing {name}{entry}, reason: an assumption broke meanwhile]"
-                )
-            }),
-            Err(Refusal::Unsuitable(reason)) => give_up(vm, function, reason),
-            Err(Refusal::SelfCheck { phase, message }) => {
-                return Err(fail_self_check(vm, name, phase, &message));
+                Ok(Some(code))
             }
         }
-        Ok(None)
     }
 
     /// The optimized code that is to take over a hot loop now, if any.
@@ -155,10 +228,17 @@ impl Policy {
     ) -> JsResult<Option<Gc<OptimizedCode>>> {
         let profile = Profile::of(&function);
         let is_requested = profile.is_loop_requested.take();
+        let is_waiting = profile.pending_code().is_some() && !is_requested;
+        if is_waiting {
+            self.link(vm, function)?;
+        }
         let cached = profile.optimized_code(Some(header)).or_else(|| {
             let other = profile.all_optimized_code().into_iter().find(|code| code.enters_a_loop());
             other.filter(|_| vm.options.planted(Fault::OsrCodeServesAnyLoop))
         });
+        if is_waiting {
+            return Ok(cached);
+        }
         if cached.is_none() && !self.is_due(vm, function, is_requested)? {
             return Ok(None);
         }
@@ -175,7 +255,7 @@ impl Policy {
         // again, so a function that is called once or twice is compiled once.
         Profile::update_entry(&function);
         let why = if is_requested { "%OptimizeOsr" } else { "hot loop" };
-        self.optimize(vm, function, Some(header), why)
+        self.optimize(vm, function, Some(header), (why, is_requested))
     }
 }
 
@@ -189,7 +269,34 @@ fn trace(vm: &mut Vm, line: impl FnOnce() -> String) {
     }
 }
 
+fn entry_text(function: &FunctionInfo, loop_header: Option<Offset>) -> String {
+    loop_header.map_or(String::new(), |header| {
+        format!(" for the loop at line {}", function.code.position_at(header).line)
+    })
+}
+
+fn note_refusal(
+    vm: &mut Vm,
+    function: Gc<FunctionInfo>,
+    loop_header: Option<Offset>,
+    refusal: Refusal,
+) -> JsResult<()> {
+    let name = function.display_name();
+    match refusal {
+        Refusal::Outdated => trace(vm, || {
+            let entry = entry_text(&function, loop_header);
+            format!("[discarded optimizing {name}{entry}, reason: an assumption broke meanwhile]")
+        }),
+        Refusal::Unsuitable(reason) => give_up(vm, function, reason),
+        Refusal::SelfCheck { phase, message } => {
+            return Err(fail_self_check(vm, name, phase, &message));
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn give_up(vm: &mut Vm, function: Gc<FunctionInfo>, reason: &str) {
+    Profile::of(&function).cancel_optimizing();
     Profile::of(&function).never_optimize.set(true);
     trace(vm, || format!("[giving up optimizing {}, reason: {reason}]", function.display_name()));
 }
@@ -215,13 +322,16 @@ impl Tiering for Policy {
             function.budget.set(self.waits.compile);
             return Ok(false);
         }
+        if profile.pending_code().is_some() && !is_requested {
+            return Ok(self.link(vm, function)?.is_some_and(|code| !code.enters_a_loop()));
+        }
         let why = match () {
             () if is_requested => "%OptimizeFunctionOnNextCall",
             () if profile.is_marked.get() => "hot loop",
             () => "hot function",
         };
         Ok(self.is_due(vm, function, is_requested)?
-            && self.optimize(vm, function, None, why)?.is_some())
+            && self.optimize(vm, function, None, (why, is_requested))?.is_some())
     }
 
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {

@@ -158,6 +158,8 @@ faults! {
         "code whose assumption has broken is unlinked, but its running frames go on",
     LazyDeoptLosesResult "lazy-deopt-loses-result" in "deoptimizer":
         "a lazy deopt completes its call with undefined",
+    LateCodeIgnoresBrokenAssumption "late-code-ignores-broken-assumption" in "deoptimizer":
+        "code is linked although one of its assumptions broke while it was being compiled",
     OsrEntryLosesLocal "osr-entry-loses-local" in "osr":
         "on entering a loop, a local that the loop does not assign is lost, if it is the last live one",
     OsrCodeServesAnyLoop "osr-code-serves-any-loop" in "osr":
@@ -166,6 +168,8 @@ faults! {
         "an int32 product in baseline code gives 0 where it should give -0",
     BaselineUnsignedShiftIsSigned "baseline-unsigned-shift-is-signed" in "baseline":
         ">>> in baseline code boxes a result of 2^31 or more as a negative int32",
+    BaselineIgnoresPrototypeChange "baseline-ignores-prototype-change" in "baseline":
+        "baseline code keeps using what it found on a prototype after that has changed",
     CacheGuardsOnlyFirstPrototype "cache-guards-only-first-prototype" in "inline-caches":
         "a cached inherited property does not notice changes beyond the receiver's own prototype",
     CachedAbsenceIsPermanent "cached-absence-is-permanent" in "inline-caches":

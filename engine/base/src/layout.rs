@@ -9,6 +9,7 @@ pub mod header {
     /// `u8`: the [`ElementKind`](super::ElementKind).
     pub const ELEMENT_KIND: u32 = 5;
     pub const FLAGS: u32 = 6;
+    /// `bool`, in large cells. The others have their marks in their block.
     pub const MARK: u32 = 7;
     pub const SIZE: u32 = 8;
 }

@@ -71,6 +71,9 @@ pub struct Options {
     pub use_osr: bool,
     /// Whether named accesses are cached.
     pub use_ic: bool,
+    /// Lets the program go on while other threads compile it. When a function changes tier then
+    /// depends on their speed, so events and traces differ from run to run.
+    pub background_compilation: bool,
 
     /// Forces a deopt at every n-th deopt site that optimized code reaches.
     pub deopt_every_n_times: Option<NonZeroU32>,
@@ -83,7 +86,8 @@ pub struct Options {
     pub stress_feedback: Option<u32>,
     /// The seed for dictionary mode, flushed and tiny caches, and spurious invalidation.
     pub stress_shapes: Option<u32>,
-    /// The seed for the moments of tiering up and of entering loops, and for inlining budgets.
+    /// The seed for the moments of tiering up, of linking code and of entering loops, and for
+    /// inlining budgets.
     pub stress_tiering: Option<u32>,
     /// Collects garbage at every n-th step, and poisons what is freed.
     pub stress_gc: Option<NonZeroU32>,
@@ -151,6 +155,7 @@ impl Default for Options {
             cranelift_optimizer: true,
             use_osr: true,
             use_ic: true,
+            background_compilation: false,
             deopt_every_n_times: None,
             deopt_at: None,
             deopt_sweep: None,

@@ -5,7 +5,7 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{AssignmentTarget, BindingPattern, Expression, Program, Statement};
 use oxc_ast_visit::{Visit, walk};
-use oxc_span::{GetSpan, Span};
+use oxc_span::GetSpan;
 
 use crate::CompileErrorKind::{Syntax, TooLarge, Unsupported};
 use crate::{CompileError, Native, Source, stack};
@@ -69,7 +69,7 @@ struct Surveyor<'s> {
 }
 
 impl Surveyor<'_> {
-    fn descend(&mut self, span: Span, walk: impl FnOnce(&mut Self)) {
+    fn descend(&mut self, node: &impl GetSpan, walk: impl FnOnce(&mut Self)) {
         if self.error.is_some() {
             return;
         }
@@ -87,7 +87,7 @@ impl Surveyor<'_> {
             self.depth -= 1;
             return;
         };
-        self.error = Some(TooLarge.at(self.source, span.start, message));
+        self.error = Some(TooLarge.at(self.source, node.span().start, message));
     }
 }
 
@@ -112,18 +112,18 @@ impl<'a> Visit<'a> for Surveyor<'_> {
     }
 
     fn visit_statement(&mut self, it: &Statement<'a>) {
-        self.descend(it.span(), |this| walk::walk_statement(this, it));
+        self.descend(it, |this| walk::walk_statement(this, it));
     }
 
     fn visit_expression(&mut self, it: &Expression<'a>) {
-        self.descend(it.span(), |this| walk::walk_expression(this, it));
+        self.descend(it, |this| walk::walk_expression(this, it));
     }
 
     fn visit_binding_pattern(&mut self, it: &BindingPattern<'a>) {
-        self.descend(it.span(), |this| walk::walk_binding_pattern(this, it));
+        self.descend(it, |this| walk::walk_binding_pattern(this, it));
     }
 
     fn visit_assignment_target(&mut self, it: &AssignmentTarget<'a>) {
-        self.descend(it.span(), |this| walk::walk_assignment_target(this, it));
+        self.descend(it, |this| walk::walk_assignment_target(this, it));
     }
 }

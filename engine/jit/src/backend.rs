@@ -1,6 +1,6 @@
 //! Cranelift, set up for this processor.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::io::Write;
 
 use birdstrike_runtime::Vm;
@@ -11,12 +11,14 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
 use crate::Jit;
+use crate::background::Workers;
 use crate::code_memory::MachineCode;
 use crate::trampoline::Trampoline;
 
 pub(crate) struct Backend {
     pub compiler: Compiler,
     pub trampoline: Trampoline,
+    pub workers: Option<Workers>,
 }
 
 pub(crate) struct Compiler {
@@ -30,7 +32,9 @@ impl Jit {
     pub(crate) fn backend(&self, vm: &mut Vm) -> Option<&Backend> {
         let set_up = || {
             let compiler = Compiler::new(vm)?;
-            Some(Backend { trampoline: Trampoline::new(vm, &compiler).ok()?, compiler })
+            let trampoline = Trampoline::new(vm, &compiler).ok()?;
+            let workers = vm.options.background_compilation.then(|| Workers::start(&compiler.isa));
+            Some(Backend { compiler, trampoline, workers: workers.flatten() })
         };
         self.backend.get_or_init(set_up).as_ref()
     }
@@ -86,19 +90,30 @@ impl Compiler {
         wants_assembly: bool,
         build: impl FnOnce(&mut FunctionBuilder<'_>),
     ) -> Result<(MachineCode, String), String> {
-        let (context, builder_context) = &mut *self.contexts.borrow_mut();
-        context.clear();
+        let mut context = self.build(signature, build);
         context.set_disasm(wants_assembly);
-        context.func.signature = signature;
-        let mut builder = FunctionBuilder::new(&mut context.func, builder_context);
-        build(&mut builder);
-        builder.seal_all_blocks();
-        builder.finalize(self.isa.frontend_config());
-        let code = MachineCode::new(&self.isa, context).map_err(|error| format!("{error:?}"))?;
+        let code = MachineCode::new(&self.isa, &mut context)?;
         Ok((
             code,
             context.compiled_code().and_then(|compiled| compiled.vcode.clone()).unwrap_or_default(),
         ))
+    }
+
+    /// A context that holds what `build` writes.
+    pub fn build(
+        &self,
+        signature: Signature,
+        build: impl FnOnce(&mut FunctionBuilder<'_>),
+    ) -> RefMut<'_, Context> {
+        RefMut::map(self.contexts.borrow_mut(), |(context, builder_context)| {
+            context.clear();
+            context.func.signature = signature;
+            let mut builder = FunctionBuilder::new(&mut context.func, builder_context);
+            build(&mut builder);
+            builder.seal_all_blocks();
+            builder.finalize(self.isa.frontend_config());
+            context
+        })
     }
 }
 

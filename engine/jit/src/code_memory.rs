@@ -18,7 +18,11 @@ pub(crate) struct MachineCode {
 }
 
 impl MachineCode {
-    pub(crate) fn new(
+    pub(crate) fn new(isa: &OwnedTargetIsa, context: &mut Context) -> Result<MachineCode, String> {
+        MachineCode::define(isa, context).map_err(|error| format!("{error:?}"))
+    }
+
+    fn define(
         isa: &OwnedTargetIsa,
         context: &mut Context,
     ) -> Result<MachineCode, Box<ModuleError>> {

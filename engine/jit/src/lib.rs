@@ -5,6 +5,7 @@
 //! It knows how to compile, enter and leave code. When to do so is the engine's decision.
 
 mod backend;
+mod background;
 mod baseline;
 mod code_memory;
 mod optimized;

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::OptimizedCode;
 use crate::baseline::BaselineCode;
+use crate::optimized::PendingCode;
 
 #[derive(Default)]
 pub struct Profile {
@@ -20,6 +21,11 @@ pub struct Profile {
     pub never_baseline: Cell<bool>,
     /// The optimized code that is linked: for calls, and for entering loops.
     pub(crate) optimized: RefCell<Vec<Gc<OptimizedCode>>>,
+    pub(crate) pending: RefCell<Option<Box<PendingCode>>>,
+    /// How many instructions of the block IR the latest optimized code had.
+    pub(crate) optimized_size: Cell<usize>,
+    /// The function has had the longer wait that its size, or the program's, called for.
+    pub has_waited: Cell<bool>,
     /// How often optimized code was lost to a failed guess or a broken assumption.
     pub deopts: Cell<u32>,
     /// How many of those were at code that had not run before.
@@ -45,6 +51,7 @@ impl Trace for Profile {
     fn trace(&self, tracer: &mut Tracer) {
         self.baseline.get().inspect(|code| code.trace(tracer));
         self.optimized.trace(tracer);
+        self.pending.borrow().iter().for_each(|pending| pending.trace(tracer));
     }
 }
 
@@ -63,6 +70,15 @@ impl Profile {
     /// The linked code for calls, or for entering this loop.
     pub fn optimized_code(&self, loop_header: Option<Offset>) -> Option<Gc<OptimizedCode>> {
         self.optimized.borrow().iter().copied().find(|code| code.loop_header == loop_header)
+    }
+
+    /// The optimized code that is on its way.
+    pub fn pending_code(&self) -> Option<Gc<OptimizedCode>> {
+        self.pending.borrow().as_ref().map(|pending| pending.code)
+    }
+
+    pub fn cancel_optimizing(&self) {
+        self.pending.take();
     }
 
     /// All linked code, for calls and for loops.

@@ -22,6 +22,8 @@ pub struct FunctionView {
     pub code: Rc<FunctionCode>,
     pub analysis: Rc<Analysis>,
     pub invocations: u32,
+    /// How many instructions its latest optimized code had, with all that was inlined, or zero.
+    pub optimized_size: usize,
     pub has_caught: bool,
     pub has_coerced_this: bool,
     pub may_inline: bool,

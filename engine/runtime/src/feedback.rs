@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::feedback::{ElementFeedback, KindSet, MAX_POLYMORPHISM, TypeFeedback};
-use birdstrike_base::layout::{ElementKind, ShapeId};
+use birdstrike_base::layout::{Class, ElementKind, ShapeId};
 use birdstrike_bytecode::{ConstantIndex, SlotLayout};
 
 use crate::cache::{ElementSite, PropertyCache};
@@ -71,15 +71,16 @@ impl Trace for Feedback {
 }
 
 impl Value {
+    #[inline]
     pub(crate) fn type_feedback(self) -> TypeFeedback {
-        match self {
-            _ if self.as_int().is_some() => TypeFeedback::INT32,
-            _ if self.is_number() => TypeFeedback::DOUBLE,
-            _ if self.as_string().is_some() => TypeFeedback::STRING,
-            _ if self.as_object().is_some() => TypeFeedback::OBJECT,
-            _ if self.as_cell().is_some() => TypeFeedback::BIGINT_OR_SYMBOL,
-            _ if self.is_nullish() => TypeFeedback::NULLISH,
-            _ => TypeFeedback::BOOLEAN,
+        match self.as_cell().map(|cell| cell.class()) {
+            Some(class) if class >= Class::FIRST_OBJECT => TypeFeedback::OBJECT,
+            Some(Class::String) => TypeFeedback::STRING,
+            Some(_) => TypeFeedback::BIGINT_OR_SYMBOL,
+            None if self.as_int().is_some() => TypeFeedback::INT32,
+            None if self.is_number() => TypeFeedback::DOUBLE,
+            None if self.is_nullish() => TypeFeedback::NULLISH,
+            None => TypeFeedback::BOOLEAN,
         }
     }
 }

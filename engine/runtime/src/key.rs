@@ -161,6 +161,8 @@ names! {
     enumerable "enumerable" get "get" length "length" message "message" name "name"
     prototype "prototype" set "set" to_string "toString" value "value" value_of "valueOf"
     writable "writable"
+    bigint "bigint" boolean "boolean" function "function" number "number" object "object"
+    string "string" symbol "symbol" undefined "undefined"
     done "done" next "next" r#return "return" then "then"
     exec "exec" groups "groups" index "index" input "input" last_index "lastIndex"
 }

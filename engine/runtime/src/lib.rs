@@ -43,7 +43,8 @@ pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
 pub use frame_log::FrameLog;
 pub use function::{
-    BaselineEntry, Call, Entry, FunctionInfo, LIBRARY_SCRIPT, NativeFunction, NativeSpec, TierState,
+    BaselineEntry, Call, Entry, FunctionInfo, LIBRARY_SCRIPT, NativeFunction, NativeSpec,
+    TierState, fast_paths,
 };
 pub use globals::{GlobalCache, GlobalCell};
 pub use heap::RootedVec;

@@ -93,6 +93,7 @@ impl Vm {
     }
 
     /// Ends the run if one allocation of this size would alone exceed the memory cap.
+    #[inline]
     pub fn reserve(&mut self, bytes: usize) -> JsResult<()> {
         match self.options.max_memory {
             Some(max) if bytes > max => Err(self.terminate(Termination::Memory(max))),
@@ -105,7 +106,7 @@ impl Vm {
         self.megamorphic_cache.clear();
         self.heap.prepare_collection();
         let mut roots = std::mem::take(&mut self.roots);
-        let mut tracer = Tracer::new(&self.shapes);
+        let mut tracer = Tracer::new(&self.shapes, self.empty_storage);
         roots.trace(&mut tracer);
         self.trace_fields(&mut tracer);
         for_each_stack_word(self.stack_base, |word| self.heap.find(word).trace(&mut tracer));

@@ -8,7 +8,7 @@ use birdstrike_bytecode::{
 };
 
 use crate::heap::{Gc, Trace, Tracer};
-use crate::{ErrorKind, FunctionInfo, JsResult, JsString, Object, Throw, Value, Vm};
+use crate::{ErrorKind, FunctionInfo, JsResult, JsString, Object, Throw, Units, Value, Vm};
 
 /// How many sources keep their feedback and code, and how long each may be.
 const COMPILATION_CACHE_ENTRIES: usize = 64;
@@ -113,8 +113,12 @@ impl Vm {
     }
 
     fn request(&mut self, caller: Option<Gc<FunctionInfo>>, parts: &[JsString]) -> Request {
+        let encode = |units: Units<'_>| match units {
+            Units::Latin1(_) => (units.to_text(), false),
+            Units::Utf16(_) => Source::encode(units.iter()),
+        };
         let (parts, stand_ins): (_, Vec<bool>) =
-            parts.iter().map(|part| Source::encode(part.units(self).iter())).unzip();
+            parts.iter().map(|part| encode(part.units(self))).unzip();
         Request {
             parts,
             has_stand_ins: stand_ins.contains(&true),

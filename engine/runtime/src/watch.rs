@@ -23,6 +23,9 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// Of the byte that is zero while the watch holds.
+    pub const BROKEN_OFFSET: u32 = std::mem::offset_of!(Watch, broken) as u32;
+
     pub(crate) fn new(heap: &mut Heap) -> Gc<Watch> {
         Gc::new(heap, Watch::default())
     }

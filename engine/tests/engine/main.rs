@@ -1,6 +1,7 @@
 //! The engine, tested through its public API.
 
 mod baseline;
+mod fast_paths;
 mod jobs;
 mod language;
 mod library;
@@ -10,3 +11,4 @@ mod stress;
 mod support;
 mod tiers;
 mod traces;
+mod waits;

@@ -54,6 +54,9 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
     }
     let mut options = flags.options()?;
     (options.shell, options.allow_imports) = (true, true);
+    options.background_compilation = flags.allow_background_compilation()
+        && limits.max_steps.is_none()
+        && limits.max_memory.is_none();
     options.max_steps = limits.max_steps;
     options.max_memory = limits.max_memory;
     let mut scripts = Vec::new();
@@ -82,6 +85,8 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
 fn run_birdstrike(options: Options, scripts: &[Script]) -> Result<(), Failure> {
     let mut engine = Engine::new(options, console::Console);
     let result = scripts.iter().try_for_each(|script| script.run_in(&mut engine));
+    // The process is about to end, which frees a large heap much faster.
+    std::mem::forget(engine);
     result.map_err(|error| match error {
         Error::Quit(code) => console::quit(code),
         Error::Uncaught { .. } | Error::SelfCheck { .. } => (Exit::Failure, error.to_string()),

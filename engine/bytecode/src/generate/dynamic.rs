@@ -25,7 +25,8 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn is_dynamic(&self, name: Name<'a>) -> bool {
-        self.objects_before(name).next().is_some()
+        self.scopes.scope(self.scope).nearest_object.is_some()
+            && self.objects_before(name).next().is_some()
     }
 
     /// Resolves a name. If a `with` has it, that object also goes to `receiver`.

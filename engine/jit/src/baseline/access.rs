@@ -1,14 +1,11 @@
-//! The fast paths of contexts, globals, properties and elements.
-
-use std::mem::offset_of;
+//! The fast paths of contexts, globals and elements.
 
 use birdstrike_base::feedback::{ElementFeedback, KindSet};
-use birdstrike_base::layout::{ElementKind, MANAGED_VALUE, ShapeId, header, object, storage};
+use birdstrike_base::layout::{ElementKind, MANAGED_VALUE, header, object, storage};
 use birdstrike_base::tags;
-use birdstrike_bytecode::{ElementSlot, GlobalSlot, Operand, PropertySlot, Register};
-use birdstrike_runtime::GlobalCell;
-use birdstrike_runtime::cache::PropertyCache;
+use birdstrike_bytecode::{ElementSlot, GlobalSlot, Operand, Register};
 use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::{GlobalCell, fast_paths};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
@@ -35,12 +32,6 @@ fn kinds_where(holds: impl Fn(ElementKind) -> bool) -> KindSet {
     ElementKind::ALL.into_iter().filter(|&kind| holds(kind)).collect()
 }
 
-/// Whether the inline slot has been all that the site needs.
-fn is_simple(cache: &PropertyCache) -> bool {
-    !cache.has_run.get()
-        || (cache.inline_shape.get() != ShapeId::NONE && cache.shapes().count() == 1)
-}
-
 impl Assembler<'_, '_> {
     /// Every store of a value into the heap. The address may point into the cell.
     pub(super) fn store_in_cell(&mut self, address: Value, offset: u32, src: Register) {
@@ -62,7 +53,7 @@ impl Assembler<'_, '_> {
     }
 
     fn global_cell(&mut self, cell: Gc<GlobalCell>) -> Value {
-        self.globals.push(cell);
+        self.embedded.globals.push(cell);
         self.word(cell.cell().address() as u64)
     }
 
@@ -98,58 +89,25 @@ impl Assembler<'_, '_> {
         self.finish();
     }
 
-    /// Guards that the receiver has the cache's inline shape, and gives the address of the slot.
-    fn inline_slot(&mut self, cache: &PropertyCache, receiver: Value) -> Value {
-        let (cache, header) = (self.address(cache), self.header(receiver));
-        let shape = self.load(I32, header, header::SHAPE);
-        let cached = self.load(I32, cache, offset_of!(PropertyCache, inline_shape) as u32);
-        let is_cached = self.builder.ins().icmp(IntCC::Equal, shape, cached);
-        self.guard(is_cached);
-        let field = offset_of!(PropertyCache, inline_offset) as i32;
-        let offset = self.builder.ins().uload16(I64, MEMORY, cache, field);
-        self.builder.ins().iadd(receiver, offset)
-    }
-
-    pub(super) fn get_property(&mut self, dst: Register, object: Register, slot: PropertySlot) {
-        let (cache, receiver) =
-            (&self.function.feedback.properties[slot.index()], self.get(object));
-        let value = if is_simple(cache) {
-            let slot = self.inline_slot(cache, receiver);
-            self.load(I64, slot, 0)
-        } else {
-            let helper = self.address(PropertyCache::load_for_baseline as *const ());
-            let cache = self.address(cache);
-            let value = self.call(helper, &[cache, receiver]);
-            self.guard(value);
-            value
-        };
-        self.give(dst, value);
-    }
-
-    pub(super) fn set_property(&mut self, object: Register, src: Register, slot: PropertySlot) {
-        let (cache, receiver) =
-            (&self.function.feedback.properties[slot.index()], self.get(object));
-        if is_simple(cache) {
-            let slot = self.inline_slot(cache, receiver);
-            self.store_in_cell(slot, 0, src);
-        } else {
-            let helper = self.address(PropertyCache::store_for_baseline as *const ());
-            let arguments = [self.address(cache), self.vm_address(), receiver, self.get(src)];
-            let is_stored = self.call(helper, &arguments);
-            self.guard(is_stored);
-        }
-        self.finish();
-    }
-
-    /// Emits `access` for each way of storing elements that the site is likely to meet.
-    fn for_likely_elements(&mut self, slot: ElementSlot, access: impl Fn(&mut Self, Elements)) {
-        let feedback = self.function.feedback.elements[slot.index()].get();
-        let has_seen = |elements: Elements| feedback.kinds().0 & elements.kinds().0 != 0;
-        let is_new = feedback == ElementFeedback::default();
-        self.either(
-            (is_new || has_seen(Elements::Boxed), &|it| access(it, Elements::Boxed)),
-            (has_seen(Elements::Doubles), &|it| access(it, Elements::Doubles)),
-        );
+    /// Emits `access` for each way of storing dense elements that the site is likely to meet, and
+    /// `access_typed`, with the address of the feedback, if it has met a typed array.
+    fn for_likely_elements(
+        &mut self,
+        slot: ElementSlot,
+        access: impl Fn(&mut Self, Elements),
+        access_typed: impl Fn(&mut Self, Value),
+    ) {
+        let site = &self.function.feedback.elements[slot.index()];
+        let has_seen = |kinds: KindSet| site.get().kinds().0 & kinds.0 != 0;
+        let is_new = site.get() == ElementFeedback::default();
+        self.first_of(&[
+            (is_new || has_seen(Elements::Boxed.kinds()), &|it| access(it, Elements::Boxed)),
+            (has_seen(Elements::Doubles.kinds()), &|it| access(it, Elements::Doubles)),
+            (has_seen(kinds_where(ElementKind::is_typed)), &|it| {
+                let feedback = it.address(site.as_ptr());
+                access_typed(it, feedback)
+            }),
+        ]);
     }
 
     /// Guards that the object has one of the `allowed` kinds, which the slot has seen, and that the
@@ -196,13 +154,18 @@ impl Assembler<'_, '_> {
         key: Register,
         slot: ElementSlot,
     ) {
-        self.for_likely_elements(slot, |it, elements| {
+        let dense = |it: &mut Self, elements: Elements| {
             let allowed = it.int(elements.kinds().0);
             let (_, mut value) = it.find_element(elements, allowed, [object, key], slot);
             if elements == Elements::Doubles {
                 let number = it.builder.ins().bitcast(F64, MemFlagsData::new(), value);
                 value = it.box_number(number);
             }
+            it.give(dst, value);
+        };
+        self.for_likely_elements(slot, dense, |it, feedback| {
+            let arguments = [feedback, it.get(object), it.get(key)];
+            let value = it.call_fast_path(fast_paths::get_element as _, &arguments);
             it.give(dst, value);
         });
     }
@@ -214,7 +177,7 @@ impl Assembler<'_, '_> {
         src: Register,
         slot: ElementSlot,
     ) {
-        self.for_likely_elements(slot, |it, elements| {
+        let dense = |it: &mut Self, elements: Elements| {
             let all = it.int(elements.kinds().0);
             if elements == Elements::Doubles {
                 let (address, _) = it.find_element(elements, all, [object, key], slot);
@@ -228,6 +191,11 @@ impl Assembler<'_, '_> {
                 let (address, _) = it.find_element(elements, allowed, [object, key], slot);
                 it.store_in_cell(address, storage::DATA, src);
             }
+            it.finish();
+        };
+        self.for_likely_elements(slot, dense, |it, feedback| {
+            let arguments = [feedback, it.get(object), it.get(key), it.get(src)];
+            it.call_fast_path(fast_paths::set_element as _, &arguments);
             it.finish();
         });
     }

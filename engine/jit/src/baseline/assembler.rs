@@ -3,8 +3,7 @@
 use birdstrike_base::layout::{Class, ElementKind, ShapeId, header, header_word};
 use birdstrike_base::tags;
 use birdstrike_bytecode::{Offset, Operand, Register};
-use birdstrike_runtime::heap::Gc;
-use birdstrike_runtime::{FunctionInfo, GlobalCell, Vm};
+use birdstrike_runtime::{FunctionInfo, Vm};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{
@@ -12,6 +11,7 @@ use cranelift_codegen::ir::{
 };
 use cranelift_frontend::FunctionBuilder;
 
+use super::Embedded;
 use crate::backend::address_of;
 
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::trusted();
@@ -35,7 +35,7 @@ pub(super) struct Assembler<'a, 'b> {
     pub fallback: Option<Block>,
     /// The signatures of calls, by their number of words.
     pub signatures: [Option<SigRef>; 7],
-    pub globals: Vec<Gc<GlobalCell>>,
+    pub embedded: Embedded,
 }
 
 /// One way to run an instruction. It ends its last block.
@@ -227,24 +227,34 @@ impl<'a, 'b> Assembler<'a, 'b> {
         self.guard(holds);
     }
 
-    /// Tries, in turn, those of two fast paths that are wanted, and then the runtime.
-    pub fn either(
-        &mut self,
-        (wants_first, first): (bool, FastPath<'_, 'a, 'b>),
-        (wants_second, second): (bool, FastPath<'_, 'a, 'b>),
-    ) {
-        match (wants_first, wants_second) {
-            (false, false) => self.decline(),
-            (true, false) => first(self),
-            (false, true) => second(self),
-            (true, true) => {
-                let fallback = *self.fallback.insert(self.builder.create_block());
-                first(self);
-                self.fallback = None;
-                self.builder.switch_to_block(fallback);
-                second(self);
+    /// Tries, in turn, those of the fast paths that are wanted, and then the runtime.
+    pub fn first_of(&mut self, paths: &[(bool, FastPath<'_, 'a, 'b>)]) {
+        let mut wanted = paths.iter().filter(|path| path.0).peekable();
+        if wanted.peek().is_none() {
+            return self.decline();
+        }
+        while let Some((_, path)) = wanted.next() {
+            match wanted.peek() {
+                Some(_) => self.attempt(path),
+                None => path(self),
             }
         }
+    }
+
+    /// Emits a fast path, and goes on where its guards fail.
+    pub fn attempt(&mut self, path: impl FnOnce(&mut Self)) {
+        let fallback = *self.fallback.insert(self.builder.create_block());
+        path(self);
+        self.fallback = None;
+        self.builder.switch_to_block(fallback);
+    }
+
+    /// Calls one of the runtime's fast paths, and guards that it has not declined.
+    pub fn call_fast_path(&mut self, function: *const (), arguments: &[Value]) -> Value {
+        let function = self.address(function);
+        let result = self.call(function, arguments);
+        self.guard(result);
+        result
     }
 }
 

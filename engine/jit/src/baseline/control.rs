@@ -5,13 +5,13 @@ use std::mem::offset_of;
 use birdstrike_base::layout::{Class, MANAGED_VALUE, object};
 use birdstrike_base::tags;
 use birdstrike_bytecode::{CallSlot, Instruction, Offset, Register, RegisterList};
-use birdstrike_runtime::heap::Gc;
-use birdstrike_runtime::{CallFeedback, Frame, FunctionInfo, GlobalCell, Vm};
+use birdstrike_runtime::{CallFeedback, Frame, FunctionInfo, Vm};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, JumpTableData, TrapCode, Value};
 use cranelift_frontend::FunctionBuilder;
 
+use super::Embedded;
 use super::assembler::{Assembler, register_offset};
 
 /// Writes a [`BaselineEntry`](birdstrike_runtime::BaselineEntry), and gives the cells that it uses.
@@ -19,7 +19,7 @@ pub(super) fn emit_function(
     builder: &mut FunctionBuilder<'_>,
     vm: &mut Vm,
     function: &FunctionInfo,
-) -> Vec<Gc<GlobalCell>> {
+) -> Embedded {
     builder.func.signature.params.extend([I64, I64, I32].map(AbiParam::new));
     builder.func.signature.returns.push(AbiParam::new(I32));
     let (entry, exit) = (builder.create_block(), builder.create_block());
@@ -39,7 +39,7 @@ pub(super) fn emit_function(
         offset: Offset(0),
         fallback: None,
         signatures: Default::default(),
-        globals: Vec::new(),
+        embedded: Embedded::default(),
     };
     assembler.go_to_start(start);
     let mut is_open = false;
@@ -57,7 +57,7 @@ pub(super) fn emit_function(
     let stop = assembler.builder.append_block_param(exit, I32);
     assembler.builder.switch_to_block(exit);
     assembler.builder.ins().return_(&[stop]);
-    assembler.globals
+    assembler.embedded
 }
 
 /// Whether the instruction neither jumps nor has a slow path, and so leaves its block open.

@@ -9,9 +9,11 @@ mod access;
 mod assembler;
 mod control;
 mod operators;
+mod properties;
 
 use std::cell::RefCell;
 
+use birdstrike_runtime::cache::CacheEntry;
 use birdstrike_runtime::heap::{Gc, Trace, Tracer};
 use birdstrike_runtime::{BaselineEntry, Entry, FunctionInfo, GlobalCell, Vm};
 use cranelift_codegen::Context;
@@ -30,8 +32,14 @@ const MAX_BACKTRACKED_INSTRUCTIONS: usize = 2500;
 
 pub(crate) struct BaselineCode {
     machine_code: MachineCode,
-    /// The cells whose addresses the code holds.
+    embedded: Embedded,
+}
+
+/// What the code holds the addresses and the shapes of.
+#[derive(Default)]
+struct Embedded {
     globals: Vec<Gc<GlobalCell>>,
+    entries: Vec<CacheEntry>,
 }
 
 impl BaselineCode {
@@ -44,7 +52,8 @@ impl BaselineCode {
 
 impl Trace for BaselineCode {
     fn trace(&self, tracer: &mut Tracer) {
-        self.globals.trace(tracer);
+        self.embedded.globals.trace(tracer);
+        self.embedded.entries.trace(tracer);
         tracer.owns(self.machine_code.addresses().len());
     }
 }
@@ -68,13 +77,12 @@ impl Compiler {
         context.clear();
         context.func.signature.call_conv = self.isa.default_call_conv();
         let mut builder = FunctionBuilder::new(&mut context.func, builder_context);
-        let globals = control::emit_function(&mut builder, vm, function);
+        let embedded = control::emit_function(&mut builder, vm, function);
         builder.seal_all_blocks();
         builder.finalize(self.isa.frontend_config());
-        let machine_code = MachineCode::new(&self.isa, context).map_err(|error| {
-            Refusal::SelfCheck { phase: "baseline", message: format!("{error:?}") }
-        })?;
-        Ok(BaselineCode { machine_code, globals })
+        let machine_code = MachineCode::new(&self.isa, context)
+            .map_err(|message| Refusal::SelfCheck { phase: "baseline", message })?;
+        Ok(BaselineCode { machine_code, embedded })
     }
 }
 

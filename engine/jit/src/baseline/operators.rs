@@ -5,6 +5,7 @@ use birdstrike_base::feedback::TypeFeedback;
 use birdstrike_base::layout::Class;
 use birdstrike_base::tags;
 use birdstrike_bytecode::{BinaryOp, CompareOp, Operand, Predicate, Register, TypeSlot, UnaryOp};
+use birdstrike_runtime::fast_paths;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I32};
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -68,11 +69,31 @@ impl Assembler<'_, '_> {
             let result = it.box_number(result);
             it.give(dst, result);
         };
+        let in_runtime = |it: &mut Self| {
+            let result = it.call_operator(fast_paths::binary as _, op as u8, lhs, rhs, slot);
+            it.give(dst, result);
+        };
         let is_arithmetic = matches!(op, Add | Subtract | Multiply | Divide);
-        self.either(
+        let has_doubles = self.has_seen(slot, TypeFeedback::DOUBLE);
+        let has_left_int32 = has_doubles || self.has_seen(slot, TypeFeedback::DOUBLE_RESULT);
+        self.first_of(&[
             (self.expects_ints(slot) && !matches!(op, Divide | Exponentiate), &on_ints),
-            (self.has_seen(slot, TypeFeedback::DOUBLE) && is_arithmetic, &on_doubles),
-        );
+            (has_doubles && is_arithmetic, &on_doubles),
+            (has_left_int32 && !(has_doubles && is_arithmetic), &in_runtime),
+        ]);
+    }
+
+    fn call_operator(
+        &mut self,
+        function: *const (),
+        op: u8,
+        lhs: Register,
+        rhs: Operand,
+        slot: TypeSlot,
+    ) -> Value {
+        let feedback = self.address(self.function.feedback.types[slot.index()].as_ptr());
+        let arguments = [feedback, self.word(op.into()), self.get(lhs), self.operand(rhs)];
+        self.call_fast_path(function, &arguments)
     }
 
     /// As [`BinaryOp::on_int32`], with a guard wherever that gives nothing.
@@ -160,10 +181,18 @@ impl Assembler<'_, '_> {
             let holds = it.builder.ins().fcmp(for_doubles, left, right);
             finish(it, holds);
         };
-        self.either(
+        let in_runtime = |it: &mut Self| {
+            let result = it.call_operator(fast_paths::compare as _, op as u8, lhs, rhs, slot);
+            let holds = it.is(result, IntCC::Equal, tags::TRUE);
+            finish(it, holds);
+        };
+        let seen = self.function.feedback.types[slot.index()].get();
+        let is_equality = matches!(op, Equal | StrictEqual | NotEqual | StrictNotEqual);
+        self.first_of(&[
             (self.expects_ints(slot), &on_ints),
             (self.has_seen(slot, TypeFeedback::DOUBLE), &on_doubles),
-        );
+            (is_equality && !seen.is_within(TypeFeedback::NUMBER), &in_runtime),
+        ]);
     }
 
     pub(super) fn test(&mut self, predicate: Predicate, src: Register) -> Value {

@@ -223,6 +223,7 @@ impl Broker for HeapBroker<'_> {
             code: function.code.clone(),
             analysis: Profile::analysis(&function),
             invocations: function.invocations.get(),
+            optimized_size: profile.optimized_size.get(),
             has_caught: function.has_caught.get()
                 != Distortion::of(&self.vm.options, "handlers").is_some(),
             has_coerced_this: function.has_coerced_this.get(),

@@ -17,6 +17,7 @@ use super::Deoptimizer;
 use super::broker::References;
 use super::helpers::Assertion;
 use crate::Profile;
+use crate::background::Job;
 use crate::code_memory::MachineCode;
 
 pub struct OptimizedCode {
@@ -40,6 +41,21 @@ pub(super) struct Body {
     pub causes: PrimaryMap<CauseId, Cause>,
     /// What the watches hold weakly.
     _dependent: Rc<dyn Dependent>,
+}
+
+/// Code that is not linked yet. Its assumptions may break meanwhile.
+pub(crate) struct PendingCode {
+    pub(crate) code: Gc<OptimizedCode>,
+    pub(super) program: Program,
+    pub(super) watches: Vec<Gc<Watch>>,
+    pub(super) job: Job,
+}
+
+impl Trace for PendingCode {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.code.trace(tracer);
+        self.watches.trace(tracer);
+    }
 }
 
 struct CodeDependent(Gc<OptimizedCode>);
@@ -126,6 +142,10 @@ impl OptimizedCode {
         self.loop_header.is_some()
     }
 
+    pub fn loop_header(&self) -> Option<Offset> {
+        self.loop_header
+    }
+
     pub fn size(&self) -> usize {
         self.body().machine_code.addresses().len()
     }
@@ -153,6 +173,7 @@ impl OptimizedCode {
             // The function's other entries were compiled from the same feedback, and would each
             // have to fail the same guess.
             profile.optimized.borrow_mut().retain(|code| loss == Loss::Expected && !is_this(code));
+            profile.cancel_optimizing();
             Profile::update_entry(&self.function);
             profile.deopts.set(profile.deopts.get() + u32::from(loss == Loss::Counted));
             profile.has_just_deoptimized.set(true);

@@ -21,7 +21,6 @@ use smallvec::SmallVec;
 use super::select::{MEMORY, compute, load, negation, store};
 use super::{OptimizedCode, helpers};
 use crate::backend::{Backend, address_of};
-use crate::code_memory::MachineCode;
 
 /// Where a missing argument is loaded from.
 static UNDEFINED: u64 = tags::UNDEFINED;
@@ -48,58 +47,46 @@ struct Emitter<'a, 'b> {
     cause: StackSlot,
 }
 
+/// Writes the body of an [`Entry`](birdstrike_runtime::Entry).
 pub(super) fn emit(
+    builder: &mut FunctionBuilder<'_>,
     vm: &mut Vm,
     backend: &Backend,
     program: &Program,
     code: Gc<OptimizedCode>,
-) -> Result<(MachineCode, String), String> {
-    backend.compiler.compile(
-        backend.compiler.entry_signature(),
-        vm.options.print_opt_code,
-        |builder| {
-            let entry = builder.create_block();
-            builder.append_block_params_for_function_params(entry);
-            let parameters = builder.block_params(entry).to_vec();
-            let [scratch, cause] = [0, 8].map(|size| {
-                builder.create_sized_stack_slot(StackSlotData::new(
-                    StackSlotKind::ExplicitSlot,
-                    size,
-                    3,
-                ))
-            });
-            let (values, mut blocks, mut exits) =
-                (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
-            let mut has_cause = EntitySet::new();
-            for (id, cause) in &program.causes {
-                exits[cause.exit] = (None, has_cause.insert(cause.exit).then_some(id));
-            }
-            blocks[program.layout[0]] = Some(entry);
-            let mut positions = SecondaryMap::new();
-            program
-                .layout
-                .iter()
-                .enumerate()
-                .for_each(|(position, &label)| positions[label] = position);
-            let mut emitter = Emitter {
-                builder,
-                vm,
-                backend,
-                program,
-                code,
-                parameters,
-                values,
-                blocks,
-                positions,
-                exits,
-                signatures: FxHashMap::default(),
-                scratch,
-                cause,
-            };
-            program.layout.iter().for_each(|&label| emitter.emit_block(label));
-            emitter.emit_exits();
-        },
-    )
+) {
+    let entry = builder.create_block();
+    builder.append_block_params_for_function_params(entry);
+    let parameters = builder.block_params(entry).to_vec();
+    let [scratch, cause] = [0, 8].map(|size| {
+        builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3))
+    });
+    let (values, mut blocks, mut exits) =
+        (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
+    let mut has_cause = EntitySet::new();
+    for (id, cause) in &program.causes {
+        exits[cause.exit] = (None, has_cause.insert(cause.exit).then_some(id));
+    }
+    blocks[program.layout[0]] = Some(entry);
+    let mut positions = SecondaryMap::new();
+    program.layout.iter().enumerate().for_each(|(position, &label)| positions[label] = position);
+    let mut emitter = Emitter {
+        builder,
+        vm,
+        backend,
+        program,
+        code,
+        parameters,
+        values,
+        blocks,
+        positions,
+        exits,
+        signatures: FxHashMap::default(),
+        scratch,
+        cause,
+    };
+    program.layout.iter().for_each(|&label| emitter.emit_block(label));
+    emitter.emit_exits();
 }
 
 fn type_of(rep: Rep) -> Type {

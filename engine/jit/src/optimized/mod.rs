@@ -11,18 +11,24 @@ mod materialize;
 mod select;
 mod stress_feedback;
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{Offset, Position};
 use birdstrike_optimizer::gate::Rule;
 use birdstrike_optimizer::listing::Listing;
 use birdstrike_optimizer::{Phase, Request, optimize};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{FunctionInfo, Vm};
+use cranelift_codegen::ir::Function;
+use cranelift_frontend::FunctionBuilder;
 
 use broker::HeapBroker;
 pub use code::OptimizedCode;
+pub(crate) use code::PendingCode;
 pub(crate) use deopt::Deoptimizer;
 
 use crate::backend::announce_to_perf;
+use crate::background::Job;
+use crate::code_memory::MachineCode;
 use crate::{Jit, Profile};
 
 /// Compile time grows a little faster than size, and a function this long is rarely hot all over.
@@ -59,13 +65,14 @@ pub struct FiredRewrite {
 }
 
 impl Jit {
-    /// Compiles and links code for calls of the function, or for entering one of its loops.
-    pub fn optimize(
+    /// Starts to compile code for calls of the function, or for entering one of its loops, in
+    /// place of any that is on its way. [`Jit::finish_optimizing`] links it.
+    pub fn start_optimizing(
         &self,
         vm: &mut Vm,
         function: Gc<FunctionInfo>,
         loop_header: Option<Offset>,
-    ) -> Result<Gc<OptimizedCode>, Refusal> {
+    ) -> Result<(), Refusal> {
         check_suitable(&function)?;
         let backend =
             self.backend(vm).ok_or(Refusal::Unsuitable("this machine cannot run compiled code"))?;
@@ -110,9 +117,6 @@ impl Jit {
             phase: broken.phase.name(),
             message: broken.message,
         })?;
-        if !watches.iter().all(|watch| watch.holds()) {
-            return Err(Refusal::Outdated);
-        }
 
         let code = OptimizedCode::new(
             vm,
@@ -122,28 +126,69 @@ impl Jit {
             &program,
             self.deoptimizer.clone(),
         );
-        let (machine_code, assembly) = emit::emit(vm, backend, &program, code)
-            .map_err(|message| Refusal::SelfCheck { phase: "cranelift", message })?;
-        if options.print_opt_code {
-            let comments = comments
-                .lines()
-                .filter(|_| options.code_comments)
-                .map(|line| format!(";; {line}\n"))
-                .collect::<String>();
-            vm.trace(&format!(
-                "--- optimized code of {} ({} bytes) ---\n{comments}{}",
-                function.display_name(),
-                machine_code.addresses().len(),
-                assembly.trim_end()
-            ));
+        let sizes = program.layout.iter().map(|&label| program.blocks[label].instructions.len());
+        Profile::of(&function).optimized_size.set(sizes.sum());
+        let signature = backend.compiler.entry_signature();
+        let emit =
+            |builder: &mut FunctionBuilder<'_>| emit::emit(builder, vm, backend, &program, code);
+        let job = match backend.workers.as_ref().filter(|_| !options.print_opt_code) {
+            Some(workers) => {
+                let mut context = backend.compiler.build(signature, emit);
+                workers.compile(std::mem::replace(&mut context.func, Function::new()))
+            }
+            None => {
+                let compiled = backend.compiler.compile(signature, options.print_opt_code, emit);
+                if let Ok((machine_code, assembly)) = &compiled
+                    && options.print_opt_code
+                {
+                    let comments = if options.code_comments { comments.as_str() } else { "" };
+                    print_code(vm, &function, machine_code, comments, assembly);
+                }
+                Job::Done(Some(Box::new(compiled.map(|(machine_code, _)| machine_code))))
+            }
+        };
+        let pending = PendingCode { code, program, watches, job };
+        Profile::of(&function).pending.replace(Some(Box::new(pending)));
+        Ok(())
+    }
+
+    /// Links the code that is on its way, if it is ready.
+    pub fn finish_optimizing(
+        &self,
+        vm: &mut Vm,
+        function: Gc<FunctionInfo>,
+    ) -> Option<Result<Gc<OptimizedCode>, Refusal>> {
+        let pending = &Profile::of(&function).pending;
+        let outcome = pending.borrow_mut().as_mut()?.job.poll()?;
+        let PendingCode { code, program, watches, .. } = *pending.take()?;
+        let machine_code = match outcome {
+            Ok(machine_code) => machine_code,
+            Err(message) => return Some(Err(Refusal::SelfCheck { phase: "cranelift", message })),
+        };
+        let is_outdated = !watches.iter().all(|watch| watch.holds());
+        if is_outdated && !vm.options.planted(Fault::LateCodeIgnoresBrokenAssumption) {
+            return Some(Err(Refusal::Outdated));
         }
-        if options.perf_basic_prof {
+        if vm.options.perf_basic_prof {
             announce_to_perf(vm, &machine_code, &format!("optimized {}", function.display_name()));
         }
         OptimizedCode::link(code, vm, machine_code, program, &watches);
         vm.events.optimized_compilations += 1;
-        Ok(code)
+        Some(Ok(code))
     }
+}
+
+fn print_code(
+    vm: &mut Vm,
+    function: &FunctionInfo,
+    machine_code: &MachineCode,
+    comments: &str,
+    assembly: &str,
+) {
+    let comments: String = comments.lines().map(|line| format!(";; {line}\n")).collect();
+    let (name, size) = (function.display_name(), machine_code.addresses().len());
+    let assembly = assembly.trim_end();
+    vm.trace(&format!("--- optimized code of {name} ({size} bytes) ---\n{comments}{assembly}"));
 }
 
 fn check_suitable(function: &FunctionInfo) -> Result<(), Refusal> {

@@ -3,9 +3,9 @@
 use birdstrike_base::options::Options;
 use birdstrike_base::random::RandomSequence;
 
-/// In bytecode instructions, but for `nodes`.
+/// In bytecode instructions, but for the last three.
 pub(super) struct Budget {
-    /// A function this short costs about as much code as its call, so it needs no heat.
+    /// A function this short costs about as much code as its call, so it needs little heat.
     pub small_function: usize,
     pub inlined_function: usize,
     pub peeled_loop: usize,
@@ -13,6 +13,11 @@ pub(super) struct Budget {
     pub total: usize,
     /// Nothing more is copied into a graph that has this many nodes.
     pub nodes: usize,
+    /// A function whose own optimized code has more instructions is called. Otherwise each of its
+    /// callers would compile all that again, to save a call that is a small part of its time.
+    pub optimized_function: usize,
+    /// How often, for each run of the compiled function, a small one must be called.
+    pub small_frequency: f64,
 }
 
 impl Budget {
@@ -25,6 +30,8 @@ impl Budget {
                 peeled_loop: random.pick(&[0, 48, 200]),
                 total: random.pick(&[96, 300, 900]),
                 nodes: random.pick(&[500, 1000, 2000]),
+                optimized_function: usize::MAX,
+                small_frequency: 0.0,
             }
         } else if options.eager {
             // Eager code runs only a few times, so compiling it is nearly all that it costs.
@@ -34,6 +41,8 @@ impl Budget {
                 peeled_loop: 48,
                 total: 96,
                 nodes: 500,
+                optimized_function: usize::MAX,
+                small_frequency: 0.0,
             }
         } else {
             Budget {
@@ -42,6 +51,8 @@ impl Budget {
                 peeled_loop: 200,
                 total: 900,
                 nodes: 5000,
+                optimized_function: 1000,
+                small_frequency: 0.02,
             }
         }
     }

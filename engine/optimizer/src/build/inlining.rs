@@ -17,15 +17,21 @@ impl Builder<'_> {
         function: HeapRef,
         invocation: Invocation<'_>,
     ) -> Option<FunctionView> {
-        let is_recursive = self.frames.iter().any(|frame| frame.function == function);
-        (!is_recursive && self.frames.len() <= MAX_DEPTH && self.graph.size() <= self.budget.nodes)
-            .then_some(())?;
+        (self.frames.len() <= MAX_DEPTH && self.graph.size() <= self.budget.nodes).then_some(())?;
         let view = self.broker.function(function);
         let size = view.code.instructions.len();
-        let is_worth_it = size <= self.budget.small_function
-            || (size <= self.budget.inlined_function
-                && self.copied_instructions + size <= self.budget.total
-                && self.frame().frequency * invocation.frequency >= MIN_FREQUENCY);
+        let frequency = self.frame().frequency * invocation.frequency;
+        let nesting = self.frames.iter().filter(|frame| frame.function == function).count();
+        // A small function may be inlined into itself once: closures of one wrapper call each other.
+        let is_worth_it = view.optimized_size <= self.budget.optimized_function
+            && if size <= self.budget.small_function {
+                nesting <= 1 && frequency >= self.budget.small_frequency
+            } else {
+                nesting == 0
+                    && size <= self.budget.inlined_function
+                    && self.copied_instructions + size <= self.budget.total
+                    && frequency >= MIN_FREQUENCY
+            };
         let rule = match invocation.purpose {
             Purpose::Call => Rule::InlineFunction,
             Purpose::Accessor => Rule::InlineAccessor,

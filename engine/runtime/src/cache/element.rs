@@ -8,7 +8,7 @@ use birdstrike_base::layout::ElementKind;
 
 use super::PropertyCache;
 use crate::heap::{Trace, Tracer};
-use crate::{JsResult, Value, Vm};
+use crate::{JsResult, Object, Value, Vm};
 
 /// One `object[key]`. It dereferences to its feedback.
 #[derive(Default)]
@@ -64,10 +64,9 @@ fn index_of(key: Value) -> Option<(u32, ElementFeedback)> {
 #[inline(always)]
 pub(crate) fn try_load(feedback: &Cell<ElementFeedback>, base: Value, key: Value) -> Option<Value> {
     let (object, index) = (base.as_object()?, key.as_int()? as u32);
-    feedback
-        .get()
-        .contains(ElementFeedback::of(object.element_kind()))
-        .then(|| object.dense_element(index))?
+    let kind = object.element_kind();
+    feedback.get().contains(ElementFeedback::of(kind)).then_some(())?;
+    if kind.is_typed() { try_load_typed(object, index) } else { object.dense_element(index) }
 }
 
 /// Overwrites an element that exists, if that is no news to the feedback.
@@ -79,8 +78,45 @@ pub(crate) fn try_store(
     value: Value,
 ) -> bool {
     let (Some(object), Some(index)) = (base.as_object(), key.as_int()) else { return false };
-    feedback.get().contains(ElementFeedback::of(object.element_kind()))
-        && object.try_overwrite_element(index as u32, value)
+    let (kind, index) = (object.element_kind(), index as u32);
+    feedback.get().contains(ElementFeedback::of(kind))
+        && if kind.is_typed() {
+            try_store_typed(object, index, value).is_some()
+        } else {
+            object.try_overwrite_element(index, value)
+        }
+}
+
+#[inline(never)]
+fn try_load_typed(array: Object, index: u32) -> Option<Value> {
+    use ElementKind::*;
+    Some(match array.element_kind() {
+        Int8 => Value::int((array.typed_cell::<u8>(index)?.get() as i8).into()),
+        Uint8 | Uint8Clamped => Value::int(array.typed_cell::<u8>(index)?.get().into()),
+        Int16 => Value::int((array.typed_cell::<u16>(index)?.get() as i16).into()),
+        Uint16 => Value::int(array.typed_cell::<u16>(index)?.get().into()),
+        Int32 => Value::int(array.typed_cell::<u32>(index)?.get() as i32),
+        Uint32 => array.typed_cell::<u32>(index)?.get().into(),
+        Float32 => Value::number(array.typed_cell::<f32>(index)?.get().into()),
+        Float64 => Value::number(array.typed_cell::<f64>(index)?.get()),
+        _ => return None,
+    })
+}
+
+/// Stores a value that needs no more than truncating or rounding. A NaN needs more.
+#[inline(never)]
+fn try_store_typed(array: Object, index: u32, value: Value) -> Option<()> {
+    use ElementKind::*;
+    let number = || value.as_number().filter(|number| !number.is_nan());
+    match array.element_kind() {
+        Int8 | Uint8 => array.typed_cell(index)?.set(value.as_int()? as u8),
+        Int16 | Uint16 => array.typed_cell(index)?.set(value.as_int()? as u16),
+        Int32 | Uint32 => array.typed_cell(index)?.set(value.as_int()? as u32),
+        Float32 => array.typed_cell(index)?.set(number()? as f32),
+        Float64 => array.typed_cell(index)?.set(number()?),
+        _ => return None,
+    }
+    Some(())
 }
 
 impl Vm {

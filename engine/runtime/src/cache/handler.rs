@@ -87,7 +87,7 @@ impl Value {
 
 impl Handler {
     /// Loads, unless that would run a getter.
-    #[inline]
+    #[inline(always)]
     pub(super) fn try_load(self, receiver: Value) -> Option<Value> {
         match self {
             Handler::Own(slot) => Some(receiver.as_object()?.slot(slot)),
@@ -100,7 +100,7 @@ impl Handler {
     }
 
     /// Stores, unless that would run a setter.
-    #[inline]
+    #[inline(always)]
     pub(super) fn try_store(self, vm: &mut Vm, receiver: Object, value: Value) -> bool {
         match self {
             Handler::Own(slot) => receiver.set_slot(slot, value),

@@ -1,7 +1,8 @@
 //! The cache that all megamorphic sites and all accesses with computed names share.
 //!
 //! It is direct-mapped, and has two tables. Loads of an own inline property or of a constant go in
-//! the first, which is simple enough for compiled code to probe inline. All else goes in the second.
+//! the first, which is simple enough for compiled code to probe inline. All else goes in the second,
+//! which grows with the program's needs.
 
 use birdstrike_base::layout::probe::{self, ENTRIES};
 use birdstrike_base::layout::{ShapeId, Slot};
@@ -32,6 +33,9 @@ const _: () = {
     assert!(offset_of!(Probe, constant) == probe::CONSTANT as usize);
 };
 
+const MIN_LINES: usize = 256;
+const MAX_LINES: usize = 16 << 10;
+const EMPTY_LINE: Line = Line { key: None, access: Access::Load, entry: CacheEntry::EMPTY };
 const EMPTY_PROBE: Probe =
     Probe { key: None, shape: ShapeId::NONE, offset: 0, constant: Value::UNDEFINED };
 
@@ -49,13 +53,18 @@ pub struct MegamorphicCache {
     probes: Vec<Probe>,
     /// Whether a probe relies on a watch. Probes test none, so any that breaks must clear them.
     probes_rely_on_watches: bool,
+    /// A power of two of them.
     lines: Vec<Line>,
+    /// How many lines were filled since they were last emptied.
+    filled_lines: usize,
 }
 
 impl MegamorphicCache {
     pub(crate) fn clear(&mut self) {
         self.probes.fill(EMPTY_PROBE);
-        self.lines.clear();
+        if std::mem::take(&mut self.filled_lines) > 0 {
+            self.lines.fill(EMPTY_LINE);
+        }
     }
 
     pub(crate) fn note_broken_watch(&mut self) {
@@ -71,71 +80,91 @@ impl MegamorphicCache {
     }
 
     #[inline]
-    fn position(access: Access, shape: ShapeId, key: PropertyKey) -> usize {
-        (key.stable_hash().wrapping_add(shape.0).wrapping_add(access as u32 * (ENTRIES / 2))
-            % ENTRIES) as usize
+    fn probe_position(shape: ShapeId, key: PropertyKey) -> usize {
+        (key.stable_hash().wrapping_add(shape.0) % ENTRIES) as usize
     }
 
     #[inline]
+    fn line_position(&self, access: Access, shape: ShapeId, key: PropertyKey) -> usize {
+        let hash = key.stable_hash().wrapping_add(2 * shape.0 + access as u32);
+        hash as usize & self.lines.len().wrapping_sub(1)
+    }
+
+    fn insert_line(&mut self, access: Access, key: PropertyKey, entry: CacheEntry) {
+        if self.filled_lines >= self.lines.len() && self.lines.len() < MAX_LINES {
+            (self.lines, self.filled_lines) =
+                (vec![EMPTY_LINE; MIN_LINES.max(4 * self.lines.len())], 0);
+        }
+        let position = self.line_position(access, entry.shape, key);
+        self.lines[position] = Line { key: Some(key), access, entry };
+        self.filled_lines += 1;
+    }
+
+    #[inline(always)]
     fn find(&self, access: Access, shape: ShapeId, key: PropertyKey) -> Option<Handler> {
-        let position = Self::position(access, shape, key);
-        if let Some(probe) = self.probes.get(position).filter(|probe| {
-            access == Access::Load && probe.shape == shape && probe.key == Some(key)
-        }) {
+        if access == Access::Load
+            && let Some(probe) = self.probes.get(Self::probe_position(shape, key))
+            && (probe.shape, probe.key) == (shape, Some(key))
+        {
             return Some(if probe.offset == 0 {
                 Handler::Constant(probe.constant)
             } else {
                 Handler::Own(Slot::Inline(probe.offset as u16))
             });
         }
-        let line = self.lines.get(position)?;
+        let line = self.lines.get(self.line_position(access, shape, key))?;
         (line.key == Some(key) && line.access == access && line.entry.serves(shape))
             .then_some(line.entry.handler)
     }
 
     #[inline]
     fn insert(&mut self, access: Access, key: PropertyKey, entry: CacheEntry) {
-        let (position, key, shape) =
-            (Self::position(access, entry.shape, key), Some(key), entry.shape);
+        let probe = Probe { key: Some(key), shape: entry.shape, ..EMPTY_PROBE };
         let probe = match (access, entry.handler) {
             (Access::Load, Handler::Own(Slot::Inline(offset))) => {
-                Probe { key, shape, offset: offset.into(), ..EMPTY_PROBE }
+                Probe { offset: offset.into(), ..probe }
             }
-            (Access::Load, Handler::Constant(constant)) => {
-                Probe { key, shape, offset: 0, constant }
-            }
-            _ => {
-                self.lines
-                    .resize(ENTRIES as usize, Line { key: None, access, entry: CacheEntry::EMPTY });
-                self.lines[position] = Line { key, access, entry };
-                return;
-            }
+            (Access::Load, Handler::Constant(constant)) => Probe { constant, ..probe },
+            _ => return self.insert_line(access, key, entry),
         };
         if self.probes.is_empty() {
             self.probe_table();
         }
-        self.probes[position] = probe;
+        self.probes[Self::probe_position(entry.shape, key)] = probe;
         self.probes_rely_on_watches |= entry.watch.is_some();
     }
 }
 
 impl Vm {
-    /// Loads what the first table has, or else an own inline property, which it then has. A site
-    /// that overflows the cache comes here on every run, so this skips all that other loads need.
-    #[inline(always)]
-    pub(super) fn try_load_own(&mut self, receiver: Value, key: PropertyKey) -> Option<Value> {
-        let object = receiver.as_object()?;
-        let (shape, cache) = (object.shape(), &mut self.megamorphic_cache);
-        let probe = cache.probes.get_mut(MegamorphicCache::position(Access::Load, shape, key))?;
-        if probe.shape != shape || probe.key != Some(key) {
-            let offset = self.shapes[shape].plain_inline_offset(key)?;
-            *probe = Probe { key: Some(key), shape, offset: offset.into(), ..EMPTY_PROBE };
+    /// Loads what the cache knows, or else an own inline property, which it then knows. A site that
+    /// overflows the cache comes here on every run, so this skips all that other loads need.
+    #[inline(never)]
+    pub(super) fn try_load_shared(
+        &mut self,
+        receiver: Value,
+        shape: ShapeId,
+        key: PropertyKey,
+    ) -> Option<Value> {
+        let cache = &mut self.megamorphic_cache;
+        if let Some(handler) = cache.find(Access::Load, shape, key) {
+            return handler.try_load(receiver);
         }
-        Some(if probe.offset == 0 {
-            probe.constant
-        } else {
-            object.slot(Slot::Inline(probe.offset as u16))
-        })
+        let probe = cache.probes.get_mut(MegamorphicCache::probe_position(shape, key))?;
+        let offset = self.shapes[shape].plain_inline_offset(key)?;
+        *probe = Probe { key: Some(key), shape, offset: offset.into(), ..EMPTY_PROBE };
+        Some(receiver.as_object()?.slot(Slot::Inline(offset)))
+    }
+
+    /// Stores, if the cache knows how and no setter has to run.
+    #[inline(never)]
+    pub(super) fn try_store_shared(
+        &mut self,
+        object: Object,
+        key: PropertyKey,
+        value: Value,
+    ) -> bool {
+        let handler = self.megamorphic_cache.find(Access::Store, object.shape(), key);
+        handler.is_some_and(|handler| handler.try_store(self, object, value))
     }
 
     #[inline]
@@ -167,6 +196,23 @@ impl Vm {
             return handler.load(self, base);
         }
         self.get_uncached(base, key)
+    }
+
+    /// Like [`Vm::get`], for what `new` and `instanceof` read each time. It caches the properties of
+    /// watched objects too, as constructors are.
+    #[inline]
+    pub(crate) fn get_of_constructor(
+        &mut self,
+        constructor: Object,
+        key: PropertyKey,
+    ) -> JsResult<Value> {
+        let shape = constructor.shape();
+        if self.shapes[shape].is_watched()
+            && let Some(handler) = self.shared_handler(Access::Load, shape, key)
+        {
+            return handler.load(self, constructor.into());
+        }
+        self.get(constructor.into(), key)
     }
 
     /// `base[key] = value`. If that is not allowed, it throws when `strict`.

@@ -56,6 +56,12 @@ impl PropertyCache {
         self.entries().map(|entry| entry.get().shape).filter(|&shape| shape != ShapeId::NONE)
     }
 
+    /// The entries that still hold.
+    pub fn valid_entries(&self) -> impl Iterator<Item = CacheEntry> {
+        let entries = self.entries().map(Cell::get);
+        entries.filter(|entry| entry.shape != ShapeId::NONE && entry.serves(entry.shape))
+    }
+
     pub fn state_name(&self) -> &'static str {
         match self.shapes().count() {
             _ if self.is_megamorphic.get() => "megamorphic",
@@ -66,7 +72,7 @@ impl PropertyCache {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, shape: ShapeId) -> Option<Handler> {
         if self.first.get().serves(shape) {
             return Some(self.first.get().handler);
@@ -80,12 +86,15 @@ impl PropertyCache {
 
     /// Loads, if the cache knows how and no getter has to run.
     #[inline(always)]
-    pub(crate) fn try_load(&self, receiver: Value) -> Option<Value> {
+    pub(crate) fn try_load(&self, vm: &mut Vm, receiver: Value) -> Option<Value> {
         let shape = receiver.as_cell()?.shape();
         if shape == self.inline_shape.get() {
-            return Some(receiver.as_object()?.slot(Slot::Inline(self.inline_offset.get())));
+            Some(receiver.as_object()?.slot(Slot::Inline(self.inline_offset.get())))
+        } else if self.is_megamorphic.get() {
+            vm.try_load_shared(receiver, shape, self.key)
+        } else {
+            self.find(shape)?.try_load(receiver)
         }
-        self.find(shape)?.try_load(receiver)
     }
 
     /// Stores, if the cache knows how and no setter has to run.
@@ -96,17 +105,15 @@ impl PropertyCache {
             object.set_slot(Slot::Inline(self.inline_offset.get()), value);
             return true;
         }
-        self.find(object.shape()).is_some_and(|handler| handler.try_store(vm, object, value))
+        match self.find(object.shape()) {
+            Some(handler) => handler.try_store(vm, object, value),
+            None => self.is_megamorphic.get() && vm.try_store_shared(object, self.key, value),
+        }
     }
 
     #[inline]
     pub fn load(&self, vm: &mut Vm, receiver: Value) -> JsResult<Value> {
-        let cached = if self.is_megamorphic.get() {
-            vm.try_load_own(receiver, self.key)
-        } else {
-            self.try_load(receiver)
-        };
-        cached.map_or_else(|| self.load_slowly(vm, receiver), Ok)
+        self.try_load(vm, receiver).map_or_else(|| self.load_slowly(vm, receiver), Ok)
     }
 
     #[inline(never)]

@@ -8,7 +8,6 @@
 
 use birdstrike_bytecode::{Instruction, Offset, RuntimeFunction};
 
-use crate::cache::PropertyCache;
 use crate::{Frame, JsResult, LoopOutcome, Resume, Value, Vm};
 
 /// Takes a frame's registers and the offset to start at: zero, the target of a jump or a handler,
@@ -80,7 +79,7 @@ impl Frame {
                 feedback.globals[slot.index()].try_store(self.get(src))
             }
             Instruction::GetProperty { dst, object, slot } => {
-                let value = feedback.properties[slot.index()].try_load(self.get(object));
+                let value = feedback.properties[slot.index()].try_load(vm, self.get(object));
                 value.map(|value| self.set(dst, value)).is_some()
             }
             Instruction::SetProperty { object, src, slot } => {
@@ -95,16 +94,5 @@ impl Frame {
             _ => false,
         };
         if is_done { Ok(next) } else { self.execute(vm, offset) }
-    }
-}
-
-/// The interpreter's fast paths, for sites where baseline code needs more than the inline slot.
-impl PropertyCache {
-    pub extern "C" fn load_for_baseline(&self, receiver: Value) -> Option<Value> {
-        self.try_load(receiver)
-    }
-
-    pub extern "C" fn store_for_baseline(&self, vm: &mut Vm, receiver: Value, value: Value) -> u64 {
-        self.try_store(vm, receiver, value).into()
     }
 }

@@ -5,6 +5,7 @@ mod bound;
 mod call;
 mod closure;
 mod constants;
+pub mod fast_paths;
 mod info;
 mod loops;
 mod native;

@@ -1,4 +1,6 @@
 //! Blocks, which hold cells of one size, and the chunks of memory that they are cut from.
+//!
+//! A block's header has the marks of its cells, so that sweeping touches none of them.
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
@@ -18,12 +20,16 @@ const CHUNK_LAYOUT: Layout = match Layout::from_size_align(CHUNK_SIZE, BLOCK_SIZ
 /// Makes a word that looks like a pointer, to where nothing is mapped.
 const POISON: u64 = 0x0000_DEAD_DEAD_DEA0;
 
+const MARK_WORDS: usize = BLOCK_SIZE / GRANULE as usize / 64;
+const HEADER_SIZE: usize = size_of::<BlockHeader>().next_multiple_of(GRANULE as usize);
+
 #[repr(C)]
 struct BlockHeader {
     /// Zero while the block is unused.
     cell_size: Cell<u32>,
     size_class: Cell<u8>,
-    has_marks: Cell<bool>,
+    /// A bit for each granule, of which only those that start a cell are used.
+    marks: [Cell<u64>; MARK_WORDS],
 }
 
 /// A block whose header is initialized.
@@ -43,9 +49,11 @@ impl Block {
         unsafe { &*ptr::with_exposed_provenance(self.0) }
     }
 
+    /// The word and the bit that are a cell's mark.
     #[inline]
-    pub(super) fn note_mark(self) {
-        self.header().has_marks.set(true);
+    pub(super) fn mark_of(&self, cell: HeapCell) -> (&Cell<u64>, u64) {
+        let granule = cell.address() % BLOCK_SIZE / GRANULE as usize;
+        (&self.header().marks[granule / 64], 1 << (granule % 64))
     }
 
     pub(super) fn size_class(self) -> usize {
@@ -57,7 +65,7 @@ impl Block {
     }
 
     pub(super) fn cells(self) -> Range<usize> {
-        let (start, room) = (self.0 + GRANULE as usize, BLOCK_SIZE - GRANULE as usize);
+        let (start, room) = (self.0 + HEADER_SIZE, BLOCK_SIZE - HEADER_SIZE);
         start..start + room - room % self.cell_size()
     }
 
@@ -70,41 +78,54 @@ impl Block {
         (cell.class() != Class::Free).then_some(cell)
     }
 
-    /// Frees the unmarked cells, and returns the size of the rest. Unless that is zero, adds the
-    /// gaps to `runs`.
-    pub(super) fn sweep(self, runs: &mut Vec<Range<usize>>, poison: bool) -> usize {
-        let has_marks = self.header().has_marks.replace(false);
-        if !has_marks && !poison {
-            return 0;
-        }
+    /// Unmarks the marked cells, and returns their size. Passes each gap between them to `free`.
+    pub(super) fn sweep(self, mut free: impl FnMut(Range<usize>)) -> usize {
         let (cells, size) = (self.cells(), self.cell_size());
-        let (mut live, mut run_start) = (0, cells.start);
-        for address in cells.clone().step_by(size) {
-            // SAFETY: as in `cell_at`.
-            let cell = unsafe { HeapCell::at(address) };
-            if cell.take_mark() {
-                runs.extend((run_start < address).then_some(run_start..address));
-                live += size;
-                run_start = address + size;
-            } else if cell.class() != Class::Free {
-                // SAFETY: the cell is unreachable.
-                unsafe {
-                    fill(address..address + 8, 0);
-                    if poison {
-                        fill(address + 8..address + size, POISON);
-                    }
+        let (mut live, mut gap_start) = (0, cells.start);
+        for (index, word) in self.header().marks.iter().enumerate() {
+            let mut marks = word.take();
+            while marks != 0 {
+                let granule = index * 64 + marks.trailing_zeros() as usize;
+                let address = self.0 + granule * GRANULE as usize;
+                if gap_start < address {
+                    free(gap_start..address);
                 }
+                (live, gap_start, marks) = (live + size, address + size, marks & (marks - 1));
             }
         }
-        runs.extend((live > 0 && run_start < cells.end).then_some(run_start..cells.end));
+        if gap_start < cells.end {
+            free(gap_start..cells.end);
+        }
         live
+    }
+}
+
+/// Gives each cell of a run the header of a free one. With `poison`, overwrites the rest of those
+/// that had another.
+///
+/// # Safety
+///
+/// The run must be whole cells of a used block, of which none is live.
+pub(super) unsafe fn label_as_free(run: Range<usize>, poison: bool) {
+    if run.is_empty() {
+        return;
+    }
+    let size = Block(run.start & !(BLOCK_SIZE - 1)).cell_size();
+    for address in run.step_by(size) {
+        // SAFETY: the caller's promise. Only a sweep poisons, and it finds a header in every cell.
+        unsafe {
+            if poison && HeapCell::at(address).class() != Class::Free {
+                fill(address + 8..address + size, POISON);
+            }
+            fill(address..address + 8, 0);
+        }
     }
 }
 
 /// # Safety
 ///
 /// The range must be whole words inside a block, and hold no live cell.
-pub(super) unsafe fn fill(range: Range<usize>, word: u64) {
+unsafe fn fill(range: Range<usize>, word: u64) {
     for address in range.step_by(8) {
         // SAFETY: the caller's promise.
         unsafe { ptr::with_exposed_provenance_mut::<u64>(address).write(word) };
@@ -126,7 +147,7 @@ impl Chunks {
         let header = BlockHeader {
             cell_size: Cell::new(cell_size as u32),
             size_class: Cell::new(size_class as u8),
-            has_marks: Cell::new(false),
+            marks: Default::default(),
         };
         // SAFETY: the address starts a block that holds no cell.
         unsafe { ptr::with_exposed_provenance_mut::<BlockHeader>(address).write(header) };

@@ -1,11 +1,13 @@
 //! A pointer to a cell of any class, and its header.
 
+use std::arch::asm;
 use std::num::NonZeroUsize;
 use std::ptr;
 
-use birdstrike_base::layout::{Class, ElementKind, ShapeId, header};
+use birdstrike_base::layout::{Class, ElementKind, ShapeId, flags, header};
 use birdstrike_base::tags;
 
+use super::block::Block;
 use crate::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -118,25 +120,44 @@ impl HeapCell {
         unsafe { *self.pointer::<u8>(header::FLAGS as usize) &= !flag }
     }
 
+    /// Asks the processor for the cell's first 64 bytes, without waiting for them.
+    #[inline]
+    pub(super) fn prefetch(self) {
+        // SAFETY: a prefetch has no effect on the program's state.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            asm!("prefetcht0 [{0}]", "prefetcht0 [{0} + 56]", in(reg) self.address(), options(nomem, nostack, preserves_flags));
+            #[cfg(target_arch = "aarch64")]
+            asm!("prfm pldl1keep, [{0}]", "prfm pldl1keep, [{0}, 56]", in(reg) self.address(), options(nomem, nostack, preserves_flags));
+        }
+    }
+
     #[inline]
     pub(crate) fn is_marked(self) -> bool {
-        // SAFETY: every cell has a header.
-        unsafe { self.read(header::MARK) }
-    }
-
-    #[inline]
-    pub(super) fn set_mark(self, mark: bool) {
-        // SAFETY: every cell has a header.
-        unsafe { self.write(header::MARK, mark) }
-    }
-
-    /// Unmarks the cell, and tells whether it was marked.
-    #[inline]
-    pub(super) fn take_mark(self) -> bool {
-        let was_marked = self.is_marked();
-        if was_marked {
-            self.set_mark(false);
+        if self.has_flag(flags::LARGE) {
+            // SAFETY: every cell has a header.
+            return unsafe { self.read(header::MARK) };
         }
-        was_marked
+        let block = Block::of(self);
+        let (word, bit) = block.mark_of(self);
+        word.get() & bit != 0
+    }
+
+    /// Marks the cell, and tells whether that is news.
+    #[inline]
+    pub(super) fn mark(self) -> bool {
+        if self.has_flag(flags::LARGE) {
+            return !self.replace_large_mark(true);
+        }
+        let block = Block::of(self);
+        let (word, bit) = block.mark_of(self);
+        word.replace(word.get() | bit) & bit == 0
+    }
+
+    /// A cell that is in no block has its mark in its header.
+    #[inline]
+    pub(super) fn replace_large_mark(self, mark: bool) -> bool {
+        // SAFETY: every cell has a header.
+        unsafe { self.pointer::<bool>(header::MARK as usize).replace(mark) }
     }
 }

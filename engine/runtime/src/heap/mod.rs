@@ -31,11 +31,14 @@ pub use storage::{Bytes, Storage};
 pub use tracer::{Trace, Tracer};
 
 const SMALL_CLASSES: usize = (MAX_INLINE_ALLOCATION / GRANULE) as usize;
-const MEDIUM_SIZES: [usize; 10] = [320, 400, 528, 672, 896, 1152, 1632, 2336, 3264, 5456];
+const MEDIUM_SIZES: [usize; 10] = [320, 400, 528, 672, 896, 1152, 1616, 2320, 3248, 5408];
 const CLASSES: usize = SMALL_CLASSES + MEDIUM_SIZES.len();
 
 /// How much may be allocated between collections, at least.
 const MIN_ALLOWANCE: usize = 4 << 20;
+/// Marking costs as much as is live, so the heap may grow by that much. A small heap gets up to
+/// this much more.
+const MAX_BONUS: usize = 32 << 20;
 
 /// The free run from which a size class allocates. Compiled code bumps `cursor` itself.
 #[derive(Clone, Copy, Default)]
@@ -82,7 +85,7 @@ impl Heap {
         } else if let Some(index) = MEDIUM_SIZES.iter().position(|&medium| size <= medium) {
             (SMALL_CLASSES + index, MEDIUM_SIZES[index])
         } else {
-            return self.allocate_large(size, header);
+            return self.allocate_large(size, header, false);
         };
         if self.allocators[class].cursor == self.allocators[class].limit {
             self.refill(class, cell_size);
@@ -116,10 +119,12 @@ impl Heap {
     }
 
     #[cold]
-    fn allocate_large(&mut self, size: usize, header: u64) -> HeapCell {
+    fn allocate_large(&mut self, size: usize, header: u64, is_zeroed: bool) -> HeapCell {
         let layout = large_layout(size);
         // SAFETY: the size is not zero.
-        let address = unsafe { alloc::alloc(layout) }.expose_provenance();
+        let memory =
+            unsafe { if is_zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
+        let address = memory.expose_provenance();
         if address == 0 {
             alloc::handle_alloc_error(layout);
         }
@@ -135,7 +140,8 @@ impl Heap {
     pub fn account(&mut self, bytes: usize) {
         self.bytes_since_collection += bytes;
         let over_cap = self.max_bytes.is_some_and(|max| self.size() > max);
-        if over_cap || self.bytes_since_collection > MIN_ALLOWANCE.max(self.live_bytes) {
+        let allowance = self.live_bytes + (4 * self.live_bytes).min(MAX_BONUS);
+        if over_cap || self.bytes_since_collection > allowance.max(MIN_ALLOWANCE) {
             self.poll_limit = usize::MAX;
         }
     }
@@ -155,8 +161,14 @@ impl Heap {
         self.code_ranges.insert(range.start, (range.end, owner.cell()));
     }
 
+    /// Labels the memory that was not allocated since the last sweep, so that [`Heap::find`] can
+    /// trust every header.
     pub(crate) fn prepare_collection(&mut self) {
         self.allocators.iter_mut().for_each(abandon);
+        for run in self.free_runs.iter_mut().flat_map(|runs| runs.drain(..)) {
+            // SAFETY: the run is free.
+            unsafe { block::label_as_free(run, false) };
+        }
     }
 
     /// The cell that a word of the native stack may refer to. It may point anywhere inside.
@@ -181,10 +193,18 @@ impl Heap {
             unsafe { managed::finalize(cell) };
         }
         let mut live_bytes = external_bytes;
-        self.free_runs.iter_mut().for_each(Vec::clear);
         self.used_blocks.retain(|&block| {
-            let live = block.sweep(&mut self.free_runs[block.size_class()], poison);
+            let runs = &mut self.free_runs[block.size_class()];
+            let live = block.sweep(|run| {
+                if poison {
+                    // SAFETY: the cells are unreachable.
+                    unsafe { block::label_as_free(run.clone(), true) };
+                }
+                runs.push(run);
+            });
             if live == 0 {
+                // The whole block was one run, and may now serve any size class.
+                runs.pop();
                 self.chunks.return_block(block);
             }
             live_bytes += live;
@@ -192,7 +212,7 @@ impl Heap {
         });
         self.large_cells.retain(|&address, &mut size| {
             // SAFETY: the map holds only allocated cells.
-            let is_live = unsafe { trim::large_cell(address) }.take_mark();
+            let is_live = unsafe { trim::large_cell(address) }.replace_large_mark(false);
             if is_live {
                 live_bytes += size;
             } else {
@@ -211,11 +231,11 @@ impl Heap {
     }
 }
 
-/// Marks the unused part of a run as free, so that [`Heap::find`] can trust every header.
+/// Gives up the unused part of a run.
 fn abandon(allocator: &mut Allocator) {
     let Allocator { cursor, limit } = std::mem::take(allocator);
     // SAFETY: the rest of the run holds no cell.
-    unsafe { block::fill(cursor..limit, 0) };
+    unsafe { block::label_as_free(cursor..limit, false) };
 }
 
 fn large_layout(size: usize) -> Layout {

@@ -1,11 +1,14 @@
 //! Cells that are plain arrays: of values, or of doubles and bytes.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use birdstrike_base::layout::{Class, ElementKind, header_word, storage};
 
 use super::{Heap, HeapCell};
 use crate::Value;
+
+const MIN_UNTOUCHED_WORDS: u32 = 8 << 10;
 
 /// A fixed number of values: an object's overflow or elements, a context, or a pair of accessors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,10 +28,8 @@ impl Storage {
         // SAFETY: every word up to the capacity is written.
         unsafe {
             let cell = heap.allocate(offset_of(capacity), header);
-            let values = values.into_iter().chain(std::iter::repeat(filler));
-            (0..capacity)
-                .zip(values)
-                .for_each(|(index, value)| cell.store(offset_of(index), value));
+            let rest = fill_start(cell, capacity, values);
+            rest.for_each(|index| cell.store(offset_of(index), filler));
             Storage(cell)
         }
     }
@@ -91,13 +92,20 @@ impl Bytes {
         filler: u64,
     ) -> Bytes {
         let header = header_word(capacity, Class::Bytes, ElementKind::Plain);
+        // The system hands out zeroed pages as they are first touched, and most of a huge buffer never is.
+        let (size, is_zeroed) =
+            (offset_of(capacity), filler == 0 && capacity >= MIN_UNTOUCHED_WORDS);
         // SAFETY: every word up to the capacity is written.
         unsafe {
-            let cell = heap.allocate(offset_of(capacity), header);
-            let words = words.into_iter().chain(std::iter::repeat(filler));
-            (0..capacity)
-                .zip(words)
-                .for_each(|(index, word)| cell.pointer::<u64>(offset_of(index)).write(word));
+            let cell = if is_zeroed {
+                heap.allocate_large(size, header, true)
+            } else {
+                heap.allocate(size, header)
+            };
+            let rest = fill_start(cell, capacity, words);
+            if !is_zeroed {
+                rest.for_each(|index| cell.pointer::<u64>(offset_of(index)).write(filler));
+            }
             Bytes(cell)
         }
     }
@@ -123,6 +131,26 @@ impl Bytes {
         // SAFETY: any word is eight valid bytes.
         unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), size_of_val(words)) }
     }
+}
+
+/// Writes as many of the words as fit, and gives the indices of the rest.
+///
+/// # Safety
+///
+/// The cell must be a new storage of this capacity, and of a class that holds such words.
+#[inline(always)]
+unsafe fn fill_start<T>(
+    cell: HeapCell,
+    capacity: u32,
+    words: impl IntoIterator<Item = T>,
+) -> Range<u32> {
+    let mut count = 0;
+    for (index, word) in (0..capacity).zip(words) {
+        // SAFETY: the caller's promise.
+        unsafe { cell.pointer::<T>(offset_of(index)).write(word) };
+        count = index + 1;
+    }
+    count..capacity
 }
 
 #[inline]

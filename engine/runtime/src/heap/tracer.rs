@@ -1,15 +1,20 @@
 //! Marking: from the roots to all that they reach.
+//!
+//! Its time goes into waiting for memory. So a reference is queued unseen, and its cell is fetched
+//! some steps before it is looked at.
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use birdstrike_base::layout::{Class, ShapeId, flags};
+use birdstrike_base::layout::{Class, ShapeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::block::Block;
 use super::{Gc, HeapCell, Storage, managed};
 use crate::shape::Shapes;
 use crate::{JsString, Object, Value};
+
+/// How many cells are on their way from memory at a time.
+const FETCH_AHEAD: usize = 16;
 
 /// Something that refers to cells or shapes.
 pub trait Trace {
@@ -19,6 +24,9 @@ pub trait Trace {
 
 pub struct Tracer<'a> {
     shapes: &'a Shapes,
+    /// A root.
+    empty_storage: Value,
+    /// Some may be marked already.
     pending_cells: Vec<HeapCell>,
     pending_shapes: Vec<ShapeId>,
     /// The values of ephemerons, by the keys that are not marked yet.
@@ -27,9 +35,10 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub(crate) fn new(shapes: &'a Shapes) -> Self {
+    pub(crate) fn new(shapes: &'a Shapes, empty_storage: Storage) -> Self {
         Tracer {
             shapes,
+            empty_storage: empty_storage.into(),
             pending_cells: Vec::new(),
             pending_shapes: Vec::new(),
             waiting: FxHashMap::default(),
@@ -55,26 +64,59 @@ impl<'a> Tracer<'a> {
     pub(crate) fn finish(mut self) -> usize {
         let shapes = self.shapes;
         loop {
-            while let Some(cell) = self.pending_cells.pop() {
-                if !self.waiting.is_empty()
-                    && let Some(values) = self.waiting.remove(&cell)
-                {
-                    values.trace(&mut self);
-                }
-                if let Some(object) = Object::of(cell) {
-                    object.trace_fields(&shapes[object.shape()], &mut self);
-                } else if let Some(storage) = Storage::of(cell.into()) {
-                    storage.iter().for_each(|value| value.trace(&mut self));
-                } else if let Some(string) = JsString::of(cell) {
-                    string.trace_fields(&mut self);
-                } else {
-                    managed::trace(cell, &mut self);
-                }
+            self.mark_pending_cells();
+            if self.pending_shapes.is_empty() {
+                return self.external_bytes;
             }
-            match self.pending_shapes.pop() {
-                Some(shape) => shapes[shape].trace(&mut self),
-                None => return self.external_bytes,
+            while let Some(shape) = self.pending_shapes.pop() {
+                shapes[shape].trace(&mut self);
             }
+        }
+    }
+
+    fn mark_pending_cells(&mut self) {
+        let (mut ring, mut oldest, mut next) = ([None::<HeapCell>; FETCH_AHEAD], 0, 0);
+        loop {
+            while next - oldest < FETCH_AHEAD
+                && let Some(cell) = self.pending_cells.pop()
+            {
+                cell.prefetch();
+                ring[next % FETCH_AHEAD] = Some(cell);
+                next += 1;
+            }
+            let Some(cell) = ring[oldest % FETCH_AHEAD].take() else { return };
+            oldest += 1;
+            self.mark(cell);
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, cell: HeapCell) {
+        if !cell.mark() {
+            return;
+        }
+        assert!(cell.class() != Class::Free, "a live cell refers to a freed one");
+        if !self.waiting.is_empty()
+            && let Some(values) = self.waiting.remove(&cell)
+        {
+            values.trace(self);
+        }
+        if let Some(object) = Object::of(cell) {
+            object.trace_fields(&self.shapes[object.shape()], self);
+        } else if let Some(storage) = Storage::of(cell.into()) {
+            storage.iter().for_each(|value| value.trace(self));
+        } else if let Some(string) = JsString::of(cell) {
+            string.trace_fields(self);
+        } else {
+            managed::trace(cell, self);
+        }
+    }
+
+    /// Traces an object's overflow or elements, which are mostly the empty storage.
+    #[inline]
+    pub(crate) fn storage(&mut self, storage: Value) {
+        if storage != self.empty_storage {
+            storage.trace(self);
         }
     }
 }
@@ -82,14 +124,6 @@ impl<'a> Tracer<'a> {
 impl Trace for HeapCell {
     #[inline]
     fn trace(&self, tracer: &mut Tracer) {
-        if self.is_marked() {
-            return;
-        }
-        assert!(self.class() != Class::Free, "a live cell refers to a freed one");
-        self.set_mark(true);
-        if !self.has_flag(flags::LARGE) {
-            Block::of(*self).note_mark();
-        }
         tracer.pending_cells.push(*self);
     }
 }

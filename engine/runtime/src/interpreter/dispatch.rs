@@ -1,13 +1,11 @@
 //! The dispatch loop. A fast path applies only where the feedback has nothing to learn.
 
-use std::cell::Cell;
-
-use birdstrike_base::feedback::TypeFeedback;
 use birdstrike_base::layout::storage::CONTEXT_SLOTS;
-use birdstrike_bytecode::{BinaryOp, CompareOp, Instruction, Offset, Register, UnaryOp};
+use birdstrike_bytecode::{Instruction, Offset, Register};
 
 use super::Frame;
 use super::frame::Cursor;
+use super::operators::{try_binary, try_compare, try_unary};
 use crate::cache::element;
 use crate::function::context_at;
 use crate::{JsResult, LoopOutcome, Value, Vm};
@@ -103,7 +101,9 @@ fn dispatch<const CONFIRMS_FRAMES: bool>(
                 next!()
             }
             Instruction::GetProperty { dst, object, slot } => {
-                if let Some(value) = feedback.properties[slot.index()].try_load(frame.get(object)) {
+                if let Some(value) =
+                    feedback.properties[slot.index()].try_load(vm, frame.get(object))
+                {
                     give!(dst, value)
                 }
             }
@@ -211,49 +211,4 @@ fn dispatch<const CONFIRMS_FRAMES: bool>(
         let offset = cursor.offset();
         cursor.jump(frame.execute(vm, offset).or_else(|_| frame.unwind(vm, offset))?);
     }
-}
-
-#[inline(always)]
-fn try_binary(
-    feedback: &Cell<TypeFeedback>,
-    op: BinaryOp,
-    left: Value,
-    right: Value,
-) -> Option<Value> {
-    if let Some((left, right)) = left.as_int().zip(right.as_int())
-        && TypeFeedback::INT32.is_within(feedback.get())
-        && let Some(result) = op.on_int32(left, right)
-    {
-        return Some(Value::int(result));
-    }
-    let is_arithmetic =
-        matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide);
-    (is_arithmetic && TypeFeedback::DOUBLE.is_within(feedback.get())).then_some(())?;
-    Some(Value::number(op.on_numbers(left.as_number()?, right.as_number()?)))
-}
-
-#[inline(always)]
-fn try_unary(feedback: &Cell<TypeFeedback>, op: UnaryOp, operand: Value) -> Option<Value> {
-    let int = operand.as_int().filter(|_| TypeFeedback::INT32.is_within(feedback.get()))?;
-    Some(Value::int(match op {
-        UnaryOp::Increment => int.checked_add(1)?,
-        UnaryOp::Decrement => int.checked_sub(1)?,
-        UnaryOp::ToNumber | UnaryOp::ToNumeric => int,
-        UnaryOp::BitNot => !int,
-        UnaryOp::Negate => int.checked_neg().filter(|&negated| negated != 0)?,
-    }))
-}
-
-#[inline(always)]
-fn try_compare(
-    feedback: &Cell<TypeFeedback>,
-    op: CompareOp,
-    left: Value,
-    right: Value,
-) -> Option<bool> {
-    if let Some((left, right)) = left.as_int().zip(right.as_int()) {
-        return TypeFeedback::INT32.is_within(feedback.get()).then(|| op.holds(left, right));
-    }
-    TypeFeedback::DOUBLE.is_within(feedback.get()).then_some(())?;
-    Some(op.holds(left.as_number()?, right.as_number()?))
 }

@@ -6,6 +6,7 @@
 mod dispatch;
 mod execute;
 mod frame;
+pub(crate) mod operators;
 
 use birdstrike_bytecode::{Instruction, Offset};
 

@@ -14,6 +14,15 @@ use crate::{Value, Vm};
 #[repr(transparent)]
 pub struct Object(HeapCell);
 
+/// A primitive type of which every bit pattern is a value.
+pub(crate) trait Number: Copy {}
+
+impl Number for u8 {}
+impl Number for u16 {}
+impl Number for u32 {}
+impl Number for f32 {}
+impl Number for f64 {}
+
 impl Object {
     #[inline]
     pub(crate) fn of(cell: HeapCell) -> Option<Object> {
@@ -138,6 +147,7 @@ impl Object {
     ) {
         let end = byte_offset as usize + length as usize * kind.element_size() as usize;
         assert!(kind.is_typed() && self.class() == Class::TypedArray && end <= bytes.bytes().len());
+        assert!(byte_offset.is_multiple_of(kind.element_size()));
         let first = Value::from(bytes).bits() + u64::from(storage::DATA) + u64::from(byte_offset);
         // SAFETY: a typed array has these fields, and they describe memory inside the buffer.
         unsafe {
@@ -154,6 +164,19 @@ impl Object {
         let size = self.length() as usize * self.element_kind().element_size() as usize;
         // SAFETY: `set_typed_elements` checked this range, and a pointer into it keeps it alive.
         unsafe { std::slice::from_raw_parts(self.0.read(ELEMENTS), size) }
+    }
+
+    /// An element of a typed array whose elements are `T`s, unless the index is out of bounds.
+    #[inline(always)]
+    pub(crate) fn typed_cell<T: Number>(&self, index: u32) -> Option<&std::cell::Cell<T>> {
+        let kind = self.element_kind();
+        assert!(kind.is_typed() && kind.element_size() as usize == size_of::<T>());
+        // SAFETY: as in `typed_bytes`. A view's offset is a multiple of its element size, and any
+        // bits are a `T`.
+        unsafe {
+            (index < self.0.read(LENGTH))
+                .then(|| &*self.0.read::<*const std::cell::Cell<T>>(ELEMENTS).add(index as usize))
+        }
     }
 
     /// The length of an array or a typed array.
@@ -210,11 +233,12 @@ impl Object {
         unsafe { self.0.store((INTERNAL + 8 * index) as usize, value) }
     }
 
+    #[inline]
     pub(crate) fn trace_fields(self, shape: &Shape, tracer: &mut Tracer) {
         self.shape().trace(tracer);
-        Value::from(self.overflow()).trace(tracer);
+        tracer.storage(self.overflow().into());
         if self.class() != Class::TypedArray {
-            self.elements().trace(tracer);
+            tracer.storage(self.elements());
         }
         self.value_fields().for_each(|index| self.internal(index).trace(tracer));
         for index in 0..shape.slot_count.min(shape.inline_capacity) {

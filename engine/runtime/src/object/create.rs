@@ -115,7 +115,7 @@ impl Vm {
         constructor: Object,
         default: Intrinsic,
     ) -> JsResult<Object> {
-        let prototype = self.get(constructor.into(), self.names.prototype)?;
+        let prototype = self.get_of_constructor(constructor, self.names.prototype)?;
         prototype.as_object().map_or_else(|| self.intrinsic_for(constructor, default), Ok)
     }
 }

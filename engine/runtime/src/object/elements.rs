@@ -174,13 +174,21 @@ impl Object {
     pub(super) fn reshape_dense(self, vm: &mut Vm, kind: ElementKind, capacity: u32) {
         let old_kind = self.element_kind();
         if capacity != self.capacity() || kind.is_double_array() != old_kind.is_double_array() {
-            let values =
-                (0..self.capacity()).map(|index| self.dense_element(index).unwrap_or(Value::HOLE));
-            self.set_elements(kind, dense_storage(vm, kind, capacity, values));
+            self.set_elements(kind, self.copy_dense(vm, kind, capacity));
         }
         if kind != old_kind {
             self.set_elements(kind, self.elements());
             vm.note_wider_array(self);
+        }
+    }
+
+    fn copy_dense(self, vm: &mut Vm, kind: ElementKind, capacity: u32) -> Value {
+        match Storage::of(self.elements()) {
+            Some(boxed) => dense_storage(vm, kind, capacity, boxed.iter()),
+            None => {
+                let element = |index| self.dense_element(index).unwrap_or(Value::HOLE);
+                dense_storage(vm, kind, capacity, (0..self.capacity()).map(element))
+            }
         }
     }
 

@@ -185,14 +185,16 @@ impl Vm {
 
     /// The `instanceof` operator.
     pub fn instance_of(&mut self, value: Value, constructor: Value) -> JsResult<bool> {
-        if constructor.as_object().is_none() {
+        let Some(object) = constructor.as_object() else {
             return Err(self.not_a(constructor, "callable"));
-        }
-        match self.get_method(constructor, self.symbols.has_instance)? {
-            Some(method) if !self.is_standard_has_instance(method) => {
+        };
+        match self.get_of_constructor(object, self.symbols.has_instance)? {
+            method if !method.is_nullish() && !self.is_standard_has_instance(method) => {
                 self.call(method, constructor, &[value]).map(Value::is_truthy)
             }
-            None if constructor.as_function().is_none() => Err(self.not_a(constructor, "callable")),
+            method if method.is_nullish() && !object.is_callable() => {
+                Err(self.not_a(constructor, "callable"))
+            }
             _ => self.ordinary_has_instance(constructor, value),
         }
     }
@@ -211,7 +213,7 @@ impl Vm {
             return self.instance_of(value, target.into());
         }
         let Some(object) = value.as_object() else { return Ok(false) };
-        let prototype = self.get(constructor, self.names.prototype)?;
+        let prototype = self.get_of_constructor(function, self.names.prototype)?;
         let Some(prototype) = prototype.as_object() else {
             return Err(self.not_a(prototype, "a prototype object"));
         };

@@ -116,7 +116,7 @@ impl Vm {
         Ok(match self.to_primitive(value, Hint::String)?.unpack() {
             Unpacked::String(string) => string,
             Unpacked::Number(number) => match number::as_int32(number) {
-                Some(int) => self.string(&int.to_string()),
+                Some(int) => self.int_string(int),
                 None => self.string(&number::to_string(number)),
             },
             Unpacked::Boolean(boolean) => self.intern_text(if boolean { "true" } else { "false" }),

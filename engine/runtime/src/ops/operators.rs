@@ -4,7 +4,7 @@ use birdstrike_base::number::{self, to_int32};
 use birdstrike_base::touch::TouchKind;
 use birdstrike_bytecode::{BinaryOp, CompareOp, Predicate, UnaryOp};
 
-use crate::{Hint, JsResult, Value, Vm};
+use crate::{Hint, JsResult, Unpacked, Value, Vm};
 
 impl Value {
     #[inline(always)]
@@ -92,6 +92,17 @@ impl Vm {
     }
 
     pub fn type_of(&mut self, value: Value) -> Value {
-        self.intern_text(value.type_name()).into()
+        let names = &self.names;
+        let name = match value.unpack() {
+            Unpacked::Undefined => names.undefined,
+            Unpacked::Boolean(_) => names.boolean,
+            Unpacked::Number(_) => names.number,
+            Unpacked::String(_) => names.string,
+            Unpacked::Symbol(_) => names.symbol,
+            Unpacked::BigInt(_) => names.bigint,
+            Unpacked::Object(object) if object.is_callable() => names.function,
+            Unpacked::Null | Unpacked::Object(_) => names.object,
+        };
+        name.to_value(self)
     }
 }

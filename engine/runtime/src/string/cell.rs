@@ -40,12 +40,13 @@ impl JsString {
         }
     }
 
-    /// A string with inline units, which `parts` must supply, from the last part to the first.
-    fn build(
+    /// A string with inline units, from its flat parts, of which the last comes first.
+    #[inline(always)]
+    fn build<'a>(
         heap: &mut Heap,
         length: u32,
         wide: bool,
-        parts: impl FnOnce(&mut dyn FnMut(Units<'_>)),
+        parts: impl IntoIterator<Item = Units<'a>>,
     ) -> JsString {
         let flags = STRING_INLINE | if wide { STRING_WIDE } else { 0 };
         // SAFETY: the copies stay inside the tail, since `end` never underflows, and fill it.
@@ -55,22 +56,28 @@ impl JsString {
             let data = string.0.pointer::<u8>(TAIL as usize);
             string.0.write(DATA, data);
             let mut end = length as usize;
-            parts(&mut |units| {
+            for units in parts {
                 end = end.strict_sub(units.len());
-                match units {
-                    Units::Latin1(bytes) if !wide => {
-                        data.add(end).copy_from(bytes.as_ptr(), bytes.len())
+                let (narrow_start, wide_start) =
+                    (data.add(end), data.cast::<u16>().wrapping_add(end));
+                match (units, wide) {
+                    (Units::Latin1(&[unit]), false) => narrow_start.write(unit),
+                    (Units::Latin1(units), false) => {
+                        narrow_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
                     }
-                    _ if wide => units
+                    (Units::Utf16(units), true) => {
+                        wide_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
+                    }
+                    (Units::Latin1(units), true) => units
                         .iter()
-                        .zip(end..)
-                        .for_each(|(unit, at)| data.cast::<u16>().add(at).write(unit)),
-                    _ => units
+                        .enumerate()
+                        .for_each(|(at, &unit)| wide_start.add(at).write(unit.into())),
+                    (Units::Utf16(units), false) => units
                         .iter()
-                        .zip(end..)
-                        .for_each(|(unit, at)| data.add(at).write(unit as u8)),
+                        .enumerate()
+                        .for_each(|(at, &unit)| narrow_start.add(at).write(unit as u8)),
                 }
-            });
+            }
             assert_eq!(end, 0);
             string
         }
@@ -78,23 +85,27 @@ impl JsString {
 
     pub(crate) fn new(heap: &mut Heap, units: Units<'_>) -> JsString {
         let wide = matches!(units, Units::Utf16(units) if units.iter().any(|&unit| unit > 0xFF));
-        JsString::build(heap, units.len() as u32, wide, |copy| copy(units))
+        JsString::build(heap, units.len() as u32, wide, [units])
     }
 
     /// A flat copy of two strings, one after the other.
     pub(super) fn joined(heap: &mut Heap, left: JsString, right: JsString) -> JsString {
-        JsString::build(heap, left.len() + right.len(), left.is_wide() || right.is_wide(), |copy| {
-            // Ropes may be millions deep, so no recursion.
-            let mut pending = smallvec::SmallVec::<[JsString; 8]>::from_slice(&[left, right]);
-            while let Some(part) = pending.pop() {
-                match part.halves() {
-                    Some(halves) => pending.extend(halves),
-                    None => copy(part.flat_units()),
-                }
+        // Ropes may be millions deep, so no recursion. Most lean left, and need no list either.
+        let (mut next, mut further_left) = ([Some(right), Some(left)], Vec::new());
+        let parts = std::iter::from_fn(|| {
+            let mut part =
+                next[0].take().or_else(|| next[1].take()).or_else(|| further_left.pop())?;
+            while let Some([left, right]) = part.halves() {
+                further_left.extend(next[1].replace(left));
+                part = right;
             }
-        })
+            // SAFETY: nothing is collected before the copy is made.
+            Some(unsafe { part.unbound_units() })
+        });
+        JsString::build(heap, left.len() + right.len(), left.is_wide() || right.is_wide(), parts)
     }
 
+    #[inline]
     pub(super) fn rope(heap: &mut Heap, left: JsString, right: JsString) -> JsString {
         let flags = STRING_ROPE | if left.is_wide() || right.is_wide() { STRING_WIDE } else { 0 };
         // SAFETY: a rope has its halves in these two fields.
@@ -149,10 +160,18 @@ impl JsString {
     /// The units of a string that is known to be no rope, such as an interned one.
     #[inline]
     pub(crate) fn flat_units(&self) -> Units<'_> {
+        // SAFETY: a pointer to the units on the stack keeps them alive.
+        unsafe { self.unbound_units() }
+    }
+
+    /// # Safety
+    ///
+    /// The units must stay alive for as long as the result is used.
+    #[inline]
+    unsafe fn unbound_units<'a>(self) -> Units<'a> {
         assert!(!self.0.has_flag(STRING_ROPE));
         let length = self.len() as usize;
-        // SAFETY: `DATA` points at this many units, which never change. A pointer to them on the
-        // stack keeps them alive.
+        // SAFETY: `DATA` points at this many units, which never change.
         unsafe {
             if self.is_wide() {
                 Units::Utf16(slice::from_raw_parts(self.0.read(DATA), length))
@@ -198,9 +217,10 @@ impl JsString {
         self.0
     }
 
+    #[inline]
     pub(crate) fn trace_fields(self, tracer: &mut Tracer) {
         if let Some(halves) = self.halves() {
-            halves.trace(tracer);
+            halves.iter().for_each(|half| half.trace(tracer));
         } else if !self.0.has_flag(STRING_INLINE) {
             // SAFETY: such a string has its owner in the tail.
             unsafe { self.0.read::<JsString>(TAIL) }.trace(tracer);
@@ -209,6 +229,7 @@ impl JsString {
 }
 
 impl Trace for JsString {
+    #[inline]
     fn trace(&self, tracer: &mut Tracer) {
         self.0.trace(tracer);
     }

@@ -31,6 +31,20 @@ impl Vm {
         Ok(JsString::new(&mut self.heap, units))
     }
 
+    /// The decimal digits of an integer.
+    pub(crate) fn int_string(&mut self, int: i32) -> JsString {
+        let mut text = [b'-'; "-2147483648".len()];
+        let (mut start, mut rest) = (text.len(), int.unsigned_abs());
+        while start == text.len() || rest > 0 {
+            start -= 1;
+            (text[start], rest) = (b'0' + (rest % 10) as u8, rest / 10);
+        }
+        match text[start - usize::from(int < 0)..] {
+            [digit] => self.unit_string(digit.into()),
+            ref text => JsString::new(&mut self.heap, Units::Latin1(text)),
+        }
+    }
+
     /// The string of one code unit.
     pub fn unit_string(&mut self, unit: u16) -> JsString {
         let Some(cached) = self.unit_strings.get(usize::from(unit)) else {
@@ -45,6 +59,7 @@ impl Vm {
 
     /// Refuses a string that is too long. Call it before building one of a length that the
     /// program chose.
+    #[inline]
     pub fn check_string_length(&mut self, length: usize) -> JsResult<()> {
         if length > MAX_LENGTH as usize {
             self.touch(TouchKind::SizeLimit);
@@ -76,6 +91,7 @@ impl Vm {
         }
     }
 
+    #[inline]
     pub fn strings_equal(&mut self, left: JsString, right: JsString) -> bool {
         left == right
             || (left.len() == right.len()

@@ -45,7 +45,10 @@ impl<'a> Units<'a> {
     /// The text, with U+FFFD for each lone surrogate.
     pub fn to_text(self) -> String {
         match self {
-            Units::Latin1(units) => units.iter().map(|&unit| char::from(unit)).collect(),
+            Units::Latin1(units) => match str::from_utf8(units) {
+                Ok(text) if text.is_ascii() => text.to_owned(),
+                _ => units.iter().map(|&unit| char::from(unit)).collect(),
+            },
             Units::Utf16(units) => String::from_utf16_lossy(units),
         }
     }

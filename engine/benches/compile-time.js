@@ -1,0 +1,52 @@
+// How long each compiler takes for ever larger functions, or whether it leaves them alone.
+//
+// Usage: birdstrike run --allow-natives-syntax engine/benches/compile-time.js
+
+// The last has about ten times the bytecode of Octane's largest function.
+const SIZES = [100, 300, 1000, 3000, 10_000, 100_000, 1_000_000];
+// The bits of %GetOptimizationStatus.
+const OPTIMIZED = 1 << 4;
+const BASELINE = 1 << 15;
+
+// The i-th statement of each kind of function.
+const kinds = {
+  arithmetic: (i) => `sum = (sum * ${i % 7} + list[${i % 4}]) | 0;`,
+  branches: (i) => `if (n & ${1 << i % 2}) sum += point.x; else point.y = sum & 255;`,
+  calls: (i) => `sum += twice(point.x + ${i % 9}) - list.indexOf(n);`,
+  loops: (i) => `for (var j = 0; j < (n & 1); j++) sum = (sum + list[j] + ${i % 9}) | 0;`,
+  variables: (i) => `var v${i % 10_000} = point.x + n + ${i % 9}; sum += v${(i >> 1) % 10_000};`,
+};
+
+function twice(x) {
+  return x + x;
+}
+
+const call = (f, n) => f(n, { x: 1, y: 2 }, [1, 2, 3, 4]);
+
+/** The milliseconds for making bytecode, baseline code and optimized code. */
+function measure(statement, size) {
+  const body = Array.from({ length: size }, (_, i) => statement(i)).join('\n');
+  let f;
+  const time = (work, status) => {
+    const start = performance.now();
+    work();
+    const elapsed = performance.now() - start;
+    return (%GetOptimizationStatus(f) & status) === status ? elapsed.toFixed(0) : 'refused';
+  };
+  const bytecode = time(() => (f = new Function('n', 'point', 'list', `var sum = 0; ${body}`)), 0);
+  for (const n of [0, 2, 3]) call(f, n);
+  return {
+    bytecode,
+    baseline: time(() => %CompileBaseline(f), BASELINE),
+    optimizing: time(() => (%OptimizeFunctionOnNextCall(f), call(f, 0)), OPTIMIZED),
+  };
+}
+
+const printRow = (title, cells) =>
+  print(title.padEnd(24) + cells.map((cell) => String(cell).padStart(9)).join(''));
+
+printRow('ms, by statements', SIZES);
+for (const [kind, statement] of Object.entries(kinds)) {
+  const times = SIZES.map((size) => measure(statement, size));
+  for (const tier in times[0]) printRow(`${kind}, ${tier}`, times.map((time) => time[tier]));
+}

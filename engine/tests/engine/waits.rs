@@ -1,0 +1,40 @@
+//! When compiled code arrives: in the background, and later where compiling costs more.
+
+use crate::support::run;
+
+#[test]
+fn code_from_the_background_is_linked_for_calls_and_for_loops() {
+    let source = "function f(a) { return a + 1; }
+        let calls = 0, sum = 0;
+        function drive() { for (; tier(f) !== 'optimized'; calls++) sum = f(sum); }
+        %NeverOptimizeFunction(drive);
+        drive();
+        function loop() { while (frameTier(%GetOptimizationStatus(loop)) !== 'optimized'); }
+        loop();
+        print(calls === sum);";
+    assert_eq!(run(source, |options| options.background_compilation = true).prints, ["true"]);
+}
+
+#[test]
+fn code_whose_assumption_breaks_on_its_way_is_discarded() {
+    let source = include_str!("../../../corpus/witnesses/late-code-ignores-broken-assumption.js");
+    let run = run(source, |options| (options.stress_tiering, options.trace_opt) = (Some(5), true));
+    assert_eq!(run.prints, ["40"]);
+    assert_eq!(run.count_traces(&["discarded optimizing f,"]), 1, "{:#?}", run.traces);
+}
+
+#[test]
+fn large_functions_and_those_of_large_programs_wait_longer() {
+    let source = "let count = 0;
+        function callsUntilOptimized(statements) {
+          const f = new Function('a', `if (a) { ${'a++;'.repeat(statements)} } // ${count++}`);
+          let calls = 0;
+          for (; !(%GetOptimizationStatus(f) & 1 << 4); calls++) f(0);
+          return calls;
+        }
+        %NeverOptimizeFunction(callsUntilOptimized);
+        const [small, large] = [1, 400].map(callsUntilOptimized);
+        const late = Array(20).fill(1).map(callsUntilOptimized).pop();
+        print(small, large > 4 * small, late > 2 * small);";
+    assert_eq!(run(source, |_| {}).prints, ["1501 true true"]);
+}
