@@ -1,6 +1,6 @@
 // Both constructors and the fields are inlined, and the instance is never made.
 // phases: escape-analysis
-// fires: call-derived-constructor, embed-superclass, allocate-rest, replace-allocation
+// fires: call-derived-constructor, embed-superclass, replace-allocation
 // deopts: not an int32
 class Base { scale = 2; constructor(x) { this.x = x; } }
 class Derived extends Base {}

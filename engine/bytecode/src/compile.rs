@@ -10,13 +10,15 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::{GetSpan, LabeledSpan, SourceType, Span};
 
-use crate::CompileErrorKind::Syntax;
+use crate::CompileErrorKind::{Syntax, TooLarge};
 use crate::call_targets::{self, MAX_CALL_TARGETS, Unmask};
 use crate::scope::{self, Goal, Interface};
 use crate::{
     CompileError, FunctionCode, Module, OuterScope, Script, Source, generate, stack, survey,
 };
 
+/// Compiling an `eval` takes time for each, and an `eval` that calls `eval` adds one.
+const MAX_SCOPES_AROUND_EVAL: usize = 1000;
 const NOT_ASSIGNABLE: &str = "Cannot assign to this expression";
 /// How oxc's errors start for what only the code around a direct `eval` can allow. Scope analysis
 /// checks those uses instead.
@@ -51,6 +53,11 @@ pub fn compile_eval(
     outer: Option<&Rc<OuterScope>>,
     options: CompileOptions,
 ) -> Result<Script, CompileError> {
+    if outer.is_some_and(|outer| outer.outwards().count() > MAX_SCOPES_AROUND_EVAL) {
+        let message =
+            format!("a direct eval is nested in more than {MAX_SCOPES_AROUND_EVAL} scopes");
+        return Err(TooLarge.at(&source, 0, message));
+    }
     let (code, interface) = Compiler::new(&source, options, Goal::Eval(outer)).compile()?;
     Ok(Script { code, declarations: interface.globals })
 }

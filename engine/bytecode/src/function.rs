@@ -100,6 +100,8 @@ pub struct FunctionCode {
     pub register_count: u16,
     /// The register in which the entry puts a fresh, unmapped arguments object.
     pub arguments: Option<Register>,
+    /// The register in which it puts an array of the arguments beyond the parameters.
+    pub rest: Option<Register>,
     pub instructions: Box<[Instruction]>,
     pub constants: Box<[Constant]>,
     pub functions: Box<[Rc<FunctionCode>]>,

@@ -148,6 +148,8 @@ pub enum Predicate {
     Function,
     /// `typeof` is "object": `null`, or an object that cannot be called.
     TypeofObject,
+    /// Any object, be it a function or not.
+    Object,
 }
 
 /// What an [`Instruction::Field`] does.
@@ -157,10 +159,12 @@ pub enum FieldOp {
     GetPrivate,
     /// `object.#key = src`.
     SetPrivate,
-    /// Gives the object a public or private field whose value is `src`.
+    /// Gives the object a private field or a plain property, whose value is `src`.
     Define,
     /// `super[key]`, where the object is the method's home and `src` is its `this`.
     GetSuper,
+    /// What `super()` calls. All three operands are the derived constructor.
+    GetSuperclass,
 }
 
 /// What an [`Instruction::Invoke`] does. With `Spread`, its last argument is an iterable that

@@ -1,6 +1,6 @@
 //! JavaScript source to register bytecode with feedback slots.
 //!
-//! oxc parses the text and finds its early errors. Then `survey` refuses what is unsupported or
+//! oxc parses the text and finds its early errors. Then `survey` refuses proposals and what is
 //! nested too deeply, `scope` resolves every name, and `generate` writes the instructions.
 //!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.

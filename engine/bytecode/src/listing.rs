@@ -61,6 +61,9 @@ impl Display for FunctionCode {
         if let Some(arguments) = self.arguments {
             write!(f, ", arguments in {arguments}")?;
         }
+        if let Some(rest) = self.rest {
+            write!(f, ", rest in {rest}")?;
+        }
         writeln!(f, ", {} registers", self.register_count)?;
         for index in 0..self.instructions.len() as u32 {
             writeln!(f, "{index:4}  {}", self.describe(Offset(index)))?;
@@ -115,6 +118,7 @@ impl FunctionCode {
                 FieldOp::GetPrivate => format!("{object}.#[{key}]"),
                 FieldOp::SetPrivate => format!("{object}.#[{key}] = {src}"),
                 FieldOp::Define => format!("define {object}[{key}] = {src}"),
+                FieldOp::GetSuperclass => format!("superclass of {object}"),
                 FieldOp::GetSuper => format!("super[{key}] of {object} on {src}"),
             },
             Invoke { form, callee, receiver, arguments, .. } => {

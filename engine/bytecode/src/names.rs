@@ -61,6 +61,7 @@ impl Predicate {
             Predicate::String => "string",
             Predicate::Function => "function",
             Predicate::TypeofObject => "object",
+            Predicate::Object => "an object",
         }
     }
 }

@@ -53,8 +53,8 @@ pub enum RuntimeFunction {
     AppendSpread,
     /// `(target, source, excluded keys...)`: `...source` in an object literal or pattern.
     CopyDataProperties,
-    /// `(arguments, start)`: gives the array of a rest parameter.
-    RestParameters,
+    /// `(source)`: `{ ...source }`.
+    CloneObject,
     /// `(pattern, flags)`.
     CreateRegExp,
 
@@ -66,7 +66,7 @@ pub enum RuntimeFunction {
     DefineClassGetter,
     /// `(object, key, function)`.
     DefineClassSetter,
-    /// `(object)`: the prototype of a constructor or of a method's home.
+    /// `(object)`: the prototype of a method's home.
     GetPrototype,
     /// `(base, key, this)`: reads a `super[key]` that is about to be assigned.
     GetWithReceiver,

@@ -58,6 +58,8 @@ pub enum PropertyAccess {
 pub enum FieldFeedback {
     None,
     Uniform(FieldSite),
+    /// For `super()`: the one constructor that has asked for its superclass.
+    Constructor(HeapRef),
     Any,
 }
 
@@ -88,7 +90,8 @@ pub struct CallFeedback {
     pub count: u32,
     /// Empty if there were too many.
     pub targets: SmallVec<[CallTarget; 4]>,
-    /// For `call` and `apply`: the one function that they were applied to.
+    /// For `call` and `apply`: the one function that they were applied to. For `super()`: the one
+    /// `new.target`.
     pub applied: Option<HeapRef>,
     /// For `push` and `pop`: the receivers' element kinds.
     pub receiver_kinds: KindSet,

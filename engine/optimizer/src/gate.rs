@@ -44,12 +44,16 @@ rules! {
         SpeculateField "speculate-field",
         EmbedSuperclass "embed-superclass",
         EmbedSuperProperty "embed-super-property",
+        /// A `super()` is taken to construct for the one `new.target` that it has seen.
+        SpeculateNewTarget "speculate-new-target",
         CallDerivedConstructor "call-derived-constructor",
         /// Whether a loop or a pattern may read an array by index is a test of its shape.
         IterateByIndex "iterate-by-index",
         SkipIteratorClose "skip-iterator-close",
         /// The elements of a short array that is spread become the arguments of a plain call.
         ExpandSpread "expand-spread",
+        /// A part of a template, or a computed key, is converted only if it is no string.
+        SkipStringConversion "skip-string-conversion",
         /// A deopt may resume at an earlier instruction, if nothing since has had an effect.
         ReuseCheckpoint "reuse-checkpoint",
         /// A sum that is truncated anyway is taken from before its overflow check.

@@ -70,6 +70,8 @@ fn helper_for(op: Op) -> (Helper, bool) {
         Op::JsCloneContext => (Helper::CloneContext, false),
         Op::JsCreateArguments => (Helper::CreateArguments, false),
         Op::JsCreateInlinedArguments => (Helper::CreateInlinedArguments, false),
+        Op::JsCreateRest => (Helper::CreateRest, false),
+        Op::JsCreateInlinedRest => (Helper::CreateInlinedRest, false),
         other => unreachable!("{other:?} is no JavaScript operator"),
     }
 }

@@ -117,7 +117,8 @@ pub struct CallFeedback {
     /// Bit i says that other closures of target i's function were called too.
     pub many_closures: Cell<u8>,
     pub targets: [Cell<Option<Object>>; MAX_POLYMORPHISM],
-    /// If the target is `call` or `apply`: its receiver, or the hole if there were several.
+    /// If the target is `call` or `apply`: its receiver, or the hole if there were several. For
+    /// `super()`, likewise its `new.target`.
     pub applied: Cell<Option<Value>>,
     /// If the target is `push` or `pop`.
     pub receiver_kinds: Cell<KindSet>,
@@ -133,6 +134,13 @@ impl CallFeedback {
         if self.settled.get().map(Value::from) != Some(callee) && !self.is_megamorphic.get() {
             self.record_target(vm, callee, this);
         }
+    }
+
+    #[inline]
+    pub(crate) fn record_applied(&self, function: Value) {
+        let is_same = function.as_function().is_some()
+            && self.applied.get().is_none_or(|applied| applied == function);
+        self.applied.set(Some(if is_same { function } else { Value::HOLE }));
     }
 
     fn record_target(&self, vm: &mut Vm, callee: Value, this: Value) {
@@ -156,11 +164,7 @@ impl CallFeedback {
             }
         }
         match callee.native_spec().and_then(|spec| spec.builtin) {
-            Some(Builtin::FunctionCall | Builtin::FunctionApply) => {
-                let is_same = this.as_function().is_some()
-                    && self.applied.get().is_none_or(|applied| applied == this);
-                self.applied.set(Some(if is_same { this } else { Value::HOLE }));
-            }
+            Some(Builtin::FunctionCall | Builtin::FunctionApply) => self.record_applied(this),
             Some(Builtin::ArrayPush | Builtin::ArrayPop) => {
                 let kind = this.as_cell().map_or(ElementKind::Sparse, |cell| cell.element_kind());
                 self.receiver_kinds.set(self.receiver_kinds.get().with(kind));

@@ -30,6 +30,7 @@ pub(crate) struct CommonShapes {
     pub(crate) array: ShapeId,
     pub(crate) closure: ShapeId,
     pub(crate) native_function: ShapeId,
+    pub(crate) iterator_result: ShapeId,
     /// Sloppy, then strict.
     pub(crate) arguments: [ShapeId; 2],
 }
@@ -73,9 +74,14 @@ impl Trace for Realm {
         }
         self.library_keys.trace(tracer);
         self.intrinsics.trace(tracer);
-        let CommonShapes { array, closure, native_function, arguments: [sloppy, strict] } =
-            self.common_shapes;
-        [array, closure, native_function, sloppy, strict].trace(tracer);
+        let CommonShapes {
+            array,
+            closure,
+            native_function,
+            iterator_result,
+            arguments: [sloppy, strict],
+        } = self.common_shapes;
+        [array, closure, native_function, iterator_result, sloppy, strict].trace(tracer);
         self.strict_callee.trace(tracer);
         self.compilation_cache.trace(tracer);
     }

@@ -103,6 +103,31 @@ fn scripts_pass_with_forced_deopts() {
 }
 
 #[test]
+fn iterating_counts_the_same_steps_however_it_is_done() {
+    let source = "
+        const sum = (a, b) => a + b, viaRest = (...rest) => sum(...rest);
+        function viaArguments() { return sum(...arguments); }
+        function round(i) {
+          const pair = [i, pair0.length], [, letter] = /(a)/.exec('a');
+          return viaRest(i, 1) + viaArguments(i, 2) + sum(...pair) + [...pair0].length + letter;
+        }
+        const pair0 = [1, 2];
+        for (let i = 0; i < 40; i++) round(i);
+        Array.prototype[5] = 0;
+        for (let i = 0; i < 40; i++) round(i);";
+    let steps = |max_tier, stress_shapes| {
+        let configure = |options: &mut Options| {
+            (options.max_tier, options.stress_shapes) = (max_tier, stress_shapes);
+            (options.eager, options.max_steps) = (true, Some(100_000));
+        };
+        run(source, configure).events.steps
+    };
+    let expected = steps(Tier::Interpreter, None);
+    assert_eq!(steps(Tier::Optimizing, None), expected);
+    (1..8).for_each(|seed| assert_eq!(steps(Tier::Interpreter, Some(seed)), expected));
+}
+
+#[test]
 fn a_generator_is_optimized_and_deoptimized_between_its_yields() {
     let source = "
         function* sums(step) { for (let sum = 0; ; ) yield sum += step(); }

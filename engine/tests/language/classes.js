@@ -44,3 +44,16 @@ check(["k", "[s]", 3], () => {
   return [object.k.n, object[symbol].name, object[symbol]()];
 });
 check([3, true], () => { class List extends Array {} const list = new List(3); return [list.length, list instanceof List]; });
+
+// More fields than compiled code can make room for by itself.
+const Wide = eval(`(class { ${Array.from({ length: 63 }, (_, i) => `f${i} = ${i};`).join("")} })`);
+check(62, () => new Wide().f62);
+
+// A constructor that is compiled on its own meets other subclasses, and another superclass.
+class Middle extends One { constructor() { super(); this.by = new.target.name; } }
+class Leaf extends Middle {}
+const makers = [Middle, Leaf].map(Class => () => Reflect.construct(Class, []));
+check([{ by: "Middle" }, false], () => [makers[0](), makers[0]() instanceof Leaf]);
+check([{ by: "Leaf" }, true], () => [makers[1](), makers[1]() instanceof Leaf]);
+Object.setPrototypeOf(Middle, Two);
+check({ two: true, by: "Middle" }, makers[0]);

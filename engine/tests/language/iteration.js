@@ -24,6 +24,14 @@ check([0, 1, 2], () => spread([1, 2]));
 check([[0, 1.5], [0, null, 1], [0, "a"]], () => [spread([1.5]), spread([, 1]), spread("a")]);
 check([[1, 2, 3, "a"], [1, 2], { a: 2, 0: "x" }], () => [list(...[1, 2], 3, ..."a"), new Array(...[1, 2]), { a: 1, ...null, ...{ a: 2 }, ..."x" }]);
 
+const update = (object, key) => ({ ...object, [key]: 1, b: 2 }), wide = Object.fromEntries([..."cdefghijk"].map(key => [key, key]));
+check([{ a: 1, b: 2 }, { a: 0, b: 0 }], () => { const object = { a: 0, b: 0 }; return [update(object, "a"), object]; });
+check([{ ...wide, k: 1, b: 2 }, "k"], () => [update(wide, "k"), wide.k]);
+check([{ 0: 1, x: 5, b: 2 }, { a: 1, b: 2 }, { 1: 7, a: 1, b: 2 }], () => [update({ get x() { return 5; } }, 0), update(Object.freeze({ a: 0 }), "a"), update({ 1: 7 }, "a")]);
+check([[1, 2.5, 3, "a", 1], [null, 1], true], () => [[...[1], ...[2.5], ...[3], ...["a"], ...[1]], [...[, 1]], 0 in [...[, 1]]]);
+const forward = (first, ...rest) => list(...rest), changed = (...rest) => { rest[0] = 9; return list(...rest); };
+check([[2, 3], [], [9, 2]], () => [forward(1, 2, 3), forward(), changed(1, 2)]);
+
 // The fast paths end when the iterator of arrays changes.
 const first = ([value]) => value;
 check([[1], 1, [0, 1]], () => [collect([1]), first([1]), spread([1])]);

@@ -28,3 +28,5 @@ const tag = (...parts) => parts, site = () => tag`a${1}\u`;
 check([[["a", null], 1], ["a", "\\u"], true, false], () => [site(), site()[0].raw, site()[0] === site()[0], eval("tag``")[0] === eval("tag``")[0]]);
 check(["b", false, "18446744073709551616"], () => [/a(.)/y.exec("ab")[1], /a/ === /a/, String(0xffff_ffff_ffff_ffffn + 1n)]);
 check(["ReferenceError", 1], () => { "use strict"; return [fails(() => { made = globalThis.made = 1; }), made, delete globalThis.made].slice(0, 2); });
+const endless = fails(() => { const text = "eval(text)"; eval(text); });
+check("RangeError", () => endless);

@@ -132,11 +132,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn jump_if_object(&mut self, src: Register, label: Label) {
-        let other = self.label();
-        self.jump_if(src, Predicate::Null, true, other);
-        self.jump_if(src, Predicate::TypeofObject, true, label);
-        self.jump_if(src, Predicate::Function, true, label);
-        self.bind(other);
+        self.jump_if(src, Predicate::Object, true, label);
     }
 
     /// Puts the label here, after all jumps to it.

@@ -128,7 +128,7 @@ impl<'a> Generator<'a> {
             return self.initialize(private_function(name, it.kind.is_set()), function);
         }
         let mark = self.push_copies(&[home]);
-        let naming = self.push_key(&it.key);
+        let (_, naming) = self.push_key(&it.key);
         self.push_method(syntax, prefix, naming);
         self.run_runtime(define, mark);
     }
@@ -177,7 +177,7 @@ impl<'a> Generator<'a> {
             _ if self.scopes.implicit(it.span, implicit::KEY).is_some() => {
                 Naming::Key(self.load_implicit(it.span, implicit::KEY))
             }
-            other => self.push_key(other),
+            other => self.push_key(other).1,
         };
         let value = match &it.value {
             Some(value) => self.push_named_value(value, naming),
@@ -206,18 +206,15 @@ impl<'a> Generator<'a> {
         let (mark, instance) = (self.mark(), self.temporary());
         let operands = self.mark();
         let constructor = self.load_implicit(span, implicit::CONSTRUCTOR);
-        let parent = self.runtime(RuntimeFunction::GetPrototype, &[constructor], None);
+        let parent = self.field(FieldOp::GetSuperclass, [constructor; 3], self.mark(), None);
         let new_target = self.load_implicit(span, "new.target");
         let arguments = arguments(self);
         self.code.position = span.end;
         self.finish_construction([parent, new_target], arguments, operands, Some(instance));
 
         let this = self.scopes.implicit(span, "this").expect("a constructor has `this`").binding;
-        let [twice, first] = [(); 2].map(|()| self.code.label());
-        let previous = self.load_variable(Variable::initialized(this), None);
-        self.code.jump_if_object(previous, twice);
-        self.code.jump(first);
-        self.code.bind(twice);
+        let (previous, first) = (self.load_binding(this), self.code.label());
+        self.code.jump_if(previous, Predicate::Object, false, first);
         self.throw_reference_error("The super constructor may be called only once");
         self.code.bind(first);
         self.initialize(this, instance);
@@ -227,11 +224,9 @@ impl<'a> Generator<'a> {
 
     /// Ends a derived constructor whose code has returned `result`.
     pub(super) fn finish_derived_constructor(&mut self, span: Span, result: Register) {
-        let [explicit, fallback, failed] = [(); 3].map(|()| self.code.label());
+        let [fallback, failed] = [(); 2].map(|()| self.code.label());
         self.code.jump_if(result, Predicate::Undefined, true, fallback);
-        self.code.jump_if_object(result, explicit);
-        self.code.jump(failed);
-        self.code.bind(explicit);
+        self.code.jump_if(result, Predicate::Object, false, failed);
         self.code.emit(Instruction::Return { src: result });
 
         self.code.bind(fallback);

@@ -150,14 +150,14 @@ impl<'a> Generator<'a> {
         self.frame.coroutine = syntax.coroutine;
         let scope = self.scopes.opened_by(syntax.span, ScopeKind::Function);
         let has_rest = syntax.rest.is_some() || matches!(syntax.ending, Ending::Forward);
-        let arguments = self.enter_function(scope, syntax.parameters.len(), has_rest);
+        let extras = self.enter_function(scope, syntax.parameters.len(), has_rest);
         self.enter_constructor(syntax);
         // An error in its parameters rejects an async function's promise. A generator throws it.
         let is_async_function = syntax.coroutine == Some(CoroutineKind::Async);
         if is_async_function {
             self.suspend_at_start();
         }
-        self.bind_parameters(syntax, arguments);
+        self.bind_parameters(syntax, extras);
         self.hoist_functions(syntax.statements);
         if syntax.coroutine.is_some() && !is_async_function {
             self.suspend_at_start();
@@ -166,13 +166,12 @@ impl<'a> Generator<'a> {
 
         self.code.position = syntax.span.end - 1;
         let mut result = None;
-        match (syntax.ending, arguments) {
+        match (syntax.ending, extras.rest) {
             (Ending::Result(expression), _) => result = Some(self.value(expression)),
             (Ending::Fields { class, is_static }, _) => self.define_fields(class, is_static),
-            (Ending::Forward, Some(arguments)) => {
+            (Ending::Forward, Some(rest)) => {
                 let forward = |this: &mut Self| {
-                    let mark = this.mark();
-                    this.push_rest(arguments, 0);
+                    let mark = this.push_copies(&[rest]);
                     Arguments::List(this.list_since(mark))
                 };
                 self.super_call(syntax.span, forward, None);
@@ -190,7 +189,8 @@ impl<'a> Generator<'a> {
             length: syntax.parameters.iter().take_while(|it| it.initializer.is_none()).count()
                 as u16,
             parameter_count: syntax.parameters.len() as u16,
-            arguments,
+            arguments: extras.arguments,
+            rest: extras.rest,
             ..self.finish(syntax.kind, syntax.text)
         })
     }
@@ -229,6 +229,7 @@ impl<'a> Generator<'a> {
             parameter_count: 0,
             register_count: self.frame.register_count,
             arguments: None,
+            rest: None,
             instructions: code.instructions.into(),
             constants: code.constants.into(),
             functions: code.functions.into(),

@@ -8,7 +8,7 @@ use super::builder::Text;
 use super::literal::{Literal, MAX_LIST, string_text};
 use super::{Destination, Generator};
 use crate::scope::{BindingId, FunctionSyntax, implicit, object_method};
-use crate::{Instruction, Register, RuntimeFunction};
+use crate::{FieldOp, Instruction, Register, RuntimeFunction};
 
 /// What an anonymous function is named after.
 #[derive(Clone, Copy)]
@@ -42,8 +42,8 @@ impl<'a> Generator<'a> {
         for property in
             it.properties.iter().take(MAX_LIST).map_while(ObjectPropertyKind::as_property)
         {
-            let is_data = property.kind == PropertyKind::Init && !sets_prototype(property);
-            let Some(name) = static_key(&property.key).filter(|name| is_data && name.is_name())
+            let Some(name) =
+                static_key(&property.key).filter(|name| is_data(property) && name.is_name())
             else {
                 break;
             };
@@ -54,14 +54,36 @@ impl<'a> Generator<'a> {
             keys.push(key);
             self.push_property_value(property, Naming::Text(name));
         }
-        let rest = &it.properties[keys.len()..];
-        let (values, slot) = (self.list_since(mark), self.code.object_slot(keys));
-        let object = self.produce(mark, dst.filter(|_| rest.is_empty()), |dst| {
-            Instruction::CreateObject { dst, values, slot }
-        });
+        let mut rest = &it.properties[keys.len()..];
+        let object =
+            if let [ObjectPropertyKind::SpreadProperty(first), others @ ..] = &it.properties[..] {
+                rest = others;
+                self.push_value(&first.argument);
+                self.call_runtime(RuntimeFunction::CloneObject, mark, None)
+            } else {
+                let (values, slot) = (self.list_since(mark), self.code.object_slot(keys));
+                self.produce(mark, dst.filter(|_| rest.is_empty()), |dst| {
+                    Instruction::CreateObject { dst, values, slot }
+                })
+            };
         home.inspect(|&home| self.initialize(home, object));
-        rest.iter().for_each(|property| self.define_property(object, property));
+        // A table of data is made once, and would only waste inline caches.
+        let is_cached = it.properties.len() <= MAX_LIST;
+        for property in rest {
+            match property.as_property().filter(|it| is_cached && is_data(it)) {
+                Some(property) => self.define_cached(object, property),
+                None => self.define_property(object, property),
+            }
+        }
         self.deliver(mark, dst, object)
+    }
+
+    fn define_cached(&mut self, object: Register, property: &'a ObjectProperty<'a>) {
+        let mark = self.mark();
+        let (key, naming) = self.push_key(&property.key);
+        let value = self.push_property_value(property, naming);
+        self.field(FieldOp::Define, [object, key, value], mark, None);
+        self.release(mark);
     }
 
     fn define_property(&mut self, object: Register, property: &'a ObjectPropertyKind<'a>) {
@@ -76,7 +98,7 @@ impl<'a> Generator<'a> {
                 RuntimeFunction::SetLiteralPrototype
             }
             ObjectPropertyKind::ObjectProperty(it) => {
-                let naming = self.push_key(&it.key);
+                let (_, naming) = self.push_key(&it.key);
                 self.push_property_value(it, naming);
                 match it.kind {
                     PropertyKind::Init => RuntimeFunction::DefineDataProperty,
@@ -89,12 +111,12 @@ impl<'a> Generator<'a> {
     }
 
     /// Adds a key that is not private to the list on top of the register stack.
-    pub(super) fn push_key(&mut self, key: &'a PropertyKey<'a>) -> Naming<'a> {
+    pub(super) fn push_key(&mut self, key: &'a PropertyKey<'a>) -> (Register, Naming<'a>) {
         let Some(name) = static_key(key) else {
-            return Naming::Key(self.push_computed_key(key.to_expression()));
+            let key = self.push_computed_key(key.to_expression());
+            return (key, Naming::Key(key));
         };
-        self.load_literal(Literal::String(name), None);
-        Naming::Text(name)
+        (self.load_literal(Literal::String(name), None), Naming::Text(name))
     }
 
     pub(super) fn push_computed_key(&mut self, key: &'a Expression<'a>) -> Register {
@@ -103,11 +125,15 @@ impl<'a> Generator<'a> {
         self.call_runtime(RuntimeFunction::ToPropertyKey, mark, None)
     }
 
-    fn push_property_value(&mut self, property: &'a ObjectProperty<'a>, naming: Naming<'a>) {
+    fn push_property_value(
+        &mut self,
+        property: &'a ObjectProperty<'a>,
+        naming: Naming<'a>,
+    ) -> Register {
         match object_method(property) {
             Some(method) => self.push_method(method, name_prefix(property.kind), naming),
             None => self.push_named_value(&property.value, naming),
-        };
+        }
     }
 
     pub(super) fn push_method(
@@ -163,6 +189,10 @@ pub(super) fn static_key<'a>(key: &PropertyKey<'a>) -> Option<Text<'a>> {
         PropertyKey::StringLiteral(it) => Some(string_text(it)),
         _ => None,
     }
+}
+
+fn is_data(property: &ObjectProperty<'_>) -> bool {
+    property.kind == PropertyKind::Init && !sets_prototype(property)
 }
 
 fn sets_prototype(property: &ObjectProperty<'_>) -> bool {

@@ -9,15 +9,21 @@ use super::registers::Role;
 use crate::scope::{BindingId, BindingKind, FunctionSyntax, ScopeId, ScopeKind};
 use crate::{Instruction, Register, RuntimeFunction};
 
+/// The registers of the arguments object and the rest array, for a function that needs them.
+#[derive(Clone, Copy)]
+pub(super) struct Extras {
+    pub arguments: Option<Register>,
+    pub rest: Option<Register>,
+}
+
 impl<'a> Generator<'a> {
-    /// Lays out the registers that the entry fills, and opens the function's scope. Gives the
-    /// register of the arguments object, if one is needed.
+    /// Lays out the registers that the entry fills, and opens the function's scope.
     pub(super) fn enter_function(
         &mut self,
         id: ScopeId,
         parameter_count: usize,
         has_rest: bool,
-    ) -> Option<Register> {
+    ) -> Extras {
         for _ in 0..Register::FIRST_PARAMETER.index() + parameter_count {
             self.allocate(Role::Reserved);
         }
@@ -51,7 +57,7 @@ impl<'a> Generator<'a> {
                 captured.push((id, register));
             }
         }
-        let arguments = arguments.or_else(|| has_rest.then(|| self.allocate(Role::Reserved)));
+        let rest = has_rest.then(|| self.allocate(Role::Reserved));
         self.enter_scope(id);
         for (id, register) in captured {
             self.initialize(id, register);
@@ -62,7 +68,7 @@ impl<'a> Generator<'a> {
                 self.initialize_copy(id);
             }
         }
-        arguments
+        Extras { arguments, rest }
     }
 
     /// A register that keeps what the first entry put in this one, which a resumption replaces.
@@ -82,26 +88,14 @@ impl<'a> Generator<'a> {
         self.release(mark);
     }
 
-    pub(super) fn push_rest(&mut self, arguments: Register, start: usize) -> Register {
-        let mark = self.push_copies(&[arguments]);
-        self.push_int(start as i32);
-        self.call_runtime(RuntimeFunction::RestParameters, mark, None)
-    }
-
     pub(super) fn bind_parameters(
         &mut self,
         syntax: FunctionSyntax<'a, 'a>,
-        arguments: Option<Register>,
+        Extras { arguments, rest }: Extras,
     ) {
         let (mark, scope) = (self.mark(), self.scopes.scope(self.scope));
-        // No program code has seen the arguments object yet.
-        let rest = syntax.rest.zip(arguments).map(|(pattern, arguments)| {
-            (Pattern::Declared(pattern), self.push_rest(arguments, syntax.parameters.len()))
-        });
-        let is_named =
-            |it: &Register| matches!(self.frame.registers[it.index()], Role::Variable(_));
         if let Some(arguments) =
-            arguments.filter(is_named).filter(|_| !scope.strict && !syntax.has_simple_parameters())
+            arguments.filter(|_| !scope.strict && !syntax.has_simple_parameters())
         {
             self.perform(RuntimeFunction::RestrictCallee, &[arguments]);
         }
@@ -115,7 +109,9 @@ impl<'a> Generator<'a> {
                 self.initialize(binding, register);
             }
         }
-        rest.inspect(|&(pattern, array)| self.assign_pattern(pattern, array));
+        if let Some((pattern, array)) = syntax.rest.zip(rest) {
+            self.assign_pattern(Pattern::Declared(pattern), array);
+        }
         self.release(mark);
         if let Some(arguments) = arguments.filter(|_| scope.maps_arguments) {
             self.map_arguments(syntax, arguments);

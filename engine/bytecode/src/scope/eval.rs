@@ -36,6 +36,11 @@ impl OuterScope {
     pub(crate) fn is_strict(&self) -> bool {
         self.strict
     }
+
+    /// This scope and those around it.
+    pub(crate) fn outwards(&self) -> impl Iterator<Item = &OuterScope> {
+        std::iter::successors(Some(self), |it| it.parent.as_deref())
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -94,8 +99,7 @@ impl<'a> Resolver<'a> {
 
     /// Opens the scopes around the `eval` that is being compiled.
     pub(super) fn reopen(&mut self, innermost: &'a OuterScope) {
-        let chain: Vec<_> =
-            std::iter::successors(Some(innermost), |it| it.parent.as_deref()).collect();
+        let chain: Vec<_> = innermost.outwards().collect();
         for outer in chain.into_iter().rev() {
             self.open(Span::empty(u32::MAX), outer.kind);
             let scope = &mut self.out.scopes[self.current.0];

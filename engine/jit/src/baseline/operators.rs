@@ -216,6 +216,9 @@ impl Assembler<'_, '_> {
             Predicate::Function => {
                 has_class(self, IntCC::UnsignedGreaterThanOrEqual, Class::FIRST_FUNCTION)
             }
+            Predicate::Object => {
+                has_class(self, IntCC::UnsignedGreaterThanOrEqual, Class::FIRST_OBJECT)
+            }
             Predicate::TypeofObject => {
                 let is_object =
                     has_class(self, IntCC::UnsignedGreaterThanOrEqual, Class::FIRST_OBJECT);

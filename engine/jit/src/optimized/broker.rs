@@ -329,6 +329,9 @@ impl Broker for HeapBroker<'_> {
         let function = self.references.function(function);
         let cache = &function.feedback.fields[slot.index()];
         let Some(key) = cache.key.get() else { return FieldFeedback::None };
+        if key.as_object().is_some() && cache.home.get().is_none() && !cache.is_generic.get() {
+            return FieldFeedback::Constructor(self.reference(key));
+        }
         let name =
             self.vm.name_key(key).filter(|it| it.as_index().is_none() && !cache.is_generic.get());
         let Some(name) = name else { return FieldFeedback::Any };

@@ -44,6 +44,7 @@ pub(super) fn address(helper: Helper) -> *const () {
         Helper::CoerceThis => coerce_this as _,
         Helper::CloneContext => clone_context as _,
         Helper::CreateArguments | Helper::CreateInlinedArguments => create_arguments as _,
+        Helper::CreateRest | Helper::CreateInlinedRest => create_rest as _,
         Helper::StrictEqual => strict_equal as _,
         Helper::SameValue => same_value as _,
         Helper::CompareStrings => compare_strings as _,
@@ -285,6 +286,17 @@ unsafe extern "C" fn create_arguments(
     let is_strict = callee.function_info().is_some_and(|function| function.code.strict);
     // SAFETY: compiled code passes its own arguments, or a list in its own frame.
     vm.new_arguments(callee.into(), is_strict, unsafe { slice::from_raw_parts(arguments, count) })
+}
+
+unsafe extern "C" fn create_rest(
+    vm: &mut Vm,
+    callee: Object,
+    count: usize,
+    arguments: *const Value,
+) -> Object {
+    let function = callee.function_info().expect("the callee is a closure");
+    // SAFETY: compiled code passes its own arguments, or a list in its own frame.
+    vm.new_rest_array(&function.code, unsafe { slice::from_raw_parts(arguments, count) })
 }
 
 extern "C" fn strict_equal(vm: &mut Vm, left: Value, right: Value) -> i32 {

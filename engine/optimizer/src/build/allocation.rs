@@ -173,15 +173,18 @@ impl Builder<'_> {
         array
     }
 
-    /// The rest parameter of the function that is being inlined, from its arguments object.
-    pub(super) fn create_inlined_rest(&mut self, object: NodeId) -> Option<NodeId> {
-        let (_, _, arguments) =
-            self.frame().arguments.as_ref().filter(|known| known.0 == object)?;
-        let named = usize::from(self.frame().view.code.parameter_count);
-        let values = arguments.get(named..).unwrap_or_default().to_vec();
-        (fits_inline(values.len()) && self.allows(Rule::AllocateRest)).then(|| {
-            self.allocate_array(ArraySite { id: 0, kind: ElementKind::PackedAny }, &values)
-        })
+    /// The rest parameter of the function that is being inlined.
+    pub(super) fn create_inlined_rest(
+        &mut self,
+        callee: NodeId,
+        arguments: &[NodeId],
+        rest: &[NodeId],
+    ) -> NodeId {
+        if fits_inline(rest.len()) && self.allows(Rule::AllocateRest) {
+            self.allocate_array(ArraySite { id: 0, kind: ElementKind::PackedAny }, rest)
+        } else {
+            self.emit(Op::JsCreateInlinedRest, &[&[callee], arguments].concat())
+        }
     }
 
     /// The arguments object of the function that is being inlined.

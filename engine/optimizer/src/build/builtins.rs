@@ -182,14 +182,19 @@ impl Builder<'_> {
     fn known_list(&self, list: NodeId) -> Option<Vec<NodeId>> {
         match self.graph.as_constant(list) {
             Some(Constant::Undefined | Constant::Null) => Some(Vec::new()),
-            _ => match &self.latest_array {
-                Some((array, initialized, elements))
-                    if (*array, *initialized) == (list, self.state.effect) =>
-                {
-                    Some(elements.clone())
-                }
-                _ => self.untouched_arguments(list),
-            },
+            _ => self.known_elements(list),
+        }
+    }
+
+    /// The elements of an array or an arguments object that is still as this graph has made it.
+    pub(super) fn known_elements(&self, list: NodeId) -> Option<Vec<NodeId>> {
+        match &self.latest_array {
+            Some((array, initialized, elements))
+                if (*array, *initialized) == (list, self.state.effect) =>
+            {
+                Some(elements.clone())
+            }
+            _ => self.untouched_arguments(list),
         }
     }
 

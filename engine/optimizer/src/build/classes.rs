@@ -3,9 +3,9 @@
 use birdstrike_bytecode::{FieldOp, FieldSlot};
 use smallvec::smallvec;
 
-use super::properties::Case;
+use super::properties::{Case, can_grow_inline};
 use super::{Builder, Flow};
-use crate::broker::{FieldFeedback, FieldSite};
+use crate::broker::{CallFeedback, FieldFeedback, FieldSite};
 use crate::gate::Rule;
 use crate::ir::{HeapRef, NodeId, Op, Reason};
 
@@ -19,11 +19,12 @@ impl Builder<'_> {
         let feedback = self.broker.field_feedback(self.function(), slot);
         self.cut_if_unreached(!matches!(feedback, FieldFeedback::None))?;
         let specialized = match feedback {
+            _ if op == FieldOp::GetSuperclass => self.superclass(operands[0], feedback).map(Ok),
             FieldFeedback::Uniform(site) if op == FieldOp::GetSuper => {
                 self.load_super(&site, operands)
             }
             FieldFeedback::Uniform(site) => self.access_own(op, &site, operands),
-            FieldFeedback::None | FieldFeedback::Any => None,
+            _ => None,
         };
         specialized.unwrap_or_else(|| Ok(self.emit_call(Op::JsField(op), &operands)))
     }
@@ -46,10 +47,12 @@ impl Builder<'_> {
                 None => cases.push(Case { shapes: smallvec![shape], access }),
             }
         }
+        cases.iter().all(|case| can_grow_inline(case.access)).then_some(())?;
         let may_guess =
             hint.is_some() || (!cases.is_empty() && self.may_guess(&site.property.shapes));
         (may_guess && self.allows(Rule::SpeculateField)).then(|| {
-            self.check_same(key, site.key);
+            let reason = if op == FieldOp::Define { Reason::WrongKey } else { Reason::WrongClass };
+            self.check_same(key, site.key, reason);
             self.dispatch_on_shape(object, &cases, |builder, object, access| match op {
                 FieldOp::GetPrivate => builder.load_property(object, access, &site.property),
                 _ => builder.store_property(object, access, &site.property, value),
@@ -66,24 +69,47 @@ impl Builder<'_> {
         let base = self.broker.prototype_of(seen)?;
         let access = self.broker.resolve_load_from(base, site.property.name)?;
         self.allows(Rule::EmbedSuperProperty).then(|| {
-            self.check_same(home, seen);
-            self.check_same(key, site.key);
+            self.check_same(home, seen, Reason::WrongClass);
+            self.check_same(key, site.key, Reason::WrongKey);
             self.load_property(this, access, &site.property)
         })
     }
 
-    /// Deoptimizes unless a key or a home is that of the class which the feedback has seen.
-    fn check_same(&mut self, value: NodeId, expected: HeapRef) {
+    /// Deoptimizes unless a key, a home or a constructor is the one that the feedback has seen.
+    fn check_same(&mut self, value: NodeId, expected: HeapRef, reason: Reason) {
         let expected = self.graph.cell(expected);
         if value != expected {
             let is_expected = self.emit(Op::Identical, &[value, expected]);
-            self.deoptimize_unless(is_expected, Reason::WrongClass);
+            self.deoptimize_unless(is_expected, reason);
         }
     }
 
-    /// The prototype of a constructor or a home that is a constant.
-    pub(super) fn constant_prototype(&mut self, object: NodeId) -> Option<NodeId> {
-        let prototype = self.broker.prototype_of(self.graph.as_cell(object)?)?;
-        self.allows(Rule::EmbedSuperclass).then(|| self.graph.cell(prototype))
+    fn superclass(&mut self, constructor: NodeId, feedback: FieldFeedback) -> Option<NodeId> {
+        let seen = match (self.graph.as_cell(constructor), feedback) {
+            (Some(constant), _) => constant,
+            (None, FieldFeedback::Constructor(seen)) if self.may_guess(()) => seen,
+            _ => return None,
+        };
+        let superclass = self.broker.prototype_of(seen)?;
+        self.allows(Rule::EmbedSuperclass).then(|| {
+            self.check_same(constructor, seen, Reason::WrongClass);
+            self.graph.cell(superclass)
+        })
+    }
+
+    pub(super) fn guess_new_target(
+        &mut self,
+        new_target: NodeId,
+        feedback: &CallFeedback,
+    ) -> NodeId {
+        if let Some(seen) = feedback.applied
+            && self.graph.as_constant(new_target).is_none()
+            && self.may_guess_call(feedback)
+            && self.allows(Rule::SpeculateNewTarget)
+        {
+            self.check_same(new_target, seen, Reason::WrongClass);
+            return self.graph.cell(seen);
+        }
+        new_target
     }
 }

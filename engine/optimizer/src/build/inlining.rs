@@ -84,8 +84,13 @@ impl Builder<'_> {
             };
             let object = self.create_inlined_arguments(callee, elements);
             self.set(register, object);
-            self.frame_mut().arguments =
-                Some((object, self.state.effect, invocation.arguments.to_vec()));
+            self.note_arguments(object, invocation.arguments);
+        }
+        if let Some(register) = code.rest {
+            let rest = invocation.arguments.get(code.parameter_count.into()..).unwrap_or_default();
+            let array = self.create_inlined_rest(callee, invocation.arguments, rest);
+            self.set(register, array);
+            self.note_arguments(array, rest);
         }
         self.build_body();
 
@@ -96,18 +101,23 @@ impl Builder<'_> {
         result
     }
 
-    /// The elements of the current function's arguments object, if this is that object and
-    /// nothing can have changed it.
+    fn note_arguments(&mut self, object: NodeId, elements: &[NodeId]) {
+        let initialized = self.state.effect;
+        self.frame_mut().arguments.push((object, initialized, elements.to_vec()));
+    }
+
+    /// The elements of the current function's arguments object or rest array, if this is one of
+    /// them and nothing can have changed it.
     pub(super) fn untouched_arguments(&self, value: NodeId) -> Option<Vec<NodeId>> {
-        let (object, initialized, elements) = self.frame().arguments.as_ref()?;
+        let (object, initialized, elements) =
+            self.frame().arguments.iter().find(|it| it.0 == value)?;
         let touches = |node| {
             self.graph.values(node).contains(object)
                 && !matches!(self.graph.op(node), Op::FrameState(_))
         };
         // In a loop, a use that is not built yet could run first.
-        let is_untouched = *object == value
-            && self.frame().loop_ends.is_empty()
-            && !self.graph.nodes_after(*initialized).any(touches);
+        let is_untouched =
+            self.frame().loop_ends.is_empty() && !self.graph.nodes_after(*initialized).any(touches);
         is_untouched.then(|| elements.clone())
     }
 }

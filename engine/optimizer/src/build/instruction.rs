@@ -164,8 +164,16 @@ impl Builder<'_> {
             (CloseIterator | CloseIteratorQuietly, &[iterator, index]) => {
                 self.close_iterator(function, iterator, index)
             }
-            (GetPrototype, &[object]) => self.constant_prototype(object).map(Ok),
-            (RestParameters, &[object, _]) => self.create_inlined_rest(object).map(Ok),
+            (ToString | ToPropertyKey, &[value]) => {
+                self.allows(Rule::SkipStringConversion).then(|| {
+                    let is_string = self.emit(Op::Is(TypeTest::String), &[value]);
+                    self.if_else(
+                        is_string,
+                        |builder| Ok(builder.emit(Op::Refine(TypeTest::String), &[value])),
+                        |builder| Ok(builder.emit_call(Op::JsCallRuntime(function), arguments)),
+                    )
+                })
+            }
             _ => None,
         };
         lowered.unwrap_or_else(|| Ok(self.emit_call(Op::JsCallRuntime(function), arguments)))
@@ -204,6 +212,7 @@ impl Builder<'_> {
             Predicate::Number => Op::Is(TypeTest::Number),
             Predicate::String => Op::Is(TypeTest::String),
             Predicate::Function => Op::Is(TypeTest::Function),
+            Predicate::Object => Op::Is(TypeTest::Object),
             Predicate::TypeofObject => Op::Is(TypeTest::TypeofObject),
         };
         self.emit(op, &[value])

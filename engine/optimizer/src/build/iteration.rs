@@ -20,15 +20,31 @@ impl Builder<'_> {
     }
 
     pub(super) fn iterates_by_index(&mut self, value: NodeId) -> Option<Flow<NodeId>> {
-        (self.broker.assume_plain_array_iteration() && self.allows(Rule::IterateByIndex)).then(
-            || {
-                let is_array = self.emit(Op::Is(TypeTest::Array), &[value]);
-                let test_shape = |builder: &mut Self| {
-                    let array = builder.emit(Op::Refine(TypeTest::Array), &[value]);
-                    Ok(builder.has_array_shape(array))
-                };
-                self.if_else(is_array, test_shape, |builder| Ok(builder.graph.boolean(false)))
-            },
+        let applies =
+            self.broker.assume_plain_array_iteration() && self.allows(Rule::IterateByIndex);
+        applies.then(|| {
+            let is_array = self.emit(Op::Is(TypeTest::Array), &[value]);
+            self.if_else(
+                is_array,
+                |it| it.array_iterates_by_index(value),
+                |it| Ok(it.graph.boolean(false)),
+            )
+        })
+    }
+
+    /// Guesses that the array has the standard prototype, and no named property.
+    fn array_iterates_by_index(&mut self, value: NodeId) -> Flow<NodeId> {
+        let array = self.emit(Op::Refine(TypeTest::Array), &[value]);
+        let is_standard = self.has_array_shape(array);
+        if self.may_guess(()) {
+            self.deoptimize_unless(is_standard, Reason::WrongShape);
+            return Ok(self.graph.boolean(true));
+        }
+        let ask = Op::JsCallRuntime(RuntimeFunction::IteratesByIndex);
+        self.if_else(
+            is_standard,
+            |it| Ok(it.graph.boolean(true)),
+            |it| Ok(it.emit_call(ask, &[array])),
         )
     }
 
@@ -89,7 +105,11 @@ impl Builder<'_> {
                 return self.call(callee, &feedback.targets, invocation, &feedback);
             }
             let guessed = self.guess_constructor(callee, &feedback);
-            receiver = if receiver == callee { guessed } else { receiver };
+            receiver = if receiver == callee {
+                guessed
+            } else {
+                self.guess_new_target(receiver, &feedback)
+            };
             callee = guessed;
             if let Some(result) =
                 self.construct_known([callee, receiver], arguments, &feedback, frequency)
@@ -107,11 +127,13 @@ impl Builder<'_> {
         array: NodeId,
         feedback: &CallFeedback,
     ) -> Option<Flow<Vec<NodeId>>> {
-        let is_plain =
-            |builder: &mut Self| !form.iterates() || builder.broker.assume_plain_array_iteration();
-        if let Some((latest, initialized, elements)) = self.latest_array.clone()
-            && (latest, initialized) == (array, self.state.effect)
-        {
+        // Otherwise the interpreter runs the iterator, and counts its steps.
+        let is_plain = |builder: &mut Self| {
+            !form.iterates()
+                || (builder.broker.assume_plain_array_iteration()
+                    && builder.broker.assume_no_prototype_elements())
+        };
+        if let Some(elements) = self.known_elements(array) {
             return (is_plain(self) && self.allows(Rule::ExpandSpread)).then_some(Ok(elements));
         }
         let (length, kinds) = feedback.spread.filter(|spread| spread.0 <= MAX_EXPANDED)?;

@@ -79,8 +79,9 @@ struct Frame {
     /// The state at the back edge that was just built.
     back_edge: Option<State>,
     returns: Vec<(State, NodeId)>,
-    /// An inlined function's arguments object, the last node that initializes it, and its elements.
-    arguments: Option<(NodeId, NodeId, Vec<NodeId>)>,
+    /// An inlined function's arguments object and rest array, each with the last node that
+    /// initializes it, and its elements.
+    arguments: Vec<(NodeId, NodeId, Vec<NodeId>)>,
     /// About how often this function runs for each run of the outermost one.
     frequency: f64,
 }
@@ -102,7 +103,7 @@ impl Frame {
             loop_ends: Vec::new(),
             back_edge: None,
             returns: Vec::new(),
-            arguments: None,
+            arguments: Vec::new(),
             frequency,
         }
     }
@@ -155,10 +156,13 @@ impl Builder<'_> {
             .collect();
         self.emit(Op::Poll(true), &[]);
         self.bind_parameters(callee, this, new_target, &arguments);
-        if let Some(register) = code.arguments {
+        for (register, op) in
+            [(code.arguments, Op::JsCreateArguments), (code.rest, Op::JsCreateRest)]
+        {
+            let Some(register) = register else { continue };
             let [count, address] = [Parameter::ArgumentCount, Parameter::ArgumentAddress]
                 .map(|parameter| self.parameter(parameter));
-            let object = self.emit(Op::JsCreateArguments, &[callee, count, address]);
+            let object = self.emit(op, &[callee, count, address]);
             self.set(register, object);
         }
         self.build_body();

@@ -17,6 +17,18 @@ pub(super) struct Case {
     pub access: PropertyAccess,
 }
 
+/// Whether any larger overflow storage that the access needs is small enough to allocate inline.
+pub(super) fn can_grow_inline(access: PropertyAccess) -> bool {
+    match access {
+        PropertyAccess::Transition { slot: Slot::Overflow(index), .. }
+            if index == overflow_capacity(index) =>
+        {
+            storage::word(overflow_capacity(index + 1)) <= MAX_INLINE_ALLOCATION
+        }
+        _ => true,
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn load_global(&mut self, slot: GlobalSlot) -> NodeId {
         match self.broker.resolve_global(self.function(), slot) {
@@ -140,11 +152,7 @@ impl Builder<'_> {
             }?;
             let is_compilable = match access {
                 PropertyAccess::OwnAccessor(_) => feedback.own_accessor.is_some(),
-                PropertyAccess::Transition { slot: Slot::Overflow(index), .. }
-                    if index == overflow_capacity(index) =>
-                {
-                    storage::word(overflow_capacity(index + 1)) <= MAX_INLINE_ALLOCATION
-                }
+                PropertyAccess::Transition { .. } => can_grow_inline(access),
                 _ => shape != ShapeId::NUMBER && shape != ShapeId::BOOLEAN,
             };
             is_compilable.then_some(())?;

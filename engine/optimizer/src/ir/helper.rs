@@ -33,6 +33,9 @@ pub enum Helper {
     CreateArguments,
     /// From the callee and the arguments themselves.
     CreateInlinedArguments,
+    /// These two take the same, and make the array of a rest parameter.
+    CreateRest,
+    CreateInlinedRest,
     StrictEqual,
     SameValue,
     /// Gives a negative, zero or positive number.
@@ -102,8 +105,10 @@ impl Helper {
             Helper::CloneContext => {
                 hot(row(&[T], T).reading(Regions::of_field(FieldKind::ContextSlot)).allocating())
             }
-            Helper::CreateArguments => hot(row(&[T, P, P], T).allocating()),
-            Helper::CreateInlinedArguments => hot(row(&[T], T).variadic(T).allocating()),
+            Helper::CreateArguments | Helper::CreateRest => hot(row(&[T, P, P], T).allocating()),
+            Helper::CreateInlinedArguments | Helper::CreateInlinedRest => {
+                hot(row(&[T], T).variadic(T).allocating())
+            }
             Helper::StrictEqual | Helper::SameValue | Helper::CompareStrings => {
                 hot(row(&[T, T], W).ordered())
             }

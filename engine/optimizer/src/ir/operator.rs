@@ -122,6 +122,8 @@ operators! {
     JsCreateArray => js(&[]).variadic(T).allocating();
     JsCreateArguments => js(&[T, P, P]).allocating();
     JsCreateInlinedArguments => js(&[T]).variadic(T).allocating();
+    JsCreateRest => js(&[T, P, P]).allocating();
+    JsCreateInlinedRest => js(&[T]).variadic(T).allocating();
 
     /// Yields its input, refined by the test that it passed.
     Check(_: TypeTest) => simplified(&[T], T).checking();

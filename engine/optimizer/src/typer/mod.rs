@@ -115,7 +115,7 @@ impl Typer {
             Op::JsCreateObject | Op::JsCreateArguments | Op::JsCreateInlinedArguments => {
                 Type::OTHER_OBJECT
             }
-            Op::JsCreateArray => Type::ARRAY,
+            Op::JsCreateArray | Op::JsCreateRest | Op::JsCreateInlinedRest => Type::ARRAY,
             Op::JsCreateContext | Op::JsCloneContext => Type::INTERNAL,
 
             Op::Check(test) | Op::Refine(test) => input(0).intersect(test.accepted()),

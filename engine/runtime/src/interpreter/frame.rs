@@ -100,6 +100,9 @@ impl Frame {
         if let Some(register) = function.code.arguments {
             frame.set(register, vm.new_arguments(callee, function.code.strict, arguments).into());
         }
+        if let Some(register) = function.code.rest {
+            frame.set(register, vm.new_rest_array(&function.code, arguments).into());
+        }
         Ok(frame)
     }
 

@@ -60,6 +60,7 @@ impl Vm {
             return Ok(None);
         };
         let length = match iterated.class() {
+            Class::Array => iterated.length().into(),
             Class::TypedArray => {
                 self.require_in_bounds(iterated).map(|_| iterated.length().into())?
             }
@@ -86,6 +87,32 @@ impl Vm {
     #[inline]
     pub fn as_plainly_iterable(&mut self, value: Value) -> Option<Object> {
         let array = value.as_object().filter(|array| array.is_plain_array(self))?;
-        self.is_protected(Protector::ArrayIteration, array).then_some(array)
+        self.iterates_by_index(value).then_some(array)
+    }
+
+    /// Whether iterating the value comes to reading its `length` and its elements. The answer
+    /// decides how many steps are counted, so it must not depend on how the array is stored.
+    #[inline]
+    pub(crate) fn iterates_by_index(&mut self, value: Value) -> bool {
+        let inherits_iterator = |array: Object| {
+            array.shape() == self.array_shape()
+                || (array.prototype(self) == self.installed_intrinsic(Intrinsic::ArrayPrototype)
+                    && array.own_property(self, self.symbols.iterator).is_none())
+        };
+        value.as_object().filter(|it| it.class() == Class::Array).is_some_and(inherits_iterator)
+            && self.protector_watch(Protector::ArrayIteration).is_some()
+    }
+
+    /// Like [`Vm::as_plainly_iterable`], for an arguments object. Gives its length too.
+    pub(crate) fn as_plain_arguments(&mut self, value: Value) -> Option<(Object, u32)> {
+        let object = value.as_object().filter(|it| it.class() == Class::Arguments)?;
+        let length =
+            object.own_property(self, self.names.length)?.value()?.as_int()?.try_into().ok()?;
+        let iterator = object.own_property(self, self.symbols.iterator)?.value()?;
+        self.array_shape();
+        let is_plain = iterator.as_object() == Some(self.intrinsic(Intrinsic::ArrayValues))
+            && (0..length).all(|index| object.dense_element(index).is_some())
+            && self.protector_watch(Protector::ArrayIteration).is_some();
+        is_plain.then_some((object, length))
     }
 }

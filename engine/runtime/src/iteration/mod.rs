@@ -6,6 +6,8 @@ mod native;
 pub use array::IterationKind;
 pub use native::NativeStep;
 
+use birdstrike_base::layout::{Class, ShapeId, Slot};
+
 use crate::heap::{Trace, Tracer};
 use crate::{InternalSlots, Intrinsic, JsResult, Object, RootedVec, Throw, Value, Vm};
 
@@ -80,9 +82,13 @@ impl Vm {
     }
 
     /// The standard's CreateIteratorResultObject.
+    #[inline]
     pub fn new_iterator_result(&mut self, value: Value, done: bool) -> Object {
-        let shape = self.literal_shape(&[self.names.value, self.names.done]);
-        Object::allocate(self, shape, &[value, done.into()])
+        if self.realm.common_shapes.iterator_result == ShapeId::NONE {
+            self.realm.common_shapes.iterator_result =
+                self.literal_shape(&[self.names.value, self.names.done]);
+        }
+        Object::allocate(self, self.realm.common_shapes.iterator_result, &[value, done.into()])
     }
 
     /// What an iterator's method returned, which must be an object.
@@ -92,7 +98,11 @@ impl Vm {
 
     /// The value of an iterator's result, unless it says `done`.
     pub fn iterator_result_value(&mut self, result: Value) -> JsResult<Option<Value>> {
-        self.require_iterator_result(result)?;
+        let object = self.require_iterator_result(result)?;
+        if object.shape() == self.realm.common_shapes.iterator_result {
+            let field = |index| object.slot(Slot::Inline(Class::Object.inline_slot(index) as u16));
+            return Ok((!field(1).is_truthy()).then(|| field(0)));
+        }
         let is_done = self.get(result, self.names.done)?.is_truthy();
         (!is_done).then(|| self.get(result, self.names.value)).transpose()
     }

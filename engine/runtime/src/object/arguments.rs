@@ -2,6 +2,7 @@
 
 use birdstrike_base::layout::storage::CONTEXT_SLOTS;
 use birdstrike_base::layout::{Class, ElementKind, ShapeId};
+use birdstrike_bytecode::FunctionCode;
 
 use super::elements::dense_storage;
 use crate::heap::Storage;
@@ -50,11 +51,11 @@ impl Vm {
         arguments
     }
 
-    /// The elements of a new arguments object from `start` on. The array's kind is always the same,
-    /// so that optimized code needs no guess to make it.
-    pub(crate) fn new_rest_array(&mut self, arguments: Object, start: u32) -> Object {
-        let count = (start..).map_while(|index| arguments.dense_element(index)).count() as u32;
-        let values = (start..).map_while(|index| arguments.dense_element(index));
+    /// The arguments beyond a function's parameters. The array's kind is always the same, so that
+    /// optimized code needs no guess to make it.
+    pub fn new_rest_array(&mut self, code: &FunctionCode, arguments: &[Value]) -> Object {
+        let rest = arguments.get(code.parameter_count.into()..).unwrap_or_default();
+        let (count, values) = (rest.len() as u32, rest.iter().copied());
         let (shape, kind) = (self.array_shape(), ElementKind::PackedAny);
         let array = Object::allocate(self, shape, &[]);
         array.set_elements(kind, dense_storage(self, kind, count, values));

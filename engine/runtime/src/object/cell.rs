@@ -30,14 +30,12 @@ impl Object {
     }
 
     /// An object with no elements, whose inline slots start with `values` and whose other
-    /// fields are `undefined`. The shape must have no overflowing properties.
+    /// fields are `undefined`. The caller fills any overflowing properties.
     #[inline]
     pub(crate) fn allocate(vm: &mut Vm, id: ShapeId, values: &[Value]) -> Object {
         let shape = &vm.shapes[id];
         let class = shape.class;
-        assert!(
-            shape.slot_count as usize == values.len() && shape.slot_count <= shape.inline_capacity
-        );
+        assert!(shape.slot_count.min(shape.inline_capacity) as usize == values.len());
         // SAFETY: every field is written. The collector skips the slots that the shape does not use.
         unsafe {
             let cell = vm.heap.allocate(

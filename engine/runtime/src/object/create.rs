@@ -10,7 +10,7 @@ const DEFAULT_CAPACITY: u32 = 5;
 /// A constructor's first instances get this many. Then the shapes keep what they used.
 const TRIAL_CAPACITY: u32 = 21;
 const TRIAL_INSTANCES: u8 = 8;
-const MAX_LITERAL_CAPACITY: u32 = 29;
+pub(super) const MAX_LITERAL_CAPACITY: u32 = 29;
 
 impl Vm {
     /// The shape without properties for objects of this prototype, class and size.

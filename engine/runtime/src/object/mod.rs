@@ -5,6 +5,7 @@ mod array;
 mod buffer;
 mod bulk;
 mod cell;
+mod copy;
 mod create;
 mod descriptor;
 mod elements;

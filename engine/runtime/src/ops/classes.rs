@@ -69,6 +69,9 @@ impl FieldCache {
             self.entries.iter().for_each(|entry| entry.set(None));
         }
         let Some(object) = base.as_object() else { return Err(vm.not_a(base, "an object")) };
+        if op == FieldOp::GetSuperclass {
+            return Ok(object.prototype(vm).into());
+        }
         if op == FieldOp::GetSuper {
             if self.home.replace(Some(object)).is_some_and(|known| known != object) {
                 self.is_generic.set(true);
@@ -77,31 +80,31 @@ impl FieldCache {
             return vm.get_through_super(base.into(), key, value);
         }
         let (name, shape) = (vm.to_property_key(key)?, object.shape());
-        let (result, handler) = match op {
-            FieldOp::GetPrivate => {
-                (vm.get_private(base, name)?, own_slot(vm, Access::Load, object, name))
+        let result = match op {
+            FieldOp::GetPrivate => vm.get_private(base, name)?,
+            FieldOp::SetPrivate => vm.set_private(base, name, value).map(|()| value)?,
+            _ if name.is_private() => {
+                vm.add_private(object, name, Property::data(value, Attributes::WRITABLE))?;
+                value
             }
-            FieldOp::SetPrivate => {
-                vm.set_private(base, name, value)?;
-                (value, own_slot(vm, Access::Store, object, name))
-            }
-            _ => {
-                match name.is_private() {
-                    true => {
-                        vm.add_private(object, name, Property::data(value, Attributes::WRITABLE))?
-                    }
-                    false => vm.create_data_property(object, name, value)?,
-                }
-                (value, transition(vm, shape, object, name))
-            }
+            _ => vm.create_data_property(object, name, value).map(|()| value)?,
         };
-        let shape = if op == FieldOp::Define { shape } else { object.shape() };
         // A proxy's trap may have run this instruction for another key.
         let free = self.entries.iter().find(|it| it.get().is_none() && self.key.get() == Some(key));
-        match free.zip(handler) {
-            Some((entry, handler)) => entry.set(Some(CacheEntry { shape, handler, watch: None })),
+        let Some(entry) = free.filter(|_| !self.is_generic.get() || name.is_private()) else {
+            self.is_generic.set(true);
+            return Ok(result);
+        };
+        let handler = match op {
+            FieldOp::GetPrivate => own_slot(vm, Access::Load, object, name),
+            FieldOp::SetPrivate => own_slot(vm, Access::Store, object, name),
+            _ => definition(vm, shape, object, name),
+        };
+        let shape = if op == FieldOp::Define { shape } else { object.shape() };
+        match handler {
+            Some(handler) => entry.set(Some(CacheEntry { shape, handler, watch: None })),
             // The first store to a watched object only makes its property a variable.
-            None if handler.is_none() && op == FieldOp::SetPrivate => {}
+            None if op == FieldOp::SetPrivate => {}
             None => self.is_generic.set(true),
         }
         Ok(result)
@@ -113,15 +116,15 @@ fn own_slot(vm: &mut Vm, access: Access, object: Object, key: PropertyKey) -> Op
     matches!(handler, Handler::Own(_)).then_some(handler)
 }
 
-/// What has just added the key to the object, if it would do so for any object of that shape.
-fn transition(vm: &Vm, from: ShapeId, object: Object, key: PropertyKey) -> Option<Handler> {
+/// What has just defined the key on the object, if it would do so for any object of that shape.
+fn definition(vm: &Vm, from: ShapeId, object: Object, key: PropertyKey) -> Option<Handler> {
     let (before, after) = (&vm.shapes[from], &vm.shapes[object.shape()]);
-    let is_plain = before.is_shared()
-        && after.is_shared()
-        && !before.has_lazy_properties
-        && before.find(key).is_none();
-    let slot = after.find(key).filter(|_| is_plain)?.slot;
-    Some(Handler::Transition { shape: object.shape(), slot })
+    let is_plain = before.is_shared() && after.is_shared() && !before.has_lazy_properties;
+    let entry = after.find(key).filter(|_| is_plain)?;
+    match before.find(key) {
+        None => Some(Handler::Transition { shape: object.shape(), slot: entry.slot }),
+        Some(_) => (from == object.shape()).then_some(Handler::Own(entry.slot)),
+    }
 }
 
 impl Vm {

@@ -18,6 +18,7 @@ impl Value {
             Predicate::Number => self.is_number(),
             Predicate::String => self.as_string().is_some(),
             Predicate::Function => self.as_function().is_some(),
+            Predicate::Object => self.as_object().is_some(),
             Predicate::TypeofObject => {
                 self == Value::NULL || self.as_object().is_some_and(|object| !object.is_callable())
             }

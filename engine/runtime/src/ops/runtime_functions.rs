@@ -91,6 +91,7 @@ impl Vm {
             CopyDataProperties => {
                 done(self.copy_data_properties(object(0), argument(1), &arguments[2..])?)
             }
+            CloneObject => self.clone_object(argument(0))?.into(),
             CreateRegExp => self.new_regexp(string(0), string(1))?,
 
             MapArguments => {
@@ -102,7 +103,6 @@ impl Vm {
                 object(0).put(self, self.names.callee, callee);
                 Value::UNDEFINED
             }
-            RestParameters => self.new_rest_array(object(0), int(1)).into(),
 
             ForInStart => ForIn::start(self, argument(0))?,
             ForInNext => {

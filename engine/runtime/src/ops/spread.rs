@@ -4,7 +4,10 @@ use birdstrike_base::feedback::KindSet;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_bytecode::Invocation;
 
-use crate::{CallFeedback, IterationKind, IteratorRecord, JsResult, Object, Protector, Value, Vm};
+use crate::{
+    Attributes, CallFeedback, Intrinsic, IterationKind, IteratorRecord, JsResult, Object, Property,
+    Protector, Value, Vm,
+};
 
 /// The most arguments that a spread passes.
 const MAX_SPREAD_ARGUMENTS: usize = 1 << 20;
@@ -32,28 +35,39 @@ impl CallFeedback {
         arguments: &[Value],
     ) -> JsResult<Value> {
         self.record(vm, callee, receiver);
+        if form.constructs() {
+            self.record_applied(receiver);
+        }
         let (Some((&last, leading)), false) =
             (arguments.split_last(), form == Invocation::Construct)
         else {
             return vm.construct(callee, arguments, receiver);
         };
         let array = if form.iterates() { vm.as_plainly_iterable(last) } else { last.as_object() };
-        self.record_spread(array);
-        let list = vm.root(leading.to_vec());
-        match array {
-            Some(array) => (0..array.length()).for_each(|index| {
-                list.push(array.dense_element(index).unwrap_or(Value::UNDEFINED))
-            }),
-            None => vm.iterable_to_list(last)?.iter().for_each(|value| list.push(value)),
-        }
-        if list.len() > MAX_SPREAD_ARGUMENTS {
-            vm.touch(TouchKind::SizeLimit);
-            return Err(vm.range_error("Too many arguments"));
-        }
-        match form.constructs() {
-            true => vm.construct(callee, &list.as_slice(), receiver),
-            false => vm.call(callee, receiver, &list.as_slice()),
-        }
+        self.record_spread(array.filter(|array| array.shape() == vm.array_shape()));
+        let invoke = |vm: &mut Vm, list: &[Value]| match form.constructs() {
+            true => vm.construct(callee, list, receiver),
+            false => vm.call(callee, receiver, list),
+        };
+        let dense =
+            array.map(|array| (array, array.length())).or_else(|| vm.as_plain_arguments(last));
+        let Some((array, length)) = dense else {
+            let list = vm.root(leading.to_vec());
+            vm.iterable_to_list(last)?.iter().for_each(|value| list.push(value));
+            vm.check_argument_count(list.len())?;
+            return invoke(vm, &list.as_slice());
+        };
+        let count = leading.len() + length as usize;
+        vm.check_argument_count(count)?;
+        let element = |index| array.dense_element(index).unwrap_or(Value::UNDEFINED);
+        let values = leading.iter().copied().chain((0..length).map(element));
+        let mut on_stack = [Value::UNDEFINED; 8];
+        let Some(list) = on_stack.get_mut(..count) else {
+            let list = vm.root(values.collect());
+            return invoke(vm, &list.as_slice());
+        };
+        list.iter_mut().zip(values).for_each(|(place, value)| *place = value);
+        invoke(vm, list)
     }
 
     fn record_spread(&self, array: Option<Object>) {
@@ -74,10 +88,12 @@ impl CallFeedback {
 }
 
 impl Vm {
-    /// Whether iterating the value comes to reading its `length` and its elements.
-    pub(super) fn iterates_by_index(&mut self, value: Value) -> bool {
-        value.as_object().is_some_and(|array| array.shape() == self.array_shape())
-            && self.protector_watch(Protector::ArrayIteration).is_some()
+    fn check_argument_count(&mut self, count: usize) -> JsResult<()> {
+        if count > MAX_SPREAD_ARGUMENTS {
+            self.touch(TouchKind::SizeLimit);
+            return Err(self.range_error("Too many arguments"));
+        }
+        Ok(())
     }
 
     /// The iterator that bytecode is to close, unless that would do nothing.
@@ -101,6 +117,9 @@ impl Vm {
             });
         };
         self.check_list_length(array.length() as usize + source.length() as usize)?;
+        if array.try_append_packed(self, source) {
+            return Ok(());
+        }
         for index in 0..source.length() {
             let value = source.dense_element(index).unwrap_or(Value::UNDEFINED);
             if !array.try_put_dense(self, array.length(), value) {
@@ -108,6 +127,19 @@ impl Vm {
             }
         }
         Ok(())
+    }
+
+    /// `{ ...source }`.
+    pub(super) fn clone_object(&mut self, source: Value) -> JsResult<Object> {
+        let prototype = Some(self.intrinsic(Intrinsic::ObjectPrototype));
+        if let Some(source) = source.as_object()
+            && source.prototype(self) == prototype
+            && source.is_record(self)
+        {
+            return Ok(source.copy_record(self));
+        }
+        let copy = self.new_object();
+        self.copy_data_properties(copy, source, &[]).map(|()| copy)
     }
 
     /// The standard's CopyDataProperties.
@@ -121,8 +153,20 @@ impl Vm {
             return Ok(());
         }
         let source = self.to_object(source)?;
-        let excluded =
+        let excluded: Vec<_> =
             excluded.iter().map(|&key| self.to_property_key(key)).collect::<JsResult<_>>()?;
+        if source.is_record(self) {
+            for entry in self.shapes[source.shape()].entries() {
+                if !excluded.contains(&entry.key) {
+                    target.put(
+                        self,
+                        entry.key,
+                        Property::data(source.slot(entry.slot), Attributes::DEFAULT),
+                    );
+                }
+            }
+            return Ok(());
+        }
         let excluded = self.root(excluded);
         for key in source.own_keys_to_enumerate(self)?.iter() {
             if !excluded.as_slice().contains(&key) && source.has_enumerable(self, key)? {

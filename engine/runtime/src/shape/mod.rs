@@ -107,6 +107,14 @@ impl Shape {
         self.properties.borrow().iter(self.prefix).collect()
     }
 
+    /// Whether every property is plain data under a string.
+    pub(crate) fn has_only_default_names(&self) -> bool {
+        let properties = self.properties.borrow();
+        properties
+            .iter(self.prefix)
+            .all(|it| it.attributes == Attributes::DEFAULT && !it.key.is_symbol())
+    }
+
     /// The keys that `for-in` visits.
     pub(crate) fn enumerable_keys(&self) -> Vec<PropertyKey> {
         let properties = self.properties.borrow();
