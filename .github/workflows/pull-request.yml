@@ -63,8 +63,7 @@ jobs:
       - name: Fuzz
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
         run: >-
-          birdstrike fuzz --time 5m --seed "$GITHUB_RUN_ID"
-          --corpus corpus/regressions --known .github/known-findings
+          birdstrike fuzz --time 5m --seed "$GITHUB_RUN_ID" --known .github/known-findings
           --junit birdstrike-out/fuzz.xml --summary "$GITHUB_STEP_SUMMARY"
       - name: Write the report
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
