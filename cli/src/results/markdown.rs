@@ -2,9 +2,9 @@
 
 use birdstrike_oracle::internal::escaped;
 
-use super::text::{excerpt, visible};
+use super::text::excerpt;
 use super::{Case, Results, Status};
-use crate::output::counted;
+use crate::output::{counted, visible};
 
 const MAX_PROGRAM_LINES: usize = 60;
 /// GitHub drops a step's summary if it has over 1 MiB.
@@ -33,15 +33,15 @@ pub fn render(results: &Results) -> String {
 }
 
 fn section(case: &Case) -> String {
-    let mut text =
-        format!("### {}: {}\n\n{}\n\n", case.verdict, span(&case.name), span(&case.reason));
+    let mut text = format!("### {}: {}\n\n", case.verdict, span(&case.name));
+    text += &format!("- reason: {}\n", span(&case.reason));
     for (label, value) in &case.facts {
         text += &format!("- {label}: {}\n", span(value));
     }
     let program = excerpt(&case.program, MAX_PROGRAM_LINES);
     for (language, code) in [("js", &program), ("diff", &case.diff), ("sh", &case.replay)] {
         if !code.is_empty() {
-            let (code, fence) = (visible(code), fence(code, 3));
+            let (code, fence) = (visible(code.trim_end_matches('\n')), fence(code, 3));
             text += &format!("\n{fence}{language}\n{code}\n{fence}\n");
         }
     }

@@ -4,11 +4,7 @@ use std::path::Path;
 
 use birdstrike_oracle::internal::escaped;
 
-/// Keeps line ends and tabs, and spells out all other characters that do not show.
-pub fn visible(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(escaped).collect::<Vec<_>>().join("\t");
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
-}
+use crate::output::{counted, visible};
 
 /// For the text and the quoted attributes of HTML and XML.
 pub fn markup(text: &str) -> String {
@@ -39,7 +35,7 @@ pub fn excerpt(program: &str, most: usize) -> String {
     };
     let mut shown: Vec<String> = lines.by_ref().take(most).map(shorten).collect();
     if let rest @ 1.. = lines.count() {
-        shown.push(format!("// ... and {}", crate::output::counted(rest, "more line")));
+        shown.push(format!("// ... and {}", counted(rest, "more line")));
     }
     shown.join("\n")
 }

@@ -51,7 +51,7 @@ fn names_and_messages_from_a_program_cannot_steer_the_terminal() {
         for (let i = 0; i < 9; i++) o['\\x1b[2J'](i);
         throw new Error('\\x1b[4m');";
     let sandbox = Sandbox::with("\x1b[5m.js", program);
-    for command in ["check", "blame", "reduce", "dump --eager"] {
+    for command in ["run", "check", "blame", "reduce", "dump --eager"] {
         let output = sandbox.run(&format!("{command} \x1b[5m.js"));
         let text = output.stdout + &output.stderr;
         assert!(text.contains("[5m.js") && !text.contains('\x1b'), "{command}: {text}");

@@ -14,7 +14,6 @@ use birdstrike_oracle::internal::{LimitFlags, Watched, read_source, watch};
 use crate::engine_flags::EngineFlags;
 use crate::exit::{Exit, Outcome};
 use crate::output;
-use crate::results::text::visible;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -88,7 +87,7 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
         Ok(()) | Err(Error::Quit(_)) => Exit::Clean,
         Err(error @ Error::Syntax { .. }) => return Err(error.into()),
         Err(error) => {
-            output::note(visible(&error.to_string()));
+            output::note(&error);
             if matches!(error, Error::SelfCheck { .. }) { Exit::Failure } else { Exit::Clean }
         }
     };
@@ -104,7 +103,7 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
         }
         None => compilations
             .iter()
-            .try_for_each(|it| output::result(visible(&text::render(it, after)) + "\n"))?,
+            .try_for_each(|it| output::result(output::visible(&text::render(it, after))))?,
     }
     Ok(exit)
 }

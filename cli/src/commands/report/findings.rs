@@ -51,14 +51,14 @@ fn card(finding: &Finding, is_open: bool) -> String {
 <p class="reason">{}</p>
 <div class="columns">
 <div><h3>{heading} <a download="{id}.js" href="data:text/plain;charset=utf-8,{percent_encoded}">download</a></h3><pre class="program">{}</pre></div>
-<div>{}{}</div>
+<div>{}</div>
 </div>
-{}<h3>Replay</h3><pre class="replay">{}</pre>
+{}{}<h3>Replay</h3><pre class="replay">{}</pre>
 </details>"#,
         markup(&name),
         grouped(finding.count),
         markup(&reason),
-        lines(&excerpt(&program, MAX_PROGRAM_LINES), |_| ""),
+        markup(&excerpt(&program, MAX_PROGRAM_LINES)),
         if diff.is_empty() { diff } else { format!("<h3>Diff</h3>{}", coloured(&diff, "diff")) },
         finding.blame.as_ref().map(blame).unwrap_or_default(),
         finding.blame.iter().flat_map(|blame| &blame.rewrite).map(rewrite).collect::<String>(),
@@ -90,17 +90,23 @@ fn rewrite(WrongRewrite { rule, function, diff, .. }: &WrongRewrite) -> String {
     )
 }
 
+/// Signs stand in a column of their own, since `-0` is also a value.
 fn coloured(diff: &str, class: &str) -> String {
-    let class_of = |line: &str| match line.bytes().next() {
-        Some(b'+') => "added",
-        Some(b'-') => "removed",
-        Some(b'@') => "hunk",
-        _ => "",
+    let line = |(index, line): (usize, &str)| {
+        let (class, sign) = match line.bytes().next() {
+            Some(b'+') => ("added", "+"),
+            Some(b'-') => ("removed", "-"),
+            Some(b'@') => ("hunk", ""),
+            _ => ("", " "),
+        };
+        let label = line.strip_prefix("--- ").or_else(|| line.strip_prefix("+++ "));
+        let label = label.filter(|_| index < 2);
+        let text = markup(label.or_else(|| line.strip_prefix(sign)).unwrap_or(line));
+        let role = if label.is_some() { " label" } else { "" };
+        format!("<span class=\"{class}{role}\"><i>{sign}</i>{text}\n</span>")
     };
-    format!(r#"<pre class="{class}">{}</pre>"#, lines(diff, class_of))
-}
-
-fn lines(text: &str, class_of: fn(&str) -> &'static str) -> String {
-    let line = |line| format!("<span class=\"{}\">{}\n</span>", class_of(line), markup(line));
-    text.lines().map(line).collect()
+    format!(
+        r#"<pre class="{class}">{}</pre>"#,
+        diff.lines().enumerate().map(line).collect::<String>()
+    )
 }

@@ -66,7 +66,8 @@ fn tiles(campaign: &Stored, open: usize) -> String {
     let tile = |class: &str, value: String, label: &str| {
         format!(r#"<div class="tile {class}"><b>{value}</b>{label}</div>"#)
     };
-    let each = if campaign.histories.len() > 1 { "a second, per run" } else { "programs a second" };
+    let each =
+        if campaign.histories.len() > 1 { "a second per shard" } else { "programs a second" };
     let tiles = [
         tile(
             if open > 0 { "bad" } else { "good" },
