@@ -27,17 +27,10 @@ impl Cause {
         source: &str,
         judgement: &Judgement,
     ) -> Result<Cause, WorkerError> {
-        let panicked = judgement.actual().is_some_and(|run| {
-            matches!(&run.observation.ending, Ending::Crash { site, .. } if site.contains(".rs:"))
-        });
-        // A panic's site says more than a blame, unless the verifier shows where the IR broke.
-        let is_verified =
-            |blame: &Blame| blame.confidence == Confidence::Certain && blame.phase != "baseline";
         if !runs_out_of_time(judgement)
             && let Some(failure) = Failure::new(judgement.clone())
             && let Some(blame) = Blame::phase_of(&failure, worker, source)?
-            && (!panicked || is_verified(&blame))
-            && blame.phase != "interpreter"
+            && says_more_than_the_symptom(&blame, judgement)
         {
             return Ok(Cause::new(judgement.verdict.name(), blame.culprit(), Some(blame)));
         }
@@ -47,6 +40,18 @@ impl Cause {
     fn new(prefix: &str, text: String, blame: Option<Blame>) -> Cause {
         Cause { id: format!("{prefix}-{:08x}", fingerprint(&text) >> 32), text, blame }
     }
+}
+
+/// A panic's site says most if it lies in a compiler, unless the verifier shows where the IR broke.
+/// Elsewhere it is only where a wrong value from compiled code happened to arrive.
+fn says_more_than_the_symptom(blame: &Blame, judgement: &Judgement) -> bool {
+    let is_compiler =
+        |site: &str| ["optimizer", "jit", "cranelift"].iter().any(|it| site.contains(it));
+    let compiler_panicked = judgement.actual().is_some_and(
+        |run| matches!(&run.observation.ending, Ending::Crash { site, .. } if is_compiler(site)),
+    );
+    let is_verified = blame.confidence == Confidence::Certain && blame.phase != "baseline";
+    blame.phase != "interpreter" && (!compiler_panicked || is_verified)
 }
 
 /// Each experiment on such a program would last until the time limit.
@@ -95,7 +100,9 @@ pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Rep
             .is_some_and(|run| run.observation.ending == Ending::Finished);
     let essence = match &blame {
         _ if is_wrong_output => Some(essence(failure.judgement(), &text)),
-        Some(blame) if finding.blame.is_some() => Some(blame.culprit()),
+        Some(blame) if says_more_than_the_symptom(blame, failure.judgement()) => {
+            Some(blame.culprit())
+        }
         _ => None,
     };
     let (reason, diff) = (failure.judgement().reason.clone(), failure.judgement().diff());

@@ -92,7 +92,8 @@ fn by_self_checks(lab: &mut Experiments, flags: &Configuration) -> Outcome<Optio
     let verified = Configuration { turbo_verify: true, ..unchecked.clone() };
     if let Some((phase, message)) = lab.self_check(&verified)? {
         lab.note(format!("--turbo-verify fails after {phase}: {message}"));
-        return Ok(Some(Blame::new(&phase, Certain)));
+        let rule = rule_that_breaks_the_ir(lab, &verified, &phase)?;
+        return Ok(Some(Blame { rule, ..Blame::new(&phase, Certain) }));
     }
     // Any wrong value makes a frame wrong, so only the frame check's direct tests name a phase.
     let frames = lab.self_check(&Witness::FailsFrameCheck.flags(&unchecked))?;
@@ -109,6 +110,22 @@ fn by_self_checks(lab: &mut Experiments, flags: &Configuration) -> Outcome<Optio
         return Ok(Some(Blame { witness, ..Blame::new("typer", Likely).or(&["graph-building"]) }));
     }
     lab.note("--turbo-verify and --assert-types find nothing");
+    Ok(None)
+}
+
+/// The latest rule of `phase` without which the verifier is content.
+fn rule_that_breaks_the_ir(
+    lab: &mut Experiments,
+    verified: &Configuration,
+    phase: &str,
+) -> Outcome<Option<String>> {
+    let suspects = rewrites().filter(|rule| rule.phase == phase && !only_opens_a_path(rule));
+    for name in Vec::from_iter(suspects.map(|rule| rule.name.to_owned())).into_iter().rev() {
+        if lab.self_check(&Witness::PassesWithout(name.clone()).flags(verified))?.is_none() {
+            lab.note(format!("it passes with --disable {name}"));
+            return Ok(Some(name));
+        }
+    }
     Ok(None)
 }
 
