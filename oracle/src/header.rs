@@ -128,8 +128,10 @@ impl Header {
     pub fn attach(&self, source: &str) -> String {
         let mut body = source;
         if source.starts_with(MARK) {
-            let lines = source.split_inclusive('\n');
-            body = &source[lines.take_while(|line| field(line).is_some()).map(str::len).sum()..];
+            let first_other = lines(source).find(|line| field(line).is_none());
+            // Lines are parts of `source`, so their addresses give their offsets.
+            let offset = |line: &str| line.as_ptr().addr() - source.as_ptr().addr();
+            body = &source[first_other.map_or(source.len(), offset)..];
             body = body.trim_start();
         }
         // A hashbang is allowed only at the very start.
@@ -140,12 +142,17 @@ impl Header {
 
 /// The header's lines, from its mark to the end of that comment.
 fn locate(source: &str) -> Option<Vec<&str>> {
-    let leading = source.lines().map(str::trim);
+    let leading = lines(source).map(str::trim);
     let leading =
         leading.take_while(|l| l.is_empty() || l.starts_with("//") || l.starts_with("#!"));
     let lines = leading.skip_while(|line| !line.starts_with(MARK));
     let lines: Vec<&str> = lines.take_while(|line| !line.is_empty()).collect();
     (!lines.is_empty()).then_some(lines)
+}
+
+/// JavaScript also ends a line at a lone carriage return.
+fn lines(source: &str) -> impl Iterator<Item = &str> {
+    source.lines().flat_map(|line| line.split('\r'))
 }
 
 fn field(line: &str) -> Option<(&str, &str)> {
@@ -196,9 +203,12 @@ mod tests {
     #[test]
     fn reads_what_it_wrote_however_the_file_was_saved() {
         let file = header().attach("print(1);\n");
-        for file in [file.clone(), file.replace('\n', "\r\n"), format!("// A remark.\n\n{file}")] {
-            assert_eq!(Header::read(&file).unwrap(), Some(header()));
+        for line_end in ["\n", "\r\n", "\r"] {
+            let saved = file.replace('\n', line_end);
+            assert_eq!(Header::read(&saved).unwrap(), Some(header()));
+            assert_eq!(header().attach(&saved).trim_end(), file.trim_end());
         }
+        assert_eq!(Header::read(&format!("// A remark.\n\n{file}")).unwrap(), Some(header()));
         assert_eq!(Header::read(&format!("print(1);\n{file}")).unwrap(), None);
     }
 

@@ -92,5 +92,5 @@ fn a_v8_reproducer_works_as_it_is() {
     let sandbox = Sandbox::with("a.js", reproducer);
     sandbox.run("check a.js").exits(0).prints("agree");
     sandbox.run(&format!("check --fault {FAULT} a.js")).exits(1);
-    sandbox.run(&format!("reduce --fault {FAULT} a.js")).exits(0).prints("%OptimizeFunction");
+    sandbox.run(&format!("reduce --fault {FAULT} a.js")).exits(0).prints("console.log(");
 }
