@@ -178,6 +178,8 @@ faults! {
         "a cached store writes to a read-only property",
     CacheIsFilledAfterGetter "cache-is-filled-after-getter" in "inline-caches":
         "a load is cached under the shape that its getter has left the receiver with",
+    ForInMissesPrototypeChange "for-in-misses-prototype-change" in "inline-caches":
+        "`for-in` reuses the keys that it found for a shape after a prototype has changed",
     UnitStringsAreNoRoots "unit-strings-are-no-roots" in "heap":
         "the collector does not trace the table of one-character strings",
 }

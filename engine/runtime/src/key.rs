@@ -52,6 +52,7 @@ impl PropertyKey {
     }
 
     /// The text of a key that is no symbol, and a description of one that is.
+    #[inline]
     pub fn to_string(self, vm: &mut Vm) -> JsString {
         self.as_name().unwrap_or_else(|| vm.string(&self.to_text()))
     }

@@ -113,7 +113,7 @@ fn baseline_code_records_the_feedback_that_the_interpreter_would() {
 fn a_hot_function_is_compiled_once_and_a_cold_one_never() {
     let source = "function hot() {} function cold() {}
         cold();
-        new Array(50000).fill().forEach(hot);
+        Array.from({ length: 50000 }, hot);
         print(tier(hot), tier(cold));";
     let run = check(source, &["baseline interpreted"], up_to_baseline);
     assert_eq!((run.events.baseline_compilations, run.events.optimized_compilations), (1, 0));

@@ -153,3 +153,13 @@ const NATIVES: [&str; 10] = [
     "HaveSameMap",
     "DebugPrint",
 ];
+
+#[test]
+fn records_that_are_frozen_or_reparented_alike_have_one_shape() {
+    let source = "const parent = {};
+        for (const change of [Object.freeze, Object.seal, it => Object.setPrototypeOf(it, parent)]) {
+          const [a, b] = [change({ x: 1 }), change({ x: 2 })];
+          print(%HaveSameMap(a, b), %HaveSameMap(a, { x: 1 }));
+        }";
+    check(source, &["true false"; 3], |_| {});
+}

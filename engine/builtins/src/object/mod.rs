@@ -283,8 +283,18 @@ enum Integrity {
     Frozen,
 }
 
+impl Integrity {
+    fn forbidden(self) -> Attributes {
+        Attributes::CONFIGURABLE.with_if(Attributes::WRITABLE, self == Integrity::Frozen)
+    }
+}
+
 /// The standard's SetIntegrityLevel.
 fn set_integrity(vm: &mut Vm, call: Call, level: Integrity) -> JsResult<Value> {
+    let record = call.argument(0).as_object();
+    if record.is_some_and(|record| record.try_restrict(vm, level.forbidden())) {
+        return Ok(call.argument(0));
+    }
     let Some(object) = prevent_extensions(vm, call)?.as_object() else {
         return Ok(call.argument(0));
     };
@@ -309,10 +319,8 @@ fn test_integrity(vm: &mut Vm, call: Call, level: Integrity) -> JsResult<Value> 
     if object.is_extensible(vm)? {
         return Ok(Value::FALSE);
     }
-    let forbidden =
-        Attributes::CONFIGURABLE.with_if(Attributes::WRITABLE, level == Integrity::Frozen);
     for key in object.own_keys_in_any_order(vm)?.iter() {
-        if object.own_attributes(vm, key)?.is_some_and(|own| own.has(forbidden)) {
+        if object.own_attributes(vm, key)?.is_some_and(|own| own.has(level.forbidden())) {
             return Ok(Value::FALSE);
         }
     }

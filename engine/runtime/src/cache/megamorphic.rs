@@ -183,6 +183,7 @@ impl Vm {
 
     /// Whether the shared cache is worth asking. Filling it costs more than one lookup in a
     /// dictionary, and would give that a new shape at each deletion.
+    #[inline]
     fn is_worth_caching(&self, object: Object, key: PropertyKey) -> bool {
         key.as_index().is_none() && self.shapes[object.shape()].is_shared()
     }
@@ -194,6 +195,12 @@ impl Vm {
             && let Some(handler) = self.shared_handler(Access::Load, object.shape(), key)
         {
             return handler.load(self, base);
+        }
+        if let Some(object) = base.as_object()
+            && key.as_index().is_none()
+            && let Some(slot) = object.plain_slot(self, key)
+        {
+            return Ok(object.slot(slot));
         }
         self.get_uncached(base, key)
     }
@@ -229,6 +236,9 @@ impl Vm {
             && let Some(handler) = self.shared_handler(Access::Store, object.shape(), key)
             && handler.store(self, object, value)?
         {
+            return Ok(());
+        }
+        if base.as_object().is_some_and(|object| object.try_overwrite(self, key, value)) {
             return Ok(());
         }
         self.set_uncached(base, key, value, strict)

@@ -20,15 +20,29 @@ impl Vm {
         class: Class,
         capacity: u32,
     ) -> ShapeId {
+        self.root_shape_with(prototype, class, capacity, true)
+    }
+
+    pub(super) fn root_shape_with(
+        &mut self,
+        prototype: Option<Object>,
+        class: Class,
+        capacity: u32,
+        extensible: bool,
+    ) -> ShapeId {
         let capacity = filled_capacity(class, capacity);
         let known = self.root_shapes(prototype).len();
         for index in 0..known {
             let root = self.root_shapes(prototype)[index];
-            if self.shapes[root].class == class && self.shapes[root].inline_capacity == capacity {
+            let shape = &self.shapes[root];
+            if (shape.class, shape.inline_capacity, shape.extensible)
+                == (class, capacity, extensible)
+            {
                 return root;
             }
         }
         let root = self.shapes.insert(&mut self.heap, Shape::root(prototype, class, capacity));
+        self.shapes[root].extensible = extensible;
         self.root_shapes(prototype).push(root);
         root
     }

@@ -45,7 +45,7 @@ impl Object {
         if self.class() == Class::TypedArray && !self.has_fixed_length() {
             return Ok(false);
         }
-        if self.is_extensible(vm)? {
+        if self.is_extensible(vm)? && !self.try_restrict(vm, Attributes::NONE) {
             self.make_lazy_properties(vm, None);
             if self.is_dense() {
                 self.make_sparse(vm);
@@ -57,7 +57,7 @@ impl Object {
     }
 
     /// The own property, with no touch noted.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn own_property(self, vm: &mut Vm, key: PropertyKey) -> Option<Property> {
         if let Some(index) = key.as_index() {
             return self.own_element(vm, index);
@@ -224,6 +224,18 @@ impl Object {
             self.set_typed_element(vm, index, numeric);
         }
         Ok(true)
+    }
+
+    /// Assigns to an own property of a dictionary, or to a sparse element, if it is plain data.
+    #[inline]
+    pub(crate) fn try_overwrite(self, vm: &Vm, key: PropertyKey, value: Value) -> bool {
+        let Some(index) = key.as_index() else {
+            return self.plain_slot(vm, key).map(|slot| self.set_slot(slot, value)).is_some();
+        };
+        let Some(sparse) = self.sparse() else { return false };
+        let mut elements = sparse.0.borrow_mut();
+        let plain = elements.get_mut(&index).filter(|it| it.attributes == Attributes::DEFAULT);
+        plain.map(|property| property.stored = value).is_some()
     }
 
     /// Adds or replaces an ordinary own property, with no checks.

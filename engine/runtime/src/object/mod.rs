@@ -14,6 +14,7 @@ mod named;
 mod private;
 mod prototype;
 mod reflection;
+mod reshape;
 mod slots;
 mod template;
 mod typed_array;

@@ -26,26 +26,50 @@ impl Object {
     }
 
     /// Functions must have all their lazy properties before they change, to keep the key order.
+    #[inline]
     fn prepare_change(self, vm: &mut Vm) {
         if self.is_callable() {
             self.make_lazy_properties(vm, None);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_named(self, vm: &mut Vm, key: PropertyKey) -> Option<Entry> {
-        vm.shapes[self.shape()].find(key).or_else(|| {
-            vm.shapes[self.shape()].has_lazy_properties.then_some(())?;
-            self.make_lazy_properties(vm, Some(key));
-            vm.shapes[self.shape()].find(key)
-        })
+        if vm.shapes[self.shape()].has_lazy_properties {
+            self.make_if_missing(vm, key);
+        }
+        vm.shapes[self.shape()].find(key)
     }
 
+    #[inline(never)]
+    fn make_if_missing(self, vm: &mut Vm, key: PropertyKey) {
+        if vm.shapes[self.shape()].find(key).is_none() {
+            self.make_lazy_properties(vm, Some(key));
+        }
+    }
+
+    /// Where an own property is, if loads and stores need nothing but its slot.
+    #[inline(always)]
+    pub(crate) fn plain_slot(self, vm: &Vm, key: PropertyKey) -> Option<Slot> {
+        let shape = &vm.shapes[self.shape()];
+        let entry = shape.find(key).filter(|entry| entry.attributes == Attributes::DEFAULT)?;
+        (!shape.is_watched()).then_some(entry.slot)
+    }
+
+    /// Whether this is a *record*: an ordinary object whose shared shape lists all its properties.
+    #[inline]
+    pub(crate) fn has_shared_keys(self, vm: &Vm) -> bool {
+        self.class() == Class::Object
+            && self.elements() == vm.empty_storage.into()
+            && vm.shapes[self.shape()].is_shared()
+    }
+
+    #[inline]
     pub(crate) fn global_cell(self, entry: Entry) -> Option<Gc<GlobalCell>> {
         entry.attributes.has(Attributes::INDIRECT).then(|| Gc::of(self.slot(entry.slot)))?
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_named(self, entry: Entry) -> Property {
         let stored =
             self.global_cell(entry).map_or_else(|| self.slot(entry.slot), |cell| cell.value());
@@ -63,7 +87,7 @@ impl Object {
         let slot = if shape.is_shared() && shape.slot_count < MAX_SHARED_PROPERTIES {
             let next = vm.shapes.transition(&mut vm.heap, self.shape(), key, property.attributes);
             self.set_shape(next);
-            vm.shapes[next].find(key).expect("the transition added the key").slot
+            vm.shapes[next].last_slot()
         } else {
             if shape.is_shared() {
                 self.set_shape(vm.shapes.detach(&mut vm.heap, self.shape()));

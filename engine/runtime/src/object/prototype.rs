@@ -63,8 +63,10 @@ impl Object {
         if let Some(prototype) = prototype {
             prototype.become_prototype(vm);
         }
-        self.detach_shape(vm, "a prototype was replaced");
-        vm.shapes.set_prototype(self.shape(), prototype);
+        if !self.try_share_prototype(vm, prototype) {
+            self.detach_shape(vm, "a prototype was replaced");
+            vm.shapes.set_prototype(self.shape(), prototype);
+        }
     }
 }
 

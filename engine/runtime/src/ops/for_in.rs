@@ -1,16 +1,21 @@
 //! The state of a `for-in` loop: the keys as they were at its start.
+//!
+//! Records of one shape share their list of keys. While a record and its prototypes stay as they
+//! are, its loop need not look for each key again.
 
 use std::cell::Cell;
 
+use birdstrike_base::faults::Fault;
+use birdstrike_base::layout::ShapeId;
 use birdstrike_base::touch::TouchKind;
 use rustc_hash::FxHashSet;
 
 use crate::heap::{Gc, Trace, Tracer};
-use crate::{Attributes, JsResult, Object, PropertyKey, Value, Vm};
+use crate::{Attributes, JsResult, Object, PropertyKey, Value, Vm, Watch};
 
 pub(super) struct ForIn {
     object: Option<Object>,
-    keys: Vec<PropertyKey>,
+    enumeration: Gc<Enumeration>,
     /// Whether a proxy was on the prototype chain.
     has_traps: bool,
     next: Cell<usize>,
@@ -19,8 +24,58 @@ pub(super) struct ForIn {
 impl Trace for ForIn {
     fn trace(&self, tracer: &mut Tracer) {
         self.object.trace(tracer);
-        self.keys.trace(tracer);
+        self.enumeration.trace(tracer);
     }
+}
+
+pub(crate) struct Enumeration {
+    keys: Vec<PropertyKey>,
+    /// That of the records which have these keys, or none.
+    shape: ShapeId,
+    /// Covers their prototypes.
+    watch: Option<Gc<Watch>>,
+}
+
+impl Trace for Enumeration {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.keys.trace(tracer);
+        self.shape.trace(tracer);
+        self.watch.trace(tracer);
+    }
+}
+
+impl Enumeration {
+    fn new(vm: &mut Vm, keys: Vec<PropertyKey>, record: Option<Object>) -> Gc<Enumeration> {
+        vm.heap.account(size_of_val(keys.as_slice()));
+        let shape = record.map_or(ShapeId::NONE, Object::shape);
+        let prototype = record.and_then(|record| record.prototype(vm));
+        let watch = prototype.map(|prototype| vm.chain_watch(prototype.shape()));
+        Gc::new(&mut vm.heap, Enumeration { keys, shape, watch })
+    }
+
+    fn of(vm: &mut Vm, object: Option<Object>) -> Gc<Enumeration> {
+        let record = object.filter(|&object| may_share_keys(vm, object));
+        let known = record.and_then(|record| vm.shapes[record.shape()].enumeration);
+        known.filter(|known| known.is_current(vm, record)).unwrap_or_else(|| {
+            let keys = enumerable_keys(vm, object);
+            let enumeration = Enumeration::new(vm, keys, record);
+            record.inspect(|record| vm.shapes[record.shape()].enumeration = Some(enumeration));
+            enumeration
+        })
+    }
+
+    /// Whether the object is known to have just these keys.
+    #[inline]
+    fn is_current(&self, vm: &Vm, object: Option<Object>) -> bool {
+        object.is_some_and(|object| object.shape() == self.shape && may_share_keys(vm, object))
+            && (self.watch.is_none_or(|watch| watch.holds())
+                || vm.options.planted(Fault::ForInMissesPrototypeChange))
+    }
+}
+
+#[inline]
+fn may_share_keys(vm: &Vm, object: Object) -> bool {
+    vm.options.use_ic && object.has_shared_keys(vm) && vm.no_prototype_elements.holds()
 }
 
 impl ForIn {
@@ -32,16 +87,22 @@ impl ForIn {
         }
         let has_traps =
             std::iter::successors(object, |link| link.prototype(vm)).any(Object::is_proxy);
-        let keys =
-            if has_traps { keys_through_traps(vm, object)? } else { enumerable_keys(vm, object) };
-        vm.heap.account(size_of_val(keys.as_slice()));
-        Ok(Gc::new(&mut vm.heap, ForIn { object, keys, has_traps, next: Cell::new(0) }).into())
+        let enumeration = if has_traps {
+            let keys = keys_through_traps(vm, object)?;
+            Enumeration::new(vm, keys, None)
+        } else {
+            Enumeration::of(vm, object)
+        };
+        let state = ForIn { object, enumeration, has_traps, next: Cell::new(0) };
+        Ok(Gc::new(&mut vm.heap, state).into())
     }
 
     pub(super) fn next(&self, vm: &mut Vm) -> JsResult<Value> {
-        while let Some((&key, object)) = self.keys.get(self.next.get()).zip(self.object) {
+        let keys = &self.enumeration.keys;
+        let needs_no_check = self.has_traps || self.enumeration.is_current(vm, self.object);
+        while let Some((&key, object)) = keys.get(self.next.get()).zip(self.object) {
             self.next.set(self.next.get() + 1);
-            if self.has_traps {
+            if needs_no_check {
                 return Ok(key.to_string(vm).into());
             }
             let found = object.find_property(vm, key);
@@ -53,9 +114,9 @@ impl ForIn {
             }
         }
         // Another engine may have visited keys that were added on the way.
-        if !self.has_traps
+        if !needs_no_check
             && !vm.has_touched(TouchKind::ChangingForIn)
-            && enumerable_keys(vm, self.object) != self.keys
+            && enumerable_keys(vm, self.object) != *keys
         {
             vm.touch(TouchKind::ChangingForIn);
         }

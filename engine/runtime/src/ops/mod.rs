@@ -11,4 +11,5 @@ mod spread;
 
 pub use classes::FieldCache;
 pub use convert::Hint;
+pub(crate) use for_in::Enumeration;
 pub use spread::SpreadFeedback;

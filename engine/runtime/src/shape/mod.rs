@@ -20,6 +20,7 @@ pub use table::Shapes;
 pub(crate) use table::filled_capacity;
 
 use crate::heap::{Gc, Trace, Tracer};
+use crate::ops::Enumeration;
 use crate::{Object, PropertyKey, Watch};
 
 pub struct Shape {
@@ -34,6 +35,8 @@ pub struct Shape {
     /// For the root shape of a constructor's instances: how many more to make before their spare
     /// inline slots are cut.
     pub(crate) instances_until_trimmed: u8,
+    /// What `for-in` last found for a record of this shape.
+    pub(crate) enumeration: Option<Gc<Enumeration>>,
     properties: Rc<RefCell<PropertyList>>,
     /// How much of `properties` is this shape's.
     prefix: usize,
@@ -75,6 +78,7 @@ impl Shape {
             extensible: true,
             has_lazy_properties: false,
             instances_until_trimmed: 0,
+            enumeration: None,
             properties: Rc::default(),
             prefix: 0,
             sharing: Sharing::Shared { parent: None, transitions: FxHashMap::default() },
@@ -85,7 +89,14 @@ impl Shape {
     /// A shape like this one, which shares its list of properties.
     fn derive(&self, sharing: Sharing) -> Shape {
         let properties = Rc::clone(&self.properties);
-        Shape { properties, sharing, instances_until_trimmed: 0, marked: Cell::new(false), ..*self }
+        Shape {
+            properties,
+            sharing,
+            enumeration: None,
+            instances_until_trimmed: 0,
+            marked: Cell::new(false),
+            ..*self
+        }
     }
 
     #[inline(always)]
@@ -156,16 +167,21 @@ impl Shape {
             self.unshare_properties();
         }
         let mut properties = self.properties.borrow_mut();
-        let slot = properties.take_free_slot().unwrap_or_else(|| {
-            self.slot_count += 1;
-            match (self.slot_count - 1).checked_sub(self.inline_capacity) {
-                None => Slot::Inline(self.class.inline_slot(self.slot_count - 1) as u16),
-                Some(index) => Slot::Overflow(index),
-            }
-        });
+        let free_slot = properties.take_free_slot();
+        self.slot_count += u32::from(free_slot.is_none());
+        let slot = free_slot.unwrap_or_else(|| self.last_slot());
         properties.push(Entry { key, attributes, slot });
         self.prefix = properties.len();
         slot
+    }
+
+    /// In a shared shape, this is the slot of the last property.
+    #[inline]
+    pub(crate) fn last_slot(&self) -> Slot {
+        match (self.slot_count - 1).checked_sub(self.inline_capacity) {
+            None => Slot::Inline(self.class.inline_slot(self.slot_count - 1) as u16),
+            Some(index) => Slot::Overflow(index),
+        }
     }
 
     fn unshare_properties(&mut self) {
@@ -203,6 +219,7 @@ impl Shape {
 impl Trace for Shape {
     fn trace(&self, tracer: &mut Tracer) {
         self.prototype.trace(tracer);
+        self.enumeration.trace(tracer);
         tracer.owns(Shapes::FOOTPRINT);
         match &self.sharing {
             Sharing::Shared { parent, .. } => {

@@ -50,6 +50,7 @@ impl Shapes {
     }
 
     /// The shape that adding a property to a shared shape leads to.
+    #[inline]
     pub(crate) fn transition(
         &mut self,
         heap: &mut Heap,
@@ -57,9 +58,18 @@ impl Shapes {
         key: PropertyKey,
         attributes: Attributes,
     ) -> ShapeId {
-        if let Some(&known) = self.transitions(from).get(&(key, attributes)) {
-            return known;
-        }
+        let known = self.transitions(from).get(&(key, attributes)).copied();
+        known.unwrap_or_else(|| self.add_transition(heap, from, key, attributes))
+    }
+
+    #[inline(never)]
+    fn add_transition(
+        &mut self,
+        heap: &mut Heap,
+        from: ShapeId,
+        key: PropertyKey,
+        attributes: Attributes,
+    ) -> ShapeId {
         let mut shape = self[from]
             .derive(Sharing::Shared { parent: Some(from), transitions: Default::default() });
         shape.append(key, attributes);
@@ -68,6 +78,7 @@ impl Shapes {
         to
     }
 
+    #[inline]
     fn transitions(
         &mut self,
         id: ShapeId,
