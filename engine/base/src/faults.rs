@@ -40,6 +40,14 @@ faults! {
         "code that reads a hole as undefined does not depend on the prototypes staying without elements",
     SiblingClosureTakenAsSame "sibling-closure-taken-as-same" in "graph-building":
         "of two closures of one function, the one that was seen first is called for both",
+    ArrayIteratorIsUnwatched "array-iterator-is-unwatched" in "graph-building":
+        "code that reads an array by index does not depend on the iterator of arrays staying as it is",
+    SpreadDropsExtraElements "spread-drops-extra-elements" in "graph-building":
+        "a spread array that is longer than those seen so far passes only as many arguments as they did",
+    SuperGetterGetsPrototype "super-getter-gets-prototype" in "graph-building":
+        "a getter that is reached through `super` runs on the prototype in place of `this`",
+    InlinedNewTargetIsCallee "inlined-new-target-is-callee" in "inlining":
+        "a base constructor that is inlined into `super()` sees itself as `new.target`",
     ConstructorResumesAsCall "constructor-resumes-as-call" in "inlining":
         "after a deopt inside an inlined constructor, `new` gives what that returns",
     BuiltinDropsArguments "builtin-drops-arguments" in "inlining":

@@ -426,7 +426,11 @@ impl Broker for HeapBroker<'_> {
 
     fn assume_plain_array_iteration(&mut self) -> bool {
         self.vm.array_shape();
-        self.vm.protector_watch(Protector::ArrayIteration).map(|watch| self.assume(watch)).is_some()
+        let Some(watch) = self.vm.protector_watch(Protector::ArrayIteration) else { return false };
+        if !self.vm.options.planted(Fault::ArrayIteratorIsUnwatched) {
+            self.assume(watch);
+        }
+        true
     }
 
     fn prototype_of(&mut self, object: HeapRef) -> Option<HeapRef> {

@@ -1,11 +1,12 @@
 //! Fields, private names and `super`.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{FieldOp, FieldSlot};
 use smallvec::smallvec;
 
 use super::properties::{Case, can_grow_inline};
 use super::{Builder, Flow};
-use crate::broker::{CallFeedback, FieldFeedback, FieldSite};
+use crate::broker::{CallFeedback, FieldFeedback, FieldSite, PropertyAccess};
 use crate::gate::Rule;
 use crate::ir::{HeapRef, NodeId, Op, Reason};
 
@@ -71,6 +72,12 @@ impl Builder<'_> {
         self.allows(Rule::EmbedSuperProperty).then(|| {
             self.check_same(home, seen, Reason::WrongClass);
             self.check_same(key, site.key, Reason::WrongKey);
+            let is_getter = matches!(access, PropertyAccess::InheritedAccessor(_));
+            let this = if is_getter && self.options.planted(Fault::SuperGetterGetsPrototype) {
+                self.graph.cell(base)
+            } else {
+                this
+            };
             self.load_property(this, access, &site.property)
         })
     }

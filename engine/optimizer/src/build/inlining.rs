@@ -6,6 +6,7 @@ use crate::broker::FunctionView;
 use crate::gate::Rule;
 use crate::ir::{HeapRef, NodeId, Op};
 use birdstrike_base::faults::Fault;
+use birdstrike_bytecode::FunctionKind;
 
 const MAX_DEPTH: usize = 8;
 /// Rarer calls are not worth their code.
@@ -71,6 +72,14 @@ impl Builder<'_> {
         ));
 
         self.count_step();
+        let is_for_subclass =
+            constructs && new_target != callee && code.kind != FunctionKind::DerivedConstructor;
+        let new_target = if is_for_subclass && self.options.planted(Fault::InlinedNewTargetIsCallee)
+        {
+            callee
+        } else {
+            new_target
+        };
         self.bind_parameters(callee, invocation.this, new_target, invocation.arguments);
         if let Some(register) = code.arguments {
             let elements = match invocation.arguments.split_at_checked(code.parameter_count.into())

@@ -1,5 +1,6 @@
 //! Iterating and spreading arrays, on the assumption that nothing has tampered with their iterator.
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{CallSlot, Invocation as Form, RuntimeFunction, UnaryOp};
 
 use super::calls::{Invocation, Purpose};
@@ -145,7 +146,12 @@ impl Builder<'_> {
                 self.deoptimize_unless(is_standard, Reason::WrongShape);
                 let (actual, expected) =
                     (self.load(array, Field::LENGTH), self.graph.number(length));
-                let fits = self.emit(Op::NumberCompare(Condition::Equal), &[actual, expected]);
+                let fits = match self.options.planted(Fault::SpreadDropsExtraElements) {
+                    true => {
+                        self.emit(Op::NumberCompare(Condition::LessOrEqual), &[expected, actual])
+                    }
+                    false => self.emit(Op::NumberCompare(Condition::Equal), &[actual, expected]),
+                };
                 self.deoptimize_unless(fits, Reason::OutOfBounds);
                 let element = |index| {
                     let index = self.graph.number(index);

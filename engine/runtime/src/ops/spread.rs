@@ -59,15 +59,11 @@ impl CallFeedback {
         };
         let count = leading.len() + length as usize;
         vm.check_argument_count(count)?;
-        let element = |index| array.dense_element(index).unwrap_or(Value::UNDEFINED);
-        let values = leading.iter().copied().chain((0..length).map(element));
-        let mut on_stack = [Value::UNDEFINED; 8];
-        let Some(list) = on_stack.get_mut(..count) else {
-            let list = vm.root(values.collect());
-            return invoke(vm, &list.as_slice());
+        let argument = |_: &mut Vm, index: usize| {
+            let element = || array.dense_element((index - leading.len()) as u32);
+            Ok(leading.get(index).copied().or_else(element).unwrap_or(Value::UNDEFINED))
         };
-        list.iter_mut().zip(values).for_each(|(place, value)| *place = value);
-        invoke(vm, list)
+        vm.with_values(count, argument, invoke)
     }
 
     fn record_spread(&self, array: Option<Object>) {
