@@ -32,6 +32,7 @@ touch_kinds! {
     ForInOverProxy: "for-in over a proxy",
     BuiltinKeyOrder: "the key order of a builtin or of the global object",
     FunctionArguments: "a function's arguments or caller property",
+    CallAssignment: "an assignment to a call",
     LegacyRegExp: "a legacy static property of RegExp",
     Waiting: "whether and how long Atomics can wait",
     SizeLimit: "a size limit",

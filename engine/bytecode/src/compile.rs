@@ -135,6 +135,7 @@ impl<'s> Compiler<'s> {
                         call_targets::take_target(&self.allocator, &mut program, span)
                     });
                     targets.push(target.flatten().ok_or((span, message))?);
+                    self.source.call_assignment.get_or_init(|| span.start);
                     let mut masked = text.to_owned();
                     let range = span.start as usize..span.end as usize;
                     masked.replace_range(range.clone(), &"$".repeat(range.len()));

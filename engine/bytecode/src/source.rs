@@ -25,6 +25,8 @@ pub struct Source {
     pub origin: Option<String>,
     /// Whether [`Source::encode`] has put stand-ins into the text.
     pub has_stand_ins: bool,
+    /// The byte of the first assignment to a call, which an engine is free to refuse.
+    pub call_assignment: OnceCell<u32>,
     line_starts: OnceCell<Box<[u32]>>,
 }
 
@@ -35,6 +37,7 @@ impl Source {
             text: text.into(),
             origin: None,
             has_stand_ins: false,
+            call_assignment: OnceCell::new(),
             line_starts: OnceCell::new(),
         }
     }

@@ -180,7 +180,12 @@ impl Vm {
     /// Notes that the program used behaviour that the standard leaves open.
     pub fn touch(&mut self, kind: TouchKind) {
         if !self.has_touched(kind) {
-            let line = self.running_site().map_or(0, |site| site.position().line);
+            self.touch_at(kind, self.running_site().map_or(0, |site| site.position().line));
+        }
+    }
+
+    pub(crate) fn touch_at(&mut self, kind: TouchKind, line: u32) {
+        if !self.has_touched(kind) {
             self.touches.push(Touch::new(kind, line, self.prints));
         }
     }

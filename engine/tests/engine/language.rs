@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use birdstrike_engine::{Engine, Error, Host, Options, Tier};
+use birdstrike_engine::{Engine, Error, Host, Options, Tier, TouchKind};
 
 use crate::support::{check, run};
 
@@ -151,6 +151,13 @@ fn a_loop_closes_the_iterator_that_it_did_without() {
         print(tier(first));
         first([7, 8], () => prototype.return = function () { print(this.next().value); return {}; });";
     check(source, &["optimized", "8"], |_| {});
+}
+
+#[test]
+fn an_assignment_to_a_call_is_a_touch_even_if_it_never_runs() {
+    let touches = run("print(1);\nif (!print) print() = 1;", |_| {}).touches;
+    let touches = Vec::from_iter(touches.iter().map(|it| (it.kind, it.line, it.prints_before)));
+    assert_eq!(touches, [(TouchKind::CallAssignment, 2, 0)]);
 }
 
 #[test]

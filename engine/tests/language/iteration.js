@@ -14,6 +14,8 @@ check(["next", "next", "return", "next", "return", "next", "return", "thrown"], 
 });
 check([1, null, 2, 3], () => { const array = [1, , 2], seen = []; for (const value of array) { seen.push(value); if (value === 1) array.push(3); } return seen; });
 
+check("null is not iterable", () => { try { [] = null; } catch (error) { return error.message; } });
+
 // One loop meets every kind of iterable.
 const collect = iterable => { const seen = []; for (const value of iterable) seen.push(value); return seen; };
 check([1, 2], () => collect([1, 2]));

@@ -63,7 +63,11 @@ impl<'a> Generator<'a> {
     }
 
     fn open_sync(&mut self, subject: Register, method: Register) {
+        let found = self.code.label();
+        self.code.load_undefined(method);
+        self.code.jump_if(subject, Predicate::Nullish, true, found);
         self.code.get_well_known(method, subject, WellKnown::Iterator);
+        self.code.bind(found);
         self.open(subject, method);
     }
 

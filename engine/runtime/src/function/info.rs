@@ -5,6 +5,7 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use birdstrike_base::layout::ShapeId;
+use birdstrike_base::touch::TouchKind;
 use birdstrike_bytecode::{FunctionCode, FunctionIndex};
 
 use super::{BaselineEntry, Entry};
@@ -52,6 +53,9 @@ impl FunctionInfo {
     pub(crate) fn new(vm: &mut Vm, code: Rc<FunctionCode>) -> Gc<FunctionInfo> {
         if vm.options.print_bytecode {
             vm.trace(code.to_string().trim_end());
+        }
+        if let Some(&byte) = code.source.call_assignment.get() {
+            vm.touch_at(TouchKind::CallAssignment, code.source.position(byte).line);
         }
         let constants: Box<[Value]> = code
             .constants
