@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Flags;
 use crate::filter::Filter;
+use crate::prefix::Prefix;
 use crate::program::{
     Address, Branch, FilterIndex, Instruction, Program, Register, Run, Set, SetIndex, Start,
 };
@@ -22,6 +23,11 @@ pub fn compile(Tree { root, group_count, names }: Tree, flags: Flags) -> Program
     let first = Filter::ANYTHING.preceded_by(&root);
     let start = match first.only_byte() {
         _ if root.is_anchored() => Start::Anchored,
+        // Looking for one byte is faster still, unless text is full of it.
+        Some(byte) if !byte.is_ascii_lowercase() && byte != b' ' => Start::Byte(byte),
+        _ if let Some(prefix) = Prefix::of(&root, flags.is_unicode()) => {
+            Start::Prefix(Box::new(prefix))
+        }
         Some(byte) => Start::Byte(byte),
         None => Start::Admitted(first),
     };

@@ -12,6 +12,7 @@ mod filter;
 mod flags;
 mod matcher;
 mod parse;
+mod prefix;
 mod program;
 mod set;
 mod text;

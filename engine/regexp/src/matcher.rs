@@ -91,7 +91,7 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
         loop {
             if !is_pinned {
                 let Some(candidate) = self.next_candidate(start) else { return Ok(false) };
-                start = candidate;
+                start = candidate + usize::from(text.pair_around(candidate).is_some());
             }
             if let Some(end) = self.attempt(start)? {
                 self.registers[..2].copy_from_slice(&[start as u32, end as u32]);
@@ -109,13 +109,13 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
         }
     }
 
-    /// A filter that admits the second half of a pair admits the first, so this splits none.
     #[inline(always)]
     fn next_candidate(&self, start: usize) -> Option<usize> {
         let rest = &self.text.units[start..];
         let offset = match &self.program.start {
             Start::Anchored => Some(0),
             Start::Byte(byte) => U::find(rest, *byte),
+            Start::Prefix(prefix) => prefix.find(rest),
             Start::Admitted(filter) => (rest.iter().position(|&unit| filter.admits(unit.into())))
                 .or_else(|| filter.admits_at(rest, rest.len()).then_some(rest.len())),
         };
@@ -320,11 +320,15 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
                 rest.iter().position(|&unit| !set.contains(unit.into())).unwrap_or(rest.len());
             return (position + count, count as u32);
         }
-        let mut count = 0;
+        // Neighbours in a text tend to lie in the same range.
+        let (mut count, mut range) = (0, 0..0);
         while count < max
             && let Some((character, end)) = self.text.after(position)
-            && set.contains(character)
         {
+            if !range.contains(&character) {
+                let Some(next) = set.members.range_of(character) else { break };
+                range = next;
+            }
             (position, count) = (end, count + 1);
         }
         (position, count)

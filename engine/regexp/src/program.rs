@@ -2,6 +2,7 @@
 
 use crate::Flags;
 use crate::filter::Filter;
+use crate::prefix::Prefix;
 use crate::set::CharSet;
 use crate::tree::{Assertion, GroupName};
 
@@ -107,15 +108,16 @@ pub struct Set {
 impl Set {
     #[inline(always)]
     pub fn contains(&self, character: u32) -> bool {
-        self.filter.admits(character) && (character <= 0xFF || self.members.contains(character))
+        self.filter.admits(character)
+            && (character <= 0xFF || self.members.range_of(character).is_some())
     }
 }
 
 /// Where a match can start.
-#[derive(Clone, Copy)]
 pub enum Start {
     Anchored,
     Byte(u8),
+    Prefix(Box<Prefix>),
     Admitted(Filter),
 }
 
@@ -156,6 +158,7 @@ impl Program {
     pub fn footprint(&self) -> usize {
         let ranges: usize = self.sets.iter().map(|set| set.members.ranges().len()).sum();
         size_of::<Program>()
+            + size_of::<Prefix>()
             + size_of_val(&*self.instructions)
             + size_of_val(&*self.literals)
             + size_of_val(&*self.sets)

@@ -1,7 +1,7 @@
 //! Sets of characters. A character is a code point, or without the flags `u` and `v` a code unit.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 pub const MAX_CHARACTER: u32 = char::MAX as u32;
 
@@ -41,9 +41,12 @@ impl CharSet {
     }
 
     #[inline]
-    pub fn contains(&self, character: u32) -> bool {
+    pub fn range_of(&self, character: u32) -> Option<Range<u32>> {
         let index = self.0.partition_point(|&(_, last)| last < character);
-        self.0.get(index).is_some_and(|&(first, _)| first <= character)
+        self.0
+            .get(index)
+            .map(|&(first, last)| first..last + 1)
+            .filter(|range| range.start <= character)
     }
 
     pub fn union(&self, other: &CharSet) -> CharSet {

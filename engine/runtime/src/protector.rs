@@ -125,12 +125,12 @@ impl Vm {
     }
 
     /// Whether the fact is true of this object: it has the standard prototype, and no named
-    /// property of its own other than a regular expression's `lastIndex`.
+    /// property of its own other than a regular expression's `lastIndex`. The answer decides how many
+    /// steps are counted, so it must not depend on whether the shape is shared.
     #[inline]
     pub fn is_protected(&mut self, protector: Protector, object: Object) -> bool {
         let shape = &self.shapes[object.shape()];
-        shape.is_shared()
-            && shape.slot_count == u32::from(protector == Protector::RegExp)
+        shape.slot_count == u32::from(protector == Protector::RegExp)
             && shape.prototype == self.installed_intrinsic(protector.prototype())
             && self.protector_watch(protector).is_some()
     }

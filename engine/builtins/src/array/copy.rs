@@ -56,7 +56,8 @@ pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
             vm.reserve(end as usize * size_of::<Value>())?;
         }
         if !(is_plain
-            && result.try_splice(vm, length as u32, 0, &list.plain_values(0..list.length)))
+            && (result.try_append_packed(vm, list.object)
+                || result.try_splice(vm, length as u32, 0, &list.plain_values(0..list.length))))
         {
             copy_elements(vm, list, 0..list.length, result, length)?;
         }

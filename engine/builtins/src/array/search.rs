@@ -53,14 +53,14 @@ pub fn last_index_of<R: Receiver>(vm: &mut Vm, call: Call) -> JsResult<Value> {
 fn first_equal(
     vm: &mut Vm,
     list: List,
-    mut indices: impl Iterator<Item = u64>,
+    indices: impl Iterator<Item = u64>,
     wanted: Value,
 ) -> JsResult<Value> {
     // Only numbers, strings and BigInts can be equal without being the same word.
     let is_unique = wanted.as_object().is_some()
         || wanted.as_int().is_some() && list.object.element_kind().is_int32_array();
     if is_unique && list.is_plain(vm) {
-        let found = indices.find(|&index| list.object.dense_element(index as u32) == Some(wanted));
+        let found = list.object.find_identical(indices, wanted);
         return Ok(found.map_or(Value::int(-1), index_value));
     }
     for index in indices {

@@ -1,6 +1,6 @@
 //! The methods that deal in single code units and code points.
 
-use birdstrike_runtime::{Call, JsResult, JsString, Value, Vm};
+use birdstrike_runtime::{Call, JsResult, JsString, Units, Value, Vm};
 
 use super::this_string;
 use crate::operations::relative_element;
@@ -20,15 +20,20 @@ pub fn from_char_code(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 pub fn from_code_point(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let mut text = Builder::new();
+    let mut units = Vec::with_capacity(2 * call.arguments.len());
     for &code in call.arguments {
-        let code = vm.to_number(code)?;
-        if f64::from(code as u32) != code || code as u32 > char::MAX.into() {
-            return Err(vm.range_error("Invalid code point"));
+        let number = vm.to_number(code)?;
+        match (number as u32, f64::from(number as u32) == number) {
+            (unit @ ..=0xFFFF, true) => units.push(unit as u16),
+            (code, true) if let Some(character) = char::from_u32(code) => {
+                let mut pair = [0; 2];
+                character.encode_utf16(&mut pair);
+                units.extend(pair);
+            }
+            _ => return Err(vm.range_error("Invalid code point")),
         }
-        text.push_code_point(vm, code as u32)?;
     }
-    text.finish(vm)
+    vm.string_from_units(Units::Utf16(&units)).map(Value::from)
 }
 
 /// The string, and the index in the first argument unless it is out of bounds.

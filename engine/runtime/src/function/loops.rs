@@ -8,6 +8,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use birdstrike_base::layout::Class;
+
 use crate::heap::{Gc, Trace, Tracer};
 use crate::{FunctionInfo, JsResult, Object, Protector, Value, Vm, WeakTable};
 
@@ -47,13 +49,14 @@ impl Vm {
         callback: Value,
         compile: impl FnOnce(&mut Vm) -> JsResult<Object>,
     ) -> JsResult<Option<Object>> {
-        let array = array.as_object().filter(|array| array.shape() == self.array_shape());
-        let callback = callback.as_object().and_then(Object::function_info);
-        let (Some(array), Some(callback), Some(_)) =
-            (array, callback, self.protector_watch(Protector::ArraySpecies))
-        else {
-            return Ok(None);
+        let is_usual = |&array: &Object| {
+            array.class() == Class::Array && self.is_protected(Protector::ArraySpecies, array)
         };
+        let (array, callback) = (
+            array.as_object().filter(is_usual),
+            callback.as_object().and_then(Object::function_info),
+        );
+        let (Some(array), Some(callback)) = (array, callback) else { return Ok(None) };
         let loops = Gc::<Loops>::of(method.native_data()).unwrap_or_else(|| {
             let loops = Loops { original: Cell::new(None), copies: WeakTable::new(self) };
             let loops = Gc::new(&mut self.heap, loops);

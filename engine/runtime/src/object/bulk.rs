@@ -5,6 +5,7 @@ use std::ops::Range;
 use birdstrike_base::layout::{Class, ElementKind};
 
 use super::elements::dense_storage;
+use crate::heap::Storage;
 use crate::{ArraySite, JsResult, Object, PropertyKey, Value, Vm};
 
 impl Object {
@@ -12,12 +13,31 @@ impl Object {
     pub fn slice_dense(self, vm: &mut Vm, range: Range<u32>) -> Object {
         let (kind, length, shape) = (self.element_kind(), range.len() as u32, vm.array_shape());
         assert!(kind.is_dense_array());
-        let values = range.map(|index| self.dense_element(index).unwrap_or(Value::HOLE));
         let slice = Object::allocate(vm, shape, &[]);
-        slice.set_elements(kind, dense_storage(vm, kind, length, values));
+        let elements = match Storage::of(self.elements()) {
+            Some(storage) => dense_storage(vm, kind, length, range.map(|index| storage.get(index))),
+            None => dense_storage(
+                vm,
+                kind,
+                length,
+                range.map(|index| self.dense_element(index).unwrap_or(Value::HOLE)),
+            ),
+        };
+        slice.set_elements(kind, elements);
         slice.set_length(length);
         slice.set_array_site(ArraySite::NONE.0);
         slice
+    }
+
+    /// The first of the indices at which boxed, dense elements have these very bits.
+    #[inline]
+    pub fn find_identical(
+        self,
+        mut indices: impl Iterator<Item = u64>,
+        wanted: Value,
+    ) -> Option<u64> {
+        let storage = Storage::of(self.elements())?;
+        indices.find(|&index| storage.get(index as u32) == wanted)
     }
 
     /// The enumerable own keys other than symbols, if the shape alone tells them.

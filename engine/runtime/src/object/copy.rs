@@ -42,7 +42,7 @@ impl Object {
     }
 
     /// Appends the elements of another array, unless that may have holes or either is not dense.
-    pub(crate) fn try_append_packed(self, vm: &mut Vm, source: Object) -> bool {
+    pub fn try_append_packed(self, vm: &mut Vm, source: Object) -> bool {
         let (own, other) = (self.element_kind(), source.element_kind());
         let (start, capacity) = (self.length(), self.capacity());
         let end = start.saturating_add(source.length());

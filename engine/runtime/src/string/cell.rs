@@ -192,6 +192,7 @@ impl JsString {
         self.len() == 0
     }
 
+    #[inline]
     fn is_wide(self) -> bool {
         self.0.has_flag(STRING_WIDE)
     }

@@ -19,6 +19,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -31,6 +32,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     pub fn slice(self, range: Range<usize>) -> Units<'a> {
         match self {
             Units::Latin1(units) => Units::Latin1(&units[range]),
@@ -38,6 +40,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.at(index))
     }
@@ -67,9 +70,15 @@ impl<'a> Units<'a> {
     /// FNV-1a, which is the same for both widths. Never zero.
     pub(super) fn hash(self) -> u32 {
         let mix = |hash: u32, unit: u16| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193);
-        self.iter().fold(0x811C_9DC5, mix).max(1)
+        const BASIS: u32 = 0x811C_9DC5;
+        match self {
+            Units::Latin1(units) => units.iter().map(|&unit| unit.into()).fold(BASIS, mix),
+            Units::Utf16(units) => units.iter().copied().fold(BASIS, mix),
+        }
+        .max(1)
     }
 
+    #[inline]
     pub fn compare(self, other: Units<'_>) -> Ordering {
         match (self, other) {
             (Units::Latin1(left), Units::Latin1(right)) => left.cmp(right),
@@ -79,6 +88,7 @@ impl<'a> Units<'a> {
 }
 
 impl PartialEq for Units<'_> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.len() == other.len() && self.compare(*other).is_eq()
     }
