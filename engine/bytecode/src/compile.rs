@@ -7,7 +7,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::{Program, Statement};
 use oxc_ast_visit::VisitMut;
 use oxc_parser::{ParseOptions, Parser};
-use oxc_semantic::SemanticBuilder;
+use oxc_semantic::{SemanticBuilder, Stats};
 use oxc_span::{GetSpan, LabeledSpan, SourceType, Span};
 
 use crate::CompileErrorKind::{Syntax, TooLarge};
@@ -170,7 +170,10 @@ impl<'s> Compiler<'s> {
     ) -> Result<(Rc<FunctionCode>, Interface), CompileError> {
         let survey = survey::survey(program, self.source)?;
         stack::for_tree(survey.depth, || {
-            let checked = SemanticBuilder::new_compiler().build(program);
+            // Without an estimate of what it will find, oxc walks the tree once more to count.
+            let size = program.span.end;
+            let estimate = Stats::new(0, size / 256, size / 128, size / 32);
+            let checked = SemanticBuilder::new_compiler().with_stats(estimate).build(program);
             checked
                 .diagnostics
                 .errors()

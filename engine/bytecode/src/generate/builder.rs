@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{
     ArraySlot, CallSlot, Constant, ConstantIndex, ElementSlot, FieldSlot, FunctionCode, GlobalSlot,
@@ -32,6 +33,9 @@ impl<'a> From<&'a str> for Text<'a> {
 
 impl Text<'_> {
     pub fn code_units(self) -> Box<[u16]> {
+        if self.encoded.is_ascii() {
+            return self.encoded.bytes().map(u16::from).collect();
+        }
         if !self.has_lone_surrogates {
             return self.encoded.encode_utf16().collect();
         }
@@ -46,7 +50,10 @@ impl Text<'_> {
     }
 
     pub fn to_name(self) -> String {
-        String::from_utf16_lossy(&self.code_units())
+        match self.has_lone_surrogates {
+            true => String::from_utf16_lossy(&self.code_units()),
+            false => self.encoded.to_owned(),
+        }
     }
 
     /// Whether this is surely no index, as a key.
@@ -69,7 +76,7 @@ pub(super) struct Builder<'a> {
     strings: FxHashMap<Text<'a>, ConstantIndex>,
     numbers: FxHashMap<u64, ConstantIndex>,
     /// For each label, the jumps that wait for it.
-    labels: Vec<Vec<Offset>>,
+    labels: Vec<SmallVec<[Offset; 4]>>,
     is_dead: bool,
     /// Where the latest loop or `try` range starts.
     region_start: Option<Offset>,
@@ -105,7 +112,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn label(&mut self) -> Label {
-        self.labels.push(Vec::new());
+        self.labels.push(SmallVec::new());
         Label(self.labels.len() - 1)
     }
 

@@ -29,6 +29,7 @@ pub(crate) fn analyze<'a>(
         evals: Vec::new(),
         error: None,
     };
+    resolver.out.references.reserve(program.span.end as usize / 32);
     let interface = resolver.declare_program(program, goal);
     resolver.visit_statements(&program.body);
 

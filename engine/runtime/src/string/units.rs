@@ -90,6 +90,14 @@ impl<'a> Units<'a> {
 impl PartialEq for Units<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.compare(*other).is_eq()
+        match (*self, *other) {
+            (Units::Latin1(left), Units::Latin1(right)) => left == right,
+            (Units::Utf16(left), Units::Utf16(right)) => left == right,
+            (Units::Latin1(narrow), Units::Utf16(wide))
+            | (Units::Utf16(wide), Units::Latin1(narrow)) => {
+                narrow.len() == wide.len()
+                    && narrow.iter().zip(wide).all(|(&a, &b)| u16::from(a) == b)
+            }
+        }
     }
 }
