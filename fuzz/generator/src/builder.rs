@@ -43,6 +43,8 @@ pub struct Subject {
     pub assumptions: Vec<Assumption>,
     /// Whether a call may reach `tick`, and so run churn under its own frame.
     pub ticks: bool,
+    /// A loop makes it hot in its first call already.
+    pub has_loop: bool,
     /// Whether its first call is long enough for on-stack replacement.
     pub has_hot_loop: bool,
 }

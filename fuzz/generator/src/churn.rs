@@ -15,6 +15,8 @@ const PROTOTYPES: &[&str] = &["base", "base", "C0.prototype", "C0.prototype", "C
 pub enum Assumption {
     Global(Variable),
     Property(&'static str),
+    /// That no prototype has the element which an array lacks.
+    AbsentElement,
     /// What `new` makes, and what `instanceof` looks for.
     Construction,
     /// The path of a builtin function that returns a number.
@@ -41,7 +43,7 @@ impl Assumption {
 /// One line that breaks one of the assumptions.
 pub fn change(b: &mut Builder, assumptions: &[Assumption]) -> String {
     let weight = |assumption: &Assumption| match assumption {
-        Assumption::Property(_) | Assumption::Construction => 4,
+        Assumption::Property(_) | Assumption::Construction | Assumption::AbsentElement => 4,
         Assumption::Global(Variable { ty: Ty::Array | Ty::Function, .. }) => 4,
         other if other.is_structural() => 2,
         _ => 1,
@@ -55,6 +57,7 @@ pub fn change(b: &mut Builder, assumptions: &[Assumption]) -> String {
             let owner = global_object(b, assumptions);
             property(b, &owner, key)
         }
+        Assumption::AbsentElement => prototype_elements(b),
         Assumption::Construction if b.choose.percent(40) => {
             let prototype =
                 b.choose.pick(&["Object.create(base)", "{ c: 5, m: Math.abs }", "base"]);
@@ -191,32 +194,25 @@ pub fn property(b: &mut Builder, object: &str, key: &str) -> String {
 
 pub fn elements(b: &mut Builder, array: &str) -> String {
     let index = b.choose.below(4);
-    match b.choose.below(if b.has(Feature::Churn) { 13 } else { 9 }) {
+    match b.choose.below(if b.has(Feature::Churn) { 12 } else { 9 }) {
         0 | 1 => format!("{array}[{index}] = {};", wider(b, Ty::Int).bare),
         2 | 3 => format!("delete {array}[{index}];"),
         4 => format!("{array}.length = {};", b.choose.pick(&[0, 1, 2, 3, 9])),
         5 => format!("{array}[{}] = {};", b.choose.between(7, 12), value(b, Ty::Int).bare),
         6 => format!("{array} = {};", literals::array(b)),
-        7 | 8 | 12 => {
-            let prototype =
-                b.choose.pick(&["Array.prototype", "Array.prototype", "Object.prototype"]);
-            let hole = if b.choose.percent(30) {
-                format!("delete {array}[{index}]; ")
-            } else {
-                String::new()
-            };
-            let count = b.choose.pick(&[2, 4, 10]);
-            format!(
-                "{hole}Object.assign({prototype}, [{}]);",
-                literals::list(b, count, |b| tame(b, Ty::Int))
-            )
-        }
+        7 | 8 => format!("delete {array}[{index}]; {}", prototype_elements(b)),
         9 => format!("Reflect.defineProperty({array}, {index}, {{ {} }});", accessor(b)),
         10 => format!("Reflect.defineProperty({array}, \"length\", {{ writable: false }});"),
         _ => {
             format!("Object.{}({array});", b.choose.pick(&["freeze", "seal", "preventExtensions"]))
         }
     }
+}
+
+fn prototype_elements(b: &mut Builder) -> String {
+    let prototype = b.choose.pick(&["Array.prototype", "Array.prototype", "Object.prototype"]);
+    let count = b.choose.pick(&[4, 10, 10]);
+    format!("Object.assign({prototype}, [{}]);", literals::list(b, count, |b| tame(b, Ty::Int)))
 }
 
 fn typed_elements(b: &mut Builder, array: &str) -> String {

@@ -19,10 +19,10 @@ pub fn drive(b: &mut Builder) {
         b.choose.next_slot();
         let mut calls = Calls::new(b, subject);
         let comes_back = !calls.subject.has_hot_loop && b.choose.percent(8);
-        world::guarded(b, |b| calls.round(b, 3));
+        world::guarded(b, |b| calls.round(b, true));
         if comes_back {
             // A deopt delays the next optimization.
-            world::guarded(b, |b| calls.round(b, 4));
+            world::guarded(b, |b| calls.round(b, false));
         }
     }
     b.choose.next_slot();
@@ -35,6 +35,8 @@ struct Calls {
     subject: Subject,
     /// For each parameter that takes references, the ones that it is warmed on.
     references: Vec<Vec<Expr>>,
+    /// Arguments that the optimized code has been made for.
+    familiar: Vec<String>,
 }
 
 impl Calls {
@@ -46,10 +48,12 @@ impl Calls {
         b.assumptions.clear();
         let references = subject.parameters.iter().map(|&ty| pool(b, ty)).collect();
         subject.assumptions.append(&mut b.assumptions);
-        Calls { subject, references }
+        let mut calls = Calls { subject, references, familiar: Vec::new() };
+        calls.familiar = calls.arguments(b, tame);
+        calls
     }
 
-    fn round(&mut self, b: &mut Builder, warm_up: usize) {
+    fn round(&mut self, b: &mut Builder, is_first: bool) {
         b.choose.next_slot();
         if self.subject.has_hot_loop {
             self.break_state(b);
@@ -60,16 +64,23 @@ impl Calls {
         let values = b.choose.pick(&[tame, tame, tame, tame, mild, mild, boundary]);
         // Whole quotients keep a division in integers.
         let divides_evenly = b.choose.percent(25);
-        for _ in 0..warm_up {
+        let mut seen = Vec::new();
+        for _ in
+            0..if self.subject.has_loop && is_first { 1 } else { 2 + 2 * usize::from(!is_first) }
+        {
             let mut arguments = self.arguments(b, values);
             if divides_evenly && self.subject.parameters[1] == Ty::Int {
                 arguments[0] = (6 * b.choose.between(1, 6)).to_string();
                 arguments[1] = b.choose.between(1, 3).to_string();
             }
             self.call_with(b, &arguments);
+            seen.push(arguments);
         }
+        // New arguments could take a new path, and the code would be gone before it had run once.
+        self.call_with(b, &seen[0]);
+        self.familiar = seen.swap_remove(0);
         let uses_heap = self.subject.assumptions.iter().any(Assumption::is_structural);
-        let breaks_first = uses_heap && b.choose.percent(if self.subject.ticks { 75 } else { 50 });
+        let breaks_first = uses_heap && b.choose.percent(if self.subject.ticks { 80 } else { 55 });
         if breaks_first {
             self.break_state(b);
         }
@@ -115,6 +126,13 @@ impl Calls {
     fn stress(&self, b: &mut Builder) {
         let values = b.choose.pick(&[extreme, extreme, extreme, boundary, boundary, mild]);
         let mut arguments = self.arguments(b, values);
+        // With all else as before, a single edge case gets further.
+        if b.choose.percent(25) {
+            let position = b.choose.below(3);
+            let edge = std::mem::take(&mut arguments[position]);
+            arguments.clone_from(&self.familiar);
+            arguments[position] = edge;
+        }
         let twin = if self.subject.parameters[1] == Ty::Int { 0 } else { 2 };
         match b.choose.below(8) {
             0 | 1 => arguments[1] = arguments[twin].clone(),
@@ -143,16 +161,16 @@ impl Calls {
             } else {
                 b.write(&change);
             }
-            self.call(b, tame);
+            self.call_with(b, &self.familiar);
         }
         if !self.subject.has_hot_loop && b.choose.percent(50) {
             // A cache that the last call has filled is used now.
-            self.call(b, tame);
+            self.call_with(b, &self.familiar);
         }
     }
 
     fn widen(&mut self, b: &mut Builder) {
-        let mut arguments = self.arguments(b, tame);
+        let mut arguments = self.familiar.clone();
         let uses: Vec<_> = self.subject.uses.iter().enumerate().collect();
         let position = b.choose.weighted(&uses, |(_, count)| 1 + 4 * *count).0;
         match self.subject.parameters[position] {

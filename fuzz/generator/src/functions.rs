@@ -6,19 +6,12 @@ use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature;
 use crate::fragments::loops;
 use crate::literals::{mixed, tame};
+use crate::table;
 
 /// The statements of each subject. In a small function, few other checks can fail before the one
 /// that is wrong or missing. A large one lets statements interact.
-const SUBJECT_SIZES: &[&[usize]] = &[
-    &[1, 1, 1, 2],
-    &[1, 1, 1, 2],
-    &[1, 2, 2],
-    &[1, 2, 2],
-    &[2, 2, 2],
-    &[1, 1, 4],
-    &[3, 3],
-    &[1, 6],
-];
+const SUBJECT_SIZES: &[&[usize]] =
+    &[&[1, 1, 1], &[1, 1, 1], &[1, 1, 2], &[1, 1, 2], &[1, 2], &[2, 2], &[1, 3], &[5]];
 
 pub fn declare(b: &mut Builder) {
     b.choose.next_slot();
@@ -32,8 +25,13 @@ pub fn declare(b: &mut Builder) {
         b.declare_global("target", Ty::Function, Role::Constant);
     }
     let shared = std::mem::take(&mut b.assumptions);
+    let has_table = b.choose.percent(55);
+    if has_table {
+        table::write(b, "f0");
+        b.assumptions.clear();
+    }
     for (index, &statements) in sizes.iter().enumerate() {
-        subject(b, format!("f{index}"), statements, &shared);
+        subject(b, format!("f{}", index + usize::from(has_table)), statements, &shared);
     }
 }
 
@@ -200,12 +198,22 @@ fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumptio
     let text = &b.written()[start..];
     let ticks =
         b.has(Feature::Hooks) && ["tick", "sly", ".p"].iter().any(|hook| text.contains(hook));
+    let has_loop = ["for (", "while ("].iter().any(|keyword| text.contains(keyword));
     let body = text.split_once('{').map_or(text, |(_, body)| body);
     let uses = |name: &str| {
         body.split(|c: char| !c.is_alphanumeric()).filter(|&word| word == name).count()
     };
     let uses = names.iter().map(|name| uses(name)).collect();
-    b.subjects.push(Subject { name, parameters, uses, cost, assumptions, ticks, has_hot_loop });
+    b.subjects.push(Subject {
+        name,
+        parameters,
+        uses,
+        cost,
+        assumptions,
+        ticks,
+        has_loop,
+        has_hot_loop,
+    });
 }
 
 /// Returns most locals as they are. The rest stay dead or are used only through a truncation, so

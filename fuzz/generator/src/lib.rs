@@ -20,6 +20,7 @@ mod fragments;
 mod functions;
 mod literals;
 mod mutation;
+mod table;
 mod world;
 
 use arbitrary::Unstructured;

@@ -19,9 +19,11 @@ const TAME_STRINGS: &[&str] = &["a", "b", "ab", "abc", "bird", "12", "strike"];
 const ODD_STRINGS: &[&str] =
     &["", "", "0", "-0", "7", " 3 ", "1.5", "0x10", "\\xe9", "\\u20acx", "\\ud83d\\udc26"];
 const ODDBALLS: &[&str] = &["undefined", "undefined", "null", "true", "false"];
-/// The last one throws when it is converted.
+/// Objects whose conversion shows.
+pub const OBSERVED: &str = "{ valueOf: () => seen.push(\"valueOf\") & 0 }";
+pub const THROWING: &str = "{ valueOf: 0, toString: 0 }";
 const OBJECTS: &[&str] =
-    &["{}", "[]", "[2]", "Object(3)", "Object(\"4\")", "{ valueOf: 0, toString: 0 }"];
+    &["{}", "[]", "[2]", "Object(3)", "Object(\"4\")", OBSERVED, OBSERVED, THROWING];
 
 pub fn number(value: impl ToString) -> Expr {
     Expr::new(value.to_string(), Binding::Prefix)
@@ -89,7 +91,8 @@ pub fn wild(b: &mut Builder) -> Expr {
         0..=3 => atom!("{}", b.choose.pick(ODDBALLS)),
         4 | 5 => boundary(b, Ty::Str),
         6 => compound!("{}", b.choose.pick(OBJECTS)).loaded(),
-        7 => tame(b, Ty::Int),
+        7 => compound!("{OBSERVED}").loaded(),
+        8 => tame(b, Ty::Int),
         _ => boundary(b, Ty::Num),
     }
 }

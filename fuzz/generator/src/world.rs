@@ -160,7 +160,7 @@ fn typed_arrays(b: &mut Builder) {
         return;
     }
     // Float and integer views never share a buffer: that would reveal the bits of a NaN.
-    let (view, ty) = match b.choose.below(3) {
+    let (view, ty) = match b.choose.below(4) {
         0 => (b.choose.pick(&["Float64Array", "Float32Array"]), Ty::Num),
         _ => (b.choose.pick(INT_VIEWS), Ty::Int),
     };
@@ -177,9 +177,9 @@ fn typed_arrays(b: &mut Builder) {
         });
         emit!(b, "var t0 = new {view}([{elements}]);");
     }
-    match b.choose.below(5) {
+    match b.choose.below(7) {
         0 => emit!(b, "var t1 = t0.subarray({});", b.choose.below(3)),
-        1..=3 if ty == Ty::Int => emit!(
+        1..=5 if ty == Ty::Int => emit!(
             b,
             "var t1 = new {}(t0.buffer, 0, 1 + (t0.byteLength >> 3));",
             b.choose.pick(INT_VIEWS)

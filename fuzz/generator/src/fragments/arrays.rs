@@ -136,8 +136,12 @@ pub fn typed_store(b: &mut Builder) -> Option<()> {
 pub fn lookups(b: &mut Builder) -> Option<()> {
     let array = b.variable(|v| matches!(v.ty, Ty::Array | Ty::TypedArray))?.name;
     for _ in 0..2 {
-        let index =
-            if b.choose.percent(25) { number(b.choose.between(5, 9)) } else { load_index(b) };
+        let index = if b.choose.percent(35) {
+            b.assumptions.push(Assumption::AbsentElement);
+            number(b.choose.between(6, 9))
+        } else {
+            load_index(b)
+        };
         let element = atom!("{array}[{}]", index.bare).loaded();
         match b.choose.below(6) {
             0 => bind(b, Ty::Bool, &compound!("{element} === undefined")),

@@ -18,8 +18,9 @@ pub fn negation(b: &mut Builder, ty: Ty) -> Option<Expr> {
 
 /// A test that tells -0, NaN, infinities or fractions from the other numbers.
 pub fn classify(b: &mut Builder, value: &Expr) -> Expr {
-    match b.choose.below(10) {
-        0 | 1 => atom!("Object.is({}, -0)", value.bare),
+    match b.choose.below(14) {
+        12 | 13 => atom!("Object.is({}, NaN)", value.bare),
+        0 | 1 | 10 | 11 => atom!("Object.is({}, -0)", value.bare),
         2 => compound!("1 / {value} < 0"),
         3 => atom!("Object.is({}, {})", value.bare, b.choose.pick(&["NaN", "0"])),
         4 => compound!("{value} !== {value}"),

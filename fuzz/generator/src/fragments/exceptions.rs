@@ -27,7 +27,11 @@ pub fn attempt(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
     b.write("try {");
     b.block_after(|b| {
-        for _ in 0..b.choose.between(1, 2) {
+        // Any call may throw, as far as the optimizer knows.
+        if b.choose.percent(60) {
+            emit!(b, "seen.push(Number({}));", b.varying());
+        }
+        for _ in 0..b.choose.pick(&[1, 1, 2]) {
             assignment(b);
             maybe_throw(b);
         }

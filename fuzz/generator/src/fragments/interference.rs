@@ -3,7 +3,7 @@
 use super::arrays::{self, small_index};
 use super::control::{cold, rarely};
 use super::objects::{self, member, object};
-use super::variables::{bind, lasting, observe};
+use super::variables::{bind, lasting};
 use super::{calls, loops, numbers};
 use crate::builder::{Builder, Role};
 use crate::churn;
@@ -76,7 +76,7 @@ fn use_or_drop(b: &mut Builder, call: &Expr) {
 /// Reads, writes or reshapes `place`, or runs code that may.
 fn interfere(b: &mut Builder, place: &Place) {
     let Place { parts, text, kind } = place;
-    let call = match b.choose.below(8) {
+    let call = match b.choose.below(12) {
         0..=2 => hook(b, Ty::Int),
         3 => calls::call(b, Ty::Int),
         _ => None,
@@ -84,14 +84,18 @@ fn interfere(b: &mut Builder, place: &Place) {
     if let Some(call) = call {
         return use_or_drop(b, &call);
     }
-    let value =
-        if b.choose.percent(60) { compound!("{} - 9", b.varying()) } else { lasting(b, Ty::Int) };
-    match (b.choose.below(12), parts) {
-        (0 | 1, Some((object, key))) => {
+    // Most values differ from what any earlier call has left there.
+    let value = match b.choose.below(5) {
+        0 => lasting(b, Ty::Int),
+        1 => compound!("{} - 9", b.varying()),
+        _ => compound!("{text} - 1"),
+    };
+    match (b.choose.below(16), parts) {
+        (0 | 1 | 9, Some((object, key))) => {
             emit!(b, "Reflect.set(Object({object}), {key}, {});", value.bare)
         }
         (2, Some((object, key))) => emit!(b, "seen.push(Reflect.get(Object({object}), {key}));"),
-        (0 | 1, None) => emit!(b, "[0].forEach(() => {{ {text} = {}; }});", value.bare),
+        (0 | 1 | 9, None) => emit!(b, "[0].forEach(() => {{ {text} = {}; }});", value.bare),
         (2, None) => emit!(b, "seen.push([0].map(() => {text})[0]);"),
         (3, _) => emit!(b, "(() => {{ {text} = {}; }})();", value.bare),
         (4 | 5, Some((array, _))) if *kind == Ty::Array => {
@@ -112,20 +116,26 @@ fn interfere(b: &mut Builder, place: &Place) {
     }
 }
 
+/// Interferes in a loop, but perhaps not in its first iteration.
+fn interfere_later(b: &mut Builder, place: &Place) {
+    let counter = b.variables.iter().rfind(|v| v.role == Role::Index).map(|v| v.name.clone());
+    let guard = counter.filter(|_| b.choose.percent(50));
+    guard.iter().for_each(|counter| emit!(b, "if ({counter} > 0) {{"));
+    b.scoped(|b| interfere(b, place));
+    guard.iter().for_each(|_| b.write("}"));
+}
+
 /// Accesses a place on both sides of something that may change, read or reshape it.
 pub fn reload(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
+    let emphasis = |feature| b.features.emphasis(feature);
     let kinds = [
-        Ty::Object,
-        Ty::Object,
-        Ty::Object,
-        Ty::Array,
-        Ty::Array,
-        Ty::TypedArray,
-        Ty::TypedArray,
-        Ty::Int,
+        (Ty::Object, 3 + emphasis(Feature::Objects)),
+        (Ty::Array, 1 + emphasis(Feature::Arrays)),
+        (Ty::TypedArray, 3 * emphasis(Feature::TypedArrays)),
+        (Ty::Int, 2),
     ];
-    let (kind, key) = (b.choose.pick(&kinds), b.choose.pick(&["a", "a", "b"]));
+    let (kind, key) = (b.choose.weighted(&kinds, |kind| kind.1).0, b.choose.pick(&["a", "a", "b"]));
     let first = place(b, kind, key)?;
     // A second name, which may or may not be for the same place.
     let alias = match &first.parts {
@@ -145,23 +155,26 @@ pub fn reload(b: &mut Builder) -> Option<()> {
     };
     let place = first.text;
     let load = atom!("{place}").loaded();
-    match b.choose.below(7) {
+    match b.choose.below(9) {
         // A load that must stay in its loop.
-        0 | 1 => {
+        0 | 1 | 7 => {
             if b.choose.percent(65) {
                 bind(b, Ty::Int, &load);
             }
+            let sum = b.fresh("v");
+            emit!(b, "let {sum} = 0;");
             loops::short(b, |b| {
-                observe(b, &load);
-                let inner = |b: &mut Builder| match b.choose.below(3) {
-                    0 => interfere(b, &alias),
-                    1 => emit!(b, "{} -= 1;", alias.text),
-                    _ => emit!(b, "if ({}) {} -= 1;", rarely(b), alias.text),
-                };
-                if b.choose.percent(60) || loops::short(b, inner).is_none() {
-                    interfere(b, &alias);
+                emit!(b, "{sum} = {load} - {sum} * 2;");
+                if b.choose.percent(60) || loops::short(b, |b| interfere_later(b, &alias)).is_none()
+                {
+                    interfere_later(b, &alias);
+                }
+                // The value is then known at the end of a peeled first iteration too.
+                if b.choose.percent(60) {
+                    emit!(b, "{sum} -= {load};");
                 }
             });
+            b.declare(&sum, Ty::Num, Role::Constant, Text::Never);
             return Some(());
         }
         // A store that is not dead, though another follows.

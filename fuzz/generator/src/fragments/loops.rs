@@ -125,10 +125,9 @@ pub fn companion(b: &mut Builder) -> Option<()> {
         b.scoped(|b| {
             b.declare(&i, Ty::Int, Role::Index, Text::Never);
             b.declare(&k, Ty::Int, Role::Constant, Text::Never);
-            let tests = ["<", ">", ">=", "<="].map(|operator| format!("{k} {operator} {start}"));
-            emit!(b, "seen.push({}, {});", tests[b.choose.below(2)], b.choose.pick(&tests));
+            emit!(b, "seen.push({k} < {start}, {k} > {start});");
             let test = if b.choose.percent(60) {
-                format!("{i} === {}", b.choose.below(3))
+                format!("{i} === {}", b.choose.between(1, 2))
             } else {
                 b.leaf(Ty::Bool).bare
             };
@@ -176,10 +175,6 @@ pub fn over_elements(b: &mut Builder) -> Option<()> {
         if !is_for_of {
             // A store at the counter could lengthen the array for ever, so it is no `Index`.
             b.declare(&i, Ty::Int, Role::Constant, Text::Never);
-            // The first and last iterations, which may be out of bounds, wait for optimized code.
-            if b.choose.percent(50) {
-                emit!(b, "if (({i} < 1 || {i} > 2) && !({})) continue;", cold(b));
-            }
             emit!(
                 b,
                 "const {element} = {name}[{i}{}];",
@@ -189,6 +184,35 @@ pub fn over_elements(b: &mut Builder) -> Option<()> {
         b.declare(&element, Ty::Int, Role::Constant, Text::Bounded);
         observe(b, &atom!("{element}"));
     });
+    Some(())
+}
+
+/// Reads an array in a loop with no effects, whose ends may be off by one. Warm-up stays inside.
+pub fn scan(b: &mut Builder) -> Option<()> {
+    b.may_nest()?;
+    let array = b.variable(|v| matches!(v.ty, Ty::Array | Ty::TypedArray))?.name;
+    room_for(b, 4)?;
+    let (i, sum, is_cold) = (b.fresh("i"), b.fresh("v"), cold(b));
+    let offset = b.choose.pick(&["", "", "", " + 1", " - 1"]);
+    emit!(b, "let {sum} = 0;");
+    if b.choose.percent(70) {
+        let first = if offset == " - 1" { format!("({is_cold}) ? 0 : 1") } else { "0".to_owned() };
+        emit!(
+            b,
+            "for (let {i} = {first}; {i} {} {array}.length; {i}++) {{",
+            b.choose.pick(&["<", "<="])
+        );
+        emit!(b, "if ({i} > (({is_cold}) ? 99 : 2)) break;");
+    } else {
+        let last = format!("{array}.length - (({is_cold}) ? {} : 2)", b.choose.below(2));
+        emit!(
+            b,
+            "for (let {i} = {last}; {i} >= (({is_cold}) ? {} : 1); {i}--) {{",
+            b.choose.between(-1, 0)
+        );
+    }
+    emit!(b, "{sum} = {array}[{i}{offset}]{};\n}}", b.choose.pick(&["", "", &format!(" - {sum}")]));
+    observe(b, &atom!("{sum}").loaded());
     Some(())
 }
 

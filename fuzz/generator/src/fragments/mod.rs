@@ -14,8 +14,8 @@ pub mod loops;
 mod numbers;
 mod objects;
 mod operands;
-mod operations;
-mod ranges;
+pub mod operations;
+pub mod ranges;
 mod strings;
 mod variables;
 
@@ -81,26 +81,24 @@ const STATEMENTS: &[Statement] = &[
     (Core, 7, variables::declaration),
     (Core, 3, variables::assignment),
     (Core, 1, variables::observation),
-    (Core, 3, variables::discarded),
+    (Core, 5, variables::discarded),
     (Core, 2, variables::assigning_statement),
     (Core, 2, variables::rotation),
     (Core, 9, operations::twins),
-    (Core, 36, operations::several),
-    (Core, 5, operations::folded),
-    (Math, 3, operations::several),
-    (Math, 1, numbers::power_probe),
+    (Core, 28, operations::several),
+    (Core, 6, operations::folded),
+    (Math, 3, numbers::power_probe),
     (Core, 2, control::guarded_operation),
     (Core, 4, control::branch),
     (Core, 5, control::switch),
     (Core, 3, control::jump),
     (Core, 5, loops::counted),
     (Loops, 2, loops::counted),
-    (Loops, 2, loops::companion),
+    (Loops, 3, loops::companion),
     (Loops, 1, loops::unstructured),
-    (Loops, 2, loops::over_elements),
+    (Loops, 1, loops::over_elements),
     (Prototypes, 1, loops::over_shapes),
-    (Ranges, 4, ranges::probe),
-    (Ranges, 3, ranges::sweep),
+    (Ranges, 3, ranges::probe),
     (Ranges, 2, ranges::bounds_probe),
     (Strings, 2, strings::probe),
     (Ranges, 2, ranges::guarded),
@@ -121,7 +119,8 @@ const STATEMENTS: &[Statement] = &[
     (Arrays, 1, arrays::resize),
     (Arrays, 2, arrays::growth),
     (Arrays, 1, arrays::local),
-    (Arrays, 2, loops::over_elements),
+    (Arrays, 2, loops::scan),
+    (TypedArrays, 2, loops::scan),
     (TypedArrays, 3, arrays::typed_store),
     (Calls, 4, calls::statement),
     (Calls, 1, calls::subject),
@@ -132,7 +131,7 @@ const STATEMENTS: &[Statement] = &[
     (Closures, 1, closures::dead_zone),
     (Exceptions, 4, exceptions::attempt),
     (Exceptions, 1, exceptions::finally_in_loop),
-    (Core, 16, interference::reload),
+    (Core, 22, interference::reload),
     (Core, 5, interference::counted_effect),
     (Hooks, 7, interference::across_hook),
     (Churn, 1, interference::churn),
@@ -181,8 +180,7 @@ impl Builder<'_> {
 
     /// An integer that differs from call to call or from one iteration to the next, if there is one.
     pub fn varying(&mut self) -> Expr {
-        let varies =
-            |v: &Variable| v.ty == Ty::Int && v.name.starts_with(['x', 'y', 'i', 'p', 'q']);
+        let varies = |v: &Variable| v.ty == Ty::Int && v.name.starts_with(['x', 'y', 'i', 'p']);
         self.variable(varies).map_or_else(|| self.operand(Ty::Int), |v| v.read())
     }
 

@@ -33,7 +33,7 @@ impl Class {
             (Class::Uint32, 3 * is_int),
             (Class::SmallRange, 4 * is_int),
             (Class::Scaled, 7 - 5 * is_int),
-            (Class::Choice, 2),
+            (Class::Choice, 5 - 3 * is_int),
             (Class::Oddball, has(Feature::Widening)),
             (Class::Text, has(Feature::Strings)),
             (Class::Element, 2 * has(Feature::TypedArrays)),
@@ -72,7 +72,20 @@ impl Class {
                 compound!("{integer} {}", b.choose.pick(&scales))
             }
             Class::Choice => {
-                compound!("{} ? {} : {}", b.leaf(Ty::Bool), extreme(b, ty), boundary(b, ty))
+                let (first, second) = match b.choose.below(3) {
+                    0 if ty == Ty::Num => {
+                        b.choose.pick(&[("Infinity", "-Infinity"), ("0", "-0"), ("Infinity", "0")])
+                    }
+                    _ => {
+                        return compound!(
+                            "{} ? {} : {}",
+                            b.leaf(Ty::Bool),
+                            extreme(b, ty),
+                            boundary(b, ty)
+                        );
+                    }
+                };
+                compound!("{} ? {first} : {second}", b.leaf(Ty::Bool))
             }
             Class::Oddball => {
                 let oddball = b.choose.pick(&["undefined", "null", "true", "false"]);

@@ -11,7 +11,7 @@ use super::variables::bind;
 use crate::builder::{Body, Builder};
 use crate::expr::{Binding, Expr, Ty};
 use crate::features::Feature;
-use crate::literals::{boundary, list, number};
+use crate::literals::{boundary, list, mild, number};
 
 const ARITHMETIC: &[&str] = &["+", "+", "-", "*", "*", "/", "/", "%", "%"];
 
@@ -26,8 +26,8 @@ enum Operator {
 impl Operator {
     fn draw(b: &mut Builder) -> Operator {
         let emphasis = |feature| b.features.emphasis(feature);
-        let (bits, math) = (2 + emphasis(Feature::Bits), 2 + 3 * emphasis(Feature::Math));
-        let families = [(0, 10), (1, 1), (2, 3), (3, bits), (4, math)];
+        let (bits, math) = (3 + emphasis(Feature::Bits), 4 + 2 * emphasis(Feature::Math));
+        let families = [(0, 12), (1, 1), (2, 3), (3, bits), (4, math)];
         let like = match b.choose.weighted(&families, |family| family.1).0 {
             0 => Operator::Infix("+"),
             1 => Operator::Prefix("-"),
@@ -56,16 +56,14 @@ impl Operator {
     }
 
     /// The type of operand that gives the operator something to do.
-    fn operand_type(self, b: &mut Builder) -> Ty {
+    fn operand_type(self, b: &mut Builder, double_rate: usize) -> Ty {
         match self {
             Operator::Math("round" | "floor" | "ceil" | "trunc" | "fround", _) => Ty::Num,
             Operator::Infix(text) if BIT_OPERATORS.contains(&text) && b.choose.percent(70) => {
                 Ty::Int
             }
-            _ => {
-                let has_doubles = b.variables.iter().any(|v| v.name == "y" && v.ty == Ty::Num);
-                if b.choose.percent(if has_doubles { 85 } else { 20 }) { Ty::Num } else { Ty::Int }
-            }
+            _ if b.choose.percent(double_rate) => Ty::Num,
+            _ => Ty::Int,
         }
     }
 
@@ -86,8 +84,8 @@ impl Operator {
     }
 }
 
-fn operands(b: &mut Builder, operator: Operator) -> [Expr; 2] {
-    let ty = operator.operand_type(b);
+fn operands(b: &mut Builder, operator: Operator, double_rate: usize) -> [Expr; 2] {
+    let ty = operator.operand_type(b, double_rate);
     let (class, first) = (Class::draw(b, ty), b.choose.below(2));
     let left = class.operand(b, ty, first);
     match b.choose.below(16) {
@@ -131,8 +129,8 @@ fn hide(b: &mut Builder, value: &Expr) -> Expr {
 }
 
 fn consume(b: &mut Builder, value: &Expr, operand: &Expr) {
-    let (ty, result) = match b.choose.below(16) {
-        0..=2 => (Ty::Int, truncate(b, value)),
+    let (ty, result) = match b.choose.below(20) {
+        0..=2 | 13 => (Ty::Int, truncate(b, value)),
         3..=5 | 12 => (Ty::Bool, test(b, value, operand)),
         // Only the interpreter, after a deopt, needs all of the value.
         6 | 7 => {
@@ -157,7 +155,7 @@ fn consume(b: &mut Builder, value: &Expr, operand: &Expr) {
         10 => {
             let value = hide(b, value);
             let (first, second) =
-                (truncate(b, &value), Expr::binary(&b.expr(Ty::Int), "-", &value));
+                (truncate(b, &value), Expr::binary(&b.leaf(Ty::Int), "-", &value));
             (Ty::Num, compound!("{} ? {first} : {second}", b.leaf(Ty::Bool)))
         }
         _ => (Ty::Num, value.clone()),
@@ -176,27 +174,41 @@ fn observe(b: &mut Builder, operator: Operator, operands: &[Expr; 2]) {
     }
 }
 
+/// `double_rate` is the percentage of operations on doubles, among those that take integers too.
+pub fn single(b: &mut Builder, double_rate: usize) {
+    let operator = Operator::draw(b);
+    let operands = operands(b, operator, double_rate);
+    observe(b, operator, &operands);
+}
+
+/// The type of the second parameter sets the tone.
+fn double_rate(b: &Builder) -> usize {
+    if b.variables.iter().any(|v| v.name == "y" && v.ty == Ty::Num) { 85 } else { 10 }
+}
+
 pub fn several(b: &mut Builder) -> Option<()> {
     let count = if b.frame.nesting > 1 || b.frame.body == Body::Helper { 1 } else { 4 };
     for _ in 0..count {
-        let operator = Operator::draw(b);
-        let operands = operands(b, operator);
-        observe(b, operator, &operands);
+        single(b, double_rate(b));
     }
     Some(())
 }
 
-/// Work for the constant folder, which leaves next to nothing to compile.
+/// Work for the optimizer's constant folder, which leaves next to nothing to compile. One operand
+/// is a variable, since a front end may fold two literals itself.
 pub fn folded(b: &mut Builder) -> Option<()> {
-    let results = list(b, 8, |b| {
-        let (operator, ty) = (Operator::draw(b), b.choose.pick(&[Ty::Int, Ty::Num]));
-        let right = if b.choose.percent(35) {
+    let constants = [Ty::Int, Ty::Int, Ty::Num].map(|ty| {
+        let value = if b.choose.percent(70) { boundary(b, ty) } else { mild(b, ty) };
+        (ty, bind(b, ty, &value))
+    });
+    let results = list(b, 10, |b| {
+        let (operator, (ty, left)) = (Operator::draw(b), b.choose.pick(&constants));
+        let right = if b.choose.percent(30) {
             boundary(b, ty)
         } else {
             constant(b, ty, operator.is_shift())
         };
-        let operands = [boundary(b, ty), right];
-        operator.apply(b, &operands)
+        operator.apply(b, &[left, right])
     });
     emit!(b, "seen.push({results});");
     Some(())
@@ -206,7 +218,7 @@ pub fn folded(b: &mut Builder) -> Option<()> {
 pub fn twins(b: &mut Builder) -> Option<()> {
     let compares = b.choose.percent(20);
     let mut operator = if compares { Operator::Comparison("<") } else { Operator::draw(b) };
-    let mut operands = operands(b, operator);
+    let mut operands = operands(b, operator, double_rate(b));
     for _ in 0..3 {
         observe(b, operator, &operands);
         match b.choose.below(8) {

@@ -1,9 +1,8 @@
 //! Values whose range the typer can infer, and tests near the ends of that range.
 
-use super::loops;
 use super::variables::bind;
-use crate::builder::{Builder, Role};
-use crate::expr::{Expr, Text, Ty};
+use crate::builder::Builder;
+use crate::expr::{Expr, Ty};
 use crate::literals::{boundary, list, number, tame};
 
 const COMPARISONS: &[&str] = &["<", "<=", ">", ">=", "===", "!=="];
@@ -166,22 +165,14 @@ pub fn probe(b: &mut Builder) -> Option<()> {
     Some(())
 }
 
-/// Takes a few operations through many values of their operands' ranges.
-pub fn sweep(b: &mut Builder) -> Option<()> {
-    b.may_nest()?;
-    loops::short(b, |b| {
-        let i = b.variables.last().expect("the loop has declared its counter").read();
-        for (name, step) in [("p", "+"), ("q", "- 3 *")] {
-            let name = b.fresh(name);
-            emit!(b, "const {name} = {} {step} {i} | 0;", b.varying());
-            b.declare(&name, Ty::Int, Role::Constant, Text::Never);
-        }
-        let tests = list(b, 3, |b| {
-            let range = ranged(b, 1);
-            edge_test(b, &range.expr, &range)
-        });
-        emit!(b, "seen.push({tests});");
-    })
+/// One operation, and tests of both ends of its range.
+pub fn single_test(b: &mut Builder) {
+    let range = ranged(b, 1);
+    let name = b.fresh("v");
+    emit!(b, "const {name} = {};", range.expr.bare);
+    bind(b, Ty::Bool, &compound!("{name} < {} || {name} > {}", range.low, range.high));
+    let test = edge_test(b, &atom!("{name}"), &range);
+    bind(b, Ty::Bool, &test);
 }
 
 /// Indexes something of a known length that is just, or just not, enough for the index's range.

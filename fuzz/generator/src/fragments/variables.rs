@@ -7,7 +7,7 @@ use super::numbers::arithmetic_operator;
 use crate::builder::{Builder, Role, Variable};
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature;
-use crate::literals::mixed;
+use crate::literals::{OBSERVED, THROWING, mixed};
 
 /// Gives a value a constant name.
 pub fn bind(b: &mut Builder, ty: Ty, value: &Expr) -> Expr {
@@ -164,12 +164,26 @@ pub fn observation(b: &mut Builder) -> Option<()> {
 pub fn discarded(b: &mut Builder) -> Option<()> {
     match b.choose.below(8) {
         5..=7 => {
-            let (name, usual) = (b.fresh("v"), b.choose.pick(&["o0", "a0", "\"ab\"", "2"]));
-            let odd = b.choose.pick(&["null", "undefined", "{ valueOf: 0, toString: 0 }"]);
-            emit!(b, "const {name} = {} ? {odd} : {usual};", rarely(b));
-            let uses =
-                ["#.a", "#.length", "#[0]", "(# - 1)", "(# < 1)", "(\"a\" in Object(#))", "`${#}`"];
-            let unused = b.choose.pick(&uses).replace('#', &name);
+            let (odd, name) = (b.fresh("v"), b.fresh("v"));
+            let (usual, uses): (_, &[&str]) = if b.choose.percent(55) {
+                (
+                    b.varying().bare,
+                    &["(# - 1)", "(# * 2)", "(# | 0)", "(-#)", "(# < 1)", "Math.abs(#)"],
+                )
+            } else {
+                (
+                    b.choose.pick(&["o0", "a0", "\"ab\""]).to_owned(),
+                    &["#.a", "#.length", "#[0]", "`${#}`"],
+                )
+            };
+            let odds = if uses.len() > 4 {
+                [OBSERVED, OBSERVED, THROWING]
+            } else {
+                ["null", "undefined", THROWING]
+            };
+            emit!(b, "const {odd} = {};", b.choose.pick(&odds));
+            emit!(b, "const {name} = {} ? {odd} : {usual};", cold(b));
+            let unused = b.choose.pick(uses).replace('#', &name);
             emit!(b, "try {{\nvoid {unused};\n}} catch (e) {{\nseen.push(e.name);\n}}");
         }
         0 => emit!(b, "{}++;", mutable_number(b)?.name),
