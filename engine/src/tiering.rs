@@ -243,7 +243,10 @@ impl Policy {
             return Ok(None);
         }
         function.budget.set(self.waits.replace_loop);
-        let is_due = (is_requested || profile.is_marked.replace(true)) && vm.options.use_osr;
+        // A frame that has left kept code would only compile the same function once more.
+        let has_kept_code = vm.options.keep_code > 0 && profile.optimized_code(None).is_some();
+        let is_hot = || profile.is_marked.replace(true) && !has_kept_code;
+        let is_due = (is_requested || is_hot()) && vm.options.use_osr;
         if cached.is_some() || !is_due {
             let is_called_again = function.code.kind != FunctionKind::Script;
             if is_called_again && profile.optimized_code(None).is_none() {

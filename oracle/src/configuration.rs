@@ -29,6 +29,9 @@ pub struct Configuration {
     /// Leave a function in a lower tier once it has lost its optimized code N times
     #[arg(long, value_name = "N", help_heading = "Tiers")]
     pub max_opt_count: Option<u32>,
+    /// Keep a function's optimized code through its first N failed guesses
+    #[arg(long, value_name = "N", help_heading = "Tiers")]
+    pub keep_code: Option<u32>,
     /// Switch off a phase or a rewrite; may be repeated
     #[arg(long, value_name = "PHASE_OR_RULE", value_delimiter = ',', help_heading = "Tiers")]
     pub disable: Vec<String>,
@@ -90,6 +93,7 @@ impl Default for Configuration {
             eager: false,
             always_compile: false,
             max_opt_count: None,
+            keep_code: None,
             disable: Vec::new(),
             opt_fuel: None,
             no_cranelift_optimizer: false,
@@ -126,14 +130,19 @@ impl Configuration {
         Configuration { no_cranelift_optimizer: true, ..Configuration::eager(Tier::Optimizing) }
     }
 
+    /// Every call after a deopt tries the same code again, so one compilation meets many surprises.
+    pub(crate) fn with_code_kept(self) -> Self {
+        Configuration { keep_code: Some(16), ..self }
+    }
+
     pub fn forces_deopts(&self) -> bool {
         self.deopt_every_n_times.is_some() || self.deopt_at.is_some() || self.deopt_sweep.is_some()
     }
 
     pub(crate) fn is_stressed(&self) -> bool {
         let plain = Configuration::eager(self.max_tier);
-        let no_cranelift_optimizer = self.no_cranelift_optimizer;
-        *self != Configuration { eager: self.eager, no_cranelift_optimizer, ..plain }
+        let Configuration { eager, keep_code, no_cranelift_optimizer, .. } = *self;
+        *self != Configuration { eager, keep_code, no_cranelift_optimizer, ..plain }
     }
 
     /// The engine's default options, changed by these flags.
@@ -143,6 +152,7 @@ impl Configuration {
         options.eager = self.eager;
         options.always_compile = self.always_compile;
         options.max_opt_count = self.max_opt_count.unwrap_or(options.max_opt_count);
+        options.keep_code = self.keep_code.unwrap_or(0);
         options.disabled = self.disable.clone();
         options.opt_fuel = self.opt_fuel;
         options.cranelift_optimizer = !self.no_cranelift_optimizer;
@@ -171,6 +181,7 @@ impl fmt::Display for Configuration {
             switch("--eager", self.eager),
             switch("--always-compile", self.always_compile),
             self.max_opt_count.map(|n| format!("--max-opt-count {n}")),
+            self.keep_code.map(|n| format!("--keep-code {n}")),
             (!self.disable.is_empty()).then(|| format!("--disable {}", self.disable.join(","))),
             self.opt_fuel.map(|n| format!("--opt-fuel {n}")),
             switch("--no-cranelift-optimizer", self.no_cranelift_optimizer),
@@ -260,7 +271,7 @@ mod tests {
     #[test]
     fn every_flag_survives_printing_and_the_trip_to_a_worker() {
         let flags = "--max-tier baseline --eager --always-compile --max-opt-count 2 \
-                     --disable a,b --opt-fuel 9 \
+                     --keep-code 4 --disable a,b --opt-fuel 9 \
                      --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
                      --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
                      --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \

@@ -1,6 +1,6 @@
 //! Which JIT configurations a program runs under.
 //!
-//! Each optimizing run costs more than all other runs together, so the standard plan packs its
+//! Optimizing runs cost more than all other runs together, so the standard plan packs its
 //! stress into one. What it draws depends only on the program.
 
 use std::collections::BTreeSet;
@@ -37,6 +37,9 @@ impl fmt::Display for Plan {
 
 /// From this many steps on, a program gets hot by itself, with richer feedback than `--eager` sees.
 const HOT_STEPS: u64 = 100_000;
+/// Up to this length, a program is cheap to compile again after each deopt, and may have been
+/// written to need that.
+const SHORT_LINES: usize = 60;
 /// Short seeds read better in a finding.
 const MAX_SEED: u32 = 1000;
 
@@ -45,10 +48,16 @@ impl Plan {
     pub(crate) fn configurations(self, source: &str, steps: u64) -> Vec<Configuration> {
         let quick = Configuration::quickly_optimized;
         let mut random = sequence_for(source);
-        let mut all = vec![quick()];
+        let mut all = vec![quick().with_code_kept()];
         if self >= Plan::Standard {
             // The baseline tier goes first, since `--eager` runs its code too.
             all.insert(0, draw_baseline(&mut random, steps));
+            if random.one_in(4)
+                || code_lines(source).count() <= SHORT_LINES
+                || self == Plan::Thorough
+            {
+                all.insert(1, quick());
+            }
             // The jurors cache too, and make the same mistakes.
             all.push(Configuration { no_use_ic: true, ..Configuration::interpreter() });
             all.push(draw_stress(&mut random, steps));
@@ -82,11 +91,14 @@ impl Plan {
     }
 }
 
-/// Line ends, a hashbang and a finding's header do not change it.
-fn sequence_for(source: &str) -> RandomSequence {
+/// Line ends, a hashbang and a finding's header do not change them.
+fn code_lines(source: &str) -> impl Iterator<Item = &str> {
     let lines = source.lines().map(str::trim);
-    let code = lines.filter(|l| !l.is_empty() && !l.starts_with("//") && !l.starts_with("#!"));
-    RandomSequence::seeded(code.fold(0, extend_fingerprint))
+    lines.filter(|l| !l.is_empty() && !l.starts_with("//") && !l.starts_with("#!"))
+}
+
+fn sequence_for(source: &str) -> RandomSequence {
+    RandomSequence::seeded(code_lines(source).fold(0, extend_fingerprint))
 }
 
 fn draw_seed(random: &mut RandomSequence, one_in: u32) -> Option<u32> {
@@ -120,7 +132,7 @@ fn draw_stress(random: &mut RandomSequence, steps: u64) -> Configuration {
         ..Configuration::eager(Tier::Optimizing)
     };
     flags.no_step_count = !flags.options().counts_steps();
-    flags
+    if random.one_in(4) { flags } else { flags.with_code_kept() }
 }
 
 /// A phase or two, and a few single rules. What they would have removed then reaches the others.
@@ -155,7 +167,7 @@ mod tests {
         let draw = |n| draw_stress(&mut sequence_for(&format!("print({n})")), 500).to_string();
         let draws: Vec<_> = (0..400).map(draw).collect();
         let flags = "deopt-every-n-times stress-feedback stress-shapes stress-tiering stress-gc \
-                     turbo-verify assert-types verify-frames no-cranelift no-step-count disable";
+                     turbo-verify assert-types verify-frames no-cranelift no-step-count disable keep-code";
         for flag in flags.split_whitespace() {
             let count = draws.iter().filter(|draw| draw.contains(flag)).count();
             assert!((25..350).contains(&count), "--{flag} was drawn {count} times");

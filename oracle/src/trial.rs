@@ -246,7 +246,7 @@ mod tests {
     }
 
     fn optimizes(request: &Request) -> bool {
-        request.configuration
+        Configuration { keep_code: None, ..request.configuration.clone() }
             == Configuration {
                 no_cranelift_optimizer: true,
                 ..Configuration::eager(Tier::Optimizing)
@@ -260,12 +260,12 @@ mod tests {
         let calm = judge_with(Plan::Quick, |_, _| prints(false));
         assert_eq!(
             labels(calm),
-            ["interpreter", "birdstrike --eager --no-cranelift-optimizer", "boa"]
+            ["interpreter", "birdstrike --eager --keep-code 16 --no-cranelift-optimizer", "boa"]
         );
         let split = judge_with(Plan::Quick, |request, _| prints(request.engine == EngineKind::Boa));
         assert_eq!(split.verdict, Verdict::OracleFault);
         assert_eq!(split.cause().unwrap(), "boa: 0 for -0");
-        assert_eq!(labels(judge_with(Plan::Standard, |_, _| prints(false))).len(), 7);
+        assert_eq!(labels(judge_with(Plan::Standard, |_, _| prints(false))).len(), 8);
     }
 
     #[test]

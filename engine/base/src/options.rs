@@ -61,6 +61,8 @@ pub struct Options {
     pub always_compile: bool,
     /// How many times a function may lose its optimized code before it stays in a lower tier.
     pub max_opt_count: u32,
+    /// How many failed guesses a function's optimized code survives.
+    pub keep_code: u32,
     /// Phases and rewrites that are switched off, by name.
     pub disabled: Vec<String>,
     /// How many optional rewrites the whole run may apply.
@@ -150,6 +152,7 @@ impl Default for Options {
             eager: false,
             always_compile: false,
             max_opt_count: 10,
+            keep_code: 0,
             disabled: Vec::new(),
             opt_fuel: None,
             cranelift_optimizer: true,

@@ -24,6 +24,7 @@ const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.verify_frames = false,
     |flags| flags.opt_fuel = None,
     |flags| flags.max_opt_count = None,
+    |flags| flags.keep_code = None,
     |flags| flags.disable.clear(),
 ];
 

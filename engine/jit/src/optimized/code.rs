@@ -29,6 +29,8 @@ pub struct OptimizedCode {
     pub(super) validity_mask: Cell<u64>,
     /// What broke the assumption.
     pub(super) invalidation: Cell<Option<&'static str>>,
+    /// How many more failed guesses leave it linked.
+    pub(super) reprieves: Cell<u32>,
     pub(super) assertions: Vec<Assertion>,
     pub(super) deoptimizer: Rc<Deoptimizer>,
     /// Set by linking. The machine code holds this cell's address, so the cell comes first.
@@ -97,9 +99,11 @@ impl OptimizedCode {
             }
         };
         let assertions = program.assertions.iter().map(assertion).collect();
+        let reprieves = Cell::new(if loop_header.is_none() { vm.options.keep_code } else { 0 });
         Gc::new(
             &mut vm.heap,
             OptimizedCode {
+                reprieves,
                 assertions,
                 function,
                 loop_header,

@@ -166,6 +166,10 @@ fn record(
             .borrow_mut()
             .insert((cause.origin.offset, cause.origin.basis));
     }
+    if let Some(left) = code.reprieves.get().checked_sub(1) {
+        code.reprieves.set(left);
+        return ("deopt-eager", reason);
+    }
     // What follows a loop cannot have run when that loop is entered for the first time.
     let analysis = Profile::analysis(&code.function);
     let entered_loop = code.loop_header.and_then(|header| analysis.loop_at(header));
