@@ -4,6 +4,7 @@ use crate::choices::Choices;
 use crate::churn::Assumption;
 use crate::expr::{Expr, Text, Ty};
 use crate::features::{Feature, Features, Recipe};
+use crate::themes::coroutines::Coroutine;
 
 /// Roughly how many operations one call of a function may execute.
 const COST_LIMIT: usize = 300;
@@ -36,6 +37,7 @@ impl Variable {
 #[derive(Clone)]
 pub struct Subject {
     pub name: String,
+    pub coroutine: Option<Coroutine>,
     pub parameters: Vec<Ty>,
     /// How often the body names each parameter.
     pub uses: Vec<usize>,
@@ -47,6 +49,8 @@ pub struct Subject {
     pub has_loop: bool,
     /// Whether its first call is long enough for on-stack replacement.
     pub has_hot_loop: bool,
+    /// It does little but access properties, so its round is mostly churn.
+    pub is_lookup: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +66,8 @@ pub enum Body {
 /// What is known about the function being written.
 pub struct Frame {
     pub body: Body,
+    pub coroutine: Option<Coroutine>,
+    pub is_strict: bool,
     /// How often the current statement may run in one call.
     pub repeats: usize,
     pub cost: usize,
@@ -71,8 +77,16 @@ pub struct Frame {
 }
 
 impl Frame {
-    fn new(body: Body) -> Self {
-        Frame { body, repeats: 1, cost: 0, loops: Vec::new(), nesting: 0 }
+    fn new(body: Body, is_strict: bool) -> Self {
+        Frame {
+            body,
+            coroutine: None,
+            is_strict,
+            repeats: 1,
+            cost: 0,
+            loops: Vec::new(),
+            nesting: 0,
+        }
     }
 }
 
@@ -105,7 +119,7 @@ impl<'a> Builder<'a> {
             subjects: Vec::new(),
             assumptions: Vec::new(),
             sibling_factories: Vec::new(),
-            frame: Frame::new(Body::Script),
+            frame: Frame::new(Body::Script, false),
             helper_cost: 5,
             depth: 2,
             next_name: 0,
@@ -193,9 +207,35 @@ impl<'a> Builder<'a> {
 
     /// Builds the inside of a function and returns its cost.
     pub fn function(&mut self, body: Body, build: impl FnOnce(&mut Self)) -> usize {
-        let outer = std::mem::replace(&mut self.frame, Frame::new(body));
+        let inner = Frame::new(body, self.frame.is_strict);
+        let outer = std::mem::replace(&mut self.frame, inner);
         self.scoped(build);
         std::mem::replace(&mut self.frame, outer).cost
+    }
+
+    /// Runs `build` until it writes nothing that the engine lacks.
+    pub fn in_dialect(&mut self, mut build: impl FnMut(&mut Self)) {
+        let dialect = self.features.recipe.dialect;
+        if dialect.is_whole() {
+            return build(self);
+        }
+        let (start, cost, helper_cost) = (self.source.len(), self.frame.cost, self.helper_cost);
+        let lists = (
+            self.variables.clone(),
+            self.subjects.clone(),
+            self.assumptions.clone(),
+            self.sibling_factories.clone(),
+        );
+        loop {
+            build(self);
+            if dialect.accepts(&self.source[start..]) {
+                return;
+            }
+            self.source.truncate(start);
+            (self.frame.cost, self.helper_cost) = (cost, helper_cost);
+            (self.variables, self.subjects, self.assumptions, self.sibling_factories) =
+                lists.clone();
+        }
     }
 
     /// Books `cost` operations at the current statement, unless the function would get too dear.

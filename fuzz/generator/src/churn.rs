@@ -7,6 +7,7 @@ use crate::builder::{Builder, Role, Variable};
 use crate::expr::{Expr, Ty};
 use crate::features::Feature;
 use crate::literals::{self, boundary, tame, wider};
+use crate::themes;
 
 const PROTOTYPES: &[&str] = &["base", "base", "C0.prototype", "C0.prototype", "C1.prototype"];
 
@@ -15,6 +16,10 @@ const PROTOTYPES: &[&str] = &["base", "base", "C0.prototype", "C0.prototype", "C
 pub enum Assumption {
     Global(Variable),
     Property(&'static str),
+    /// That a store to this key does no more than store.
+    Writable(&'static str),
+    /// Whatever the statements of the program's themes rely on.
+    Theme,
     /// That no prototype has the element which an array lacks.
     AbsentElement,
     /// What `new` makes, and what `instanceof` looks for.
@@ -42,7 +47,21 @@ impl Assumption {
 
 /// One line that breaks one of the assumptions.
 pub fn change(b: &mut Builder, assumptions: &[Assumption]) -> String {
+    let dialect = b.features.recipe.dialect;
+    let mut changes = std::iter::repeat_with(|| any_change(b, assumptions));
+    changes.find(|change| dialect.accepts(change)).expect("the draws do not end")
+}
+
+fn any_change(b: &mut Builder, assumptions: &[Assumption]) -> String {
+    if assumptions.iter().any(|it| matches!(it, Assumption::Theme))
+        && b.choose.percent(55)
+        && let Some(change) = themes::change(b)
+    {
+        return change;
+    }
     let weight = |assumption: &Assumption| match assumption {
+        Assumption::Writable(_) => 6,
+        Assumption::Theme => 1,
         Assumption::Property(_) | Assumption::Construction | Assumption::AbsentElement => 4,
         Assumption::Global(Variable { ty: Ty::Array | Ty::Function, .. }) => 4,
         other if other.is_structural() => 2,
@@ -57,6 +76,11 @@ pub fn change(b: &mut Builder, assumptions: &[Assumption]) -> String {
             let owner = global_object(b, assumptions);
             property(b, &owner, key)
         }
+        Assumption::Writable(key) => {
+            let owner = global_object(b, assumptions);
+            write_protection(b, &owner, key)
+        }
+        Assumption::Theme => elements(b, "a0"),
         Assumption::AbsentElement => prototype_elements(b),
         Assumption::Construction if b.choose.percent(40) => {
             let prototype =
@@ -133,9 +157,21 @@ fn holder(b: &mut Builder, object: &str, key: &str) -> String {
     let has_chain = matches!(object, "o1" | "o2");
     if has_chain && b.choose.percent(if is_inherited { 80 } else { 10 }) {
         b.choose.pick(PROTOTYPES).to_owned()
+    } else if is_inherited && object == "o0" && b.choose.percent(50) {
+        "Object.prototype".to_owned()
     } else {
         object.to_owned()
     }
+}
+
+fn write_protection(b: &mut Builder, object: &str, key: &str) -> String {
+    let holder = holder(b, object, key);
+    let descriptor = match b.choose.below(4) {
+        0 => return format!("Object.{}({object});", b.choose.pick(&["freeze", "freeze", "seal"])),
+        1 => accessor(b),
+        _ => format!("value: {}, writable: false, configurable: true", tame(b, Ty::Int)),
+    };
+    format!("Reflect.defineProperty({holder}, \"{key}\", {{ {descriptor} }});")
 }
 
 pub fn property(b: &mut Builder, object: &str, key: &str) -> String {
@@ -146,7 +182,7 @@ pub fn property(b: &mut Builder, object: &str, key: &str) -> String {
     let define = |descriptor: String| {
         format!("Reflect.defineProperty({holder}, \"{key}\", {{ {descriptor} }});")
     };
-    match b.choose.below(if b.has(Feature::Churn) { 19 } else { 10 }) {
+    match b.choose.below(if b.has(Feature::Churn) { 21 } else { 11 }) {
         0 | 1 => format!("{holder}.{key} = {};", value(b, Ty::Int).bare),
         3 => format!("{holder}.{} = {};", b.choose.pick(&["c", "d", "x"]), tame(b, Ty::Int)),
         2 | 4 => format!("delete {holder}.{key};"),
@@ -160,7 +196,7 @@ pub fn property(b: &mut Builder, object: &str, key: &str) -> String {
             "value: {}, writable: false, configurable: true",
             value(b, Ty::Int).bare
         )),
-        10 | 17 => define(format!(
+        10 | 17 | 19 | 20 => define(format!(
             "get() {{ Reflect.defineProperty(this, \"{key}\", {{ value: {}, writable: true }}); return {}; }}, configurable: true",
             value(b, Ty::Int).bare,
             tame(b, Ty::Int)

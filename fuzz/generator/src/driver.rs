@@ -17,17 +17,19 @@ pub fn drive(b: &mut Builder) {
     b.start_names_at(0);
     for subject in b.subjects.clone() {
         b.choose.next_slot();
-        let mut calls = Calls::new(b, subject);
-        let comes_back = !calls.subject.has_hot_loop && b.choose.percent(8);
-        world::guarded(b, |b| calls.round(b, true));
-        if comes_back {
-            // A deopt delays the next optimization.
-            world::guarded(b, |b| calls.round(b, false));
-        }
+        b.in_dialect(|b| {
+            let mut calls = Calls::new(b, subject.clone());
+            let comes_back = !calls.subject.has_hot_loop && b.choose.percent(5);
+            world::guarded(b, |b| calls.round(b, true));
+            if comes_back {
+                // A deopt delays the next optimization.
+                world::guarded(b, |b| calls.round(b, false));
+            }
+        });
     }
     b.choose.next_slot();
     if b.has(Feature::Loops) && b.choose.percent(8) {
-        world::guarded(b, |b| b.scoped(loops::hot_script_loop));
+        b.in_dialect(|b| world::guarded(b, |b| b.scoped(loops::hot_script_loop)));
     }
 }
 
@@ -79,8 +81,11 @@ impl Calls {
         // New arguments could take a new path, and the code would be gone before it had run once.
         self.call_with(b, &seen[0]);
         self.familiar = seen.swap_remove(0);
+        if self.subject.is_lookup {
+            return (0..2).for_each(|_| self.break_state(b));
+        }
         let uses_heap = self.subject.assumptions.iter().any(Assumption::is_structural);
-        let breaks_first = uses_heap && b.choose.percent(if self.subject.ticks { 80 } else { 55 });
+        let breaks_first = uses_heap && b.choose.percent(if self.subject.ticks { 60 } else { 35 });
         if breaks_first {
             self.break_state(b);
         }
@@ -88,13 +93,16 @@ impl Calls {
         self.call(b, mild);
         // The more the parameters are used, the more there is to try.
         let uses: usize = self.subject.uses.iter().sum();
-        for _ in 0..if breaks_first { 1 } else { (1 + uses / 2).min(7) } {
+        for _ in 0..if breaks_first { 2 } else { (2 + uses / 2).min(8) } {
             self.stress(b);
         }
         b.choose.next_slot();
         if b.has(Feature::Widening) && b.choose.percent(75) {
-            self.widen(b);
-        } else if uses_heap && !breaks_first {
+            for _ in 0..1 + usize::from(uses > 3) {
+                self.widen(b);
+            }
+        }
+        if uses_heap && !breaks_first && b.choose.percent(70) {
             self.break_state(b);
         }
     }
@@ -114,7 +122,8 @@ impl Calls {
     }
 
     fn call_with(&self, b: &mut Builder, arguments: &[String]) {
-        emit!(b, "report({}({}));", self.subject.name, arguments.join(", "));
+        let call = format!("{}({})", self.subject.name, arguments.join(", "));
+        b.write(&self.subject.coroutine.map_or(format!("report({call});"), |it| it.report(&call)));
     }
 
     fn call(&self, b: &mut Builder, values: fn(&mut Builder, Ty) -> Expr) {
@@ -135,6 +144,7 @@ impl Calls {
         }
         let twin = if self.subject.parameters[1] == Ty::Int { 0 } else { 2 };
         match b.choose.below(8) {
+            3..=6 if twin == 0 => arguments[..2].clone_from_slice(&literals::edge_pair(b)),
             0 | 1 => arguments[1] = arguments[twin].clone(),
             2 if twin == 2 => arguments[1] = format!("-{}", arguments[twin]).replace("--", ""),
             _ => {}
@@ -163,9 +173,14 @@ impl Calls {
             }
             self.call_with(b, &self.familiar);
         }
-        if !self.subject.has_hot_loop && b.choose.percent(50) {
-            // A cache that the last call has filled is used now.
-            self.call_with(b, &self.familiar);
+        if !self.subject.has_hot_loop && (self.subject.is_lookup || b.choose.percent(50)) {
+            // A cache that the last call has filled is used now, and a store has something new.
+            let mut arguments = self.familiar.clone();
+            arguments[0] = b.choose.between(8, 40).to_string();
+            if self.subject.parameters[1] == Ty::Int {
+                arguments[1] = b.choose.between(8, 40).to_string();
+            }
+            self.call_with(b, &arguments);
         }
     }
 

@@ -2,6 +2,8 @@
 //! crowd each other out and some hide the faults of others.
 
 use crate::choices::Choices;
+use crate::dialect::Dialect;
+use crate::themes::THEMES;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Feature {
@@ -25,9 +27,27 @@ pub enum Feature {
     Hooks,
     Widening,
     Churn,
+    // Each of the rest has a theme.
+    Classes,
+    Patterns,
+    Iterators,
+    Callbacks,
+    Generators,
+    Async,
+    Proxies,
+    Symbols,
+    Buffers,
+    BigInts,
+    Collections,
+    RegExps,
+    Eval,
+    With,
+    Using,
 }
 
-const FEATURE_COUNT: usize = Feature::Churn as usize + 1;
+const FEATURE_COUNT: usize = Feature::Using as usize + 1;
+/// The share of programs that have a theme.
+const THEMED_PERCENT: usize = 35;
 
 /// What a campaign asks of every program that it has generated.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,6 +56,7 @@ pub struct Recipe {
     pub without_widening: bool,
     /// Nothing changes a shape, prototype, callee or constant on purpose.
     pub without_churn: bool,
+    pub dialect: Dialect,
 }
 
 pub struct Features {
@@ -47,19 +68,37 @@ pub struct Features {
 
 impl Features {
     pub fn draw(choices: &mut Choices, recipe: Recipe) -> Self {
-        let mut emphasis = [(); FEATURE_COUNT].map(|()| choices.pick(&[0, 0, 0, 0, 0, 2, 2, 3, 5]));
+        let mut emphasis = [0; FEATURE_COUNT];
+        emphasis[..Feature::Widening as usize]
+            .fill_with(|| choices.pick(&[0, 0, 0, 0, 0, 2, 2, 3, 5]));
         // These two act on what the others build, so they are seldom left out.
         for feature in [Feature::Widening, Feature::Churn] {
             emphasis[feature as usize] = choices.pick(&[0, 1, 1, 1, 2]);
         }
         emphasis[Feature::Core as usize] = 1;
+        let is_themed = choices.percent(THEMED_PERCENT);
+        for _ in 0..usize::from(is_themed) * choices.pick(&[1, 1, 2]) {
+            let theme = choices.weighted(THEMES, |theme| theme.weight).feature;
+            let companion = match theme {
+                Feature::Classes => Feature::Prototypes,
+                Feature::Buffers => Feature::TypedArrays,
+                Feature::Patterns | Feature::Iterators | Feature::Callbacks => Feature::Arrays,
+                _ => Feature::Hooks,
+            };
+            for feature in [theme, companion, Feature::Hooks] {
+                let emphasis = &mut emphasis[feature as usize];
+                *emphasis = (*emphasis).max(2 * usize::from(recipe.dialect.has(theme)));
+            }
+        }
+        emphasis[Feature::TypedArrays as usize] *=
+            usize::from(recipe.dialect.has(Feature::TypedArrays));
         emphasis[Feature::Widening as usize] *= usize::from(!recipe.without_widening);
         emphasis[Feature::Churn as usize] *= usize::from(!recipe.without_churn);
         Features { recipe, emphasis, boundary_rate: choices.pick(&[5, 15, 25, 45]) }
     }
 
-    pub fn leave_out(&mut self, feature: Feature) {
-        self.emphasis[feature as usize] = 0;
+    pub fn set(&mut self, feature: Feature, is_on: bool) {
+        self.emphasis[feature as usize] = usize::from(is_on);
     }
 
     /// The factor on the weights of this feature's fragments: 0 if it is left out.

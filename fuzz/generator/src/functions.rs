@@ -4,9 +4,10 @@ use crate::builder::{Body, Builder, Role, Subject};
 use crate::churn::Assumption;
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature;
-use crate::fragments::loops;
+use crate::fragments::{loops, objects};
 use crate::literals::{mixed, tame};
-use crate::table;
+use crate::themes::coroutines::{Coroutine, suspension};
+use crate::{table, themes};
 
 /// The statements of each subject. In a small function, few other checks can fail before the one
 /// that is wrong or missing. A large one lets statements interact.
@@ -18,7 +19,7 @@ pub fn declare(b: &mut Builder) {
     let helpers = if b.has(Feature::Calls) { 2 } else { 0 };
     let sizes = b.choose.pick(SUBJECT_SIZES);
     for index in 0..helpers {
-        helper(b, &format!("h{index}"));
+        b.in_dialect(|b| helper(b, &format!("h{index}")));
     }
     if helpers > 0 {
         b.write("var target = h0;");
@@ -30,8 +31,11 @@ pub fn declare(b: &mut Builder) {
         table::write(b, "f0");
         b.assumptions.clear();
     }
+    let has_lookup = b.choose.percent(if b.has(Feature::Prototypes) { 40 } else { 10 });
     for (index, &statements) in sizes.iter().enumerate() {
-        subject(b, format!("f{}", index + usize::from(has_table)), statements, &shared);
+        let is_lookup = has_lookup && index == 0 && statements == 1;
+        let name = format!("f{}", index + usize::from(has_table));
+        b.in_dialect(|b| subject(b, name.clone(), statements, is_lookup, &shared));
     }
 }
 
@@ -138,6 +142,7 @@ fn use_arguments(b: &mut Builder) {
 
 fn maybe_strict(b: &mut Builder) {
     if b.choose.percent(25) {
+        b.frame.is_strict = true;
         b.write("\"use strict\";");
     }
 }
@@ -156,12 +161,19 @@ const PARAMETER_TYPES: &[(Feature, Ty)] = &[
 ];
 
 /// `shared` is what the helpers, methods and constructors assume.
-fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumption]) {
+fn subject(
+    b: &mut Builder,
+    name: String,
+    statements: usize,
+    is_lookup: bool,
+    shared: &[Assumption],
+) {
     b.choose.next_slot();
     b.start_names_at(0);
     let start = b.written().len();
-    let has_hot_loop =
-        statements <= 3 && b.choose.percent(6 + 2 * b.features.emphasis(Feature::Loops));
+    let has_hot_loop = statements <= 3
+        && !is_lookup
+        && b.choose.percent(6 + 2 * b.features.emphasis(Feature::Loops));
     let (_, extra) =
         *b.choose.weighted(PARAMETER_TYPES, |(feature, _)| b.features.emphasis(*feature));
     let mut parameters = vec![Ty::Int, Ty::Int, Ty::Num, extra];
@@ -169,8 +181,15 @@ fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumptio
         parameters[1] = Ty::Num;
     }
     let names = &["x", "y", "z", "w"][..parameters.len()];
-    emit!(b, "\nfunction {name}({}) {{", names.join(", "));
+    let coroutine = Coroutine::draw(b);
+    emit!(
+        b,
+        "\n{} {name}({}) {{",
+        coroutine.map_or("function", Coroutine::keyword),
+        names.join(", ")
+    );
     let cost = b.function(Body::Subject, |b| {
+        b.frame.coroutine = coroutine;
         maybe_strict(b);
         for (name, &ty) in names.iter().zip(&parameters) {
             let role =
@@ -186,7 +205,14 @@ fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumptio
         }
         for _ in usize::from(has_hot_loop)..statements {
             b.choose.next_slot();
-            b.statement();
+            if is_lookup {
+                objects::accesses(b)
+            } else {
+                b.statement()
+            }
+            if let Some(resumed) = suspension(b) {
+                emit!(b, "d -= {resumed};");
+            }
         }
         b.choose.next_slot();
         return_results(b, &name, first_local);
@@ -195,9 +221,10 @@ fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumptio
     let mut assumptions = std::mem::take(&mut b.assumptions);
     let calls_out = assumptions.iter().any(Assumption::leads_to_other_code);
     assumptions.extend(shared.iter().filter(|_| calls_out).cloned());
+    assumptions.extend(themes::drawn(b).first().map(|_| Assumption::Theme));
     let text = &b.written()[start..];
-    let ticks =
-        b.has(Feature::Hooks) && ["tick", "sly", ".p"].iter().any(|hook| text.contains(hook));
+    let ticks = b.has(Feature::Hooks)
+        && ["tick", "sly", ".p", "traps", "yield"].iter().any(|hook| text.contains(hook));
     let has_loop = ["for (", "while ("].iter().any(|keyword| text.contains(keyword));
     let body = text.split_once('{').map_or(text, |(_, body)| body);
     let uses = |name: &str| {
@@ -206,6 +233,8 @@ fn subject(b: &mut Builder, name: String, statements: usize, shared: &[Assumptio
     let uses = names.iter().map(|name| uses(name)).collect();
     b.subjects.push(Subject {
         name,
+        coroutine,
+        is_lookup,
         parameters,
         uses,
         cost,

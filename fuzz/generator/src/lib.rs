@@ -14,6 +14,7 @@ mod expr;
 mod builder;
 mod choices;
 mod churn;
+mod dialect;
 mod driver;
 mod features;
 mod fragments;
@@ -21,6 +22,8 @@ mod functions;
 mod literals;
 mod mutation;
 mod table;
+mod template;
+mod themes;
 mod world;
 
 use arbitrary::Unstructured;
@@ -33,6 +36,7 @@ use features::Recipe;
 /// What Birdstrike's other crates share with this one. It has no stable API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::dialect::Dialect;
     pub use crate::features::Recipe;
     pub use crate::mutation::{check_parent, is_under_test, mutate};
 
@@ -61,7 +65,7 @@ fn generate_by(bytes: &mut Unstructured, recipe: Recipe) -> String {
     world::print_state(&mut b);
     let (program, unread) = b.finish();
     bytes.bytes(input.len() - unread).expect("these bytes were just peeked");
-    program
+    recipe.dialect.respell(program)
 }
 
 /// Builds the program for a seed, the same on every machine.
@@ -74,7 +78,7 @@ fn generate_from_seed(seed: u64, recipe: Recipe) -> String {
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
     let mut input = Unstructured::new(&bytes);
     let program = generate_by(&mut input, recipe);
-    debug_assert!(!input.is_empty(), "the seeded bytes ran dry");
+    debug_assert!(!input.is_empty() || !recipe.dialect.is_whole(), "the seeded bytes ran dry");
     program
 }
 

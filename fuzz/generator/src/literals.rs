@@ -84,6 +84,42 @@ pub fn mixed(b: &mut Builder, ty: Ty) -> Expr {
     if b.choose.percent(b.features.boundary_rate) { boundary(b, ty) } else { tame(b, ty) }
 }
 
+/// A primitive that is seldom a number.
+pub fn primitive(b: &mut Builder) -> Expr {
+    match b.choose.below(8) {
+        0..=2 => atom!("{}", b.choose.pick(ODDBALLS)),
+        3..=6 => boundary(b, Ty::Str),
+        _ => boundary(b, Ty::Num),
+    }
+}
+
+/// Two int32 values at which some operator overflows, gives -0 or leaves the integers.
+pub fn edge_pair(b: &mut Builder) -> [String; 2] {
+    const MIN: i32 = i32::MIN;
+    const MAX: i32 = i32::MAX;
+    let pairs = [
+        [0, 0],
+        [0, -1],
+        [-1, 0],
+        [1, 0],
+        [-4, 2],
+        [-8, -8],
+        [-7, 4],
+        [MIN, -1],
+        [MIN, -1],
+        [MIN, 1],
+        [MIN, MIN],
+        [MAX, 1],
+        [MAX, 1],
+        [MAX, -1],
+        [MAX, MAX],
+        [1, MAX],
+        [0, MIN],
+        [65536, 65536],
+    ];
+    b.choose.pick(&pairs).map(|value| value.to_string())
+}
+
 /// A value of any type.
 pub fn wild(b: &mut Builder) -> Expr {
     match b.choose.below(10) {

@@ -7,7 +7,7 @@
 use crate::builder::{Body, Builder, Role};
 use crate::expr::{Expr, Text, Ty};
 use crate::fragments::{operations, ranges};
-use crate::literals::{boundary, extreme, mild, tame};
+use crate::literals::{boundary, extreme, list, mild, primitive, tame};
 
 /// Few enough that the loop is not replaced on the stack.
 const ROWS: usize = 12;
@@ -41,8 +41,9 @@ pub fn write(b: &mut Builder, name: &str) {
     let [xs, ys] = columns(b, Ty::Int);
     let [zs, ws] = columns(b, Ty::Num);
     emit!(b, "\nconst xs = [{xs}];\nconst ys = [{ys}];\nconst zs = [{zs}];\nconst ws = [{ws}];");
+    emit!(b, "const ss = [{}];", list(b, ROWS as i64, primitive));
     emit!(b, "function {name}(rows) {{\nfor (let i = 0; i < {ROWS}; i++) {{");
-    b.write("const x = xs[i], y = ys[i], z = zs[i], w = ws[i];");
+    b.write("const x = xs[i], y = ys[i], z = zs[i], w = ws[i], s = ss[i];");
     // A leaf calls no helper, whose feedback and compilation would only be in the way.
     b.function(Body::Leaf, |b| {
         for (name, ty) in [("x", Ty::Int), ("y", Ty::Int), ("z", Ty::Num), ("w", Ty::Num)] {
@@ -51,7 +52,12 @@ pub fn write(b: &mut Builder, name: &str) {
         let first_result = b.variables.len();
         for _ in 0..OPERATIONS {
             b.choose.next_slot();
-            if b.choose.percent(25) { ranges::single_test(b) } else { operations::single(b, 40) }
+            b.in_dialect(|b| match b.choose.below(12) {
+                0 | 1 => ranges::single_test(b),
+                2 | 3 => operations::on_special_values(b),
+                4 if b.choose.percent(60) => operations::generic(b, "s"),
+                _ => operations::single(b, 40),
+            });
         }
         let results: Vec<_> = b.variables[first_result..].iter().map(|v| v.name.as_str()).collect();
         emit!(b, "rows.push(Array.of({}));", results.join(", "));

@@ -4,6 +4,8 @@ use crate::builder::{Body, Builder, Role};
 use crate::expr::{Text, Ty};
 use crate::features::Feature;
 use crate::literals::{self, list, mixed, tame};
+use crate::template;
+use crate::themes::{self, buffers, classes};
 
 /// These helpers are small, and record no feedback that a later value could contradict, so each is
 /// compiled once. `show` runs no program code and tells apart 0 and -0, and 1 and "1".
@@ -30,7 +32,7 @@ fn hooks(b: &mut Builder) {
     b.write("return ++ticks & 3;\n}\nconst sly = { valueOf: tick };");
 }
 
-pub const HANDLER: &str = "} catch (e) {\nreport([\"threw\", e?.name ?? e]);\n}";
+pub const HANDLER: &str = "} catch (e) {\nreport([\"threw\", Object(e).name ?? e]);\n}";
 
 /// Writes statements of the script that may throw.
 pub fn guarded(b: &mut Builder, build: impl FnOnce(&mut Builder)) {
@@ -53,12 +55,15 @@ const INT_VIEWS: &[&str] = &[
 pub fn declare(b: &mut Builder) {
     b.write(PRINTING);
     if b.has(Feature::Hooks) {
-        hooks(b);
+        b.in_dialect(hooks);
     }
     b.write("");
     for section in [scalars, objects, prototypes, arrays, typed_arrays] {
         b.choose.next_slot();
-        section(b);
+        b.in_dialect(section);
+    }
+    for theme in themes::drawn(b) {
+        template::write(b, theme.world);
     }
 }
 
@@ -104,6 +109,15 @@ fn prototypes(b: &mut Builder) {
         effect_or_literal(b)
     );
     emit!(b, "set p(x) {{ {} }},\n}};", b.choose.pick(&[store, "this.a = x - 1; return 0;"]));
+    if b.has(Feature::Classes) {
+        template::write(b, classes::HIERARCHY);
+    } else {
+        constructors(b);
+    }
+    instances(b);
+}
+
+fn constructors(b: &mut Builder) {
     b.write("function C0(x, y) {\nthis.a = x;");
     leaf(b, "x", |b| emit!(b, "this.b = {};", b.storable(Ty::Num).bare));
     match b.choose.below(8) {
@@ -121,6 +135,9 @@ fn prototypes(b: &mut Builder) {
     if b.choose.percent(50) {
         emit!(b, "C1.prototype.m = function (x) {{ return x - this.b * {}; }};", tame(b, Ty::Int));
     }
+}
+
+fn instances(b: &mut Builder) {
     for (name, constructor) in [("o1", "C0"), ("o2", "C1")] {
         emit!(b, "var {name} = new {constructor}({}, {});", tame(b, Ty::Int), tame(b, Ty::Num));
         b.declare_global(name, Ty::Instance, Role::Constant);
@@ -159,6 +176,16 @@ fn typed_arrays(b: &mut Builder) {
     if !b.has(Feature::TypedArrays) {
         return;
     }
+    if b.has(Feature::Buffers) {
+        template::write(b, buffers::VIEWS);
+    } else {
+        fixed_views(b);
+    }
+    b.declare_global("t0", Ty::TypedArray, Role::Constant);
+    b.declare_global("t1", Ty::TypedArray, Role::Constant);
+}
+
+fn fixed_views(b: &mut Builder) {
     // Float and integer views never share a buffer: that would reveal the bits of a NaN.
     let (view, ty) = match b.choose.below(4) {
         0 => (b.choose.pick(&["Float64Array", "Float32Array"]), Ty::Num),
@@ -191,8 +218,6 @@ fn typed_arrays(b: &mut Builder) {
             list(b, 4, |b| literals::boundary(b, Ty::Int))
         ),
     }
-    b.declare_global("t0", Ty::TypedArray, Role::Constant);
-    b.declare_global("t1", Ty::TypedArray, Role::Constant);
 }
 
 /// Prints all global state, so that a wrong store is seen even if nothing loaded it.

@@ -82,7 +82,10 @@ pub fn resize(b: &mut Builder) -> Option<()> {
         5 => emit!(b, "if ({}) delete {array}[{}];", b.leaf(Ty::Bool).bare, small_index(b).bare),
         _ => {
             let method = b.choose.pick(&["pop", "pop", "pop", "shift"]);
-            b.assumptions.push(Assumption::Builtin(format!("Array.prototype.{method}")));
+            // `tick` needs `shift` itself.
+            if method == "pop" {
+                b.assumptions.push(Assumption::Builtin("Array.prototype.pop".to_owned()));
+            }
             let element = bind(b, Ty::Int, &atom!("{array}.{method}()").loaded());
             if b.choose.percent(75) {
                 emit!(b, "if ({array}.length < {}) {array}.push({element} ?? 1);", MAX_LENGTH / 2);

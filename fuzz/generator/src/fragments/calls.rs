@@ -69,7 +69,7 @@ fn has_scalar_parameters(b: &Builder) -> bool {
 pub fn subject(b: &mut Builder) -> Option<()> {
     matches!(b.frame.body, Body::Subject | Body::Script).then_some(())?;
     let subject = b.choose.pick_if_any(&b.subjects)?;
-    (!subject.has_hot_loop).then_some(())?;
+    (!subject.has_hot_loop && subject.coroutine.is_none()).then_some(())?;
     b.afford(subject.cost)?;
     let mut arguments = Vec::new();
     for &ty in &subject.parameters {

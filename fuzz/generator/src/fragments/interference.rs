@@ -6,13 +6,20 @@ use super::objects::{self, member, object};
 use super::variables::{bind, lasting};
 use super::{calls, loops, numbers};
 use crate::builder::{Builder, Role};
-use crate::churn;
+use crate::churn::{self, Assumption};
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature;
+use crate::literals::tame;
+use crate::themes::{self, coroutines::suspension};
 
 /// Runs `tick` directly, through a conversion, or from a builtin that is not inlined.
 pub fn hook(b: &mut Builder, ty: Ty) -> Option<Expr> {
     b.has(Feature::Hooks).then_some(())?;
+    if b.choose.percent(60)
+        && let Some(hook) = themes::hook(b)
+    {
+        return Some(hook);
+    }
     Some(match b.choose.below(12) {
         0 | 1 | 8 | 9 => atom!("tick()"),
         10 => atom!("\"abcd\".{}(sly)", b.choose.pick(&["charCodeAt", "charAt"])).loaded(),
@@ -36,6 +43,7 @@ pub fn hook(b: &mut Builder, ty: Ty) -> Option<Expr> {
 }
 
 /// A variable, a field or an element.
+#[derive(Clone)]
 struct Place {
     /// The object and the key, of all but a variable.
     parts: Option<(String, String)>,
@@ -48,6 +56,11 @@ fn place(b: &mut Builder, kind: Ty, key: &'static str) -> Option<Place> {
         Ty::Object => {
             let object = object(b);
             (Some((object.base(), format!("\"{key}\""))), member(b, &object, key).bare)
+        }
+        Ty::Int if b.choose.percent(40) => {
+            let name = b.fresh("v");
+            emit!(b, "let {name} = {};", b.varying());
+            (None, name)
         }
         Ty::Int => (
             None,
@@ -73,11 +86,28 @@ fn use_or_drop(b: &mut Builder, call: &Expr) {
     }
 }
 
-/// Reads, writes or reshapes `place`, or runs code that may.
+/// Runs `access` where the optimizer cannot see it, or sees it only by inlining.
+fn out_of_sight(b: &mut Builder, access: &str) -> Expr {
+    let ways = ["Reflect.apply(() => #, null, [])", "[0].map(() => #)[0]", "(() => #)()"];
+    atom!("{}", b.choose.pick(&ways).replace('#', access)).loaded()
+}
+
+/// Reads `place`, or fails a check after which the interpreter does.
+fn spy(b: &mut Builder, Place { parts, text, .. }: &Place) {
+    let value = match (b.choose.below(8), parts) {
+        (0 | 1, _) => return emit!(b, "if ({}) seen.push({text});", cold(b)),
+        (2, _) => compound!("({} ? {{ valueOf: () => +{text} }} : 1) - 1", rarely(b)),
+        (3 | 4, Some((object, key))) => atom!("Reflect.get(Object({object}), {key})").loaded(),
+        _ => out_of_sight(b, text),
+    };
+    bind(b, Ty::Any, &value);
+}
+
+/// Writes or reshapes `place`, or runs code that may.
 fn interfere(b: &mut Builder, place: &Place) {
     let Place { parts, text, kind } = place;
     let call = match b.choose.below(12) {
-        0..=2 => hook(b, Ty::Int),
+        0..=2 => suspension(b).or_else(|| hook(b, Ty::Int)),
         3 => calls::call(b, Ty::Int),
         _ => None,
     };
@@ -85,20 +115,17 @@ fn interfere(b: &mut Builder, place: &Place) {
         return use_or_drop(b, &call);
     }
     // Most values differ from what any earlier call has left there.
-    let value = match b.choose.below(5) {
+    let value = match b.choose.below(6) {
         0 => lasting(b, Ty::Int),
         1 => compound!("{} - 9", b.varying()),
         _ => compound!("{text} - 1"),
     };
     match (b.choose.below(16), parts) {
-        (0 | 1 | 9, Some((object, key))) => {
+        (0..=3, Some((object, key))) => {
             emit!(b, "Reflect.set(Object({object}), {key}, {});", value.bare)
         }
-        (2, Some((object, key))) => emit!(b, "seen.push(Reflect.get(Object({object}), {key}));"),
-        (0 | 1 | 9, None) => emit!(b, "[0].forEach(() => {{ {text} = {}; }});", value.bare),
-        (2, None) => emit!(b, "seen.push([0].map(() => {text})[0]);"),
-        (3, _) => emit!(b, "(() => {{ {text} = {}; }})();", value.bare),
-        (4 | 5, Some((array, _))) if *kind == Ty::Array => {
+        (0..=4, _) => emit!(b, "void {};", out_of_sight(b, &format!("{text} = {}", value.bare))),
+        (5 | 6, Some((array, _))) if *kind == Ty::Array => {
             let changes = [
                 "#[0] = 0.5",
                 "#[0] = \"s\"",
@@ -108,10 +135,7 @@ fn interfere(b: &mut Builder, place: &Place) {
             ];
             emit!(b, "{};", b.choose.pick(&changes).replace('#', array));
         }
-        (6, _) => emit!(b, "if ({}) {text} = {};", b.leaf(Ty::Bool).bare, value.bare),
-        (7, _) => emit!(b, "if ({}) seen.push({text});", cold(b)),
-        // A check that may fail, or a conversion that reads the place.
-        (8, _) => emit!(b, "seen.push(({} ? {{ valueOf: () => +{text} }} : 1) - 1);", rarely(b)),
+        (7, _) => emit!(b, "if ({}) {text} = {};", b.leaf(Ty::Bool).bare, value.bare),
         _ => emit!(b, "{text} = {};", value.bare),
     }
 }
@@ -119,7 +143,7 @@ fn interfere(b: &mut Builder, place: &Place) {
 /// Interferes in a loop, but perhaps not in its first iteration.
 fn interfere_later(b: &mut Builder, place: &Place) {
     let counter = b.variables.iter().rfind(|v| v.role == Role::Index).map(|v| v.name.clone());
-    let guard = counter.filter(|_| b.choose.percent(50));
+    let guard = counter.filter(|_| b.choose.percent(65));
     guard.iter().for_each(|counter| emit!(b, "if ({counter} > 0) {{"));
     b.scoped(|b| interfere(b, place));
     guard.iter().for_each(|_| b.write("}"));
@@ -133,7 +157,7 @@ pub fn reload(b: &mut Builder) -> Option<()> {
         (Ty::Object, 3 + emphasis(Feature::Objects)),
         (Ty::Array, 1 + emphasis(Feature::Arrays)),
         (Ty::TypedArray, 3 * emphasis(Feature::TypedArrays)),
-        (Ty::Int, 2),
+        (Ty::Int, 4),
     ];
     let (kind, key) = (b.choose.weighted(&kinds, |kind| kind.1).0, b.choose.pick(&["a", "a", "b"]));
     let first = place(b, kind, key)?;
@@ -151,13 +175,14 @@ pub fn reload(b: &mut Builder) -> Option<()> {
             let text = first.text.replacen(object, &name, 1);
             Place { parts: Some((name, key.clone())), text, kind }
         }
+        _ if b.choose.percent(50) => first.clone(),
         _ => place(b, kind, key)?,
     };
     let place = first.text;
     let load = atom!("{place}").loaded();
     match b.choose.below(9) {
         // A load that must stay in its loop.
-        0 | 1 | 7 => {
+        0 | 1 | 7 | 8 => {
             if b.choose.percent(65) {
                 bind(b, Ty::Int, &load);
             }
@@ -165,12 +190,12 @@ pub fn reload(b: &mut Builder) -> Option<()> {
             emit!(b, "let {sum} = 0;");
             loops::short(b, |b| {
                 emit!(b, "{sum} = {load} - {sum} * 2;");
-                if b.choose.percent(60) || loops::short(b, |b| interfere_later(b, &alias)).is_none()
+                if b.choose.percent(50) || loops::short(b, |b| interfere_later(b, &alias)).is_none()
                 {
                     interfere_later(b, &alias);
                 }
                 // The value is then known at the end of a peeled first iteration too.
-                if b.choose.percent(60) {
+                if b.choose.percent(75) {
                     emit!(b, "{sum} -= {load};");
                 }
             });
@@ -181,8 +206,13 @@ pub fn reload(b: &mut Builder) -> Option<()> {
         2 | 3 => {
             let value = if b.choose.percent(60) { b.varying() } else { lasting(b, Ty::Int) };
             emit!(b, "{place} = {};", value.bare);
-            interfere(b, &alias);
-            let second = if b.choose.percent(50) { value } else { lasting(b, Ty::Int) };
+            b.assumptions.push(Assumption::Writable(key));
+            if b.choose.percent(75) {
+                spy(b, &alias)
+            } else {
+                interfere(b, &alias)
+            }
+            let second = if b.choose.percent(50) { value } else { tame(b, Ty::Int) };
             emit!(b, "{place} = {};", second.bare);
         }
         4 => {
@@ -232,7 +262,7 @@ pub fn counted_effect(b: &mut Builder) -> Option<()> {
 /// Relies on the same thing before and after a hook, from which the driver may change it.
 pub fn across_hook(b: &mut Builder) -> Option<()> {
     b.may_nest()?;
-    let call = hook(b, Ty::Int)?;
+    let call = suspension(b).or_else(|| hook(b, Ty::Int))?;
     let first_assumption = b.assumptions.len();
     let constant = |b: &mut Builder, _| Some(b.variable(|v| v.name == "k0")?.read());
     let readers: [fn(&mut Builder, Ty) -> Option<Expr>; 10] = [

@@ -200,7 +200,7 @@ pub fn scan(b: &mut Builder) -> Option<()> {
         emit!(
             b,
             "for (let {i} = {first}; {i} {} {array}.length; {i}++) {{",
-            b.choose.pick(&["<", "<="])
+            b.choose.pick(&["<", "<=", "<="])
         );
         emit!(b, "if ({i} > (({is_cold}) ? 99 : 2)) break;");
     } else {

@@ -3,16 +3,16 @@
 //! A fragment returns `None`, before it has written anything, when it does not apply here.
 
 mod allocation;
-mod arrays;
+pub mod arrays;
 mod calls;
 mod closures;
 mod conditions;
-mod control;
+pub mod control;
 mod exceptions;
 mod interference;
 pub mod loops;
 mod numbers;
-mod objects;
+pub mod objects;
 mod operands;
 pub mod operations;
 pub mod ranges;
@@ -25,7 +25,7 @@ pub use numbers::{BIT_OPERATORS, EXACT_MATH};
 use crate::builder::{Builder, Variable};
 use crate::expr::{Expr, Text, Ty};
 use crate::features::Feature::{self, *};
-use crate::literals;
+use crate::{literals, themes};
 
 /// The feature, the weight, the types that it can be asked for, and the fragment.
 type Expression = (Feature, usize, &'static [Ty], fn(&mut Builder, Ty) -> Option<Expr>);
@@ -81,7 +81,7 @@ const STATEMENTS: &[Statement] = &[
     (Core, 7, variables::declaration),
     (Core, 3, variables::assignment),
     (Core, 1, variables::observation),
-    (Core, 5, variables::discarded),
+    (Core, 6, variables::discarded),
     (Core, 2, variables::assigning_statement),
     (Core, 2, variables::rotation),
     (Core, 9, operations::twins),
@@ -119,8 +119,8 @@ const STATEMENTS: &[Statement] = &[
     (Arrays, 1, arrays::resize),
     (Arrays, 2, arrays::growth),
     (Arrays, 1, arrays::local),
-    (Arrays, 2, loops::scan),
-    (TypedArrays, 2, loops::scan),
+    (Arrays, 3, loops::scan),
+    (TypedArrays, 3, loops::scan),
     (TypedArrays, 3, arrays::typed_store),
     (Calls, 4, calls::statement),
     (Calls, 1, calls::subject),
@@ -131,7 +131,7 @@ const STATEMENTS: &[Statement] = &[
     (Closures, 1, closures::dead_zone),
     (Exceptions, 4, exceptions::attempt),
     (Exceptions, 1, exceptions::finally_in_loop),
-    (Core, 22, interference::reload),
+    (Core, 26, interference::reload),
     (Core, 5, interference::counted_effect),
     (Hooks, 7, interference::across_hook),
     (Churn, 1, interference::churn),
@@ -226,7 +226,15 @@ impl Builder<'_> {
     }
 
     pub fn statement(&mut self) {
+        self.in_dialect(Self::any_statement);
+    }
+
+    fn any_statement(&mut self) {
         self.frame.cost += self.frame.repeats;
+        let theme_rate = if self.frame.nesting > 1 { 10 } else { 50 };
+        if self.choose.percent(theme_rate) && themes::statement(self).is_some() {
+            return;
+        }
         let built = (0..ATTEMPTS).find_map(|_| {
             let (.., build) = self.choose.weighted(STATEMENTS, |(feature, weight, _)| {
                 weight * self.features.emphasis(*feature)
@@ -237,7 +245,7 @@ impl Builder<'_> {
     }
 
     /// Whether a statement with blocks of its own fits here.
-    fn may_nest(&mut self) -> Option<()> {
+    pub fn may_nest(&mut self) -> Option<()> {
         let chance = [100, 100, 35, 5].get(self.frame.nesting).copied().unwrap_or(0);
         self.choose.percent(chance).then_some(())
     }
@@ -248,7 +256,7 @@ impl Builder<'_> {
     }
 
     /// A block that starts with `prologue`. Its last local is observed before it goes out of scope.
-    fn block_after(&mut self, prologue: impl FnOnce(&mut Self)) {
+    pub fn block_after(&mut self, prologue: impl FnOnce(&mut Self)) {
         self.scoped(|b| {
             prologue(b);
             let outer = b.variables.len();

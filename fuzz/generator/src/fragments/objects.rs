@@ -112,6 +112,9 @@ pub fn store(b: &mut Builder) -> Option<()> {
     if b.choose.percent(6) {
         emit!(b, "if ({}) delete {}.d;", b.leaf(Ty::Bool).bare, object.base());
     }
+    if let Some(&Assumption::Property(key)) = b.assumptions.last() {
+        b.assumptions.push(Assumption::Writable(key));
+    }
     update(b, &place.bare, ty);
     if b.choose.percent(50) {
         bind(b, ty, &place);
@@ -129,6 +132,24 @@ pub fn lookups(b: &mut Builder) -> Option<()> {
         bind(b, Ty::Any, &value);
     }
     Some(())
+}
+
+/// One site of each kind on one object, with nothing between them that could fail a check.
+pub fn accesses(b: &mut Builder) {
+    let wanted = if has_instances(b) && b.choose.percent(80) { Ty::Instance } else { Ty::Object };
+    let object = b.variable(|v| v.is_global && v.ty.fits(wanted)).expect("it is declared").read();
+    for key in [b.choose.pick(&["a", "b"]), "c", "d"] {
+        let place = member(b, &object, key);
+        if b.choose.percent(if key == "c" || key == "d" { 15 } else { 70 }) {
+            b.assumptions.push(Assumption::Writable(key));
+            emit!(b, "{place} = {};", b.varying());
+        }
+        let is_test = b.choose.percent(15);
+        bind(b, Ty::Any, &if is_test { compound!("\"{key}\" in {object}") } else { place });
+    }
+    if b.choose.percent(40) {
+        b.in_dialect(|b| _ = super::arrays::lookups(b));
+    }
 }
 
 fn absent(b: &mut Builder, _: Ty) -> Option<Expr> {
@@ -155,6 +176,8 @@ pub fn alias(b: &mut Builder) -> Option<()> {
 /// walks an object that nothing else can reach.
 pub fn for_in(b: &mut Builder) -> Option<()> {
     let key = b.fresh("key");
+    // It is open over a proxy too, which any shared object may come to be.
+    (!b.has(Feature::Proxies)).then_some(())?;
     if b.may_nest().is_none() || b.choose.percent(60) {
         emit!(b, "for (const {key} in {}) seen.push({key});", object(b).bare);
         return Some(());

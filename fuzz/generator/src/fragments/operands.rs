@@ -1,10 +1,10 @@
 //! Operands for single operations, by what the optimizer can know of them.
 
-use super::{arrays, ranges};
+use super::{arrays, control, ranges};
 use crate::builder::Builder;
 use crate::expr::{Expr, Ty};
 use crate::features::Feature;
-use crate::literals::{boundary, extreme, mixed, number};
+use crate::literals::{boundary, extreme, mixed, number, primitive};
 
 #[derive(Clone, Copy)]
 pub enum Class {
@@ -29,12 +29,12 @@ impl Class {
         let classes = [
             (Class::Parameter, 12),
             (Class::Variable, 1),
-            (Class::Int32, 3 * is_int),
+            (Class::Int32, 5 * is_int),
             (Class::Uint32, 3 * is_int),
             (Class::SmallRange, 4 * is_int),
             (Class::Scaled, 7 - 5 * is_int),
             (Class::Choice, 5 - 3 * is_int),
-            (Class::Oddball, has(Feature::Widening)),
+            (Class::Oddball, 2 * has(Feature::Widening)),
             (Class::Text, has(Feature::Strings)),
             (Class::Element, 2 * has(Feature::TypedArrays)),
         ];
@@ -88,8 +88,9 @@ impl Class {
                 compound!("{} ? {first} : {second}", b.leaf(Ty::Bool))
             }
             Class::Oddball => {
-                let oddball = b.choose.pick(&["undefined", "null", "true", "false"]);
-                compound!("{} ? {oddball} : {plain}", b.leaf(Ty::Bool)).loaded()
+                let test =
+                    if b.choose.percent(50) { b.leaf(Ty::Bool).bare } else { control::cold(b) };
+                compound!("({test}) ? {} : {plain}", primitive(b)).loaded()
             }
             Class::Text => {
                 compound!("{} ? {} : {plain}", b.leaf(Ty::Bool), mixed(b, Ty::Str)).loaded()

@@ -11,7 +11,7 @@ use super::variables::bind;
 use crate::builder::{Body, Builder};
 use crate::expr::{Binding, Expr, Ty};
 use crate::features::Feature;
-use crate::literals::{boundary, list, mild, number};
+use crate::literals::{boundary, list, mild, number, primitive};
 
 const ARITHMETIC: &[&str] = &["+", "+", "-", "*", "*", "/", "/", "%", "%"];
 
@@ -129,11 +129,13 @@ fn hide(b: &mut Builder, value: &Expr) -> Expr {
 }
 
 fn consume(b: &mut Builder, value: &Expr, operand: &Expr) {
-    let (ty, result) = match b.choose.below(20) {
+    let (ty, result) = match b.choose.below(22) {
+        // Only the limits of an int32 tell whether the check behind a folded test has survived.
+        20 => (Ty::Bool, compound!("{value} > 2147483647 || {value} < -2147483648")),
         0..=2 | 13 => (Ty::Int, truncate(b, value)),
         3..=5 | 12 => (Ty::Bool, test(b, value, operand)),
         // Only the interpreter, after a deopt, needs all of the value.
-        6 | 7 => {
+        6 | 7 | 21 => {
             let value = hide(b, value);
             emit!(b, "if ({}) seen.push({value});", cold(b));
             (Ty::Int, truncate(b, &value))
@@ -177,8 +179,49 @@ fn observe(b: &mut Builder, operator: Operator, operands: &[Expr; 2]) {
 /// `double_rate` is the percentage of operations on doubles, among those that take integers too.
 pub fn single(b: &mut Builder, double_rate: usize) {
     let operator = Operator::draw(b);
-    let operands = operands(b, operator, double_rate);
+    let mut operands = operands(b, operator, double_rate);
+    // A deopt in the operation is then handed an operand that is not boxed.
+    if operands[0].binding == Binding::Compound && b.choose.percent(35) {
+        operands[0] = hide(b, &operands[0]);
+    }
     observe(b, operator, &operands);
+}
+
+/// An operation on infinities, zeros or fractions that the typer knows of, and a test of whether it
+/// has made a NaN or a -0 from them.
+pub fn on_special_values(b: &mut Builder) {
+    let operator = match b.choose.percent(55) {
+        true => Operator::Infix(b.choose.pick(&["+", "+", "-", "*", "/", "%"])),
+        false => Operator::Math("abs", 1).sibling(b),
+    };
+    let scales: &[&str] = match operator {
+        Operator::Math(_, 1) => &["* 0.25", "/ 8", "- 0.5", "* 0.25 - 0.125", "* 1e308"],
+        _ => &["* 1e308", "* 1e308", "* 1e308", "* 5e-324", "/ 2"],
+    };
+    let scale = b.choose.pick(scales);
+    let operands = [0, 1].map(|position| match b.choose.percent(75) {
+        true => compound!("(({} & 7) - 4) {scale}", parameter(b, Ty::Int, position)),
+        false => Class::Choice.operand(b, Ty::Num, position),
+    });
+    let (value, name) = (operator.apply(b, &operands), b.fresh("v"));
+    emit!(b, "const {name} = {};", value.bare);
+    bind(b, Ty::Bool, &atom!("Object.is({name}, -0)"));
+    let is_nan = b.choose.pick(&["Object.is(#, NaN)", "Number.isNaN(#)", "# !== #"]);
+    bind(b, Ty::Bool, &compound!("{}", is_nan.replace('#', &name)));
+}
+
+/// An operation on a variable that holds primitives of all types.
+pub fn generic(b: &mut Builder, variable: &str) {
+    let operator = if b.choose.percent(40) { Operator::Infix("+") } else { Operator::draw(b) };
+    let other = match b.choose.below(4) {
+        0 | 1 => constant(b, Ty::Int, false),
+        2 => primitive(b),
+        _ => b.operand(Ty::Num),
+    };
+    let mut operands = [atom!("{variable}").loaded(), other];
+    operands.rotate_left(b.choose.below(2));
+    let value = operator.apply(b, &operands);
+    bind(b, Ty::Any, &value);
 }
 
 /// The type of the second parameter sets the tone.

@@ -163,12 +163,21 @@ pub fn observation(b: &mut Builder) -> Option<()> {
 /// An unused result, whose conversions, checks and exceptions must still happen.
 pub fn discarded(b: &mut Builder) -> Option<()> {
     match b.choose.below(8) {
-        5..=7 => {
+        3..=7 => {
             let (odd, name) = (b.fresh("v"), b.fresh("v"));
-            let (usual, uses): (_, &[&str]) = if b.choose.percent(55) {
+            let (usual, uses): (_, &[&str]) = if b.choose.percent(65) {
                 (
                     b.varying().bare,
-                    &["(# - 1)", "(# * 2)", "(# | 0)", "(-#)", "(# < 1)", "Math.abs(#)"],
+                    &[
+                        "(# - 1)",
+                        "(# * 2)",
+                        "(# | 0)",
+                        "(-#)",
+                        "(# < 1)",
+                        "Math.abs(#)",
+                        "Math.max(#)",
+                        "(# + 1)",
+                    ],
                 )
             } else {
                 (
@@ -188,7 +197,9 @@ pub fn discarded(b: &mut Builder) -> Option<()> {
         }
         0 => emit!(b, "{}++;", mutable_number(b)?.name),
         1 => emit!(b, "void {}.a;", b.variable(|v| !v.is_global)?.name),
-        2 => emit!(b, "void ({} * {});", b.operand(Ty::Any), b.leaf(Ty::Any)),
+        2 if b.choose.percent(50) => {
+            emit!(b, "void ({} * {});", b.operand(Ty::Any), b.leaf(Ty::Any))
+        }
         _ => emit!(b, "void {};", b.number()),
     }
     Some(())

@@ -8,10 +8,10 @@ use oxc_span::GetSpan;
 use super::statements::declare_world;
 use super::survey::Survey;
 use super::{Edit, harness};
-use crate::builder::Builder;
+use crate::builder::{Builder, Role};
 use crate::expr::{Expr, Ty};
 use crate::literals::{self, boundary, extreme, mild, number, tame, wider};
-use crate::{churn, world};
+use crate::{churn, themes, world};
 
 /// A call of one of the program's own functions from its top level.
 fn script_call<'t, 'a>(
@@ -72,6 +72,12 @@ fn change(b: &mut Builder, survey: &Survey, site: &AstNode) -> Option<String> {
         return Some(format!("Math.{key} = {};", churn::replacement(b)));
     }
     let holder = b.choose.pick_if_any(&holders)?;
+    b.declare_global(holder.name, holder.ty, Role::Constant);
+    if b.choose.percent(60)
+        && let Some(change) = themes::change(b)
+    {
+        return Some(change);
+    }
     Some(match holder.ty {
         Ty::Array => churn::elements(b, holder.name),
         _ if b.choose.percent(30) => {

@@ -13,7 +13,9 @@ use crate::world::PRINTING;
 const LAST_HELPER: &str = "function report$(";
 
 pub fn is_generated(source: &str) -> bool {
-    PRINTING.lines().next().is_some_and(|first_line| source.starts_with(first_line))
+    // An old dialect has another keyword in front.
+    let after_keyword = |text: &'_ str| Some(text.lines().next()?.split_once(' ')?.1.to_owned());
+    after_keyword(source) == after_keyword(PRINTING)
 }
 
 /// Whether a function of this name in this program is one under test, and no printing helper.
@@ -37,8 +39,13 @@ pub fn adapt(source: &str, text: &str) -> String {
     if is_generated(source) {
         return text.to_owned();
     }
-    let renames =
-        [("seen.", "seen$."), ("seen =", "seen$ ="), ("report(", "report$("), ("show", "show$")];
+    let renames = [
+        ("seen.", "seen$."),
+        ("seen =", "seen$ ="),
+        ("report(", "report$("),
+        ("(report,", "(report$,"),
+        ("show", "show$"),
+    ];
     renames.iter().fold(text.to_owned(), |text, (ours, theirs)| text.replace(ours, theirs))
 }
 

@@ -41,6 +41,7 @@ const MUTATIONS: &[(usize, Mutation)] = &[
     (4, values::other_operator),
     (2, values::other_variable),
     (3, values::wrapped),
+    (2, values::interrupted),
     (3, statements::generated),
     (3, statements::spliced),
     (6, calls::other_arguments),
@@ -85,12 +86,17 @@ pub fn mutate(parent: &str, donor: &str, seed: u64, recipe: Recipe) -> String {
         match edit {
             Ok(edit) => {
                 valid.clone_from(&latest);
-                if let Some(Edit { span, text }) = edit {
+                let is_fit = |edit: &Edit| {
+                    recipe.dialect.accepts(&edit.text)
+                        || edit.span.size() > 0
+                            && !recipe.dialect.accepts(edit.span.source_text(&valid))
+                };
+                if let Some(Edit { span, text }) = edit.filter(is_fit) {
                     latest.replace_range(span.start as usize..span.end as usize, &text);
                 }
             }
             Err(_) => latest.clone_from(&valid),
         }
     }
-    if check_parent(&latest).is_ok() { latest } else { valid }
+    recipe.dialect.respell(if check_parent(&latest).is_ok() { latest } else { valid })
 }

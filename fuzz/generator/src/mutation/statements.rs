@@ -43,7 +43,16 @@ pub fn declare_world(b: &mut Builder, survey: &Survey) {
     let needs =
         [(Feature::Hooks, "tick"), (Feature::Prototypes, "shapes"), (Feature::Allocation, "kept")];
     for (feature, _) in needs.into_iter().filter(|(_, name)| !has(name)) {
-        b.features.leave_out(feature);
+        b.features.set(feature, false);
+    }
+    let has_classes = has("C0") && survey.tree.source.contains("class C0");
+    let worlds = [
+        (Feature::Classes, has_classes),
+        (Feature::Proxies, has("traps")),
+        (Feature::Buffers, has("view")),
+    ];
+    for (feature, is_there) in worlds {
+        b.features.set(feature, is_there);
     }
 }
 
@@ -120,7 +129,10 @@ fn cut(b: &mut Builder, donor: &Survey, visible: &[Visible]) -> Option<String> {
                 declared.extend(is_outermost.then_some(it.name.as_str()));
                 continue;
             }
-            AstKind::ThisExpression(_) | AstKind::ReturnStatement(_) => return None,
+            AstKind::ThisExpression(_)
+            | AstKind::ReturnStatement(_)
+            | AstKind::AwaitExpression(_)
+            | AstKind::YieldExpression(_) => return None,
             _ => continue,
         };
         let name = reference.name.as_str();

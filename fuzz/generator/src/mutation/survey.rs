@@ -72,6 +72,8 @@ impl<'t, 'a> Survey<'t, 'a> {
         let names_length = |part: Span| part.source_text(self.tree.source).contains(".length");
         match node.kind() {
             AstKind::ForStatement(it) => Some(before(it.span, it.body.span())),
+            // An iterator's `next` decides when its loop ends.
+            AstKind::ObjectProperty(it) if it.key.is_specific_static_name("next") => Some(it.span),
             AstKind::WhileStatement(it) => Some(it.test.span()),
             AstKind::DoWhileStatement(it) => Some(it.test.span()),
             AstKind::IfStatement(it) => Some(it.test.span()).filter(|&test| names_length(test)),

@@ -5,12 +5,14 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 use oxc_span::{GetSpan, Span};
 
-use super::Edit;
+use super::statements::declare_world;
 use super::survey::{Survey, is_numeric};
+use super::{Edit, harness};
 use crate::builder::Builder;
 use crate::expr::Ty;
 use crate::fragments::{BIT_OPERATORS, COMPARISONS, EXACT_MATH};
 use crate::literals::boundary;
+use crate::themes;
 
 /// The operands in functions that may be changed, each with the node that uses it.
 fn pick_operand<'t, 'a>(
@@ -106,6 +108,15 @@ pub fn wrapped(b: &mut Builder, survey: &Survey, _: &str) -> Option<Edit> {
         }
     };
     Some(replace_operand(survey, value.span(), text))
+}
+
+/// Runs the program's own code, by way of some protocol, in the middle of an expression.
+pub fn interrupted(b: &mut Builder, survey: &Survey, _: &str) -> Option<Edit> {
+    let (user, value) = pick_operand(b, survey, |it| it.is_identifier_reference())?;
+    survey.is_in_subject(user).then_some(())?;
+    declare_world(b, survey);
+    let hook = harness::adapt(survey.tree.source, &themes::hook(b)?.to_string());
+    Some(replace_operand(survey, value.span(), format!("({hook}, {})", survey.tree.text(value))))
 }
 
 /// `return-x` needs a space before its new operand.

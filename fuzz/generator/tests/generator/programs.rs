@@ -22,8 +22,21 @@ pub fn assert_valid(program: &str) {
     for name in analyzed.semantic.scoping().root_unresolved_references().keys() {
         let name = name.as_str();
         let is_builtin = name.starts_with(char::is_uppercase) && !is_subject_function(name);
+        // The object of a `with` has it.
+        let is_builtin = is_builtin || program.contains("with (") && name.starts_with('v');
         assert!(
-            is_builtin || ["print", "undefined", "arguments", "globalThis", "k0"].contains(&name),
+            is_builtin
+                || [
+                    "print",
+                    "undefined",
+                    "arguments",
+                    "globalThis",
+                    "eval",
+                    "isNaN",
+                    "isFinite",
+                    "k0"
+                ]
+                .contains(&name),
             "{name}\n{program}"
         );
     }
