@@ -53,6 +53,16 @@ fn a_campaign_finds_a_fault_in_an_outside_engine() {
 }
 
 #[test]
+fn a_campaign_leaves_out_what_the_profile_lacks() {
+    let sandbox = with_profile(&[], "lacks = ['es2015']");
+    sandbox.run("fuzz --subject own.toml --seed 1 --programs 8 --no-reduce").exits(0);
+    let corpus = std::fs::read_dir(sandbox.path("birdstrike-out/corpus")).unwrap();
+    let programs = corpus.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    let programs = String::from_iter(programs);
+    assert!(programs.contains("function f0(") && !programs.contains("const "), "{programs}");
+}
+
+#[test]
 fn a_broken_profile_is_explained_before_the_campaign() {
     let explains = |sandbox: Sandbox, cause: &str| {
         sandbox.run("fuzz --subject own.toml --programs 1").exits(2).complains(cause);
@@ -60,6 +70,7 @@ fn a_broken_profile_is_explained_before_the_campaign() {
     };
     explains(Sandbox::new(), "own.toml");
     explains(Sandbox::with("own.toml", "command = []"), "`command` is empty");
+    explains(with_profile(&[], "lacks = ['proxy']"), "`proxy` is none of async, ");
     explains(with_profile(&[], "optimised = []"), "line 2: unknown field `optimised`");
     explains(
         Sandbox::with("own.toml", "command = ['no-such-shell']"),

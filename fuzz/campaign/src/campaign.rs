@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use birdstrike_generator::internal::Recipe;
-use birdstrike_oracle::{Judgement, Pool, Settings};
+use birdstrike_generator::internal::{Dialect, Recipe};
+use birdstrike_oracle::{Judgement, Pool, Settings, Subject};
 
 use crate::folder::{Folder, Target};
 use crate::progress::Progress;
@@ -88,15 +88,21 @@ impl Campaign {
         }
     }
 
-    pub(crate) fn recipe(&self) -> Recipe {
-        Recipe {
+    fn recipe(&self) -> Result<Recipe, Error> {
+        let lacks = match &self.settings.subject {
+            Subject::Outside(profile) => profile.lacks(),
+            _ => &[],
+        };
+        Ok(Recipe {
+            dialect: Dialect::lacking(lacks).map_err(Error::UnknownFeature)?,
             without_widening: self.without == Some(Technique::Widening),
             without_churn: self.without == Some(Technique::Churn),
-        }
+        })
     }
 
     /// After an error the folder is as `kill -9` would have left it, so it can be resumed.
     pub fn run(&self, pool: &mut Pool, observer: &mut dyn Observer) -> Result<Summary, Error> {
+        let recipe = self.recipe()?;
         let mut folder = Folder::open(&self.folder, Target::of(&self.settings))?;
         folder.findings.set_known(self.known.clone());
         let start = folder.resume(self.seed, self.shard);
@@ -109,7 +115,7 @@ impl Campaign {
             move || stop.load(Ordering::Relaxed) || time.is_some_and(|time| began.elapsed() >= time)
         };
         pool.stop_when(stop_condition(self.time));
-        let mut progress = Progress::new(self, folder, start, observer)?;
+        let mut progress = Progress::new(self, recipe, folder, start, observer)?;
         progress.run(pool).or_else(|error| if error.is_stop() { Ok(()) } else { Err(error) })?;
         pool.stop_when(stop_condition(None));
         progress.file_what_was_cut_off(pool)?;

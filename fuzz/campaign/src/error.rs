@@ -34,6 +34,8 @@ pub enum Error {
         path.display()
     )]
     OtherCampaign { path: PathBuf, stored: String, wanted: String },
+    #[error("in the profile's `lacks`, {0}")]
+    UnknownFeature(String),
     #[error("the test does not accept the input ({0}); it has to exit with 0 on it")]
     TestRefuses(ExitStatus),
     #[error("the test accepts the input only sometimes: in {accepted} of {tries} runs")]

@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use birdstrike_generator::internal::Recipe;
 use birdstrike_oracle::{Pool, Verdict, WorkerError};
 
 use crate::allowance::{Outcome, Reductions};
@@ -24,6 +25,7 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
 /// One run of a campaign.
 pub(crate) struct Progress<'a> {
     campaign: &'a Campaign,
+    recipe: Recipe,
     observer: &'a mut dyn Observer,
     pub folder: Folder,
     pub statistics: Statistics,
@@ -41,12 +43,14 @@ pub(crate) struct Progress<'a> {
 impl<'a> Progress<'a> {
     pub fn new(
         campaign: &'a Campaign,
+        recipe: Recipe,
         folder: Folder,
         start: Stream,
         observer: &'a mut dyn Observer,
     ) -> Result<Self, Error> {
         Ok(Progress {
             campaign,
+            recipe,
             observer,
             statistics: Statistics::new(),
             start,
@@ -107,7 +111,7 @@ impl<'a> Progress<'a> {
     }
 
     fn run_programs(&mut self, pool: &mut Pool) -> Result<(), Error> {
-        let (settings, recipe) = (&self.campaign.settings, self.campaign.recipe());
+        let (settings, recipe) = (&self.campaign.settings, self.recipe);
         let examiner = Examiner { settings, recipe, pending: self.folder.pending() };
         let crew = Crew::new(self.next(), self.end());
         crew.begin_round(self.next(), self.folder.corpus().parents.clone());

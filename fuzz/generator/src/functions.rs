@@ -46,7 +46,7 @@ fn helper(b: &mut Builder, name: &str) {
     let cost = b.function(Body::Helper, |b| {
         b.declare("x", Ty::Int, Role::Mutable, Text::Bounded);
         b.declare("y", Ty::Int, Role::Mutable, Text::Bounded);
-        match b.choose.below(12) {
+        match b.choose.below(13) {
             0 => emit!(
                 b,
                 "var {name} = new Function(\"x\", \"y\", {:?});",
@@ -55,6 +55,7 @@ fn helper(b: &mut Builder, name: &str) {
             1 => emit!(b, "var {name} = (x, y = {}) => {};", mixed(b, Ty::Int), b.number().bare),
             2 => recursive_helper(b, name),
             9 | 11 => sibling_helper(b, name),
+            12 => rest_helper(b, name),
             10 => receiver_helper(b, name),
             8 => forwarding_helper(b, name),
             style => {
@@ -100,6 +101,16 @@ fn forwarding_helper(b: &mut Builder, name: &str) {
         emit!(b, "arguments[{}] = {};", b.choose.below(3), tame(b, Ty::Int));
     }
     emit!(b, "return inner.apply(this, arguments);\n}};\n}})((x, y) => {});", b.number().bare);
+}
+
+/// Takes its later arguments as an array, however many there are.
+fn rest_helper(b: &mut Builder, name: &str) {
+    let parameters = b.choose.pick(&["x, ...rest", "x, y, ...rest", "x = 1, ...rest"]);
+    let index = b.choose.pick(&["0", "1", "rest.length - 1", "x & 1"]);
+    emit!(
+        b,
+        "function {name}({parameters}) {{\nreturn x - rest.length * 8 - (rest[{index}] ?? 5);\n}}"
+    );
 }
 
 /// One of several closures of one function, which differ only in what they have captured.

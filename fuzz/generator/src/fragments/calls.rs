@@ -49,6 +49,7 @@ pub fn call(b: &mut Builder, _: Ty) -> Option<Expr> {
         5 if b.frame.body == Body::Subject && has_scalar_parameters(b) => {
             atom!("{target}.apply(null, arguments)")
         }
+        6 if b.choose.percent(40) => atom!("{target}(...[{arguments}])"),
         _ => atom!("{target}({arguments})"),
     };
     Some(call.with_text(Text::Joined))

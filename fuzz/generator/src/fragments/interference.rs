@@ -86,21 +86,25 @@ fn use_or_drop(b: &mut Builder, call: &Expr) {
     }
 }
 
-/// Runs `access` where the optimizer cannot see it, or sees it only by inlining.
+/// An expression that runs `access` where the optimizer cannot see it, or only by inlining.
 fn out_of_sight(b: &mut Builder, access: &str) -> Expr {
+    if b.choose.percent(45) {
+        let name = b.fresh("v");
+        emit!(b, "const {name} = {{ valueOf: () => +({access}) }};");
+        return compound!("{name} {} 1", b.choose.pick(&["-", "*", "|", "<"]));
+    }
     let ways = ["Reflect.apply(() => #, null, [])", "[0].map(() => #)[0]", "(() => #)()"];
     atom!("{}", b.choose.pick(&ways).replace('#', access)).loaded()
 }
 
-/// Reads `place`, or fails a check after which the interpreter does.
-fn spy(b: &mut Builder, Place { parts, text, .. }: &Place) {
-    let value = match (b.choose.below(8), parts) {
-        (0 | 1, _) => return emit!(b, "if ({}) seen.push({text});", cold(b)),
-        (2, _) => compound!("({} ? {{ valueOf: () => +{text} }} : 1) - 1", rarely(b)),
-        (3 | 4, Some((object, key))) => atom!("Reflect.get(Object({object}), {key})").loaded(),
+/// An expression that reads `place`, or fails a check after which the interpreter does.
+fn spy(b: &mut Builder, Place { parts, text, .. }: &Place) -> Expr {
+    match (b.choose.below(8), parts) {
+        (0, _) => compound!("({}) ? {text} : 0", cold(b)).loaded(),
+        (1, _) => compound!("({} ? {{ valueOf: () => +{text} }} : 1) - 1", rarely(b)),
+        (2..=4, Some((object, key))) => atom!("Reflect.get(Object({object}), {key})").loaded(),
         _ => out_of_sight(b, text),
-    };
-    bind(b, Ty::Any, &value);
+    }
 }
 
 /// Writes or reshapes `place`, or runs code that may.
@@ -180,7 +184,7 @@ pub fn reload(b: &mut Builder) -> Option<()> {
     };
     let place = first.text;
     let load = atom!("{place}").loaded();
-    match b.choose.below(9) {
+    match b.choose.below(11) {
         // A load that must stay in its loop.
         0 | 1 | 7 | 8 => {
             if b.choose.percent(65) {
@@ -188,7 +192,8 @@ pub fn reload(b: &mut Builder) -> Option<()> {
             }
             let sum = b.fresh("v");
             emit!(b, "let {sum} = 0;");
-            loops::short(b, |b| {
+            let trips = b.choose.pick(&[2, 2, 3]);
+            loops::repeated(b, trips, |b| {
                 emit!(b, "{sum} = {load} - {sum} * 2;");
                 if b.choose.percent(50) || loops::short(b, |b| interfere_later(b, &alias)).is_none()
                 {
@@ -203,14 +208,14 @@ pub fn reload(b: &mut Builder) -> Option<()> {
             return Some(());
         }
         // A store that is not dead, though another follows.
-        2 | 3 => {
+        2 | 3 | 9 => {
             let value = if b.choose.percent(60) { b.varying() } else { lasting(b, Ty::Int) };
+            let spy = b.choose.percent(80).then(|| spy(b, &alias));
             emit!(b, "{place} = {};", value.bare);
             b.assumptions.push(Assumption::Writable(key));
-            if b.choose.percent(75) {
-                spy(b, &alias)
-            } else {
-                interfere(b, &alias)
+            match spy {
+                Some(spy) => drop(bind(b, Ty::Any, &spy)),
+                None => interfere(b, &alias),
             }
             let second = if b.choose.percent(50) { value } else { tame(b, Ty::Int) };
             emit!(b, "{place} = {};", second.bare);

@@ -37,10 +37,16 @@ pub fn body(
 
 /// A plain loop of a few iterations around what `build` writes.
 pub fn short(b: &mut Builder, build: impl FnOnce(&mut Builder)) -> Option<()> {
-    room_for(b, 3)?;
+    let trips = if b.frame.loops.is_empty() { 3 } else { 2 };
+    repeated(b, trips, build)
+}
+
+/// Beyond about a dozen iterations in all, a function is first optimized from the middle of a loop.
+pub fn repeated(b: &mut Builder, trips: usize, build: impl FnOnce(&mut Builder)) -> Option<()> {
+    room_for(b, trips)?;
     let i = b.fresh("i");
-    emit!(b, "for (let {i} = 0; {i} < 3; {i}++) {{");
-    inside(b, 3, None, |b| {
+    emit!(b, "for (let {i} = 0; {i} < {trips}; {i}++) {{");
+    inside(b, trips, None, |b| {
         b.scoped(|b| {
             b.declare(&i, Ty::Int, Role::Index, Text::Never);
             build(b);

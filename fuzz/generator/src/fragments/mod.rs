@@ -87,6 +87,7 @@ const STATEMENTS: &[Statement] = &[
     (Core, 9, operations::twins),
     (Core, 28, operations::several),
     (Core, 6, operations::folded),
+    (Core, 7, operations::accumulation),
     (Math, 3, numbers::power_probe),
     (Core, 2, control::guarded_operation),
     (Core, 4, control::branch),

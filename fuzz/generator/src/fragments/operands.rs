@@ -32,7 +32,7 @@ impl Class {
             (Class::Int32, 5 * is_int),
             (Class::Uint32, 3 * is_int),
             (Class::SmallRange, 4 * is_int),
-            (Class::Scaled, 7 - 5 * is_int),
+            (Class::Scaled, 7 - 4 * is_int),
             (Class::Choice, 5 - 3 * is_int),
             (Class::Oddball, 2 * has(Feature::Widening)),
             (Class::Text, has(Feature::Strings)),
@@ -47,7 +47,9 @@ impl Class {
         match self {
             Class::Parameter => plain,
             Class::Variable => b.operand(ty),
-            Class::Int32 => compound!("{integer} | 0"),
+            Class::Int32 => {
+                compound!("{integer} {}", b.choose.pick(&["| 0", "| 1", "| 1", "^ 1", "& -2"]))
+            }
             Class::Uint32 => compound!("{integer} >>> 0"),
             Class::SmallRange => ranges::of(b, &integer),
             Class::Scaled if ty == Ty::Int => {

@@ -5,11 +5,12 @@
 
 use super::conditions::{COMPARISONS, classify};
 use super::control::cold;
+use super::loops;
 use super::numbers::{BIT_OPERATORS, EXACT_MATH, math_function};
 use super::operands::{Class, constant, parameter};
 use super::variables::bind;
-use crate::builder::{Body, Builder};
-use crate::expr::{Binding, Expr, Ty};
+use crate::builder::{Body, Builder, Role};
+use crate::expr::{Binding, Expr, Text, Ty};
 use crate::features::Feature;
 use crate::literals::{boundary, list, mild, number, primitive};
 
@@ -131,7 +132,7 @@ fn hide(b: &mut Builder, value: &Expr) -> Expr {
 fn consume(b: &mut Builder, value: &Expr, operand: &Expr) {
     let (ty, result) = match b.choose.below(22) {
         // Only the limits of an int32 tell whether the check behind a folded test has survived.
-        20 => (Ty::Bool, compound!("{value} > 2147483647 || {value} < -2147483648")),
+        19 | 20 => (Ty::Bool, compound!("{value} > 2147483647 || {value} < -2147483648")),
         0..=2 | 13 => (Ty::Int, truncate(b, value)),
         3..=5 | 12 => (Ty::Bool, test(b, value, operand)),
         // Only the interpreter, after a deopt, needs all of the value.
@@ -180,11 +181,15 @@ fn observe(b: &mut Builder, operator: Operator, operands: &[Expr; 2]) {
 pub fn single(b: &mut Builder, double_rate: usize) {
     let operator = Operator::draw(b);
     let mut operands = operands(b, operator, double_rate);
-    // A deopt in the operation is then handed an operand that is not boxed.
-    if operands[0].binding == Binding::Compound && b.choose.percent(35) {
+    // A deopt is then handed an operand that is not boxed, and may need more of it than the rest.
+    let is_named = operands[0].binding == Binding::Compound && b.choose.percent(40);
+    if is_named {
         operands[0] = hide(b, &operands[0]);
     }
     observe(b, operator, &operands);
+    if is_named && b.choose.percent(50) {
+        emit!(b, "if ({}) seen.push({});", cold(b), operands[0]);
+    }
 }
 
 /// An operation on infinities, zeros or fractions that the typer knows of, and a test of whether it
@@ -231,9 +236,41 @@ fn double_rate(b: &Builder) -> usize {
 
 pub fn several(b: &mut Builder) -> Option<()> {
     let count = if b.frame.nesting > 1 || b.frame.body == Body::Helper { 1 } else { 4 };
-    for _ in 0..count {
+    // Every edge case reaches the first operation, since no other check has come before it.
+    let starts_plainly = count > 1 && b.choose.percent(50);
+    if starts_plainly {
+        let ty = if double_rate(b) > 50 { Ty::Num } else { Ty::Int };
+        let operands = [0, 1].map(|position| parameter(b, ty, position));
+        let operator = Operator::Infix("+").sibling(b);
+        observe(b, operator, &operands);
+    }
+    for _ in usize::from(starts_plainly)..count {
         single(b, double_rate(b));
     }
+    Some(())
+}
+
+/// Updates in place, so that a deopt needs the value which the failed operation would replace.
+pub fn accumulation(b: &mut Builder) -> Option<()> {
+    let (name, ty) = (b.fresh("v"), b.number_type());
+    let class = b.choose.pick(&[Class::Int32, Class::Int32, Class::Uint32, Class::Scaled]);
+    emit!(b, "let {name} = {};", class.operand(b, Ty::Int, 0).bare);
+    let update = |b: &mut Builder| {
+        if b.choose.percent(50) {
+            emit!(b, "o0.a = {};", b.choose.below(8));
+        }
+        let operator = b.choose.pick(&["+", "+", "+", "-", "*", "%"]);
+        let step = if b.choose.percent(60) {
+            compound!("{} | 0", parameter(b, ty, 1))
+        } else {
+            constant(b, ty, false)
+        };
+        emit!(b, "{name} {operator}= {};", step.bare);
+    };
+    if b.choose.percent(50) || loops::short(b, update).is_none() {
+        update(b);
+    }
+    b.declare(&name, Ty::Num, Role::Constant, Text::Never);
     Some(())
 }
 

@@ -70,8 +70,8 @@ pub const GENERATORS: Theme = Theme {
           }
           return $p;
         })(@int);
-        @{const $A = $g.next().value, $B = $g.next(@num).value, $C = $g.@{next ~ return}(@int).value, $D = $g.next().done; ~ const [$A, $B] = $g; ~ const $A = Math.max(...$g); ~ for (const $e of $g) {
-          seen.push($e);
+        @{const $A = $g.next().value, $B = $g.next(@num).value, $C = $g.@{next ~ return}(@int).value, $D = $g.next().done; ~ const [$A, $B] = $g; ~ const $A = Math.max(...$g); ~ for (const $p of $g) {
+          seen.push($p);
           if (@rarely) break;
           @{ ~ @loop}
         }}",

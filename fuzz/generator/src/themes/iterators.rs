@@ -32,10 +32,10 @@ pub const THEME: Theme = Theme {
           if (@{@rarely ~ @cold ~ @test}) @{$a.length = 1 ~ $a.pop() ~ $a[2] = @wider ~ delete $a[2] ~ $a[3] = @num};
         }",
         "const $i = {
-          at: 0,
+          index: 0,
           [Symbol.iterator]() { return this; },
-          next() { return @{{ done: this.at++ > 2, value: @int } ~ { value: @tick, done: ++this.at > 3 } ~ this.at++ < 3 ? { get value() { return @tick; } } : { done: 1 }}; },
-          @{ ~ return() { seen.push(\"closed\", this.at); return {}; }, ~ return() { @tick; return @cold ? 1 : {}; }, ~ return() { throw 3; },}
+          next() { return @{{ done: this.index++ > 2, value: @int } ~ { value: @tick, done: ++this.index > 3 } ~ this.index++ < 3 ? { get value() { return @tick; } } : { done: 1 }}; },
+          @{ ~ return() { seen.push(\"closed\", this.index); return {}; }, ~ return() { @tick; return @cold ? 1 : {}; }, ~ return() { throw 3; },}
         };
         try {
           @{for (const $p of $i) {
@@ -47,7 +47,7 @@ pub const THEME: Theme = Theme {
         } catch (e) {
           seen.push(e instanceof Error ? e.name : e);
         }
-        const $A = $i.at;",
+        const $A = $i.index;",
         "const $i = @array.@{values ~ values ~ keys}();
         for (const $p of $i) {
           seen.push($p@{ ~ , $i.next().value});
