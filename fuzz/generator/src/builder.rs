@@ -41,6 +41,8 @@ pub struct Subject {
     pub parameters: Vec<Ty>,
     /// How often the body names each parameter.
     pub uses: Vec<usize>,
+    /// The arithmetic operators in the body. One that takes the parameters as they are is repeated.
+    pub operators: Vec<&'static str>,
     pub cost: usize,
     pub assumptions: Vec<Assumption>,
     /// Whether a call may reach `tick`, and so run churn under its own frame.

@@ -65,7 +65,7 @@ impl Calls {
         // Warming up on edge cases gives code that handles them without a deopt.
         let values = b.choose.pick(&[tame, tame, tame, tame, mild, mild, boundary]);
         // Whole quotients keep a division in integers.
-        let divides_evenly = b.choose.percent(25);
+        let divides_evenly = self.subject.operators.contains(&"/") && b.choose.percent(60);
         let mut seen = Vec::new();
         for _ in
             0..if self.subject.has_loop && is_first { 1 } else { 2 + 2 * usize::from(!is_first) }
@@ -144,7 +144,9 @@ impl Calls {
         }
         let twin = if self.subject.parameters[1] == Ty::Int { 0 } else { 2 };
         match b.choose.below(8) {
-            3..=6 if twin == 0 => arguments[..2].clone_from_slice(&literals::edge_pair(b)),
+            3..=6 if twin == 0 => {
+                arguments[..2].clone_from_slice(&literals::edge_pair(b, &self.subject.operators))
+            }
             0 | 1 => arguments[1] = arguments[twin].clone(),
             2 if twin == 2 => arguments[1] = format!("-{}", arguments[twin]).replace("--", ""),
             _ => {}

@@ -242,12 +242,18 @@ fn subject(
         body.split(|c: char| !c.is_alphanumeric()).filter(|&word| word == name).count()
     };
     let uses = names.iter().map(|name| uses(name)).collect();
+    let operators = ["+", "-", "*", "/", "%", ">>>"].into_iter().flat_map(|operator| {
+        let weight = |text: String, weight| weight * usize::from(body.contains(&text));
+        vec![operator; weight(format!(" {operator} "), 1) + weight(format!("x {operator} "), 3)]
+    });
+    let operators = operators.collect();
     b.subjects.push(Subject {
         name,
         coroutine,
         is_lookup,
         parameters,
         uses,
+        operators,
         cost,
         assumptions,
         ticks,

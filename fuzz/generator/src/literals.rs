@@ -93,31 +93,19 @@ pub fn primitive(b: &mut Builder) -> Expr {
     }
 }
 
-/// Two int32 values at which some operator overflows, gives -0 or leaves the integers.
-pub fn edge_pair(b: &mut Builder) -> [String; 2] {
+/// Two int32 values at which one of the operators overflows, gives -0 or leaves the integers.
+pub fn edge_pair(b: &mut Builder, operators: &[&str]) -> [String; 2] {
     const MIN: i32 = i32::MIN;
     const MAX: i32 = i32::MAX;
-    let pairs = [
-        [0, 0],
-        [0, -1],
-        [-1, 0],
-        [1, 0],
-        [-4, 2],
-        [-8, -8],
-        [-7, 4],
-        [MIN, -1],
-        [MIN, -1],
-        [MIN, 1],
-        [MIN, MIN],
-        [MAX, 1],
-        [MAX, 1],
-        [MAX, -1],
-        [MAX, MAX],
-        [1, MAX],
-        [0, MIN],
-        [65536, 65536],
-    ];
-    b.choose.pick(&pairs).map(|value| value.to_string())
+    let pairs: &[[i32; 2]] = match b.choose.pick_if_any(operators) {
+        Some("+") => &[[MAX, 1], [MAX, MAX], [MAX, MAX], [MIN, -1], [MIN, MIN], [1, MAX]],
+        Some("-") => &[[MIN, 1], [MAX, -1], [0, MIN], [MIN, MAX], [0, 0]],
+        Some("*") => &[[0, -1], [-1, 0], [MIN, -1], [65536, 65536], [MAX, MAX]],
+        Some("/") => &[[MIN, -1], [MIN, -1], [0, -1], [0, 0], [1, 0], [-7, 4]],
+        Some("%") => &[[MIN, -1], [-4, 2], [-8, -8], [1, 0], [-7, 4]],
+        _ => &[[-1, 0], [MIN, 32], [-1, -1], [1, 31], [MAX, MIN]],
+    };
+    b.choose.pick(pairs).map(|value| value.to_string())
 }
 
 /// A value of any type.

@@ -57,13 +57,14 @@ pub fn declare(b: &mut Builder) {
     if b.has(Feature::Hooks) {
         b.in_dialect(hooks);
     }
-    b.write("");
-    for section in [scalars, objects, prototypes, arrays, typed_arrays] {
-        b.choose.next_slot();
-        b.in_dialect(section);
-    }
     for theme in themes::drawn(b) {
         template::write(b, theme.world);
+    }
+    b.write("");
+    // Constructors run at once, and may use all that comes before them.
+    for section in [scalars, objects, arrays, typed_arrays, prototypes] {
+        b.choose.next_slot();
+        b.in_dialect(section);
     }
 }
 

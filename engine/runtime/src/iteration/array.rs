@@ -4,6 +4,8 @@ use std::cell::Cell;
 
 use birdstrike_base::layout::Class;
 
+use super::IteratorRecord;
+use super::native::step_of;
 use crate::heap::{Trace, Tracer};
 use crate::{InternalSlots, Intrinsic, JsResult, Object, Protector, Value, Vm};
 
@@ -32,6 +34,16 @@ impl InternalSlots for ArrayIterator {
 
     fn observable(&self) -> Vec<Value> {
         vec![self.iterated.get().into(), (self.index.get() as f64).into()]
+    }
+}
+
+impl IteratorRecord {
+    /// Whether this is the builtin walk over a dense array. That ends by itself, and fast paths skip
+    /// it, so it must count no steps.
+    pub fn walks_dense_array(self) -> bool {
+        let iterated = self.iterator.slots::<ArrayIterator>().and_then(|it| it.iterated.get());
+        step_of(self.next).is_some()
+            && iterated.is_some_and(|it| it.element_kind().is_dense_array())
     }
 }
 

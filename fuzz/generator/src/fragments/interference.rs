@@ -160,14 +160,14 @@ pub fn reload(b: &mut Builder) -> Option<()> {
     let kinds = [
         (Ty::Object, 3 + emphasis(Feature::Objects)),
         (Ty::Array, 1 + emphasis(Feature::Arrays)),
-        (Ty::TypedArray, 3 * emphasis(Feature::TypedArrays)),
-        (Ty::Int, 4),
+        (Ty::TypedArray, 4 * emphasis(Feature::TypedArrays)),
+        (Ty::Int, 5),
     ];
     let (kind, key) = (b.choose.weighted(&kinds, |kind| kind.1).0, b.choose.pick(&["a", "a", "b"]));
     let first = place(b, kind, key)?;
     // A second name, which may or may not be for the same place.
     let alias = match &first.parts {
-        Some((view, index)) if kind == Ty::TypedArray && b.choose.percent(60) => {
+        Some((view, index)) if kind == Ty::TypedArray && b.choose.percent(70) => {
             let other = b.variable(|v| v.ty == kind && v.name != *view)?.name;
             Place { text: format!("{other}[{index}]"), parts: Some((other, index.clone())), kind }
         }
@@ -179,7 +179,7 @@ pub fn reload(b: &mut Builder) -> Option<()> {
             let text = first.text.replacen(object, &name, 1);
             Place { parts: Some((name, key.clone())), text, kind }
         }
-        _ if b.choose.percent(50) => first.clone(),
+        _ if kind == Ty::Int || b.choose.percent(50) => first.clone(),
         _ => place(b, kind, key)?,
     };
     let place = first.text;

@@ -120,7 +120,7 @@ const STATEMENTS: &[Statement] = &[
     (Arrays, 1, arrays::resize),
     (Arrays, 2, arrays::growth),
     (Arrays, 1, arrays::local),
-    (Arrays, 3, loops::scan),
+    (Arrays, 4, loops::scan),
     (TypedArrays, 3, loops::scan),
     (TypedArrays, 3, arrays::typed_store),
     (Calls, 4, calls::statement),
