@@ -181,7 +181,9 @@ impl IteratorRecord {
         while let Some(value) = self.step_value(vm)? {
             let result = visit(vm, value);
             self.close_if_abrupt(vm, result)?;
-            vm.step()?;
+            if !self.walks_dense_array() {
+                vm.step()?;
+            }
         }
         Ok(())
     }
