@@ -147,6 +147,9 @@ pub fn accesses(b: &mut Builder) {
         let is_test = b.choose.percent(15);
         bind(b, Ty::Any, &if is_test { compound!("\"{key}\" in {object}") } else { place });
     }
+    if b.choose.percent(30) && !b.has(Feature::Proxies) {
+        emit!(b, "for (const key in {object}) seen.push(key);");
+    }
     if b.choose.percent(40) {
         b.in_dialect(|b| _ = super::arrays::lookups(b));
     }
