@@ -12,7 +12,8 @@ pub const HIERARCHY: &str = "
       constructor(x, y) {
         this.a = x;
         this.b = @{y ~ y * 0.5 ~ x - this.#count};
-        @{ ~ C0.#made++; ~ if (new.target !== C0) this.#count -= 1; ~ if (x < 0) return Object.create(this);}
+        @{ ~ if (new.target !== C0) this.b -= 1; ~ this.#count -= new.target === C1;}
+        @{ ~ ~ C0.#made++; ~ if (x < 0) return Object.create(this);}
       }
       #scaled(x) { return x @{* ~ - ~ ^} this.#count; }
       get #half() { return this.#count / 2; }
@@ -24,7 +25,7 @@ pub const HIERARCHY: &str = "
     class C1 extends C0 {
       #offset = @{@tame ~ this.a ~ @tick};
       @{ ~ constructor(x, y) { super(x, y); } ~ constructor(x, y) { super(x - 1, @tick); this.b = y; } ~ constructor(...all) { super(...all); } ~ constructor(x, y) { if (x !== -1) super(y, x); this.a = x; } ~ constructor(x, y) { (() => super(x, y))(); return x < 0 ? o0 : undefined; }}
-      m(x) { return @{super.m(x) ~ super.c ~ super.p ~ (super.p = x) ~ (super.a = x)} - @{x ~ (#offset in this ? this.#offset : 0)}; }
+      m(x) { return @{super.m(x) ~ super.p ~ super.p} - @{super.c ~ super.m(1) ~ (super.p = x) ~ (super.a = x)} - @{x ~ (#offset in this ? this.#offset : 0)}; }
       static peek(o) { return super.peek(o) - @{1 ~ @tick}; }
     }";
 
@@ -38,7 +39,7 @@ pub const THEME: Theme = Theme {
         @{ ~ ~ @block ~ if (@cold) seen.push($o.a);}
         const $C = @{C0 ~ C1}.peek($o);",
         "const $o = @{new C1(@int, @num) ~ new C1(@x) ~ new (@rarely ? C0 : C1)(@int, @num) ~ Reflect.construct(C0, [@int, @num], @{C1 ~ Object})};
-        const $A = $o.a - @x, $B = $o.b, $C = $o.m?.(@int), $D = C1.peek($o);
+        const $A = $o.a - @x, $B = $o.b, $C = $o.m?.(@x), $D = C1.peek($o);
         @{ ~ if (@cold) seen.push(Object.keys($o).join());}",
         "const $A = @{o1 ~ o2 ~ o2}.m(@int), $B = C1.peek(@object), $C = o2.m(@x);",
         "class $k @{ ~ extends C0 ~ extends (@cold ? Object : C1)} {

@@ -6,6 +6,7 @@ use crate::features::Feature;
 /// What a fast path over an array has to notice. Every replaced iterator ends.
 pub const PROTOCOL_CHANGES: &[&str] = &[
     "@{Array.prototype ~ Array.prototype ~ @array}[Symbol.iterator] = function () { return [@tick, this[0], @wider].values(); };",
+    "Array.prototype[Symbol.iterator] = Array.prototype.keys;",
     "{ const p = Object.getPrototypeOf([].values()), next = p.next; p.next = function () { @tick; return next.call(this); }; }",
     "@{Object.getPrototypeOf([].values()) ~ Object.getPrototypeOf(Object.getPrototypeOf([].values())) ~ Object.prototype}.return = function () { seen.push(\"closed\"); return @{{} ~ {} ~ 1}; };",
     "Reflect.defineProperty(@array, @{0 ~ 1 ~ 2}, { get: () => @tick, configurable: true });",

@@ -27,6 +27,9 @@ pub const THEME: Theme = Theme {
         "const $f = @{(a, b = a - 1, ...c) => a - b * c.length - (c[0] ?? 0) ~ function (a, b) { return arguments.length - b; } ~ (...c) => c[@index] ~ (...c) => Math.min(...c) ~ Math.max ~ Math.min};
         const $A = $f(@{ ~ @int,} ...@{@array ~ [@int, @num] ~ (@rarely ? [] : @array)}@{ ~ , @tick ~ , @num});
         const $B = $f(@int, @{@num ~ undefined ~ @num, @int});",
+        "const $a = @{@cold ~ @cold ~ @rarely} ? @{[@x] ~ [1, 2, @x, 99, -99] ~ [1, , 0.5] ~ \"12\"} : [@x, @int];
+        const $A = @{Math.max ~ Math.min ~ ((...c) => c.length) ~ ((a, b, c = 5) => a - b - c)}(@{ ~ ~ @x,} ...$a);
+        const [$B, $C, $D] = $a, $E = [...$a].length;",
         "const $f = ({ a, b = @tick }, [c, d = a] = [@int]) => (a - b) * c - d;
         const $A = $f(@{@object ~ { a: @int }}, @{@array ~ @rarely ? undefined : @array});",
         "for (const @{[$p, $q = 1] of [[@int, @num], [@int], @array] ~ { a: $p, b: $q } of [@object, { a: @int }] ~ [$q, $p] of @array.entries()}) {
