@@ -48,7 +48,7 @@ const EDITION_MARKS: &[(u16, &str)] = &[
     (2015, ".fill(3"),
     (2015, ".find("),
     (2016, " ** "),
-    (2019, ".flatMap("),
+    (2019, ".flatMap(("),
     (2020, "?."),
     (2023, ".findLast("),
 ];
@@ -63,6 +63,7 @@ const RESPELLINGS: &[(u16, &str, &str)] = &[
     (2020, "globalThis", "Function(\"return this\")()"),
     (2019, "Object.entries(", "entries$("),
     (2019, ").flat()", ")"),
+    (2019, ".flatMap(show", ".map(show"),
     (2017, "Object.values(", "entries$("),
     (2016, ".includes(", ".indexOf("),
     (2015, "const ", "var "),

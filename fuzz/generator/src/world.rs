@@ -9,13 +9,14 @@ use crate::themes::{self, buffers, classes};
 
 /// These helpers are small, and record no feedback that a later value could contradict, so each is
 /// compiled once. `show` runs no program code and tells apart 0 and -0, and 1 and "1".
+/// With `map` in place of `flatMap`, the engine would compile that builtin's loop as well.
 pub const PRINTING: &str = r#"const seen = ["start"];
 function show(v) {
 const quote = typeof v === "string" ? '"' : "";
 return quote.concat(Object.is(v, -0) ? "-0" : v instanceof Object ? typeof v : v, quote);
 }
 function report(results) {
-print(seen.splice(0).concat(results).map(show).join(" "));
+print(seen.splice(0).concat(results).flatMap(show).join(" "));
 }"#;
 
 /// `tick` is a counted side effect, which takes the next of the driver's `actions` to run churn in

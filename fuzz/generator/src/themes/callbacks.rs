@@ -46,7 +46,7 @@ pub const THEME: Theme = Theme {
         "Object.assign([1], { constructor: { [Symbol.species]: function () { @tick; } } }).map(Math.abs)[0]",
         "[1, 2].@{indexOf(2, @sly) ~ slice(@sly).length ~ fill(3, @sly)[0] ~ at(@sly)}",
     ],
-    // The printing helpers need `map` and the species of their own arrays.
+    // The printing helpers need `flatMap` and the species of their own arrays.
     changes: &[
         "@array.constructor = { [Symbol.species]: function () { @tick; return @{[7, 8, 9] ~ {} ~ new Array(2) ~ Object.freeze([])}; } };",
         "Reflect.setPrototypeOf(@array, class extends Array { constructor() { super(); seen.push(\"species\"); } }.prototype);",

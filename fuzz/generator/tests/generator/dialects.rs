@@ -55,7 +55,7 @@ fn word(kind: AstKind<'_>) -> Option<&str> {
 }
 
 const NEWER_LIBRARY: &str = "Reflect Symbol Proxy Map Promise BigInt DataView Int8Array Int32Array \
-    globalThis is of assign entries values flat at fill includes findIndex imul trunc sign fround \
+    globalThis is of assign entries values flat flatMap at fill includes findIndex imul trunc sign fround \
     clz32 isInteger setPrototypeOf";
 
 #[test]
