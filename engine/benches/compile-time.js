@@ -33,7 +33,7 @@ function measure(statement, size) {
     const elapsed = performance.now() - start;
     return (%GetOptimizationStatus(f) & status) === status ? elapsed.toFixed(0) : 'refused';
   };
-  const bytecode = time(() => (f = new Function('n', 'point', 'list', `var sum = 0; ${body}`)), 0);
+  const bytecode = time(() => (f = new Function('n', 'point', 'list', `var sum = 0; ${body} return sum;`)), 0);
   for (const n of [0, 2, 3]) call(f, n);
   return {
     bytecode,
@@ -47,6 +47,13 @@ const printRow = (title, cells) =>
 
 printRow('ms, by statements', SIZES);
 for (const [kind, statement] of Object.entries(kinds)) {
-  const times = SIZES.map((size) => measure(statement, size));
-  for (const tier in times[0]) printRow(`${kind}, ${tier}`, times.map((time) => time[tier]));
+  const times = SIZES.map((size) => {
+    try {
+      return measure(statement, size);
+    } catch (error) {
+      if (error instanceof RangeError) return {};
+      throw error;
+    }
+  });
+  for (const tier in times[0]) printRow(`${kind}, ${tier}`, times.map((time) => time[tier] ?? 'refused'));
 }
