@@ -13,13 +13,14 @@ use crate::tree::{Node, Repeat, Target, Tree, UNBOUNDED};
 
 struct Compiler {
     program: Program,
+    name_indices: FxHashMap<String, usize>,
     set_indices: FxHashMap<CharSet, SetIndex>,
     filter_indices: FxHashMap<Filter, FilterIndex>,
     /// Inside a lookbehind. Filters look forwards, so there they admit anything.
     is_backward: bool,
 }
 
-pub fn compile(Tree { root, group_count, names }: Tree, flags: Flags) -> Program {
+pub fn compile(Tree { root, group_count, names, name_indices }: Tree, flags: Flags) -> Program {
     let first = Filter::ANYTHING.preceded_by(&root);
     let start = match first.only_byte() {
         _ if root.is_anchored() => Start::Anchored,
@@ -44,6 +45,7 @@ pub fn compile(Tree { root, group_count, names }: Tree, flags: Flags) -> Program
             start,
             leading_run: None,
         },
+        name_indices,
         set_indices: FxHashMap::default(),
         filter_indices: FxHashMap::default(),
         is_backward: false,
@@ -147,8 +149,7 @@ impl Compiler {
                 let groups = match target {
                     Target::Number(number) => vec![*number],
                     Target::Name(text) => {
-                        let name = self.program.names.iter().find(|name| name.text == *text);
-                        name.expect("the parser has checked the name").groups.clone()
+                        self.program.names[self.name_indices[text]].groups.clone()
                     }
                 };
                 for group in groups {

@@ -29,8 +29,9 @@ pub use tree::GroupName;
 pub const MAX_NESTING: usize = 1000;
 /// The most code units in a pattern's source.
 pub const MAX_SOURCE_LENGTH: usize = 1 << 22;
-/// The most ranges and string members in all of a pattern's classes.
-const MAX_CLASS_MEMBERS: usize = 1 << 22;
+/// A few characters of source can stand for much: the ranges of a class, the groups that have one
+/// name, or a term that the compiler looks at again for each group around it. This bounds the sum.
+const MAX_WEIGHT: usize = 1 << 24;
 
 /// Why a source gives no program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::set::CharSet;
 
 pub struct Tree {
@@ -9,6 +11,7 @@ pub struct Tree {
     /// The whole match counts as group 0.
     pub group_count: u32,
     pub names: Vec<GroupName>,
+    pub name_indices: FxHashMap<String, usize>,
 }
 
 /// A name, and the groups that have it. At most one of them takes part in a match.

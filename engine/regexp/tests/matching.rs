@@ -116,3 +116,12 @@ fn nesting_has_a_limit() {
         assert!(matches!(nested(MAX_NESTING + 2), Err(Refusal::TooLarge(_))));
     }
 }
+
+#[test]
+fn what_would_compile_in_quadratic_time_is_refused() {
+    let names = "(?<a>x)|".repeat(5000) + &r"\k<a>".repeat(5000);
+    let nested = "(".repeat(999) + &"a?".repeat(20_000) + &")+".repeat(999);
+    for source in [names, nested] {
+        assert!(matches!(compile(&source, ""), Err(Refusal::TooLarge(_))));
+    }
+}

@@ -53,7 +53,7 @@ pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
         let end = check_length(vm, length + list.length)?;
         let is_plain = list.is_plain(vm) && List::new(result, length).is_plain(vm);
         if is_plain {
-            vm.reserve(end as usize * size_of::<Value>())?;
+            vm.check_list_length(end as usize)?;
         }
         if !(is_plain
             && (result.try_append_packed(vm, list.object)

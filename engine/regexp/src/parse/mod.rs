@@ -10,7 +10,7 @@ use crate::set::{CharSet, Class};
 use crate::text::LINE_TERMINATORS;
 use crate::tree::{Assertion, GroupName, Node, Repeat, Tree, UNBOUNDED};
 use crate::unicode::case::CaseTable;
-use crate::{Flags, MAX_CLASS_MEMBERS, MAX_NESTING, Refusal};
+use crate::{Flags, MAX_NESTING, MAX_WEIGHT, Refusal};
 
 type Parsed<T> = Result<T, Refusal>;
 
@@ -24,7 +24,7 @@ struct Parser {
     /// As the enclosing modifiers have them.
     flags: Flags,
     depth: usize,
-    class_members: usize,
+    weight: usize,
     /// How many groups have been opened, with group 0.
     group_count: u32,
     /// In the whole pattern, without group 0. Escapes need this and `has_names` ahead of time.
@@ -51,7 +51,7 @@ pub fn parse(source: &[u16], flags: Flags) -> Parsed<Tree> {
         position: 0,
         flags,
         depth: 0,
-        class_members: 0,
+        weight: 0,
         group_count: 1,
         total_groups: 0,
         has_names: false,
@@ -65,10 +65,18 @@ pub fn parse(source: &[u16], flags: Flags) -> Parsed<Tree> {
     if parser.peek().is_some() {
         return error("Unmatched ')'");
     }
-    if !parser.referenced_names.iter().all(|name| parser.name_indices.contains_key(name)) {
-        return error("A backreference names no group");
+    for name in std::mem::take(&mut parser.referenced_names) {
+        let Some(&index) = parser.name_indices.get(&name) else {
+            return error("A backreference names no group");
+        };
+        parser.weigh(parser.names[index].groups.len())?;
     }
-    Ok(Tree { root, group_count: parser.group_count, names: parser.names })
+    Ok(Tree {
+        root,
+        group_count: parser.group_count,
+        names: parser.names,
+        name_indices: parser.name_indices,
+    })
 }
 
 /// The character as the grammar sees it, to which no surrogate means anything.
@@ -127,13 +135,18 @@ impl Parser {
         read(self).inspect(|_| self.depth -= 1)
     }
 
-    /// Counts what a class stores, since a few characters of source can stand for thousands.
-    fn account(&mut self, class: Class) -> Parsed<Class> {
-        self.class_members += class.size();
-        if self.class_members > MAX_CLASS_MEMBERS {
-            return Err(Refusal::TooLarge("The classes are too large"));
+    /// Counts towards [`MAX_WEIGHT`].
+    fn weigh(&mut self, weight: usize) -> Parsed<()> {
+        self.weight += weight;
+        if self.weight > MAX_WEIGHT {
+            Err(Refusal::TooLarge("The pattern is too large"))
+        } else {
+            Ok(())
         }
-        Ok(class)
+    }
+
+    fn account(&mut self, class: Class) -> Parsed<Class> {
+        self.weigh(class.size()).map(|()| class)
     }
 
     fn case_table(&self) -> Option<&'static CaseTable> {
@@ -166,6 +179,7 @@ impl Parser {
     fn alternative(&mut self) -> Parsed<Node> {
         let mut terms = Vec::new();
         while !matches!(self.peek(), None | Some('|' | ')')) {
+            self.weigh(self.depth)?;
             terms.push(self.term()?);
         }
         Ok(only_or(terms, Node::Sequence))
