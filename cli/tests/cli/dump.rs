@@ -1,13 +1,14 @@
 use crate::browser;
 use crate::harness::Sandbox;
 
+/// Given a `this`, `map` runs no loop in JavaScript, so only the two callbacks are optimized.
 const PROGRAM: &str = "\
 function add(a, b) {
   const low = a & b;
   return low + b;
 }
 function other(x) { return !x; }
-print('own output', Array(30).fill(1).map(add).map(other));
+print('own output', Array(30).fill(1).map(add, null).map(other, null));
 ";
 
 #[test]
@@ -16,6 +17,17 @@ fn shows_every_phase_without_the_programs_output() {
     let dump = dump.prints("=== add (a.js:1) ===").prints("=== other (a.js:5) ===");
     let dump = dump.prints("--- bytecode ---").prints("--- dead-code ---").prints("; fired: ");
     assert!(!dump.stdout.contains("own output") && dump.stderr.is_empty());
+}
+
+#[test]
+fn shows_the_loop_of_an_array_method_with_its_callback() {
+    let sandbox =
+        Sandbox::with("a.js", "for (let i = 0; i < 9; i++) Array(999).fill(i).map(x => x ^ 5);");
+    sandbox
+        .run("dump a.js --function map --after typer")
+        .exits(0)
+        .prints("=== map")
+        .prints("NumberBitXor");
 }
 
 #[test]
