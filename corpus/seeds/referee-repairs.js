@@ -18,3 +18,13 @@ const fixed = Object.preventExtensions([]);
 print(Reflect.defineProperty(fixed, 1, {}), fixed.length);
 Object.defineProperty(fixed, "length", { writable: false });
 print(fixed.length);
+
+var [huge, small] = [-(2n ** 65n), -1.5];
+print(huge < small, huge >= small, small > huge, small <= huge, -1n < small);
+
+var resizable = new ArrayBuffer(2, { maxByteLength: 8 }), tracking = new DataView(resizable);
+resizable.resize(8);
+tracking.setInt16(6, -2, true);
+print(tracking.getInt16(6, true));
+resizable.resize(0);
+try { tracking.setUint16(); } catch (error) { print(error.name); }

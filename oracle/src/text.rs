@@ -24,6 +24,15 @@ pub fn read_source(path: &Path) -> Result<String, ReadError> {
     Ok(text)
 }
 
+pub(crate) fn has_digit_before(text: &str, marks: &[u8]) -> bool {
+    text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && marks.contains(&pair[1]))
+}
+
+/// This reads only text, and errs toward yes.
+pub(crate) fn may_use_bigints(source: &str) -> bool {
+    source.contains("BigInt") || source.contains("BigUint") || has_digit_before(source, b"n")
+}
+
 /// [`escaped`], and of bounded length.
 pub fn printable(text: &str) -> String {
     const MAX_CHARACTERS: usize = 400;

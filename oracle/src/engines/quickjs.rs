@@ -21,7 +21,7 @@ use rquickjs::{
 use super::Script;
 use super::juror::{ERROR_CLASSES, Session, unsettled_module};
 use super::quickjs_repairs::{
-    KEEP_FIXED_LENGTHS, with_standard_digits, without_continue_in_let_loops,
+    COMPARE_BIGINTS, KEEP_FIXED_LENGTHS, TRACK_VIEW_LENGTHS, repaired, with_standard_digits,
 };
 use crate::text::read_source;
 use crate::{Ending, Limit};
@@ -55,6 +55,9 @@ pub fn run(scripts: &[Script], session: Session) -> Ending {
     let ended = Rc::new(Cell::new(false));
     context.with(|ctx| {
         let prototypes = install(&ctx, session, ended.clone()).expect("QuickJS takes our globals");
+        if scripts.iter().any(|script| script.text.contains("DataView")) {
+            ctx.eval::<Value, _>(TRACK_VIEW_LENGTHS).expect("QuickJS takes our repair");
+        }
         for script in scripts {
             let started = start(&ctx, script);
             // A job only fails with what scripts cannot catch: a lack of steps or of memory.
@@ -106,7 +109,7 @@ fn start<'js>(ctx: &Ctx<'js>, script: &Script) -> Result<Option<Promise<'js>>> {
     if !script.is_module {
         return evaluate(ctx, &script.name, &script.text).map(|()| None);
     }
-    let text = without_continue_in_let_loops(&script.text);
+    let text = repaired(&script.text);
     Module::evaluate(ctx.clone(), &*script.name, &*text).map(Some)
 }
 
@@ -114,7 +117,7 @@ fn evaluate(ctx: &Ctx, name: &str, text: &str) -> Result<()> {
     let mut options = EvalOptions::default();
     options.strict = false;
     options.filename = Some(name.to_owned());
-    ctx.eval_with_options::<Value, _>(&*without_continue_in_let_loops(text), options).map(drop)
+    ctx.eval_with_options::<Value, _>(repaired(text), options).map(drop)
 }
 
 /// QuickJS cannot be asked only to parse, but it polls before it runs its first instruction.
@@ -148,6 +151,7 @@ fn install<'js>(
     let random = Function::new(ctx.clone(), move || sequence.borrow_mut().draw())?;
     define(&globals.get("Math")?, "random", random)?;
 
+    ctx.eval::<Value, _>(COMPARE_BIGINTS)?;
     let is_array = Function::new(ctx.clone(), |value: Value| value.is_array())?;
     ctx.eval::<Function, _>(KEEP_FIXED_LENGTHS)?.call::<_, ()>((is_array,))?;
 

@@ -6,9 +6,19 @@
 use std::borrow::Cow;
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{ContinueStatement, ForStatement, ForStatementInit, Statement};
+use oxc_ast::ast::{
+    BinaryExpression, ContinueStatement, ForStatement, ForStatementInit, Statement,
+};
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
+
+use crate::natives::{self, Edit};
+use crate::text::may_use_bigints;
+
+/// An equivalent program, which QuickJS gets right.
+pub(super) fn repaired(source: &str) -> String {
+    with_exact_comparisons(&without_continue_in_let_loops(source)).into_owned()
+}
 
 /// QuickJS does not copy the bindings of a `for (let ...)` after a `continue`, so that closures of
 /// two iterations share them. This gives an equivalent program, on the same lines, in which each
@@ -19,17 +29,8 @@ pub(super) fn without_continue_in_let_loops(source: &str) -> Cow<'_, str> {
     }
     let allocator = Allocator::default();
     let mut finder = ContinueFinder::default();
-    finder.visit_program(&crate::natives::parse(&allocator, source));
-    if finder.edits.is_empty() {
-        return source.into();
-    }
-    finder.edits.sort_by_key(|(span, _)| (span.start, span.end));
-    let (mut repaired, mut copied) = (String::new(), 0);
-    for (span, text) in finder.edits {
-        repaired.extend([&source[copied..span.start as usize], &text]);
-        copied = span.end as usize;
-    }
-    (repaired + &source[copied..]).into()
+    finder.visit_program(&natives::parse(&allocator, source));
+    natives::apply(source, finder.edits).into()
 }
 
 #[derive(Default)]
@@ -38,7 +39,7 @@ struct ContinueFinder {
     loops: Vec<OpenLoop>,
     /// The labels of the statement that comes next.
     labels: Vec<String>,
-    edits: Vec<(Span, String)>,
+    edits: Vec<Edit>,
 }
 
 #[derive(Default)]
@@ -98,6 +99,66 @@ impl<'a> Visit<'a> for ContinueFinder {
         walk::walk_formal_parameters(self, parameters);
     }
 }
+
+/// QuickJS orders a negative BigInt and a negative number as if both were positive, unless they
+/// have the same exponent. This sends comparisons through [`COMPARE_BIGINTS`].
+fn with_exact_comparisons(source: &str) -> Cow<'_, str> {
+    struct Comparisons(Vec<Edit>);
+
+    impl<'a> Visit<'a> for Comparisons {
+        fn visit_binary_expression(&mut self, it: &BinaryExpression<'a>) {
+            // A literal is never negative.
+            if it.operator.is_compare() && !it.left.is_literal() && !it.right.is_literal() {
+                let call = format!(" 0n.$compare['{}'](", it.operator.as_str());
+                let operator = Span::new(it.left.span().end, it.right.span().start);
+                self.0.extend([
+                    (Span::empty(it.span.start), call),
+                    (operator, ", ".to_owned()),
+                    (Span::empty(it.span.end), ")".to_owned()),
+                ]);
+            }
+            walk::walk_binary_expression(self, it);
+        }
+    }
+
+    if !may_use_bigints(source) {
+        return source.into();
+    }
+    let (allocator, mut comparisons) = (Allocator::default(), Comparisons(Vec::new()));
+    comparisons.visit_program(&natives::parse(&allocator, source));
+    natives::apply(source, comparisons.0).into()
+}
+
+/// It lies on a prototype, since a `with` statement would see a global being looked up.
+pub(super) const COMPARE_BIGINTS: &str = "{
+    const isMixed = (a, b) => typeof a === 'bigint' && typeof b === 'number' && a < 0 && b < 0;
+    const exact = (test) => (a, b) => isMixed(a, b) || isMixed(b, a) ? test(-b, -a) : test(a, b);
+    Object.defineProperty(BigInt.prototype, '$compare', { value: {
+        '<': exact((a, b) => a < b), '<=': exact((a, b) => a <= b),
+        '>': exact((a, b) => a > b), '>=': exact((a, b) => a >= b),
+    } });
+}";
+
+/// QuickJS checks a `DataView`'s accesses against the length that it had when it was made. On a
+/// resizable buffer, this converts the arguments, and then makes the access through a new view.
+pub(super) const TRACK_VIEW_LENGTHS: &str = "{
+    const View = DataView, { apply, get } = Reflect, { asIntN } = BigInt, views = View.prototype;
+    const buffers = ArrayBuffer.prototype;
+    for (const name of Object.getOwnPropertyNames(views).filter((name) => /^[gs]et/.test(name))) {
+        const convert = name[0] === 'g' ? (v) => v : /Big/.test(name) ? (v) => asIntN(64, v) : (v) => +v;
+        views[name] = new Proxy(views[name], { __proto__: null, apply(real, view, values) {
+            const buffer = get(views, 'buffer', view), at = (i) => i < values.length ? values[i] : void 0;
+            let isResizable = false;
+            try { isResizable = get(buffers, 'resizable', buffer); } catch {}
+            if (!isResizable) return apply(real, view, values);
+            const index = +at(0);
+            if (index <= -1 || index >= 2 ** 53) return apply(real, view, [index]);
+            const value = convert(at(1));
+            const fresh = new View(buffer, get(views, 'byteOffset', view), get(views, 'byteLength', view));
+            return apply(real, fresh, [index, value, at(2)]);
+        } });
+    }
+}";
 
 /// QuickJS lengthens two kinds of array that may not grow. It appends to a dense one whose `length`
 /// is read-only, so this makes an array sparse before its `length` is defined. And it lengthens one
@@ -166,6 +227,15 @@ mod tests {
         {
             assert_eq!(without_continue_in_let_loops(source), source);
         }
+    }
+
+    #[test]
+    fn comparisons_are_rewritten_only_beside_bigints() {
+        assert_eq!(repaired("a < b"), "a < b");
+        assert_eq!(
+            repaired("1n < a; (a) < b >= c"),
+            "1n < a;  0n.$compare['>=']( 0n.$compare['<']((a), b), c)"
+        );
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use super::{REFERENCE, Ruling, Verdict};
 use crate::difference::Difference;
+use crate::text::{has_digit_before, may_use_bigints};
 use crate::{Ending, EngineKind, Run, Subject};
 
 /// A juror that differs from the subject.
@@ -81,7 +82,9 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
         None => {
             against_subject(Verdict::Disputed, format!("{differs}, and no juror sides with it"))
         }
-        Some(EngineKind::Boa) if may_share_library(source, &runs[own], &dissent.difference) => {
+        Some(EngineKind::Boa)
+            if may_share_library(source, &runs[own], &runs[dissent.juror], &dissent.difference) =>
+        {
             let reason = format!("{differs}; boa sides with it, but may be using the same library");
             against_subject(Verdict::Disputed, reason)
         }
@@ -106,13 +109,14 @@ fn share_their_dissent(first: &Dissent, second: &Dissent, runs: &[Run]) -> bool 
 
 /// Whether the difference may come from a library that boa uses too: for big integers,
 /// normalization or the digits of a number. This reads only text, and errs toward yes.
-fn may_share_library(source: &str, own: &Run, difference: &Difference) -> bool {
-    const NAMES: &str = "BigInt BigUint .normalize .toFixed .toPrecision .toExponential";
-    let has_digit_before = |text: &str, marks: &[u8]| {
-        text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && marks.contains(&pair[1]))
-    };
-    let printed = own.observation.prints.get(difference.position());
-    NAMES.split_whitespace().any(|name| source.contains(name))
-        || has_digit_before(source, b"n")
-        || printed.is_some_and(|line| has_digit_before(line, b".e"))
+fn may_share_library(source: &str, own: &Run, dissenter: &Run, difference: &Difference) -> bool {
+    const NAMES: [&str; 4] = [".normalize", ".toFixed", ".toPrecision", ".toExponential"];
+    let [ours, theirs] = [own, dissenter].map(|run| {
+        let line = run.observation.prints.get(difference.position()).map_or("", String::as_str);
+        line.split([' ', ','])
+    });
+    let first_to_differ = ours.zip(theirs).find(|(ours, theirs)| ours != theirs);
+    NAMES.iter().any(|name| source.contains(name))
+        || may_use_bigints(source)
+        || first_to_differ.is_some_and(|(ours, _)| has_digit_before(ours, b".e"))
 }

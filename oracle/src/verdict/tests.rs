@@ -187,4 +187,5 @@ fn boa_alone_clears_us_only_where_we_share_no_library() {
     check(&runs, Verdict::OracleFault);
     assert_eq!(decide(&Subject::Birdstrike, "s.normalize()", &runs).verdict, Verdict::Disputed);
     check(&[interpreter("0.3"), boa("0.3"), quickjs("0.30000000000000004")], Verdict::Disputed);
+    check(&[interpreter("0.5,a"), boa("0.5,a"), quickjs("0.5,b")], Verdict::OracleFault);
 }
