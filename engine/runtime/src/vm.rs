@@ -108,7 +108,7 @@ pub struct Vm {
 
 impl Vm {
     pub fn new(options: Options, host: Box<dyn Host>, library: Library) -> Box<Vm> {
-        let mut heap = Heap::new(options.max_memory);
+        let mut heap = Heap::new(options.max_memory, options.fixed_clock);
         let mut atoms = Atoms::new();
         let mut vm = Box::new(Vm {
             steps: 0,

@@ -139,6 +139,9 @@ pub(super) struct Chunks {
     /// The blocks of the newest chunk that were never used, and so have no header yet.
     untouched: Range<usize>,
     unused: Vec<Block>,
+    /// Whether to clear each new block. A miscompiled read of an unwritten field then gives the
+    /// same in every run, whatever the process has done before.
+    pub(super) clears_blocks: bool,
 }
 
 impl Chunks {
@@ -164,8 +167,13 @@ impl Chunks {
             self.starts.insert(self.starts.partition_point(|&other| other < start), start);
             self.untouched = start..start + CHUNK_SIZE;
         }
-        self.untouched.start += BLOCK_SIZE;
-        self.untouched.start - BLOCK_SIZE
+        let block = self.untouched.start..self.untouched.start + BLOCK_SIZE;
+        self.untouched.start = block.end;
+        if self.clears_blocks {
+            // SAFETY: the block has never been used.
+            unsafe { fill(block.clone(), 0) };
+        }
+        block.start
     }
 
     pub(super) fn return_block(&mut self, block: Block) {

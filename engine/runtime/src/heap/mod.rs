@@ -69,9 +69,10 @@ pub struct Heap {
 }
 
 impl Heap {
-    pub(crate) fn new(max_bytes: Option<usize>) -> Heap {
+    pub(crate) fn new(max_bytes: Option<usize>, is_repeatable: bool) -> Heap {
         let mut heap = Heap::default();
         heap.max_bytes = max_bytes;
+        heap.chunks.clears_blocks = is_repeatable;
         heap
     }
 
