@@ -8,9 +8,8 @@ use crate::{Configuration, Run};
 /// Whether a rule only chooses a path through the later phases. Most failures need several such
 /// rules, and few are their fault.
 pub(super) fn only_opens_a_path(rule: &Rewrite) -> bool {
-    const PREFIXES: [&str; 8] =
-        ["speculate-", "cut-", "embed-", "access-", "allocate-", "inline-", "lower-", "peel-"];
-    PREFIXES.iter().any(|prefix| rule.name.starts_with(prefix))
+    const PREFIXES: &str = "speculate- cut- embed- access- allocate- call- iterate- expand-spread inline- lower- peel-";
+    PREFIXES.split(' ').any(|prefix| rule.name.starts_with(prefix))
 }
 
 /// Whether a rule runs once the graph has types.
