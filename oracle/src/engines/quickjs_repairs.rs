@@ -197,7 +197,8 @@ pub(super) fn with_standard_digits(line: String) -> String {
 
 /// The word's digits as they are, and as they should be.
 fn respelled_power_of_two(word: &str) -> Option<(String, String)> {
-    let word = word.trim_start_matches('-');
+    // With a leading zero it is no number's text, but the end of a longer string.
+    let word = Some(word.trim_start_matches('-')).filter(|word| !word.starts_with('0'))?;
     let (written, _) =
         word.split_once('e').filter(|(digits, _)| digits.len() == "1.2345678901234567".len())?;
     let number = word
@@ -249,6 +250,8 @@ mod tests {
             assert_eq!(with_standard_digits(right.to_owned()), right);
         }
         let fine = "0.30000000000000004 1.2345678901234567e+30 2.2250738585072014e-308";
-        assert_eq!(with_standard_digits(fine.to_owned()), fine);
+        for fine in [fine, "02.842170943040401e-14"] {
+            assert_eq!(with_standard_digits(fine.to_owned()), fine);
+        }
     }
 }
