@@ -32,6 +32,10 @@ const PENDING_BUDGET: i32 = 200;
 
 /// One call or iteration of a large function runs only a small part of what has to be compiled.
 const WAIT_PER_INSTRUCTION: usize = 20;
+/// A program that is past its first few compilations has many large functions that are only just
+/// warm, and compiling those at the shorter wait would take as long as running the program.
+const LATE_WAIT_PER_INSTRUCTION: usize = 60;
+const EARLY_COMPILATIONS: usize = 8;
 /// Compiling pays only after many thousand calls. Waiting for those would slow small programs down,
 /// but a program that has had many compilations has many more functions that are only just warm.
 const WAIT_PER_COMPILATION: usize = 200;
@@ -134,7 +138,9 @@ impl Policy {
 
     /// The calls and back edges that make a compilation of this function worth its cost.
     fn wait_for_cost(&self, function: &FunctionInfo) -> i32 {
-        let for_size = function.code.instructions.len() * WAIT_PER_INSTRUCTION;
+        let is_early = self.compilations.get() < EARLY_COMPILATIONS;
+        let each = if is_early { WAIT_PER_INSTRUCTION } else { LATE_WAIT_PER_INSTRUCTION };
+        let for_size = function.code.instructions.len() * each;
         let for_compilations = self.compilations.get() * WAIT_PER_COMPILATION;
         let wait =
             for_size.min(MAX_WAIT_FOR_SIZE).max(for_compilations.min(MAX_WAIT_FOR_COMPILATIONS));
