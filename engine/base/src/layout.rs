@@ -81,6 +81,8 @@ pub mod flags {
     pub const STRING_ROPE: u8 = 4;
     pub const STRING_INLINE: u8 = 8;
     pub const STRING_INTERNED: u8 = 16;
+    /// An inline string that no program sees, whose hash field says how long it may become.
+    pub const STRING_GROWS: u8 = 32;
     pub const BIGINT_IS_ZERO: u8 = 2;
     pub const OBJECT_IS_PROTOTYPE: u8 = 2;
     pub const ARRAY_LENGTH_READ_ONLY: u8 = 4;

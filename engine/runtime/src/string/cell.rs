@@ -28,7 +28,12 @@ impl JsString {
     ///
     /// The caller must fill `DATA` and `tail_size` bytes of the tail as the flags demand.
     #[inline]
-    unsafe fn allocate(heap: &mut Heap, length: u32, flags: u8, tail_size: usize) -> JsString {
+    pub(super) unsafe fn allocate(
+        heap: &mut Heap,
+        length: u32,
+        flags: u8,
+        tail_size: usize,
+    ) -> JsString {
         let header = header_word(ShapeId::STRING.0, Class::String, ElementKind::String);
         // SAFETY: the caller fills the rest.
         unsafe {
@@ -49,36 +54,13 @@ impl JsString {
         parts: impl IntoIterator<Item = Units<'a>>,
     ) -> JsString {
         let flags = STRING_INLINE | if wide { STRING_WIDE } else { 0 };
-        // SAFETY: the copies stay inside the tail, since `end` never underflows, and fill it.
+        // SAFETY: the tail has room for the units, and they fill it.
         unsafe {
             let string =
                 JsString::allocate(heap, length, flags, (length as usize) << usize::from(wide));
             let data = string.0.pointer::<u8>(TAIL as usize);
             string.0.write(DATA, data);
-            let mut end = length as usize;
-            for units in parts {
-                end = end.strict_sub(units.len());
-                let (narrow_start, wide_start) =
-                    (data.add(end), data.cast::<u16>().wrapping_add(end));
-                match (units, wide) {
-                    (Units::Latin1(&[unit]), false) => narrow_start.write(unit),
-                    (Units::Latin1(units), false) => {
-                        narrow_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
-                    }
-                    (Units::Utf16(units), true) => {
-                        wide_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
-                    }
-                    (Units::Latin1(units), true) => units
-                        .iter()
-                        .enumerate()
-                        .for_each(|(at, &unit)| wide_start.add(at).write(unit.into())),
-                    (Units::Utf16(units), false) => units
-                        .iter()
-                        .enumerate()
-                        .for_each(|(at, &unit)| narrow_start.add(at).write(unit as u8)),
-                }
-            }
-            assert_eq!(end, 0);
+            fill(data, length, wide, parts);
             string
         }
     }
@@ -90,19 +72,9 @@ impl JsString {
 
     /// A flat copy of two strings, one after the other.
     pub(super) fn joined(heap: &mut Heap, left: JsString, right: JsString) -> JsString {
-        // Ropes may be millions deep, so no recursion. Most lean left, and need no list either.
-        let (mut next, mut further_left) = ([Some(right), Some(left)], Vec::new());
-        let parts = std::iter::from_fn(|| {
-            let mut part =
-                next[0].take().or_else(|| next[1].take()).or_else(|| further_left.pop())?;
-            while let Some([left, right]) = part.halves() {
-                further_left.extend(next[1].replace(left));
-                part = right;
-            }
-            // SAFETY: nothing is collected before the copy is made.
-            Some(unsafe { part.unbound_units() })
-        });
-        JsString::build(heap, left.len() + right.len(), left.is_wide() || right.is_wide(), parts)
+        let wide = left.is_wide() || right.is_wide();
+        // SAFETY: nothing is collected before the copy is made.
+        JsString::build(heap, left.len() + right.len(), wide, unsafe { flat_parts(left, right) })
     }
 
     #[inline]
@@ -128,22 +100,29 @@ impl JsString {
     }
 
     /// Points this string, which is not inline, at units that `whole` has.
-    fn share(self, whole: JsString, units: Units<'_>) {
+    pub(super) fn share(self, whole: JsString, units: Units<'_>) {
         let data = match units {
             Units::Latin1(units) => units.as_ptr(),
             Units::Utf16(units) => units.as_ptr().cast(),
         };
-        // SAFETY: the tail keeps the units alive. A string that is not inline has its owner there.
+        // SAFETY: the owner in the tail keeps the units alive.
         unsafe {
-            let owner = if whole.0.has_flag(STRING_INLINE) { whole } else { whole.0.read(TAIL) };
             self.0.write(DATA, data);
-            self.0.store(TAIL as usize, owner.into());
+            self.0.store(TAIL as usize, whole.owner().into());
         }
         self.0.clear_flag(STRING_ROPE);
     }
 
+    /// The inline string that has the units of this flat one.
     #[inline]
-    fn halves(self) -> Option<[JsString; 2]> {
+    pub(super) fn owner(self) -> JsString {
+        assert!(!self.0.has_flag(STRING_ROPE));
+        // SAFETY: a flat string that is not inline has its owner in the tail.
+        if self.0.has_flag(STRING_INLINE) { self } else { unsafe { self.0.read(TAIL) } }
+    }
+
+    #[inline]
+    pub(super) fn halves(self) -> Option<[JsString; 2]> {
         // SAFETY: a rope has its halves in these two fields.
         self.0.has_flag(STRING_ROPE).then(|| unsafe { [self.0.read(DATA), self.0.read(TAIL)] })
     }
@@ -151,8 +130,7 @@ impl JsString {
     #[inline]
     pub(crate) fn flatten(&self, heap: &mut Heap) -> Units<'_> {
         if let Some([left, right]) = self.halves() {
-            let flat = JsString::joined(heap, left, right);
-            self.share(flat, flat.flat_units());
+            self.flatten_rope(heap, left, right);
         }
         self.flat_units()
     }
@@ -193,7 +171,7 @@ impl JsString {
     }
 
     #[inline]
-    fn is_wide(self) -> bool {
+    pub(super) fn is_wide(self) -> bool {
         self.0.has_flag(STRING_WIDE)
     }
 
@@ -225,6 +203,69 @@ impl JsString {
         } else if !self.0.has_flag(STRING_INLINE) {
             // SAFETY: such a string has its owner in the tail.
             unsafe { self.0.read::<JsString>(TAIL) }.trace(tracer);
+        }
+    }
+}
+
+/// The flat strings of which two strings consist, from the last to the first.
+///
+/// # Safety
+///
+/// The strings must stay alive for as long as the result is used.
+#[inline(always)]
+pub(super) unsafe fn flat_parts<'a>(
+    left: JsString,
+    right: JsString,
+) -> impl Iterator<Item = Units<'a>> {
+    // Ropes may be millions deep, so no recursion. Most lean left, and need no list either.
+    let (mut next, mut further_left) = ([Some(right), Some(left)], Vec::new());
+    std::iter::from_fn(move || {
+        let mut part = next[0].take().or_else(|| next[1].take()).or_else(|| further_left.pop())?;
+        while let Some([left, right]) = part.halves() {
+            further_left.extend(next[1].replace(left));
+            part = right;
+        }
+        // SAFETY: the caller's promise.
+        Some(unsafe { part.unbound_units() })
+    })
+}
+
+/// Writes `length` units from the last to the first, out of as many of the parts as that takes.
+///
+/// # Safety
+///
+/// `data` must have room for so many units of this width, which no string has yet.
+#[inline(always)]
+pub(super) unsafe fn fill<'a>(
+    data: *mut u8,
+    length: u32,
+    wide: bool,
+    parts: impl IntoIterator<Item = Units<'a>>,
+) {
+    let (mut end, mut parts) = (length as usize, parts.into_iter());
+    while end > 0 {
+        let units = parts.next().expect("the parts are long enough");
+        end = end.strict_sub(units.len());
+        // SAFETY: the copies stay inside the room, since `end` never underflows.
+        unsafe {
+            let (narrow_start, wide_start) = (data.add(end), data.cast::<u16>().wrapping_add(end));
+            match (units, wide) {
+                (Units::Latin1(&[unit]), false) => narrow_start.write(unit),
+                (Units::Latin1(units), false) => {
+                    narrow_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
+                }
+                (Units::Utf16(units), true) => {
+                    wide_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
+                }
+                (Units::Latin1(units), true) => units
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, &unit)| wide_start.add(at).write(unit.into())),
+                (Units::Utf16(units), false) => units
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, &unit)| narrow_start.add(at).write(unit as u8)),
+            }
         }
     }
 }

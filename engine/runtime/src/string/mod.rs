@@ -2,6 +2,7 @@
 
 mod atoms;
 mod cell;
+mod flatten;
 mod units;
 
 use birdstrike_base::layout::string::MAX_LENGTH;
