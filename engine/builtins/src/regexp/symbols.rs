@@ -31,8 +31,9 @@ pub(super) fn species_of(vm: &mut Vm, regexp: Object) -> JsResult<Object> {
 }
 
 pub(super) fn append(vm: &mut Vm, array: Object, value: Value) -> JsResult<()> {
+    vm.check_list_length(array.length() as usize + 1)?;
     array.push(vm, value);
-    vm.check_list_length(array.length() as usize)
+    Ok(())
 }
 
 pub fn r#match(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -72,8 +72,7 @@ pub fn split(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let parts = vm.new_array(&[]);
     let add = |vm: &mut Vm, start: usize, end: usize| {
         let part = vm.substring(string, start as u32, end as u32);
-        parts.push(vm, part.into());
-        vm.check_list_length(parts.length() as usize)
+        vm.check_list_length(parts.length() as usize + 1).map(|()| parts.push(vm, part.into()))
     };
     let (text, limit) = (string.units(vm), limit as usize);
     if separator.is_empty() {

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 
 use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_base::tags::DOUBLE_HOLE;
+use birdstrike_base::touch::TouchKind;
 
 use crate::heap::{Bytes, Gc, Storage, Trace, Tracer};
-use crate::{Attributes, Object, Property, Unpacked, Value, Vm};
+use crate::{Attributes, JsResult, Object, Property, Unpacked, Value, Vm};
 
 /// A store further than this beyond the storage makes the elements sparse.
 const MAX_GAP: u32 = 1024;
 pub(super) const MAX_DENSE_LENGTH: u32 = 1 << 27;
+/// Sparse elements become dense again once they fill one in so many of their places.
+const MAX_PLACES_PER_ELEMENT: usize = 8;
 const SPARSE_ENTRY_FOOTPRINT: usize = 40;
 
 #[derive(Default)]
@@ -243,7 +246,48 @@ impl Object {
         }
         if self.is_prototype() {
             vm.note_prototype_element();
+        } else if current.is_none() && sparse.0.borrow().len().is_power_of_two() {
+            self.try_make_dense(vm, &sparse.0.borrow());
         }
+    }
+
+    /// Goes back to dense storage, if only their gaps had made the elements sparse and those have
+    /// filled up, as they do in an array that is filled from its end.
+    fn try_make_dense(self, vm: &mut Vm, elements: &BTreeMap<u32, Property>) {
+        let (length, mut kind) = match self.class() {
+            Class::Array if self.length_property().is_writable() => {
+                (self.length(), ElementKind::HoleyInt32)
+            }
+            Class::Object => {
+                (elements.last_key_value().map_or(0, |(last, _)| last + 1), ElementKind::Plain)
+            }
+            _ => return,
+        };
+        if !(MAX_GAP..=MAX_DENSE_LENGTH).contains(&length)
+            || length as usize > MAX_PLACES_PER_ELEMENT * elements.len()
+            || !vm.shapes[self.shape()].extensible
+            || elements.values().any(|element| element.attributes != Attributes::DEFAULT)
+        {
+            return;
+        }
+        if kind != ElementKind::Plain {
+            kind = elements.values().fold(kind, |kind, it| kind.join(kind_for(it.stored)));
+        }
+        self.set_elements(kind, dense_storage(vm, kind, length, std::iter::empty()));
+        elements.iter().for_each(|(&index, element)| self.write_dense(index, element.stored));
+    }
+
+    /// Refuses one more element if the object has as many as a dense array holds.
+    pub(super) fn check_room_for_element(self, vm: &mut Vm) -> JsResult<()> {
+        let is_full = match self.sparse() {
+            Some(sparse) => sparse.0.borrow().len() >= MAX_DENSE_LENGTH as usize,
+            None => (0..MAX_DENSE_LENGTH).rev().all(|index| self.dense_element(index).is_some()),
+        };
+        if is_full {
+            vm.touch(TouchKind::SizeLimit);
+            return Err(vm.range_error("Too many elements"));
+        }
+        Ok(())
     }
 
     /// Removes an element that is configurable.
@@ -262,7 +306,8 @@ impl Object {
             let characters = 0..self.wrapped_string().map_or(0, |string| string.len());
             characters.chain(sparse.0.borrow().keys().copied()).collect()
         } else if self.is_dense() {
-            (0..self.capacity()).filter(|&index| self.dense_element(index).is_some()).collect()
+            let end = if self.class() == Class::Array { self.length() } else { self.capacity() };
+            (0..end).filter(|&index| self.dense_element(index).is_some()).collect()
         } else {
             (0..self.length()).collect()
         }

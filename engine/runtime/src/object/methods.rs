@@ -200,6 +200,9 @@ impl Object {
         let cannot_change =
             current.is_some_and(|current| !current.is_configurable() && !current.is_writable());
         if is_allowed && !cannot_change {
+            if current.is_none() && key.as_index().is_some() {
+                self.check_room_for_element(vm)?;
+            }
             let property = descriptor.apply_to(vm, current);
             self.put(vm, key, property);
         }

@@ -84,6 +84,7 @@ impl Vm {
                 Value::UNDEFINED
             }
             AppendElements => {
+                self.check_list_length(object(0).length() as usize + arguments[1..].len())?;
                 arguments[1..].iter().for_each(|&it| object(0).push(self, it));
                 Value::UNDEFINED
             }

@@ -108,8 +108,9 @@ impl Vm {
     pub(super) fn append_spread(&mut self, array: Object, iterable: Value) -> JsResult<()> {
         let Some(source) = self.as_plainly_iterable(iterable) else {
             return self.get_iterator(iterable)?.for_each(self, |vm, value| {
+                vm.check_list_length(array.length() as usize + 1)?;
                 array.push(vm, value);
-                vm.check_list_length(array.length() as usize)
+                Ok(())
             });
         };
         self.check_list_length(array.length() as usize + source.length() as usize)?;
