@@ -61,6 +61,10 @@ impl Decimal {
 }
 
 pub fn fixed(x: f64, places: usize) -> String {
+    // A tie has just one more decimal place, and so no more binary places than that either.
+    if libm::scalbn(x, places as i32 + 1).fract() != 0.0 {
+        return format!("{x:.places$}");
+    }
     let exact = Decimal::exact(x);
     let count = exact.exponent + 1 + places as i32;
     exact.round(count).with_point(0, places)

@@ -7,13 +7,16 @@ use birdstrike_runtime::{Call, JsResult, JsString, Value, Vm};
 use crate::operations::MAX_SAFE_INTEGER;
 
 /// The characters after any white space, for as long as some number could hold them.
-fn leading_word(vm: &mut Vm, string: JsString) -> String {
+fn leading_word(vm: &mut Vm, string: JsString, radix: u32) -> String {
     let units = string.units(vm).iter().skip_while(|&unit| number::is_white_space(unit));
-    let bytes = units.map_while(|unit| u8::try_from(unit).ok());
-    bytes
-        .take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
-        .map(char::from)
-        .collect()
+    let characters = units.map_while(|unit| u8::try_from(unit).ok().map(char::from));
+    // Without this bound, reading each number from the rest of `1-2-3` would take quadratic time.
+    let mut non_digits = 0;
+    let word = characters.take_while(|&next| {
+        non_digits += usize::from(!next.is_digit(radix));
+        non_digits <= "-Infinity".len() && (next.is_ascii_alphanumeric() || "+-.".contains(next))
+    });
+    word.collect()
 }
 
 fn skip_sign(text: &str) -> &str {
@@ -26,7 +29,7 @@ fn skip_digits(text: &str, radix: u32) -> &str {
 
 pub fn parse_float(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let string = vm.to_string(call.argument(0))?;
-    let word = leading_word(vm, string);
+    let word = leading_word(vm, string, 10);
     let rest = skip_sign(&word).strip_prefix("Infinity").unwrap_or_else(|| {
         let rest = skip_digits(skip_sign(&word), 10);
         let rest = rest.strip_prefix('.').map_or(rest, |fraction| skip_digits(fraction, 10));
@@ -39,7 +42,7 @@ pub fn parse_float(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 pub fn parse_int(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (string, radix) = (vm.to_string(call.argument(0))?, vm.to_uint32(call.argument(1))?);
-    let word = leading_word(vm, string);
+    let word = leading_word(vm, string, radix.clamp(16, 36));
     let unsigned = skip_sign(&word);
     let (text, radix) = match (unsigned.split_at_checked(2), radix) {
         (Some(("0x" | "0X", rest)), 0 | 16) => (rest, 16),
