@@ -59,6 +59,8 @@ fn growth_inside_one_call_meets_the_memory_cap() {
         "new Uint8Array(1e8)",
         "Object.keys(new Uint8Array(2e6))",
         "JSON.parse(`[${'0,'.repeat(1e6)}0]`)",
+        // Each list is short, and the text ends in an error before any poll.
+        "JSON.parse(`[${'{},'.repeat(2e5)}`)",
     ];
     for source in sources {
         check_reaches(Limit::Memory(4 << 20), source, |options| options.max_memory = Some(4 << 20));

@@ -36,7 +36,7 @@ impl Record {
 /// Records have their parts only if `keeps_parts` asks for them.
 pub fn parse(vm: &mut Vm, text: JsString, keeps_parts: bool) -> JsResult<Record> {
     let text = text.units(vm);
-    let mut parser = Parser { vm, text, index: 0, keeps_parts };
+    let mut parser = Parser { heap_before: vm.heap.size(), vm, text, index: 0, keeps_parts };
     let record = parser.record()?;
     parser.skip_space();
     if parser.index < text.len() { Err(parser.unexpected()) } else { Ok(record) }
@@ -52,6 +52,8 @@ struct Parser<'a> {
     text: Units<'a>,
     index: usize,
     keeps_parts: bool,
+    /// The size of the heap at the start. No poll comes before the end, to see how it has grown.
+    heap_before: usize,
 }
 
 impl Parser<'_> {
@@ -128,6 +130,10 @@ impl Parser<'_> {
         }
         loop {
             item(self)?;
+            if self.keeps_parts {
+                self.vm.heap.account(size_of::<Record>());
+            }
+            self.vm.reserve(self.vm.heap.size() - self.heap_before)?;
             self.skip_space();
             if !self.eat(b',') {
                 return self.expect(close);

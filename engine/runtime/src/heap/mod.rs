@@ -152,7 +152,7 @@ impl Heap {
     }
 
     /// The bytes that survived the last collection or were allocated since.
-    pub(crate) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.live_bytes + self.bytes_since_collection
     }
 
