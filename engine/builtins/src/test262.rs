@@ -5,7 +5,6 @@ use birdstrike_runtime::{Call, JsResult, LazyGlobal, Value, Vm};
 use crate::declare::{Member, hidden, method, new_namespace};
 use crate::global::global;
 use crate::shell;
-use crate::text::source_text;
 
 pub static GLOBALS: &[LazyGlobal] = &[global("$262", |vm| new_namespace(vm, MEMBERS).into())];
 
@@ -24,6 +23,5 @@ fn create_realm(vm: &mut Vm, _: Call) -> JsResult<Value> {
 
 fn eval_script(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let source = vm.to_string(call.argument(0))?;
-    let source = source_text(vm, source)?;
-    vm.load_script("<evalScript>", &source)
+    vm.load_script_from_string("<evalScript>", source)
 }

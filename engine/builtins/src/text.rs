@@ -116,9 +116,3 @@ pub fn read_hex(units: Units, start: usize, count: usize) -> Option<u32> {
 pub fn unit_at(units: Units, index: usize) -> Option<u16> {
     (index < units.len()).then(|| units.at(index))
 }
-
-/// A string as source for the compiler, which takes no lone surrogate.
-pub fn source_text(vm: &mut Vm, string: JsString) -> JsResult<String> {
-    let text: Result<String, _> = characters(string.units(vm)).collect();
-    text.map_err(|_| vm.unsupported("a lone surrogate in source text"))
-}

@@ -91,7 +91,7 @@ impl Source {
     pub(crate) fn next_token(&self, byte: u32) -> u32 {
         let mut rest = &self.text[byte as usize..];
         loop {
-            rest = rest.trim_start();
+            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             let after_comment = match rest.get(..2) {
                 Some("/*") => rest[2..].split_once("*/"),
                 Some("//") => rest.split_once(LINE_ENDS),

@@ -75,6 +75,16 @@ impl Vm {
         self.run_script(&script)
     }
 
+    /// Likewise for a program's string, which may have lone surrogates.
+    pub fn load_script_from_string(&mut self, name: &str, string: JsString) -> JsResult<Value> {
+        let (text, has_stand_ins) = Source::encode(string.units(self).iter());
+        let mut source = Source::new(name, text);
+        source.has_stand_ins = has_stand_ins;
+        let script = birdstrike_bytecode::compile_script(Rc::new(source), self.compile_options())
+            .map_err(|error| self.throw_compile_error(error))?;
+        self.run_script(&script)
+    }
+
     pub fn indirect_eval(&mut self, source: Value) -> JsResult<Value> {
         self.eval(source, self.running_function, None, Value::UNDEFINED)
     }

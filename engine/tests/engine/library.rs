@@ -224,3 +224,9 @@ fn the_digest_sees_into_objects_and_runs_no_code() {
         assert_ne!(digest(template, "1"), digest(template, "2"), "{template}");
     }
 }
+
+#[test]
+fn a_script_from_a_string_may_have_a_lone_surrogate() {
+    let source = r"if ($262.evalScript(`'\ud800'`) !== '\ud800') throw new Error()";
+    new_engine(|options| options.test262 = true).run("test", source).unwrap();
+}

@@ -11,3 +11,6 @@ for (const text of ["", "soon", "2024-13-01", "-000000-01-01T00:00Z", "2024-01-0
 date.setFullYear(2100);
 date.setMinutes(61, 0);
 same(date.toISOString(), "2100-03-01T14:01:00.000Z");
+
+const hourIn = (zone) => new Date(`Mon, 25 Dec 1995 00:30:00 ${zone}`).getUTCHours();
+same(["EST", "CDT", "MST", "pdt", "XST"].map(hourIn), [5, 5, 7, 7, NaN]);

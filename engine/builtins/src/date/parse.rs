@@ -106,6 +106,7 @@ pub fn informal(text: &str) -> Option<f64> {
                 "am" => fields[HOUR] %= 12.0,
                 "pm" => fields[HOUR] = fields[HOUR] % 12.0 + 12.0,
                 "t" => {}
+                zone if let Some(hours) = american_offset(zone) => offset = hours * 60.0,
                 _ if DAY_NAMES.iter().any(is_named) => {}
                 _ => month = Some(MONTH_NAMES.iter().position(is_named)? as f64),
             }
@@ -140,6 +141,13 @@ pub fn informal(text: &str) -> Option<f64> {
         (year, false) => year + if year < 50.0 { 2000.0 } else { 1900.0 },
     };
     checked_time(fields, offset)
+}
+
+/// The hours of the time zones that mail and HTTP may name, such as `est` and `pdt`.
+fn american_offset(zone: &str) -> Option<f64> {
+    let [region, season @ (b's' | b'd'), b't'] = *zone.as_bytes() else { return None };
+    let further_west = b"ecmp".iter().position(|&letter| letter == region)?;
+    Some(-5.0 - further_west as f64 + f64::from(season == b'd'))
 }
 
 fn read_minutes_on(text: &mut Cursor, fields: &mut Fields) -> Option<()> {
