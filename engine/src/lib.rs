@@ -7,6 +7,7 @@ pub mod compilation;
 mod error;
 mod frame_check;
 mod natives;
+mod shared_scripts;
 mod tiering;
 
 use std::rc::Rc;
@@ -97,8 +98,8 @@ impl Engine {
 type Runner = fn(&mut Vm, &str, &str) -> Result<(), Error>;
 
 fn run_script(vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
-    let script =
-        vm.compile_script(name, source).map_err(|error| Error::from_compiler(name, error))?;
+    let script = shared_scripts::compile(vm, name, source)
+        .map_err(|error| Error::from_compiler(name, error))?;
     vm.enter(|vm| {
         let ending = vm.run_script(&script).and_then(|_| vm.run_jobs());
         ending.map_err(|throw| Error::from_runtime(name, vm, throw))

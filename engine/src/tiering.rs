@@ -107,6 +107,10 @@ impl Policy {
         function: Gc<FunctionInfo>,
         is_requested: bool,
     ) -> JsResult<bool> {
+        if vm.options.never_compile.iter().any(|name| name == function.display_name()) {
+            function.budget.set(i32::MAX);
+            return Ok(false);
+        }
         let profile = Profile::of(&function);
         if may_optimize(vm, &function) && profile.deopts.get() >= vm.options.max_opt_count {
             give_up(vm, function, "it was deoptimized too often");

@@ -26,6 +26,10 @@ pub struct Configuration {
     #[arg(long, help_heading = "Tiers")]
     #[serde(default)]
     pub always_compile: bool,
+    /// Leave the functions of this name in the interpreter, unless they are inlined; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Tiers")]
+    #[serde(default)]
+    pub never_compile: Vec<String>,
     /// Leave a function in a lower tier once it has lost its optimized code N times
     #[arg(long, value_name = "N", help_heading = "Tiers")]
     pub max_opt_count: Option<u32>,
@@ -92,6 +96,7 @@ impl Default for Configuration {
             max_tier: Tier::Optimizing,
             eager: false,
             always_compile: false,
+            never_compile: Vec::new(),
             max_opt_count: None,
             keep_code: None,
             disable: Vec::new(),
@@ -140,7 +145,8 @@ impl Configuration {
     }
 
     pub(crate) fn is_stressed(&self) -> bool {
-        let plain = Configuration::eager(self.max_tier);
+        let never_compile = self.never_compile.clone();
+        let plain = Configuration { never_compile, ..Configuration::eager(self.max_tier) };
         let Configuration { eager, keep_code, no_cranelift_optimizer, .. } = *self;
         *self != Configuration { eager, keep_code, no_cranelift_optimizer, ..plain }
     }
@@ -151,6 +157,7 @@ impl Configuration {
         options.max_tier = self.max_tier;
         options.eager = self.eager;
         options.always_compile = self.always_compile;
+        options.never_compile = self.never_compile.clone();
         options.max_opt_count = self.max_opt_count.unwrap_or(options.max_opt_count);
         options.keep_code = self.keep_code.unwrap_or(0);
         options.disabled = self.disable.clone();
@@ -175,14 +182,18 @@ impl Configuration {
 impl fmt::Display for Configuration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let switch = |name: &str, on: bool| on.then(|| name.to_owned());
+        let list = |name: &str, items: &[String]| {
+            (!items.is_empty()).then(|| format!("{name} {}", items.join(",")))
+        };
         let lower_tier = (self.max_tier != Tier::Optimizing).then(|| tier_name(self.max_tier));
         let flags = [
             lower_tier.map(|tier| format!("--max-tier {tier}")),
             switch("--eager", self.eager),
             switch("--always-compile", self.always_compile),
+            list("--never-compile", &self.never_compile),
             self.max_opt_count.map(|n| format!("--max-opt-count {n}")),
             self.keep_code.map(|n| format!("--keep-code {n}")),
-            (!self.disable.is_empty()).then(|| format!("--disable {}", self.disable.join(","))),
+            list("--disable", &self.disable),
             self.opt_fuel.map(|n| format!("--opt-fuel {n}")),
             switch("--no-cranelift-optimizer", self.no_cranelift_optimizer),
             switch("--no-use-osr", self.no_use_osr),
@@ -270,8 +281,8 @@ mod tests {
 
     #[test]
     fn every_flag_survives_printing_and_the_trip_to_a_worker() {
-        let flags = "--max-tier baseline --eager --always-compile --max-opt-count 2 \
-                     --keep-code 4 --disable a,b --opt-fuel 9 \
+        let flags = "--max-tier baseline --eager --always-compile --never-compile f,g \
+                     --max-opt-count 2 --keep-code 4 --disable a,b --opt-fuel 9 \
                      --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
                      --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
                      --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \

@@ -113,6 +113,9 @@ pub struct Settings {
     pub prelude: Option<Prelude>,
     /// Runs the program as a module that lies at this path, from which it may import files.
     pub module: Option<PathBuf>,
+    /// Functions that are the same in every program, and which the quick plan does not compile.
+    #[doc(hidden)]
+    pub helpers: &'static [&'static str],
     /// Takes forced deopts out of the plan, to measure what they find.
     #[doc(hidden)]
     pub without_forced_deopts: bool,

@@ -92,6 +92,9 @@ impl<'a, R: Runner> Trial<'a, R> {
         let mut planned = plan.configurations(self.source, steps);
         for flags in &mut planned {
             flags.no_step_count &= ends;
+            if *plan == Plan::Quick {
+                flags.never_compile.extend(self.settings.helpers.iter().map(|&name| name.into()));
+            }
             if self.settings.without_forced_deopts {
                 flags.deopt_every_n_times = None;
             }

@@ -10,9 +10,11 @@ use std::num::NonZeroUsize;
 use std::process::{self, Command};
 use std::time::Instant;
 
+use birdstrike_generator::internal::helper_names;
 use birdstrike_generator::{is_subject_function, program_for_seed, program_seed};
 use birdstrike_oracle::{Limits, Plan, Pool, Settings, WorkerCommand};
 use clap::{Parser, ValueEnum};
+use v8::{Baseline, Global};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 type Compare = Box<dyn FnMut(&str) -> Outcome<Work>>;
@@ -23,7 +25,7 @@ const WARM_UP_PROGRAMS: usize = 20;
 #[derive(Parser)]
 struct Arguments {
     /// What to time
-    #[arg(value_enum, default_values = ["quick", "v8", "v8-eager"])]
+    #[arg(value_enum, default_values = ["quick", "v8", "v8-contextified", "v8-eager"])]
     sides: Vec<Side>,
     #[arg(long, default_value = "10")]
     rounds: NonZeroUsize,
@@ -46,7 +48,9 @@ enum Side {
     Quick,
     /// V8 without a JIT, and with each function under test forced through TurboFan once
     V8,
-    /// V8 without a JIT, and with TurboFan compiling every warm function, as the quick plan does
+    /// The same, in the slower kind of context that `vm.createContext()` gives by default
+    V8Contextified,
+    /// V8 without a JIT, and with TurboFan compiling every warm function
     V8Eager,
 }
 
@@ -82,7 +86,7 @@ fn main() -> Outcome {
         entrants.push((side, compare, Tally::default()));
     }
 
-    println!("round  side      programs/s  compilations/s  optimized  differing");
+    println!("round  side             programs/s  compilations/s  optimized  differing");
     for round in 1..=rounds.get() {
         let batch: Vec<String> = sources.by_ref().take(programs.get()).collect();
         for (side, compare, tally) in &mut entrants {
@@ -121,8 +125,9 @@ impl Side {
     fn start(self) -> Outcome<Compare> {
         let mut baseline = match self {
             Side::Quick => return Ok(quick_plan()),
-            Side::V8 => v8::Baseline::start(v8::FORCED)?,
-            Side::V8Eager => v8::Baseline::start(v8::EAGER)?,
+            Side::V8 => Baseline::start(v8::FORCED, Global::Ordinary)?,
+            Side::V8Contextified => Baseline::start(v8::FORCED, Global::Contextified)?,
+            Side::V8Eager => Baseline::start(v8::EAGER, Global::Ordinary)?,
         };
         Ok(Box::new(move |source| baseline.compare(source)))
     }
@@ -135,6 +140,7 @@ fn quick_plan() -> Compare {
     settings.plan = Plan::Quick;
     settings.limits = Limits::for_generated_programs();
     Box::new(move |source| {
+        settings.helpers = helper_names(source);
         let judgement = pool.worker().judge(source, &settings)?;
         let activities = judgement.runs.iter().map(|run| &run.observation.activity);
         let mut optimized = activities.clone().flat_map(|activity| &activity.ran_optimized);
@@ -167,7 +173,7 @@ impl Tally {
 
     fn print(&self, round: &str, side: Side) {
         println!(
-            "{round:7}{:10}{:>10.1}{:>16.0}{:>10.0}%{:>11}",
+            "{round:7}{:17}{:>10.1}{:>16.0}{:>10.0}%{:>11}",
             side.name(),
             f64::from(self.programs) / self.seconds,
             self.compilations as f64 / self.seconds,

@@ -4,6 +4,7 @@
 const readline = require("node:readline");
 const vm = require("node:vm");
 
+const IS_CONTEXTIFIED = process.argv[2] === "contextified";
 const WARM_UP_CALLS = 2;
 const TESTED_FUNCTION = /(?<=^(?:async )?function\*? )f\d+/gm;
 
@@ -23,8 +24,7 @@ const force =
 
 function observe(source) {
   const prints = [];
-  // A contextified global sends each access through an interceptor, which is far slower.
-  const global = vm.createContext(vm.constants.DONT_CONTEXTIFY);
+  const global = vm.createContext(IS_CONTEXTIFIED ? {} : vm.constants.DONT_CONTEXTIFY);
   global.print = (...values) => void prints.push(values.map(String).join(" "));
   global.$force = force;
   // Declarations are hoisted, so the first line can replace them.

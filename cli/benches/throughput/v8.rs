@@ -19,14 +19,23 @@ pub const EAGER: &[&str] = &[
     "--minimum-invocations-after-ic-update=1",
 ];
 
+/// The global object of each program's context.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Global {
+    Ordinary,
+    /// Node's default, which sends each access through an interceptor.
+    Contextified,
+}
+
 pub struct Baseline {
     jitless: Shell,
     optimizing: Shell,
 }
 
 impl Baseline {
-    pub fn start(flags: &[&str]) -> Outcome<Baseline> {
-        Ok(Baseline { jitless: Shell::start(&["--jitless"])?, optimizing: Shell::start(flags)? })
+    pub fn start(flags: &[&str], global: Global) -> Outcome<Baseline> {
+        let jitless = Shell::start(&["--jitless"], global)?;
+        Ok(Baseline { jitless, optimizing: Shell::start(flags, global)? })
     }
 
     pub fn compare(&mut self, source: &str) -> Outcome<Work> {
@@ -47,12 +56,13 @@ struct Shell {
 }
 
 impl Shell {
-    fn start(flags: &[&str]) -> Outcome<Shell> {
+    fn start(flags: &[&str], global: Global) -> Outcome<Shell> {
         let node = std::env::var_os("NODE").unwrap_or("node".into());
         let mut command = Command::new(&node);
         // On one core, background threads only add switches.
         command.args(["--single-threaded", "--trace-opt"]).args(flags);
         command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/throughput/shell.js"));
+        command.args((global == Global::Contextified).then_some("contextified"));
         let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
             .map_err(|error| format!("cannot run {}: {error}; set NODE", node.display()))?;
         let input = child.stdin.take().expect("it is piped");

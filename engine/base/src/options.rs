@@ -59,6 +59,8 @@ pub struct Options {
     /// Compiles each function before its first call, and so without feedback. Implies
     /// [`Options::eager`].
     pub always_compile: bool,
+    /// The names of functions that get no code of their own. Their callers may still inline them.
+    pub never_compile: Vec<String>,
     /// How many times a function may lose its optimized code before it stays in a lower tier.
     pub max_opt_count: u32,
     /// How many failed guesses a function's optimized code survives.
@@ -113,6 +115,9 @@ pub struct Options {
     /// Keeps the IR of each optimized compilation.
     #[doc(hidden)]
     pub record_compilations: bool,
+    /// Keeps the bytecode of the latest scripts for the next engine on this thread.
+    #[doc(hidden)]
+    pub shares_bytecode: bool,
 
     /// Accepts `%OptimizeFunctionOnNextCall(f)` and the other natives.
     pub allow_natives_syntax: bool,
@@ -151,6 +156,7 @@ impl Default for Options {
             max_tier: Tier::Optimizing,
             eager: false,
             always_compile: false,
+            never_compile: Vec::new(),
             max_opt_count: 10,
             keep_code: 0,
             disabled: Vec::new(),
@@ -178,6 +184,7 @@ impl Default for Options {
             code_comments: false,
             perf_basic_prof: false,
             record_compilations: false,
+            shares_bytecode: false,
             allow_natives_syntax: false,
             shell: false,
             allow_imports: false,

@@ -1,6 +1,6 @@
 //! When compiled code arrives: in the background, and later where compiling costs more.
 
-use crate::support::run;
+use crate::support::{check, run};
 
 #[test]
 fn code_from_the_background_is_linked_for_calls_and_for_loops() {
@@ -37,4 +37,31 @@ fn large_functions_and_those_of_large_programs_wait_longer() {
         const late = Array(20).fill(1).map(callsUntilOptimized).pop();
         print(small, large > 4 * small, late > 2 * small);";
     assert_eq!(run(source, |_| {}).prints, ["1501 true true"]);
+}
+
+#[test]
+fn a_function_that_is_never_compiled_is_still_inlined() {
+    let source = "function helper(a) { return a + 1; }
+        function caller(a) { return helper(a); }
+        for (let i = 0; i < 9; i++) caller(helper(i));
+        print(tier(helper), tier(caller));";
+    let run = check(source, &["interpreted optimized"], |options| {
+        (options.eager, options.never_compile) = (true, vec!["helper".to_owned()]);
+    });
+    assert!(run.events.rewrites.contains_key("inline-function"), "{:?}", run.events);
+}
+
+#[test]
+fn engines_that_share_bytecode_share_nothing_else() {
+    let source = "const site = (strings => strings)`a`;
+        Object.getPrototypeOf(site).mark ??= 0;
+        function f(a) { return a + 1; }
+        print(site.mark, tier(f));
+        Array.prototype.mark++;
+        for (let i = 0; i < 9; i++) f(i);";
+    let [first, second] = [(); 2].map(|()| {
+        check(source, &["0 interpreted"], |it| (it.eager, it.shares_bytecode) = (true, true))
+    });
+    assert_eq!(first.traces, second.traces);
+    check("print(2)", &["2"], |options| options.shares_bytecode = true);
 }

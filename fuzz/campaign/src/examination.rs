@@ -1,6 +1,6 @@
 //! What a worker does with one program.
 
-use birdstrike_generator::internal::Recipe;
+use birdstrike_generator::internal::{Recipe, helper_names};
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Settings, Verdict, Worker, WorkerError};
 
@@ -39,6 +39,7 @@ impl Examiner<'_> {
         let mut settings = self.settings.clone();
         settings.limits = program.limits(settings.limits);
         let source = &program.source;
+        settings.helpers = helper_names(source);
         let judgement = worker.judge(source, &settings)?;
         let mut cause = None;
         if judgement.verdict.is_finding() {

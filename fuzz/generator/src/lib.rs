@@ -38,7 +38,7 @@ use features::Recipe;
 pub mod internal {
     pub use crate::dialect::Dialect;
     pub use crate::features::Recipe;
-    pub use crate::mutation::{check_parent, is_under_test, mutate};
+    pub use crate::mutation::{check_parent, helper_names, is_under_test, mutate};
 
     pub fn program_by_recipe(seed: u64, recipe: Recipe) -> String {
         crate::generate_from_seed(seed, recipe)

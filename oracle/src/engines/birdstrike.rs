@@ -18,6 +18,7 @@ pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
 pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation {
     let mut options = request.configuration.options();
     options.fixed_clock = true;
+    options.shares_bytecode = true;
     let skips_steps = request.configuration.no_step_count;
     options.max_steps = (!skips_steps).then_some(request.limits.max_steps);
     let scripts = request.scripts(natives::without_unknown);

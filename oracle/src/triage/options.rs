@@ -25,6 +25,7 @@ const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.opt_fuel = None,
     |flags| flags.max_opt_count = None,
     |flags| flags.keep_code = None,
+    |flags| flags.never_compile.clear(),
     |flags| flags.disable.clear(),
 ];
 

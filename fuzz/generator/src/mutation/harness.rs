@@ -27,6 +27,11 @@ pub fn is_under_test(source: &str, name: &str) -> bool {
     }
 }
 
+/// The functions of this program that are there only to print and count.
+pub fn helper_names(source: &str) -> &'static [&'static str] {
+    if is_generated(source) { &["show", "report", "tick"] } else { &["show$", "report$"] }
+}
+
 /// Where the helpers end.
 pub fn end(source: &str) -> u32 {
     let last = if is_generated(source) { "function report(" } else { LAST_HELPER };

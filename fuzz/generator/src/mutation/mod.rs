@@ -19,7 +19,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::Recipe;
 use crate::builder::Builder;
 use crate::choices::SLOT_BYTES;
-pub use harness::is_under_test;
+pub use harness::{helper_names, is_under_test};
 use survey::Survey;
 
 struct Edit {
