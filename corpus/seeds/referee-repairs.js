@@ -28,3 +28,15 @@ tracking.setInt16(6, -2, true);
 print(tracking.getInt16(6, true));
 resizable.resize(0);
 try { tracking.setUint16(); } catch (error) { print(error.name); }
+
+async function* closesLate() {
+  try { yield 1; yield 2; } finally { await 0; await 0; print("closed"); }
+}
+(async () => {
+  try {
+    outer: for await (const a of closesLate()) for await (const b of closesLate()) {
+      if (a === 1) continue outer;
+      throw b;
+    }
+  } catch (error) { print("caught", error); }
+})();

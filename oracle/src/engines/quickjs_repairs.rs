@@ -17,7 +17,8 @@ use crate::text::may_use_bigints;
 
 /// An equivalent program, which QuickJS gets right.
 pub(super) fn repaired(source: &str) -> String {
-    with_exact_comparisons(&without_continue_in_let_loops(source)).into_owned()
+    let source = without_continue_in_let_loops(source);
+    with_exact_comparisons(&without_throw_from_async_loops(&source)).into_owned()
 }
 
 /// QuickJS does not copy the bindings of a `for (let ...)` after a `continue`, so that closures of
@@ -98,6 +99,40 @@ impl<'a> Visit<'a> for ContinueFinder {
         self.loops.iter_mut().for_each(|open| open.has_closure = true);
         walk::walk_formal_parameters(self, parameters);
     }
+}
+
+/// QuickJS does not await the iterator's `return` when the body of a `for await` throws. This makes
+/// such a loop end with a `break`, and throws afterwards.
+fn without_throw_from_async_loops(source: &str) -> Cow<'_, str> {
+    struct AsyncLoops(Vec<Edit>);
+
+    impl<'a> Visit<'a> for AsyncLoops {
+        fn visit_statement(&mut self, statement: &Statement<'a>) {
+            // Labels have to stay on their loop.
+            let mut inner = statement;
+            while let Statement::LabeledStatement(labelled) = inner {
+                inner = &labelled.body;
+            }
+            let body = match inner {
+                Statement::ForOfStatement(it) if it.r#await => it.body.span(),
+                _ => return walk::walk_statement(self, inner),
+            };
+            let before =
+                [(statement.span().start, "{ let $thrown; try { "), (body.start, "try { ")];
+            self.0.extend(before.map(|(at, text)| (Span::empty(at), text.to_owned())));
+            walk::walk_statement(self, inner);
+            let after = " } catch ($error) { $thrown = [$error]; break; } \
+                         } finally { if ($thrown) throw $thrown[0]; } }";
+            self.0.push((Span::empty(body.end), after.to_owned()));
+        }
+    }
+
+    if !source.contains("for await") {
+        return source.into();
+    }
+    let (allocator, mut loops) = (Allocator::default(), AsyncLoops(Vec::new()));
+    loops.visit_program(&natives::parse(&allocator, source));
+    natives::apply(source, loops.0).into()
 }
 
 /// QuickJS orders a negative BigInt and a negative number as if both were positive, unless they
