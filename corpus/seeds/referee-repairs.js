@@ -29,6 +29,8 @@ print(tracking.getInt16(6, true));
 resizable.resize(0);
 try { tracking.setUint16(); } catch (error) { print(error.name); }
 
+print([{}, 1].values().drop(1).toArray());
+
 async function* closesLate() {
   try { yield 1; yield 2; } finally { await 0; await 0; print("closed"); }
 }
