@@ -5,7 +5,6 @@ mod parse;
 
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
-use birdstrike_base::number;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, Intrinsic, JsResult, NativeSpec, Value, Vm};
 
@@ -74,7 +73,7 @@ fn in_range(vm: &mut Vm, value: f64, min: u8, max: u8, what: &str) -> JsResult<u
 }
 
 fn decimal(vm: &mut Vm, x: f64) -> JsResult<Value> {
-    Ok(vm.string(&number::to_string(x)).into())
+    vm.to_string(x.into()).map(Value::from)
 }
 
 /// The sign of `x`, and then what `format` makes of its magnitude.
