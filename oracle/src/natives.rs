@@ -13,9 +13,11 @@ pub(crate) type Edit = (Span, String);
 
 /// Whether the text may have a native. A remainder by a capitalized call looks the same.
 pub(crate) fn may_be_in(source: &str) -> bool {
-    source.split('%').skip(1).any(|rest| {
-        rest.starts_with(|c: char| c.is_ascii_uppercase())
-            && rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).starts_with('(')
+    // Formatters take the `%` for an operator, and put a space or a line end after it.
+    source.split('%').skip(1).map(str::trim_start).any(|rest| {
+        let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
+            && after_name.trim_start().starts_with('(')
     })
 }
 

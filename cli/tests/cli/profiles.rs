@@ -1,5 +1,7 @@
 //! Outside engines, preludes and natives. Our own shell plays the outside engine.
 
+use std::io::Write;
+
 use crate::harness::Sandbox;
 
 const FAULT: &str = "signed-division-is-shift";
@@ -27,6 +29,34 @@ fn a_command_alone_is_a_profile() {
     let output = sandbox.run("check --subject own.toml --json .").exits(0);
     assert_eq!(Vec::from_iter(output.json_lines().iter().map(|it| &it["verdict"])), ["agree"; 3]);
     sandbox.run("fuzz --subject own.toml --seed 1 --programs 8 --no-reduce").exits(0);
+}
+
+#[test]
+fn the_harness_needs_neither_global_this_nor_a_compiler_of_text() {
+    let sandbox = with_profile(&["young.js"], "");
+    let young = "delete globalThis.globalThis; eval = undefined;\n\
+                 Function = { prototype: Function.prototype };";
+    sandbox.write("young.js", young);
+    sandbox.write("a.js", "'use strict'; print(1);");
+    sandbox.run("check --subject own.toml a.js").exits(0).prints("agree");
+}
+
+/// Our own shell cannot make a realm, so this one needs node.
+#[test]
+fn one_process_of_node_gives_each_program_a_fresh_realm() {
+    let sandbox = Sandbox::with("in/a.js", "var left = Array.prototype.left = 1; null.a;");
+    if sandbox.shell("command -v node").code != Some(0) {
+        // Unlike `eprintln!`, this gets past the capture of a passing test's output.
+        return std::io::stderr().write_all(b"skipped a profile's test: no node\n").unwrap();
+    }
+    sandbox.write("in/b.js", "print(typeof left, [].left, typeof require);");
+    sandbox.write("in/c.js", FAILING);
+    let profile = include_str!("../../../oracle/profiles/node.toml");
+    let counting = r#"["sh", "-c", 'echo >>starts; exec node "$@"', "node"]"#;
+    sandbox.write("own.toml", profile.replace(r#"["node"]"#, counting));
+    let output = sandbox.run("check --subject own.toml --jobs 1 in").exits(0);
+    output.complains("3 files: 3 agree");
+    assert_eq!(sandbox.read("starts").lines().count(), 3, "one for each set of flags");
 }
 
 #[test]
@@ -93,6 +123,14 @@ fn a_prelude_runs_first_and_is_not_reduced() {
 }
 
 #[test]
+fn a_prelude_may_have_a_hashbang_in_an_outside_engine() {
+    let sandbox = with_profile(&[], "");
+    sandbox.write("harness.js", "#!/usr/bin/env js\nfunction show(x) { print('is', x); }");
+    sandbox.write("a.js", "show(1);");
+    sandbox.run("check --subject own.toml --prelude harness.js a.js").exits(0).prints("agree");
+}
+
+#[test]
 fn a_v8_reproducer_works_as_it_is() {
     let reproducer = "function half(x) { return (x | 0) / 2 | 0; }\n\
                       %PrepareFunctionForOptimization(half);\n\
@@ -104,4 +142,10 @@ fn a_v8_reproducer_works_as_it_is() {
     sandbox.run("check a.js").exits(0).prints("agree");
     sandbox.run(&format!("check --fault {FAULT} a.js")).exits(1);
     sandbox.run(&format!("reduce --fault {FAULT} a.js")).exits(0).prints("console.log(");
+
+    // As formatters leave it, with a native of an older V8 and a real remainder.
+    let formatted = reproducer.replace('%', "% ") + "print(7 % Number(4)); %\n_IsSmi (1);";
+    sandbox.write("b.js", formatted);
+    assert_eq!(sandbox.run("check --json b.js").exits(0).json()["reason"], "");
+    sandbox.run(&format!("check --fault {FAULT} b.js")).exits(1);
 }

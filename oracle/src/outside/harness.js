@@ -1,7 +1,7 @@
 // Evens out an outside shell, from inside the program's own script. It is ES5, is called with the
 // parts that the program needs, and takes all that it uses now, since the program may replace it.
 (function (mark, parts) {
-  var global = Function("return this")();
+  var global = typeof globalThis === "object" ? globalThis : this;
   var write = typeof print === "function" ? print : function (log, console) {
     return function (text) { log.call(console, text); };
   }(console.log, console);

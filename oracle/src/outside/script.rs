@@ -37,7 +37,9 @@ impl Profile {
 }
 
 fn instrument(profile: &Profile, set: usize, prelude: Option<&str>, source: &str) -> Vec<String> {
-    let prelude = prelude.map(natives::without_any);
+    // The prelude may not come first in its script, where alone a hashbang is allowed.
+    let comment = |text: &str| if text.starts_with("#!") { "//" } else { "" };
+    let prelude = prelude.map(|text| format!("{}{}", comment(text), natives::without_any(text)));
     let source = natives::without_any(source);
     let allocator = Allocator::default();
     let program = natives::parse(&allocator, &source);
@@ -47,7 +49,7 @@ fn instrument(profile: &Profile, set: usize, prelude: Option<&str>, source: &str
     }
     let harness = harness(profile, set, &program, prelude.as_deref().unwrap_or_default());
     let (first, opening) = match prelude {
-        Some(prelude) if profile.realms.is_some() => (vec![harness, prelude.into()], String::new()),
+        Some(prelude) if profile.realms.is_some() => (vec![harness, prelude], String::new()),
         prelude => (Vec::new(), format!("{harness}\n{}\n", prelude.unwrap_or_default())),
     };
     let hashbang = program.hashbang.as_ref().map(|hashbang| hashbang.span);
@@ -73,7 +75,7 @@ fn harness(profile: &Profile, set: usize, program: &Program<'_>, prelude: &str) 
     let declared = declared_functions(program).filter_map(|function| function.name());
     let kept = Vec::from_iter(words.chain(declared.map(|name| name.as_str()))).join(" ");
     format!(
-        "{}({MARK:?}, {{ kept: {}, now: {}, random: {}, prepare: {}, optimize: {} }});",
+        "{}.call(this, {MARK:?}, {{ kept: {}, now: {}, random: {}, prepare: {}, optimize: {} }});",
         include_str!("harness.js"),
         serde_json::Value::from(kept),
         if mentions("Date") { FIXED_TIME } else { 0 },
