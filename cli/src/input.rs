@@ -68,6 +68,7 @@ impl InputFlags {
         let mut words = vec!["check".to_owned()];
         words.extend(self.judging.as_arguments(settings.limits));
         words.extend(self.no_fault.then(|| "--no-fault".to_owned()));
+        words.extend(self.module.then(|| "--module".to_owned()));
         if let Some(prelude) = Header::from(settings).prelude.filter(|_| self.prelude.is_some()) {
             words.extend(["--prelude".to_owned(), text::path_argument(&prelude)]);
         }

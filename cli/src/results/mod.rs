@@ -113,7 +113,7 @@ impl ResultFlags {
         for (path, appends, render) in formats {
             let Some(path) = path else { continue };
             // As in `check --junit *.js`.
-            if path.extension() == Some("js".as_ref()) {
+            if path.extension().is_some_and(|it| it == "js" || it == "mjs") {
                 return Err(format!(
                     "{} is named like a program, so no results are written to it",
                     path.display()

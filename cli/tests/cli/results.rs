@@ -52,6 +52,16 @@ fn check_writes_a_test_case_for_each_file_and_its_replay_command_works() {
 }
 
 #[test]
+fn the_replay_command_of_a_module_runs_it_as_one() {
+    let sandbox = Sandbox::with("a.js", format!("export {{}};\n{BOA_IS_WRONG}"));
+    sandbox.run("check --subject boa --module a.js --junit junit.xml").exits(1);
+    let xml = sandbox.read("junit.xml");
+    let document = Document::parse(&xml).unwrap();
+    let replay = elements(&document, "failure")[0].text().unwrap().lines().last().unwrap();
+    sandbox.shell(replay).exits(1).prints("nonconformance");
+}
+
+#[test]
 fn a_summary_is_appended_and_keeps_program_text_inside_code() {
     let sandbox = hostile_files();
     sandbox.write("summary.md", "Earlier step\n");
