@@ -30,6 +30,7 @@ pub struct Judgement {
     /// The interpreter's run, then the others in the order in which they ran.
     pub runs: Vec<Run>,
     /// Present for `flaky`.
+    #[doc(hidden)]
     pub history: Option<WorkerHistory>,
     expected: Option<usize>,
     actual: Option<usize>,
@@ -60,6 +61,7 @@ impl Judgement {
 
     /// The [signals](birdstrike_engine::Events::signals) of all runs, sorted. They leave out the
     /// runs whose stress would give new ones by chance, whatever the program.
+    #[doc(hidden)]
     pub fn signals(&self) -> Vec<u32> {
         let is_calm = |run: &&Run| run.configuration.as_ref().is_some_and(|it| !it.is_stressed());
         let activities = self.runs.iter().filter(is_calm).map(|run| &run.observation.activity);
@@ -68,11 +70,13 @@ impl Judgement {
     }
 
     /// Whether the planted fault took effect in a run that lived to tell.
+    #[doc(hidden)]
     pub fn reached_fault(&self) -> bool {
         self.runs.iter().any(|run| run.observation.activity.reached_fault)
     }
 
     /// A line that failures with the same likely cause share.
+    #[doc(hidden)]
     pub fn cause(&self) -> Option<String> {
         Some(printable(&cause::describe(self.expected(), self.actual()?)))
     }
@@ -106,6 +110,7 @@ impl Judgement {
     }
 
     /// The comment that lets a stored program replay this judgement.
+    #[doc(hidden)]
     pub fn header(&self) -> Header {
         const EXCERPT_LINES: usize = 3;
         let lines = |run: Option<&Run>, other| run.map(|run| transcribe(run, other));

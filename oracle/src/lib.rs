@@ -5,6 +5,9 @@
 //! With the default feature `jury`, a `Pool` of worker processes also asks boa and QuickJS, and
 //! survives crashes and hangs.
 //!
+//! Later releases keep what this documentation shows. Hidden items are for Birdstrike's own crates,
+//! and so are the implementations of serde's and clap's traits.
+//!
 //! ```
 //! use birdstrike_oracle::{Plan, Settings, compare_tiers};
 //!
@@ -37,18 +40,29 @@ mod verdict;
 #[cfg(feature = "jury")]
 mod workers;
 
-pub use configuration::Configuration;
-pub use header::{Header, HeaderError};
 pub use in_process::{compare_engine, compare_tiers};
-pub use judgement::{Judgement, WorkerHistory};
+pub use judgement::Judgement;
 pub use limits::Limits;
-pub use observation::{Activity, Ending, EngineKind, Limit, Observation, Run, Touch};
+pub use observation::{Ending, Limit, Observation, Run, Touch};
 pub use outside::{Profile, ProfileError};
 pub use plan::Plan;
-pub use settings::{Prelude, Scope, Settings, Subject};
+pub use settings::{Settings, Subject};
 pub use verdict::Verdict;
 #[cfg(feature = "jury")]
-pub use workers::{Pool, Worker, WorkerCommand, WorkerError, serve};
+pub use workers::{Pool, WorkerCommand, WorkerError, serve};
+
+// The types of hidden fields and methods. Like `internal`, they have no stable API.
+#[cfg(feature = "jury")]
+#[doc(hidden)]
+pub use workers::Worker;
+#[doc(hidden)]
+pub use {
+    configuration::Configuration,
+    header::{Header, HeaderError},
+    judgement::WorkerHistory,
+    observation::{Activity, EngineKind},
+    settings::{Prelude, Scope},
+};
 
 /// What Birdstrike's other crates share with this one. It has no stable API.
 #[doc(hidden)]

@@ -13,7 +13,7 @@ const SHIPPED: [(&str, &str); 4] = [
     ("qjs", include_str!("../../profiles/qjs.toml")),
 ];
 
-/// How to run another engine's shell. It is read from a TOML file.
+/// How to run another engine's shell. Parse a [`Subject`](crate::Subject) to read one.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Profile {
@@ -39,6 +39,7 @@ pub struct Profile {
 #[non_exhaustive]
 pub enum ProfileError {
     #[error("{0}; a subject is birdstrike, boa, node, jsc, spidermonkey, qjs or a profile's file")]
+    #[doc(hidden)]
     Unreadable(#[from] ReadError),
     #[error("{} is no profile: {problem}", path.display())]
     Malformed { path: PathBuf, problem: String },
@@ -46,6 +47,7 @@ pub enum ProfileError {
 
 impl Profile {
     /// A shipped profile by its name, or else the file at this path.
+    #[doc(hidden)]
     pub fn load(name: &str) -> Result<Profile, ProfileError> {
         let path = Path::new(name);
         let malformed = |problem| ProfileError::Malformed { path: path.into(), problem };
@@ -70,15 +72,18 @@ impl Profile {
     }
 
     /// What [`Profile::load`] needs to find it again.
+    #[doc(hidden)]
     pub fn origin(&self) -> &str {
         &self.origin
     }
 
+    #[doc(hidden)]
     pub fn name(&self) -> String {
         Path::new(&self.origin).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// The features that the engine lacks, by the generator's names for them.
+    #[doc(hidden)]
     pub fn lacks(&self) -> &[String] {
         &self.lacks
     }

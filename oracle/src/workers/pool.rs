@@ -32,6 +32,7 @@ impl Pool {
     }
 
     /// One of the workers, for work that is done in sequence.
+    #[doc(hidden)]
     pub fn worker(&mut self) -> &mut Worker {
         &mut self.workers[0]
     }
@@ -46,7 +47,7 @@ impl Pool {
         result
     }
 
-    /// Judges all `sources` in parallel. A narrow [`Settings::scope`] makes this cheap.
+    /// Judges all `sources` in parallel.
     pub fn judge_all(
         &mut self,
         sources: &[impl AsRef<str> + Sync],
@@ -69,6 +70,7 @@ impl Pool {
     ///
     /// What `consume` sees does not depend on the number of workers, and a slow item holds up no
     /// other worker.
+    #[doc(hidden)]
     pub fn for_each<T: Sync, R: Send, E>(
         &mut self,
         items: &[T],
