@@ -53,7 +53,8 @@ fn check_writes_a_test_case_for_each_file_and_its_replay_command_works() {
 
 #[test]
 fn the_replay_command_of_a_module_runs_it_as_one() {
-    let sandbox = Sandbox::with("a.js", format!("export {{}};\n{BOA_IS_WRONG}"));
+    let program = include_str!("../../../corpus/oracle-faults/left-operand-read-late.js");
+    let sandbox = Sandbox::with("a.js", format!("export {{}};\n{program}"));
     sandbox.run("check --subject boa --module a.js --junit junit.xml").exits(1);
     let xml = sandbox.read("junit.xml");
     let document = Document::parse(&xml).unwrap();
