@@ -1,6 +1,7 @@
 //! Outside engines, preludes and natives. Our own shell plays the outside engine.
 
 use std::io::Write;
+use std::time::{Duration, Instant};
 
 use crate::harness::Sandbox;
 
@@ -29,6 +30,20 @@ fn a_command_alone_is_a_profile() {
     let output = sandbox.run("check --subject own.toml --json .").exits(0);
     assert_eq!(Vec::from_iter(output.json_lines().iter().map(|it| &it["verdict"])), ["agree"; 3]);
     sandbox.run("fuzz --subject own.toml --seed 1 --programs 8 --no-reduce").exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_shell_that_hangs_behind_a_wrapper_script_is_stopped() {
+    let wrapper = format!("'{}' run endless.js \"$0\"; exit", env!("CARGO_BIN_EXE_birdstrike"));
+    let sandbox = Sandbox::with("own.toml", format!("command = ['sh', '-c', {wrapper:?}]"));
+    sandbox.write("endless.js", "Math.hypot = () => { for (;;); };");
+    sandbox.write("a.js", "print(Math.hypot(0, 0));");
+    let began = Instant::now();
+    let output = sandbox.run("check --subject own.toml --timeout 200ms --json a.js").exits(1);
+    assert_eq!(output.json_lines()[0]["verdict"], "hang");
+    // A worker that is stuck itself is given up only after this long.
+    assert!(began.elapsed() < Duration::from_secs(30));
 }
 
 #[test]

@@ -93,12 +93,14 @@ impl Shells {
                 Err(RecvTimeoutError::Timeout) => {}
             }
             if started.elapsed() > limits.timeout {
+                shell.process.abandon();
                 return Ok(Ending::Limit(Limit::Time));
             }
             if started.elapsed() > next_reading {
                 next_reading += TICK;
                 if shell.process.resident_memory() > limits.max_memory.saturating_add(SPARE_MEMORY)
                 {
+                    shell.process.abandon();
                     return Ok(Ending::Limit(Limit::Memory));
                 }
             }

@@ -93,6 +93,11 @@ impl Process {
         self.wait()
     }
 
+    /// Kills the process, and does not wait for its children to close its standard error.
+    pub fn abandon(mut self) {
+        self.stderr = None;
+    }
+
     /// For a process that has closed its output.
     pub fn wait(&mut self) -> (Option<ExitStatus>, String) {
         let status = self.child.wait().ok();

@@ -34,7 +34,11 @@ pub fn serve() -> ! {
     let (mut watchdog, mut shells) = (Watchdog::new(), Shells::default());
     for request in requests {
         let reply = match request.engine {
-            EngineKind::Outside => Reply { observation: shells.observe(request), retiring: false },
+            EngineKind::Outside => {
+                let observation = shells.observe(request);
+                // A shell behind a wrapper script ends only with this worker's process group.
+                Reply { retiring: matches!(observation.ending, Ending::Limit(_)), observation }
+            }
             _ => answer(request, &mut watchdog),
         };
         send(serde_json::to_string(&reply).expect("a reply is plain data"));
