@@ -7,6 +7,7 @@ use birdstrike_runtime::{Abrupt, Termination, Throw, Vm};
 
 /// A place in a script. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     pub script: String,
     pub line: u32,

@@ -16,6 +16,7 @@ pub use birdstrike_base::events::Events;
 pub use birdstrike_base::faults::Fault;
 pub use birdstrike_base::host::Host;
 pub use birdstrike_base::options::{DeoptPoint, FIXED_TIME, Options, Tier};
+#[doc(hidden)]
 pub use birdstrike_base::random::RandomSequence;
 pub use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_optimizer::gate::Rule;
@@ -89,6 +90,7 @@ impl Engine {
     ///
     /// This runs no script code, and sees identity and cycles. Equal programs give equal digests
     /// in every tier of one version of the engine.
+    #[doc(hidden)]
     pub fn digest_globals(&mut self) -> Vec<(String, u64)> {
         self.vm.enter(Vm::digest_globals)
     }

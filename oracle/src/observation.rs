@@ -178,6 +178,7 @@ pub struct Observation {
     /// Each global with a hash of all that it reaches, if the program ran to an end of its own.
     pub globals: BTreeMap<String, u64>,
     pub touches: Vec<Touch>,
+    #[doc(hidden)]
     pub activity: Activity,
     /// Recorded only for blame.
     pub(crate) compilations: Vec<Compilation>,
@@ -212,8 +213,10 @@ impl Observation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Run {
+    #[doc(hidden)]
     pub engine: EngineKind,
     /// Present for Birdstrike's engine.
+    #[doc(hidden)]
     pub configuration: Option<Configuration>,
     /// Present for an outside engine: the index of its set of flags, and the run's label.
     pub(crate) shell: Option<(usize, String)>,

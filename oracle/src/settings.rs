@@ -104,12 +104,15 @@ pub enum Scope {
 pub struct Settings {
     pub subject: Subject,
     pub plan: Plan,
+    #[doc(hidden)]
     pub scope: Scope,
     /// Runs before the configurations of the plan.
+    #[doc(hidden)]
     pub configuration: Option<Configuration>,
     /// Switched on in every run of Birdstrike's engine.
     pub fault: Option<Fault>,
     pub limits: Limits,
+    #[doc(hidden)]
     pub prelude: Option<Prelude>,
     /// Runs the program as a module that lies at this path, from which it may import files.
     pub module: Option<PathBuf>,

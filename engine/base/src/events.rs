@@ -24,8 +24,10 @@ pub struct Events {
     /// Deopts that an option asked for.
     pub forced_deopts: u64,
     /// Where the first [`Events::MAX_FORCED_POINTS`] forced deopts happened.
+    #[doc(hidden)]
     pub forced_points: Vec<DeoptPoint>,
     /// The sites at which `Options::deopt_sweep` forced a deopt.
+    #[doc(hidden)]
     pub swept_sites: BTreeSet<u32>,
     /// Times that recorded type feedback, or an array's element kind, became wider.
     pub widenings: u64,
@@ -40,6 +42,7 @@ pub struct Events {
     /// reason at some operator, a change of a cache's state. They hold for one version.
     pub signals: BTreeSet<u32>,
     /// Whether the planted fault took effect. It is for scoring, and is no signal.
+    #[doc(hidden)]
     pub reached_fault: bool,
 }
 
