@@ -31,6 +31,9 @@ try { tracking.setUint16(); } catch (error) { print(error.name); }
 
 print([{}, 1].values().drop(1).toArray());
 
+var broken = { [Symbol.iterator]: () => ({ next() { throw 1; }, return() { print("return"); } }) };
+try { Math.max(...broken); } catch (error) { print(error, [...[..."ab"], ...(0, [1])], { ...{ a: 1 } }.a); }
+
 async function* closesLate() {
   try { yield 1; yield 2; } finally { await 0; await 0; print("closed"); }
 }

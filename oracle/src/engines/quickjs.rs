@@ -21,7 +21,7 @@ use rquickjs::{
 use super::Script;
 use super::juror::{ERROR_CLASSES, Session, unsettled_module};
 use super::quickjs_repairs::{
-    COMPARE_BIGINTS, KEEP_FIXED_LENGTHS, TRACK_VIEW_LENGTHS, repaired, with_standard_digits,
+    COMPARE_BIGINTS, DRAIN, KEEP_FIXED_LENGTHS, TRACK_VIEW_LENGTHS, repaired, with_standard_digits,
 };
 use crate::text::read_source;
 use crate::{Ending, Limit};
@@ -152,6 +152,7 @@ fn install<'js>(
     define(&globals.get("Math")?, "random", random)?;
 
     ctx.eval::<Value, _>(COMPARE_BIGINTS)?;
+    ctx.eval::<Value, _>(DRAIN)?;
     let is_array = Function::new(ctx.clone(), |value: Value| value.is_array())?;
     ctx.eval::<Function, _>(KEEP_FIXED_LENGTHS)?.call::<_, ()>((is_array,))?;
 

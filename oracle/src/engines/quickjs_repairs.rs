@@ -7,7 +7,8 @@ use std::borrow::Cow;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
-    BinaryExpression, ContinueStatement, ForStatement, ForStatementInit, Statement,
+    BinaryExpression, ContinueStatement, ForStatement, ForStatementInit, ObjectPropertyKind,
+    SpreadElement, Statement,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
@@ -17,8 +18,13 @@ use crate::text::may_use_bigints;
 
 /// An equivalent program, which QuickJS gets right.
 pub(super) fn repaired(source: &str) -> String {
-    let source = without_continue_in_let_loops(source);
-    with_exact_comparisons(&without_throw_from_async_loops(&source)).into_owned()
+    let repairs: [fn(&str) -> Cow<'_, str>; 4] = [
+        without_continue_in_let_loops,
+        without_throw_from_async_loops,
+        with_drained_spreads,
+        with_exact_comparisons,
+    ];
+    repairs.iter().fold(source.to_owned(), |source, repair| repair(&source).into_owned())
 }
 
 /// QuickJS does not copy the bindings of a `for (let ...)` after a `continue`, so that closures of
@@ -135,6 +141,50 @@ fn without_throw_from_async_loops(source: &str) -> Cow<'_, str> {
     natives::apply(source, loops.0).into()
 }
 
+/// QuickJS calls an iterator's `return` when its `next` throws in a spread. This sends the operand
+/// through [`DRAIN`], in a program that may define such a method.
+fn with_drained_spreads(source: &str) -> Cow<'_, str> {
+    struct Spreads(Vec<Edit>);
+
+    impl<'a> Visit<'a> for Spreads {
+        fn visit_spread_element(&mut self, it: &SpreadElement<'a>) {
+            self.0.push((Span::empty(it.argument.span().start), " 0n.$drain(".to_owned()));
+            walk::walk_spread_element(self, it);
+            self.0.push((Span::empty(it.span.end), ")".to_owned()));
+        }
+
+        fn visit_object_property_kind(&mut self, it: &ObjectPropertyKind<'a>) {
+            match it {
+                ObjectPropertyKind::SpreadProperty(copied) => {
+                    self.visit_expression(&copied.argument)
+                }
+                ObjectPropertyKind::ObjectProperty(property) => {
+                    self.visit_object_property(property)
+                }
+            }
+        }
+    }
+
+    if !["return(", "return:", ".return"].iter().any(|method| source.contains(method)) {
+        return source.into();
+    }
+    let (allocator, mut spreads) = (Allocator::default(), Spreads(Vec::new()));
+    spreads.visit_program(&natives::parse(&allocator, source));
+    natives::apply(source, spreads.0).into()
+}
+
+/// Runs an iterable to its end with `for-of`, and gives one that the program cannot observe.
+pub(super) const DRAIN: &str = "{
+    const { iterator } = Symbol;
+    Object.defineProperty(BigInt.prototype, '$drain', { value(iterable) {
+        const values = { __proto__: null };
+        let count = 0, at = 0;
+        for (const value of iterable) values[count++] = value;
+        const next = () => ({ done: at === count, value: values[at++] });
+        return { [iterator]: () => ({ next }) };
+    } });
+}";
+
 /// QuickJS orders a negative BigInt and a negative number as if both were positive, unless they
 /// have the same exponent. This sends comparisons through [`COMPARE_BIGINTS`].
 fn with_exact_comparisons(source: &str) -> Cow<'_, str> {
@@ -164,7 +214,8 @@ fn with_exact_comparisons(source: &str) -> Cow<'_, str> {
     natives::apply(source, comparisons.0).into()
 }
 
-/// It lies on a prototype, since a `with` statement would see a global being looked up.
+/// Like [`DRAIN`], it lies on a prototype, since a `with` statement would see a global being looked
+/// up.
 pub(super) const COMPARE_BIGINTS: &str = "{
     const isMixed = (a, b) => typeof a === 'bigint' && typeof b === 'number' && a < 0 && b < 0;
     const exact = (test) => (a, b) => isMixed(a, b) || isMixed(b, a) ? test(-b, -a) : test(a, b);
