@@ -33,6 +33,7 @@ touch_kinds! {
     BuiltinKeyOrder: "the key order of a builtin or of the global object",
     FunctionArguments: "a function's arguments or caller property",
     CallAssignment: "an assignment to a call",
+    LatePrivateElement: "a new private element of an object that is not extensible",
     LegacyRegExp: "a legacy static property of RegExp",
     Waiting: "whether and how long Atomics can wait",
     SizeLimit: "a size limit",

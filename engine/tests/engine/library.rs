@@ -120,6 +120,11 @@ fn only_open_behaviour_is_a_touch() {
         (ComparatorCalls, "[2, 1].sort((a, b) => a - b)", "[2, 1].sort(); [1].sort(() => 0)"),
         (BuiltinKeyOrder, "Reflect.ownKeys(Math)", "Object.keys(Math); Object.freeze(Math)"),
         (FunctionArguments, "(function () {}).caller", "(function () {}).name"),
+        (
+            LatePrivateElement,
+            "new class { #a = Object.seal(this) }",
+            "new class { #a; constructor() { Object.seal(this) } }",
+        ),
         (SizeLimit, "try { 'x'.repeat(2 ** 30) } catch {}", "''.repeat(2 ** 30)"),
         (
             ErrorText,

@@ -4,6 +4,8 @@
 //! [`Vm::get`] and [`Vm::set`] with such a key are the standard's PrivateGet and PrivateSet, so
 //! that they share the inline caches.
 
+use birdstrike_base::touch::TouchKind;
+
 use crate::{JsResult, Object, Property, PropertyKey, Value, Vm};
 
 impl Object {
@@ -24,6 +26,10 @@ impl Vm {
     ) -> JsResult<()> {
         if object.private_element(self, key).is_some() {
             return Err(self.type_error(&format!("Cannot initialize {} twice", key.to_text())));
+        }
+        // The standard allows this, and a proposal that some engines already follow does not.
+        if !self.shapes[object.shape()].extensible {
+            self.touch(TouchKind::LatePrivateElement);
         }
         object.add_named(self, key, property);
         Ok(())
