@@ -6,7 +6,11 @@ use crate::Native;
 /// it, so a new one needs no change to the compilers. Each variant lists its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RuntimeFunction {
-    /// `(object, key)`: the `delete` operator, in the function's strictness.
+    /// `(object, key, value)`: an assignment in the strict parts of a class in a sloppy function.
+    SetStrictly,
+    /// `(name, value)`: likewise, to a global.
+    SetGlobalStrictly,
+    /// `(object, key, is strict)`: the `delete` operator.
     DeleteProperty,
     /// `(name)`: `delete name` in sloppy code, where the name is no local binding.
     DeleteGlobal,
@@ -70,7 +74,7 @@ pub enum RuntimeFunction {
     GetPrototype,
     /// `(base, key, this)`: reads a `super[key]` that is about to be assigned.
     GetWithReceiver,
-    /// `(base, key, this, value)`: `super[key] = value`.
+    /// `(base, key, this, value, is strict)`: `super[key] = value`.
     SetWithReceiver,
     /// `(description)`.
     CreatePrivateName,
@@ -87,9 +91,9 @@ pub enum RuntimeFunction {
     DeclareVariable,
     /// `(variables, name)`: like `FindInWith`.
     FindInVariables,
-    /// `(object, name)`: reads what a search has found.
+    /// `(object, name, is strict)`: reads what a search has found.
     GetBinding,
-    /// `(object, name, value)`.
+    /// `(object, name, value, is strict)`.
     SetBinding,
     /// `(callee, this, context, index, array of arguments)`: `eval(...)`, which sees the index'th of
     /// [`FunctionCode::eval_scopes`](crate::FunctionCode::eval_scopes) if the callee is the real one.

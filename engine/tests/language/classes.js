@@ -57,3 +57,34 @@ check([{ by: "Middle" }, false], () => [makers[0](), makers[0]() instanceof Leaf
 check([{ by: "Leaf" }, true], () => [makers[1](), makers[1]() instanceof Leaf]);
 Object.setPrototypeOf(Middle, Two);
 check({ two: true, by: "Middle" }, makers[0]);
+
+// A class's heritage and computed keys are strict code, although the function around them is not.
+const fixed = Object.freeze({ x: 1 });
+check(["TypeError", "TypeError", "TypeError", "TypeError", "ReferenceError", "TypeError", "TypeError"], () => [
+  fails(() => class extends (fixed.x = 2, Object) {}),
+  fails(() => class { [fixed[0] = 2]() {} }),
+  fails(() => class { [delete fixed.x]() {} }),
+  fails(() => class { [NaN = 2]() {} }),
+  fails(() => class { [[undeclared] = [1]]() {} }),
+  fails(() => { with (fixed) return class { [x = 2]() {} }; }),
+  fails(Object.freeze({ m() { return class { [super.y = 2]() {} }; } }).m.bind(fixed)),
+]);
+check([3, 4, 1], () => {
+  const open = { gone: 0 };
+  class Writes { [open.a = 3]() {} [open[0] = 4]() {} [delete open.gone]() {} }
+  fixed.x = 2;
+  return [open.a, open[0], open.gone ?? fixed.x];
+});
+
+check(["\ud800", "get \udc00", "\ud801", "\ud802"], () => [
+  ({ "\ud800"() {} })["\ud800"].name,
+  Object.getOwnPropertyDescriptor({ get "\udc00"() {} }, "\udc00").get.name,
+  ({ "\ud801": class {} })["\ud801"].name,
+  new (class { "\ud802" = () => {}; })()["\ud802"].name,
+]);
+check(["", "b", ""], () => {
+  let a, b, c;
+  [(a) = function () {}, b = function () {}] = [];
+  ({ key: (c) = () => {} } = {});
+  return [a.name, b.name, c.name];
+});

@@ -71,7 +71,7 @@ impl<'a> Generator<'a> {
             _ => "",
         };
         let resolution = self.resolve_global_first(it, place);
-        let value = self.named_expression(&it.right, name.into(), dst);
+        let value = self.named_expression(&it.right, name, dst);
         self.code.position = it.span.start;
         if let Some((name, existed)) = resolution {
             let fine = self.code.label();

@@ -49,13 +49,6 @@ impl Text<'_> {
         units.into()
     }
 
-    pub fn to_name(self) -> String {
-        match self.has_lone_surrogates {
-            true => String::from_utf16_lossy(&self.code_units()),
-            false => self.encoded.to_owned(),
-        }
-    }
-
     /// Whether this is surely no index, as a key.
     pub fn is_name(self) -> bool {
         !self.encoded.starts_with(|c: char| c.is_ascii_digit() || c == '-')

@@ -7,7 +7,6 @@
 use oxc_ast::ast::*;
 use oxc_span::Span;
 
-use super::builder::Text;
 use super::call::Arguments;
 use super::object::Naming;
 use super::registers::Mark;
@@ -21,7 +20,7 @@ impl<'a> Generator<'a> {
     pub(super) fn class(
         &mut self,
         class: &'a Class<'a>,
-        name: Text<'a>,
+        name: &'a str,
         key: Option<Register>,
         dst: Destination,
     ) -> Register {
@@ -31,7 +30,7 @@ impl<'a> Generator<'a> {
             this.create_private_names(class);
             let superclass = class.heritage.as_ref().map(|it| this.push_value(&it.expression));
             this.code.position = class.span.start;
-            this.closure(FunctionSyntax::of_constructor(class), name.to_name(), Some(constructor));
+            this.closure(FunctionSyntax::of_constructor(class), name.into(), Some(constructor));
             key.inspect(|&key| this.name_function(constructor, key, ""));
             let operands: Vec<_> = [constructor].into_iter().chain(superclass).collect();
             let prototype = this.runtime(RuntimeFunction::CreateClass, &operands, None);
@@ -120,11 +119,8 @@ impl<'a> Generator<'a> {
         };
         if let PropertyKey::PrivateIdentifier(key) = &it.key {
             let name = self.private_name(key);
-            let function = self.push_method(
-                syntax,
-                prefix,
-                Naming::Text(self.scopes.binding(name).name.into()),
-            );
+            let function =
+                self.push_method(syntax, prefix, Naming::Text(self.scopes.binding(name).name));
             return self.initialize(private_function(name, it.kind.is_set()), function);
         }
         let mark = self.push_copies(&[home]);
@@ -172,7 +168,7 @@ impl<'a> Generator<'a> {
             PropertyKey::PrivateIdentifier(private) => {
                 let name = self.private_name(private);
                 self.load_binding(name);
-                Naming::Text(self.scopes.binding(name).name.into())
+                Naming::Text(self.scopes.binding(name).name)
             }
             _ if self.scopes.implicit(it.span, implicit::KEY).is_some() => {
                 Naming::Key(self.load_implicit(it.span, implicit::KEY))

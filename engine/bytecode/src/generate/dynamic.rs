@@ -60,8 +60,8 @@ impl<'a> Generator<'a> {
         Place::Dynamic { holder, name: name.text, variable }
     }
 
-    /// Calls `function` with the holder, the name and `value` if there is a holder, and otherwise
-    /// runs the code for the static binding. Either may write `result`.
+    /// Calls `function` with the holder, the name, `value` and the strictness if there is a holder,
+    /// and otherwise runs the code for the static binding. Either may write `result`.
     pub(super) fn if_held(
         &mut self,
         (holder, name): (Register, &'a str),
@@ -74,6 +74,7 @@ impl<'a> Generator<'a> {
         let mark = self.push_copies(&[holder]);
         self.push_name(name);
         self.push_copies(value.as_slice());
+        self.push_strictness();
         self.call_runtime(function, mark, result);
         self.release(mark);
         self.code.jump(end);

@@ -5,7 +5,7 @@ use oxc_ast::ast::{
 };
 use oxc_span::{GetSpan, Span};
 
-use super::builder::{Label, Text, exact_int};
+use super::builder::{Label, exact_int};
 use super::literal::Literal;
 use super::{Destination, Generator};
 use crate::scope::FunctionSyntax;
@@ -34,7 +34,7 @@ impl<'a> Generator<'a> {
             | Expression::ImportMeta(_) => self.load_local(expression.span(), dst),
             Expression::FunctionExpression(_)
             | Expression::ArrowFunctionExpression(_)
-            | Expression::ClassExpression(_) => self.named_expression(expression, "".into(), dst),
+            | Expression::ClassExpression(_) => self.named_expression(expression, "", dst),
             Expression::BigIntLiteral(it) => {
                 if it.value.len() > 300_000 {
                     self.refuse("a BigInt literal has more than 300000 digits");
@@ -107,19 +107,19 @@ impl<'a> Generator<'a> {
     pub(super) fn named_expression(
         &mut self,
         expression: &'a Expression<'a>,
-        name: Text<'a>,
+        name: &'a str,
         dst: Destination,
     ) -> Register {
         let syntax = match expression.without_parentheses() {
             Expression::FunctionExpression(it) => FunctionSyntax::of_function(it),
             Expression::ArrowFunctionExpression(it) => FunctionSyntax::of_arrow(it),
             Expression::ClassExpression(it) => {
-                let name = it.id.as_ref().map_or(name, |id| id.name.as_str().into());
+                let name = it.id.as_ref().map_or(name, |id| id.name.as_str());
                 return self.class(it, name, None, dst);
             }
             other => return self.expression(other, dst),
         };
-        self.closure(syntax, syntax.own_name.map_or(name, Text::from).to_name(), dst)
+        self.closure(syntax, syntax.own_name.unwrap_or(name).into(), dst)
     }
 
     /// Evaluates an expression whose value is not needed.

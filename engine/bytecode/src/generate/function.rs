@@ -142,6 +142,9 @@ impl<'a> Generator<'a> {
         };
         self.push_name(name);
         self.push_copy(function);
+        if store == RuntimeFunction::SetBinding {
+            self.push_strictness();
+        }
         self.run_runtime(store, mark);
     }
 

@@ -13,7 +13,7 @@ use crate::{FieldOp, Instruction, Register, RuntimeFunction};
 /// What an anonymous function is named after.
 #[derive(Clone, Copy)]
 pub(super) enum Naming<'a> {
-    Text(Text<'a>),
+    Text(&'a str),
     /// The property key in this register.
     Key(Register),
 }
@@ -42,8 +42,8 @@ impl<'a> Generator<'a> {
         for property in
             it.properties.iter().take(MAX_LIST).map_while(ObjectPropertyKind::as_property)
         {
-            let Some(name) =
-                static_key(&property.key).filter(|name| is_data(property) && name.is_name())
+            let Some(name) = static_key(&property.key)
+                .filter(|name| is_data(property) && name.is_name() && !name.has_lone_surrogates)
             else {
                 break;
             };
@@ -52,7 +52,7 @@ impl<'a> Generator<'a> {
                 break;
             }
             keys.push(key);
-            self.push_property_value(property, Naming::Text(name));
+            self.push_property_value(property, Naming::Text(name.encoded));
         }
         let mut rest = &it.properties[keys.len()..];
         let object =
@@ -116,7 +116,9 @@ impl<'a> Generator<'a> {
             let key = self.push_computed_key(key.to_expression());
             return (key, Naming::Key(key));
         };
-        (self.load_literal(Literal::String(name), None), Naming::Text(name))
+        let key = self.load_literal(Literal::String(name), None);
+        // The name in a function's code is UTF-8.
+        (key, if name.has_lone_surrogates { Naming::Key(key) } else { Naming::Text(name.encoded) })
     }
 
     pub(super) fn push_computed_key(&mut self, key: &'a Expression<'a>) -> Register {
@@ -143,10 +145,10 @@ impl<'a> Generator<'a> {
         naming: Naming<'a>,
     ) -> Register {
         let name = match naming {
-            Naming::Text(name) => name.to_name(),
-            Naming::Key(_) => String::new(),
+            Naming::Text(name) => name,
+            Naming::Key(_) => "",
         };
-        let function = self.closure(method, prefix.to_owned() + &name, None);
+        let function = self.closure(method, prefix.to_owned() + name, None);
         if let Naming::Key(key) = naming {
             self.name_function(function, key, prefix);
         }
@@ -166,7 +168,7 @@ impl<'a> Generator<'a> {
             }
             // Its static members must find the name in place.
             (Naming::Key(key), Expression::ClassExpression(it)) => {
-                _ = self.class(it, "".into(), Some(key), Some(dst))
+                _ = self.class(it, "", Some(key), Some(dst))
             }
             (Naming::Key(key), _) => {
                 self.expression_into(value, dst);

@@ -152,6 +152,7 @@ impl<'a> Generator<'a> {
             }
             MemberExpression::PrivateFieldExpression(_) => refused(),
         }
+        self.push_strictness();
         self.call_runtime(RuntimeFunction::DeleteProperty, mark, dst)
     }
 

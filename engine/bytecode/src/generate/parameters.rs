@@ -102,7 +102,7 @@ impl<'a> Generator<'a> {
         for (index, parameter) in syntax.parameters.iter().enumerate() {
             let (pattern, register) =
                 (Pattern::Declared(&parameter.pattern), parameter_register(index));
-            self.apply_default(register, parameter.initializer.as_deref(), pattern);
+            self.apply_default(register, parameter.initializer.as_deref(), pattern.function_name());
             if !matches!(parameter.pattern, BindingPattern::BindingIdentifier(_)) {
                 self.assign_pattern(pattern, register);
             } else if let Some(binding) = self.parameter_binding(syntax, index) {

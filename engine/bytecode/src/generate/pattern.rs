@@ -25,6 +25,8 @@ pub(super) enum Pattern<'a> {
 struct Element<'a> {
     pattern: Pattern<'a>,
     default: Option<&'a Expression<'a>>,
+    /// A name in parentheses does not name its default.
+    is_parenthesized: bool,
 }
 
 enum Key<'a> {
@@ -40,16 +42,18 @@ enum Parts<'a> {
 
 impl<'a> From<Pattern<'a>> for Element<'a> {
     fn from(pattern: Pattern<'a>) -> Self {
-        Element { pattern, default: None }
+        Element { pattern, default: None, is_parenthesized: false }
     }
 }
 
 impl<'a> From<&'a AssignmentTargetMaybeDefault<'a>> for Element<'a> {
     fn from(target: &'a AssignmentTargetMaybeDefault<'a>) -> Self {
         match target {
-            AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(it) => {
-                Element { pattern: Pattern::Assigned(&it.binding), default: Some(&it.init) }
-            }
+            AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(it) => Element {
+                pattern: Pattern::Assigned(&it.binding),
+                default: Some(&it.init),
+                is_parenthesized: it.span.start != it.binding.span().start,
+            },
             other => Pattern::Assigned(other.to_assignment_target()).into(),
         }
     }
@@ -70,7 +74,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// The name that an anonymous function takes when it is this target's default.
-    fn function_name(self) -> &'a str {
+    pub fn function_name(self) -> &'a str {
         match self {
             Pattern::Declared(it) | Pattern::Var(it) => it
                 .get_binding_identifier()
@@ -99,7 +103,7 @@ fn binding_parts<'a>(
 ) -> Option<(Parts<'a>, Option<Pattern<'a>>)> {
     let element = |pattern: &'a BindingPattern<'a>| match pattern {
         BindingPattern::AssignmentPattern(it) => {
-            Element { pattern: wrap(&it.left), default: Some(&it.right) }
+            Element { default: Some(&it.right), ..wrap(&it.left).into() }
         }
         other => wrap(other).into(),
     };
@@ -123,7 +127,7 @@ fn assignment_parts<'a>(
     let property = |property: &'a AssignmentTargetProperty<'a>| match property {
         AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => (
             Key::Static(it.binding.name.as_str().into()),
-            Element { pattern: Pattern::Shorthand(&it.binding), default: it.init.as_ref() },
+            Element { default: it.init.as_ref(), ..Pattern::Shorthand(&it.binding).into() },
         ),
         AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
             ((&it.name).into(), (&it.binding).into())
@@ -185,7 +189,8 @@ impl<'a> Generator<'a> {
         let place = self.leaf_place(element.pattern, element.default);
         let value = self.temporary();
         fetch(self, value);
-        self.apply_default(value, element.default, element.pattern);
+        let name = if element.is_parenthesized { "" } else { element.pattern.function_name() };
+        self.apply_default(value, element.default, name);
         match place {
             Some(place) => self.store(place, value),
             None => self.assign_pattern(element.pattern, value),
@@ -197,12 +202,12 @@ impl<'a> Generator<'a> {
         &mut self,
         value: Register,
         default: Option<&'a Expression<'a>>,
-        target: Pattern<'a>,
+        name: &'a str,
     ) {
         if let Some(default) = default {
             let given = self.code.label();
             self.code.jump_if(value, Predicate::Undefined, false, given);
-            self.named_expression(default, target.function_name().into(), Some(value));
+            self.named_expression(default, name, Some(value));
             self.code.bind(given);
         }
     }

@@ -221,7 +221,18 @@ impl<'a> Generator<'a> {
             Place::Private { object, name } => self.store_private(object, name, src),
             Place::Super { .. } => unreachable!("`place` takes the base"),
             Place::SuperTarget { base, key, this } => {
-                self.perform(RuntimeFunction::SetWithReceiver, &[base, key, this, src])
+                let mark = self.push_copies(&[base, key, this, src]);
+                self.push_strictness();
+                self.run_runtime(RuntimeFunction::SetWithReceiver, mark);
+            }
+            Place::Property { object, name } if self.is_stricter_than_function() => {
+                let mark = self.push_copies(&[object]);
+                self.load_literal(Literal::String(name), None);
+                self.push_copy(src);
+                self.run_runtime(RuntimeFunction::SetStrictly, mark);
+            }
+            Place::Element { object, key } if self.is_stricter_than_function() => {
+                self.perform(RuntimeFunction::SetStrictly, &[object, key, src])
             }
             Place::Property { object, name } => {
                 let slot = self.code.property_slot(name);
@@ -232,6 +243,13 @@ impl<'a> Generator<'a> {
                 self.code.emit(Instruction::SetElement { object, key, src, slot });
             }
         }
+    }
+
+    /// A class's heritage and computed keys are strict code. The instructions that store cannot
+    /// serve there, since they take their strictness from the function.
+    pub(super) fn is_stricter_than_function(&self) -> bool {
+        let scope = self.scopes.scope(self.scope);
+        scope.strict && !self.scopes.scope(scope.function).strict
     }
 
     /// Ends an expression with a `Field` of an object, a key and a value.

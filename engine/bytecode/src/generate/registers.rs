@@ -3,6 +3,7 @@
 use oxc_span::Span;
 
 use super::builder::{Builder, Label};
+use super::literal::Literal;
 use super::{Destination, Generator};
 use crate::CompileErrorKind::TooLarge;
 use crate::scope::BindingId;
@@ -155,6 +156,10 @@ impl<'a> Generator<'a> {
     pub(super) fn push_int(&mut self, value: i32) {
         let dst = self.temporary();
         self.code.load_int(dst, value);
+    }
+
+    pub(super) fn push_strictness(&mut self) {
+        self.load_literal(Literal::Boolean(self.scopes.scope(self.scope).strict), None);
     }
 
     pub(super) fn throw_type_error(&mut self, message: &'a str) {

@@ -82,7 +82,7 @@ impl<'a> Generator<'a> {
             Declared::Default(value, span) => {
                 let name = Name::of_declaration(None, span);
                 self.declare_lexical(name, |this, dst| {
-                    this.named_expression(value, name.for_function().into(), dst)
+                    this.named_expression(value, name.for_function(), dst)
                 });
             }
         }
@@ -113,17 +113,16 @@ impl<'a> Generator<'a> {
                     .declare_lexical(Name::from(&**id), |this, dst| match init {
                         Some(init) if declaration.kind.is_using() => {
                             let mark = this.mark();
-                            let value = this.named_expression(init, id.name.as_str().into(), None);
+                            let value = this.named_expression(init, id.name.as_str(), None);
                             this.add_resource(declarator, value);
                             this.deliver(mark, dst, value)
                         }
-                        Some(init) => this.named_expression(init, id.name.as_str().into(), dst),
+                        Some(init) => this.named_expression(init, id.name.as_str(), dst),
                         None => this.undefined(dst),
                     }),
                 (BindingPattern::BindingIdentifier(id), Some(init)) => {
                     let place = self.name_place(Name::from(&**id), None);
-                    let value =
-                        self.named_expression(init, id.name.as_str().into(), self.in_place(place));
+                    let value = self.named_expression(init, id.name.as_str(), self.in_place(place));
                     self.code.position = id.span.start;
                     self.store(place, value);
                 }

@@ -198,6 +198,11 @@ impl<'a> Generator<'a> {
     pub(super) fn store_variable(&mut self, variable: Variable<'a>, src: Register) {
         let reference = match variable {
             Variable::Local(reference) => reference,
+            Variable::Global(name) if self.is_stricter_than_function() => {
+                let mark = self.push_name(name);
+                self.push_copy(src);
+                return self.run_runtime(RuntimeFunction::SetGlobalStrictly, mark);
+            }
             Variable::Global(name) => {
                 let slot = self.code.global_slot(name);
                 return self.code.emit(Instruction::StoreGlobal { src, slot });

@@ -1,9 +1,12 @@
 //! What `CallRuntime` instructions do.
 
+use std::cell::Cell;
+
 use birdstrike_base::layout::Class;
 use birdstrike_bytecode::RuntimeFunction::{self, *};
 
 use super::for_in::ForIn;
+use crate::globals::GlobalCache;
 use crate::heap::Gc;
 use crate::{
     Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, Intrinsic, IteratorRecord, JsResult,
@@ -17,18 +20,28 @@ impl Vm {
         function: RuntimeFunction,
         arguments: &[Value],
     ) -> JsResult<Value> {
-        let strict = caller.code.strict;
         let argument = |index: usize| arguments[index];
         let object = |index| argument(index).as_object().expect("the bytecode passes an object");
         let string = |index| argument(index).as_string().expect("the bytecode passes a string");
         let int = |index| argument(index).as_int().expect("the bytecode passes an integer") as u32;
+        let is_strict = |index| argument(index) == Value::TRUE;
         let key = |vm: &mut Vm, index| vm.to_property_key(argument(index));
         let done = |()| Value::UNDEFINED;
         let object_if = |has| if has { argument(0) } else { Value::UNDEFINED };
         Ok(match function {
+            SetStrictly => {
+                // Nothing can be set on these, and the key is then not converted.
+                self.to_object(argument(0))?;
+                let key = key(self, 1)?;
+                done(self.set(argument(0), key, argument(2), true)?)
+            }
+            SetGlobalStrictly => {
+                let cache = GlobalCache { cell: Cell::new(None), key: key(self, 0)? };
+                done(self.store_global(&cache, argument(1), true)?)
+            }
             DeleteProperty => {
                 let (object, key) = (self.to_object(argument(0))?, key(self, 1)?);
-                if !strict {
+                if !is_strict(2) {
                     return object.delete(self, key).map(Value::from);
                 }
                 self.delete_or_throw(object, key)?;
@@ -127,7 +140,9 @@ impl Vm {
             CreateClass => self.create_class(object(0), arguments.get(1).copied())?.into(),
             GetPrototype => object(0).get_prototype_of(self)?.into(),
             GetWithReceiver => self.get_through_super(argument(0), argument(1), argument(2))?,
-            SetWithReceiver => done(self.set_through_super([0, 1, 2, 3].map(argument), strict)?),
+            SetWithReceiver => {
+                done(self.set_through_super([0, 1, 2, 3].map(argument), is_strict(4))?)
+            }
             CreatePrivateName => self.new_private_symbol(string(0)).into(),
 
             FindInWith => object_if(key(self, 1).and_then(|name| self.with_has(object(0), name))?),
@@ -141,11 +156,11 @@ impl Vm {
                 object_if(has)
             }
             GetBinding => {
-                key(self, 1).and_then(|name| self.get_binding(object(0), name, strict))?
+                key(self, 1).and_then(|name| self.get_binding(object(0), name, is_strict(2)))?
             }
             SetBinding => {
                 let name = key(self, 1)?;
-                done(self.set_binding(object(0), name, argument(2), strict)?)
+                done(self.set_binding(object(0), name, argument(2), is_strict(3))?)
             }
             CallEval
                 if self.installed_intrinsic(Intrinsic::Eval).map(Value::from)
