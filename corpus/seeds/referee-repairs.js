@@ -33,6 +33,8 @@ print([{}, 1].values().drop(1).toArray());
 
 var broken = { [Symbol.iterator]: () => ({ next() { throw 1; }, return() { print("return"); } }) };
 try { Math.max(...broken); } catch (error) { print(error, [...[..."ab"], ...(0, [1])], { ...{ a: 1 } }.a); }
+var reads = 0;
+print([...new Proxy([1], { get: (target, key) => (reads++, target[key]) })], reads);
 
 async function* closesLate() {
   try { yield 1; yield 2; } finally { await 0; await 0; print("closed"); }

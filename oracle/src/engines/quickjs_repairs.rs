@@ -141,8 +141,8 @@ fn without_throw_from_async_loops(source: &str) -> Cow<'_, str> {
     natives::apply(source, loops.0).into()
 }
 
-/// QuickJS calls an iterator's `return` when its `next` throws in a spread. This sends the operand
-/// through [`DRAIN`], in a program that may define such a method.
+/// In a spread, QuickJS reads `Symbol.iterator` twice, and calls the iterator's `return` when its
+/// `next` throws. This sends the operand through [`DRAIN`], in a program that may notice.
 fn with_drained_spreads(source: &str) -> Cow<'_, str> {
     struct Spreads(Vec<Edit>);
 
@@ -165,7 +165,9 @@ fn with_drained_spreads(source: &str) -> Cow<'_, str> {
         }
     }
 
-    if !["return(", "return:", ".return"].iter().any(|method| source.contains(method)) {
+    const OBSERVERS: [&str; 5] =
+        ["Proxy", "get [Symbol.iterator]", "return(", "return:", ".return"];
+    if !OBSERVERS.iter().any(|observer| source.contains(observer)) {
         return source.into();
     }
     let (allocator, mut spreads) = (Allocator::default(), Spreads(Vec::new()));
