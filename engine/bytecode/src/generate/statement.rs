@@ -76,7 +76,7 @@ impl<'a> Generator<'a> {
             Declared::Class(it) => {
                 let name = Name::of_declaration(it.id.as_ref(), it.span);
                 self.declare_lexical(name, |this, dst| {
-                    this.class(it, name.for_function().into(), None, dst)
+                    this.class(it, name.for_function(), None, dst)
                 });
             }
             Declared::Default(value, span) => {
