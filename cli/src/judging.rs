@@ -2,10 +2,11 @@
 
 use std::io;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use birdstrike_engine::Fault;
 use birdstrike_oracle::internal::{LimitFlags, parse_fault};
-use birdstrike_oracle::{Limits, Plan, Pool, Settings, Subject, WorkerCommand};
+use birdstrike_oracle::{Plan, Pool, Profile, Settings, Subject, WorkerCommand};
 
 use crate::exit::Outcome;
 
@@ -21,6 +22,11 @@ pub struct JudgingFlags {
     /// the engine of a profile's TOML file
     #[arg(long)]
     pub subject: Option<Subject>,
+    /// Add an outside engine to the jury: node, jsc, spidermonkey, qjs, or that of a profile's TOML
+    /// file; may be given more than once
+    #[arg(long = "juror", value_name = "NAME_OR_PATH")]
+    #[arg(value_parser = |name: &str| Profile::load(name).map(Arc::new))]
+    pub jurors: Vec<Arc<Profile>>,
     /// Switch on one planted fault; see `birdstrike faults list`
     #[arg(long, value_name = "NAME", value_parser = parse_fault)]
     fault: Option<Fault>,
@@ -37,6 +43,14 @@ impl JudgingFlags {
         settings.plan = self.plan;
         settings.limits = self.limits.or(settings.limits);
         settings.subject = self.subject.clone().unwrap_or(settings.subject);
+        settings.jurors.clear();
+        for juror in &self.jurors {
+            if settings.subject == Subject::Outside(juror.clone()) {
+                return Err("the subject cannot be its own --juror");
+            }
+            // To name one twice gives it no second vote.
+            settings.jurors.extend((!settings.jurors.contains(juror)).then(|| juror.clone()));
+        }
         if settings.subject == Subject::Birdstrike {
             settings.fault = self.fault.or(settings.fault);
         } else if self.fault.is_some() {
@@ -48,27 +62,24 @@ impl JudgingFlags {
     }
 
     /// The flags that have a bearing on a verdict, as they would be typed.
-    pub fn as_arguments(&self, limits: Limits) -> Vec<String> {
+    pub fn as_arguments(&self) -> Vec<String> {
         let mut flags = Vec::new();
         flags.extend((self.plan != Plan::default()).then(|| ("--plan", self.plan.to_string())));
         flags.extend(self.subject.iter().map(|subject| ("--subject", subject.to_string())));
+        flags.extend(self.jurors.iter().map(|juror| ("--juror", juror.origin().to_owned())));
         flags.extend(self.fault.map(|fault| ("--fault", fault.name().to_owned())));
-        let mut words: Vec<_> =
-            flags.into_iter().flat_map(|(flag, it)| [flag.into(), it]).collect();
-        if self.limits.or(Limits::default()) != Limits::default() {
-            words.extend(limits.to_string().split(' ').map(str::to_owned));
-        }
-        words
+        let words = flags.into_iter().flat_map(|(flag, it)| [flag.into(), it]);
+        words.chain(self.limits.as_arguments()).collect()
     }
 
     pub fn jobs(&self) -> NonZeroUsize {
         self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
     }
 
-    /// Workers for the subject, which has been tried if it is an outside engine.
+    /// Workers for the subject and the jury, whose outside engines have been tried.
     pub fn pool(&self) -> Outcome<Pool> {
         let mut pool = pool(self.jobs())?;
-        self.subject.iter().try_for_each(|subject| pool.worker().try_subject(subject))?;
+        pool.worker().try_shells(&self.apply_to(Settings::default())?)?;
         Ok(pool)
     }
 }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod artifact;
 mod commands;
 mod engine_flags;
 mod exit;
@@ -9,6 +10,7 @@ mod input;
 mod judging;
 mod output;
 mod results;
+mod shell;
 
 use std::process::ExitCode;
 

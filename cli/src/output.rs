@@ -24,8 +24,12 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", visible(&text.to_string()));
 }
 
+pub fn skipped(file: &Path, reason: &str) {
+    note(format_args!("skipped {}: {}", path(file), printable(reason)));
+}
+
 pub fn error(text: impl Display) {
-    note(format_args!("error: {}", printable(&text.to_string())));
+    note(format_args!("error: {}", escaped(&text.to_string())));
 }
 
 /// A status line on standard error. It shows only on a terminal, and goes when it is dropped.

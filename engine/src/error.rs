@@ -3,7 +3,7 @@
 use std::fmt;
 
 use birdstrike_bytecode::{CompileError, CompileErrorKind, Position};
-use birdstrike_runtime::{Abrupt, Termination, Throw, Vm};
+use birdstrike_runtime::{Abrupt, Exception, Termination, Throw, Vm};
 
 /// A place in a script. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +62,10 @@ pub enum Error {
     /// The script called the shell's `quit`.
     #[error("the program quit with code {0}")]
     Quit(i32),
+    /// An import names a file that `Options::import_root` does not allow.
+    #[error("{0}")]
+    #[doc(hidden)]
+    Import(String),
 }
 
 impl Error {
@@ -81,7 +85,8 @@ impl Error {
             site.map(|site| Location::new(&site.function.code.source.name, site.position()));
         match abrupt {
             Abrupt::Exception(exception) => {
-                let (class, message) = vm.describe_exception(exception);
+                let exception = vm.describe_exception(exception);
+                let Exception { class, message, .. } = vm.uncaught.insert(exception).clone();
                 Error::Uncaught { class: class.to_owned(), message, location }
             }
             Abrupt::Termination(Termination::Unsupported(feature)) => {
@@ -95,6 +100,7 @@ impl Error {
                 Error::SelfCheck { phase, message }
             }
             Abrupt::Termination(Termination::Quit(code)) => Error::Quit(code),
+            Abrupt::Termination(Termination::Import(problem)) => Error::Import(problem),
         }
     }
 }

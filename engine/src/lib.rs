@@ -16,8 +16,6 @@ pub use birdstrike_base::events::Events;
 pub use birdstrike_base::faults::Fault;
 pub use birdstrike_base::host::Host;
 pub use birdstrike_base::options::{DeoptPoint, FIXED_TIME, Options, Tier};
-#[doc(hidden)]
-pub use birdstrike_base::random::RandomSequence;
 pub use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_optimizer::gate::Rule;
 use birdstrike_optimizer::ir::Reason;
@@ -25,6 +23,11 @@ use birdstrike_runtime::Vm;
 pub use error::{Error, Limit, Location};
 use frame_check::FrameCheck;
 use tiering::Policy;
+#[doc(hidden)]
+pub use {
+    birdstrike_base::{options::HOST_SCRIPT, random::RandomSequence, root::read_under},
+    birdstrike_runtime::{Author, Exception},
+};
 
 /// One global scope with its heap and compiled code. Dropping it frees all of them.
 pub struct Engine {
@@ -36,7 +39,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(mut options: Options, host: impl Host + 'static) -> Engine {
         options.fixed_clock |= options.verify_frames;
-        options.eager |= options.always_compile;
+        options.eager |= options.always_compile || options.compile_second_call;
         options.tripwire = Default::default();
         let frame_check = options.verify_frames.then(|| FrameCheck::new(&options));
         let library = birdstrike_builtins::library(&options);
@@ -86,6 +89,24 @@ impl Engine {
         self.vm.touches()
     }
 
+    /// For each of [`Engine::touches`], its script and its byte there.
+    #[doc(hidden)]
+    pub fn touch_places(&self) -> &[Option<(String, u32)>] {
+        self.vm.touch_places()
+    }
+
+    /// The exception behind the last [`Error::Uncaught`].
+    #[doc(hidden)]
+    pub fn uncaught(&self) -> Option<&Exception> {
+        self.vm.uncaught.as_ref()
+    }
+
+    /// The first `most` of them, under [`Options::tracks_rejections`].
+    #[doc(hidden)]
+    pub fn unhandled_rejections(&mut self, most: usize) -> Vec<Exception> {
+        self.vm.enter(|vm| vm.unhandled_rejections(most))
+    }
+
     /// Each global that scripts declared or added, with a hash of all that it reaches.
     ///
     /// This runs no script code, and sees identity and cycles. Equal programs give equal digests
@@ -103,7 +124,7 @@ fn run_script(vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
     let script = shared_scripts::compile(vm, name, source)
         .map_err(|error| Error::from_compiler(name, error))?;
     vm.enter(|vm| {
-        let ending = vm.run_script(&script).and_then(|_| vm.run_jobs());
+        let ending = vm.run_script(&script).and_then(|_| vm.run_event_loop());
         ending.map_err(|throw| Error::from_runtime(name, vm, throw))
     })
 }

@@ -5,14 +5,14 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use birdstrike_bytecode::{CompileError, Script};
+use birdstrike_bytecode::{CompileError, CompileOptions, Script};
 use birdstrike_runtime::Vm;
 
-/// A prelude and a program.
-const KEPT: usize = 2;
+/// The host's script, a prelude and a program.
+const KEPT: usize = 3;
 
 struct Compiled {
-    allows_natives: bool,
+    options: CompileOptions,
     script: Rc<Script>,
 }
 
@@ -24,10 +24,10 @@ pub(crate) fn compile(vm: &Vm, name: &str, text: &str) -> Result<Rc<Script>, Com
     if !vm.options.shares_bytecode {
         return vm.compile_script(name, text).map(Rc::new);
     }
-    let allows_natives = vm.options.allow_natives_syntax;
+    let options = vm.compile_options();
     let is_same = |compiled: &&Compiled| {
         let source = &compiled.script.code.source;
-        compiled.allows_natives == allows_natives && source.name == name && source.text == text
+        compiled.options == options && source.name == name && source.text == text
     };
     LATEST.with_borrow_mut(|latest| {
         if let Some(compiled) = latest.iter().find(is_same) {
@@ -35,7 +35,7 @@ pub(crate) fn compile(vm: &Vm, name: &str, text: &str) -> Result<Rc<Script>, Com
         }
         let script = Rc::new(vm.compile_script(name, text)?);
         latest.truncate(KEPT - 1);
-        latest.push_front(Compiled { allows_natives, script: script.clone() });
+        latest.push_front(Compiled { options, script: script.clone() });
         Ok(script)
     })
 }

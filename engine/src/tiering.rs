@@ -75,7 +75,7 @@ impl Policy {
             Waits { compile, replace_loop, worth_baseline, link, weighs_cost: false }
         } else if options.eager {
             Waits {
-                compile: 2,
+                compile: if options.compile_second_call { 1 } else { 2 },
                 replace_loop: 12,
                 worth_baseline: 16,
                 link: None,
@@ -223,6 +223,10 @@ impl Policy {
                 });
                 if self.optimized_names.borrow_mut().insert(name.to_owned()) {
                     vm.events.ran_optimized.push(name.to_owned());
+                }
+                if !matches!(function.code.kind, FunctionKind::Script | FunctionKind::Module) {
+                    let script = function.code.source.name.clone();
+                    vm.events.optimized_functions.insert((script, function.code.span.start));
                 }
                 Ok(Some(code))
             }

@@ -10,6 +10,7 @@ use birdstrike_oracle::{Ending, EngineKind, Limit, Plan, compare_tiers};
 libfuzzer_sys::fuzz_target!(init: start_with_worker(), |text: Text| {
     let mut settings = settings();
     settings.plan = Plan::Quick;
+    settings.warms_itself_up = false;
     settings.limits.max_steps = 10_000;
     settings.limits.timeout = Duration::from_millis(500);
     settings.limits.max_memory = 64 << 20;

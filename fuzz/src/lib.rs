@@ -52,6 +52,7 @@ fn this_program() -> PathBuf {
 pub fn settings() -> Settings {
     let mut settings = Settings::default();
     settings.limits = Limits::for_generated_programs();
+    settings.warms_itself_up = true;
     settings.fault = env::var("BIRDSTRIKE_FAULT").ok().map(|name| {
         parse_fault(&name).unwrap_or_else(|problem| {
             eprintln!("error: BIRDSTRIKE_FAULT={name}: {problem}");

@@ -2,13 +2,14 @@
 
 use std::convert::Infallible;
 
-use crate::engines::Request;
-use crate::engines::birdstrike::observe_on_new_thread;
-use crate::trial::{Runner, judge};
-use crate::{
-    Configuration, EngineKind, Judgement, Observation, Run, Scope, Settings, Subject,
-    WorkerHistory, verdict,
-};
+use crate::judgement::Judgement;
+use crate::observation::{Observation, Run, WorkerHistory};
+use crate::observe::Request;
+use crate::observe::birdstrike::observe_on_new_thread;
+use crate::plan::{self, Runner};
+use crate::settings::{EngineKind, Scope, Settings, Subject};
+use crate::triage::touches;
+use crate::verdict;
 
 struct InProcess;
 
@@ -19,7 +20,7 @@ impl Runner for InProcess {
         Ok(observe_on_new_thread(request))
     }
 
-    fn start_afresh(&mut self) -> WorkerHistory {
+    fn restart(&mut self) -> WorkerHistory {
         WorkerHistory::default()
     }
 }
@@ -30,7 +31,8 @@ impl Runner for InProcess {
 pub fn compare_tiers(source: &str, settings: &Settings) -> Judgement {
     let settings =
         Settings { subject: Subject::Birdstrike, scope: Scope::Tiers, ..settings.clone() };
-    let Ok(judgement) = judge(&mut InProcess, source, &settings);
+    let Ok(judgement) = plan::compare(&mut InProcess, source, &settings);
+    let Ok(judgement) = touches::look_behind(&mut InProcess, source, judgement);
     judgement
 }
 
@@ -44,22 +46,21 @@ pub fn compare_engine(
     settings: &Settings,
     run: impl FnOnce(&str) -> Observation,
 ) -> Judgement {
-    let (ours, flags) = (EngineKind::Birdstrike, Configuration::interpreter());
-    let seen = observe_on_new_thread(Request::new(ours, Some(&flags), settings, source));
-    let reference = Run::new(ours, Some(&flags), seen);
+    let Ok(reference) = InProcess.run(&Run::of_interpreter(), settings, source);
     if !reference.ending().is_conclusive() {
         let runs = vec![reference];
         let ruling = verdict::decide(&Subject::Birdstrike, source, &runs);
         return Judgement::new(ruling, runs, settings);
     }
-    let runs = [reference, Run::new(EngineKind::Outside, None, run(source))];
+    let runs = [reference, Run::of(EngineKind::Outside).with(run(source))];
     Judgement::new(verdict::decide_alone(&runs), runs.into(), settings)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Ending, Verdict};
+    use crate::observation::Ending;
+    use crate::verdict::Verdict;
 
     fn verdict(source: &str, prints: &str, ending: Ending) -> Verdict {
         let seen = Observation::new(prints.lines().map(String::from).collect(), ending);

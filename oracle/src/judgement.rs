@@ -5,20 +5,10 @@ use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
-use crate::difference::Difference;
+use crate::observation::{Difference, Ending, Run, WorkerHistory};
+use crate::settings::{Configuration, EngineKind, Scope, Settings};
 use crate::text::printable;
-use crate::verdict::{REFERENCE, Ruling};
-use crate::{Ending, EngineKind, Header, Run, Settings, Verdict, cause};
-
-/// What a worker had been through when it showed a flaky failure.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct WorkerHistory {
-    /// Its last programs, oldest first.
-    pub programs: Vec<String>,
-    /// The end of its standard error.
-    pub stderr: String,
-}
+use crate::verdict::{self, REFERENCE, Ruling, Verdict};
 
 /// The verdict on one program, and the runs that led to it.
 #[derive(Clone, Debug)]
@@ -34,14 +24,67 @@ pub struct Judgement {
     pub history: Option<WorkerHistory>,
     expected: Option<usize>,
     actual: Option<usize>,
+    /// The jurors whose difference from Birdstrike's engine is still to be explained.
+    pub(crate) dissenters: Vec<usize>,
     pub(crate) settings: Settings,
+    evidence: Option<Box<Evidence>>,
+}
+
+/// A form of the program whose runs show what those of the program itself left open: one with
+/// statement counters, one without its touches, or a reduced one.
+#[derive(Clone, Debug)]
+struct Evidence {
+    source: String,
+    judgement: Judgement,
 }
 
 impl Judgement {
+    pub(crate) fn of(source: &str, runs: Vec<Run>, settings: &Settings) -> Self {
+        Judgement::new(verdict::decide(&settings.subject, source, &runs), runs, settings)
+    }
+
     pub(crate) fn new(ruling: Ruling, runs: Vec<Run>, settings: &Settings) -> Self {
-        let Ruling { verdict, reason, expected, actual } = ruling;
+        let Ruling { verdict, reason, expected, actual, dissenters } = ruling;
         let (reason, settings) = (printable(&reason), settings.clone());
-        Judgement { verdict, reason, runs, history: None, expected, actual, settings }
+        let (history, evidence) = (None, None);
+        Judgement {
+            verdict,
+            reason,
+            runs,
+            history,
+            expected,
+            actual,
+            dissenters,
+            settings,
+            evidence,
+        }
+    }
+
+    /// Takes over the verdict on another form of the program, which has this `source`.
+    pub(crate) fn overruled_by(self, source: &str, mut other: Judgement) -> Judgement {
+        let (verdict, reason) = (other.verdict, other.reason.clone());
+        let evidence = other.evidence.take();
+        let evidence = evidence
+            .or_else(|| Some(Box::new(Evidence { source: source.into(), judgement: other })));
+        Judgement { verdict, reason, evidence, ..self }
+    }
+
+    /// For a judgement against Birdstrike's engine whose dissenters are known to be wrong.
+    #[cfg(feature = "jury")]
+    pub(crate) fn turned_against_juror(self, reason: String) -> Judgement {
+        let (verdict, expected, actual) = (Verdict::OracleFault, self.actual, self.expected);
+        Judgement { verdict, reason, expected, actual, dissenters: Vec::new(), ..self }
+    }
+
+    /// The form of the program whose runs show this verdict, and their judgement. As a rule that is
+    /// the program itself, which has this `source`.
+    #[doc(hidden)]
+    pub fn shown_by<'a>(&'a self, source: &'a str) -> (&'a str, &'a Judgement) {
+        self.evidence.as_ref().map_or((source, self), |it| (&it.source, &it.judgement))
+    }
+
+    fn shown(&self) -> &Judgement {
+        self.shown_by("").1
     }
 
     /// The interpreter's run.
@@ -51,12 +94,48 @@ impl Judgement {
 
     /// The run that is taken to be right, if two runs differ.
     pub fn expected(&self) -> Option<&Run> {
-        self.expected.map(|index| &self.runs[index])
+        self.shown().expected.map(|index| &self.shown().runs[index])
     }
 
     /// The run that failed or differs.
     pub fn actual(&self) -> Option<&Run> {
-        self.actual.map(|index| &self.runs[index])
+        self.shown().actual.map(|index| &self.shown().runs[index])
+    }
+
+    /// The run that failed, unless that is the interpreter's.
+    pub(crate) fn failed_run(&self) -> Option<&Run> {
+        self.actual().filter(|run| !std::ptr::eq(*run, self.shown().reference()))
+    }
+
+    /// Whether it is a finding that boa and QuickJS alone would not have made.
+    pub(crate) fn needs_outside_jurors(&self) -> bool {
+        let Judgement { runs, settings, .. } = self.shown();
+        let embedded = Vec::from_iter(runs.iter().filter(|it| !it.is_of_outside_juror()).cloned());
+        embedded.len() < runs.len()
+            && self.verdict.is_finding()
+            && !verdict::decide(&settings.subject, "", &embedded).verdict.is_finding()
+    }
+
+    /// Settings under which only the runs that differ are made.
+    pub(crate) fn narrowed_settings(&self) -> Settings {
+        let configuration = self.failed_run().and_then(|run| run.configuration.clone());
+        let scope = if configuration.is_some() { Scope::Configuration } else { Scope::Jury };
+        Settings { scope, configuration, ..self.shown().settings.clone() }
+    }
+
+    /// How many of the program's functions ran in code that was optimized from feedback.
+    pub fn optimized_functions(&self) -> usize {
+        self.functions_compiled(|flags| !flags.always_compile).len()
+    }
+
+    /// How many others ran in optimized code, but only in such that was made with no feedback.
+    pub fn functions_optimized_without_feedback(&self) -> usize {
+        self.functions_compiled(|_| true).len() - self.optimized_functions()
+    }
+
+    fn functions_compiled(&self, counts: impl Fn(&Configuration) -> bool) -> BTreeSet<u32> {
+        let runs = self.runs.iter().filter(|run| run.configuration.as_ref().is_some_and(&counts));
+        runs.flat_map(|run| run.observation.activity.optimized_functions.iter().copied()).collect()
     }
 
     /// The [signals](birdstrike_engine::Events::signals) of all runs, sorted. They leave out the
@@ -73,12 +152,6 @@ impl Judgement {
     #[doc(hidden)]
     pub fn reached_fault(&self) -> bool {
         self.runs.iter().any(|run| run.observation.activity.reached_fault)
-    }
-
-    /// A line that failures with the same likely cause share.
-    #[doc(hidden)]
-    pub fn cause(&self) -> Option<String> {
-        Some(printable(&cause::describe(self.expected(), self.actual()?)))
     }
 
     /// A unified diff from the expected run to the actual one, or nothing if no two runs differ.
@@ -109,22 +182,14 @@ impl Judgement {
         lines.iter().map(|line| printable(line) + "\n").collect()
     }
 
-    /// The comment that lets a stored program replay this judgement.
-    #[doc(hidden)]
-    pub fn header(&self) -> Header {
+    /// A few lines of the expected and of the actual run, from the first that differs.
+    pub(crate) fn excerpts(&self) -> [Vec<String>; 2] {
         const EXCERPT_LINES: usize = 3;
         let lines = |run: Option<&Run>, other| run.map(|run| transcribe(run, other));
         let expected = lines(self.expected(), self.actual()).unwrap_or_default();
         let actual = lines(self.actual(), self.expected()).unwrap_or_default();
         let equal = expected.iter().zip(&actual).take_while(|(old, new)| old == new).count();
-        let excerpt = |lines: Vec<String>| lines.into_iter().skip(equal).take(EXCERPT_LINES);
-
-        let mut settings = self.settings.clone();
-        let failed = self.actual().filter(|run| !std::ptr::eq(*run, self.reference()));
-        settings.configuration = failed.and_then(|run| run.configuration.clone());
-        let (expected, actual) = (excerpt(expected).collect(), excerpt(actual).collect());
-        let shell = failed.and_then(|run| Some(run.shell.clone()?.1));
-        Header { verdict: Some(self.verdict), shell, expected, actual, ..Header::from(&settings) }
+        [expected, actual].map(|lines| lines.into_iter().skip(equal).take(EXCERPT_LINES).collect())
     }
 }
 
@@ -132,12 +197,17 @@ impl Judgement {
 fn transcribe(run: &Run, other: Option<&Run>) -> Vec<String> {
     let observation = &run.observation;
     let mut lines = observation.prints.clone();
-    let same_ending = other.is_some_and(|other| other.ending().kind() == run.ending().kind());
+    let same_ending = other.is_some_and(|other| {
+        other.ending().kind() == run.ending().kind()
+            && !observation.throws_other_text_than(&other.observation)
+    });
     match run.ending() {
         Ending::Finished if same_ending => {}
         ending if same_ending => lines.push(format!("[{}]", ending.kind())),
         ending => lines.push(format!("[{ending}]")),
     }
+    let rejections = observation.unhandled().unwrap_or_default();
+    lines.extend(rejections.iter().map(|it| format!("[unhandled rejection: {}]", it.class)));
     let ours = |run: &Run| run.engine == EngineKind::Birdstrike;
     let Some(other) = other.filter(|&other| ours(run) && ours(other)) else { return lines };
     match Difference::between_tiers(observation, &other.observation) {

@@ -19,34 +19,40 @@
 
 #![forbid(unsafe_code)]
 
-mod cause;
-mod configuration;
-mod difference;
-mod engines;
-mod header;
-mod in_process;
-mod judgement;
-mod limits;
-mod natives;
-mod observation;
-mod outside;
-mod plan;
-mod settings;
+// A module imports only from the groups above its own, which a test checks.
+mod files;
+mod syntax;
 mod text;
+
+mod settings;
+
+mod observation;
+
+mod observe;
 #[cfg(feature = "jury")]
-mod triage;
-mod trial;
+mod process;
 mod verdict;
+
+mod judgement;
+#[cfg(feature = "jury")]
+mod outside;
+
+mod header;
 #[cfg(feature = "jury")]
 mod workers;
 
+mod plan;
+
+mod triage;
+
+mod in_process;
+#[cfg(feature = "jury")]
+mod pooled;
+
 pub use in_process::{compare_engine, compare_tiers};
 pub use judgement::Judgement;
-pub use limits::Limits;
 pub use observation::{Ending, Limit, Observation, Run, Touch};
-pub use outside::{Profile, ProfileError};
-pub use plan::Plan;
-pub use settings::{Settings, Subject};
+pub use settings::{Limits, Plan, Profile, ProfileError, Settings, Subject};
 pub use verdict::Verdict;
 #[cfg(feature = "jury")]
 pub use workers::{Pool, WorkerCommand, WorkerError, serve};
@@ -57,22 +63,23 @@ pub use workers::{Pool, WorkerCommand, WorkerError, serve};
 pub use workers::Worker;
 #[doc(hidden)]
 pub use {
-    configuration::Configuration,
-    header::{Header, HeaderError},
-    judgement::WorkerHistory,
-    observation::{Activity, EngineKind},
-    settings::{Prelude, Scope},
+    header::{Header, HeaderError, Overrides},
+    observation::{Activity, WorkerHistory},
+    settings::{Configuration, EngineKind, Prelude, Scope},
 };
 
 /// What Birdstrike's other crates share with this one. It has no stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::engines::MAX_SCRIPT_STACK;
+    pub use crate::files::{ReadError, read_bytes, read_source};
+    pub use crate::observe::host::Parts;
     #[cfg(feature = "jury")]
-    pub use crate::engines::{Script, Session, boa, quickjs};
-    pub use crate::limits::{LimitFlags, parse_duration};
+    pub use crate::observe::{Access, Session, boa, quickjs};
+    pub use crate::observe::{MAX_SCRIPT_STACK, Script};
+    pub use crate::settings::limits::{LimitFlags, parse_duration};
     pub use crate::settings::parse_fault;
-    pub use crate::text::{ReadError, escaped, fingerprint, printable, read_source};
+    pub use crate::syntax::{MissingMode, is_program, missing_mode};
+    pub use crate::text::{escaped, fingerprint, printable};
     #[cfg(feature = "jury")]
     pub use crate::triage::{Blame, Confidence, Failure, WrongRewrite};
     #[cfg(feature = "jury")]

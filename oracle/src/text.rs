@@ -1,37 +1,4 @@
-//! Reading programs, and showing text that came from them.
-
-use std::path::{Path, PathBuf};
-use std::{fs, io};
-
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("cannot read {}: {source}", path.display())]
-    Io { path: PathBuf, source: io::Error },
-    #[error("{} is not UTF-8 (see byte {offset}); save it as UTF-8", path.display())]
-    NotUtf8 { path: PathBuf, offset: usize },
-}
-
-/// The text of a JavaScript file, without its byte-order mark.
-pub fn read_source(path: &Path) -> Result<String, ReadError> {
-    let bytes = fs::read(path).map_err(|source| ReadError::Io { path: path.into(), source })?;
-    let mut text = String::from_utf8(bytes).map_err(|error| ReadError::NotUtf8 {
-        path: path.into(),
-        offset: error.utf8_error().valid_up_to(),
-    })?;
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    Ok(text)
-}
-
-pub(crate) fn has_digit_before(text: &str, marks: &[u8]) -> bool {
-    text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && marks.contains(&pair[1]))
-}
-
-/// This reads only text, and errs toward yes.
-pub(crate) fn may_use_bigints(source: &str) -> bool {
-    source.contains("BigInt") || source.contains("BigUint") || has_digit_before(source, b"n")
-}
+//! Showing and hashing text that came from a program.
 
 /// [`escaped`], and of bounded length.
 pub fn printable(text: &str) -> String {

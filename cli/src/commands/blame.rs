@@ -7,7 +7,7 @@ use birdstrike_oracle::{Judgement, Verdict};
 use serde_json::json;
 
 use crate::exit::{Exit, Outcome};
-use crate::input::{Input, InputFlags};
+use crate::input::InputFlags;
 use crate::output;
 
 const MAX_DIFF_LINES: usize = 60;
@@ -27,14 +27,14 @@ pub struct Arguments {
 }
 
 pub fn execute(Arguments { file, input }: Arguments) -> Outcome {
-    let Input { source, settings } = input.read(&file)?;
+    let read = input.read(&file)?;
     let mut pool = input.judging.pool()?;
-    let judgement = pool.worker().judge(&source, &settings)?;
+    let judgement = read.advise(pool.worker().judge(&read.source, &read.settings)?);
     let nothing = |why: String| format!("nothing to blame in {}: {why}", file.display());
-    let Some(failure) = Failure::new(judgement.clone()) else {
+    let Some((source, failure)) = Failure::behind(&judgement, &read.source) else {
         return Err(nothing(why_no_failure(&judgement)).into());
     };
-    let Some(blame) = Blame::in_full(&failure, pool.worker(), &source)? else {
+    let Some(blame) = Blame::in_full(&failure, pool.worker(), source)? else {
         let why = format!("only Birdstrike's engine can be taken apart, and {}", judgement.reason);
         return Err(nothing(why).into());
     };
@@ -44,7 +44,7 @@ pub fn execute(Arguments { file, input }: Arguments) -> Outcome {
         object["verdict"] = json!(judgement.verdict);
         output::result(object)?;
     } else {
-        output::result(as_text(&blame, &judgement, &source))?;
+        output::result(as_text(&blame, &judgement, source))?;
     }
     Ok(Exit::Clean)
 }

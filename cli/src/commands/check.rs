@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use birdstrike_campaign::Known;
 use birdstrike_oracle::internal::printable;
-use birdstrike_oracle::{Judgement, Run, Settings, Worker};
+use birdstrike_oracle::{Judgement, Run, Subject, Verdict, Worker};
 use serde_json::json;
 use walkdir::WalkDir;
 
@@ -39,10 +39,10 @@ pub struct Arguments {
 }
 
 pub fn execute(Arguments { paths, known, input: flags, results }: Arguments) -> Outcome {
-    let settings = flags.judging.apply_to(Settings::default())?;
+    let settings = flags.settings()?;
     let (began, result_files) = (Instant::now(), results.open()?);
     let mut pool = flags.judging.pool()?;
-    let known = Known::read(&known, &mut pool, &settings)?;
+    let known = Known::read(&known, &mut pool, &settings, output::skipped)?;
 
     let (mut exit, mut files, mut cases) = (Exit::Clean, Vec::new(), Vec::new());
     for path in &paths {
@@ -133,6 +133,7 @@ fn judge_file(
     let input = flags.read(file)?;
     let explain = |error| format!("{}: {error}", file.display());
     let judgement = worker.judge(&input.source, &input.settings).map_err(explain)?;
+    let judgement = input.advise(judgement);
     let is_known = known.covers_program(worker, &input.source, &judgement).map_err(explain)?;
     Ok(Checked { input, judgement, is_known })
 }
@@ -145,16 +146,16 @@ fn as_case(file: &Path, checked: Checked, flags: &InputFlags) -> Case {
         Exit::BadInput => Status::Error,
         Exit::TooLittleCompared => Status::Skipped,
     };
-    let Checked { input: Input { source, settings }, judgement, .. } = checked;
+    let Checked { input: Input { source, .. }, judgement, .. } = checked;
     let case = Case::new(file.display(), status, judgement.verdict, judgement.reason.clone());
     if status != Status::Failed {
         return case;
     }
-    let replay = flags.replay_command(file, &settings);
+    let replay = flags.replay_command(file);
     Case { diff: judgement.diff(), program: source, replay, ..case }
 }
 
-fn as_text(file: &Path, Checked { judgement, is_known, .. }: &Checked) -> String {
+fn as_text(file: &Path, Checked { input, judgement, is_known }: &Checked) -> String {
     let known = if *is_known { " (known)" } else { "" };
     let mut text = format!("{}: {}{known}", output::path(file), judgement.verdict);
     let stderr = judgement.history.as_ref().map_or("", |history| &history.stderr);
@@ -162,6 +163,16 @@ fn as_text(file: &Path, Checked { judgement, is_known, .. }: &Checked) -> String
     let diff = judgement.diff();
     for line in judgement.reason.lines().chain(diff.lines()).map(str::to_owned).chain(stderr) {
         text += &format!("\n  {line}");
+    }
+    let has_passed = matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault);
+    if has_passed && input.settings.subject == Subject::Birdstrike {
+        text += &format!(
+            "\n  {} ran optimized",
+            output::counted(judgement.optimized_functions(), "function")
+        );
+        if let others @ 1.. = judgement.functions_optimized_without_feedback() {
+            text += &format!(", and {others} more only without feedback");
+        }
     }
     text
 }
@@ -176,6 +187,8 @@ fn as_json(file: &Path, Checked { judgement, is_known, .. }: &Checked) -> String
         "expected": judgement.expected().map(Run::label),
         "actual": judgement.actual().map(Run::label),
         "diff": judgement.diff(),
+        "optimized_functions": judgement.optimized_functions(),
+        "functions_optimized_without_feedback": judgement.functions_optimized_without_feedback(),
     })
     .to_string()
 }

@@ -9,6 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use birdstrike_campaign::Finding;
+use birdstrike_oracle::Header;
 use birdstrike_oracle::internal::read_source;
 
 use crate::output::counted;
@@ -63,11 +64,15 @@ impl Case {
             facts.push(("blame", format!("{} ({})", blame.culprit(), blame.confidence)));
         }
         let path = finding.best_program();
+        let program = read_source(&path).unwrap_or_else(|error| format!("// {error}"));
+        let header = Header::read(&program).ok().flatten().unwrap_or_default();
+        let words =
+            [vec!["check".into()], header.needed_flags(&path), vec![text::path_argument(&path)]];
         Case {
             diff: finding.diff.clone(),
             facts,
-            program: read_source(&path).unwrap_or_else(|error| format!("// {error}")),
-            replay: text::command(["check".into(), text::path_argument(&path)]),
+            program,
+            replay: text::command(words.concat()),
             ..Case::new(&finding.cause, status, finding.verdict, finding.reason.clone())
         }
     }

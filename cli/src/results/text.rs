@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use birdstrike_oracle::Header;
 use birdstrike_oracle::internal::escaped;
 
 use crate::output::{counted, visible};
@@ -26,9 +27,8 @@ pub fn markup(text: &str) -> String {
 /// The first `most` lines of a program, after its header, and a comment on the rest.
 pub fn excerpt(program: &str, most: usize) -> String {
     const MAX_CHARACTERS: usize = 1000;
-    let has_header = program.starts_with("// birdstrike-finding:");
-    let lines = program.lines().skip_while(|line| has_header && line.starts_with("// "));
-    let mut lines = lines.skip_while(|line| line.is_empty());
+    let program = Header::detach(program);
+    let mut lines = program.lines().skip_while(|line| line.is_empty());
     let shorten = |line: &str| match line.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{}...", &line[..end]),
         None => line.to_owned(),

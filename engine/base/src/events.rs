@@ -17,6 +17,9 @@ pub struct Events {
     pub optimized_compilations: u64,
     /// The names of the functions whose optimized code was entered, each once.
     pub ran_optimized: Vec<String>,
+    /// The same functions, other than top-level code: each one's script, and its first byte there.
+    #[doc(hidden)]
+    pub optimized_functions: BTreeSet<(String, u32)>,
     /// Deopts after a failed guess.
     pub eager_deopts: u64,
     /// Deopts after a broken dependency.

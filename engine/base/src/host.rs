@@ -9,4 +9,8 @@ pub trait Host {
     fn trace(&mut self, text: &str) {
         eprintln!("{text}");
     }
+
+    /// Receives the name of a native whose result the program needs, from `$host.lacks`.
+    #[doc(hidden)]
+    fn lacks(&mut self, _native: &str) {}
 }

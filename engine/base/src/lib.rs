@@ -14,5 +14,6 @@ pub mod layout;
 pub mod number;
 pub mod options;
 pub mod random;
+pub mod root;
 pub mod tags;
 pub mod touch;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::faults::{Fault, Tripwire};
@@ -59,6 +60,9 @@ pub struct Options {
     /// Compiles each function before its first call, and so without feedback. Implies
     /// [`Options::eager`].
     pub always_compile: bool,
+    /// Compiles each function at its second call, from the feedback of its first. Implies
+    /// [`Options::eager`].
+    pub compile_second_call: bool,
     /// The names of functions that get no code of their own. Their callers may still inline them.
     pub never_compile: Vec<String>,
     /// How many times a function may lose its optimized code before it stays in a lower tier.
@@ -125,6 +129,18 @@ pub struct Options {
     pub shell: bool,
     /// Lets `import` read files, by paths relative to the name of the importing source.
     pub allow_imports: bool,
+    /// Ends the run with an error if `import` names anything but a regular file under this folder.
+    #[doc(hidden)]
+    pub import_root: Option<PathBuf>,
+    /// Takes `0..$$Name()`, which any engine parses, for the native `%Name()`.
+    #[doc(hidden)]
+    pub portable_natives: bool,
+    /// Defines the global `$host`, on which a script named [`HOST_SCRIPT`] builds a shell.
+    #[doc(hidden)]
+    pub host_object: bool,
+    /// Keeps the promises that were rejected and have no handler.
+    #[doc(hidden)]
+    pub tracks_rejections: bool,
     /// Defines the global `$262`.
     #[doc(hidden)]
     pub test262: bool,
@@ -147,6 +163,10 @@ pub struct Options {
     pub tripwire: Tripwire,
 }
 
+/// The name of a script that is part of the embedder, and not of the program. Its functions stay in
+/// the interpreter, and errors and touches are not located in it.
+pub const HOST_SCRIPT: &str = "<host>";
+
 /// What `Date.now()` returns under [`Options::fixed_clock`]: 2020-01-01T00:00:00Z.
 pub const FIXED_TIME: u64 = 1_577_836_800_000;
 
@@ -156,6 +176,7 @@ impl Default for Options {
             max_tier: Tier::Optimizing,
             eager: false,
             always_compile: false,
+            compile_second_call: false,
             never_compile: Vec::new(),
             max_opt_count: 10,
             keep_code: 0,
@@ -188,6 +209,10 @@ impl Default for Options {
             allow_natives_syntax: false,
             shell: false,
             allow_imports: false,
+            import_root: None,
+            portable_natives: false,
+            host_object: false,
+            tracks_rejections: false,
             test262: false,
             cannot_block: false,
             fixed_clock: false,

@@ -23,6 +23,7 @@ mod disposable;
 mod error;
 mod function;
 mod global;
+mod host;
 mod iterator;
 mod json;
 mod list;
@@ -50,10 +51,11 @@ use declare::{ClassSpec, Member};
 pub fn library(options: &Options) -> Library {
     let shell = if options.shell { shell::GLOBALS } else { &[] };
     let test262 = if options.test262 { test262::GLOBALS } else { &[] };
+    let host = if options.host_object { host::GLOBALS } else { &[] };
     Library {
         install,
         new_regexp: regexp::create,
-        globals: global::GLOBALS.iter().chain(shell).chain(test262).collect(),
+        globals: global::GLOBALS.iter().chain(shell).chain(host).chain(test262).collect(),
     }
 }
 

@@ -31,7 +31,7 @@ fn load(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(Value::UNDEFINED)
 }
 
-fn quit(vm: &mut Vm, call: Call) -> JsResult<Value> {
+pub fn quit(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let code = vm.to_int32(call.argument(0))?;
     Err(vm.terminate(Termination::Quit(code)))
 }

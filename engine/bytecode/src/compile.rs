@@ -30,10 +30,12 @@ const ERRORS_OF_CONTEXT: [&str; 5] = [
     "'super' can only be referenced",
 ];
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CompileOptions {
     /// Accepts `%Name(...)` calls.
     pub allow_natives: bool,
+    /// Takes `0..$$Name(...)` for `%Name(...)`.
+    pub portable_natives: bool,
 }
 
 pub fn compile_script(source: Rc<Source>, options: CompileOptions) -> Result<Script, CompileError> {
@@ -183,7 +185,7 @@ impl<'s> Compiler<'s> {
                 .map_or(Ok(()), Err)?;
             let (scopes, interface) = scope::analyze(program, self.goal, &self.allocator)
                 .map_err(|(position, message)| Syntax.at(self.source, position, message))?;
-            Ok((generate::program(program, &scopes, self.source)?, interface))
+            Ok((generate::program(program, &scopes, self.source, self.options)?, interface))
         })
     }
 

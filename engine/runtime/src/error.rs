@@ -62,8 +62,33 @@ pub enum Termination {
     Steps(u64),
     Memory(usize),
     Unsupported(String),
-    SelfCheck { phase: String, message: String },
+    SelfCheck {
+        phase: String,
+        message: String,
+    },
     Quit(i32),
+    /// An import names a file that may not be read, for this reason.
+    Import(String),
+}
+
+/// A value that nothing caught, as the embedder sees it.
+#[derive(Clone, Debug)]
+pub struct Exception {
+    /// The nearest standard prototype of an error object, or the `typeof` of any other value.
+    pub class: &'static str,
+    pub message: String,
+    pub author: Author,
+}
+
+/// Who wrote the message of an [`Exception`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    /// It is a thrown string, or a `message` that the program gave.
+    Program,
+    /// The engine made the error.
+    Engine,
+    /// The value has no message, so it is described.
+    Nobody,
 }
 
 /// What is unwinding the stack.
@@ -160,7 +185,7 @@ impl Vm {
 
     /// Tells where the unwinding started, unless an inner frame has, or this is the library's.
     pub fn note_throw_site(&mut self, site: Site) {
-        if self.throw_site.is_none() && site.function.code.source.name != crate::LIBRARY_SCRIPT {
+        if self.throw_site.is_none() && site.is_in_program() {
             self.throw_site = Some(site);
         }
     }
@@ -170,11 +195,14 @@ impl Vm {
         (self.abrupt.take().expect("a throw leaves its cause"), self.throw_site.take())
     }
 
-    /// The class and the message of an uncaught exception. This runs no program code.
-    pub fn describe_exception(&mut self, exception: Value) -> (&'static str, String) {
+    /// This runs no program code.
+    pub fn describe_exception(&mut self, exception: Value) -> Exception {
         let Some(object) = exception.as_object() else {
-            let text = exception.as_string().map(|string| string.to_text(self));
-            return (exception.type_name(), text.unwrap_or_else(|| self.describe(exception)));
+            let (message, author) = match exception.as_string() {
+                Some(string) => (string.to_text(self), Author::Program),
+                None => (self.describe(exception), Author::Nobody),
+            };
+            return Exception { class: exception.type_name(), message, author };
         };
         let kind_of = |link| {
             let classes = ErrorKind::ALL.into_iter().map(|kind| (kind.prototype(), kind.name()));
@@ -187,15 +215,17 @@ impl Vm {
         let class = kind
             .filter(|_| object.class() == Class::Error)
             .map_or(exception.type_name(), |class| class.1);
-        let message = object
-            .find_property(self, self.names.message)
-            .and_then(|(_, property)| property.value()?.as_string());
-        (
-            class,
-            message
-                .map(|message| message.to_text(self))
-                .unwrap_or_else(|| self.describe(exception)),
-        )
+        let found = object.find_property(self, self.names.message);
+        let text = found.and_then(|(owner, it)| Some((owner, it, it.value()?.as_string()?)));
+        let Some((owner, property, text)) = text else {
+            return Exception { class, message: self.describe(exception), author: Author::Nobody };
+        };
+        let author = match property.attributes.has(Attributes::ERROR_TEXT) {
+            true => Author::Engine,
+            false if owner == object => Author::Program,
+            false => Author::Nobody,
+        };
+        Exception { class, message: text.to_text(self), author }
     }
 
     /// A short description of any value, for messages and traces. This runs no program code.

@@ -39,7 +39,7 @@ mod watch;
 mod weak;
 
 pub use bigint::JsBigInt;
-pub use error::{Abrupt, ErrorKind, JsResult, Termination, Throw};
+pub use error::{Abrupt, Author, ErrorKind, Exception, JsResult, Termination, Throw};
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
 pub use frame_log::FrameLog;
 pub use function::{

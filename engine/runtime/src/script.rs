@@ -46,8 +46,11 @@ impl Trace for CompilationCache {
 }
 
 impl Vm {
-    pub(crate) fn compile_options(&self) -> CompileOptions {
-        CompileOptions { allow_natives: self.options.allow_natives_syntax }
+    pub fn compile_options(&self) -> CompileOptions {
+        CompileOptions {
+            allow_natives: self.options.allow_natives_syntax,
+            portable_natives: self.options.portable_natives,
+        }
     }
 
     pub fn compile_script(&self, name: &str, text: &str) -> Result<Script, CompileError> {

@@ -7,10 +7,10 @@ use birdstrike_base::events::Events;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::host::Host;
 use birdstrike_base::layout::{ElementKind, ShapeId};
-use birdstrike_base::options::Options;
+use birdstrike_base::options::{HOST_SCRIPT, Options};
 use birdstrike_base::random::RandomSequence;
 use birdstrike_base::touch::{Touch, TouchKind};
-use birdstrike_bytecode::{Offset, Position};
+use birdstrike_bytecode::{Offset, Position, Source};
 
 use crate::cache::{MegamorphicCache, ShapeStress};
 use crate::error::Abrupt;
@@ -18,7 +18,7 @@ use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
 use crate::interpreter::ValueStack;
 use crate::key::Names;
 use crate::module::Modules;
-use crate::promise::Job;
+use crate::promise::{Job, Rejections};
 use crate::protector::{Protection, Protector};
 use crate::realm::{Realm, RealmId};
 use crate::shape::Shapes;
@@ -39,6 +39,11 @@ pub struct Site {
 impl Site {
     pub fn position(self) -> Position {
         self.function.code.position_at(self.offset)
+    }
+
+    /// Whether it lies in the program, and not in a script of the library or the host.
+    pub(crate) fn is_in_program(self) -> bool {
+        ![crate::LIBRARY_SCRIPT, HOST_SCRIPT].contains(&&*self.function.code.source.name)
     }
 }
 
@@ -80,6 +85,9 @@ pub struct Vm {
     /// Another engine's log, with which the interpreter compares each frame that it runs.
     pub expected_frames: Option<FrameLog>,
 
+    /// The last exception that ended a script.
+    pub uncaught: Option<crate::Exception>,
+
     pub(crate) shape_stress: Option<ShapeStress>,
     pub(crate) atoms: Atoms,
     pub(crate) symbol_registry: SymbolRegistry,
@@ -96,10 +104,15 @@ pub struct Vm {
     pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
     pub(crate) protections: [Option<Protection>; Protector::COUNT],
     pub(crate) jobs: VecDeque<Job>,
+    /// Functions that the host calls, each when no job is left.
+    pub(crate) tasks: VecDeque<Value>,
+    pub(crate) rejections: Rejections,
     pub(crate) roots: Roots,
     pub(crate) abrupt: Option<Abrupt>,
     pub(crate) throw_site: Option<Site>,
     touches: Vec<Touch>,
+    /// For each touch, its script and its byte there.
+    touch_places: Vec<Option<(String, u32)>>,
     prints: u64,
     host: Box<dyn Host>,
     /// Last, so that it is dropped after everything that points into it.
@@ -134,6 +147,7 @@ impl Vm {
             megamorphic_cache: MegamorphicCache::default(),
             rebuilt_frames: FrameLog::default(),
             expected_frames: None,
+            uncaught: None,
             atoms,
             symbol_registry: SymbolRegistry::default(),
             realm: Realm::new(RealmId::FIRST, &library),
@@ -146,10 +160,13 @@ impl Vm {
             invalidations: Vec::new(),
             protections: Default::default(),
             jobs: VecDeque::new(),
+            tasks: VecDeque::new(),
+            rejections: Rejections::default(),
             roots: Roots::default(),
             abrupt: None,
             throw_site: None,
             touches: Vec::new(),
+            touch_places: Vec::new(),
             prints: 0,
             host,
             heap,
@@ -172,6 +189,10 @@ impl Vm {
         self.host.trace(text);
     }
 
+    pub fn report_lacking_native(&mut self, name: &str) {
+        self.host.lacks(name);
+    }
+
     /// Where the innermost function that is not optimized stands.
     pub fn running_site(&self) -> Option<Site> {
         self.running_function.map(|function| Site { function, offset: self.running_offset })
@@ -180,14 +201,23 @@ impl Vm {
     /// Notes that the program used behaviour that the standard leaves open.
     pub fn touch(&mut self, kind: TouchKind) {
         if !self.has_touched(kind) {
-            self.touch_at(kind, self.running_site().map_or(0, |site| site.position().line));
+            let site = self.running_site().filter(|site| site.is_in_program());
+            let code = site.map(|site| (Rc::clone(&site.function.code), site.offset));
+            let place = code.as_ref().map(|(code, at)| (&*code.source, code.positions[at.index()]));
+            self.touch_at(kind, place);
         }
     }
 
-    pub(crate) fn touch_at(&mut self, kind: TouchKind, line: u32) {
+    pub(crate) fn touch_at(&mut self, kind: TouchKind, place: Option<(&Source, u32)>) {
         if !self.has_touched(kind) {
+            let line = place.map_or(0, |(source, byte)| source.position(byte).line);
             self.touches.push(Touch::new(kind, line, self.prints));
+            self.touch_places.push(place.map(|(source, byte)| (source.name.clone(), byte)));
         }
+    }
+
+    pub fn touch_places(&self) -> &[Option<(String, u32)>] {
+        &self.touch_places
     }
 
     pub fn has_touched(&self, kind: TouchKind) -> bool {
@@ -215,6 +245,8 @@ impl Vm {
         self.modules.trace(tracer);
         self.protections.trace(tracer);
         self.jobs.iter().for_each(|job| job.trace(tracer));
+        self.tasks.iter().for_each(|task| task.trace(tracer));
+        self.rejections.trace(tracer);
         self.orphan_shapes.trace(tracer);
         self.throw_site.map(|site| site.function).trace(tracer);
         if let Some(Abrupt::Exception(exception)) = &self.abrupt {

@@ -142,7 +142,7 @@ impl Crew {
         while let Some(task) = self.wait_for_task() {
             let done = match task {
                 Task::Reduce(group) => {
-                    let reproducer = triage::reproduce(member, &group);
+                    let reproducer = triage::reproduce(member, &group, examiner.settings);
                     Done::Reduction(group.id, Box::new(reproducer))
                 }
                 Task::Examine(place, parents, guess) => {

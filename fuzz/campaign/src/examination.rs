@@ -1,5 +1,7 @@
 //! What a worker does with one program.
 
+use std::path::PathBuf;
+
 use birdstrike_generator::internal::{Recipe, helper_names};
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Settings, Verdict, Worker, WorkerError};
@@ -40,6 +42,7 @@ impl Examiner<'_> {
         settings.limits = program.limits(settings.limits);
         let source = &program.source;
         settings.helpers = helper_names(source);
+        settings.warms_itself_up = true;
         let judgement = worker.judge(source, &settings)?;
         let mut cause = None;
         if judgement.verdict.is_finding() {
@@ -69,13 +72,27 @@ pub(crate) fn blame_unless_stopped(
     }
 }
 
-/// Whether every stored program of `finding` was compared in full, and passed.
-pub(crate) fn is_fixed(worker: &mut Worker, finding: &Finding) -> Result<bool, Error> {
+/// What the stored programs of a finding show when they are replayed.
+pub(crate) struct Replayed {
+    /// Every one was compared in full, and passed.
+    pub is_fixed: bool,
+    /// Those that were not run, and why.
+    pub skipped: Vec<(PathBuf, String)>,
+}
+
+pub(crate) fn replay_finding(
+    worker: &mut Worker,
+    finding: &Finding,
+    settings: &Settings,
+) -> Result<Replayed, Error> {
+    let mut skipped = Vec::new();
     for path in finding.programs().chain(finding.reproducers()) {
-        let verdict = triage::replay(worker, &read_source(&path)?)?.map(|j| j.verdict);
-        if !matches!(verdict, Some(Verdict::Agree | Verdict::OracleFault)) {
-            return Ok(false);
+        match triage::replay(worker, &path, &read_source(&path)?, settings)? {
+            Ok(judgement) if matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault) => {
+            }
+            Ok(_) => return Ok(Replayed { is_fixed: false, skipped }),
+            Err(reason) => skipped.push((path, reason)),
         }
     }
-    Ok(true)
+    Ok(Replayed { is_fixed: skipped.is_empty(), skipped })
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use birdstrike_oracle::internal::read_source;
-use birdstrike_oracle::{Header, Judgement, Pool, Settings, Worker, WorkerError};
+use birdstrike_oracle::{Judgement, Pool, Settings, Worker, WorkerError};
 
 use crate::triage::{self, Cause};
 use crate::{Error, Finding, folder, storage};
@@ -17,15 +17,23 @@ pub struct Known(BTreeSet<String>);
 impl Known {
     /// Searches `folders` for campaigns, findings and loose programs. A loose program counts if it
     /// fails, under its header or else under `settings`.
-    pub fn read(folders: &[PathBuf], pool: &mut Pool, settings: &Settings) -> Result<Known, Error> {
+    pub fn read(
+        folders: &[PathBuf],
+        pool: &mut Pool,
+        settings: &Settings,
+        skip: fn(&Path, &str),
+    ) -> Result<Known, Error> {
         let (mut known, mut programs) = (Known::default(), Vec::new());
         for folder in folders {
             folder.metadata().map_err(Error::at(folder))?;
             known.search(folder, &mut programs)?;
         }
         let cause = |worker: &mut Worker, path: &PathBuf| cause_of(worker, path, settings);
-        pool.for_each(&programs, cause, |_, cause| {
-            known.0.extend(cause?.into_iter().flat_map(|cause| [cause.id, cause.text]));
+        pool.for_each(&programs, cause, |path, cause| {
+            match cause? {
+                Ok(cause) => known.0.extend(cause.into_iter().flat_map(|it| [it.id, it.text])),
+                Err(reason) => skip(path, &reason),
+            }
             Ok::<_, Error>(ControlFlow::Continue(()))
         })?;
         Ok(known)
@@ -68,12 +76,17 @@ fn names(finding: &Finding) -> impl Iterator<Item = &String> {
     finding.ids().chain([&finding.cause]).chain(&finding.essence)
 }
 
-fn cause_of(worker: &mut Worker, path: &Path, settings: &Settings) -> Result<Option<Cause>, Error> {
+/// The inner error says why the program is skipped.
+fn cause_of(
+    worker: &mut Worker,
+    path: &Path,
+    settings: &Settings,
+) -> Result<Result<Option<Cause>, String>, Error> {
     let source = read_source(path)?;
-    let judgement = match Header::read(&source) {
-        Ok(None) => Some(worker.judge(&source, settings)?),
-        _ => triage::replay(worker, &source)?,
-    };
-    let failure = judgement.filter(|judgement| judgement.verdict.is_finding());
-    Ok(failure.map(|judgement| Cause::by_blame(worker, &source, &judgement)).transpose()?)
+    Ok(match triage::replay(worker, path, &source, settings)? {
+        Ok(judgement) if judgement.verdict.is_finding() => {
+            Ok(Some(Cause::by_blame(worker, &source, &judgement)?))
+        }
+        other => other.map(|_| None),
+    })
 }

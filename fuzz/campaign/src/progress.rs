@@ -10,11 +10,11 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use birdstrike_generator::internal::Recipe;
-use birdstrike_oracle::{Pool, Verdict, WorkerError};
+use birdstrike_oracle::{Pool, Verdict, Worker, WorkerError};
 
 use crate::allowance::{Outcome, Reductions};
 use crate::crew::{Crew, Done};
-use crate::examination::{Examined, Examiner, blame_unless_stopped, is_fixed};
+use crate::examination::{Examined, Examiner, blame_unless_stopped, replay_finding};
 use crate::findings::Sighting;
 use crate::folder::Folder;
 use crate::triage::{self, Cause};
@@ -104,8 +104,13 @@ impl<'a> Progress<'a> {
     fn replay_findings(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let stored = self.folder.findings.iter().filter(|f| f.verdict != Verdict::Flaky);
         let stored: Vec<Finding> = stored.cloned().collect();
-        pool.for_each(&stored, is_fixed, |finding, fixed| {
-            self.folder.findings.set_fixed(&finding.id, fixed?);
+        let settings = &self.campaign.settings;
+        let replay =
+            |worker: &mut Worker, finding: &Finding| replay_finding(worker, finding, settings);
+        pool.for_each(&stored, replay, |finding, replayed| {
+            let replayed = replayed?;
+            replayed.skipped.iter().for_each(|(file, reason)| self.observer.skipped(file, reason));
+            self.folder.findings.set_fixed(&finding.id, replayed.is_fixed);
             Ok(ControlFlow::Continue(()))
         })
     }
@@ -246,7 +251,7 @@ impl<'a> Progress<'a> {
         self.sample_reductions.forget_unfinished();
         self.checkpoint()?;
         while let Some(group) = self.begin_reduction() {
-            let outcome = triage::reproduce(pool, &group);
+            let outcome = triage::reproduce(pool, &group, &self.campaign.settings);
             self.take_reduction(group.id, outcome)?;
         }
         Ok(())

@@ -1,9 +1,14 @@
 //! Which group a failing program belongs to, and what a group's first program reduces to.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use birdstrike_oracle::internal::{Blame, Confidence, Failure, fingerprint, read_source};
-use birdstrike_oracle::{Ending, Header, Judgement, Limit, Pool, Verdict, Worker, WorkerError};
+use birdstrike_oracle::internal::{
+    Blame, Confidence, Failure, LimitFlags, fingerprint, read_source,
+};
+use birdstrike_oracle::{
+    Ending, Header, Judgement, Limit, Overrides, Pool, Settings, Verdict, Worker, WorkerError,
+};
 
 use crate::reduction::reduce_failure;
 use crate::{Error, Finding};
@@ -28,7 +33,7 @@ impl Cause {
         judgement: &Judgement,
     ) -> Result<Cause, WorkerError> {
         if !runs_out_of_time(judgement)
-            && let Some(failure) = Failure::new(judgement.clone())
+            && let Some((source, failure)) = Failure::behind(judgement, source)
             && let Some(blame) = Blame::phase_of(&failure, worker, source)?
             && says_more_than_the_symptom(&blame, judgement)
         {
@@ -70,29 +75,36 @@ pub(crate) struct Reproducer {
 }
 
 /// Reduces and blames the first original. `None` if that does not fail now, or cannot be reduced.
-pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Reproducer>, Error> {
+pub(crate) fn reproduce(
+    pool: &mut Pool,
+    finding: &Finding,
+    settings: &Settings,
+) -> Result<Option<Reproducer>, Error> {
     const MAX_TESTS: usize = 5000;
     /// Each candidate that still hangs lasts until its limit.
     const MAX_TESTS_OF_A_HANG: usize = 300;
     let Some(original) = finding.programs().next() else { return Ok(None) };
     let source = read_source(&original)?;
-    let judgement = replay(pool.worker(), &source)?;
+    let judgement = replay(pool.worker(), &original, &source, settings)?.ok();
     let judgement = judgement.filter(|it| it.verdict.is_finding() == finding.verdict.is_finding());
     let hangs = judgement.as_ref().is_some_and(runs_out_of_time);
-    let Some(failure) = judgement.and_then(Failure::new) else {
+    let Some((source, failure)) = judgement.as_ref().and_then(|it| Failure::behind(it, &source))
+    else {
         return Ok(None);
     };
     let max_tests = if hangs { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
-    let text = match reduce_failure(pool, &source, failure, max_tests, &mut ()) {
+    let text = match reduce_failure(pool, source, failure, max_tests, &mut ()) {
         Ok(reduced) if reduced.is_complete => reduced.text,
         Ok(_) => return Err(WorkerError::Stopped.into()),
         Err(Error::Reduce(_)) => return Ok(None),
         Err(error) => return Err(error),
     };
-    let Some(failure) = replay(pool.worker(), &text)?.and_then(Failure::new) else {
+    let judgement = replay(pool.worker(), &original, &text, settings)?.ok();
+    let Some((shown, failure)) = judgement.as_ref().and_then(|it| Failure::behind(it, &text))
+    else {
         return Ok(None);
     };
-    let blame = if hangs { None } else { Blame::in_full(&failure, pool.worker(), &text)? };
+    let blame = if hangs { None } else { Blame::in_full(&failure, pool.worker(), shown)? };
     let is_wrong_output = matches!(finding.verdict, Verdict::Nonconformance | Verdict::OracleFault)
         && failure
             .judgement()
@@ -109,11 +121,43 @@ pub(crate) fn reproduce(pool: &mut Pool, finding: &Finding) -> Result<Option<Rep
     Ok(Some(Reproducer { text, reason, diff, blame, essence }))
 }
 
-/// Judges a stored program under its header. `None` if this build cannot.
-pub(crate) fn replay(worker: &mut Worker, source: &str) -> Result<Option<Judgement>, WorkerError> {
-    let header = Header::read(source).ok().flatten();
-    let settings = header.and_then(|header| header.settings().ok());
-    settings.map(|settings| worker.judge(source, &settings)).transpose()
+/// Judges the program of a stored `file` under its header, as far as the command's `settings` allow.
+/// The inner error says why it is skipped.
+pub(crate) fn replay(
+    worker: &mut Worker,
+    file: &Path,
+    source: &str,
+    settings: &Settings,
+) -> Result<Result<Judgement, String>, WorkerError> {
+    match settings_for(file, source, settings) {
+        Ok(settings) => worker.judge(source, &settings).map(Ok),
+        Err(reason) => Ok(Err(reason)),
+    }
+}
+
+fn settings_for(file: &Path, source: &str, command: &Settings) -> Result<Settings, String> {
+    let Some(header) = Header::read(source).map_err(|error| error.to_string())? else {
+        return Ok(command.clone());
+    };
+    check_subject(&header, command)?;
+    let overrides = Overrides {
+        subject: Some(command.subject.clone()),
+        jurors: command.jurors.clone(),
+        prelude: command.prelude.clone().filter(|_| header.prelude.is_some()),
+        limits: LimitFlags::above_ceilings(command.limits),
+        root: command.root.clone(),
+    };
+    header.settings(file, &overrides).map_err(|error| error.to_string())
+}
+
+/// Says why a stored program is skipped, if it is another subject's.
+pub(crate) fn check_subject(header: &Header, command: &Settings) -> Result<(), String> {
+    match &header.subject {
+        Some(name) if *name != command.subject.to_string() => {
+            Err(format!("its subject is {name}, and this command's is {}", command.subject))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The engine that is wrong, and the operations of the reduced program.

@@ -11,6 +11,16 @@
   var define = function (owner, name, value) {
     Object.defineProperty(owner, name, { value: value, writable: true, configurable: true });
   };
+  var defineGlobal = function (name, value) {
+    if (parts.declared.split(" ").indexOf(name) >= 0) return;
+    try { define(global, name, value); } catch (declaredAsVariable) { global[name] = value; }
+  };
+  var own = {};
+  ["setTimeout", "gc", "drainMicrotasks", "drainJobQueue"].forEach(function (name) {
+    try {
+      if (parts.declared.split(" ").indexOf(name) < 0) own[name] = global[name];
+    } catch (notYetInitialized) {}
+  });
 
   var standard = " AggregateError Array ArrayBuffer AsyncDisposableStack Atomics BigInt \
 BigInt64Array BigUint64Array Boolean DataView Date DisposableStack Error EvalError \
@@ -21,14 +31,14 @@ Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet dec
 decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite isNaN parseFloat \
 parseInt undefined unescape ";
   // The shell's own functions go, and with them its ways to write files. Declarations stay.
-  var kept = standard + parts.kept + " ";
+  var kept = [standard, parts.steering, parts.probing, parts.declared, ""].join(" ");
   Object.getOwnPropertyNames(global).forEach(function (name) {
     if (kept.indexOf(" " + name + " ") < 0) try { delete global[name]; } catch (fixed) {}
   });
 
   // One line of ASCII for each call, whatever the shell makes of line ends and surrogates.
   var concat = uncurry(String.prototype.concat);
-  function printLine() {
+  function printLine(first) {
     var text = "", line = mark + "print ", i;
     for (i = 0; i < arguments.length; i++) text = concat(text, i ? " " : "", arguments[i]);
     for (i = 0; i < text.length; i++) {
@@ -37,8 +47,16 @@ parseInt undefined unescape ";
     }
     write(line);
   }
-  if (parts.kept.split(" ").indexOf("print") < 0) define(global, "print", printLine);
-  if (parts.kept.split(" ").indexOf("console") < 0) define(global, "console", { log: printLine });
+  // As a builtin has no `prototype`, neither has a bound function.
+  var print_ = printLine.bind(null), log = printLine.bind(null);
+  try {
+    Object.defineProperty(print_, "name", { value: "print" });
+    Object.defineProperties(log, { name: { value: "log" }, length: { value: 0 } });
+  } catch (fixedInEs5) {}
+  var console_ = {};
+  define(console_, "log", log);
+  defineGlobal("print", print_);
+  defineGlobal("console", console_);
 
   var errors = "AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError Error"
     .split(" ").filter(function (name) { return global[name]; });
@@ -59,14 +77,44 @@ parseInt undefined unescape ";
       return f;
     },
     parsed: function () { write(mark + "parsed"); },
-    ended: function () { write(mark + "ended"); },
-    threw: function (value) {
-      var isError = false, i = 0;
-      try { isError = classOf(value) === "[object Error]"; } catch (trap) {}
-      while (isError && i < errors.length && !inherits(prototypes[i], value)) i++;
-      write(mark + "threw " + (isError && i < errors.length ? errors[i] : typeof value));
+    ended: function () {
+      write(mark + "ended");
+      if (!parts.hasDriver && parts.host) runTasksByItself();
     },
+    threw: threw,
+    rejected: function (reason) { write(mark + "rejected " + errorClass(reason)); },
+    runTask: runTask,
   });
+
+  function errorClass(value) {
+    var isError = false, i = 0;
+    try { isError = classOf(value) === "[object Error]"; } catch (trap) {}
+    while (isError && i < errors.length && !inherits(prototypes[i], value)) i++;
+    return isError && i < errors.length ? errors[i] : typeof value;
+  }
+  function threw(value) { write(mark + "threw " + errorClass(value)); }
+
+  var tasks = Object.create(null), firstTask = 0, lastTask = 0;
+  function runTask() {
+    if (firstTask === lastTask) return false;
+    (0, tasks[firstTask++])();
+    return true;
+  }
+  // With no driver to say when the jobs are done, a task waits for the shell's own timer, or else
+  // behind more jobs than any test chains.
+  var resolved = global.Promise && Promise.resolve(), then = resolved && uncurry(resolved.then);
+  function runTasksByItself() {
+    var ticks = 0, setTimer = own.setTimeout;
+    function next() {
+      try { if (runTask()) runTasksByItself(); } catch (thrown) { threw(thrown); }
+    }
+    function tick() { if (++ticks < 10000) then(resolved, tick); else next(); }
+    if (setTimer) setTimer(next, 0);
+    else if (resolved) tick();
+    else next();
+  }
+  var transfer = global.ArrayBuffer && ArrayBuffer.prototype.transfer;
+  var lacking = function (what) { return function () { write(mark + "lacks " + what); }; };
 
   if (parts.now) {
     var RealDate = Date, now = parts.now, bind = Function.prototype.bind, apply = uncurry(bind.apply);
@@ -113,4 +161,14 @@ parseInt undefined unescape ";
       return (((bits[3] * 65536 + bits[2]) * 65536 + bits[1]) * 32 + (bits[0] >> 11)) / 9007199254740992;
     });
   }
+
+  if (parts.host) parts.host(global, {
+    print: print_,
+    later: function (task) { tasks[lastTask++] = task; },
+    runJobs: own.drainMicrotasks || own.drainJobQueue || lacking("running jobs on request"),
+    quit: function (code) { write(mark + "quit " + code); throw code; },
+    gc: own.gc || function () {},
+    detach: transfer ? uncurry(transfer) : lacking("detaching a buffer"),
+    lacks: function () {},
+  }, parts.declared + " " + parts.steering);
 })

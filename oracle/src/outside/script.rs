@@ -4,14 +4,16 @@
 //! function, a block or `eval` would change its scopes or its strictness.
 
 use birdstrike_engine::FIXED_TIME;
-use oxc_allocator::Allocator;
 use oxc_ast::ast::{CallExpression, Expression, Function, Program, Statement};
 use oxc_ast_visit::{Visit, walk};
-use oxc_span::{GetSpan, Span};
+use oxc_span::GetSpan;
 use oxc_syntax::scope::ScopeFlags;
 
-use super::{IS_OPTIMIZED, MARK, Profile};
-use crate::natives::{self, Edit};
+use super::{IS_OPTIMIZED, MARK};
+use crate::observe::Request;
+use crate::observe::host::Parts;
+use crate::settings::Profile;
+use crate::syntax::{Edits, with_tree};
 
 /// One run of an outside shell.
 pub(super) struct Invocation {
@@ -23,65 +25,83 @@ pub(super) struct Invocation {
     pub scripts: Vec<String>,
 }
 
-impl Profile {
-    /// The run of a program under the flags with index `set`.
-    pub(super) fn invocation(&self, set: usize, prelude: Option<&str>, source: &str) -> Invocation {
+impl Invocation {
+    /// The run of a program under the flags with index `set`. `None` if it is too large to parse.
+    pub fn new(profile: &Profile, set: usize, request: &Request) -> Option<Invocation> {
         let driver =
             |realms| format!("var MARK = {MARK:?};\n{realms}\n{}", include_str!("driver.js"));
-        Invocation {
-            command: [&self.command, self.flags(set)].concat(),
-            driver: self.realms.as_ref().map(driver),
-            scripts: instrument(self, set, prelude, source),
-        }
+        let scripts = request.scripts();
+        let prelude = scripts.prelude.as_ref().map(|prelude| &*prelude.script.text);
+        let scripts = with_tree(&scripts.program.script.text, |tree| {
+            instrument(profile, set, scripts.host, prelude, tree.program)
+        })?;
+        let command = [&profile.command, profile.flags(set)].concat();
+        Some(Invocation { command, driver: profile.realms.as_ref().map(driver), scripts })
     }
 }
 
-fn instrument(profile: &Profile, set: usize, prelude: Option<&str>, source: &str) -> Vec<String> {
+fn instrument(
+    profile: &Profile,
+    set: usize,
+    host: Parts,
+    prelude: Option<&str>,
+    program: &Program<'_>,
+) -> Vec<String> {
     // The prelude may not come first in its script, where alone a hashbang is allowed.
     let comment = |text: &str| if text.starts_with("#!") { "//" } else { "" };
-    let prelude = prelude.map(|text| format!("{}{}", comment(text), natives::without_any(text)));
-    let source = natives::without_any(source);
-    let allocator = Allocator::default();
-    let program = natives::parse(&allocator, &source);
-    let mut edits = Vec::new();
-    if set > 0 {
-        steer(profile, &program, set > 1 || profile.optimized.len() == 1, &mut edits);
-    }
-    let harness = harness(profile, set, &program, prelude.as_deref().unwrap_or_default());
+    let prelude = prelude.map(|text| format!("{}{text}", comment(text)));
+    let harness = harness(profile, set, host, program, prelude.as_deref().unwrap_or_default());
     let (first, opening) = match prelude {
         Some(prelude) if profile.realms.is_some() => (vec![harness, prelude], String::new()),
         prelude => (Vec::new(), format!("{harness}\n{}\n", prelude.unwrap_or_default())),
     };
+    let mut edits = Edits::default();
     let hashbang = program.hashbang.as_ref().map(|hashbang| hashbang.span);
     let start = program.directives.last().map(|it| it.span).or(hashbang).map_or(0, |it| it.end);
-    edits.push((Span::empty(start), format!("\n;{opening};$birdstrike.parsed();")));
-    edits.extend(hashbang.map(|span| (span, String::new())));
-    let last = natives::apply(&source, edits) + "\n;$birdstrike.ended();\n";
+    edits.insert(start, format!("\n;{opening};$birdstrike.parsed();"));
+    hashbang.into_iter().for_each(|span| edits.replace(span, ""));
+    if set > 0 {
+        steer(profile, program, set > 1 || profile.optimized.len() == 1, &mut edits);
+    }
+    let last = edits.apply(program.source_text) + "\n;$birdstrike.ended();\n";
     let is_optimized = profile.is_optimized.as_deref().filter(|_| set > 0).unwrap_or("true");
     let last = last.replace(IS_OPTIMIZED, is_optimized);
     first.into_iter().chain([last]).collect()
 }
 
-fn harness(profile: &Profile, set: usize, program: &Program<'_>, prelude: &str) -> String {
+fn harness(
+    profile: &Profile,
+    set: usize,
+    host: Parts,
+    program: &Program<'_>,
+    prelude: &str,
+) -> String {
     let mentions = |word| program.source_text.contains(word) || prelude.contains(word);
     let function = |statement: &Option<String>| {
         format!("function (f) {{ {} }}", statement.as_deref().filter(|_| set > 0).unwrap_or(""))
     };
-    // The shell's functions that the spellings call, and the program's that are hoisted already.
-    let spellings =
-        [&profile.prepare, &profile.optimize, &profile.deoptimize, &profile.is_optimized];
-    let ends_word = |c: char| !c.is_alphanumeric() && !matches!(c, '$' | '_');
-    let words = spellings.into_iter().flatten().flat_map(|text| text.split(ends_word));
+    // The shell's functions that the profile calls have to stay. The host must not replace those
+    // that steer, but does replace one that would tell the program its tier.
+    let words = |spellings: &[&Option<String>]| {
+        let ends_word = |c: char| !c.is_alphanumeric() && !matches!(c, '$' | '_');
+        let words = spellings.iter().copied().flatten().flat_map(|text| text.split(ends_word));
+        serde_json::Value::from(Vec::from_iter(words).join(" "))
+    };
     let declared = declared_functions(program).filter_map(|function| function.name());
-    let kept = Vec::from_iter(words.chain(declared.map(|name| name.as_str()))).join(" ");
+    let declared = Vec::from_iter(declared.map(|name| name.as_str())).join(" ");
     format!(
-        "{}.call(this, {MARK:?}, {{ kept: {}, now: {}, random: {}, prepare: {}, optimize: {} }});",
+        "{}.call(this, {MARK:?}, {{ steering: {}, probing: {}, declared: {}, now: {}, random: {}, prepare: {}, \
+         optimize: {}, hasDriver: {}, host: {} }});",
         include_str!("harness.js"),
-        serde_json::Value::from(kept),
+        words(&[&profile.prepare, &profile.optimize, &profile.deoptimize]),
+        words(&[&profile.is_optimized]),
+        serde_json::Value::from(declared),
         if mentions("Date") { FIXED_TIME } else { 0 },
         mentions("random"),
         function(&profile.prepare),
         function(&profile.optimize),
+        profile.realms.is_some(),
+        host.function().as_deref().unwrap_or("null"),
     )
 }
 
@@ -94,8 +114,8 @@ fn declared_functions<'a>(program: &'a Program<'a>) -> impl Iterator<Item = &'a 
 
 /// Lets the harness see each call that the script makes of its own functions. If it `deoptimizes`,
 /// every seventh pass through the middle of one of them does so.
-fn steer(profile: &Profile, program: &Program<'_>, deoptimizes: bool, edits: &mut Vec<Edit>) {
-    struct Calls<'a>(Vec<&'a str>, &'a mut Vec<Edit>);
+fn steer(profile: &Profile, program: &Program<'_>, deoptimizes: bool, edits: &mut Edits) {
+    struct Calls<'a>(Vec<&'a str>, &'a mut Edits);
 
     impl<'a> Visit<'a> for Calls<'_> {
         fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
@@ -110,7 +130,7 @@ fn steer(profile: &Profile, program: &Program<'_>, deoptimizes: bool, edits: &mu
             if let Expression::Identifier(callee) = &call.callee
                 && self.0.contains(&callee.name.as_str())
             {
-                self.1.push((callee.span, format!("$birdstrike.hot({})", callee.name)));
+                self.1.replace(callee.span, format!("$birdstrike.hot({})", callee.name));
             }
             walk::walk_call_expression(self, call);
         }
@@ -125,11 +145,11 @@ fn steer(profile: &Profile, program: &Program<'_>, deoptimizes: bool, edits: &mu
     if let Some(spelling) = profile.deoptimize.as_ref().filter(|_| deoptimizes && !may_show_text) {
         let bodies = declared_functions(program).filter_map(|function| function.body.as_ref());
         for statements in bodies.map(|body| &body.statements).filter(|all| all.len() > 3) {
-            let middle = Span::empty(statements[statements.len() / 2].span().start);
-            edits.push((
+            let middle = statements[statements.len() / 2].span().start;
+            edits.insert(
                 middle,
                 format!(";if (++$birdstrike.deoptimizations % 7 === 0) {spelling};"),
-            ));
+            );
         }
     }
 }

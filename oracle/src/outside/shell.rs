@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
+use super::MARK;
 use super::script::Invocation;
-use super::{MARK, Profile, UNKNOWN_CLASS};
-use crate::engines::transcript::Transcript;
-use crate::engines::{Request, spawn};
+use crate::observation::{Ending, Limit, Observation, Rejection, UNKNOWN_CLASS};
+use crate::observe::Request;
+use crate::observe::transcript::Transcript;
+use crate::process::Process;
+use crate::settings::Limits;
 use crate::text::printable;
-use crate::workers::Process;
-use crate::{Ending, EngineKind, Limit, Limits, Observation};
 
 const TICK: Duration = Duration::from_millis(20);
 /// Room for the shell itself, which no heap limit counts.
@@ -39,31 +40,28 @@ struct Progress {
     transcript: Transcript,
     has_parsed: bool,
     ending: Option<Ending>,
+    rejections: Option<Vec<Rejection>>,
     /// The first of the shell's own lines.
     remark: String,
 }
 
 impl Shells {
-    pub fn observe(&mut self, request: Request) -> Observation {
-        let (origin, set) = request.shell.clone().expect("the request is for a shell");
-        let (limits, mut progress) = (request.limits, Progress::default());
-        // The parser that finds the places for the harness needs a large stack.
-        let prepare = move || {
-            Profile::load(&origin)
-                .map(|profile| profile.invocation(set, request.prelude.as_deref(), &request.source))
-        };
+    /// Fails if the shell cannot be started, which says nothing about the program.
+    pub fn observe(&mut self, request: &Request) -> Result<Observation, String> {
+        let (profile, set) = request.shell.as_ref().expect("the request is for a shell");
         let invocation =
-            match spawn(EngineKind::Outside, prepare).join().expect("a panic ends the process") {
-                Ok(invocation) => invocation,
-                Err(error) => {
-                    return Observation::new(Vec::new(), Ending::Unsupported(error.to_string()));
-                }
-            };
-        let program = invocation.command[0].clone();
-        let ending = self.run(invocation, limits, &mut progress).unwrap_or_else(|error| {
-            Ending::Unsupported(format!("cannot run `{program}`: {error}"))
-        });
-        Observation::new(progress.transcript.take(), ending)
+            Invocation::new(profile, *set, request).filter(|_| request.module.is_none());
+        let Some(invocation) = invocation else {
+            let ending =
+                Ending::Unsupported("a module, or a program this large, in a shell".into());
+            return Ok(Observation::new(Vec::new(), ending));
+        };
+        let mut progress = Progress::default();
+        let ending = self.run(invocation, request.limits, &mut progress);
+        let ending =
+            ending.map_err(|error| format!("cannot run `{}`: {error}", profile.command[0]))?;
+        let seen = Observation::new(progress.transcript.take(), ending);
+        Ok(Observation { rejections: progress.rejections, ..seen })
     }
 
     fn run(
@@ -91,6 +89,11 @@ impl Shells {
                     return Ok(progress.ending_after_exit(status, &stderr, it.driver.is_some()));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
+            }
+            // A program may catch what `quit` throws, and go on for ever.
+            if let Some(quit @ Ending::Quit(_)) = &progress.ending {
+                shell.process.abandon();
+                return Ok(quit.clone());
             }
             if started.elapsed() > limits.timeout {
                 shell.process.abandon();
@@ -130,7 +133,17 @@ impl Progress {
             return;
         };
         match message.split_once(' ').unwrap_or((message, "")) {
+            // A shell cannot be stopped on the spot, but what it goes on to do does not count.
+            _ if matches!(self.ending, Some(Ending::Quit(_) | Ending::Unsupported(_))) => {}
             ("print", _) if matches!(self.ending, Some(Ending::Uncaught { .. })) => {}
+            ("quit", code) => self.ending = Some(Ending::Quit(code.parse().unwrap_or(0))),
+            ("lacks", what) => self.ending = Some(Ending::Unsupported(what.to_owned())),
+            ("tracks", _) => self.rejections = Some(Vec::new()),
+            ("rejected", class) => {
+                let rejection = Rejection { class: class.to_owned(), message: String::new() };
+                let list = self.rejections.get_or_insert_default();
+                list.extend((list.len() < Rejection::MOST).then_some(rejection));
+            }
             ("print", text) => self.transcript.record(&unescape(text)),
             ("parsed", _) => self.has_parsed = true,
             ("ended", _) => self.ending = Some(Ending::Finished),

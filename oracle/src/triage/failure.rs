@@ -6,14 +6,12 @@ use std::time::Duration;
 
 use super::blame::Witness;
 use super::{Blame, Confidence, options};
-use crate::difference::Difference;
-use crate::engines::Request;
-use crate::trial::Runner;
-use crate::verdict::{self, REFERENCE};
-use crate::{
-    Configuration, Ending, EngineKind, Judgement, Limits, Prelude, Run, Verdict, Worker,
-    WorkerError,
-};
+use crate::judgement::Judgement;
+use crate::observation::{Difference, Ending, Observation, Run};
+use crate::observe::Request;
+use crate::settings::{Configuration, EngineKind, Limits, Settings};
+use crate::verdict::{REFERENCE, Verdict};
+use crate::workers::{Worker, WorkerError};
 
 type Attempt = Result<Option<Failure>, WorkerError>;
 
@@ -43,8 +41,8 @@ impl Symptom {
             verdict,
             minority: actual.engine,
             difference: first_difference(judgement).as_ref().map(discriminant),
-            reference_ending: ending_without_values(judgement.reference().ending()),
-            ending: ending_without_values(actual.ending()),
+            reference_ending: ending_without_values(&judgement.reference().observation),
+            ending: ending_without_values(&actual.observation),
         })
     }
 }
@@ -59,11 +57,11 @@ fn first_difference(judgement: &Judgement) -> Option<Difference> {
     }
 }
 
-fn ending_without_values(ending: &Ending) -> String {
-    match ending {
+fn ending_without_values(observation: &Observation) -> String {
+    match &observation.ending {
         Ending::Crash { site, .. } => format!("crash at {site}"),
         Ending::SelfCheck { phase, .. } => format!("self-check in {phase}"),
-        other => other.kind(),
+        _ => observation.outcome(),
     }
 }
 
@@ -72,8 +70,15 @@ fn touches(run: &Run) -> BTreeSet<&str> {
 }
 
 impl Failure {
+    /// The failure behind a judgement of `source`, and the form of the program that shows it.
     /// `None` unless the verdict is `oracle-fault`, or a finding that repeats.
-    pub fn new(judgement: Judgement) -> Option<Failure> {
+    pub fn behind<'a>(judgement: &'a Judgement, source: &'a str) -> Option<(&'a str, Failure)> {
+        let (source, shown) = judgement.shown_by(source);
+        let failure = Failure::new(shown.clone()).filter(|_| shown.verdict == judgement.verdict)?;
+        Some((source, failure))
+    }
+
+    fn new(judgement: Judgement) -> Option<Failure> {
         Some(Failure { symptom: Symptom::of(&judgement)?, judgement, witness: None })
     }
 
@@ -81,8 +86,10 @@ impl Failure {
         &self.judgement
     }
 
-    pub fn prelude(&self) -> Option<&Prelude> {
-        self.judgement.settings.prelude.as_ref()
+    /// Settings under which the interpreter shows what a variant does.
+    pub fn reference_settings(&self) -> Settings {
+        let Settings { prelude, module, root, .. } = self.judgement.settings.clone();
+        Settings { limits: self.tight_limits(), prelude, module, root, ..Settings::default() }
     }
 
     /// From now on, a variant must also pass the experiment that `blame` rests on. Returns whether
@@ -102,24 +109,22 @@ impl Failure {
         let Some(((_, flags), witness)) = self.failed_tier().zip(blame.witness.as_ref()) else {
             return Ok(self.failed_tier().is_none() || blame.confidence == Confidence::Certain);
         };
-        let run = self.run(worker, source, EngineKind::Birdstrike, Some(&witness.flags(flags)))?;
+        let run = self.run(worker, source, &Run::of_birdstrike(witness.flags(flags)))?;
         Ok(witness.is_met(self.judgement.reference(), run))
     }
 
     /// The run that failed, if it is one of a JIT configuration.
     pub(super) fn failed_tier(&self) -> Option<(&Run, &Configuration)> {
-        let run = self.judgement.actual()?;
-        let flags = run.configuration.as_ref()?;
-        (!std::ptr::eq(run, self.judgement.reference())).then_some((run, flags))
+        let run = self.judgement.failed_run()?;
+        Some((run, run.configuration.as_ref()?))
     }
 
     /// The same failure in another program, if that has it and touches nothing new.
     pub fn in_variant(&self, worker: &mut Worker, source: &str) -> Attempt {
         /// Above this size a run costs too much to try many intervals.
         const SMALL_PROGRAM: usize = 1000;
-        let flags = Configuration::interpreter();
-        let reference = self.run(worker, source, EngineKind::Birdstrike, Some(&flags))?;
-        if ending_without_values(reference.ending()) != self.symptom.reference_ending
+        let reference = self.run(worker, source, &Run::of_interpreter())?;
+        if ending_without_values(&reference.observation) != self.symptom.reference_ending
             || !touches(&reference).is_subset(&touches(self.judgement.reference()))
         {
             return Ok(None);
@@ -198,12 +203,12 @@ impl Failure {
         reference: &Run,
         flags: &Configuration,
     ) -> Attempt {
-        let run = self.run(worker, source, EngineKind::Birdstrike, Some(flags))?;
+        let run = self.run(worker, source, &Run::of_birdstrike(flags.clone()))?;
         let Some(failure) = self.among(source, vec![reference.clone(), run]) else {
             return Ok(None);
         };
         let Some(witness) = &self.witness else { return Ok(Some(failure)) };
-        let run = self.run(worker, source, EngineKind::Birdstrike, Some(&witness.flags(flags)))?;
+        let run = self.run(worker, source, &Run::of_birdstrike(witness.flags(flags)))?;
         Ok(witness.is_met(reference, run).then_some(failure))
     }
 
@@ -214,11 +219,11 @@ impl Failure {
         let mut runs = vec![reference];
         let failed = self.judgement.actual().and_then(|run| run.shell.as_ref());
         let is_needed =
-            |run: &&Run| run.shell.as_ref().is_none_or(|it| it.0 == 0 || Some(it) == failed);
+            |run: &&Run| run.shell.as_ref().is_none_or(|it| it.set == 0 || Some(it) == failed);
         for earlier in
             self.judgement.runs.iter().filter(|run| run.configuration.is_none()).filter(is_needed)
         {
-            let run = self.run_like(worker, source, earlier)?;
+            let run = self.run(worker, source, earlier)?;
             // Most variants end here, and save the referee's run.
             if earlier.engine == self.symptom.minority
                 && earlier.shell.as_ref() == failed
@@ -232,36 +237,18 @@ impl Failure {
     }
 
     fn among(&self, source: &str, runs: Vec<Run>) -> Option<Failure> {
-        let settings = &self.judgement.settings;
-        let ruling = verdict::decide(&settings.subject, source, &runs);
-        let failure = Failure::new(Judgement::new(ruling, runs, settings))?;
+        let failure = Failure::new(Judgement::of(source, runs, &self.judgement.settings))?;
         (failure.symptom == self.symptom)
             .then(|| Failure { witness: self.witness.clone(), ..failure })
     }
 
-    fn run(
-        &self,
-        worker: &mut Worker,
-        source: &str,
-        engine: EngineKind,
-        flags: Option<&Configuration>,
-    ) -> Result<Run, WorkerError> {
-        self.run_like(worker, source, &Run::new(engine, flags, Default::default()))
-    }
-
-    fn run_like(
-        &self,
-        worker: &mut Worker,
-        source: &str,
-        earlier: &Run,
-    ) -> Result<Run, WorkerError> {
-        let mut request = Request::like(earlier, &self.judgement.settings, source);
+    /// Runs `source` in the engine of `model`, and under its flags.
+    fn run(&self, worker: &mut Worker, source: &str, model: &Run) -> Result<Run, WorkerError> {
+        let mut request = Request::new(model, &self.judgement.settings, source);
         // A juror runs only what has ended in the interpreter, and its steps are less exact.
-        if earlier.engine == EngineKind::Birdstrike || self.symptom.verdict == Verdict::Hang {
+        if model.engine == EngineKind::Birdstrike || self.symptom.verdict == Verdict::Hang {
             request.limits = self.tight_limits();
         }
-        let run =
-            Run::new(earlier.engine, earlier.configuration.as_ref(), worker.observe(request)?);
-        Ok(Run { shell: earlier.shell.clone(), ..run })
+        Ok(model.with(worker.observe(request)?))
     }
 }

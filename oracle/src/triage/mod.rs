@@ -1,9 +1,19 @@
-//! What is done with a program once it has failed: telling whether a variant fails in the same
-//! way, dropping the options that it does not need, and finding the phase at fault.
+//! What is done with a program once its runs differ: looking behind its touches, telling the
+//! jurors' faults from ours, telling whether a variant fails in the same way, dropping the options
+//! that it does not need, and finding the phase at fault.
 
+#[cfg(feature = "jury")]
 mod blame;
+mod cause;
+#[cfg(feature = "jury")]
+pub(crate) mod dissent;
+#[cfg(feature = "jury")]
 mod failure;
+#[cfg(feature = "jury")]
 mod options;
+pub(crate) mod touches;
 
+#[cfg(feature = "jury")]
 pub use blame::{Blame, Confidence, WrongRewrite};
+#[cfg(feature = "jury")]
 pub use failure::Failure;

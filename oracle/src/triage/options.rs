@@ -5,12 +5,14 @@ use std::num::NonZeroU32;
 
 use birdstrike_engine::DeoptPoint;
 
-use crate::{Configuration, Run};
+use crate::observation::Run;
+use crate::settings::Configuration;
 
 /// Each undoes one flag, except that `--eager` is added, which lets a program do without long loops,
 /// and that a collection at every step does not depend on how many came before.
 const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.eager = true,
+    |flags| (flags.always_compile, flags.compile_second_call) = (false, false),
     |flags| flags.stress_gc = None,
     |flags| flags.stress_gc = flags.stress_gc.and(NonZeroU32::new(1)),
     |flags| (flags.deopt_every_n_times, flags.deopt_at, flags.deopt_sweep) = (None, None, None),
@@ -124,7 +126,7 @@ pub(super) fn with_other_deopts(flags: &Configuration, others: usize) -> Vec<Con
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{EngineKind, Observation};
+    use crate::observation::Observation;
 
     #[test]
     fn only_the_flags_that_are_needed_stay() {
@@ -141,8 +143,7 @@ mod tests {
         let mut observation = Observation::default();
         observation.activity.forced_points =
             vec![(1, 4, false), (2, 9, false), (3, 9, false), (4, 9, false)];
-        let configuration = "--deopt-every-n-times 2".parse().ok();
-        let run = Run::new(EngineKind::Birdstrike, configuration.as_ref(), observation);
+        let run = Run::of_birdstrike("--deopt-every-n-times 2".parse().unwrap()).with(observation);
         let flags: Vec<_> = single_deopts(&run).iter().map(ToString::to_string).collect();
         assert_eq!(flags, ["4:9", "1:4", "3:9", "2:9"].map(|point| format!("--deopt-at {point}")));
     }

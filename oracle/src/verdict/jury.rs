@@ -1,122 +1,177 @@
 //! The rows of the table that compare the subject with the other engines.
 
+use super::independence::doubt_about_boa;
 use super::{REFERENCE, Ruling, Verdict};
-use crate::difference::Difference;
-use crate::text::{has_digit_before, may_use_bigints};
-use crate::{Ending, EngineKind, Run, Subject};
+use crate::observation::{Difference, Ending, Run, Touch};
+use crate::settings::{EngineKind, Subject};
 
-/// A juror that differs from the subject.
+/// A juror that differs from the subject before any touch.
 struct Dissent {
     juror: usize,
     difference: Difference,
 }
 
+/// Where each juror stands.
+struct Ballot<'a> {
+    runs: &'a [Run],
+    /// The subject's plainest run.
+    own: usize,
+    /// They match the subject, at least up to a touch.
+    supporters: Vec<usize>,
+    dissents: Vec<Dissent>,
+    abstainers: Vec<usize>,
+    /// A supporter that differs after a touch.
+    excused: Option<(usize, &'a Touch)>,
+}
+
 /// What the jury holds against the subject or a juror. `None` if all agree, or none was asked.
 pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ruling> {
-    let own = runs.iter().position(|run| run.engine == subject.engine())?;
-    let jurors = (0..runs.len()).filter(|&index| runs[index].engine != subject.engine());
-    let (voters, abstainers): (Vec<usize>, Vec<usize>) =
-        jurors.partition(|&juror| runs[juror].ending().is_conclusive());
-    let outcome = |index: usize| format!("{} {}", runs[index].label(), runs[index].ending());
-    let inconclusive = |reason| Some(Ruling::new(Verdict::Inconclusive, reason));
-
+    let own = runs.iter().position(|run| run.is_of(subject))?;
     if !runs[own].ending().is_conclusive() {
-        return inconclusive(outcome(own));
+        return Some(Ruling::new(Verdict::Inconclusive, outcome(&runs[own])));
     }
-    if voters.is_empty() && !abstainers.is_empty() {
-        let outcomes: Vec<String> = abstainers.into_iter().map(outcome).collect();
-        let own_ending = match runs[own].ending() {
-            Ending::Finished => String::new(),
-            ending => format!("{ending}; "),
-        };
-        let outcomes = outcomes.join(", ");
-        return inconclusive(format!("{own_ending}the whole jury abstained: {outcomes}"));
+    let ballot = Ballot::take(subject, runs, own);
+    if ballot.dissents.is_empty() {
+        return ballot.without_dissent();
     }
+    let mut ruling = ballot.with_dissent(subject, source);
+    if *subject == Subject::Birdstrike && ruling.verdict != Verdict::OracleFault {
+        ruling.dissenters = ballot.dissents.iter().map(|dissent| dissent.juror).collect();
+    }
+    Some(ruling)
+}
 
-    let touches = &runs[REFERENCE].observation.touches;
-    let (mut dissents, mut supporter, mut excused) = (Vec::new(), None, None);
-    let voter_count = voters.len();
-    for juror in voters {
-        let difference =
-            Difference::between_engines(&runs[juror].observation, &runs[own].observation);
-        match difference.as_ref().map(|difference| difference.excuse(touches)) {
-            None => supporter = Some(juror),
-            Some(Some(touch)) => {
-                supporter = Some(juror);
-                excused = Some(Ruling::unspecified(touch).showing(juror, own));
+fn outcome(run: &Run) -> String {
+    format!("{} {}", run.label(), run.ending())
+}
+
+impl<'a> Ballot<'a> {
+    fn take(subject: &Subject, runs: &'a [Run], own: usize) -> Ballot<'a> {
+        let (supporters, dissents, abstainers, excused) = Default::default();
+        let mut ballot = Ballot { runs, own, supporters, dissents, abstainers, excused };
+        for (juror, run) in runs.iter().enumerate().filter(|(_, run)| !run.is_of(subject)) {
+            if !run.ending().is_conclusive() {
+                ballot.abstainers.push(juror);
+                continue;
             }
-            Some(None) => {
-                dissents.extend(difference.map(|difference| Dissent { juror, difference }))
+            let Some(difference) =
+                Difference::between_engines(&run.observation, &runs[own].observation)
+            else {
+                ballot.supporters.push(juror);
+                continue;
+            };
+            match difference.excuse(&runs[REFERENCE].observation.touches) {
+                Some(touch) => {
+                    ballot.supporters.push(juror);
+                    ballot.excused = Some((juror, touch));
+                }
+                None => ballot.dissents.push(Dissent { juror, difference }),
             }
         }
+        // A shell that does not tell of rejections has no opinion on them.
+        let is_about_rejections = |it: &Dissent| matches!(it.difference, Difference::Rejections(_));
+        if ballot.dissents.iter().any(is_about_rejections) {
+            ballot.supporters.retain(|&juror| runs[juror].observation.rejections.is_some());
+        }
+        ballot
     }
 
-    let supporters = voter_count - dissents.len();
-    let mut pairs = (1..dissents.len()).flat_map(|last| (0..last).map(move |first| (first, last)));
-    let agreeing = pairs.find(|&(a, b)| share_their_dissent(&dissents[a], &dissents[b], runs));
-    let Some(dissent) = agreeing.map(|pair| &dissents[pair.1]).or(dissents.last()) else {
-        let crashed = abstainers.into_iter().find(|&juror| {
+    fn without_dissent(&self) -> Option<Ruling> {
+        let (runs, own) = (self.runs, self.own);
+        if self.supporters.is_empty() && !self.abstainers.is_empty() {
+            let outcomes = Vec::from_iter(self.abstainers.iter().map(|&it| outcome(&runs[it])));
+            let own_ending = match runs[own].ending() {
+                Ending::Finished => String::new(),
+                ending => format!("{ending}; "),
+            };
+            let reason = format!("{own_ending}the whole jury abstained: {}", outcomes.join(", "));
+            return Some(Ruling::new(Verdict::Inconclusive, reason));
+        }
+        if let Some((juror, touch)) = self.excused {
+            return Some(Ruling::unspecified(touch).showing(juror, own));
+        }
+        let has_crashed = |&&juror: &&usize| {
             matches!(runs[juror].ending(), Ending::Crash { .. } | Ending::SelfCheck { .. })
-        });
-        return excused.or_else(|| {
-            let juror = crashed?;
-            Some(Ruling::new(Verdict::OracleFault, outcome(juror)).showing(own, juror))
-        });
-    };
-    let (own_name, juror_name) = (runs[own].label(), runs[dissent.juror].label());
-    let place = dissent.difference.describe();
-    let against_subject =
-        |verdict, reason| Some(Ruling::new(verdict, reason).showing(dissent.juror, own));
-    let differs = format!("{own_name} differs from {juror_name} {place}");
+        };
+        let &juror = self.abstainers.iter().find(has_crashed)?;
+        Some(Ruling::new(Verdict::OracleFault, outcome(&runs[juror])).showing(own, juror))
+    }
 
-    if let Some(other) = agreeing.map(|pair| &dissents[pair.0]).filter(|_| supporters == 0) {
-        let reason =
-            format!("{differs}, and {} agrees with {juror_name}", runs[other.juror].label());
-        return against_subject(Verdict::Nonconformance, reason);
-    }
-    if *subject != Subject::Birdstrike && supporters < 2 {
-        let reason = format!("{differs}, but the jury is split");
-        return against_subject(Verdict::Inconclusive, reason);
-    }
-    match supporter.map(|supporter| runs[supporter].engine) {
-        None => {
-            against_subject(Verdict::Disputed, format!("{differs}, and no juror sides with it"))
+    fn with_dissent(&self, subject: &Subject, source: &str) -> Ruling {
+        let (runs, own, supporters) = (self.runs, self.own, &self.supporters);
+        let bloc = self.largest_bloc();
+        let Dissent { juror, difference } = bloc[bloc.len() - 1];
+        let (own_name, juror_name) = (runs[own].label(), runs[*juror].label());
+        let place = difference.describe([&runs[own].observation, &runs[*juror].observation]);
+        let against_subject = |verdict, rest: String| {
+            let reason = format!("{own_name} differs from {juror_name} {place}{rest}");
+            Ruling::new(verdict, reason).showing(*juror, own)
+        };
+        let is_ours = *subject == Subject::Birdstrike;
+
+        if bloc.len() >= 2 && self.is_outvoted_by(&bloc) {
+            let rest = format!(", and {} agrees with {juror_name}", runs[bloc[0].juror].label());
+            return match supporters.first() {
+                Some(&supporter) if is_ours => {
+                    let rest = format!("{rest}; {} does not", runs[supporter].label());
+                    against_subject(Verdict::Disputed, rest)
+                }
+                _ => against_subject(Verdict::Nonconformance, rest),
+            };
         }
-        Some(EngineKind::Boa)
-            if may_share_library(source, &runs[own], &runs[dissent.juror], &dissent.difference) =>
+        if !is_ours && supporters.len() < 2 {
+            return against_subject(Verdict::Inconclusive, ", but the jury is split".into());
+        }
+        let Some(&supporter) = supporters.last() else {
+            return match self.dissents.len() {
+                1 => against_subject(
+                    Verdict::Inconclusive,
+                    format!(", and no other juror can run it{CURE}"),
+                ),
+                _ => against_subject(Verdict::Disputed, ", and no juror sides with it".into()),
+            };
+        };
+        if supporters.iter().all(|&it| runs[it].engine == EngineKind::Boa)
+            && let Some(doubt) = doubt_about_boa(source, &runs[own], &runs[*juror], difference)
         {
-            let reason = format!("{differs}; boa sides with it, but may be using the same library");
-            against_subject(Verdict::Disputed, reason)
+            let rest = format!("; boa sides with it, {doubt}{CURE}");
+            return against_subject(Verdict::Inconclusive, rest);
         }
-        Some(supporter) => {
-            let reason = format!("{juror_name} differs from {own_name} and {supporter} {place}");
-            Some(Ruling::new(Verdict::OracleFault, reason).showing(own, dissent.juror))
-        }
+        let supporter = runs[supporter].label();
+        let reason = format!("{juror_name} differs from {own_name} and {supporter} {place}");
+        Ruling::new(Verdict::OracleFault, reason).showing(own, *juror)
+    }
+
+    /// The most dissenters that are of one mind. Of equals, the last.
+    fn largest_bloc(&self) -> Vec<&Dissent> {
+        let blocs = self.dissents.iter().map(|leader| {
+            Vec::from_iter(
+                self.dissents.iter().filter(|it| share_their_dissent(leader, it, self.runs)),
+            )
+        });
+        blocs.max_by_key(Vec::len).expect("there is a dissent")
+    }
+
+    /// The subject has a vote too. Outside jurors, which are mature engines, settle a tie.
+    fn is_outvoted_by(&self, bloc: &[&Dissent]) -> bool {
+        let is_outside = |juror: usize| self.runs[juror].is_of_outside_juror();
+        let against = (bloc.len(), bloc.iter().filter(|it| is_outside(it.juror)).count());
+        let outside_supporters = self.supporters.iter().filter(|&&it| is_outside(it)).count();
+        against > (self.supporters.len() + 1, outside_supporters)
     }
 }
+
+const CURE: &str = "; --juror adds an engine that can settle it";
 
 /// Whether two jurors leave the subject at the same place and in the same way. A mistake that one
 /// of them makes later on does not weaken that.
 fn share_their_dissent(first: &Dissent, second: &Dissent, runs: &[Run]) -> bool {
     let position = first.difference.position();
-    position == second.difference.position()
-        && Difference::between_engines(
-            &runs[first.juror].observation,
-            &runs[second.juror].observation,
-        )
-        .is_none_or(|between| between.position() > position)
-}
-
-/// Whether the difference may come from a library that boa uses too: for big integers,
-/// normalization or the digits of a number. This reads only text, and errs toward yes.
-fn may_share_library(source: &str, own: &Run, dissenter: &Run, difference: &Difference) -> bool {
-    const NAMES: [&str; 4] = [".normalize", ".toFixed", ".toPrecision", ".toExponential"];
-    let [ours, theirs] = [own, dissenter].map(|run| {
-        let line = run.observation.prints.get(difference.position()).map_or("", String::as_str);
-        line.split([' ', ','])
-    });
-    let first_to_differ = ours.zip(theirs).find(|(ours, theirs)| ours != theirs);
-    NAMES.iter().any(|name| source.contains(name))
-        || may_use_bigints(source)
-        || first_to_differ.is_some_and(|(ours, _)| has_digit_before(ours, b".e"))
+    first.juror == second.juror
+        || position == second.difference.position()
+            && Difference::between_engines(
+                &runs[first.juror].observation,
+                &runs[second.juror].observation,
+            )
+            .is_none_or(|between| between.position() > position)
 }

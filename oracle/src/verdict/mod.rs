@@ -1,6 +1,8 @@
 //! The table of verdicts, as a pure function of the runs.
 
+mod independence;
 mod jury;
+mod obstacle;
 #[cfg(test)]
 mod tests;
 
@@ -8,8 +10,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::difference::Difference;
-use crate::{Ending, EngineKind, Limit, Run, Subject, Touch};
+use crate::observation::{Difference, Ending, Limit, Run, Touch};
+use crate::settings::{EngineKind, Subject};
 
 /// What the runs of one program add up to. The first that applies wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -24,19 +26,19 @@ pub enum Verdict {
     Hang,
     /// A JIT configuration differs from the interpreter, or a self-check failed.
     Miscompile,
-    /// No engine parses the program.
+    /// The program cannot start: no engine parses it, an import is refused, or the prelude fails.
     Invalid,
-    /// A limit, a missing feature or the jury left too little to compare.
+    /// A limit, a missing name or feature, or the jury left too little to compare.
     Inconclusive,
     /// Runs differ only after a touch of behaviour that the standard leaves open.
     Unspecified,
     /// The subject differs from the jurors, which agree with each other.
     Nonconformance,
-    /// No independent juror sides with Birdstrike's engine.
+    /// Most of the jury is against Birdstrike's engine, but is not of one mind.
     Disputed,
-    /// One juror is wrong or crashed, and another sides with the subject.
+    /// The runs differ, or one crashed, and it is a juror that is wrong.
     OracleFault,
-    /// Every run gave the same observation.
+    /// The program ran, and every run gave the same observation.
     Agree,
 }
 
@@ -86,11 +88,13 @@ pub(crate) struct Ruling {
     pub reason: String,
     pub expected: Option<usize>,
     pub actual: Option<usize>,
+    /// The jurors that differ from Birdstrike's engine, unless the others have cleared it.
+    pub dissenters: Vec<usize>,
 }
 
 impl Ruling {
     fn new(verdict: Verdict, reason: String) -> Self {
-        Ruling { verdict, reason, expected: None, actual: None }
+        Ruling { verdict, reason, expected: None, actual: None, dissenters: Vec::new() }
     }
 
     fn showing(self, expected: usize, actual: usize) -> Self {
@@ -105,7 +109,7 @@ impl Ruling {
 
 /// Gives the verdict on `runs`, of which the first is our interpreter's.
 pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
-    let own = (0..runs.len()).filter(|&index| runs[index].engine == subject.engine());
+    let own = (0..runs.len()).filter(|&index| runs[index].is_of(subject));
     let own = own.filter_map(|index| fault_of_subject(runs, index));
     let own = own.min_by_key(|ruling| ruling.verdict);
     if let Some(finding) = own.as_ref().filter(|ruling| ruling.verdict.is_finding()) {
@@ -122,6 +126,9 @@ pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
         Ending::Limit(limit) => {
             return Ruling::new(Verdict::Inconclusive, format!("the interpreter reached {limit}"));
         }
+        Ending::BadImport(problem) => {
+            return Ruling::new(Verdict::Invalid, format!("{problem}; --root names the folder"));
+        }
         ending @ Ending::Unsupported(_) => {
             return Ruling::new(Verdict::Inconclusive, ending.to_string());
         }
@@ -129,19 +136,23 @@ pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
     }
 
     let by_jury = jury::decide(subject, source, runs);
-    match (own, by_jury) {
+    let ruling = match (own, by_jury) {
         // A difference before any touch outweighs one that a touch excuses.
         (_, Some(ruling)) if ruling.verdict.is_finding() => ruling,
         (_, Some(ruling)) if ruling.verdict == Verdict::Inconclusive => ruling,
         (Some(ruling), _) | (None, Some(ruling)) => ruling,
         (None, None) => {
-            let reason = match reference.ending() {
-                Ending::Finished => String::new(),
-                ending => ending.to_string(),
+            let reason = match (reference.ending(), reference.observation.unhandled()) {
+                (_, Some([first, ..])) => {
+                    format!("Unhandled rejection: {}: {}", first.class, first.message)
+                }
+                (Ending::Finished, _) => String::new(),
+                (ending, _) => ending.to_string(),
             };
             Ruling::new(Verdict::Agree, reason)
         }
-    }
+    };
+    obstacle::overrule(runs, ruling.verdict).unwrap_or(ruling)
 }
 
 /// The verdict on an outside engine's run, with our interpreter as the only juror.
@@ -156,7 +167,7 @@ pub(crate) fn decide_alone(runs: &[Run; 2]) -> Ruling {
         Some(difference) => match difference.excuse(&reference.observation.touches) {
             Some(touch) => Ruling::unspecified(touch),
             None => {
-                let place = difference.describe();
+                let place = difference.describe([&reference.observation, &run.observation]);
                 let reason = format!("{} differs from the interpreter {place}", run.label());
                 Ruling::new(Verdict::Nonconformance, reason)
             }
@@ -198,8 +209,8 @@ pub(crate) fn fault_of_subject(runs: &[Run], index: usize) -> Option<Ruling> {
     } else if hangs {
         rule(Verdict::Hang, format!("{}, where the interpreter ended", run.ending()))
     } else {
-        let what = format!("differs from the interpreter {}", difference.describe());
-        rule(Verdict::Miscompile, what)
+        let place = difference.describe([&reference.observation, &run.observation]);
+        rule(Verdict::Miscompile, format!("differs from the interpreter {place}"))
     }
 }
 
@@ -207,10 +218,12 @@ pub(crate) fn fault_of_subject(runs: &[Run], index: usize) -> Option<Ruling> {
 fn against_shell_reference(runs: &[Run], index: usize) -> Option<Ruling> {
     let first = runs.iter().position(|run| run.engine == EngineKind::Outside)?;
     let (plain, run) = (&runs[first], &runs[index]);
-    (plain.ending().is_conclusive() && run.ending().is_conclusive()).then_some(())?;
+    if !plain.ending().is_conclusive() || !run.ending().is_conclusive() {
+        return None;
+    }
     let difference = Difference::between_engines(&plain.observation, &run.observation)?;
-    let reason =
-        format!("{} differs from {} {}", run.label(), plain.label(), difference.describe());
+    let place = difference.describe([&plain.observation, &run.observation]);
+    let reason = format!("{} differs from {} {place}", run.label(), plain.label());
     let ruling = match difference.excuse(&runs[REFERENCE].observation.touches) {
         Some(touch) => Ruling::unspecified(touch),
         None => Ruling::new(Verdict::Miscompile, reason),

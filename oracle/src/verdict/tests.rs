@@ -1,17 +1,15 @@
 use birdstrike_engine::Tier;
 
 use super::*;
-use crate::{Configuration, Observation};
+use crate::observation::{Observation, Obstacle, Rejection, Role, ThrownText};
+use crate::settings::{Configuration, Profile};
 
 /// A run that printed the words of `output` and finished.
 fn run(engine: EngineKind, configuration: Option<Configuration>, output: &str) -> Run {
     let prints = output.split_whitespace().map(str::to_owned).collect();
-    Run {
-        shell: None,
-        engine,
-        configuration,
-        observation: Observation::new(prints, Ending::Finished),
-    }
+    let observation = Observation::new(prints, Ending::Finished);
+    let observation = Observation { rejections: Some(Vec::new()), ..observation };
+    Run { shell: None, engine, configuration, observation }
 }
 
 fn interpreter(output: &str) -> Run {
@@ -30,7 +28,29 @@ fn quickjs(output: &str) -> Run {
     run(EngineKind::QuickJs, None, output)
 }
 
+fn node(output: &str) -> Run {
+    let juror = Run::of_shell(&Profile::load("node").unwrap().into(), 0, Role::Juror);
+    juror.with(Observation { rejections: None, ..boa(output).observation })
+}
+
 impl Run {
+    fn leaves_unhandled(mut self, class: &str) -> Run {
+        let rejection = Rejection { class: class.into(), message: String::new() };
+        self.observation.rejections = Some(vec![rejection]);
+        self
+    }
+
+    fn meets(mut self, obstacle: Obstacle) -> Run {
+        self.observation.obstacle = Some(obstacle);
+        self
+    }
+
+    fn throws_text(mut self, text: &str) -> Run {
+        let is_specified = self.engine == EngineKind::Birdstrike;
+        self.observation.thrown_text = Some(ThrownText { text: text.into(), is_specified });
+        self.throws("Error", text)
+    }
+
     fn ends(mut self, ending: Ending) -> Run {
         self.observation.ending = ending;
         self
@@ -53,7 +73,13 @@ impl Run {
     }
 
     fn touches(mut self, prints_before: usize, open_between_tiers: bool) -> Run {
-        let touch = Touch { description: "it".into(), line: 7, prints_before, open_between_tiers };
+        let touch = Touch {
+            description: "it".into(),
+            line: 7,
+            prints_before,
+            open_between_tiers,
+            place: None,
+        };
         self.observation.touches.push(touch);
         self
     }
@@ -142,6 +168,14 @@ fn a_file_is_invalid_only_if_no_engine_parses_it() {
 }
 
 #[test]
+fn boa_does_not_clear_us_of_refusing_what_quickjs_runs() {
+    let split = || vec![interpreter("").rejects(), boa("").rejects(), quickjs("")];
+    assert_eq!(check(&split(), Verdict::Inconclusive).dissenters, [2]);
+    check(&[split(), vec![node("")]].concat(), Verdict::Disputed);
+    check(&[split(), vec![node("").rejects()]].concat(), Verdict::OracleFault);
+}
+
+#[test]
 fn limits_and_missing_features_are_inconclusive() {
     let endless = |run: Run| run.reaches(Limit::Steps);
     check(&[endless(interpreter("a")), endless(jit("a"))], Verdict::Inconclusive);
@@ -175,7 +209,6 @@ fn jurors_that_agree_convict() {
 fn a_split_jury_disputes_our_engine_and_acquits_another() {
     check(&[interpreter("a"), boa("b"), quickjs("c")], Verdict::Disputed);
     check(&[interpreter("a b"), boa("x b"), quickjs("a y")], Verdict::Disputed);
-    check(&[interpreter("a"), boa("").crashes(), quickjs("c")], Verdict::Disputed);
     check_boa(&[interpreter("a"), boa("b"), quickjs("c")], Verdict::Inconclusive);
     check_boa(&[interpreter("a"), boa("b"), quickjs("b")], Verdict::Inconclusive);
 }
@@ -185,7 +218,69 @@ fn boa_alone_clears_us_only_where_we_share_no_library() {
     check(&[interpreter("a"), boa("b"), quickjs("a")], Verdict::OracleFault);
     let runs = [interpreter("a"), boa("a"), quickjs("b")];
     check(&runs, Verdict::OracleFault);
-    assert_eq!(decide(&Subject::Birdstrike, "s.normalize()", &runs).verdict, Verdict::Disputed);
-    check(&[interpreter("0.3"), boa("0.3"), quickjs("0.30000000000000004")], Verdict::Disputed);
-    check(&[interpreter("0.5,a"), boa("0.5,a"), quickjs("0.5,b")], Verdict::OracleFault);
+    assert_eq!(decide(&Subject::Birdstrike, "s.normalize()", &runs).verdict, Verdict::Inconclusive);
+    let (short, long) = ("5.960464477539063e-8", "5.9604644775390625e-8");
+    check(&[interpreter(long), boa(long), quickjs(short)], Verdict::Inconclusive);
+    check(&[interpreter(short), boa(short), quickjs(long)], Verdict::OracleFault);
+}
+
+#[test]
+fn one_jurors_word_alone_convicts_nobody() {
+    let ruling = check(&[interpreter("a"), boa("").crashes(), quickjs("c")], Verdict::Inconclusive);
+    assert_eq!(ruling.dissenters, [2]);
+    check(&[interpreter("a"), boa("c"), quickjs("").reaches(Limit::Size)], Verdict::Inconclusive);
+}
+
+#[test]
+fn an_outside_juror_settles_a_tie_and_can_be_wrong_too() {
+    check(&[interpreter("a"), boa("b"), quickjs("b"), node("a")], Verdict::OracleFault);
+    check(&[interpreter("a"), boa("b"), quickjs("c"), node("a")], Verdict::OracleFault);
+    check(&[interpreter("a"), boa("a"), quickjs("b"), node("b")], Verdict::Disputed);
+    check(&[interpreter("a"), boa("a"), quickjs("a"), node("b")], Verdict::OracleFault);
+    check(&[interpreter("a"), boa("b"), quickjs("b"), node("b")], Verdict::Nonconformance);
+    check(&[interpreter("a"), boa("a"), quickjs("a"), node("").crashes()], Verdict::OracleFault);
+}
+
+#[test]
+fn unhandled_rejections_are_compared_where_they_are_known() {
+    let failing = |run: Run| run.leaves_unhandled("TypeError");
+    let ruling = check(&[failing(interpreter("")), failing(boa("")), node("")], Verdict::Agree);
+    assert!(ruling.reason.starts_with("Unhandled rejection: TypeError"));
+    check(&[interpreter(""), failing(jit(""))], Verdict::Miscompile);
+    check(
+        &[interpreter(""), failing(boa("")), failing(quickjs("")), node("")],
+        Verdict::Nonconformance,
+    );
+}
+
+#[test]
+fn a_message_that_the_program_wrote_has_to_match() {
+    check(
+        &[interpreter("").throws_text("got 1"), jit("").throws_text("got 2")],
+        Verdict::Miscompile,
+    );
+    let jury = || [boa("").throws_text("got 2"), quickjs("").throws_text("got 2")];
+    let [boa, quickjs] = jury();
+    check(&[interpreter("").throws_text("got 1"), boa, quickjs], Verdict::Nonconformance);
+    let [boa, quickjs] = jury();
+    check(&[interpreter("").throws("Error", "the engine's"), boa, quickjs], Verdict::Agree);
+}
+
+#[test]
+fn runs_that_never_did_the_job_do_not_agree() {
+    let stops = |run: Run| run.throws("ReferenceError", "");
+    let ours = || stops(interpreter("")).meets(Obstacle::MissingName("check".into()));
+    let ruling = check(&[ours(), stops(boa("")), stops(quickjs(""))], Verdict::Inconclusive);
+    assert!(ruling.reason.contains("`check`") && ruling.reason.contains("--prelude"));
+    check(&[ours(), boa(""), quickjs("")], Verdict::Nonconformance);
+    check(&[ours(), boa(""), stops(quickjs(""))], Verdict::OracleFault);
+
+    let ours = || stops(interpreter("")).meets(Obstacle::Prelude);
+    check(&[ours(), stops(boa("")), stops(quickjs(""))], Verdict::Invalid);
+    check(&[ours(), boa(""), quickjs("")], Verdict::Nonconformance);
+
+    check(&[interpreter("").meets(Obstacle::NoStatement), boa("")], Verdict::Inconclusive);
+    let ours = || interpreter("a").meets(Obstacle::UnknownNative("HasSmiElements".into()));
+    check(&[ours(), boa("a")], Verdict::Inconclusive);
+    check(&[ours(), jit("b")], Verdict::Miscompile);
 }

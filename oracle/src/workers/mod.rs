@@ -4,18 +4,18 @@
 //! JSON. A request is one run in one engine, so the parent always knows which engine was running
 //! when a worker died. Both sides are the same build, so the protocol has no version.
 
+mod address_space;
+mod command;
 mod pool;
-mod process;
 mod serve;
 mod watchdog;
 mod worker;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Observation;
+use crate::observation::Observation;
+pub use command::WorkerCommand;
 pub use pool::Pool;
-pub(crate) use process::Process;
-pub use process::WorkerCommand;
 pub use serve::serve;
 pub use watchdog::{Watched, watch};
 pub use worker::{Worker, WorkerError};
@@ -27,7 +27,8 @@ const PANIC_MARK: &str = "panicked at ";
 
 #[derive(Serialize, Deserialize)]
 struct Reply {
-    observation: Observation,
+    /// The error says what is wrong with the machine or the profile, and not with the program.
+    observation: Result<Observation, String>,
     /// The worker takes no more requests, since it holds a stuck thread or too much memory.
     retiring: bool,
 }

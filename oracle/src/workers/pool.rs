@@ -8,8 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use super::worker::StopCondition;
-use super::{Worker, WorkerCommand, WorkerError};
-use crate::{Judgement, Settings};
+use super::{Worker, WorkerCommand};
 
 /// Long-lived worker processes. They start when first needed, and end when the pool is dropped.
 pub struct Pool {
@@ -21,7 +20,7 @@ impl Pool {
         Pool { workers: (0..jobs.get()).map(|_| Worker::new(command.clone())).collect() }
     }
 
-    /// Makes all work fail with [`WorkerError::Stopped`] soon after `condition` comes true.
+    /// Makes all work fail with [`WorkerError::Stopped`](super::WorkerError::Stopped) soon after `condition` comes true.
     pub fn stop_when(&mut self, condition: impl Fn() -> bool + Send + Sync + 'static) {
         let condition: StopCondition = Arc::new(condition);
         self.workers.iter_mut().for_each(|worker| worker.should_stop = condition.clone());
@@ -45,24 +44,6 @@ impl Pool {
         let result = work(&mut members);
         self.workers.extend(members.into_iter().flat_map(|member| member.workers));
         result
-    }
-
-    /// Judges all `sources` in parallel.
-    pub fn judge_all(
-        &mut self,
-        sources: &[impl AsRef<str> + Sync],
-        settings: &Settings,
-    ) -> Result<Vec<Judgement>, WorkerError> {
-        let mut judgements = Vec::with_capacity(sources.len());
-        self.for_each(
-            sources,
-            |worker, source| worker.judge(source.as_ref(), settings),
-            |_, judgement| {
-                judgements.push(judgement?);
-                Ok::<_, WorkerError>(ControlFlow::Continue(()))
-            },
-        )?;
-        Ok(judgements)
     }
 
     /// Calls `work` on the items in parallel, and `consume` on the calling thread with each result,
@@ -115,6 +96,10 @@ mod tests {
     use std::sync::Barrier;
 
     use super::*;
+    use crate::observation::Run;
+    use crate::observe::Request;
+    use crate::settings::Settings;
+    use crate::workers::WorkerError;
 
     fn pool_without_a_program() -> Pool {
         let command = WorkerCommand::new("no-such-worker-program", [""; 0]);
@@ -145,7 +130,8 @@ mod tests {
 
     #[test]
     fn a_worker_that_cannot_start_is_an_error_and_not_a_crash() {
-        let result = pool_without_a_program().judge_all(&["1"], &Settings::default());
+        let request = Request::new(&Run::of_interpreter(), &Settings::default(), "1");
+        let result = pool_without_a_program().worker().observe(request);
         assert!(matches!(result, Err(WorkerError::Start(_))));
     }
 }

@@ -7,11 +7,12 @@ use std::{process, thread};
 
 use super::watchdog::{Watchdog, Watched};
 use super::{GREETING, PANIC_MARK, Reply};
-use crate::engines::transcript::Transcript;
-use crate::engines::{Request, observe};
-use crate::outside::shell::Shells;
+use crate::observation::{Ending, Observation};
+use crate::observe::transcript::Transcript;
+use crate::observe::{Request, observe};
+use crate::outside::Shells;
+use crate::settings::EngineKind;
 use crate::text::printable;
-use crate::{Ending, EngineKind, Observation};
 
 /// A worker that still holds this much between runs makes way for a new one.
 const MAX_IDLE_MEMORY: usize = 512 << 20;
@@ -35,9 +36,11 @@ pub fn serve() -> ! {
     for request in requests {
         let reply = match request.engine {
             EngineKind::Outside => {
-                let observation = shells.observe(request);
+                let observation = shells.observe(&request);
                 // A shell behind a wrapper script ends only with this worker's process group.
-                Reply { retiring: matches!(observation.ending, Ending::Limit(_)), observation }
+                let is_abandoned =
+                    |it: &Observation| matches!(it.ending, Ending::Limit(_) | Ending::Quit(_));
+                Reply { retiring: observation.as_ref().is_ok_and(is_abandoned), observation }
             }
             _ => answer(request, &mut watchdog),
         };
@@ -82,11 +85,18 @@ fn answer(request: Request, watchdog: &mut Watchdog) -> Reply {
                 let crash = crash.expect("any other panic ends the process");
                 (Observation::new(transcript.take(), crash), false)
             }
+            Watched::NotStarted(error) => {
+                let problem = format!("a worker cannot start a thread: {error}; see `ulimit -a`");
+                return Reply { observation: Err(problem), retiring: true };
+            }
             Watched::Exceeded(limit) => {
                 (Observation::new(transcript.take(), Ending::Limit(limit)), true)
             }
         };
-    Reply { observation, retiring: stuck || watchdog.idle_memory > MAX_IDLE_MEMORY }
+    Reply {
+        observation: Ok(observation),
+        retiring: stuck || watchdog.idle_memory > MAX_IDLE_MEMORY,
+    }
 }
 
 /// Boa panics often, and all that it can damage dies with its thread, so the worker lives on. Any

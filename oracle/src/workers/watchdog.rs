@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use cpu_time::ProcessTime;
 
-use crate::engines::spawn;
-use crate::{EngineKind, Limit};
+use crate::observation::Limit;
+use crate::observe::spawn;
+use crate::settings::EngineKind;
 
 const TICK: Duration = Duration::from_millis(10);
 /// Room for an engine's stack, compiler and tables, which its heap limit does not count.
@@ -15,6 +16,8 @@ const SPARE_MEMORY: usize = 128 << 20;
 pub enum Watched<T> {
     Ended(T),
     Panicked,
+    /// The system has no room for a thread.
+    NotStarted(std::io::Error),
     /// The run is still going, and only the end of the process can stop it.
     Exceeded(Limit),
 }
@@ -52,7 +55,10 @@ impl Watchdog {
         run: impl FnOnce() -> T + Send + 'static,
     ) -> Watched<T> {
         let (sender, result) = mpsc::channel();
-        let thread = spawn(engine, move || _ = sender.send(run()));
+        let thread = match spawn(engine, move || _ = sender.send(run())) {
+            Ok(thread) => thread,
+            Err(error) => return Watched::NotStarted(error),
+        };
         match self.wait(engine, timeout, max_memory, &result) {
             Watched::Exceeded(limit) => Watched::Exceeded(limit),
             // Joining also waits for boa to free its thread's heap, so a crash there is still boa's.
@@ -67,11 +73,17 @@ impl Watchdog {
         max_memory: Option<usize>,
         run: impl FnOnce() -> T + Send + 'static,
     ) -> Watched<T> {
-        let thread = self.kept_thread.get_or_insert_with(|| {
-            let (thread, runs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
-            spawn(EngineKind::Birdstrike, move || runs.into_iter().for_each(|run| run()));
-            thread
-        });
+        let thread = match &self.kept_thread {
+            Some(thread) => thread,
+            None => {
+                let (thread, runs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+                match spawn(EngineKind::Birdstrike, move || runs.into_iter().for_each(|run| run()))
+                {
+                    Ok(_) => self.kept_thread.insert(thread),
+                    Err(error) => return Watched::NotStarted(error),
+                }
+            }
+        };
         let (sender, result) = mpsc::channel();
         thread.send(Box::new(move || _ = sender.send(run()))).expect("a panic ends the process");
         self.wait(engine, timeout, max_memory, &result)

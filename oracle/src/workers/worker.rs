@@ -7,14 +7,12 @@ use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
-use super::process::{Process, WorkerCommand};
-use super::{GREETING, PANIC_MARK, Reply};
-use crate::engines::Request;
+use super::{GREETING, PANIC_MARK, Reply, WorkerCommand, address_space};
+use crate::observation::{Ending, Limit, Observation, Run, WorkerHistory};
+use crate::observe::Request;
+use crate::process::Process;
+use crate::settings::{Configuration, EngineKind, Settings};
 use crate::text::printable;
-use crate::trial::{self, Runner};
-use crate::{
-    Configuration, Ending, EngineKind, Judgement, Limit, Observation, Settings, WorkerHistory,
-};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long a worker may stay silent on a busy machine, besides 20 times its CPU budget.
@@ -31,6 +29,9 @@ pub enum WorkerError {
     Start(#[from] io::Error),
     #[error("the profile {0}")]
     Profile(String),
+    /// The machine or an outside shell is no longer fit to run programs.
+    #[error("{0}")]
+    Setup(String),
     /// The condition given to [`Pool::stop_when`](super::Pool::stop_when) came true.
     #[error("the work was stopped")]
     Stopped,
@@ -59,11 +60,6 @@ impl Worker {
         Worker { command, should_stop: Arc::new(|| false), process: None, recent, last_stderr }
     }
 
-    /// Runs `source` in all the ways that `settings` ask for, and gives the verdict.
-    pub fn judge(&mut self, source: &str, settings: &Settings) -> Result<Judgement, WorkerError> {
-        trial::judge(self, source, settings)
-    }
-
     /// Runs `source` once: in a juror, or in the interpreter of Birdstrike's engine.
     pub fn run_once(
         &mut self,
@@ -71,7 +67,8 @@ impl Worker {
         source: &str,
         settings: &Settings,
     ) -> Result<Observation, WorkerError> {
-        self.observe(Request::new(engine, Some(&Configuration::interpreter()), settings, source))
+        let run = Run { configuration: Some(Configuration::interpreter()), ..Run::of(engine) };
+        self.observe(Request::new(&run, settings, source))
     }
 
     /// Starts a process, and sends it `request`. One that is killed just then gets a successor.
@@ -124,12 +121,9 @@ impl Worker {
         let (site, message) = panic.unwrap_or((status, lines.next_back().unwrap_or_default()));
         Ending::Crash { site: site.to_owned(), message: message.to_owned() }
     }
-}
 
-impl Runner for Worker {
-    type Error = WorkerError;
-
-    fn observe(&mut self, request: Request) -> Result<Observation, WorkerError> {
+    pub(crate) fn observe(&mut self, request: Request) -> Result<Observation, WorkerError> {
+        address_space::check(request.limits).map_err(WorkerError::Setup)?;
         let line = serde_json::to_string(&request).expect("a request is plain data") + "\n";
         // No engine is to blame if the process died while it was idle.
         if !self.send(&line) {
@@ -146,7 +140,7 @@ impl Runner for Worker {
             Answer::Died => None,
             Answer::Silence => {
                 let observation = Observation::new(Vec::new(), Ending::Limit(Limit::Time));
-                Some(Reply { observation, retiring: true })
+                Some(Reply { observation: Ok(observation), retiring: true })
             }
         };
         let Some(Reply { observation, retiring }) = reply else {
@@ -155,10 +149,11 @@ impl Runner for Worker {
         if retiring {
             self.end();
         }
-        Ok(observation)
+        observation.map_err(|problem| WorkerError::Setup(printable(&problem)))
     }
 
-    fn start_afresh(&mut self) -> WorkerHistory {
+    /// Ends the process, and returns what is known of its runs.
+    pub(crate) fn restart(&mut self) -> WorkerHistory {
         self.end();
         let stderr = std::mem::take(&mut self.last_stderr);
         WorkerHistory { programs: self.recent.drain(..).collect(), stderr }

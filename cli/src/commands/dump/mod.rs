@@ -7,13 +7,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use birdstrike_engine::compilation::{Compilation, view_of, views};
-use birdstrike_engine::{Engine, Error, Host};
+use birdstrike_engine::{Error, Host};
 use birdstrike_oracle::EngineKind;
-use birdstrike_oracle::internal::{LimitFlags, Watched, read_source, watch};
+use birdstrike_oracle::internal::{LimitFlags, Script, Watched, read_source, watch};
 
 use crate::engine_flags::EngineFlags;
 use crate::exit::{Exit, Outcome};
 use crate::output;
+use crate::shell::{self, Failure};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -58,7 +59,6 @@ impl Host for Silent {
 
 pub fn execute(Arguments { file, function, after, html, flags, limits }: Arguments) -> Outcome {
     let mut options = flags.options()?;
-    options.shell = true;
     options.record_compilations = true;
     options.max_steps = limits.max_steps;
     options.max_memory = limits.max_memory;
@@ -73,21 +73,23 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
     };
 
     let watched = watch(EngineKind::Birdstrike, limits.timeout, limits.max_memory, move || {
-        let mut engine = Engine::new(options, Silent);
-        (engine.run(&name, &source), engine.take_compilations())
+        let scripts = shell::with_host(vec![Script { name, text: source, is_module: false }]);
+        let (mut engine, ending) = shell::run(options, Silent, &scripts);
+        (ending, engine.take_compilations())
     });
     let (ending, compilations) = match watched {
         Watched::Ended(run) => run,
         Watched::Exceeded(limit) => {
             return Err(format!("the program reached {limit}; --max-steps keeps the dump").into());
         }
+        Watched::NotStarted(error) => return Err(format!("cannot start a thread: {error}").into()),
         Watched::Panicked => return Ok(Exit::Failure),
     };
     let exit = match ending {
-        Ok(()) | Err(Error::Quit(_)) => Exit::Clean,
-        Err(error @ Error::Syntax { .. }) => return Err(error.into()),
-        Err(error) => {
-            output::note(&error);
+        Ok(()) | Err(Failure { error: Error::Quit(_), .. }) => Exit::Clean,
+        Err(Failure { error: Error::Syntax { .. }, message }) => return Err(message.into()),
+        Err(Failure { error, message }) => {
+            output::note(message);
             if matches!(error, Error::SelfCheck { .. }) { Exit::Failure } else { Exit::Clean }
         }
     };

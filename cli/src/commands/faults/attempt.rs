@@ -1,6 +1,7 @@
 //! One cold campaign against one planted fault. Only the scoring knows which fault that is.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -9,7 +10,9 @@ use birdstrike_campaign::reduction::reduce_failure;
 use birdstrike_campaign::{Campaign, Error, Finding, Observer, Statistics, Stream, Technique};
 use birdstrike_engine::Fault;
 use birdstrike_oracle::internal::{Blame, Confidence, Failure, read_source};
-use birdstrike_oracle::{Header, Judgement, Limits, Pool, Settings, Verdict, Worker, WorkerError};
+use birdstrike_oracle::{
+    Header, Judgement, Limits, Overrides, Pool, Settings, Verdict, Worker, WorkerError,
+};
 use serde::Serialize;
 
 use super::score::{Conditions, Omission};
@@ -177,7 +180,8 @@ impl Observer for Scorer<'_> {
 
 /// Whether a stored program that got `verdict` passes under its own header, less the fault.
 fn needs_the_fault(worker: &mut Worker, stored: &str, verdict: Verdict) -> Outcome<bool> {
-    let mut settings = Header::read(stored)?.unwrap_or_default().settings()?;
+    let mut settings =
+        Header::read(stored)?.unwrap_or_default().settings(Path::new(""), &Overrides::default())?;
     settings.fault = None;
     Ok(verdict != Verdict::Flaky && !worker.judge(stored, &settings)?.verdict.is_finding())
 }
@@ -189,7 +193,7 @@ fn reduce_and_blame(
     score: &mut Score,
 ) -> Result<(), Error> {
     let began = Instant::now();
-    let Some(failure) = Failure::new(judgement) else { return Ok(()) };
+    let Some((source, failure)) = Failure::behind(&judgement, source) else { return Ok(()) };
     let reduced = reduce_failure(pool, source, failure, usize::MAX, &mut ())?;
     if !reduced.is_complete {
         return Ok(());
@@ -200,8 +204,10 @@ fn reduce_and_blame(
 
     let began = Instant::now();
     let header = Header::read(program).ok().flatten();
-    let settings = header.and_then(|it| it.settings().ok()).expect("this build wrote the header");
-    let Some(failure) = Failure::new(pool.worker().judge(program, &settings)?) else {
+    let settings = header.and_then(|it| it.settings(Path::new(""), &Overrides::default()).ok());
+    let judgement =
+        pool.worker().judge(program, &settings.expect("this build wrote the header"))?;
+    let Some((program, failure)) = Failure::behind(&judgement, program) else {
         return Ok(());
     };
     let blame = Blame::in_full(&failure, pool.worker(), program)?;

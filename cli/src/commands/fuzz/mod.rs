@@ -83,7 +83,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
 
     let result_files = results.open()?;
     let mut pool = judging.pool()?;
-    let known = Known::read(&known, &mut pool, &settings)?;
+    let known = Known::read(&known, &mut pool, &settings, output::skipped)?;
     let stop = stop_on_signals()?;
     let reduces = !no_reduce;
     let campaign = Campaign {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use birdstrike_campaign::Error;
 use birdstrike_campaign::reduction::{
-    Reduced, ReductionObserver, TestCommand, reduce_by_command, reduce_failure, remove_touches,
+    Reduced, ReductionObserver, TestCommand, reduce_by_command, reduce_failure,
 };
 use birdstrike_oracle::internal::Failure;
 use birdstrike_oracle::{Header, Pool, Verdict};
@@ -49,7 +49,7 @@ pub struct Arguments {
 }
 
 pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments) -> Outcome {
-    let input = flags.read(&file)?;
+    let input = if test.is_some() { flags.read_without_engines(&file) } else { flags.read(&file) }?;
     if out.as_ref().is_some_and(|out| same_file::is_same_file(out, &file).unwrap_or(false)) {
         return Err(format!("-o names the input {}, which is never changed", file.display()).into());
     }
@@ -99,7 +99,7 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
 
 fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -> Outcome<Reduced> {
     let Input { source, settings } = input;
-    let judgement = pool.worker().judge(source, settings)?;
+    let judgement = input.advise(pool.worker().judge(source, settings)?);
     let is_subject = |name: &String| *name == settings.subject.to_string();
     let stored = Header::read(source)?.filter(|it| it.subject.as_ref().is_none_or(is_subject));
     if judgement.verdict == Verdict::OracleFault
@@ -109,13 +109,7 @@ fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -
         let why = format!("its {verdict} is gone, and only an oracle fault is left");
         return Err(format!("nothing to reduce in {file}: {why}; {advice}").into());
     }
-    let mut start = Failure::new(judgement.clone()).map(|failure| (source.clone(), failure));
-    if judgement.verdict == Verdict::Unspecified {
-        status.note("unspecified: looking for a difference that needs no touch");
-        start = remove_touches(pool, source, &judgement, settings, &mut ())
-            .map_err(|error| explain(file, error))?;
-    }
-    let Some((source, failure)) = start else {
+    let Some((source, failure)) = Failure::behind(&judgement, source) else {
         let advice = match judgement.verdict {
             Verdict::Agree => {
                 ". Try --plan thorough, name another engine with --subject, or say what to keep \
@@ -128,7 +122,7 @@ fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -
         return Err(format!("nothing to reduce in {}: {why}{advice}", file.display()).into());
     };
     status.note(&format!("{}: {}", failure.judgement().verdict, failure.judgement().reason));
-    Ok(reduce_failure(pool, &source, failure, usize::MAX, status).map_err(|e| explain(file, e))?)
+    Ok(reduce_failure(pool, source, failure, usize::MAX, status).map_err(|e| explain(file, e))?)
 }
 
 fn explain(file: &Path, error: Error) -> String {

@@ -4,23 +4,24 @@ mod console;
 
 use std::path::PathBuf;
 
-use birdstrike_engine::{Engine, Error, Options};
+use birdstrike_engine::{Error, Options};
 use birdstrike_oracle::internal::{
-    LimitFlags, Script, Session, Watched, boa, quickjs, read_source, watch,
+    Access, LimitFlags, Script, Session, Watched, boa, quickjs, read_source, watch,
 };
-use birdstrike_oracle::{Ending, EngineKind};
+use birdstrike_oracle::{Ending, EngineKind, Observation};
 
 use crate::engine_flags::EngineFlags;
 use crate::exit::{Exit, Outcome};
 use crate::input::is_named_as_module;
-use crate::output;
+use crate::{output, shell};
 
 /// As for any Rust program that panics.
 const PANIC_EXIT_CODE: i32 = 101;
+const MAX_REJECTIONS: usize = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Scripts can call print, console.log, load, read, quit, gc and performance.now.
+Scripts can call print, console, load, read, quit, gc, setTimeout and performance.now.
 No limit applies unless it is given.
 
 Examples:
@@ -53,7 +54,7 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
         restart_in_utc()?;
     }
     let mut options = flags.options()?;
-    (options.shell, options.allow_imports) = (true, true);
+    (options.allow_imports, options.tracks_rejections) = (true, true);
     options.background_compilation = flags.allow_background_compilation()
         && limits.max_steps.is_none()
         && limits.max_memory.is_none();
@@ -64,6 +65,7 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
         let is_module = module || is_named_as_module(file);
         scripts.push(Script { name: output::path(file), text: read_source(file)?, is_module });
     }
+    let scripts = shell::with_host(scripts);
 
     console::flush_when_needed();
     let watched = watch(engine, limits.timeout, limits.max_memory, move || match engine {
@@ -76,6 +78,7 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
         Watched::Ended(Ok(())) => return Ok(Exit::Clean),
         Watched::Ended(Err(failure)) => failure,
         Watched::Exceeded(limit) => (Exit::BadInput, format!("the program reached {limit}")),
+        Watched::NotStarted(error) => return Err(format!("cannot start a thread: {error}").into()),
         Watched::Panicked => console::quit(PANIC_EXIT_CODE),
     };
     output::note(message);
@@ -83,24 +86,34 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
 }
 
 fn run_birdstrike(options: Options, scripts: &[Script]) -> Result<(), Failure> {
-    let mut engine = Engine::new(options, console::Console);
-    let result = scripts.iter().try_for_each(|script| script.run_in(&mut engine));
+    let (mut engine, result) = shell::run(options, console::Console, scripts);
+    for rejection in engine.unhandled_rejections(MAX_REJECTIONS).iter().filter(|_| result.is_ok()) {
+        note_rejection(rejection.class, &rejection.message);
+    }
     // The process is about to end, which frees a large heap much faster.
     std::mem::forget(engine);
-    result.map_err(|error| match error {
+    result.map_err(|shell::Failure { error, message }| match error {
         Error::Quit(code) => console::quit(code),
-        Error::Uncaught { .. } | Error::SelfCheck { .. } => (Exit::Failure, error.to_string()),
-        _ => (Exit::BadInput, error.to_string()),
+        Error::Uncaught { .. } | Error::SelfCheck { .. } => (Exit::Failure, message),
+        _ => (Exit::BadInput, message),
     })
 }
 
+fn note_rejection(class: &str, message: &str) {
+    console::flush();
+    output::note(format_args!("Unhandled rejection: {class}: {message}"));
+}
+
 fn run_juror(
-    run: fn(&[Script], Session) -> Ending,
+    run: fn(&[Script], Session) -> Observation,
     scripts: &[Script],
     limits: LimitFlags,
 ) -> Result<(), Failure> {
     let print = Box::new(console::print);
-    match run(scripts, Session { print, max_steps: limits.max_steps, quit: Some(console::quit) }) {
+    let seen = run(scripts, Session { print, max_steps: limits.max_steps, access: Access::Shell });
+    seen.unhandled().into_iter().flatten().for_each(|it| note_rejection(&it.class, &it.message));
+    match seen.ending {
+        Ending::Quit(code) => console::quit(code),
         Ending::Finished => Ok(()),
         ending @ (Ending::Uncaught { .. } | Ending::Crash { .. }) => {
             Err((Exit::Failure, ending.to_string()))

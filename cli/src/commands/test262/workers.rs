@@ -31,6 +31,7 @@ pub fn serve(suite: &Path, options: &Options, limits: Limits) -> Outcome {
             Watched::Ended(Ok(())) => output::result("")?,
             Watched::Ended(Err(failure)) => output::result(format!(" {}", printable(&failure)))?,
             Watched::Exceeded(limit) => retire(&format!("the test reached {limit}")),
+            Watched::NotStarted(error) => return Err(error.into()),
             Watched::Panicked => unreachable!("a panic ends the process"),
         }
     }

@@ -25,6 +25,9 @@ impl<'a> Generator<'a> {
         if let Expression::Super(callee) = &it.callee {
             return self.super_call(callee.span, |this| this.arguments(&it.arguments), dst);
         }
+        if let Some(native) = portable_native(it).filter(|_| self.options.portable_natives) {
+            return self.call_native(native, &it.arguments, it.span, dst);
+        }
         let mark = self.mark();
         let callee = self.callee(&it.callee, it.span.end);
         if let Some(result) = self.eval_call(it, callee) {
@@ -184,11 +187,21 @@ impl<'a> Generator<'a> {
         dst: Destination,
     ) -> Register {
         let native = Native::from_name(&it.name.name).unwrap_or_else(|| refused());
+        self.call_native(native, &it.arguments, it.span, dst)
+    }
+
+    fn call_native(
+        &mut self,
+        native: Native,
+        arguments: &'a [Argument<'a>],
+        span: Span,
+        dst: Destination,
+    ) -> Register {
         let mark = self.mark();
-        if !matches!(self.arguments(&it.arguments), Arguments::Plain(_)) {
+        if !matches!(self.arguments(arguments), Arguments::Plain(_)) {
             self.throw_type_error("A native takes no spread argument");
         }
-        self.code.position = it.span.start;
+        self.code.position = span.start;
         self.call_runtime(RuntimeFunction::Native(native), mark, dst)
     }
 
@@ -233,4 +246,11 @@ impl<'a> Generator<'a> {
             self.code.jump_if(value, Predicate::Nullish, true, exit);
         }
     }
+}
+
+/// The native that `0..$$Name(...)` stands for.
+fn portable_native(call: &CallExpression<'_>) -> Option<Native> {
+    let Expression::StaticMemberExpression(callee) = &call.callee else { return None };
+    let name = callee.property.name.strip_prefix("$$")?;
+    Native::from_name(name).filter(|_| callee.object.is_number_0())
 }

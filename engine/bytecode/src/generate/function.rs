@@ -25,12 +25,14 @@ pub(crate) fn program<'a>(
     program: &'a Program<'a>,
     scopes: &'a Scopes<'a>,
     source: &'a Rc<Source>,
+    options: crate::CompileOptions,
 ) -> Result<Rc<FunctionCode>, CompileError> {
     let scope = scopes.opened_by(program.span, ScopeKind::Program);
     let is_module = program.source_type.is_module();
     let coroutine = if scopes.awaits { CoroutineKind::Async } else { CoroutineKind::Generator };
     let mut generator = Generator {
         source,
+        options,
         scopes,
         binding_registers: vec![Register::CALLEE; scopes.bindings.len()],
         context_registers: vec![Register::CONTEXT; scopes.scopes.len()],

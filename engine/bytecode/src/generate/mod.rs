@@ -51,6 +51,7 @@ type Destination = Option<Register>;
 
 struct Generator<'a> {
     source: &'a Rc<Source>,
+    options: crate::CompileOptions,
     scopes: &'a Scopes<'a>,
     /// The register of each binding that has one, while its scope is open.
     binding_registers: Vec<Register>,

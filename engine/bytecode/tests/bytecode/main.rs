@@ -14,7 +14,7 @@ use birdstrike_bytecode::{
 
 /// Compiles a script, and checks that its bytecode is well-formed.
 fn compile(text: &str) -> Result<Script, CompileError> {
-    let options = CompileOptions { allow_natives: true };
+    let options = CompileOptions { allow_natives: true, ..CompileOptions::default() };
     let script = compile_script(Rc::new(Source::new("test.js", text)), options)?;
     well_formed::check(&script.code);
     Ok(script)

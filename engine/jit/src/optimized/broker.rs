@@ -450,7 +450,8 @@ impl Broker for HeapBroker<'_> {
     }
 
     fn may_be_invalidated(&self) -> bool {
-        !self.watches.is_empty() || self.vm.options.allow_natives_syntax
+        let options = &self.vm.options;
+        !self.watches.is_empty() || options.allow_natives_syntax || options.portable_natives
     }
 
     fn callee(&mut self, object: HeapRef) -> Option<Callee> {

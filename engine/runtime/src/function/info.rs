@@ -51,11 +51,12 @@ impl FunctionInfo {
     pub const MARKED: Entry = interpreter::marked_entry;
 
     pub(crate) fn new(vm: &mut Vm, code: Rc<FunctionCode>) -> Gc<FunctionInfo> {
-        if vm.options.print_bytecode {
+        let is_hosts = code.source.name == birdstrike_base::options::HOST_SCRIPT;
+        if vm.options.print_bytecode && !is_hosts {
             vm.trace(code.to_string().trim_end());
         }
         if let Some(&byte) = code.source.call_assignment.get() {
-            vm.touch_at(TouchKind::CallAssignment, code.source.position(byte).line);
+            vm.touch_at(TouchKind::CallAssignment, Some((&code.source, byte)));
         }
         let constants: Box<[Value]> = code
             .constants
@@ -81,7 +82,9 @@ impl FunctionInfo {
             children: vec![Cell::new(None); code.functions.len()].into(),
             code,
         };
-        if vm.options.always_compile {
+        if is_hosts {
+            info.budget.set(i32::MAX);
+        } else if vm.options.always_compile {
             info.budget.set(0);
         }
         vm.heap.account(info.footprint());

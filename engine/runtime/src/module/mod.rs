@@ -85,7 +85,7 @@ impl Vm {
         };
         record.link(self)?;
         let promise = record.evaluate(self)?;
-        self.run_jobs()?;
+        self.run_event_loop()?;
         match promise.slots::<crate::Promise>().and_then(|promise| promise.settlement()) {
             Some(Ok(_)) => Ok(()),
             Some(Err(reason)) => {
@@ -139,8 +139,7 @@ impl Vm {
             return Ok(record);
         }
         let name = path.to_string_lossy();
-        let text = std::fs::read_to_string(&path)
-            .map_err(|error| self.type_error(&format!("Cannot import {name}: {error}")))?;
+        let text = self.read_module(&path)?;
         let record = if is_json {
             self.new_json_record(&text)?
         } else {
@@ -152,6 +151,19 @@ impl Vm {
         };
         self.modules.records.insert(key, record);
         Ok(record)
+    }
+
+    fn read_module(&mut self, path: &Path) -> JsResult<String> {
+        let name = path.display();
+        match &self.options.import_root {
+            Some(root) => birdstrike_base::root::read_under(root, path).map_err(|problem| {
+                self.terminate(crate::Termination::Import(format!(
+                    "cannot import {name}: {problem}"
+                )))
+            }),
+            None => std::fs::read_to_string(path)
+                .map_err(|error| self.type_error(&format!("Cannot import {name}: {error}"))),
+        }
     }
 
     fn new_json_record(&mut self, text: &str) -> JsResult<Gc<Record>> {

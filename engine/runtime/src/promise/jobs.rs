@@ -75,6 +75,22 @@ impl Vm {
         Ok(())
     }
 
+    /// Calls `function` once no job is left, after the tasks that are already waiting.
+    pub fn enqueue_task(&mut self, function: Value) {
+        self.tasks.push_back(function);
+    }
+
+    /// Runs the jobs, and then each task with the jobs that it brings.
+    pub fn run_event_loop(&mut self) -> JsResult<()> {
+        self.run_jobs()?;
+        while let Some(task) = self.tasks.pop_front() {
+            self.weak.clear_kept_values();
+            self.call(task, Value::UNDEFINED, &[])?;
+            self.run_jobs()?;
+        }
+        Ok(())
+    }
+
     fn react(&mut self, reaction: Reaction, mut settlement: Settlement) -> JsResult<()> {
         let (handler, argument, capability) = match (reaction, settlement) {
             (Reaction::Resume(resume, data), _) => return resume(self, data, settlement),

@@ -2,6 +2,7 @@
 
 mod capability;
 mod jobs;
+mod rejections;
 
 use std::cell::{Cell, RefCell};
 
@@ -9,6 +10,7 @@ pub use capability::Capability;
 pub use jobs::Continuation;
 pub(crate) use jobs::Job;
 use jobs::Reaction;
+pub(crate) use rejections::Rejections;
 
 use crate::heap::{Gc, Trace, Tracer};
 use crate::{InternalSlots, Intrinsic, JsResult, Object, Value, Vm};
@@ -20,6 +22,7 @@ pub type Settlement = Result<Value, Value>;
 pub struct Promise {
     settlement: Cell<Option<Settlement>>,
     reactions: RefCell<Vec<Reaction>>,
+    is_handled: Cell<bool>,
 }
 
 impl Promise {
@@ -77,6 +80,9 @@ impl Vm {
         let promise = slots_of(promise);
         debug_assert!(promise.settlement().is_none());
         promise.settlement.set(Some(settlement));
+        if settlement.is_err() && !promise.is_handled.get() && self.options.tracks_rejections {
+            self.rejections.add(promise);
+        }
         for reaction in promise.reactions.take() {
             self.enqueue(Job::React(reaction, settlement));
         }
@@ -155,6 +161,7 @@ impl Vm {
 
     fn add_reaction(&mut self, promise: Object, reaction: Reaction) {
         let promise = slots_of(promise);
+        promise.is_handled.set(true);
         match promise.settlement() {
             Some(settlement) => self.enqueue(Job::React(reaction, settlement)),
             None => {

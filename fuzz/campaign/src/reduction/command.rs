@@ -14,7 +14,7 @@ use birdstrike_oracle::{
     Ending, EngineKind, Header, Observation, Pool, Settings, Worker, WorkerError,
 };
 
-use super::{Predicate, Reduced, Reduction, ReductionObserver, ran_to_its_end};
+use super::{Predicate, Reduced, Reduction, ReductionObserver};
 use crate::Error;
 
 const FIRST_TIMEOUT: Duration = Duration::from_secs(300);
@@ -150,7 +150,7 @@ pub fn reduce_by_command(
     let mut reference = None;
     for engine in [EngineKind::Birdstrike, EngineKind::QuickJs] {
         let seen = pool.worker().run_once(engine, source, &settings)?;
-        if ran_to_its_end(&seen.ending) {
+        if seen.ending.has_run() {
             if engine == EngineKind::Birdstrike {
                 let enough = seen.activity.steps.saturating_mul(4) + 100_000;
                 settings.limits.max_steps = settings.limits.max_steps.min(enough);

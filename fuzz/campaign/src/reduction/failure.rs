@@ -3,7 +3,7 @@
 use birdstrike_oracle::internal::{Blame, Failure};
 use birdstrike_oracle::{EngineKind, Pool, Settings, Worker};
 
-use super::{Predicate, Reduced, Reduction, ReductionObserver, ran_to_its_end};
+use super::{Predicate, Reduced, Reduction, ReductionObserver};
 use crate::Error;
 use crate::triage::runs_out_of_time;
 
@@ -13,10 +13,8 @@ impl Predicate for Failure {
     }
 
     fn reference(&self) -> Option<(EngineKind, Settings)> {
-        let mut settings = Settings::default();
-        (settings.limits, settings.prelude) = (self.tight_limits(), self.prelude().cloned());
-        let ends = ran_to_its_end(&self.judgement().reference().observation.ending);
-        ends.then_some((EngineKind::Birdstrike, settings))
+        let ends = self.judgement().reference().observation.ending.has_run();
+        ends.then(|| (EngineKind::Birdstrike, self.reference_settings()))
     }
 
     fn file(&self, candidate: &str) -> String {

@@ -2,17 +2,15 @@
 
 mod command;
 mod failure;
-mod touches;
 
 use std::ops::ControlFlow;
 
-use birdstrike_oracle::{Ending, EngineKind, Pool, Settings, Worker, WorkerError};
+use birdstrike_oracle::{EngineKind, Pool, Settings, Worker, WorkerError};
 use birdstrike_reducer::Environment;
 
 use crate::Error;
 pub use command::{TestCommand, reduce_by_command};
 pub use failure::reduce_failure;
-pub use touches::remove_touches;
 
 /// The outcome of a reduction.
 pub struct Reduced {
@@ -43,10 +41,6 @@ trait Predicate: Sized + Send + Sync {
 
     /// The file for a candidate that this predicate came from.
     fn file(&self, candidate: &str) -> String;
-
-    fn is_satisfied(&self) -> bool {
-        false
-    }
 }
 
 /// A reduction under way: the best program, and the predicate that it left.
@@ -123,7 +117,7 @@ impl<P: Predicate> Environment for Reduction<'_, P> {
         settings.limits.max_steps = settings.limits.max_steps.saturating_mul(STEPS_PER_STEP);
         let seen = self.pool.worker().run_once(engine, source, &settings);
         let seen = seen.map_err(|error| self.error = Some(error.into())).ok()?;
-        ran_to_its_end(&seen.ending).then_some(seen.prints)
+        seen.ending.has_run().then_some(seen.prints)
     }
 
     fn improved(&mut self, best: &str) {
@@ -131,10 +125,6 @@ impl<P: Predicate> Environment for Reduction<'_, P> {
     }
 
     fn should_stop(&self) -> bool {
-        self.error.is_some() || self.budget == 0 || self.predicate.is_satisfied()
+        self.error.is_some() || self.budget == 0
     }
-}
-
-fn ran_to_its_end(ending: &Ending) -> bool {
-    matches!(ending, Ending::Finished | Ending::Uncaught { .. })
 }

@@ -4,22 +4,22 @@ use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use super::experiments::{Experiments, Outcome};
 use super::{Blame, WrongRewrite};
-use crate::Configuration;
-use crate::engines::Recording;
 use crate::observation::Compilation;
+use crate::observe::Recording;
+use crate::settings::Configuration;
 use crate::text::printable;
 
 /// Bisects under each of `candidates`, until the rewrite that turns up belongs to the blamed rule.
 pub(super) fn find_rewrite(
-    lab: &mut Experiments,
+    experiments: &mut Experiments,
     candidates: &[Configuration],
     blame: &Blame,
 ) -> Outcome<Option<WrongRewrite>> {
     let mut first = None;
     for flags in candidates {
-        let Some(fuel) = first_wrong_fuel(lab, flags)? else { continue };
-        let Some(rewrite) = describe(lab, flags, fuel)? else {
-            lab.note(format!("it first fails with {}", with_fuel(flags, fuel)));
+        let Some(fuel) = first_wrong_fuel(experiments, flags)? else { continue };
+        let Some(rewrite) = describe(experiments, flags, fuel)? else {
+            experiments.note(format!("it first fails with {}", with_fuel(flags, fuel)));
             break;
         };
         if blame.rule.as_ref().is_none_or(|rule| *rule == rewrite.rule) {
@@ -35,14 +35,14 @@ fn with_fuel(flags: &Configuration, fuel: u64) -> Configuration {
 }
 
 /// Fuel with which the program fails, while it passes with one unit less.
-fn first_wrong_fuel(lab: &mut Experiments, flags: &Configuration) -> Outcome<Option<u64>> {
+fn first_wrong_fuel(experiments: &mut Experiments, flags: &Configuration) -> Outcome<Option<u64>> {
     const MAX_FUEL: u64 = 1 << 32;
-    if lab.failing(&with_fuel(flags, 0))?.is_some() {
+    if experiments.failing(&with_fuel(flags, 0))?.is_some() {
         return Ok(None);
     }
     // Doubling needs no count of the rewrites, which a crash does not leave.
     let (mut right, mut wrong) = (0, 64);
-    while lab.failing(&with_fuel(flags, wrong))?.is_none() {
+    while experiments.failing(&with_fuel(flags, wrong))?.is_none() {
         if wrong >= MAX_FUEL {
             return Ok(None);
         }
@@ -50,7 +50,7 @@ fn first_wrong_fuel(lab: &mut Experiments, flags: &Configuration) -> Outcome<Opt
     }
     while wrong - right > 1 {
         let middle = right.midpoint(wrong);
-        let fails = lab.failing(&with_fuel(flags, middle))?.is_some();
+        let fails = experiments.failing(&with_fuel(flags, middle))?.is_some();
         *(if fails { &mut wrong } else { &mut right }) = middle;
     }
     Ok(Some(wrong))
@@ -58,12 +58,12 @@ fn first_wrong_fuel(lab: &mut Experiments, flags: &Configuration) -> Outcome<Opt
 
 /// `None` if the run with this fuel dies before it can tell what it compiled.
 fn describe(
-    lab: &mut Experiments,
+    experiments: &mut Experiments,
     flags: &Configuration,
     fuel: u64,
 ) -> Outcome<Option<WrongRewrite>> {
     let mut compilations = |fuel, recording| -> Outcome<Vec<Compilation>> {
-        Ok(lab.record(&with_fuel(flags, fuel), recording)?.observation.compilations)
+        Ok(experiments.record(&with_fuel(flags, fuel), recording)?.observation.compilations)
     };
     let all = compilations(fuel, Recording::Rewrites)?;
     let mut fired = (0..).zip(&all).flat_map(|(i, c)| c.rewrites.iter().map(move |r| (i, r)));

@@ -1,10 +1,11 @@
 //! Runs one failing program under other flags.
 
-use crate::engines::{Recording, Request};
+use crate::observation::{Ending, Run};
+use crate::observe::{Recording, Request};
+use crate::settings::Configuration;
 use crate::triage::{Failure, options};
-use crate::trial::Runner;
 use crate::verdict::fault_of_subject;
-use crate::{Configuration, Ending, EngineKind, Run, Worker, WorkerError};
+use crate::workers::{Worker, WorkerError};
 
 pub(super) type Outcome<T> = Result<T, WorkerError>;
 
@@ -25,11 +26,10 @@ impl<'a> Experiments<'a> {
     }
 
     pub fn record(&mut self, flags: &Configuration, recording: Recording) -> Outcome<Run> {
-        let (engine, settings) = (EngineKind::Birdstrike, &self.failure.judgement().settings);
-        let request = Request::new(engine, Some(flags), settings, self.source);
+        let model = Run::of_birdstrike(flags.clone());
+        let request = Request::new(&model, &self.failure.judgement().settings, self.source);
         let request = Request { recording, limits: self.failure.tight_limits(), ..request };
-        let observation = self.worker.observe(request)?;
-        Ok(Run::new(engine, Some(flags), observation))
+        Ok(model.with(self.worker.observe(request)?))
     }
 
     /// The run under `flags`, if it fails in any way.

@@ -3,12 +3,12 @@
 //!
 //! The first rewrite that makes a result wrong is often innocent. Speculation, say, only leads into
 //! the typer, the representations and the deoptimizer, which cannot be switched off. So the phase
-//! comes from self-checks and from the rules that the failure needs ([`inquiry`]), and bisecting the
+//! comes from self-checks and from the rules that the failure needs ([`diagnosis`]), and bisecting the
 //! fuel then finds the place ([`bisection`]).
 
 mod bisection;
+mod diagnosis;
 mod experiments;
-mod inquiry;
 mod rules;
 
 use std::fmt;
@@ -16,8 +16,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
-use crate::verdict::fault_of_subject;
-use crate::{Configuration, Ending, EngineKind, Run, Verdict, Worker, WorkerError};
+use crate::observation::{Ending, Run};
+use crate::settings::{Configuration, EngineKind};
+use crate::verdict::{Verdict, fault_of_subject};
+use crate::workers::{Worker, WorkerError};
 use experiments::Experiments;
 
 /// The phase that `--verify-frames` names when it only knows that a frame is wrong.
@@ -146,7 +148,7 @@ impl Blame {
             return Ok(None);
         }
         let mut experiments = Experiments::new(worker, failure, source);
-        if let Some(blame) = inquiry::inline_caches(&mut experiments)? {
+        if let Some(blame) = diagnosis::inline_caches(&mut experiments)? {
             return Ok(Some(Blame { evidence: experiments.evidence, ..blame }));
         }
         let Some((failed, _)) = failure.failed_tier() else {
@@ -155,11 +157,12 @@ impl Blame {
             let blame = Blame::new("interpreter", Confidence::Guess).or(&alternatives);
             return Ok(Some(Blame { evidence, ..blame }));
         };
-        let (mut blame, suspects) = inquiry::inquire(&mut experiments, failed, bisects)?;
+        let (mut blame, suspects) = diagnosis::diagnose(&mut experiments, failed, bisects)?;
         if bisects {
             let rewrite = bisection::find_rewrite(&mut experiments, &suspects, &blame)?;
             if let Some(rewrite) = &rewrite {
-                blame = inquiry::by_order_in_time(&mut experiments, &suspects[0], blame, rewrite)?;
+                blame =
+                    diagnosis::by_order_in_time(&mut experiments, &suspects[0], blame, rewrite)?;
             }
             blame.rewrite = rewrite;
         }

@@ -3,7 +3,8 @@
 use birdstrike_engine::{Rewrite, rewrites};
 
 use super::experiments::{Experiments, Outcome, flags_of};
-use crate::{Configuration, Run};
+use crate::observation::Run;
+use crate::settings::Configuration;
 
 /// Whether a rule only chooses a path through the later phases. Most failures need several such
 /// rules, and few are their fault.
@@ -44,12 +45,12 @@ impl Narrowing {
     }
 
     /// Switches `group` off, if the program still fails then.
-    fn drop(&mut self, lab: &mut Experiments, group: &[Rewrite]) -> Outcome<bool> {
+    fn drop(&mut self, experiments: &mut Experiments, group: &[Rewrite]) -> Outcome<bool> {
         if !self.rules.iter().any(|rule| group.contains(rule)) {
             return Ok(true);
         }
         let keeps = |rule: &Rewrite| self.rules.contains(rule) && !group.contains(rule);
-        let Some(run) = lab.failing_somehow(&with_only(&self.flags, keeps))? else {
+        let Some(run) = experiments.failing_somehow(&with_only(&self.flags, keeps))? else {
             return Ok(false);
         };
         self.rules.retain(|rule| !group.contains(rule) && fired(&run, rule));
@@ -59,33 +60,36 @@ impl Narrowing {
 
     /// The latest rule that the failure needs, other than those that open a path. Earlier ones
     /// mostly prepare the ground for the one that goes wrong.
-    pub fn last_suspect(&mut self, lab: &mut Experiments) -> Outcome<Option<Rewrite>> {
+    pub fn last_suspect(&mut self, experiments: &mut Experiments) -> Outcome<Option<Rewrite>> {
         let suspects: Vec<_> =
             self.rules.iter().copied().filter(|r| !only_opens_a_path(r)).collect();
-        if self.drop(lab, &suspects)? {
+        if self.drop(experiments, &suspects)? {
             return Ok(None);
         }
         // It passes with the first `too_few` suspects, and fails with the first `enough`.
         let (mut too_few, mut enough) = (0, suspects.len());
         while enough - too_few > 1 {
             let middle = too_few.midpoint(enough);
-            *(if self.drop(lab, &suspects[middle..])? { &mut enough } else { &mut too_few }) =
-                middle;
+            *(if self.drop(experiments, &suspects[middle..])? {
+                &mut enough
+            } else {
+                &mut too_few
+            }) = middle;
         }
         Ok(Some(suspects[too_few]))
     }
 
     /// Switches off every rule that the failure can do without. Halving finds the few others.
-    pub fn minimize(&mut self, lab: &mut Experiments) -> Outcome<()> {
+    pub fn minimize(&mut self, experiments: &mut Experiments) -> Outcome<()> {
         let mut groups = vec![self.rules.clone()];
         while let Some(mut group) = groups.pop() {
-            if !self.drop(lab, &group)? && group.len() > 1 {
+            if !self.drop(experiments, &group)? && group.len() > 1 {
                 let later = group.split_off(group.len() / 2);
                 groups.extend([group, later]);
             }
         }
         let names: Vec<_> = self.rules.iter().map(|rule| rule.name).collect();
-        lab.note(match &names[..] {
+        experiments.note(match &names[..] {
             [] => "it fails with every optional rewrite off".to_owned(),
             names => format!("it needs these rules and no other: {}", names.join(", ")),
         });

@@ -1,0 +1,44 @@
+//! The files that cargo-fuzz leaves, whose bytes may be a generator's choices and not a program.
+
+use std::path::Path;
+
+use arbitrary::Unstructured;
+use birdstrike_oracle::Header;
+use birdstrike_oracle::internal::{ReadError, is_program, read_bytes};
+
+/// How the names of libFuzzer's artifacts start. They have no extension.
+const KINDS: [&str; 6] = ["crash-", "timeout-", "oom-", "leak-", "slow-unit-", "minimized-from-"];
+
+/// The program that `file` stands for. `None` if it is no artifact of ours, whatever its name:
+/// people save findings and other fuzzers' programs under such names too.
+pub fn program(file: &Path) -> Result<Option<String>, ReadError> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let suffix = KINDS
+        .iter()
+        .find_map(|kind| name.strip_prefix(kind))
+        .filter(|_| file.extension().is_none());
+    // libFuzzer ends a name with the SHA-1 of the bytes. In its corpus, that is the whole name.
+    let hash = suffix.unwrap_or(&name);
+    let has_hash = hash.len() == 40 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if suffix.is_none() && !has_hash {
+        return Ok(None);
+    }
+    let bytes = read_bytes(file)?;
+    let text = str::from_utf8(&bytes).ok().map(|text| text.trim_start_matches('\u{feff}'));
+    // cargo-fuzz names its folders after the targets.
+    let path = std::path::absolute(file).unwrap_or_else(|_| file.into());
+    let is_of = |target: &str| path.parent().is_some_and(|folder| folder.ends_with(target));
+    let is_text = text.is_some_and(|text| {
+        let is_typed = !has_hash && !text.contains(|c: char| c.is_control() && !c.is_whitespace());
+        !matches!(Header::read(text), Ok(None))
+            || !is_of("tiers")
+                && !is_of("oracle")
+                && !is_of("source")
+                && (is_typed || is_program(text))
+    });
+    Ok(match is_text {
+        true => None,
+        false if is_of("source") => Some(String::from_utf8_lossy(&bytes).into_owned()),
+        false => Some(birdstrike_generator::generate(&mut Unstructured::new(&bytes))),
+    })
+}

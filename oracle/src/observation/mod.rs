@@ -1,0 +1,189 @@
+//! What one run printed and how it ended.
+
+mod difference;
+mod ending;
+mod run;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use difference::{Difference, kind_of_value};
+#[cfg(feature = "jury")]
+pub(crate) use ending::UNKNOWN_CLASS;
+pub use ending::{Ending, Limit};
+pub(crate) use run::Role;
+pub use run::Run;
+
+/// The first use of one kind of behaviour that the standard leaves open.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Touch {
+    pub description: String,
+    /// The source line, or 0 if it is not known.
+    pub line: u32,
+    /// How many entries of [`Observation::prints`] came before it.
+    pub prints_before: usize,
+    pub open_between_tiers: bool,
+    /// `None` in the host's code, and in that of an `eval`.
+    pub(crate) place: Option<Place>,
+}
+
+/// A byte of the program or of its prelude.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub is_in_prelude: bool,
+    pub offset: u32,
+}
+
+impl fmt::Display for Touch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            0 => f.write_str(&self.description),
+            line if self.place.is_some_and(|place| place.is_in_prelude) => {
+                write!(f, "{} (line {line} of the prelude)", self.description)
+            }
+            line => write!(f, "{} (line {line})", self.description),
+        }
+    }
+}
+
+/// The engine's [`birdstrike_engine::Events`], in a form that can leave a worker.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Activity {
+    pub steps: u64,
+    /// Whether optimized code left its steps out.
+    pub skips_steps: bool,
+    pub baseline_compilations: u64,
+    pub optimized_compilations: u64,
+    pub ran_optimized: Vec<String>,
+    /// Those of them that are the program's own, by their first bytes.
+    pub optimized_functions: Vec<u32>,
+    pub eager_deopts: u64,
+    pub lazy_deopts: u64,
+    pub forced_deopts: u64,
+    /// The step, the bytecode offset, and whether the deopt was lazy.
+    pub forced_points: Vec<(u64, u32, bool)>,
+    pub swept_sites: Vec<u32>,
+    pub widenings: u64,
+    pub shape_changes: u64,
+    pub rewrites: BTreeMap<String, u64>,
+    pub deopt_reasons: BTreeMap<String, u64>,
+    pub signals: Vec<u32>,
+    pub reached_fault: bool,
+}
+
+/// What one run printed and how it ended. Only Birdstrike's engine fills in the other fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Observation {
+    /// The text of each call of `print`. Past 1 MiB, one last entry holds a hash of the rest.
+    pub prints: Vec<String>,
+    pub ending: Ending,
+    /// Each global with a hash of all that it reaches, if the program ran to an end of its own.
+    pub globals: BTreeMap<String, u64>,
+    pub touches: Vec<Touch>,
+    #[doc(hidden)]
+    pub activity: Activity,
+    /// The promises that were rejected and never got a handler, if the engine tells.
+    pub(crate) rejections: Option<Vec<Rejection>>,
+    pub(crate) thrown_text: Option<ThrownText>,
+    pub(crate) obstacle: Option<Obstacle>,
+    /// Recorded only for blame.
+    pub(crate) compilations: Vec<Compilation>,
+}
+
+/// An uncaught string, or the message of an uncaught object.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ThrownText {
+    pub text: String,
+    /// Only our engine knows that the program wrote it, and only then does it have to match.
+    pub is_specified: bool,
+}
+
+/// The reason of a rejected promise. Only its class is compared.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rejection {
+    pub class: String,
+    pub message: String,
+}
+
+impl Rejection {
+    /// Later ones are not looked at.
+    pub const MOST: usize = 100;
+}
+
+/// Why a run that came to an end did not do what the program is for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Obstacle {
+    NoStatement,
+    /// The run ended in the prelude.
+    Prelude,
+    /// It stopped at a name that nothing declares.
+    MissingName(String),
+    /// It needed the result or the effect of a native that we do not have.
+    UnknownNative(String),
+}
+
+/// What a worker had been through when it showed a flaky failure.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WorkerHistory {
+    /// Its last programs, oldest first.
+    pub programs: Vec<String>,
+    /// The end of its standard error.
+    pub stderr: String,
+}
+
+/// One run of the optimizer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Compilation {
+    pub function: String,
+    pub enters_a_loop: bool,
+    pub rewrites: Vec<FiredRewrite>,
+    /// Each phase, with the IR after it.
+    pub listings: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct FiredRewrite {
+    pub rule: String,
+    pub phase: String,
+    /// The function that it applied to, which may have been inlined.
+    pub function: String,
+    pub line: u32,
+}
+
+impl Observation {
+    pub fn new(prints: Vec<String>, ending: Ending) -> Self {
+        Observation { prints, ending, ..Observation::default() }
+    }
+
+    /// The unhandled rejections that count. An uncaught error cuts the jobs off, and with them the
+    /// handlers that were still to come.
+    #[doc(hidden)]
+    pub fn unhandled(&self) -> Option<&[Rejection]> {
+        self.rejections.as_deref().filter(|_| self.ending == Ending::Finished)
+    }
+
+    pub(crate) fn throws_other_text_than(&self, other: &Observation) -> bool {
+        let both = self.thrown_text.as_ref().zip(other.thrown_text.as_ref());
+        both.is_some_and(|(a, b)| (a.is_specified || b.is_specified) && a.text != b.text)
+    }
+
+    /// Whether an exception went uncaught, in a script or in a promise.
+    pub(crate) fn has_thrown(&self) -> bool {
+        matches!(self.ending, Ending::Uncaught { .. })
+            || self.unhandled().is_some_and(|all| !all.is_empty())
+    }
+
+    /// The part of the ending that is compared, with that of the first rejection.
+    pub(crate) fn outcome(&self) -> String {
+        match self.unhandled() {
+            Some([first, ..]) => format!("unhandled {}", first.class),
+            _ => self.ending.kind(),
+        }
+    }
+}

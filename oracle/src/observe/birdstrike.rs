@@ -1,0 +1,204 @@
+//! Observes a run of Birdstrike's own engine.
+
+use std::collections::BTreeMap;
+
+use birdstrike_engine::{
+    Author, Engine, Error, Events, Exception, Fault, Location, Options, Tier, TouchKind,
+};
+
+use super::request::{PRELUDE_NAME, Prepared, Recording, Request, Scripts};
+use super::transcript::Transcript;
+use super::{MAX_SCRIPT_STACK, spawn};
+use crate::observation::{
+    Activity, Compilation, Ending, FiredRewrite, Limit, Observation, Obstacle, Place, Rejection,
+    ThrownText, Touch,
+};
+use crate::settings::EngineKind;
+use crate::syntax::{names, with_tree};
+
+pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
+    let thread = spawn(EngineKind::Birdstrike, move || observe(&request, Transcript::default()));
+    let thread = thread.expect("the system has room for one more thread");
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Needs the stack of a thread from [`spawn`].
+pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation {
+    let scripts = request.scripts();
+    let host = scripts.host.script("");
+    let mut options = options(request);
+    options.host_object = host.is_some();
+    options.portable_natives = host.is_some();
+    let mut engine = Engine::new(options, transcript.clone());
+
+    let mut before = host.iter().chain(scripts.prelude.iter().map(|it| &it.script));
+    let outcome = before.try_for_each(|script| script.run_in(&mut engine));
+    let has_begun = outcome.is_ok();
+    let outcome = outcome.and_then(|()| scripts.program.script.run_in(&mut engine));
+    let ending = outcome.map_or_else(ending, |()| Ending::Finished);
+
+    let skips_steps = request.configuration.no_step_count;
+    let activity = Activity { skips_steps, ..activity(engine.events(), &scripts.program) };
+    let touches = touches(&engine, &scripts, &transcript);
+    let rejections = engine.unhandled_rejections(Rejection::MOST);
+    let uncaught = engine.uncaught().cloned();
+    let obstacle = if !has_begun {
+        Some(Obstacle::Prelude)
+    } else if request.configuration.max_tier == Tier::Interpreter {
+        let exceptions = uncaught.as_ref().map_or(&rejections[..], std::slice::from_ref);
+        obstacle(request, &engine, exceptions, &transcript)
+    } else {
+        None
+    };
+    let thrown_text = uncaught.filter(|it| it.author == Author::Program);
+    let thrown_text = thrown_text.map(|it| ThrownText { text: it.message, is_specified: true });
+    let rejection = |it: Exception| Rejection { class: it.class.to_owned(), message: it.message };
+    let rejections = Some(rejections.into_iter().map(rejection).collect());
+
+    let globals = if ending.is_conclusive() { engine.digest_globals() } else { Vec::new() };
+    let globals = globals.into_iter().collect();
+    let compilations = engine.take_compilations().into_iter().enumerate();
+    let compilations = compilations
+        .map(|(index, it)| compilation(it, request.recording == Recording::Listings(index)))
+        .collect();
+    let prints = transcript.take();
+    Observation {
+        prints,
+        ending,
+        globals,
+        touches,
+        activity,
+        rejections,
+        thrown_text,
+        obstacle,
+        compilations,
+    }
+}
+
+fn options(request: &Request) -> Options {
+    let mut options = request.configuration.options();
+    options.fixed_clock = true;
+    options.shares_bytecode = true;
+    options.tracks_rejections = true;
+    options.max_steps = (!request.configuration.no_step_count).then_some(request.limits.max_steps);
+    options.allow_imports = request.import_root.is_some();
+    options.import_root = request.import_root.as_ref().map(Into::into);
+    options.max_memory = Some(request.limits.max_memory);
+    options.max_stack = MAX_SCRIPT_STACK;
+    options.record_compilations = request.recording != Recording::Nothing;
+    options.fault = request.fault.as_deref().and_then(Fault::from_name);
+    options
+}
+
+fn touches(engine: &Engine, scripts: &Scripts, transcript: &Transcript) -> Vec<Touch> {
+    let place = |(name, byte): &(String, u32)| {
+        let mut all = scripts.prelude.iter().chain([&scripts.program]);
+        let script = all.find(|it| it.script.name == *name)?;
+        Some(Place {
+            is_in_prelude: name == PRELUDE_NAME,
+            offset: script.edits.original_offset(*byte),
+        })
+    };
+    let touches = engine.touches().iter().zip(engine.touch_places());
+    let touches = touches.map(|(touch, at)| Touch {
+        description: touch.kind.description().to_owned(),
+        line: touch.line,
+        prints_before: transcript.position_after(touch.prints_before),
+        open_between_tiers: touch.kind.is_open_between_tiers(),
+        place: at.as_ref().and_then(place),
+    });
+    touches.collect()
+}
+
+/// What kept a program that has ended with these uncaught `exceptions` from doing its job.
+fn obstacle(
+    request: &Request,
+    engine: &Engine,
+    exceptions: &[Exception],
+    transcript: &Transcript,
+) -> Option<Obstacle> {
+    // A harness may put the engine's message into one of its own.
+    let has_quoted = engine.touches().iter().any(|touch| touch.kind == TouchKind::ErrorText);
+    let sources = [&*request.source, request.prelude.as_deref().unwrap_or_default()];
+    let mut complaints = exceptions.iter().filter(|it| it.author == Author::Engine || has_quoted);
+    if let Some(name) = transcript.lacking_native(!exceptions.is_empty()) {
+        Some(Obstacle::UnknownNative(name))
+    } else if let Some(name) = complaints.find_map(|it| names::missing(&it.message, &sources)) {
+        Some(Obstacle::MissingName(name.to_owned()))
+    } else {
+        let may_be_empty = transcript.position_after(1) == 0 || request.prelude.is_some();
+        let is_empty = may_be_empty && with_tree(&request.source, |it| it.is_empty()) == Some(true);
+        is_empty.then_some(Obstacle::NoStatement)
+    }
+}
+
+fn compilation(
+    record: birdstrike_engine::compilation::Compilation,
+    with_listings: bool,
+) -> Compilation {
+    let rewrites = record.rewrites.into_iter().map(|fired| FiredRewrite {
+        rule: fired.rewrite.name.to_owned(),
+        phase: fired.rewrite.phase.to_owned(),
+        function: fired.function,
+        line: fired.line,
+    });
+    let phases = record.phases.iter().filter(|_| with_listings);
+    let listings = phases.map(|(phase, listing)| (phase.to_string(), listing.to_string()));
+    Compilation {
+        function: record.function,
+        enters_a_loop: record.loop_line.is_some(),
+        rewrites: rewrites.collect(),
+        listings: listings.collect(),
+    }
+}
+
+fn ending(error: Error) -> Ending {
+    let at = |text, at: Location| {
+        let script = if at.script == PRELUDE_NAME { " of the prelude" } else { "" };
+        format!("{text} (line {}, column {}{script})", at.line, at.column)
+    };
+    match error {
+        Error::Syntax { message, location } => Ending::Syntax(at(message, location)),
+        Error::Quit(code) => Ending::Quit(code),
+        Error::Import(problem) => Ending::BadImport(problem),
+        Error::Unsupported { feature, location } => Ending::Unsupported(at(feature, location)),
+        Error::Uncaught { class, message, location } => {
+            Ending::Uncaught { class, message: location.into_iter().fold(message, at) }
+        }
+        Error::Limit(birdstrike_engine::Limit::Steps(_)) => Ending::Limit(Limit::Steps),
+        Error::Limit(_) => Ending::Limit(Limit::Memory),
+        Error::SelfCheck { phase, message } => Ending::SelfCheck { phase, message },
+        other => Ending::Unsupported(other.to_string()),
+    }
+}
+
+fn activity(events: Events, program: &Prepared) -> Activity {
+    let optimized = events.optimized_functions.iter().filter(|it| it.0 == program.script.name);
+    let optimized_functions = optimized.map(|it| program.edits.original_offset(it.1)).collect();
+    let owned = |counts: BTreeMap<&str, u64>| {
+        counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
+    };
+    Activity {
+        steps: events.steps,
+        skips_steps: false,
+        baseline_compilations: events.baseline_compilations,
+        optimized_compilations: events.optimized_compilations,
+        ran_optimized: events.ran_optimized,
+        optimized_functions,
+        eager_deopts: events.eager_deopts,
+        lazy_deopts: events.lazy_deopts,
+        forced_deopts: events.forced_deopts,
+        forced_points: events
+            .forced_points
+            .iter()
+            .map(|at| (at.step, at.offset, at.is_lazy))
+            .collect(),
+        swept_sites: events.swept_sites.into_iter().collect(),
+        widenings: events.widenings,
+        shape_changes: events.shape_changes,
+        rewrites: owned(events.rewrites),
+        deopt_reasons: owned(events.deopt_reasons),
+        signals: events.signals.into_iter().collect(),
+        reached_fault: events.reached_fault,
+    }
+}

@@ -1,0 +1,127 @@
+//! The host: the functions beyond the standard that a program finds in every engine.
+//!
+//! They are written once, in JavaScript, so that no engine's can differ from another's. Each engine
+//! supplies only `print` and an object with these functions:
+//!
+//! | Function | Does |
+//! | --- | --- |
+//! | `later(f)` | Calls `f` once no job is left |
+//! | `runJobs()` | Runs the waiting jobs now |
+//! | `quit(code)` | Ends the run |
+//! | `gc()`, `detach(buffer)` | Collects garbage, and detaches a buffer |
+//! | `lacks(name)` | Reports a native that the program needs and we do not have |
+//!
+//! A jury would spend more time on parsing the host than on most programs, so a program gets only
+//! the parts that its text mentions.
+
+use crate::syntax::natives::STEERING;
+
+const SHELL_NAMES: [&str; 33] = [
+    "setTimeout",
+    "setInterval",
+    "setImmediate",
+    "clearTimeout",
+    "clearInterval",
+    "clearImmediate",
+    "queueMicrotask",
+    "drainMicrotasks",
+    "drainJobQueue",
+    "performance",
+    "quit",
+    "printErr",
+    "gc",
+    "fullGC",
+    "edenGC",
+    "minorgc",
+    "gczeal",
+    "noInline",
+    "neverInlineFunction",
+    "noDFG",
+    "noFTL",
+    "noOSRExitFuzzing",
+    "ensureArrayStorage",
+    "optimizeNextInvocation",
+    "setJitCompilerOption",
+    "bailout",
+    "OSRExit",
+    "inJit",
+    "inIon",
+    "isFinalTier",
+    "numberOfDFGCompiles",
+    "reoptimizationRetryCount",
+    "testLoopCount",
+];
+
+/// The parts of the host that some scripts need.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Parts {
+    console: bool,
+    shell: bool,
+    natives: bool,
+    probes: bool,
+    /// A harness asks for a function's tier only to assert something about it.
+    has_tier_assertions: bool,
+}
+
+impl Parts {
+    pub fn mentioned_in<'a>(sources: impl IntoIterator<Item = &'a str>) -> Parts {
+        let mut parts = Parts::default();
+        let ends_word = |c: char| !c.is_ascii_alphanumeric() && c != '$' && c != '_';
+        for word in sources.into_iter().flat_map(|source| source.split(ends_word)) {
+            match word {
+                "console" => parts.console = true,
+                "$mark" | "$probe" => parts.probes = true,
+                "$native" | "$source" => parts.natives = true,
+                "assertOptimized" | "assertUnoptimized" => parts.has_tier_assertions = true,
+                "captureStackTrace" => parts.shell = true,
+                _ if word.starts_with("$$") => parts.natives |= STEERING.contains(&&word[2..]),
+                _ => parts.shell |= SHELL_NAMES.contains(&word),
+            }
+        }
+        parts.has_tier_assertions &= parts.natives;
+        parts
+    }
+
+    /// For scripts that can load others, whose text is not known yet.
+    pub fn with_console_and_shell(self) -> Parts {
+        Parts { console: true, shell: true, ..self }
+    }
+
+    /// A function of the global object, the engine's functions, and the globals to leave alone.
+    pub(crate) fn function(self) -> Option<String> {
+        let parts = [
+            (self.console, include_str!("console.js")),
+            (self.shell, include_str!("shell.js")),
+            (self.natives, include_str!("natives.js")),
+            (self.probes, include_str!("probes.js")),
+        ];
+        let wanted = parts.iter().filter(|part| part.0);
+        let wanted =
+            String::from_iter(wanted.map(|part| format!("(function () {{\n{}}})();\n", part.1)));
+        let (base, assertions) = (include_str!("base.js"), self.has_tier_assertions);
+        (!wanted.is_empty()).then(|| {
+            format!(
+                "(function (global, host, kept) {{ \"use strict\";\n\
+                 var STEERING = {STEERING:?}, HAS_TIER_ASSERTIONS = {assertions};\n{base}{wanted}}})"
+            )
+        })
+    }
+
+    /// The script for an embedded engine, which defines the global `$host` for it.
+    pub fn script(self, kept: &str) -> Option<super::Script> {
+        let text = format!("{}(this, $host, {kept:?}); delete this.$host;", self.function()?);
+        Some(super::Script { name: birdstrike_engine::HOST_SCRIPT.into(), text, is_module: false })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_function_of_the_shell_is_found_by_its_name() {
+        let table = include_str!("shell.js").split_once("var functions = {").unwrap().1;
+        let entries = table.lines().filter_map(|line| line.strip_prefix("  ")?.split_once(": "));
+        assert_eq!(Vec::from_iter(entries.map(|entry| entry.0)), SHELL_NAMES);
+    }
+}

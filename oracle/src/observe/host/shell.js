@@ -1,0 +1,79 @@
+// The functions of engines' shells that reproducers lean on. None depends on a clock or a tier.
+var now = 0, timers = create(null), lastTimer = 0, waiting = 0, TypeErrorClass = TypeError;
+var slice = uncurry(Array.prototype.slice), then = global.Promise && uncurry(Promise.prototype.then);
+var resolved = global.Promise && Promise.resolve();
+
+// Time jumps to the timer that is due first. Of equals, the one that was set first wins.
+function fireNextTimer() {
+  var next = null;
+  for (var id in timers) {
+    var timer = timers[id];
+    if (!next || timer.due < next.due || timer.due === next.due && timer.order < next.order) next = timer;
+  }
+  if (!next) return;
+  now = next.due > now ? next.due : now;
+  if (next.period === null) delete timers[next.id];
+  else schedule(next, next.period || 1);
+  apply(next.callback, undefined, next.values);
+}
+
+function schedule(timer, delay) {
+  timer.due = now + delay;
+  timer.order = ++waiting;
+  timers[timer.id] = timer;
+  host.later(fireNextTimer);
+}
+
+function setTimer(callback, delay, values, repeats) {
+  if (typeof callback !== "function") throw new TypeErrorClass("A timer needs a function");
+  delay = +delay;
+  delay = delay > 0 ? delay : 0;
+  var period = repeats ? delay : null;
+  schedule({ id: ++lastTimer, callback: callback, values: values, period: period, due: 0, order: 0 }, delay);
+  return lastTimer;
+}
+
+function clearTimer(id) { delete timers[id]; }
+function collect() { host.gc(); }
+function runJobs() { host.runJobs(); }
+// Programs loop until these say that their code is optimized.
+function yes() { return true; }
+
+var functions = {
+  setTimeout: function (callback, delay) { return setTimer(callback, delay, slice(arguments, 2), false); },
+  setInterval: function (callback, delay) { return setTimer(callback, delay, slice(arguments, 2), true); },
+  setImmediate: function (callback) { return setTimer(callback, 0, slice(arguments, 1), false); },
+  clearTimeout: clearTimer,
+  clearInterval: clearTimer,
+  clearImmediate: clearTimer,
+  queueMicrotask: function (callback) { then(resolved, function () { callback(); }); },
+  drainMicrotasks: runJobs,
+  drainJobQueue: runJobs,
+  // Each reading takes a millisecond, so that a loop which waits for the clock ends.
+  performance: { now: function () { return ++now; } },
+  quit: function (code) { host.quit(code | 0); },
+  printErr: function () { apply(print, undefined, arguments); },
+  gc: collect,
+  fullGC: collect,
+  edenGC: collect,
+  minorgc: collect,
+  gczeal: nothing,
+  noInline: nothing,
+  neverInlineFunction: nothing,
+  noDFG: nothing,
+  noFTL: nothing,
+  noOSRExitFuzzing: nothing,
+  ensureArrayStorage: nothing,
+  optimizeNextInvocation: nothing,
+  setJitCompilerOption: nothing,
+  bailout: nothing,
+  OSRExit: nothing,
+  inJit: yes,
+  inIon: yes,
+  isFinalTier: yes,
+  numberOfDFGCompiles: function () { return 1; },
+  reoptimizationRetryCount: function () { return 0; },
+  testLoopCount: 10000,
+};
+Object.keys(functions).forEach(function (name) { defineGlobal(name, functions[name]); });
+define(Error, "captureStackTrace", nothing);

@@ -1,0 +1,242 @@
+//! Carries out a plan: decides which run comes next, and when there are enough for a verdict.
+
+mod comparison;
+mod configurations;
+#[cfg(feature = "jury")]
+mod tryout;
+
+use crate::judgement::Judgement;
+use crate::observation::{Difference, Observation, Run, WorkerHistory};
+use crate::observe::Request;
+use crate::settings::{Scope, Settings};
+use crate::verdict::Verdict;
+#[cfg(feature = "jury")]
+use crate::workers::{Worker, WorkerError};
+
+/// Somewhere to run programs.
+pub(crate) trait Runner {
+    type Error;
+
+    fn observe(&mut self, request: Request) -> Result<Observation, Self::Error>;
+
+    /// Forgets all earlier runs, and returns what is known of them.
+    fn restart(&mut self) -> WorkerHistory;
+
+    /// Runs `source` in the engine of `model`, and under its flags.
+    fn run(&mut self, model: &Run, settings: &Settings, source: &str) -> Result<Run, Self::Error> {
+        Ok(model.with(self.observe(Request::new(model, settings, source))?))
+    }
+}
+
+#[cfg(feature = "jury")]
+impl Runner for Worker {
+    type Error = WorkerError;
+
+    fn observe(&mut self, request: Request) -> Result<Observation, WorkerError> {
+        Worker::observe(self, request)
+    }
+
+    fn restart(&mut self) -> WorkerHistory {
+        Worker::restart(self)
+    }
+}
+
+/// Makes the runs that `settings` ask for. Where those match only in throwing the same class of
+/// error, it makes them again with statement counters.
+pub(crate) fn compare<R: Runner>(
+    runner: &mut R,
+    source: &str,
+    settings: &Settings,
+) -> Result<Judgement, R::Error> {
+    let plain = comparison::run(runner, source, settings)?;
+    if settings.counts_statements || !rests_on_a_shared_error(&plain) {
+        return Ok(plain);
+    }
+    let settings = Settings { counts_statements: true, ..settings.clone() };
+    let counted = comparison::run(runner, source, &settings)?;
+    let tells_more = match counted.verdict {
+        verdict if verdict == plain.verdict => false,
+        Verdict::Agree | Verdict::Invalid => false,
+        Verdict::OracleFault => plain.verdict == Verdict::Agree,
+        // A touch may change the way to an error, and not its place.
+        Verdict::Unspecified => plain.verdict == Verdict::Agree && !end_in_one_place(&counted),
+        _ => true,
+    };
+    Ok(if tells_more { plain.overruled_by(source, counted) } else { plain })
+}
+
+/// Whether the verdict takes two runs for alike because both have thrown.
+fn rests_on_a_shared_error(judgement: &Judgement) -> bool {
+    use Verdict::*;
+    let thrown = judgement.runs.iter().map(|run| &run.observation).filter(|it| it.has_thrown());
+    let thrown = Vec::from_iter(thrown);
+    let is_matched = |index: usize| {
+        thrown[..index].iter().any(|it| Difference::between_engines(it, thrown[index]).is_none())
+    };
+    let has_obstacle = judgement.reference().observation.obstacle.is_some();
+    let is_open = matches!(judgement.verdict, Agree | OracleFault | Nonconformance)
+        || has_obstacle && matches!(judgement.verdict, Inconclusive | Invalid);
+    is_open && (0..thrown.len()).any(is_matched)
+}
+
+fn end_in_one_place(counted: &Judgement) -> bool {
+    let last_mark = counted.reference().observation.prints.last();
+    let mut ended = counted.runs.iter().filter(|run| run.ending().is_conclusive());
+    ended.all(|run| run.observation.prints.last() == last_mark)
+}
+
+/// Calls a finding flaky if it does not repeat on a fresh runner.
+pub(crate) fn confirm<R: Runner>(
+    runner: &mut R,
+    source: &str,
+    mut judgement: Judgement,
+) -> Result<Judgement, R::Error> {
+    const REPEATS: usize = 2;
+    // A hang has had its second try already.
+    let is_settled = !judgement.verdict.is_finding() || judgement.verdict == Verdict::Hang;
+    if is_settled || judgement.settings.scope != Scope::Everything {
+        return Ok(judgement);
+    }
+    let (source, shown) = judgement.shown_by(source);
+    let narrowed = shown.narrowed_settings();
+    let mut history = None;
+    for _ in 0..REPEATS {
+        let so_far = runner.restart();
+        history.get_or_insert(so_far);
+        if comparison::run(runner, source, &narrowed)?.verdict.is_finding() {
+            return Ok(judgement);
+        }
+    }
+    judgement.reason = format!("a {} did not repeat: {}", judgement.verdict, judgement.reason);
+    judgement.verdict = Verdict::Flaky;
+    judgement.history = history;
+    Ok(judgement)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+
+    use birdstrike_engine::Tier;
+
+    use super::*;
+    use crate::observation::{Ending, Limit};
+    use crate::settings::{Configuration, EngineKind, Limits, Plan};
+
+    /// Answers with a function of the request and of how many fresh starts there have been.
+    struct Scripted<F>(F, u32);
+
+    impl<F: Fn(&Request, u32) -> Observation> Runner for Scripted<F> {
+        type Error = Infallible;
+
+        fn observe(&mut self, request: Request) -> Result<Observation, Infallible> {
+            Ok(self.0(&request, self.1))
+        }
+
+        fn restart(&mut self) -> WorkerHistory {
+            self.1 += 1;
+            WorkerHistory { programs: Vec::new(), stderr: format!("worker {}", self.1) }
+        }
+    }
+
+    fn judge_with(plan: Plan, answer: impl Fn(&Request, u32) -> Observation) -> Judgement {
+        let settings = Settings { plan, warms_itself_up: true, ..Settings::default() };
+        let runner = &mut Scripted(answer, 0);
+        let Ok(judgement) = compare(runner, "", &settings).and_then(|it| confirm(runner, "", it));
+        judgement
+    }
+
+    fn prints(wrong: bool) -> Observation {
+        Observation::new(vec![if wrong { "0" } else { "-0" }.to_owned()], Ending::Finished)
+    }
+
+    fn optimizes(request: &Request) -> bool {
+        Configuration { keep_code: None, ..request.configuration.clone() }
+            == Configuration {
+                no_cranelift_optimizer: true,
+                ..Configuration::eager(Tier::Optimizing)
+            }
+    }
+
+    #[test]
+    fn the_quick_plan_calls_the_referee_only_when_boa_differs() {
+        let labels =
+            |judgement: Judgement| judgement.runs.iter().map(Run::label).collect::<Vec<_>>();
+        let calm = judge_with(Plan::Quick, |_, _| prints(false));
+        assert_eq!(
+            labels(calm),
+            ["interpreter", "birdstrike --eager --keep-code 16 --no-cranelift-optimizer", "boa"]
+        );
+        let split = judge_with(Plan::Quick, |request, _| prints(request.engine == EngineKind::Boa));
+        assert_eq!(split.verdict, Verdict::OracleFault);
+        assert_eq!(labels(judge_with(Plan::Standard, |_, _| prints(false))).len(), 8);
+    }
+
+    #[test]
+    fn a_miscompile_comes_with_its_diff_and_its_options() {
+        let judgement = judge_with(Plan::Standard, |request, _| prints(optimizes(request)));
+        assert_eq!(judgement.verdict, Verdict::Miscompile);
+        assert_eq!(
+            judgement.diff(),
+            "--- interpreter\n+++ birdstrike --eager --no-cranelift-optimizer\n@@ -1 +1 @@\n--0\n+0\n"
+        );
+        let header = judgement.header().to_string();
+        assert!(header.contains("// options: --eager --no-cranelift-optimizer\n"), "{header}");
+        assert!(header.ends_with("// expected: -0\n// actual: 0\n"), "{header}");
+    }
+
+    #[test]
+    fn runs_that_throw_alike_have_to_throw_from_one_place() {
+        let stopping_at = |ours: &'static str, boas: &'static str, others: &'static str| {
+            let judgement = judge_with(Plan::Standard, move |request, _| {
+                let line = match request.engine {
+                    EngineKind::Birdstrike => ours,
+                    EngineKind::Boa => boas,
+                    _ => others,
+                };
+                let marks = request.counts_statements.then(|| format!("[reached {line}:1]"));
+                let ending = Ending::Uncaught { class: "TypeError".into(), message: "".into() };
+                Observation::new(marks.into_iter().collect(), ending)
+            });
+            judgement.verdict
+        };
+        assert_eq!(stopping_at("1", "1", "1"), Verdict::Agree);
+        assert_eq!(stopping_at("1", "2", "2"), Verdict::Nonconformance);
+        assert_eq!(stopping_at("1", "2", "1"), Verdict::OracleFault);
+    }
+
+    #[test]
+    fn a_failure_that_a_fresh_worker_does_not_repeat_is_flaky() {
+        let judgement =
+            judge_with(Plan::Quick, |request, starts| prints(optimizes(request) && starts == 0));
+        assert_eq!(judgement.verdict, Verdict::Flaky);
+        assert_eq!(judgement.history.unwrap().stderr, "worker 1");
+    }
+
+    #[test]
+    fn a_hang_has_to_outlast_ten_times_the_budget() {
+        let needing = |factor: u32| {
+            judge_with(Plan::Quick, move |request, _| {
+                if optimizes(request) && request.limits.timeout < Limits::default().timeout * factor
+                {
+                    return Observation::new(Vec::new(), Ending::Limit(Limit::Time));
+                }
+                prints(false)
+            })
+        };
+        assert_eq!(needing(10).verdict, Verdict::Agree);
+        assert_eq!(needing(11).verdict, Verdict::Hang);
+    }
+
+    #[test]
+    fn the_thorough_plan_sweeps_until_no_site_is_left() {
+        let judgement = judge_with(Plan::Thorough, |request, _| {
+            let swept = request.configuration.deopt_sweep.as_ref().map(Vec::len);
+            let mut observation = prints(false);
+            observation.activity.swept_sites.extend(swept.filter(|&n| n < 2).map(|n| 7 + n as u32));
+            observation
+        });
+        let sweeps = judgement.runs.iter().filter_map(|run| run.configuration.clone()?.deopt_sweep);
+        assert_eq!(Vec::from_iter(sweeps), [vec![], vec![7], vec![7, 8]]);
+    }
+}

@@ -1,0 +1,63 @@
+//! Full verdicts, on worker processes: a plan, then triage, then a fresh worker's confirmation.
+
+use std::ops::ControlFlow;
+
+use crate::judgement::Judgement;
+use crate::observation::{Ending, Run};
+use crate::plan;
+use crate::settings::{Settings, Subject};
+use crate::triage::{dissent, touches};
+use crate::workers::{Pool, Worker, WorkerError};
+
+impl Worker {
+    /// Runs `source` in all the ways that `settings` ask for, and gives the verdict.
+    pub fn judge(&mut self, source: &str, settings: &Settings) -> Result<Judgement, WorkerError> {
+        let judgement = plan::compare(self, source, settings)?;
+        self.check_shells(&judgement)?;
+        let judgement = touches::look_behind(self, source, judgement)?;
+        let judgement = dissent::explain(self, source, judgement)?;
+        plan::confirm(self, source, judgement)
+    }
+
+    /// Fails if what an outside engine did may say more about its set-up than about the program.
+    fn check_shells(&mut self, judgement: &Judgement) -> Result<(), WorkerError> {
+        let settings = &judgement.settings;
+        let subject = match &settings.subject {
+            Subject::Outside(profile) => Some(profile),
+            _ => None,
+        };
+        if let Some(profile) =
+            subject.into_iter().chain(&settings.jurors).find(|it| !it.is_unchanged())
+        {
+            let problem = "has changed or gone since it was read; start again to use it";
+            return Err(WorkerError::Profile(format!("{} {problem}", profile.origin())));
+        }
+        // A shell that is gone from behind its wrapper looks like one that parses nothing.
+        let has_failed = |run: &Run| run.shell.is_some() && !run.ending().has_run();
+        let parses = !matches!(judgement.reference().ending(), Ending::Syntax(_));
+        if judgement.verdict.is_finding() || parses && judgement.runs.iter().any(has_failed) {
+            self.try_shells(settings)?;
+        }
+        Ok(())
+    }
+}
+
+impl Pool {
+    /// Judges all `sources` in parallel.
+    pub fn judge_all(
+        &mut self,
+        sources: &[impl AsRef<str> + Sync],
+        settings: &Settings,
+    ) -> Result<Vec<Judgement>, WorkerError> {
+        let mut judgements = Vec::with_capacity(sources.len());
+        self.for_each(
+            sources,
+            |worker, source| worker.judge(source.as_ref(), settings),
+            |_, judgement| {
+                judgements.push(judgement?);
+                Ok::<_, WorkerError>(ControlFlow::Continue(()))
+            },
+        )?;
+        Ok(judgements)
+    }
+}

@@ -1,0 +1,80 @@
+//! The engines, and which of them is under test.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Profile, ProfileError};
+
+/// One of the embedded engines, or the shell of a [`Profile`](crate::Profile).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum EngineKind {
+    Birdstrike,
+    Boa,
+    #[value(name = "quickjs")]
+    QuickJs,
+    #[value(skip)]
+    Outside,
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            EngineKind::Birdstrike => "birdstrike",
+            EngineKind::Boa => "boa",
+            EngineKind::QuickJs => "quickjs",
+            EngineKind::Outside => "the outside engine",
+        })
+    }
+}
+
+/// The engine whose mistakes are findings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    #[default]
+    Birdstrike,
+    Boa,
+    Outside(Arc<Profile>),
+}
+
+impl Subject {
+    pub(crate) fn engine(&self) -> EngineKind {
+        match self {
+            Subject::Birdstrike => EngineKind::Birdstrike,
+            Subject::Boa => EngineKind::Boa,
+            Subject::Outside(_) => EngineKind::Outside,
+        }
+    }
+}
+
+/// Reads `birdstrike`, `boa`, the name of a shipped profile, or the path of a profile's file.
+impl FromStr for Subject {
+    type Err = ProfileError;
+
+    fn from_str(name: &str) -> Result<Self, ProfileError> {
+        Ok(match name {
+            "birdstrike" => Subject::Birdstrike,
+            "boa" => Subject::Boa,
+            _ => Subject::Outside(Profile::load(name)?.into()),
+        })
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Subject::Outside(profile) => f.write_str(profile.origin()),
+            _ => self.engine().fmt(f),
+        }
+    }
+}
+
+impl Serialize for Subject {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}

@@ -1,0 +1,52 @@
+//! A short description that failures with the same likely cause share.
+//!
+//! One fault shows in many values, so a cause leaves out all that depends on the program.
+
+use birdstrike_engine::Tier;
+
+use crate::judgement::Judgement;
+use crate::observation::{Difference, Ending, Observation, Run, kind_of_value};
+use crate::settings::configuration::tier_name;
+use crate::text::printable;
+
+impl Judgement {
+    /// A line that failures with the same likely cause share.
+    #[doc(hidden)]
+    pub fn cause(&self) -> Option<String> {
+        Some(printable(&describe(self.expected(), self.actual()?)))
+    }
+}
+
+/// Describes what is wrong with `actual`.
+fn describe(expected: Option<&Run>, actual: &Run) -> String {
+    let who = match (&actual.configuration, actual.tier()) {
+        (Some(flags), Some(Tier::Optimizing)) if flags.forces_deopts() => {
+            "optimizing with forced deopts".to_owned()
+        }
+        (_, Some(tier)) => tier_name(tier).to_owned(),
+        (_, None) if expected.is_some_and(|it| it.engine == actual.engine) => actual.label(),
+        (_, None) => actual.label().split(' ').next().unwrap_or_default().to_owned(),
+    };
+    match (actual.ending(), expected) {
+        (Ending::Crash { site, .. }, _) if actual.shell.is_some() => format!("{who}: {site}"),
+        (Ending::Crash { site, .. }, _) => format!("{}: {site}", actual.engine),
+        (Ending::SelfCheck { phase, .. }, _) => format!("self-check in {phase}"),
+        (Ending::Limit(_), _) => format!("{who}: does not end"),
+        (_, Some(expected))
+            if actual.configuration.is_none() || expected.engine != actual.engine =>
+        {
+            format!("{who}: {}", contrast(&expected.observation, &actual.observation))
+        }
+        _ => format!("{who}: wrong result"),
+    }
+}
+
+/// The kinds of the first two values that differ, such as `0 for -0`.
+fn contrast(expected: &Observation, actual: &Observation) -> String {
+    let difference = Difference::between_engines(expected, actual);
+    let Some(difference @ Difference::Print(_)) = difference else {
+        return format!("{} for {}", actual.outcome(), expected.outcome());
+    };
+    let [got, wanted] = difference.first_values([actual, expected]);
+    format!("{} for {}", kind_of_value(&got), kind_of_value(&wanted))
+}

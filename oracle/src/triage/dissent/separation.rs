@@ -1,0 +1,284 @@
+//! Reduces the difference between Birdstrike's engine and some jurors, and asks the whole jury
+//! about each smaller program.
+
+use birdstrike_reducer::Environment;
+
+use super::known_faults;
+use crate::judgement::Judgement;
+use crate::observation::{Difference, Ending, Limit, Observation, Run};
+use crate::plan::Runner;
+use crate::settings::{Scope, Settings};
+use crate::syntax::with_tree;
+use crate::verdict::Verdict;
+use crate::workers::{Worker, WorkerError};
+
+/// How many candidates one program may cost. One that makes a juror hang counts for many.
+const BUDGET: usize = 4000;
+const COST_OF_A_TIMEOUT: usize = 1000;
+
+pub(super) enum Explanation {
+    /// On this program, which still has the difference, the juror is shown to be wrong.
+    JurorsFault(String, Box<Judgement>),
+    /// The program had caught the error with which this juror gives up.
+    JurorsLimit(String),
+    /// On this program, the jury is against us.
+    Ours(String, Box<Judgement>),
+    None,
+}
+
+/// What a candidate has to keep.
+enum Goal {
+    /// These are the first values in which we and the juror differ.
+    FirstValues([String; 2]),
+    /// At some print, we have the first of these lines, and all the jurors have the second.
+    Line([String; 2]),
+    /// Any difference from the juror. It frees a program of its way of showing the result.
+    AnyDifference,
+}
+
+pub(super) struct Separation<'a> {
+    worker: &'a mut Worker,
+    original: &'a Judgement,
+    budget: usize,
+}
+
+impl<'a> Separation<'a> {
+    pub fn new(worker: &'a mut Worker, original: &'a Judgement) -> Self {
+        Separation { worker, original, budget: BUDGET }
+    }
+
+    pub fn of_first_difference(
+        &mut self,
+        source: &str,
+        juror: usize,
+    ) -> Result<Explanation, WorkerError> {
+        let runs =
+            [self.original.reference(), &self.original.runs[juror]].map(|run| &run.observation);
+        let Some(values) = first_values(runs) else { return Ok(Explanation::None) };
+        self.explain(source, &[juror], Goal::FirstValues(values))
+    }
+
+    /// For the first print after their own mistakes at which all dissenters agree against us.
+    pub fn of_later_difference(
+        &mut self,
+        source: &str,
+    ) -> Result<Option<Explanation>, WorkerError> {
+        let Judgement { runs, dissenters, .. } = self.original;
+        let ours = &self.original.reference().observation;
+        let jurors = Vec::from_iter(dissenters.iter().map(|&juror| &runs[juror].observation));
+        let left_at = jurors.iter().filter_map(|it| Difference::between_engines(ours, it));
+        let start = left_at.map(|it| it.position()).max().unwrap_or_default();
+        let Some(lines) =
+            outvoted_lines(ours, &jurors).find(|it| it.0 > start).filter(|_| jurors.len() > 1)
+        else {
+            return Ok(None);
+        };
+        self.explain(source, dissenters, Goal::Line(lines.1.map(str::to_owned))).map(Some)
+    }
+
+    fn explain(
+        &mut self,
+        source: &str,
+        jurors: &[usize],
+        goal: Goal,
+    ) -> Result<Explanation, WorkerError> {
+        let steps = self.original.reference().observation.activity.steps;
+        let mut settings = Settings { scope: Scope::Jury, ..self.original.settings.clone() };
+        let most_steps = &mut settings.limits.max_steps;
+        *most_steps = (*most_steps).min(steps.saturating_mul(4) + 100_000);
+        let mut search = Search {
+            separation: self,
+            jurors,
+            goal,
+            settings,
+            best: None,
+            limit: None,
+            error: None,
+        };
+        search.reduce(source)?;
+        let strict = search.best.clone();
+        if search.best.is_some() && !search.is_explained() {
+            search.take_in_prelude()?;
+            search.goal = Goal::AnyDifference;
+            let source = search.best.as_ref().map(|best| best.0.clone()).unwrap_or_default();
+            search.reduce(&source)?;
+        }
+        let is_reduced = search.separation.budget > 0;
+        let (Some((source, mut judgement)), Some(strict)) = (search.best, strict) else {
+            return Ok(Explanation::None);
+        };
+        if let Some(label) = search.limit {
+            return Ok(Explanation::JurorsLimit(label));
+        }
+        if is_reduced && let Some(fault) = known_faults::find(&source, &judgement) {
+            judgement = fault.clear(judgement);
+        }
+        Ok(match judgement.verdict {
+            Verdict::OracleFault => Explanation::JurorsFault(source, Box::new(judgement)),
+            _ if strict.1.verdict.is_finding() => Explanation::Ours(strict.0, Box::new(strict.1)),
+            _ => Explanation::None,
+        })
+    }
+}
+
+/// `None` if the runs are alike up to a touch.
+fn first_values(runs: [&Observation; 2]) -> Option<[String; 2]> {
+    let difference = Difference::between_engines(runs[0], runs[1])?;
+    difference.excuse(&runs[0].touches).is_none().then(|| difference.first_values(runs))
+}
+
+/// The prints before any touch at which all `jurors` have one line and we another. Prints match
+/// up only if all runs have as many.
+fn outvoted_lines<'o>(
+    ours: &'o Observation,
+    jurors: &[&'o Observation],
+) -> impl Iterator<Item = (usize, [&'o str; 2])> {
+    let are_aligned = jurors.iter().all(|juror| juror.prints.len() == ours.prints.len());
+    let end = ours.touches.iter().map(|touch| touch.prints_before).min().unwrap_or(usize::MAX);
+    let lines = ours.prints.iter().enumerate().take(if are_aligned { end } else { 0 });
+    lines.filter_map(move |(index, line)| {
+        let theirs = &jurors.first()?.prints[index];
+        let is_outvoted =
+            theirs != line && jurors.iter().all(|juror| juror.prints[index] == *theirs);
+        is_outvoted.then_some((index, [line.as_str(), theirs.as_str()]))
+    })
+}
+
+struct Search<'s, 'a> {
+    separation: &'s mut Separation<'a>,
+    /// Indexes into the original runs.
+    jurors: &'s [usize],
+    goal: Goal,
+    settings: Settings,
+    /// The smallest program that meets the goal, with the whole jury's verdict.
+    best: Option<(String, Judgement)>,
+    /// The label of a juror that has reached a limit of its own.
+    limit: Option<String>,
+    error: Option<WorkerError>,
+}
+
+impl Search<'_, '_> {
+    fn reduce(&mut self, source: &str) -> Result<(), WorkerError> {
+        // What cannot be reduced stays unexplained.
+        let _ = birdstrike_reducer::reduce(source, self);
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// The table knows programs, and not a harness's way of checking them. So the prelude becomes
+    /// part of the program, to be reduced away.
+    fn take_in_prelude(&mut self) -> Result<(), WorkerError> {
+        let (Some(prelude), Some((source, _))) = (self.settings.prelude.take(), self.best.clone())
+        else {
+            return Ok(());
+        };
+        let start = with_tree(&source, |tree| tree.program.directives.last().map(|it| it.span.end));
+        let (directives, body) = source.split_at(start.flatten().unwrap_or(0) as usize);
+        let text = prelude.text();
+        let orders = [
+            format!("{directives}\n{text}\n;{body}"),
+            format!("{text}\n;(function () {{ {source}\n}}).call(this);"),
+        ];
+        for joined in orders {
+            if self.test(&joined)? {
+                return self.reduce(&joined);
+            }
+        }
+        self.settings.prelude = Some(prelude);
+        Ok(())
+    }
+
+    fn is_explained(&self) -> bool {
+        let is_cleared =
+            |(_, judgement): &(String, Judgement)| judgement.verdict == Verdict::OracleFault;
+        self.limit.is_some() || self.best.as_ref().is_some_and(is_cleared)
+    }
+
+    fn run(&mut self, model: &Run, source: &str) -> Result<Run, WorkerError> {
+        let run = self.separation.worker.run(model, &self.settings, source)?;
+        if *run.ending() == Ending::Limit(Limit::Time) {
+            self.separation.budget = self.separation.budget.saturating_sub(COST_OF_A_TIMEOUT);
+        }
+        Ok(run)
+    }
+
+    fn test(&mut self, source: &str) -> Result<bool, WorkerError> {
+        let original = self.separation.original;
+        self.separation.budget = self.separation.budget.saturating_sub(1);
+        let mut runs = vec![self.run(&Run::of_interpreter(), source)?];
+        // A candidate that stops parsing, here or in a juror, has found another difference.
+        let parses_alike =
+            |run: &Run, earlier: &Run| run.ending().has_run() == earlier.ending().has_run();
+        if !runs[0].ending().is_conclusive() || !parses_alike(&runs[0], original.reference()) {
+            return Ok(false);
+        }
+        for &juror in self.jurors {
+            let run = self.run(&original.runs[juror], source)?;
+            let is_at_limit = matches!(run.ending(), Ending::Limit(Limit::Size | Limit::Stack));
+            if is_at_limit
+                && matches!(self.goal, Goal::AnyDifference)
+                && runs[0].observation.touches.is_empty()
+            {
+                self.limit = Some(run.label());
+            }
+            if !run.ending().is_conclusive() || !parses_alike(&run, &original.runs[juror]) {
+                return Ok(false);
+            }
+            runs.push(run);
+        }
+        if !self.meets_goal(&runs) {
+            return Ok(false);
+        }
+        let others = (0..original.runs.len()).filter(|index| !self.jurors.contains(index));
+        for model in
+            others.map(|index| &original.runs[index]).filter(|run| run.configuration.is_none())
+        {
+            runs.push(self.run(model, source)?);
+        }
+        // In the order of a comparison, which the verdict's wording follows.
+        runs.sort_by_key(|run| original.runs.iter().position(|it| it.label() == run.label()));
+        let settings = Settings { limits: original.settings.limits, ..self.settings.clone() };
+        self.best = Some((source.to_owned(), Judgement::of(source, runs, &settings)));
+        Ok(true)
+    }
+
+    fn meets_goal(&self, runs: &[Run]) -> bool {
+        let (ours, jurors) =
+            (&runs[0].observation, Vec::from_iter(runs[1..].iter().map(|run| &run.observation)));
+        match &self.goal {
+            Goal::FirstValues(values) => first_values([ours, jurors[0]]).as_ref() == Some(values),
+            Goal::Line(lines) => outvoted_lines(ours, &jurors).any(|it| it.1 == *lines),
+            Goal::AnyDifference => jurors.iter().all(|juror| first_values([ours, juror]).is_some()),
+        }
+    }
+}
+
+impl Environment for Search<'_, '_> {
+    fn first_interesting(&mut self, candidates: &[String]) -> Option<usize> {
+        candidates.iter().position(|candidate| {
+            self.test(candidate).unwrap_or_else(|error| {
+                self.error = Some(error);
+                false
+            })
+        })
+    }
+
+    fn batch_size(&self) -> usize {
+        1
+    }
+
+    fn run_reference(&mut self, source: &str) -> Option<Vec<String>> {
+        /// The reducer's probe turns each expression into a call.
+        const STEPS_PER_STEP: u64 = 50;
+        let mut settings = Settings { counts_statements: false, ..self.settings.clone() };
+        settings.limits.max_steps = settings.limits.max_steps.saturating_mul(STEPS_PER_STEP);
+        let run = self.separation.worker.run(&Run::of_interpreter(), &settings, source);
+        let seen = run.map_err(|error| self.error = Some(error)).ok()?.observation;
+        seen.ending.has_run().then_some(seen.prints)
+    }
+
+    fn improved(&mut self, _: &str) {}
+
+    fn should_stop(&self) -> bool {
+        self.error.is_some() || self.separation.budget == 0 || self.is_explained()
+    }
+}
