@@ -6,7 +6,7 @@ use oxc_syntax::operator::UnaryOperator;
 use rustc_hash::FxHashSet;
 
 use crate::ReduceError;
-use crate::tree::{Tree, with_tree};
+use crate::tree::{Tree, with_lenient_tree};
 
 /// Indenting deeper than this would take quadratic space, and help no reader.
 const MAX_INDENTED_DEPTH: usize = 64;
@@ -34,19 +34,19 @@ pub struct Candidate {
     pub text: String,
     pub size: Size,
     pub undeclared: FxHashSet<String>,
+    pub parser_errors: FxHashSet<String>,
 }
 
 impl Candidate {
     pub fn new(source: &str, layout: Layout) -> Result<Self, ReduceError> {
-        with_tree(source, |tree| {
+        with_lenient_tree(source, |tree| {
             let text = match layout {
                 Layout::Formatted => format(tree),
                 Layout::AsWritten => source.to_owned(),
             };
             let size = Size {
                 weight: tree.kinds().map(weight).sum(),
-                characters: text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count()
-                    + 2 * bare_fractions(&text),
+                characters: visible_bytes(&text) + 2 * bare_fractions(&text),
                 magnitude: tree
                     .kinds()
                     .filter_map(AstKind::as_numeric_literal)
@@ -61,9 +61,26 @@ impl Candidate {
                 .keys()
                 .map(|name| name.to_string())
                 .collect();
-            Candidate { text, size, undeclared }
+            let parser_errors = tree.parser_errors.iter().cloned().collect();
+            Candidate { text, size, undeclared, parser_errors }
         })
     }
+
+    /// A program that is known only as text. It is larger than any that has a tree.
+    pub fn unparsed(text: String) -> Self {
+        let (characters, lines) = (visible_bytes(&text), text.lines().count());
+        let size = Size { weight: usize::MAX, characters, magnitude: 0, lines };
+        let (undeclared, parser_errors) = Default::default();
+        Candidate { text, size, undeclared, parser_errors }
+    }
+
+    pub fn has_tree(&self) -> bool {
+        self.size.weight != usize::MAX
+    }
+}
+
+fn visible_bytes(text: &str) -> usize {
+    text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count()
 }
 
 fn bare_fractions(text: &str) -> usize {

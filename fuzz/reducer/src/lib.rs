@@ -2,7 +2,9 @@
 //!
 //! A pass reads the syntax tree and its scopes, and proposes edits to the text. A proposal need
 //! not keep the program's meaning, since the predicate judges it. The search offers only
-//! candidates that parse, use no new undeclared name and are strictly smaller, so it always ends.
+//! candidates that have no new parser error, use no new undeclared name and are strictly smaller,
+//! so it always ends. Early errors are left to the predicate. A program of which oxc cannot build a
+//! tree is cut as text, until it can.
 
 mod candidate;
 mod change;
@@ -10,6 +12,7 @@ mod operations;
 mod passes;
 mod probe;
 mod search;
+mod text;
 pub mod tree;
 
 pub use operations::operations;
@@ -38,7 +41,7 @@ pub trait Environment {
 pub enum ReduceError {
     #[error("syntax error: {0}")]
     Syntax(String),
-    #[error("the program is too large to reduce: it has over {} tokens", tree::MAX_TOKENS)]
+    #[error("the program is too large to parse: it has over {} tokens", tree::MAX_TOKENS)]
     TooLarge,
     #[error("the program does not show the failure")]
     NotInteresting,
@@ -46,7 +49,8 @@ pub enum ReduceError {
 
 /// Shrinks a script, and returns the smallest one that the environment found interesting.
 ///
-/// The result is formatted and has no comments, unless the failure depends on the layout.
+/// The result is formatted and has no comments, unless the failure depends on the layout or on
+/// syntax that oxc lacks. The only error is [`ReduceError::NotInteresting`].
 pub fn reduce(source: &str, environment: &mut dyn Environment) -> Result<String, ReduceError> {
     let mut search = search::Search::start(source, environment)?;
     search.run();

@@ -6,12 +6,14 @@ use oxc_ast::AstKind;
 use oxc_syntax::operator::UnaryOperator;
 
 use crate::ReduceError;
-use crate::tree::with_tree;
+use crate::tree::with_lenient_tree;
 
 /// The operators, called methods and kinds of object that a script uses. Reduced programs that
 /// agree in these mostly have one cause.
 pub fn operations(source: &str) -> Result<BTreeSet<String>, ReduceError> {
-    with_tree(source, |tree| tree.kinds().filter_map(operation).map(str::to_owned).collect())
+    with_lenient_tree(source, |tree| {
+        tree.kinds().filter_map(operation).map(str::to_owned).collect()
+    })
 }
 
 fn operation(kind: AstKind<'_>) -> Option<&str> {

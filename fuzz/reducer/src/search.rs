@@ -13,7 +13,8 @@ use rustc_hash::FxHashSet;
 use crate::candidate::{Candidate, Layout};
 use crate::change::{Change, Patch};
 use crate::passes::{COARSE, FINE, FINISHING, Pass};
-use crate::tree::with_tree;
+use crate::text::{self, TextPass};
+use crate::tree::with_lenient_tree;
 use crate::{Environment, ReduceError};
 
 /// Globals that passes introduce.
@@ -47,6 +48,13 @@ impl Attempt {
     }
 }
 
+/// Where a sweep gets its changes.
+#[derive(Clone, Copy)]
+enum Proposer {
+    Tree(&'static dyn Pass),
+    Text(TextPass),
+}
+
 struct Trial {
     attempt: Attempt,
     candidate: Candidate,
@@ -69,21 +77,33 @@ pub struct Search<'e> {
 
 impl<'e> Search<'e> {
     pub fn start(source: &str, environment: &'e mut dyn Environment) -> Result<Self, ReduceError> {
-        for layout in [Layout::Formatted, Layout::AsWritten] {
-            let best = Candidate::new(source, layout)?;
-            if environment.first_interesting(std::slice::from_ref(&best.text)).is_some() {
-                let globals = best
-                    .undeclared
-                    .iter()
-                    .cloned()
-                    .chain(STANDARD_NAMES.map(String::from))
-                    .collect();
-                let tested = FxHashSet::from_iter([fingerprint(&best.text)]);
-                let postponed = FxHashSet::default();
-                return Ok(Search { environment, best, layout, globals, tested, postponed });
+        let (globals, tested, postponed) = Default::default();
+        let (best, layout) = (Candidate::unparsed(source.to_owned()), Layout::AsWritten);
+        let mut search = Search { environment, best, layout, globals, tested, postponed };
+        if search.adopt(source) { Ok(search) } else { Err(ReduceError::NotInteresting) }
+    }
+
+    /// Goes on from this program if it is interesting, and formats it if it stays so.
+    fn adopt(&mut self, source: &str) -> bool {
+        // The formatter may print what the parser cannot read again, such as `l\u0065t:` as `let:`.
+        let formatted = Candidate::new(source, Layout::Formatted)
+            .ok()
+            .filter(|formatted| with_lenient_tree(&formatted.text, |_| ()).is_ok());
+        let as_written = std::iter::once_with(|| {
+            Candidate::new(source, Layout::AsWritten)
+                .unwrap_or_else(|_| Candidate::unparsed(source.to_owned()))
+        });
+        let formatted = formatted.into_iter().map(|it| (it, Layout::Formatted));
+        for (candidate, layout) in formatted.chain(as_written.map(|it| (it, Layout::AsWritten))) {
+            if self.environment.first_interesting(std::slice::from_ref(&candidate.text)).is_some() {
+                self.globals = candidate.undeclared.clone();
+                self.globals.extend(STANDARD_NAMES.map(String::from));
+                self.tested.insert(fingerprint(&candidate.text));
+                (self.best, self.layout) = (candidate, layout);
+                return true;
             }
         }
-        Err(ReduceError::NotInteresting)
+        false
     }
 
     pub fn into_best(self) -> String {
@@ -91,6 +111,14 @@ impl<'e> Search<'e> {
     }
 
     pub fn run(&mut self) {
+        if !self.best.has_tree() {
+            self.cut_text();
+            let text = self.best.text.clone();
+            if !self.best.has_tree() || self.environment.should_stop() || !self.adopt(&text) {
+                return;
+            }
+            self.environment.improved(&self.best.text);
+        }
         loop {
             let before = self.best.size;
             while self.round() {}
@@ -101,7 +129,20 @@ impl<'e> Search<'e> {
         }
         self.layout = Layout::AsWritten;
         for pass in FINISHING {
-            self.sweep(*pass, false);
+            self.sweep(Proposer::Tree(*pass), false);
+        }
+    }
+
+    /// Cuts until the program has a tree, or nothing more can go.
+    fn cut_text(&mut self) {
+        loop {
+            let before = self.best.size;
+            for &pass in text::PASSES {
+                self.sweep(Proposer::Text(pass), false);
+            }
+            if self.best.size == before {
+                break;
+            }
         }
     }
 
@@ -110,30 +151,36 @@ impl<'e> Search<'e> {
     fn round(&mut self) -> bool {
         let before = self.best.size;
         for pass in COARSE {
-            self.sweep(*pass, false);
+            self.sweep(Proposer::Tree(*pass), false);
         }
         for pass in FINE {
             if self.best.size.weight * 4 < before.weight * 3 {
                 break;
             }
-            self.sweep(*pass, true);
+            self.sweep(Proposer::Tree(*pass), true);
         }
         self.best.size < before
     }
 
-    fn propose(&mut self, pass: &dyn Pass) -> Vec<Change> {
-        if self.environment.should_stop() {
-            return Vec::new();
-        }
-        let probe = with_tree(&self.best.text, |tree| pass.probe(tree)).ok().flatten();
+    fn propose(&mut self, proposer: Proposer) -> Vec<Change> {
+        let pass = match proposer {
+            _ if self.environment.should_stop() => return Vec::new(),
+            Proposer::Text(_) if self.best.has_tree() => return Vec::new(),
+            Proposer::Text(pass) => return pass(&self.best.text),
+            Proposer::Tree(pass) => pass,
+        };
+        let probe = with_lenient_tree(&self.best.text, |tree| pass.probe(tree)).ok().flatten();
         let output =
             probe.and_then(|probe| self.environment.run_reference(&probe)).unwrap_or_default();
-        with_tree(&self.best.text, |tree| pass.changes(tree, &output)).unwrap_or_default()
+        with_lenient_tree(&self.best.text, |tree| pass.changes(tree, &output)).unwrap_or_default()
     }
 
-    fn sweep(&mut self, pass: &dyn Pass, postpones: bool) {
-        let mut changes = self.propose(pass);
-        let count = if pass.mostly_succeeds() { changes.len().max(1) } else { 1 };
+    fn sweep(&mut self, proposer: Proposer, postpones: bool) {
+        let mut changes = self.propose(proposer);
+        let count = match proposer {
+            Proposer::Tree(pass) if pass.mostly_succeeds() => changes.len().max(1),
+            _ => 1,
+        };
         let mut next = Attempt { index: 0, count, is_narrowing: false };
         while next.index < changes.len() && !self.environment.should_stop() {
             let mut batch = self.next_batch(&changes, &mut next, postpones);
@@ -148,10 +195,22 @@ impl<'e> Search<'e> {
                 self.best = trial.candidate;
                 self.tested.insert(fingerprint(&self.best.text));
                 self.environment.improved(&self.best.text);
-                changes = self.propose(pass);
+                changes = self.propose(proposer);
                 next = trial.attempt.after_success();
             }
         }
+    }
+
+    /// The text as a candidate, unless it is surely broken.
+    fn candidate(&self, text: String) -> Option<Candidate> {
+        let parsed = Candidate::new(&text, self.layout);
+        if !self.best.has_tree() {
+            return Some(parsed.unwrap_or_else(|_| Candidate::unparsed(text)));
+        }
+        parsed.ok().filter(|candidate| {
+            candidate.undeclared.is_subset(&self.globals)
+                && candidate.parser_errors.is_subset(&self.best.parser_errors)
+        })
     }
 
     /// The next attempts that are worth a test, supposing that each of them fails.
@@ -179,9 +238,8 @@ impl<'e> Search<'e> {
             let added: Vec<_> =
                 fresh.filter(|change| patch.add(change)).take(attempt.count).collect();
             let change = (added.len() == 1).then(|| key(added[0]));
-            if let Ok(candidate) = Candidate::new(&patch.apply(&self.best.text), self.layout)
+            if let Some(candidate) = self.candidate(patch.apply(&self.best.text))
                 && candidate.size < self.best.size
-                && candidate.undeclared.is_subset(&self.globals)
                 && !self.tested.contains(&fingerprint(&candidate.text))
                 && batch.iter().all(|trial| trial.candidate.text != candidate.text)
             {

@@ -21,6 +21,8 @@ const BASE_STACK: usize = 256 * 1024;
 pub struct Tree<'a> {
     pub source: &'a str,
     pub semantic: Semantic<'a>,
+    /// The messages of the errors that the parser went on after.
+    pub(crate) parser_errors: Vec<String>,
 }
 
 /// A function with a name that is declared as it, or initialized with it.
@@ -39,8 +41,33 @@ fn count_tokens(source: &str) -> usize {
     words.filter(|word| !word[0].is_ascii_whitespace()).count()
 }
 
-/// Parses a script, or a module if it has a module's syntax. Checks its early errors, and lends the tree to `inspect`.
+/// What must hold for a program to get a tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    NoError,
+    ParserReachesEnd,
+}
+
+/// Parses a script, or a module if it has a module's syntax, and lends the tree to `inspect`.
+/// Refuses a program in which oxc finds any error.
 pub fn with_tree<T>(source: &str, inspect: impl FnOnce(&Tree) -> T) -> Result<T, ReduceError> {
+    parse(source, Demand::NoError, inspect)
+}
+
+/// Like [`with_tree`], for any program of which oxc can build a tree. Its errors are not always the
+/// standard's, and the engine that a program is meant for may have other rules still.
+pub(crate) fn with_lenient_tree<T>(
+    source: &str,
+    inspect: impl FnOnce(&Tree) -> T,
+) -> Result<T, ReduceError> {
+    parse(source, Demand::ParserReachesEnd, inspect)
+}
+
+fn parse<T>(
+    source: &str,
+    demand: Demand,
+    inspect: impl FnOnce(&Tree) -> T,
+) -> Result<T, ReduceError> {
     let tokens = count_tokens(source);
     if tokens > MAX_TOKENS {
         return Err(ReduceError::TooLarge);
@@ -56,17 +83,20 @@ pub fn with_tree<T>(source: &str, inspect: impl FnOnce(&Tree) -> T) -> Result<T,
         let parsed = Parser::new(&allocator, source, SourceType::unambiguous())
             .with_options(options)
             .parse();
-        if let Some(error) = parsed.diagnostics.first() {
+        if let Some(error) = parsed.diagnostics.first()
+            && (demand == Demand::NoError || parsed.panicked)
+        {
             return Err(ReduceError::Syntax(error.to_string()));
         }
         let analyzed = SemanticBuilder::new()
             .with_build_nodes(true)
-            .with_check_syntax_error(true)
+            .with_check_syntax_error(demand == Demand::NoError)
             .build(&parsed.program);
-        if let Some(error) = analyzed.diagnostics.first() {
+        if let Some(error) = analyzed.diagnostics.first().filter(|_| demand == Demand::NoError) {
             return Err(ReduceError::Syntax(error.to_string()));
         }
-        Ok(inspect(&Tree { source, semantic: analyzed.semantic }))
+        let parser_errors = parsed.diagnostics.iter().map(ToString::to_string).collect();
+        Ok(inspect(&Tree { source, semantic: analyzed.semantic, parser_errors }))
     })
 }
 

@@ -258,13 +258,37 @@ fn keeps_the_layout_when_the_failure_needs_it() {
 }
 
 #[test]
-fn refuses_bad_input() {
-    assert!(matches!(reduce("let let;", &mut Mock::new(&|_| true)), Err(ReduceError::Syntax(_))));
-    assert_eq!(reduce("a();", &mut Mock::new(&|_| false)), Err(ReduceError::NotInteresting));
-    assert_eq!(
-        reduce(&"(".repeat(1_000_001), &mut Mock::new(&|_| true)),
-        Err(ReduceError::TooLarge)
-    );
+fn refuses_a_program_that_is_not_interesting() {
+    for source in ["a();", "a(;"] {
+        assert_eq!(reduce(source, &mut Mock::new(&|_| false)), Err(ReduceError::NotInteresting));
+    }
+}
+
+#[test]
+fn early_errors_are_left_to_the_predicate() {
+    // The first is valid, whatever oxc says. An engine may well accept the others.
+    let input = "function f() { { function g() {} } let g = 1; drop(); }";
+    check_step(input, "function f() { { function g() {} } let g = 1; }");
+    check("drop(); if (a) { return keep(1); }", &["return keep("], "return keep();");
+    check_step("{ let a; } var a;", "let a; var a;");
+}
+
+#[test]
+fn a_program_without_a_tree_is_cut_as_text_until_it_has_one() {
+    let input = "let: for (;;) { drop(); keep(1+[17]); break let; }";
+    check(input, &["keep(", "17"], "keep(17);");
+}
+
+#[test]
+fn syntax_that_oxc_lacks_can_be_kept() {
+    let input = "drop('}');\nfunction f(a) { // (\n  for each (var x in a) print(x, 1);\n  drop();\n}\nf([1]);";
+    check(input, &["for each (var x in a)"], "for each (var x in a)");
+}
+
+#[test]
+fn a_program_that_is_too_large_to_parse_is_cut_as_text() {
+    let half = format!("[{}];", "0,".repeat(260_000));
+    check(&format!("{half} keep(1); {half}"), &["keep("], "keep();");
 }
 
 #[test]
@@ -283,10 +307,7 @@ fn deep_nesting_does_not_overflow_the_stack() {
         let predicate = |program: &str| program.contains("keep()");
         assert_eq!(reduce(&source, &mut Mock::new(&predicate)).unwrap(), "keep();\n");
     }
-    assert!(matches!(
-        reduce(&"(".repeat(50_000), &mut Mock::new(&|_| true)),
-        Err(ReduceError::Syntax(_))
-    ));
+    assert_eq!(reduce(&"(".repeat(50_000), &mut Mock::new(&|_| true)).unwrap(), "");
 }
 
 /// Fills the holes (`#`) of a template.
@@ -341,6 +362,14 @@ fn programs() -> impl Strategy<Value = String> {
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_text_reduces_alike_in_any_batch_size(source in "[(){};,'/*`é a\\\\\n]{0,40}", odds in 2..9usize) {
+        let predicate = |program: &str| program == source || program.bytes().map(usize::from).sum::<usize>() % odds == 0;
+        let result = reduce(&source, &mut Mock::new(&predicate)).unwrap();
+        prop_assert!(predicate(&result));
+        prop_assert_eq!(result, reduce(&source, &mut Mock { batch_size: 4, ..Mock::new(&predicate) }).unwrap());
+    }
 
     /// The predicate is arbitrary: it accepts the input, and a pseudo-random share of the rest.
     #[test]
