@@ -137,10 +137,8 @@ fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
         return Err(vm.not_a(call.this, "a function"));
     };
     if let Some(info) = function.function_info() {
-        let (source, span) = (&info.code.source, &info.code.span);
-        let units: Vec<_> =
-            source.text[span.start as usize..span.end as usize].encode_utf16().collect();
-        return vm.string_from_units(Units::Utf16(&source.decode(&units))).map(Value::from);
+        let units = info.code.source.code_units(info.code.span.clone());
+        return vm.string_from_units(Units::Utf16(&units)).map(Value::from);
     }
     vm.touch(TouchKind::NativeFunctionText);
     // The text must parse, which a name such as `get $&` would not.

@@ -1,16 +1,17 @@
 //! JavaScript source to register bytecode with feedback slots.
 //!
-//! oxc parses the text and finds its early errors. Then `survey` refuses proposals and what is
-//! nested too deeply, `scope` resolves every name, and `generate` writes the instructions.
+//! `parse` has oxc build the syntax tree. Then `survey` refuses proposals and what is nested too
+//! deeply, `early` finds the early errors that need no scopes, `scope` resolves every name and
+//! finds the others, and `generate` writes the instructions.
 //!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 
 #![forbid(unsafe_code)]
 
 mod analysis;
-mod call_targets;
 mod compile;
 pub mod coroutine;
+mod early;
 mod effects;
 mod error;
 mod evaluate;
@@ -20,6 +21,7 @@ mod instruction;
 mod listing;
 mod module;
 mod names;
+mod parse;
 mod register_set;
 mod runtime_function;
 mod scope;
@@ -38,4 +40,4 @@ pub use module::{Export, ImportedName, Linkage, Module, ModuleRequest};
 pub use register_set::RegisterSet;
 pub use runtime_function::RuntimeFunction;
 pub use scope::OuterScope;
-pub use source::{Position, Source};
+pub use source::{Position, Source, SourceText};

@@ -1,13 +1,11 @@
 //! Source text, and places in it.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::Range;
 
-const LINE_ENDS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
+use birdstrike_base::number;
 
-/// Text cannot hold a lone surrogate, so the character this far above it stands in for it. Those
-/// are the last of the characters for private use.
-const STAND_IN_OFFSET: u32 = 0x10_F800 - 0xD800;
+pub(crate) const LINE_ENDS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
 
 /// A line and a column, both counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,61 +14,84 @@ pub struct Position {
     pub column: u32,
 }
 
+/// Text that may hold lone surrogates, as a program's string can.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SourceText {
+    /// Has U+FFFD for each lone surrogate. The grammar allows the two in the same places.
+    text: String,
+    /// The byte and the value of each, in rising order.
+    lone_surrogates: Vec<(u32, u16)>,
+}
+
+impl SourceText {
+    pub fn from_units(units: impl Iterator<Item = u16>) -> SourceText {
+        let mut result = SourceText::default();
+        for decoded in char::decode_utf16(units) {
+            if let Err(lone) = &decoded {
+                result.lone_surrogates.push((result.text.len() as u32, lone.unpaired_surrogate()));
+            }
+            result.text.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+        }
+        result
+    }
+
+    pub fn byte_length(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Adds `other`, and then `suffix`.
+    pub(crate) fn append(&mut self, other: &SourceText, suffix: &str) {
+        let offset = self.text.len() as u32;
+        let moved = other.lone_surrogates.iter().map(|&(byte, unit)| (offset + byte, unit));
+        self.lone_surrogates.extend(moved);
+        self.text.extend([&other.text, suffix]);
+    }
+}
+
+impl<T: Into<String>> From<T> for SourceText {
+    fn from(text: T) -> SourceText {
+        SourceText { text: text.into(), lone_surrogates: Vec::new() }
+    }
+}
+
 /// The text of a script, under the name that errors and traces give it.
 #[derive(Debug)]
 pub struct Source {
     pub name: String,
+    /// Has U+FFFD for each lone surrogate. [`Source::code_units`] is exact.
     pub text: String,
     /// For the text of an `eval` or a `new Function`: the file of the code that made it.
     pub origin: Option<String>,
-    /// Whether [`Source::encode`] has put stand-ins into the text.
-    pub has_stand_ins: bool,
     /// The byte of the first assignment to a call, which an engine is free to refuse.
     pub call_assignment: OnceCell<u32>,
+    lone_surrogates: Vec<(u32, u16)>,
     line_starts: OnceCell<Box<[u32]>>,
 }
 
 impl Source {
-    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
+    pub fn new(name: impl Into<String>, text: impl Into<SourceText>) -> Source {
+        let SourceText { text, lone_surrogates } = text.into();
         Source {
             name: name.into(),
-            text: text.into(),
+            text,
             origin: None,
-            has_stand_ins: false,
             call_assignment: OnceCell::new(),
+            lone_surrogates,
             line_starts: OnceCell::new(),
         }
     }
 
-    /// A program's string as source text, and whether that took stand-ins.
-    pub fn encode(units: impl Iterator<Item = u16>) -> (String, bool) {
-        let mut has_stand_ins = false;
-        let characters = char::decode_utf16(units).filter_map(|decoded| match decoded {
-            Ok(character) => Some(character),
-            Err(lone) => {
-                has_stand_ins = true;
-                char::from_u32(u32::from(lone.unpaired_surrogate()) + STAND_IN_OFFSET)
-            }
-        });
-        (characters.collect(), has_stand_ins)
-    }
-
-    /// A piece of this source, with lone surrogates in place of their stand-ins.
-    pub fn decode<'u>(&self, units: &'u [u16]) -> Cow<'u, [u16]> {
-        if !self.has_stand_ins {
-            return units.into();
+    /// A piece of this source as a program sees it.
+    pub fn code_units(&self, bytes: Range<u32>) -> Vec<u16> {
+        let first = self.lone_surrogates.partition_point(|&(byte, _)| byte < bytes.start);
+        let inside = self.lone_surrogates[first..].iter().take_while(|it| it.0 < bytes.end);
+        let (mut units, mut copied) = (Vec::new(), bytes.start as usize);
+        for &(byte, unit) in inside {
+            units.extend(self.text[copied..byte as usize].encode_utf16().chain([unit]));
+            copied = byte as usize + char::REPLACEMENT_CHARACTER.len_utf8();
         }
-        let mut decoded = Vec::new();
-        for character in char::decode_utf16(units.iter().copied()) {
-            match character {
-                Ok(it) if it >= '\u{10f800}' => {
-                    decoded.push((u32::from(it) - STAND_IN_OFFSET) as u16)
-                }
-                Ok(it) => decoded.extend_from_slice(it.encode_utf16(&mut [0; 2])),
-                Err(lone) => decoded.push(lone.unpaired_surrogate()),
-            }
-        }
-        decoded.into()
+        units.extend(self.text[copied..bytes.end as usize].encode_utf16());
+        units
     }
 
     /// The file against which imports are resolved.
@@ -89,19 +110,7 @@ impl Source {
 
     /// Skips the white space and the comments at `byte`.
     pub(crate) fn next_token(&self, byte: u32) -> u32 {
-        let mut rest = &self.text[byte as usize..];
-        loop {
-            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-            let after_comment = match rest.get(..2) {
-                Some("/*") => rest[2..].split_once("*/"),
-                Some("//") => rest.split_once(LINE_ENDS),
-                _ => None,
-            };
-            match after_comment {
-                Some((_, after)) => rest = after,
-                None => return (self.text.len() - rest.len()) as u32,
-            }
-        }
+        (self.text.len() - skip_trivia(&self.text[byte as usize..]).len()) as u32
     }
 
     /// The short run of names, dots and brackets that ends at `byte`, or else nothing.
@@ -120,6 +129,32 @@ impl Source {
             }
         }
         before
+    }
+}
+
+/// Whether the character is white space or ends a line.
+pub(crate) fn is_white_space(c: char) -> bool {
+    u16::try_from(c).is_ok_and(number::is_white_space)
+}
+
+/// Skips the white space and the comments after a token.
+pub(crate) fn skip_trivia(mut text: &str) -> &str {
+    let mut is_on_new_line = false;
+    loop {
+        let rest = if text.starts_with(is_white_space) {
+            text.trim_start_matches(is_white_space)
+        } else if let Some(comment) = text.strip_prefix("/*") {
+            comment.split_once("*/").map_or("", |(_, rest)| rest)
+        } else if text.starts_with("//")
+            || text.starts_with("<!--")
+            || is_on_new_line && text.starts_with("-->")
+        {
+            text.trim_start_matches(|c| !LINE_ENDS.contains(&c))
+        } else {
+            return text;
+        };
+        is_on_new_line |= text[..text.len() - rest.len()].contains(LINE_ENDS);
+        text = rest;
     }
 }
 

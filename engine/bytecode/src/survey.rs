@@ -3,7 +3,7 @@
 //! The later passes rely on both answers.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{AssignmentTarget, BindingPattern, Expression, Program, Statement};
+use oxc_ast::ast::{AssignmentTarget, BindingPattern, Expression, Program, Statement, TSType};
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
 
@@ -117,6 +117,11 @@ impl<'a> Visit<'a> for Surveyor<'_> {
 
     fn visit_expression(&mut self, it: &Expression<'a>) {
         self.descend(it, |this| walk::walk_expression(this, it));
+    }
+
+    fn visit_ts_type(&mut self, it: &TSType<'a>) {
+        let message = "Types are TypeScript, not JavaScript";
+        self.error.get_or_insert_with(|| Syntax.at(self.source, it.span().start, message));
     }
 
     fn visit_binding_pattern(&mut self, it: &BindingPattern<'a>) {

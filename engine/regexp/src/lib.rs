@@ -42,13 +42,24 @@ pub enum Refusal {
 }
 
 pub fn compile(source: &[u16], flags: Flags) -> Result<Program, Refusal> {
+    with_tree(source, flags, |tree| compile::compile(tree, flags))
+}
+
+/// Refuses what [`compile`] would, for less.
+pub fn check(source: &[u16], flags: Flags) -> Result<(), Refusal> {
+    with_tree(source, flags, drop)
+}
+
+fn with_tree<T>(
+    source: &[u16],
+    flags: Flags,
+    then: impl FnOnce(tree::Tree) -> T,
+) -> Result<T, Refusal> {
     const STACK_PER_LEVEL: usize = 4 << 10;
     if source.len() > MAX_SOURCE_LENGTH {
         return Err(Refusal::TooLarge("The pattern is too long"));
     }
     let openers = source.iter().filter(|&&unit| unit == b'('.into() || unit == b'['.into());
     let stack = (openers.count().min(MAX_NESTING) + 8) * STACK_PER_LEVEL;
-    stacker::maybe_grow(stack, stack, || {
-        parse::parse(source, flags).map(|tree| compile::compile(tree, flags))
-    })
+    stacker::maybe_grow(stack, stack, || parse::parse(source, flags).map(then))
 }

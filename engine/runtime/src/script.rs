@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use birdstrike_bytecode::{
     CompileError, CompileErrorKind, CompileOptions, CoroutineKind, OuterScope, Script, Source,
+    SourceText,
 };
 
 use crate::heap::{Gc, Trace, Tracer};
@@ -17,8 +18,7 @@ const MAX_CACHED_SOURCE: usize = 64 << 10;
 /// Code that a program asks for, with all that decides what it is compiled to.
 struct Request {
     /// The text of an `eval`. For a function: its keywords, its parameters and its body.
-    parts: Vec<String>,
-    has_stand_ins: bool,
+    parts: Vec<SourceText>,
     /// What a direct `eval` sees.
     scope: Option<Rc<OuterScope>>,
     origin: Option<String>,
@@ -26,7 +26,7 @@ struct Request {
 
 impl PartialEq for Request {
     fn eq(&self, other: &Request) -> bool {
-        let identity = |it: &Request| (it.scope.as_ref().map(Rc::as_ptr), it.has_stand_ins);
+        let identity = |it: &Request| it.scope.as_ref().map(Rc::as_ptr);
         identity(self) == identity(other)
             && self.parts == other.parts
             && self.origin == other.origin
@@ -77,9 +77,7 @@ impl Vm {
 
     /// Likewise for a program's string, which may have lone surrogates.
     pub fn load_script_from_string(&mut self, name: &str, string: JsString) -> JsResult<Value> {
-        let (text, has_stand_ins) = Source::encode(string.units(self).iter());
-        let mut source = Source::new(name, text);
-        source.has_stand_ins = has_stand_ins;
+        let source = Source::new(name, SourceText::from_units(string.units(self).iter()));
         let script = birdstrike_bytecode::compile_script(Rc::new(source), self.compile_options())
             .map_err(|error| self.throw_compile_error(error))?;
         self.run_script(&script)
@@ -124,14 +122,11 @@ impl Vm {
 
     fn request(&mut self, caller: Option<Gc<FunctionInfo>>, parts: &[JsString]) -> Request {
         let encode = |units: Units<'_>| match units {
-            Units::Latin1(_) => (units.to_text(), false),
-            Units::Utf16(_) => Source::encode(units.iter()),
+            Units::Latin1(_) => units.to_text().into(),
+            Units::Utf16(_) => SourceText::from_units(units.iter()),
         };
-        let (parts, stand_ins): (_, Vec<bool>) =
-            parts.iter().map(|part| encode(part.units(self))).unzip();
         Request {
-            parts,
-            has_stand_ins: stand_ins.contains(&true),
+            parts: parts.iter().map(|part| encode(part.units(self))).collect(),
             scope: None,
             origin: caller.map(|caller| caller.code.source.file().to_owned()),
         }
@@ -147,7 +142,7 @@ impl Vm {
                 let script =
                     self.compile(&request).map_err(|error| self.throw_compile_error(error))?;
                 let function = FunctionInfo::new(self, Rc::clone(&script.code));
-                let size: usize = request.parts.iter().map(String::len).sum();
+                let size: usize = request.parts.iter().map(SourceText::byte_length).sum();
                 // Each evaluation of a source has template objects of its own.
                 if size > MAX_CACHED_SOURCE || script.code.has_templates() {
                     return Ok((Rc::new(script), function));
@@ -161,22 +156,18 @@ impl Vm {
     }
 
     fn compile(&self, request: &Request) -> Result<Script, CompileError> {
-        let source = |name, text| {
+        let source = |name, text: SourceText| {
             let mut source = Source::new(name, text);
-            (source.origin, source.has_stand_ins) = (request.origin.clone(), request.has_stand_ins);
+            source.origin = request.origin.clone();
             source
         };
         let options = self.compile_options();
-        let [keywords, parameters, body] = &request.parts[..] else {
-            let source = Rc::new(source("<eval>", request.parts.concat()));
+        let Some(parts) = request.parts.as_array() else {
+            let source = Rc::new(source("<eval>", request.parts[0].clone()));
             return birdstrike_bytecode::compile_eval(source, request.scope.as_ref(), options);
         };
         let make_source = |text| source("<new Function>", text);
-        let code = birdstrike_bytecode::compile_dynamic_function(
-            [keywords, parameters, body],
-            make_source,
-            options,
-        )?;
+        let code = birdstrike_bytecode::compile_dynamic_function(parts, make_source, options)?;
         Ok(Script { code, declarations: Vec::new() })
     }
 

@@ -74,7 +74,7 @@ impl<'a> Generator<'a> {
         let mark = self.mark();
         let callee = self.callee(&it.tag, it.span.end);
         let (first, template) = (self.mark(), self.temporary());
-        self.code.load_constant(template, template_constant(&it.quasi));
+        self.code.load_constant(template, template_constant(&it.quasi, self.source));
         it.quasi.expressions.iter().for_each(|part| _ = self.push_value(part));
         self.finish_call(callee, Arguments::Plain(self.list_since(first)), it.tag.span(), mark, dst)
     }

@@ -73,7 +73,7 @@ impl<'a> Generator<'a> {
             program.body.iter().rposition(|it| matches!(it, Statement::ExpressionStatement(_)));
         let (overridden, deciding) = program.body.split_at(last.unwrap_or(0));
         if last.is_none() {
-            match program.directives.last().filter(|it| !it.span.is_empty()) {
+            match program.directives.last() {
                 Some(directive) => {
                     self.code.load_string(completion, string_text(&directive.expression))
                 }

@@ -1,14 +1,18 @@
 //! Constants, templates and array literals.
 
+use birdstrike_base::number;
 use oxc_ast::ast::{
-    ArrayExpression, ArrayExpressionElement, Expression, RegExpLiteral, StringLiteral,
-    TemplateElement, TemplateLiteral, UnaryOperator,
+    ArrayExpression, ArrayExpressionElement, Expression, NumberBase, NumericLiteral, RegExpLiteral,
+    StringLiteral, TemplateElement, TemplateLiteral, UnaryOperator,
 };
 
 use super::builder::Text;
 use super::{Destination, Generator};
+use crate::parse::regexp_parts;
 use crate::survey::refused;
-use crate::{BinaryOp, Constant, Instruction, Operand, Register, RuntimeFunction, TemplatePart};
+use crate::{
+    BinaryOp, Constant, Instruction, Operand, Register, RuntimeFunction, Source, TemplatePart,
+};
 
 /// How many values of a literal wait in registers at once.
 pub(super) const MAX_LIST: usize = 128;
@@ -61,7 +65,7 @@ impl<'a> Generator<'a> {
         Some(match expression.without_parentheses() {
             Expression::NullLiteral(_) => Literal::Null,
             Expression::BooleanLiteral(it) => Literal::Boolean(it.value),
-            Expression::NumericLiteral(it) => Literal::Number(it.value),
+            Expression::NumericLiteral(it) => Literal::Number(number_value(it, self.source)),
             Expression::StringLiteral(it) => Literal::String(string_text(it)),
             Expression::TemplateLiteral(it) if it.expressions.is_empty() => {
                 Literal::String(template_text(&it.quasis[0]))
@@ -132,9 +136,9 @@ impl<'a> Generator<'a> {
         it: &'a RegExpLiteral<'a>,
         dst: Destination,
     ) -> Register {
-        let text = it.span.source_text(&self.source.text);
-        let (pattern, flags) = text[1..].rsplit_once('/').unwrap_or_else(|| refused());
-        let mark = self.push_name(pattern);
+        let (pattern, flags) = regexp_parts(it, self.source);
+        let (mark, register) = (self.mark(), self.temporary());
+        self.code.load_constant(register, Constant::String(pattern.into()));
         self.push_name(flags);
         self.call_runtime(RuntimeFunction::CreateRegExp, mark, dst)
     }
@@ -185,6 +189,20 @@ impl<'a> Generator<'a> {
     }
 }
 
+/// oxc rounds a long literal after each digit, unless it is decimal.
+fn number_value(literal: &NumericLiteral<'_>, source: &Source) -> f64 {
+    let bits = match literal.base {
+        NumberBase::Binary => 1,
+        NumberBase::Octal => 3,
+        NumberBase::Hex => 4,
+        NumberBase::Decimal | NumberBase::Float => return literal.value,
+    };
+    let text = literal.span.source_text(&source.text);
+    // A legacy octal has no letter.
+    let digits = text[1..].strip_prefix(char::is_alphabetic).unwrap_or(text);
+    number::from_binary_digits(&digits.replace('_', ""), bits)
+}
+
 pub(super) fn string_text<'a>(literal: &StringLiteral<'a>) -> Text<'a> {
     Text { encoded: literal.value.as_str(), has_lone_surrogates: literal.lone_surrogates }
 }
@@ -194,10 +212,24 @@ fn template_text<'a>(element: &TemplateElement<'a>) -> Text<'a> {
     Text { encoded: cooked.as_str(), has_lone_surrogates: element.lone_surrogates }
 }
 
-pub(super) fn template_constant(template: &TemplateLiteral<'_>) -> Constant {
+pub(super) fn template_constant(template: &TemplateLiteral<'_>, source: &Source) -> Constant {
     let part = |element: &TemplateElement<'_>| TemplatePart {
         cooked: element.value.cooked.map(|_| template_text(element).code_units()),
-        raw: element.value.raw.encode_utf16().collect(),
+        raw: raw_text(element, source),
     };
     Constant::Template(template.quasis.iter().map(part).collect())
+}
+
+/// The text as it is written, but with LF for CR and CRLF.
+fn raw_text(element: &TemplateElement<'_>, source: &Source) -> Box<[u16]> {
+    let [cr, lf] = [b'\r', b'\n'].map(u16::from);
+    let mut units = source.code_units(element.span.start..element.span.end).into_iter().peekable();
+    let mut raw = Vec::new();
+    while let Some(unit) = units.next() {
+        if unit == cr {
+            units.next_if_eq(&lf);
+        }
+        raw.push(if unit == cr { lf } else { unit });
+    }
+    raw.into()
 }

@@ -7,7 +7,7 @@ use oxc_ast::ast::{
 use super::builder::Text;
 use super::literal::{Literal, MAX_LIST, string_text};
 use super::{Destination, Generator};
-use crate::scope::{BindingId, FunctionSyntax, implicit, object_method};
+use crate::scope::{BindingId, FunctionSyntax, implicit, object_method, sets_prototype};
 use crate::{FieldOp, Instruction, Register, RuntimeFunction};
 
 /// What an anonymous function is named after.
@@ -195,12 +195,6 @@ pub(super) fn static_key<'a>(key: &PropertyKey<'a>) -> Option<Text<'a>> {
 
 fn is_data(property: &ObjectProperty<'_>) -> bool {
     property.kind == PropertyKind::Init && !sets_prototype(property)
-}
-
-fn sets_prototype(property: &ObjectProperty<'_>) -> bool {
-    property.kind == PropertyKind::Init
-        && !(property.computed || property.shorthand || property.method)
-        && static_key(&property.key).is_some_and(|key| key.encoded == "__proto__")
 }
 
 fn name_prefix(kind: PropertyKind) -> &'static str {

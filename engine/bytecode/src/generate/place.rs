@@ -8,7 +8,7 @@ use super::literal::Literal;
 use super::registers::Mark;
 use super::variable::Variable;
 use super::{Destination, Generator};
-use crate::call_targets::assigned_call;
+use crate::parse::assigned_call;
 use crate::scope::{BindingId, Name, implicit};
 use crate::survey::refused;
 use crate::{FieldOp, Instruction, Predicate, Register, RuntimeFunction};

@@ -23,6 +23,7 @@ impl<'a> Resolver<'a> {
             self.remember(class.span, implicit::CLASS, binding);
         }
         class.heritage.iter().for_each(|heritage| self.visit_expression(&heritage.expression));
+        self.check_private_names(class);
         class.body.body.iter().for_each(|element| self.declare_private(element));
 
         let homes = [implicit::HOME, implicit::STATIC_HOME].map(|it| self.hide(class.span, it));
@@ -30,7 +31,8 @@ impl<'a> Resolver<'a> {
         for element in &class.body.body {
             if let Some(key) = element.property_key().and_then(PropertyKey::as_expression) {
                 self.visit_expression(key);
-                if element.is_property() && !key.is_string_literal() {
+                // Only a string is left for the function that defines the fields to evaluate.
+                if element.is_property() && !matches!(key, Expression::StringLiteral(_)) {
                     let binding = self.hide(element.span(), implicit::KEY);
                     self.move_to_context(binding);
                 }

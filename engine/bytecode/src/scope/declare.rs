@@ -91,6 +91,7 @@ impl<'a> Resolver<'a> {
             cell: None,
             assignments: Vec::new(),
             escapes: false,
+            is_repeatable: false,
             copies: None,
         });
         self.out.scopes[scope.0].bindings.push(id);
@@ -118,7 +119,7 @@ impl<'a> Resolver<'a> {
                 _ => declarator.span.end,
             };
             for name in bound_names(&declarator.id) {
-                self.declare_in(name.text, kind, Span::new(start.max(region.start), region.end));
+                self.declare_unique(name, kind, Span::new(start.max(region.start), region.end));
             }
         }
     }
@@ -127,7 +128,7 @@ impl<'a> Resolver<'a> {
     /// the first.
     pub(super) fn declare_block(&mut self, statements: &[Statement<'a>], region: Span) {
         for function in statements.iter().filter_map(declared_function) {
-            self.declare(function_name(function).text, BindingKind::Let);
+            self.declare_block_function(function);
         }
         self.declare_lexicals(statements, region);
     }
@@ -138,7 +139,7 @@ impl<'a> Resolver<'a> {
                 Some(Declared::Variables(declaration)) => self.declare_lexical(declaration, region),
                 Some(other) => {
                     let after = Span::new(statement.span().end, region.end);
-                    self.declare_in(other.names()[0], BindingKind::Let, after);
+                    self.declare_unique(other.names()[0], BindingKind::Let, after);
                 }
                 None => {}
             }
@@ -152,6 +153,7 @@ impl<'a> Resolver<'a> {
         let scope = &mut self.out.scopes[self.current.0];
         scope.strict |= function.says_strict;
         scope.only_parameters = has_expressions;
+        self.check_parameters(function);
         let from = |end| Span::new(if has_expressions { end } else { 0 }, u32::MAX);
         for (index, parameter) in function.parameters.iter().enumerate().rev() {
             let kind = match parameter.pattern {
@@ -174,7 +176,7 @@ impl<'a> Resolver<'a> {
             if matches!(function.ending, Ending::Fields { .. }) {
                 self.declare("arguments", BindingKind::Forbidden);
             } else if has_expressions
-                || !lexical_names(function.statements).any(|it| it == "arguments")
+                || !lexical_names(function.statements).any(|it| it.text == "arguments")
             {
                 self.declare("arguments", BindingKind::Arguments);
             }
@@ -237,7 +239,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The parameter of the current function that has this name, or its arguments object.
-    fn parameter(&self, name: &str) -> Option<BindingId> {
+    pub(super) fn parameter(&self, name: &str) -> Option<BindingId> {
         let mut id = *self.visible.get(name)?;
         id = self.out.binding(id).copies.unwrap_or(id);
         let binding = self.out.binding(id);
@@ -254,7 +256,7 @@ impl<'a> Resolver<'a> {
             self.reopen(outer);
         }
         self.open(program.span, ScopeKind::Program);
-        let strict = program.has_use_strict_directive() || matches!(goal, Goal::Module);
+        let strict = program.has_use_strict_directive() || goal.is_strict();
         self.out.scopes[self.current.0].strict = strict;
         if !matches!(goal, Goal::Eval(Some(_))) {
             self.declare("this", BindingKind::This);
@@ -262,15 +264,18 @@ impl<'a> Resolver<'a> {
         let (statements, mut interface) = (&program.body, Interface::default());
         match goal {
             Goal::Module => {
+                self.check_top_level(statements, goal);
                 self.declare_body(statements, program.span);
                 interface.module = self.declare_module(statements);
             }
             Goal::Eval(_) if strict => self.declare_body(statements, program.span),
             Goal::Eval(_) => {
+                self.check_top_level(statements, goal);
                 self.declare_outer_vars(statements, &mut interface.globals);
                 self.declare_lexicals(statements, program.span);
             }
             Goal::Script => {
+                self.check_top_level(statements, goal);
                 for declared in
                     statements.iter().filter_map(Declared::by).filter(Declared::is_lexical)
                 {
@@ -278,7 +283,7 @@ impl<'a> Resolver<'a> {
                         matches!(declared, Declared::Variables(it) if it.kind.is_const());
                     let kind = if is_const { GlobalKind::Const } else { GlobalKind::Let };
                     let names = declared.names().into_iter();
-                    interface.globals.extend(names.map(|name| (name.to_owned(), kind)));
+                    interface.globals.extend(names.map(|name| (name.text.to_owned(), kind)));
                 }
                 self.declare_outer_vars(statements, &mut interface.globals);
                 self.out.declared_globals.extend(interface.globals.iter().map(|it| it.0.clone()));
@@ -320,7 +325,7 @@ impl<'a> Resolver<'a> {
                 Some(VarTarget::Global) => globals.push((name.to_owned(), kind)),
                 Some(VarTarget::Object(object)) => self.out.added_variables.push((object, name)),
                 Some(VarTarget::Binding(_)) => {}
-                None => self.fail(0, format!("Identifier '{name}' has already been declared")),
+                None => self.redeclared(Name { text: name, span: Span::empty(0) }),
             }
         }
     }

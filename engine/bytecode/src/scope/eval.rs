@@ -58,8 +58,11 @@ impl<'a> Resolver<'a> {
                 if self.lookup(binding.name) == Some(id)
                     || (Some(scope) == var_scope && binding.kind != BindingKind::Forbidden)
                 {
+                    // The code may assign it. Once is enough to note that, outside a register.
+                    let is_assigned = !binding.assignments.is_empty();
+                    let access = if is_assigned { Access::Read } else { Access::Assign };
                     self.move_to_context(id);
-                    self.use_binding(id, call.start, Access::Read);
+                    self.use_binding(id, call.start, access);
                 }
             }
         }
@@ -80,9 +83,7 @@ impl<'a> Resolver<'a> {
     /// Where a `var` of a script or a sloppy `eval` goes, unless a lexical binding is in its way.
     pub(super) fn outer_var(&self, name: &str) -> Option<VarTarget> {
         let var_scope = self.var_scope();
-        let namesakes =
-            std::iter::successors(self.visible.get(name).copied(), |id| self.shadowed[id.0]);
-        for id in namesakes {
+        for id in self.namesakes(name) {
             let binding = self.out.binding(id);
             match binding.kind {
                 _ if var_scope.is_some_and(|scope| binding.scope.0 < scope.0) => break,

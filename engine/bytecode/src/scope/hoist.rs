@@ -4,7 +4,7 @@ use oxc_ast::ast::{ForStatementInit, ForStatementLeft, Statement, VariableDeclar
 use rustc_hash::FxHashSet;
 
 use super::{
-    Declared, bound_names, declared_function, declared_names, function_name, lexical_names,
+    Declared, Name, bound_names, declared_function, declared_names, function_name, lexical_names,
 };
 
 /// The declarations that rise out of their blocks to the top of a function or script.
@@ -29,7 +29,7 @@ impl<'a> Hoisted<'a> {
                 if let Some(Declared::Variables(it)) = Declared::by(statement)
                     && it.kind.is_var()
                 {
-                    self.vars.extend(declared_names(it))
+                    self.vars.extend(declared_names(it).map(|name| name.text))
                 }
             }
             Statement::WithStatement(it) => self.statement(&it.body),
@@ -63,7 +63,7 @@ impl<'a> Hoisted<'a> {
                     self.block(clause.body.body.iter());
                     let patterns = clause.param.iter().map(|it| &it.pattern);
                     let patterns = patterns.filter(|it| !it.is_binding_identifier());
-                    self.shadow(first_inner, patterns.flat_map(bound_names).map(|it| it.text));
+                    self.shadow(first_inner, patterns.flat_map(bound_names));
                 }
                 it.finalizer.iter().for_each(|block| self.block(block.body.iter()));
             }
@@ -80,7 +80,7 @@ impl<'a> Hoisted<'a> {
 
     fn declaring_loop(&mut self, head: &VariableDeclaration<'a>, body: &Statement<'a>) {
         if head.kind.is_var() {
-            self.vars.extend(declared_names(head));
+            self.vars.extend(declared_names(head).map(|name| name.text));
             self.statement(body);
         } else {
             let first_inner = self.block_functions.len();
@@ -96,16 +96,16 @@ impl<'a> Hoisted<'a> {
         let first_inner = self.block_functions.len();
         statements.clone().for_each(|statement| self.statement(statement));
         let functions = statements.clone().filter_map(declared_function);
-        let names = functions.clone().map(|function| function_name(function).text);
+        let names = functions.clone().map(function_name);
         self.shadow(first_inner, lexical_names(statements).chain(names));
         let plain = functions.filter(|function| !function.r#async && !function.generator);
         self.block_functions.extend(plain.map(|it| (function_name(it).text, it.span.start)));
     }
 
     /// Drops the block functions from index `first` on that have one of the names.
-    fn shadow(&mut self, first: usize, names: impl Iterator<Item = &'a str>) {
+    fn shadow(&mut self, first: usize, names: impl Iterator<Item = Name<'a>>) {
         if first < self.block_functions.len() {
-            let names: FxHashSet<&str> = names.collect();
+            let names: FxHashSet<&str> = names.map(|name| name.text).collect();
             let inner = self.block_functions.split_off(first);
             self.block_functions
                 .extend(inner.into_iter().filter(|(name, _)| !names.contains(name)));

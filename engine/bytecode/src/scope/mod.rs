@@ -1,5 +1,7 @@
 //! Scope analysis: which binding each name means, which bindings closures capture, and which
-//! accesses may come before initialization.
+//! accesses may come before initialization. It also finds the early errors that depend on scopes:
+//! redeclarations, and uses of `super`, `new.target`, `arguments` or a private name where there is
+//! none.
 //!
 //! The results are side tables keyed by source position. `this`, `new.target`, `arguments`, `super`
 //! and private names are bindings like any other, so arrows and `eval` see them with no further
@@ -10,6 +12,7 @@ mod declare;
 mod eval;
 mod hoist;
 mod module;
+mod redeclaration;
 mod resolve;
 mod syntax;
 mod visit;
@@ -47,6 +50,17 @@ pub(crate) enum Goal<'a> {
     Module,
     /// A direct `eval` has a scope around it.
     Eval(Option<&'a Rc<OuterScope>>),
+}
+
+impl Goal<'_> {
+    /// Whether the code is strict even without a directive.
+    pub fn is_strict(self) -> bool {
+        match self {
+            Goal::Module => true,
+            Goal::Eval(Some(outer)) => outer.is_strict(),
+            Goal::Script | Goal::Eval(None) => false,
+        }
+    }
 }
 
 /// What a program shares with others.
@@ -128,6 +142,8 @@ pub(crate) struct Binding<'a> {
     assignments: Vec<u32>,
     /// Whether it has any use but reading `name.length` and `name[key]`.
     escapes: bool,
+    /// Whether it is a plain function in a sloppy block, which Annex B lets another one repeat.
+    is_repeatable: bool,
     /// The binding whose value it starts with. For a `var` in a `Body` scope, that is the parameter
     /// of the same name.
     pub copies: Option<BindingId>,

@@ -1,10 +1,10 @@
 //! The imports and exports of a module.
 
 use oxc_ast::ast::*;
-use oxc_span::Span;
+use oxc_span::{GetSpan, Span};
 
 use super::resolve::Resolver;
-use super::{BindingId, BindingKind, Declared};
+use super::{BindingId, BindingKind, Declared, Name};
 use crate::{Export, ImportedName, Linkage, ModuleRequest};
 
 impl<'a> Resolver<'a> {
@@ -40,11 +40,12 @@ impl<'a> Resolver<'a> {
             match statement {
                 Statement::ExportNamedDeclaration(it) => {
                     for ExportSpecifier { local, exported, .. } in &it.specifiers {
-                        self.export(&local.name(), &exported.name(), &mut module);
+                        let local = Name { text: local.name().as_str(), span: local.span() };
+                        self.export(local, &exported.name(), &mut module);
                     }
                 }
                 Statement::ExportDeclaration(_) => {
-                    names().for_each(|name| self.export(name, name, &mut module))
+                    names().for_each(|name| self.export(name, name.text, &mut module))
                 }
                 Statement::ExportDefaultDeclaration(_) => {
                     names().for_each(|name| self.export(name, "default", &mut module))
@@ -66,19 +67,16 @@ impl<'a> Resolver<'a> {
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default"),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
             };
-            let id = self.declare_in(
-                specifier.local().name.as_str(),
-                BindingKind::Import,
-                Span::empty(0),
-            );
+            let id =
+                self.declare_unique(specifier.local().into(), BindingKind::Import, Span::empty(0));
             let cell = self.cell(id, module);
             module.imports.push((cell, ImportedName { request, name: name.map(str::to_owned) }));
         }
     }
 
-    fn export(&mut self, local: &str, exported: &str, module: &mut Linkage) {
-        let Some(id) = self.lookup(local) else {
-            return self.fail(0, format!("Export '{local}' is not defined"));
+    fn export(&mut self, local: Name<'a>, exported: &str, module: &mut Linkage) {
+        let Some(id) = self.lookup(local.text) else {
+            return self.fail(local.span.start, format!("Export '{}' is not defined", local.text));
         };
         let cell = self.cell(id, module);
         let export = match module.imports.binary_search_by_key(&cell, |import| import.0) {

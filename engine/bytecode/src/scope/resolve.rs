@@ -79,6 +79,11 @@ impl<'a> Resolver<'a> {
         (self.out.binding(id).kind != BindingKind::Forbidden).then_some(id)
     }
 
+    /// The bindings of a name in the open scopes, innermost first.
+    pub(super) fn namesakes(&self, name: &str) -> impl Iterator<Item = BindingId> + use<'_, 'a> {
+        std::iter::successors(self.visible.get(name).copied(), |id| self.shadowed[id.0])
+    }
+
     pub(super) fn resolve(&mut self, name: Name<'_>, access: Access) {
         let Some(&id) = self.visible.get(name.text) else { return };
         if self.out.binding(id).kind == BindingKind::Forbidden {
@@ -167,6 +172,7 @@ impl<'a> Resolver<'a> {
         function.rest.into_iter().for_each(|rest| self.pattern(rest, Access::Initialize));
         let has_body_scope = function.has_parameter_expressions();
         if has_body_scope {
+            self.check_body(function.statements);
             self.open(function.body_span, ScopeKind::Body);
             self.declare_body(function.statements, function.body_span);
         }

@@ -46,8 +46,8 @@ pub(crate) fn bound_names<'a>(pattern: &BindingPattern<'a>) -> impl Iterator<Ite
     pattern.get_binding_identifiers().into_iter().map(Name::from)
 }
 
-pub(crate) fn declared_names<'a>(it: &VariableDeclaration<'a>) -> impl Iterator<Item = &'a str> {
-    it.declarations.iter().flat_map(|it| bound_names(&it.id)).map(|name| name.text)
+pub(crate) fn declared_names<'a>(it: &VariableDeclaration<'a>) -> impl Iterator<Item = Name<'a>> {
+    it.declarations.iter().flat_map(|it| bound_names(&it.id))
 }
 
 /// What a statement declares, behind any labels or `export`.
@@ -84,12 +84,12 @@ impl<'n, 'a> Declared<'n, 'a> {
         }
     }
 
-    pub fn names(self) -> Vec<&'a str> {
+    pub fn names(self) -> Vec<Name<'a>> {
         match self {
             Declared::Variables(it) => declared_names(it).collect(),
-            Declared::Function(it) => vec![function_name(it).text],
-            Declared::Class(it) => vec![Name::of_declaration(it.id.as_ref(), it.span).text],
-            Declared::Default(..) => vec![DEFAULT_EXPORT],
+            Declared::Function(it) => vec![function_name(it)],
+            Declared::Class(it) => vec![Name::of_declaration(it.id.as_ref(), it.span)],
+            Declared::Default(_, span) => vec![Name::of_declaration(None, span)],
         }
     }
 
@@ -110,7 +110,7 @@ pub(crate) fn declared_function<'n, 'a>(statement: &'n Statement<'a>) -> Option<
 /// The names of the `let`, `const`, `using` and class declarations among the statements.
 pub(crate) fn lexical_names<'n, 'a: 'n>(
     statements: impl IntoIterator<Item = &'n Statement<'a>>,
-) -> impl Iterator<Item = &'a str> {
+) -> impl Iterator<Item = Name<'a>> {
     let declarations = statements.into_iter().filter_map(Declared::by);
     declarations.filter(Declared::is_lexical).flat_map(Declared::names)
 }
@@ -235,6 +235,10 @@ impl<'n, 'a> FunctionSyntax<'n, 'a> {
         FunctionSyntax { statements: &block.body, ..Self::empty(block.span, FunctionKind::Arrow) }
     }
 
+    pub fn parameter_names(&self) -> impl Iterator<Item = Name<'a>> {
+        self.parameters.iter().map(|it| &it.pattern).chain(self.rest).flat_map(bound_names)
+    }
+
     pub fn has_simple_parameters(&self) -> bool {
         let is_name = |it: &FormalParameter<'_>| {
             it.initializer.is_none() && it.pattern.is_binding_identifier()
@@ -277,4 +281,11 @@ pub(crate) fn methods<'n, 'a>(
 pub(crate) fn object_method<'n, 'a>(it: &'n ObjectProperty<'a>) -> Option<FunctionSyntax<'n, 'a>> {
     let Expression::FunctionExpression(function) = &it.value else { return None };
     (it.method || it.kind.is_accessor()).then(|| FunctionSyntax::of_method(function, it.span))
+}
+
+/// Whether the property is `__proto__: value`.
+pub(crate) fn sets_prototype(property: &ObjectProperty<'_>) -> bool {
+    property.kind == PropertyKind::Init
+        && !(property.computed || property.shorthand || property.method)
+        && property.key.is_specific_static_name("__proto__")
 }

@@ -8,7 +8,6 @@ use oxc_syntax::scope::ScopeFlags;
 use super::declare::Owner;
 use super::resolve::{Access, Resolver};
 use super::{BindingKind, FunctionSyntax, Name, ScopeKind, bound_names, function_name, implicit};
-use crate::call_targets::assigned_call;
 
 impl<'a> Resolver<'a> {
     pub(super) fn pattern(&mut self, pattern: &BindingPattern<'a>, access: Access) {
@@ -54,6 +53,7 @@ impl<'a> Resolver<'a> {
         self.open(span, ScopeKind::Block);
         match left {
             ForStatementLeft::VariableDeclaration(declaration) if declaration.kind.is_var() => {
+                self.check_vars(declaration);
                 let declarator = &declaration.declarations[0];
                 self.pattern(&declarator.id, Access::Assign);
                 declarator.init.iter().for_each(|init| self.visit_expression(init));
@@ -138,9 +138,6 @@ impl<'a> Visit<'a> for Resolver<'a> {
             SimpleAssignmentTarget::AssignmentTargetIdentifier(name) => {
                 self.resolve((&**name).into(), Access::Assign)
             }
-            _ if assigned_call(it).is_some() && self.out.scope(self.current).strict => {
-                self.fail(it.span().start, "Cannot assign to a call in strict code")
-            }
             _ => walk::walk_simple_assignment_target(self, it),
         }
     }
@@ -185,6 +182,9 @@ impl<'a> Visit<'a> for Resolver<'a> {
 
     fn visit_variable_declaration(&mut self, it: &VariableDeclaration<'a>) {
         self.note_await(it.kind.is_await());
+        if it.kind.is_var() {
+            self.check_vars(it);
+        }
         for declarator in &it.declarations {
             if !it.kind.is_var() {
                 self.pattern(&declarator.id, Access::Initialize);
@@ -271,8 +271,9 @@ impl<'a> Visit<'a> for Resolver<'a> {
             let is_name = pattern.is_binding_identifier();
             let kind = if is_name { BindingKind::Caught } else { BindingKind::Let };
             for name in bound_names(pattern) {
-                self.declare_in(name.text, kind, it.body.span);
+                self.declare_unique(name, kind, it.body.span);
             }
+            self.check_catch_body(&it.body);
             self.pattern(pattern, Access::Initialize);
         }
         self.visit_block_statement(&it.body);

@@ -1,6 +1,8 @@
 //! Tests of the compiler through its public interface.
 
 mod analysis;
+mod depth;
+mod early_errors;
 mod listings;
 mod refusals;
 mod scripts;

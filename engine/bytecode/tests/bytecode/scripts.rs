@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use birdstrike_bytecode::GlobalKind::{BlockFunctionVar, Const, Function, Var};
 use birdstrike_bytecode::{
-    CompileErrorKind, CompileOptions, Source, compile_dynamic_function, compile_eval,
+    CompileErrorKind, CompileOptions, Source, SourceText, compile_dynamic_function, compile_eval,
 };
 
 use crate::{compile, well_formed};
@@ -36,7 +36,7 @@ fn eval_keeps_declarations_to_itself() {
 fn the_parts_of_a_dynamic_function_stand_alone() {
     let compile = |parameters, body| {
         compile_dynamic_function(
-            ["function", parameters, body],
+            &["function", parameters, body].map(SourceText::from),
             |text| Source::new("function", text),
             CompileOptions::default(),
         )

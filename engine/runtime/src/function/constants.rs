@@ -1,14 +1,14 @@
 //! The values of a function's constants.
 
-use birdstrike_bytecode::{Constant, Source, TemplatePart, WellKnown};
+use birdstrike_bytecode::{Constant, TemplatePart, WellKnown};
 
 use crate::{Attributes, Descriptor, JsResult, Object, Property, PropertyKey, Units, Value, Vm};
 
 impl Vm {
-    pub(super) fn load_constant(&mut self, constant: &Constant, source: &Source) -> Value {
+    pub(super) fn load_constant(&mut self, constant: &Constant) -> Value {
         match constant {
             Constant::Number(number) => Value::number(*number),
-            Constant::String(units) => self.intern_source(units, source),
+            Constant::String(units) => self.intern_utf16(units),
             Constant::BigInt(digits) => {
                 self.bigint_literal(digits).expect("the compiler limits literals")
             }
@@ -16,19 +16,18 @@ impl Vm {
             Constant::Symbol(WellKnown::AsyncIterator) => {
                 self.symbols.async_iterator.to_value(self)
             }
-            Constant::Template(parts) => self.new_template(parts, source).into(),
+            Constant::Template(parts) => self.new_template(parts).into(),
         }
     }
 
-    fn intern_source(&mut self, units: &[u16], source: &Source) -> Value {
-        self.intern_units(Units::Utf16(&source.decode(units))).into()
+    fn intern_utf16(&mut self, units: &[u16]) -> Value {
+        self.intern_units(Units::Utf16(units)).into()
     }
 
     /// The standard's GetTemplateObject.
-    fn new_template(&mut self, parts: &[TemplatePart], source: &Source) -> Object {
-        let mut text = |units: Option<&[u16]>| {
-            units.map_or(Value::UNDEFINED, |it| self.intern_source(it, source))
-        };
+    fn new_template(&mut self, parts: &[TemplatePart]) -> Object {
+        let mut text =
+            |units: Option<&[u16]>| units.map_or(Value::UNDEFINED, |it| self.intern_utf16(it));
         let (cooked, raw): (Vec<_>, Vec<_>) =
             parts.iter().map(|part| (text(part.cooked.as_deref()), text(Some(&part.raw)))).unzip();
         let (template, raw, key) = (self.new_array(&cooked), self.new_array(&raw), self.key("raw"));

@@ -57,11 +57,8 @@ impl FunctionInfo {
         if let Some(&byte) = code.source.call_assignment.get() {
             vm.touch_at(TouchKind::CallAssignment, code.source.position(byte).line);
         }
-        let constants: Box<[Value]> = code
-            .constants
-            .iter()
-            .map(|constant| vm.load_constant(constant, &code.source))
-            .collect();
+        let constants: Box<[Value]> =
+            code.constants.iter().map(|constant| vm.load_constant(constant)).collect();
         let info = FunctionInfo {
             entry: Cell::new(FunctionInfo::INTERPRETER),
             baseline: Cell::new(None),
