@@ -52,7 +52,29 @@ pub fn pow(base: f64, exponent: f64) -> f64 {
     } else if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) {
         f64::NAN
     } else {
-        base.powf(exponent)
+        integer_power(base, exponent).unwrap_or_else(|| base.powf(exponent))
+    }
+}
+
+/// A power of integers that fits in 128 bits, rounded once. The system's `pow` may round a tie the
+/// wrong way, and then `10 ** 23` is not `1e23`.
+fn integer_power(base: f64, exponent: f64) -> Option<f64> {
+    let (base, exponent) = (as_int32(base)?, u32::try_from(as_int32(exponent)?).ok()?);
+    i128::from(base).checked_pow(exponent).map(|power| power as f64)
+}
+
+/// `Math.hypot` of finite numbers. The root is taken once, so a whole result comes out whole.
+pub fn hypot(terms: &[f64]) -> f64 {
+    let largest = terms.iter().fold(0.0, |largest, term| term.abs().max(largest));
+    match *terms {
+        [x, y] => libm::hypot(x, y),
+        _ if largest == 0.0 => 0.0,
+        _ => {
+            // Scaling by a power of two is exact, and keeps the squares in range.
+            let scale = libm::ilogb(largest);
+            let scaled = terms.iter().map(|&term| libm::scalbn(term, -scale));
+            libm::scalbn(scaled.map(|term| term * term).sum::<f64>().sqrt(), scale)
+        }
     }
 }
 
@@ -141,7 +163,7 @@ math_functions! {
     Cbrt "cbrt" libm::cbrt,
     Cos "cos" libm::cos,
     Cosh "cosh" libm::cosh,
-    Exp "exp" libm::exp,
+    Exp "exp" exp,
     Expm1 "expm1" libm::expm1,
     Log "log" libm::log,
     Log10 "log10" libm::log10,
@@ -168,6 +190,11 @@ impl MathFunction {
         };
         is_fixed_point || self.apply(x).is_nan()
     }
+}
+
+/// The library's result for 1 is a bit too large, and programs expect `Math.E`.
+fn exp(x: f64) -> f64 {
+    if x == 1.0 { std::f64::consts::E } else { libm::exp(x) }
 }
 
 /// Adding a half and flooring would be wrong just under 0.5, and would lose -0.

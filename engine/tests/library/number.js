@@ -14,3 +14,10 @@ same([Number.isInteger(Infinity), Number.isSafeInteger(2 ** 53), Number.isNaN("x
 same([Math.max(), Math.min(0, -0), Math.max(1, NaN), Math.imul(2 ** 31 - 1, 2), Math.round(-0.5)], [-Infinity, -0, NaN, -2, -0]);
 same([Math.hypot(3, 4), Math.hypot(NaN, Infinity), Math.f16round(2049), Math.f16round(65520)], [5, Infinity, 2048, Infinity]);
 same([[1e308, 1e308, 0.1, -1e308, -1e308], [], [1, -1], [-5e-324, -5e-324], [2 ** 53, 1, 1e-300]].map(Math.sumPrecise), [0.1, -0, 0, -1e-323, 2 ** 53 + 2]);
+
+// The standard lets these be approximate, but programs rely on them.
+same([Math.exp(1), Math.log(Math.E), Math.hypot(2, 3, 6), Math.hypot(12, 3, 4), Math.hypot(0, -0, 0)], [Math.E, 1, 7, 13, 0]);
+same([2 ** 1000, 2 ** -1070].map(unit => Math.hypot(unit, 2 * unit, -2 * unit) / unit), [3, 3]);
+for (let n = 0; n <= 38; n++) same([10 ** n, Math.pow(-10, n), Math.log10(10 ** n)], [+`1e${n}`, +`${n % 2 ? "-" : ""}1e${n}`, n]);
+for (let n = -1074; n <= 1023; n += 9) same(Math.log2(2 ** n), n);
+for (let n = -60; n <= 60; n++) same([Math.cbrt(n * n * n), n ** 11], [n, Number(BigInt(n) ** 11n)]);

@@ -93,7 +93,7 @@ fn hypot(vm: &mut Vm, call: Call) -> JsResult<Value> {
     if terms.iter().filter(|&&x| x != 0.0).count() > 1 {
         vm.touch(TouchKind::InexactMath);
     }
-    Ok(terms.into_iter().fold(0.0, libm::hypot).into())
+    Ok(number::hypot(&terms).into())
 }
 
 fn imul(vm: &mut Vm, call: Call) -> JsResult<Value> {
