@@ -76,6 +76,9 @@ pub(super) const ARRAY_STRUCTURE: Regions = Regions::of_field(FieldKind::Element
     .with(Regions::of_field(FieldKind::ElementKind))
     .with(Regions::of_field(FieldKind::Length));
 
+pub(super) const CONTEXT_SLOTS: Regions =
+    Regions::of_field(FieldKind::ContextSlot).with(Regions::of_field(FieldKind::InternalSlot));
+
 impl Helper {
     pub fn signature(self) -> HelperSignature {
         use Rep::{Float64 as F, Tagged as T, Word32 as W, Word64 as P};
@@ -102,15 +105,13 @@ impl Helper {
             Helper::Throw => hot(row(&[T], T).calling()),
             Helper::Catch => hot(row(&[], T).terminating()),
             Helper::TypeOf | Helper::CoerceThis => hot(row(&[T], T).allocating()),
-            Helper::CloneContext => {
-                hot(row(&[T], T).reading(Regions::of_field(FieldKind::ContextSlot)).allocating())
-            }
+            Helper::CloneContext => hot(row(&[T], T).reading(CONTEXT_SLOTS).allocating()),
             Helper::CreateArguments | Helper::CreateRest => hot(row(&[T, P, P], T).allocating()),
             Helper::CreateInlinedArguments | Helper::CreateInlinedRest => {
                 hot(row(&[T], T).variadic(T).allocating())
             }
             Helper::StrictEqual | Helper::SameValue | Helper::CompareStrings => {
-                hot(row(&[T, T], W).ordered())
+                hot(row(&[T, T], W).flattening())
             }
             Helper::ConcatStrings => hot(row(&[T, T], T).allocating().terminating()),
             Helper::AssertType => cold(row(&[T, W], T).terminating()),
@@ -119,10 +120,12 @@ impl Helper {
             Helper::ShiftRightUnsigned | Helper::Remainder | Helper::Power => hot(row(&[F, F], F)),
             Helper::Math => hot(row(&[W, F], F)),
             Helper::PollAtEntry | Helper::Poll => cold(row(&[], T).terminating()),
-            Helper::FlattenString => cold(row(&[T], Rep::None).writing(Regions::ENGINE)),
+            Helper::FlattenString => {
+                cold(row(&[T], Rep::None).writing(Regions::ENGINE).allocating())
+            }
             Helper::UnitString => cold(row(&[W], T).allocating()),
             Helper::GrowElements | Helper::WidenElements => {
-                cold(row(&[T, W], Rep::None).writing(ARRAY_STRUCTURE))
+                cold(row(&[T, W], Rep::None).writing(ARRAY_STRUCTURE).allocating())
             }
         }
     }

@@ -5,7 +5,7 @@ use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::{BinaryOp, CompareOp, FieldOp, Invocation, RuntimeFunction, UnaryOp};
 
-use super::helper::ARRAY_STRUCTURE;
+use super::helper::{ARRAY_STRUCTURE, CONTEXT_SLOTS};
 use super::*;
 
 macro_rules! operators {
@@ -117,7 +117,7 @@ operators! {
     JsCoerceThis => js(&[T]).allocating();
     JsCreateClosure => js(&[]).with_context().allocating();
     JsCreateContext => js(&[]).with_context().allocating();
-    JsCloneContext => js(&[]).with_context().reading(Regions::of_field(FieldKind::ContextSlot)).allocating();
+    JsCloneContext => js(&[]).with_context().reading(CONTEXT_SLOTS).allocating();
     JsCreateObject => js(&[]).variadic(T).allocating();
     JsCreateArray => js(&[]).variadic(T).allocating();
     JsCreateArguments => js(&[T, P, P]).allocating();
@@ -151,15 +151,15 @@ operators! {
     Identical => simplified(&[T, T], B).commutative(true);
     /// `==` on objects, `null` and `undefined`.
     IdenticalOrNullish => simplified(&[T, T], B).commutative(true);
-    StrictEqual => simplified(&[T, T], B).ordered();
-    SameValue => simplified(&[T, T], B).ordered();
+    StrictEqual => simplified(&[T, T], B).flattening();
+    SameValue => simplified(&[T, T], B).flattening();
     /// What a call of the value goes through, whether or not it is a function.
     SharedOf => simplified(&[T], T);
     /// From a receiver and a name with this hash: the property, or the hole if the megamorphic
     /// cache does not have it at hand.
     ProbeSharedCache(_: u32) => simplified(&[T, T], T).reading(Regions::ALL);
     /// The value, and the prototype to look for.
-    HasPrototype => simplified(&[T, T], B).reading(Regions::of_field(FieldKind::Shape));
+    HasPrototype => simplified(&[T, T], B).reading(Regions::of_field(FieldKind::Shape).with(Regions::ENGINE));
 
     /// ToNumber of a number, a boolean, `null` or `undefined`.
     OddballToNumber => simplified(&[T], F);
@@ -177,11 +177,11 @@ operators! {
     NumberCompare(condition: Condition) => simplified(&[F, F], B).commutative(condition == Condition::Equal);
     NumberSameValue => simplified(&[F, F], B).commutative(true);
     /// `Less` or `LessOrEqual`.
-    StringCompare(_: Condition) => simplified(&[T, T], B).ordered();
+    StringCompare(_: Condition) => simplified(&[T, T], B).flattening();
     /// The result must not be too long.
     StringConcat => simplified(&[T, T], T).allocating().terminating();
     /// The index must be in bounds.
-    StringCodeUnit => simplified(&[T, W], W).ordered();
+    StringCodeUnit => simplified(&[T, W], W).flattening();
     StringFromCodeUnit => simplified(&[W], T).allocating();
 
     /// Stores to all its fields must follow, with no deopt, poll or call between.
@@ -196,7 +196,7 @@ operators! {
     /// Makes a dense array's elements at least as wide as a packed kind.
     WidenElements(_: ElementKind) => simplified(&[T], NO).writing(ARRAY_STRUCTURE).allocating();
     /// Counts a step, and lets the collector run. At the function's entry, also checks the stack.
-    Poll(_: bool) => simplified(&[], NO).writing(Regions::ENGINE);
+    Poll(_: bool) => simplified(&[], NO).terminating();
     /// Deoptimizes if the options say so.
     ForcedDeoptSite => simplified(&[], NO).writing(Regions::ENGINE).checking();
 

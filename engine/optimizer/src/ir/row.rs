@@ -105,6 +105,7 @@ pub struct Row {
     pub is_idempotent: bool,
     /// It may give zero to say that the run is over.
     pub may_terminate: bool,
+    /// A loop with such an operator must let the collector run. An allocation changes no other object.
     pub allocates: bool,
 }
 
@@ -188,6 +189,12 @@ impl Row {
     #[inline(always)]
     pub(super) fn allocating(self) -> Row {
         Row { allocates: true, is_idempotent: false, ..self.ordered() }
+    }
+
+    /// Reads the units of strings. The first to read those of a rope allocates room for them.
+    #[inline(always)]
+    pub(super) fn flattening(self) -> Row {
+        Row { allocates: true, ..self.ordered() }
     }
 
     #[inline(always)]
