@@ -4,7 +4,7 @@ use birdstrike_bytecode::CoroutineKind;
 use birdstrike_bytecode::coroutine::Signal;
 use birdstrike_runtime::{Attributes, Intrinsic, NativeSpec, Object, Property, Vm};
 
-use crate::declare::{Member, method, new_builtin_object};
+use crate::declare::{Member, install_prototype, method};
 use crate::function::create_dynamic;
 
 /// A kind of function that suspends.
@@ -74,13 +74,12 @@ impl Family {
             (vm.new_native(&self.constructor), vm.intrinsic(Intrinsic::Function));
         constructor.mark_builtin(vm);
         constructor.set_prototype_of(vm, Some(parent)).expect("ordinary objects do not throw");
-        let prototype = new_builtin_object(vm, Intrinsic::FunctionPrototype, self.members);
+        let prototype =
+            install_prototype(vm, self.intrinsics[1], Intrinsic::FunctionPrototype, self.members);
         vm.set_intrinsic(self.intrinsics[0], constructor);
-        vm.set_intrinsic(self.intrinsics[1], prototype);
         link(vm, constructor, prototype, Attributes::NONE);
         if let Some((intrinsic, parent, members)) = self.generators {
-            let generators = new_builtin_object(vm, parent, members);
-            vm.set_intrinsic(intrinsic, generators);
+            let generators = install_prototype(vm, intrinsic, parent, members);
             link(vm, prototype, generators, Attributes::CONFIGURABLE);
         }
     }

@@ -109,8 +109,19 @@ pub fn new_namespace(vm: &mut Vm, members: &'static [Member]) -> Object {
     new_builtin_object(vm, Intrinsic::ObjectPrototype, members)
 }
 
-/// A namespace, or a prototype that has no constructor.
-pub fn new_builtin_object(vm: &mut Vm, parent: Intrinsic, members: &'static [Member]) -> Object {
+/// A prototype that no [`ClassSpec`] describes.
+pub fn install_prototype(
+    vm: &mut Vm,
+    intrinsic: Intrinsic,
+    parent: Intrinsic,
+    members: &'static [Member],
+) -> Object {
+    let prototype = new_builtin_object(vm, parent, members);
+    vm.set_intrinsic_prototype(intrinsic, prototype);
+    prototype
+}
+
+fn new_builtin_object(vm: &mut Vm, parent: Intrinsic, members: &'static [Member]) -> Object {
     let parent = vm.intrinsic(parent);
     let object = vm.new_object_of(Class::Object, Some(parent));
     object.mark_builtin(vm);
@@ -187,7 +198,7 @@ impl ClassSpec {
             (self.new_prototype)(vm, parent)
         };
         prototype.mark_builtin(vm);
-        vm.set_intrinsic(self.intrinsics.1, prototype);
+        vm.set_intrinsic_prototype(self.intrinsics.1, prototype);
         prototype
     }
 

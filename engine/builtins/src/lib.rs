@@ -83,7 +83,6 @@ static CLASSES: &[&ClassSpec] = &[
 static PROTOTYPES: &[(Intrinsic, Intrinsic, &[Member])] = {
     use Intrinsic::*;
     &[
-        (ArrayIteratorPrototype, IteratorPrototype, array::iterate::ITERATOR_MEMBERS),
         (MapIteratorPrototype, IteratorPrototype, collection::iterator::MAP_MEMBERS),
         (SetIteratorPrototype, IteratorPrototype, collection::iterator::SET_MEMBERS),
         (StringIteratorPrototype, IteratorPrototype, string::iterate::ITERATOR_MEMBERS),
@@ -105,13 +104,16 @@ fn install(vm: &mut Vm, intrinsic: Intrinsic) {
         | Intrinsic::ObjectPrototype
         | Intrinsic::Function
         | Intrinsic::FunctionPrototype => return install_roots(vm),
-        Intrinsic::Array | Intrinsic::ArrayPrototype => return array::install(vm),
+        Intrinsic::Array | Intrinsic::ArrayPrototype | Intrinsic::ArrayIteratorPrototype => {
+            return array::install(vm);
+        }
         Intrinsic::Promise | Intrinsic::PromisePrototype => return promise::install(vm),
         Intrinsic::RegExp | Intrinsic::RegExpPrototype => return regexp::install(vm),
         Intrinsic::RegExpState => regexp::state::new_state(vm),
         Intrinsic::ArrayValues => vm.new_native(&array::iterate::VALUES),
         _ if let Some(&(_, parent, members)) = PROTOTYPES.iter().find(|row| row.0 == intrinsic) => {
-            declare::new_builtin_object(vm, parent, members)
+            declare::install_prototype(vm, intrinsic, parent, members);
+            return;
         }
         _ if let Some(family) = coroutine::FAMILIES.iter().find(|it| it.makes(intrinsic)) => {
             return family.install(vm);

@@ -77,10 +77,15 @@ impl Vm {
 
     pub fn set_intrinsic(&mut self, intrinsic: Intrinsic, object: Object) {
         self.realm.intrinsics[intrinsic as usize] = Some(object);
-        if intrinsic == Intrinsic::StringPrototype {
-            // Strings inherit elements from it, although no shape names it.
-            object.become_prototype(self);
-        }
+    }
+
+    /// Like [`Vm::set_intrinsic`], for one that the engine's own objects or primitives inherit from.
+    ///
+    /// Becoming a prototype moves an object's elements, and may break a watch. That must not wait
+    /// for the first heir: optimized code takes it that an allocation changes no other object.
+    pub fn set_intrinsic_prototype(&mut self, intrinsic: Intrinsic, prototype: Object) {
+        self.set_intrinsic(intrinsic, prototype);
+        prototype.become_prototype(self);
     }
 
     /// What a regular expression literal gives.

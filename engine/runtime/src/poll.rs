@@ -18,13 +18,17 @@ impl Vm {
             work(vm)
         }
         self.stack_base = stack_pointer();
-        self.stack_limit = self.stack_base.saturating_sub(self.options.max_stack);
-        if !self.heap.wants_collection() {
-            self.heap.poll_limit = self.stack_limit;
-        }
+        self.set_stack_limit(self.stack_base.saturating_sub(self.options.max_stack));
         let result = below_the_base(self, work);
         self.stack_base = 0;
         result
+    }
+
+    pub(crate) fn set_stack_limit(&mut self, limit: usize) {
+        self.stack_limit = limit;
+        if !self.heap.wants_collection() {
+            self.heap.poll_limit = limit;
+        }
     }
 
     /// Counts a step, and tells whether the poll has more to do.

@@ -44,7 +44,6 @@ struct Original {
 }
 
 pub(crate) struct Protection {
-    prototype: Object,
     originals: Vec<Original>,
     /// Whether all were intact, and the watch that says that none has changed since.
     verdict: Option<(bool, Gc<Watch>)>,
@@ -52,7 +51,6 @@ pub(crate) struct Protection {
 
 impl Trace for Protection {
     fn trace(&self, tracer: &mut Tracer) {
-        self.prototype.trace(tracer);
         for Original { holder, key, stored } in &self.originals {
             holder.trace(tracer);
             key.trace(tracer);
@@ -81,30 +79,22 @@ impl Original {
 }
 
 impl Vm {
-    /// Records the properties that a protector covers, before any program can see them. Only the
-    /// first realm to ask gets fast paths.
+    /// Records the properties that a protector covers. No program may have seen their holders yet,
+    /// so the library must install all of those together.
     pub fn protect(&mut self, protector: Protector, properties: &[(Intrinsic, PropertyKey)]) {
-        if self.protections[protector as usize].is_some() {
-            return;
-        }
-        let prototype = self.intrinsic(protector.prototype());
         let original = |&(holder, key)| {
             let holder = self.intrinsic(holder);
             let stored = holder.own_property(self, key).map(|property| property.stored);
             Original { holder, key, stored }
         };
         let originals = properties.iter().map(original).collect();
-        self.protections[protector as usize] =
-            Some(Protection { prototype, originals, verdict: None });
+        self.realm.protections[protector as usize] = Some(Protection { originals, verdict: None });
     }
 
     /// If the fact is true now, a watch that holds for as long as it surely is.
     #[inline]
     pub fn protector_watch(&mut self, protector: Protector) -> Option<Gc<Watch>> {
-        let protection = self.protections[protector as usize].as_ref()?;
-        if self.installed_intrinsic(protector.prototype()) != Some(protection.prototype) {
-            return None;
-        }
+        let protection = self.realm.protections[protector as usize].as_ref()?;
         let (is_intact, watch) = match protection.verdict {
             Some(verdict) if verdict.1.holds() => verdict,
             _ => self.judge(protector)?,
@@ -114,13 +104,13 @@ impl Vm {
 
     #[cold]
     fn judge(&mut self, protector: Protector) -> Option<(bool, Gc<Watch>)> {
-        let originals = self.protections[protector as usize].as_ref()?.originals.clone();
+        let originals = self.realm.protections[protector as usize].as_ref()?.originals.clone();
         let is_intact = originals.iter().all(|original| original.is_intact(self));
         let watch = Watch::new(&mut self.heap);
         for same_holder in originals.chunk_by(|left, right| left.holder == right.holder) {
             watch.follow(self.chain_watch(same_holder[0].holder.shape()));
         }
-        let protection = self.protections[protector as usize].as_mut()?;
+        let protection = self.realm.protections[protector as usize].as_mut()?;
         Some(*protection.verdict.insert((is_intact, watch)))
     }
 

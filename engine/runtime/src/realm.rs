@@ -1,6 +1,8 @@
 //! Realms: each has its own global object and standard library. Only `$262` makes a second one.
 //!
 //! A function belongs to the realm that made it, and running it makes that realm the current one.
+//! A job runs in the realm that asked for it.
+//!
 //! Compiled code never switches, so only functions of the first realm are compiled.
 
 use birdstrike_base::builtin::Builtin;
@@ -10,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Abrupt;
 use crate::heap::{Gc, Trace, Tracer};
+use crate::protector::{Protection, Protector};
 use crate::script::CompilationCache;
 use crate::shape::Shape;
 use crate::{
@@ -44,6 +47,7 @@ pub(crate) struct Realm {
     /// The keys of those that are.
     pub(crate) library_keys: Vec<PropertyKey>,
     pub(crate) intrinsics: [Option<Object>; Intrinsic::COUNT],
+    pub(crate) protections: [Option<Protection>; Protector::COUNT],
     pub(crate) common_shapes: CommonShapes,
     pub(crate) strict_callee: Value,
     pub(crate) compilation_cache: CompilationCache,
@@ -58,6 +62,7 @@ impl Realm {
             lazy_globals: library.globals.clone(),
             library_keys: Vec::new(),
             intrinsics: [None; Intrinsic::COUNT],
+            protections: Default::default(),
             common_shapes: CommonShapes::default(),
             strict_callee: Value::UNDEFINED,
             compilation_cache: CompilationCache::default(),
@@ -74,6 +79,7 @@ impl Trace for Realm {
         }
         self.library_keys.trace(tracer);
         self.intrinsics.trace(tracer);
+        self.protections.trace(tracer);
         let CommonShapes {
             array,
             closure,
@@ -115,9 +121,14 @@ impl Vm {
     }
 
     /// Runs `work` with this realm as the current one.
+    #[inline]
+    pub fn in_realm<T>(&mut self, id: RealmId, work: impl FnOnce(&mut Vm) -> T) -> T {
+        if id == self.realm.id { work(self) } else { self.in_other_realm(id, work) }
+    }
+
     #[cold]
     #[inline(never)]
-    pub fn in_realm<T>(&mut self, id: RealmId, work: impl FnOnce(&mut Vm) -> T) -> T {
+    pub(crate) fn in_other_realm<T>(&mut self, id: RealmId, work: impl FnOnce(&mut Vm) -> T) -> T {
         let outer = self.realm.id;
         self.switch_realm(id);
         let result = work(self);

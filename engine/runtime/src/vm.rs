@@ -11,6 +11,7 @@ use birdstrike_base::options::Options;
 use birdstrike_base::random::RandomSequence;
 use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_bytecode::{Offset, Position};
+use rustc_hash::FxHashSet;
 
 use crate::cache::{MegamorphicCache, ShapeStress};
 use crate::error::Abrupt;
@@ -19,14 +20,13 @@ use crate::interpreter::ValueStack;
 use crate::key::Names;
 use crate::module::Modules;
 use crate::promise::Job;
-use crate::protector::{Protection, Protector};
 use crate::realm::{Realm, RealmId};
 use crate::shape::Shapes;
 use crate::string::Atoms;
 use crate::symbol::{SymbolRegistry, WellKnownSymbols};
 use crate::weak::WeakRoots;
 use crate::{
-    Dependent, FrameLog, FunctionInfo, JsString, Library, RootedVec, Tiering, Value, Watch,
+    Dependent, FrameLog, FunctionInfo, JsString, Library, Object, RootedVec, Tiering, Value, Watch,
 };
 
 /// An instruction of a function.
@@ -48,7 +48,7 @@ pub struct Vm {
     pub steps: u64,
     /// The step at which a poll next takes its slow path.
     pub next_polled_step: u64,
-    pub value_stack: ValueStack,
+    pub(crate) value_stack: ValueStack,
     /// The innermost function that runs on the value stack.
     pub running_function: Option<Gc<FunctionInfo>>,
     /// The instruction of that function which last left the fast paths.
@@ -75,6 +75,8 @@ pub struct Vm {
     /// The strings of one Latin-1 unit that were needed so far.
     pub unit_strings: [Option<JsString>; 256],
     pub megamorphic_cache: MegamorphicCache,
+    /// The receivers of the running calls of `join` and `toLocaleString`, which keep them alive.
+    pub lists_being_joined: FxHashSet<Object>,
     /// What optimized code has logged for `--verify-frames`.
     pub rebuilt_frames: FrameLog,
     /// Another engine's log, with which the interpreter compares each frame that it runs.
@@ -94,7 +96,6 @@ pub struct Vm {
     pub(crate) array_sites: Vec<ElementKind>,
     pub(crate) modules: Modules,
     pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
-    pub(crate) protections: [Option<Protection>; Protector::COUNT],
     pub(crate) jobs: VecDeque<Job>,
     pub(crate) roots: Roots,
     pub(crate) abrupt: Option<Abrupt>,
@@ -132,6 +133,7 @@ impl Vm {
             tiering: None,
             unit_strings: [None; 256],
             megamorphic_cache: MegamorphicCache::default(),
+            lists_being_joined: FxHashSet::default(),
             rebuilt_frames: FrameLog::default(),
             expected_frames: None,
             atoms,
@@ -144,7 +146,6 @@ impl Vm {
             array_sites: vec![ElementKind::PackedInt32],
             modules: Modules::default(),
             invalidations: Vec::new(),
-            protections: Default::default(),
             jobs: VecDeque::new(),
             roots: Roots::default(),
             abrupt: None,
@@ -213,7 +214,6 @@ impl Vm {
         self.parked_realms.trace(tracer);
         self.weak.trace(tracer);
         self.modules.trace(tracer);
-        self.protections.trace(tracer);
         self.jobs.iter().for_each(|job| job.trace(tracer));
         self.orphan_shapes.trace(tracer);
         self.throw_site.map(|site| site.function).trace(tracer);

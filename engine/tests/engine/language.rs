@@ -52,7 +52,7 @@ fn run_scripts(configure: impl Fn(&mut Options)) {
     assert!(!scripts.is_empty());
     for path in scripts {
         let (mut options, prints) = (Options::default(), Prints::default());
-        options.turbo_verify = true;
+        (options.turbo_verify, options.test262) = (true, true);
         configure(&mut options);
         let mut engine = Engine::new(options, prints.clone());
         let source = std::fs::read_to_string(&path).unwrap();

@@ -75,7 +75,7 @@ fn endless_recursion_is_a_range_error() {
     check_throws(
         "RangeError",
         &[
-            "const a = []; a.push(a); a.join()",
+            "const a = { toString: () => [a].join() }; `${a}`",
             "const a = []; a.push(a); a.flat(Infinity)",
             "JSON.parse('['.repeat(1e6))",
             "JSON.parse('{\"a\":'.repeat(1e5), print)",

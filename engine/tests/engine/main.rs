@@ -2,6 +2,7 @@
 
 mod baseline;
 mod fast_paths;
+mod first_use;
 mod jobs;
 mod language;
 mod library;

@@ -249,3 +249,67 @@ fn every_tier_survives_a_stack_overflow() {
         assert!(run.touches.iter().any(|touch| touch.kind == TouchKind::StackOverflow));
     }
 }
+
+#[test]
+fn a_deopt_on_a_full_stack_skips_no_catch_and_no_finally() {
+    // Wide frames fill the value stack long before the native one. Optimized code needs none.
+    let wide = format!("if (never) print({});", ["0"; 2000].join(","));
+    let source = format!(
+        "var never, entered = 0, caught = 0, left = 0, offset = 1;
+        function inner(a) {{ try {{ entered++; return a + offset; }} finally {{ left++; }} }}
+        function outer(a) {{
+          {wide}
+          try {{ entered++; if (inner(a) > 1) throw 0; }} catch {{ caught++; }} finally {{ left++; }}
+        }}
+        function descend() {{ {wide} try {{ descend(); }} catch {{ outer(0.5); }} }}
+        %NeverOptimizeFunction(descend);
+        outer(0); outer(1);
+        %OptimizeFunctionOnNextCall(outer);
+        outer(1);
+        entered = caught = left = 0;
+        descend();
+        print(entered, caught, left);"
+    );
+    for stress_gc in [None, NonZeroU32::new(1)] {
+        let run = check(&source, &["2 1 2"], |options| options.stress_gc = stress_gc);
+        assert_eq!(
+            run.count_traces(&["deoptimizing outer", "in inlined inner"]),
+            1,
+            "{:#?}",
+            run.traces
+        );
+    }
+}
+
+#[test]
+fn a_loop_that_only_flattens_strings_lets_the_collector_run() {
+    for read in ["s.charCodeAt(0)", "s === other", "s < other", "Object.is(s, other)"] {
+        let source = format!(
+            "const long = 'a'.repeat(1 << 20), other = long + 'bb';
+            const ropes = count => Array.from({{ length: count }}, (_, i) => 10 + i + long);
+            function consume(list) {{
+              let sum = 0;
+              for (let i = 0; i < list.length; i++) {{ const s = list[i]; list[i] = ''; sum += {read}; }}
+              return sum;
+            }}
+            consume(ropes(2));
+            %OptimizeFunctionOnNextCall(consume);
+            consume(ropes(80));
+            print(tier(consume));"
+        );
+        let run = check(&source, &["optimized"], |_| {});
+        assert!(run.events.collections >= 3, "{read}: {}", run.events.collections);
+    }
+}
+
+#[test]
+fn baseline_code_never_calls_optimized_code_from_another_realm() {
+    let source = "const other = $262.createRealm(), relay = other.evalScript('f => f()');
+        const rest = (...values) => values;
+        relay(rest); relay(rest);
+        %CompileBaseline(relay);
+        %OptimizeFunctionOnNextCall(rest);
+        rest();
+        print(tier(rest), relay(rest) instanceof Array);";
+    check(source, &["optimized true"], |options| options.test262 = true);
+}

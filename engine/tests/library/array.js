@@ -48,3 +48,27 @@ const shifted = [0, , 2];
 shifted.shift();
 delete Object.prototype[1];
 same(shifted, ["inherited", 2]);
+
+// A list that is already being joined gives the empty string, however the join comes back to it.
+{
+  const inner = [2], outer = [1, inner, 3];
+  inner.push(outer);
+  same([outer.join("-"), `${inner}`, outer.toLocaleString()], ["1-2,-3", "2,1,,3", "1,2,,3"]);
+  const like = { length: 2, 0: "a", 1: { toString: () => `<${Array.prototype.join.call(like)}>` } };
+  same(Array.prototype.join.call(like), "a,<>");
+  const mixed = ["a", { toString: () => `<${mixed.toLocaleString()}>` }];
+  same(mixed.join(), "a,<>");
+
+  const typed = new Uint8Array(2), original = Number.prototype.toLocaleString;
+  Number.prototype.toLocaleString = () => `<${typed.join()}${typed.toLocaleString()}>`;
+  same(typed.toLocaleString(), "<>,<>");
+  Number.prototype.toLocaleString = original;
+
+  // None of these is a cycle: a repeated element, a separator's own join, a join after one that threw.
+  const shared = [1, 2];
+  same([[shared, shared].join(";"), shared.join(shared)], ["1,2;1,2", "11,22"]);
+  shared.push(Symbol());
+  throws(TypeError, () => shared.join());
+  shared.pop();
+  same(shared.join(), "1,2");
+}

@@ -35,13 +35,23 @@ pub fn to_locale_string<R: Receiver>(vm: &mut Vm, call: Call) -> JsResult<Value>
     join_with(vm, list, separator, |vm, element| invoke(vm, element, "toLocaleString"))
 }
 
-/// A cyclic array overflows the stack, as the standard has it.
-fn join_with(
-    vm: &mut Vm,
-    list: List,
-    separator: JsString,
-    show: fn(&mut Vm, Value) -> JsResult<Value>,
-) -> JsResult<Value> {
+/// Gives what is to be turned into a string in place of an element.
+type Show = fn(&mut Vm, Value) -> JsResult<Value>;
+
+/// A list that is already being joined gives the empty string. The standard would recurse without
+/// end, but V8, JavaScriptCore and SpiderMonkey stop there, and programs rely on that.
+fn join_with(vm: &mut Vm, list: List, separator: JsString, show: Show) -> JsResult<Value> {
+    if !vm.lists_being_joined.insert(list.object) {
+        // An engine that follows the standard overflows its stack here.
+        vm.touch(TouchKind::StackOverflow);
+        return Ok(vm.intern_text("").into());
+    }
+    let text = join_elements(vm, list, separator, show);
+    vm.lists_being_joined.remove(&list.object);
+    text
+}
+
+fn join_elements(vm: &mut Vm, list: List, separator: JsString, show: Show) -> JsResult<Value> {
     if list.object.class() == Class::Array {
         vm.check_string_length(list.length.saturating_sub(1) as usize * separator.len() as usize)?;
     }

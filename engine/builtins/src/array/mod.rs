@@ -84,8 +84,16 @@ static MEMBERS: &[Member] = &[
     Member::Custom("[Symbol.unscopables]", unscopables),
 ];
 
+/// Typed arrays and `arguments` lead to the iterators' prototype too. It is made here, so that no
+/// program can change it before it is protected.
 pub fn install(vm: &mut Vm) {
     CLASS.install(vm);
+    crate::declare::install_prototype(
+        vm,
+        Intrinsic::ArrayIteratorPrototype,
+        Intrinsic::IteratorPrototype,
+        iterate::ITERATOR_MEMBERS,
+    );
     let iteration = [
         (Intrinsic::ArrayPrototype, vm.symbols.iterator),
         (Intrinsic::ArrayIteratorPrototype, vm.names.next),

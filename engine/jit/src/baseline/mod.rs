@@ -15,7 +15,7 @@ use std::cell::RefCell;
 
 use birdstrike_runtime::cache::CacheEntry;
 use birdstrike_runtime::heap::{Gc, Trace, Tracer};
-use birdstrike_runtime::{BaselineEntry, Entry, FunctionInfo, GlobalCell, Vm};
+use birdstrike_runtime::{BaselineEntry, Entry, FunctionInfo, GlobalCell, RealmId, Vm};
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -89,6 +89,10 @@ impl Compiler {
 impl Jit {
     /// Gives a function that has none its baseline code, which its next call or hot loop enters.
     pub fn compile_baseline(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> Result<(), Refusal> {
+        // Its calls would enter optimized code without making the first realm the current one.
+        if function.realm != RealmId::FIRST {
+            return Err(Refusal::Unsuitable("it belongs to another realm"));
+        }
         if function.code.instructions.len() > MAX_INSTRUCTIONS {
             return Err(Refusal::Unsuitable("it is too large"));
         }

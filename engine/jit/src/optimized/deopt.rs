@@ -87,19 +87,31 @@ pub(super) fn deoptimize(
 
     // All frames go on the value stack before any runs, which keeps the outer ones' values alive.
     let replaced_frame = code.loop_header.and(code.deoptimizer.replaced_frame.get());
-    let base = vm.value_stack.top;
-    let mut frames = Vec::with_capacity(state.frames.len());
-    for exit_frame in &state.frames {
-        let reused = replaced_frame.filter(|_| frames.is_empty()).map(Ok);
-        let frame = reused
-            .unwrap_or_else(|| Frame::push(vm, code.references.function(exit_frame.function)))
-            .inspect_err(|_| vm.value_stack.top = base)?;
-        exit_frame
-            .registers
-            .iter()
-            .for_each(|&(register, value)| frame.set(register, values.value(value)));
-        frames.push(frame);
-    }
+    let missing = state.frames.iter().skip(usize::from(replaced_frame.is_some()));
+    let functions: Vec<_> = missing.map(|frame| code.references.function(frame.function)).collect();
+    vm.with_frames(&functions, |vm, pushed| {
+        let frames: Vec<_> = replaced_frame.into_iter().chain(pushed).collect();
+        for (exit_frame, frame) in state.frames.iter().zip(&frames) {
+            for &(register, value) in &exit_frame.registers {
+                frame.set(register, values.value(value));
+            }
+        }
+        if vm.options.trace_deopt || vm.options.trace_deopt_verbose {
+            trace(vm, &code, &description, site, state, &frames);
+        }
+        run_frames(vm, &code, state, frames, values, outcome)
+    })
+}
+
+/// Runs the rebuilt frames from the innermost outwards. That one gets `outcome` if it follows a call.
+fn run_frames(
+    vm: &mut Vm,
+    code: &OptimizedCode,
+    state: &ExitState,
+    frames: Vec<Frame>,
+    values: &Materializer<'_>,
+    mut outcome: JsResult<Value>,
+) -> JsResult<Value> {
     let receivers = vm.root(
         state
             .frames
@@ -107,10 +119,6 @@ pub(super) fn deoptimize(
             .map(|frame| frame.receiver.map_or(Value::UNDEFINED, |receiver| values.value(receiver)))
             .collect(),
     );
-    if vm.options.trace_deopt || vm.options.trace_deopt_verbose {
-        trace(vm, &code, &description, site, state, &frames);
-    }
-
     for (depth, (exit_frame, frame)) in state.frames.iter().zip(frames).enumerate().rev() {
         let resume = match exit_frame.resumption {
             Resumption::Before => Resume::At(exit_frame.offset),
@@ -122,7 +130,7 @@ pub(super) fn deoptimize(
                 Resume::After(exit_frame.offset, outcome.map(constructed))
             }
         };
-        if depth == 0 && replaced_frame.is_some() {
+        if depth == 0 && code.loop_header.is_some() {
             code.deoptimizer.handed_back.set(Some(resume));
             break;
         }

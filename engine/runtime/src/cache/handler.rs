@@ -235,9 +235,7 @@ impl Vm {
             ShapeId::BIGINT => Intrinsic::BigIntPrototype,
             _ => return self.shapes[shape].prototype,
         };
-        let prototype = self.intrinsic(intrinsic);
-        prototype.become_prototype(self);
-        Some(prototype)
+        Some(self.intrinsic(intrinsic))
     }
 
     /// Whether objects of this shape may have the key although the shape does not list it.

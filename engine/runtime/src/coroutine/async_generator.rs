@@ -104,7 +104,8 @@ impl Gc<AsyncGenerator> {
         loop {
             (signal, value) = match self.coroutine.resume(vm, signal, value) {
                 Ok((Signal::Await, awaited)) => {
-                    match vm.await_value(awaited, after_await, self.into()) {
+                    let wait = |vm: &mut Vm| vm.await_value(awaited, after_await, self.into());
+                    match vm.in_realm(self.coroutine.realm(), wait) {
                         Ok(()) => return Ok(()),
                         Err(_) => (Signal::Throw, vm.catch()?),
                     }

@@ -73,7 +73,9 @@ impl Vm {
                         generator.0.set(State::Suspended(coroutine));
                         return Ok(match reason {
                             Signal::Delegate => yielded,
-                            _ => self.new_iterator_result(yielded, false).into(),
+                            _ => self.in_realm(coroutine.realm(), |vm| {
+                                vm.new_iterator_result(yielded, false).into()
+                            }),
                         });
                     }
                     ending => ending.map(|(_, result)| result),

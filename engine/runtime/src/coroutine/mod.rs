@@ -9,7 +9,7 @@ use birdstrike_bytecode::{CoroutineKind, FunctionKind};
 
 use crate::function::context_at;
 use crate::heap::{Storage, Trace, Tracer};
-use crate::{Intrinsic, JsResult, Object, Settlement, Value, Vm};
+use crate::{Intrinsic, JsResult, Object, RealmId, Settlement, Value, Vm};
 use async_generator::AsyncGenerator;
 use generator::Generator;
 
@@ -24,6 +24,11 @@ impl Trace for Coroutine {
 }
 
 impl Coroutine {
+    /// Where the results of its `yield` and the promises of its `await` are made.
+    fn realm(self) -> RealmId {
+        self.0.realm().expect("a closure has a realm")
+    }
+
     /// Runs the function until it stops. Gives why it did, which is `Return` at its end, and a value.
     pub(crate) fn resume(
         self,

@@ -52,7 +52,7 @@ pub(super) unsafe extern "C" fn native_entry(
     let call = Call { callee, this, new_target: new_target.as_object(), arguments };
     match callee.native_realm().filter(|&realm| realm != vm.current_realm()) {
         None => (spec.function)(vm, call),
-        Some(realm) => vm.in_realm(realm, move |vm| (spec.function)(vm, call)),
+        Some(realm) => vm.in_other_realm(realm, move |vm| (spec.function)(vm, call)),
     }
 }
 
@@ -83,8 +83,9 @@ impl Object {
         assert!(self.is_callable());
         // Optimized code takes it that the first realm is the current one.
         if vm.current_realm() != RealmId::FIRST && self.realm() == Some(RealmId::FIRST) {
-            return vm
-                .in_realm(RealmId::FIRST, move |vm| self.invoke(vm, this, new_target, arguments));
+            return vm.in_other_realm(RealmId::FIRST, move |vm| {
+                self.invoke(vm, this, new_target, arguments)
+            });
         }
         // SAFETY: both kinds of function point at something with an entry at this offset.
         unsafe {

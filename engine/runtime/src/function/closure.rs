@@ -30,7 +30,6 @@ impl Vm {
 
     fn lazy_shape_with(&mut self, prototype: Intrinsic, class: Class) -> ShapeId {
         let prototype = self.intrinsic(prototype);
-        prototype.become_prototype(self);
         let mut shape = Shape::root(Some(prototype), class, 1);
         shape.has_lazy_properties = true;
         self.shapes.insert(&mut self.heap, shape)

@@ -10,37 +10,87 @@ use birdstrike_bytecode::{Instruction, Offset, Operand, Register, RegisterList};
 use crate::heap::{Gc, Trace, Tracer};
 use crate::{FunctionInfo, JsResult, Value, Vm};
 
-#[repr(C)]
-pub struct ValueStack {
+pub(crate) struct ValueStack {
     /// Every word below this is a value.
-    pub top: *mut Value,
-    pub end: *mut Value,
+    top: *mut Value,
+    end: *mut Value,
     start: *mut Value,
     _memory: Vec<MaybeUninit<Value>>,
+    /// The full stack that this one extends. See [`Vm::with_frames`].
+    below: Option<Box<ValueStack>>,
 }
+
+/// A frame is filled so many registers at a time, and so needs room for a multiple of that.
+const CHUNK: usize = 4;
 
 impl ValueStack {
     pub(crate) fn new(bytes: usize) -> ValueStack {
         // Room for the largest frame at least. Pages that no frame reaches are never touched.
-        let mut memory =
-            Vec::with_capacity((bytes / size_of::<Value>()).max(2 * usize::from(u16::MAX)));
+        ValueStack::with_room((bytes / size_of::<Value>()).max(2 * usize::from(u16::MAX)))
+    }
+
+    fn with_room(registers: usize) -> ValueStack {
+        let mut memory = Vec::with_capacity(registers);
         let range = memory.spare_capacity_mut().as_mut_ptr_range();
         ValueStack {
             top: range.start.cast(),
             end: range.end.cast(),
             start: range.start.cast(),
             _memory: memory,
+            below: None,
         }
+    }
+
+    #[inline(always)]
+    fn has_room(&self, registers: usize) -> bool {
+        self.end.addr() - self.top.addr() >= registers * size_of::<Value>()
     }
 }
 
 impl Trace for ValueStack {
     fn trace(&self, tracer: &mut Tracer) {
-        // SAFETY: frames are filled as they are pushed.
-        unsafe {
-            std::slice::from_raw_parts(self.start, self.top.offset_from_unsigned(self.start))
+        for stack in std::iter::successors(Some(self), |stack| stack.below.as_deref()) {
+            // SAFETY: frames are filled as they are pushed.
+            unsafe {
+                std::slice::from_raw_parts(stack.start, stack.top.offset_from_unsigned(stack.start))
+            }
+            .trace(tracer);
         }
-        .trace(tracer);
+    }
+}
+
+impl Vm {
+    /// Pushes a frame for each function, and has `work` run and pop them all.
+    ///
+    /// This is for calls that optimized code has begun without such frames. They may be inside a
+    /// `try` by now, so it is too late to refuse them. If the value stack is full, it gets an
+    /// extension that just holds them.
+    pub fn with_frames<T>(
+        &mut self,
+        functions: &[Gc<FunctionInfo>],
+        work: impl FnOnce(&mut Vm, Vec<Frame>) -> T,
+    ) -> T {
+        let push_and_work = |vm: &mut Vm| {
+            let push = |&function| Frame::push(vm, function).expect("the stack has room");
+            let frames = functions.iter().map(push).collect();
+            work(vm, frames)
+        };
+        let room = |function: &Gc<FunctionInfo>| {
+            usize::from(function.code.register_count).next_multiple_of(CHUNK)
+        };
+        let registers = functions.iter().map(room).sum();
+        if self.value_stack.has_room(registers) {
+            return push_and_work(self);
+        }
+        let full = std::mem::replace(&mut self.value_stack, ValueStack::with_room(registers));
+        self.value_stack.below = Some(Box::new(full));
+        // The native stack pays for it, so that extensions cannot nest without bound.
+        let limit = self.stack_limit;
+        self.set_stack_limit(limit + registers * size_of::<Value>());
+        let result = push_and_work(self);
+        self.set_stack_limit(limit);
+        self.value_stack = *self.value_stack.below.take().expect("the extension is on top");
+        result
     }
 }
 
@@ -55,17 +105,17 @@ pub struct Frame {
 impl Frame {
     /// Pushes a frame whose registers are all `undefined`.
     #[inline(always)]
-    pub fn push(vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<Frame> {
+    fn push(vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<Frame> {
         let (registers, count) = (vm.value_stack.top, usize::from(function.code.register_count));
         // Rounding up lets the fill below run in whole vectors, with no remainder loop.
-        let chunks = count.div_ceil(4);
-        if vm.value_stack.end.addr() - registers.addr() < chunks * size_of::<[Value; 4]>() {
+        let chunks = count.div_ceil(CHUNK);
+        if !vm.value_stack.has_room(chunks * CHUNK) {
             return Err(vm.stack_overflow());
         }
         // SAFETY: the stack has room, as just checked.
         unsafe {
             for chunk in 0..chunks {
-                registers.cast::<[Value; 4]>().add(chunk).write([Value::UNDEFINED; 4]);
+                registers.cast::<[Value; CHUNK]>().add(chunk).write([Value::UNDEFINED; CHUNK]);
                 // Keeps the optimizer from unrolling a loop that mostly runs a few times.
                 std::hint::black_box(());
             }

@@ -10,8 +10,8 @@ pub(crate) mod operators;
 
 use birdstrike_bytecode::{Instruction, Offset};
 
-pub use frame::{Frame, ValueStack};
-pub(crate) use frame::{entry, marked_entry};
+pub use frame::Frame;
+pub(crate) use frame::{ValueStack, entry, marked_entry};
 
 use crate::heap::Gc;
 use crate::{BaselineEntry, FunctionInfo, JsResult, LoopOutcome, RealmId, Site, Throw, Value, Vm};
@@ -35,6 +35,12 @@ fn call(
 ) -> JsResult<Value> {
     let closure = callee.as_object().expect("the callee is a closure");
     let function = closure.function_info().expect("the callee is a closure");
+    // The frame's `arguments` and rest array already belong to the callee's realm.
+    if function.realm != vm.current_realm() {
+        return vm.in_other_realm(function.realm, move |vm| {
+            closure.invoke(vm, this, new_target, arguments)
+        });
+    }
     if function.spend_budget() && function.on_hot_call(vm)? {
         return closure.invoke(vm, this, new_target, arguments);
     }
@@ -97,8 +103,8 @@ impl Frame {
         run: impl FnOnce(&mut Vm) -> JsResult<Value>,
     ) -> JsResult<Value> {
         let caller = (vm.running_function.replace(self.function), vm.running_offset);
-        let realm = self.function.realm;
-        let result = if realm == vm.current_realm() { run(vm) } else { vm.in_realm(realm, run) };
+        debug_assert_eq!(self.function.realm, vm.current_realm());
+        let result = run(vm);
         (vm.running_function, vm.running_offset) = caller;
         result
     }

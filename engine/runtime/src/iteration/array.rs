@@ -40,9 +40,9 @@ impl InternalSlots for ArrayIterator {
 impl IteratorRecord {
     /// Whether this is the builtin walk over a dense array. That ends by itself, and fast paths skip
     /// it, so it must count no steps.
-    pub fn walks_dense_array(self) -> bool {
+    pub fn walks_dense_array(self, vm: &Vm) -> bool {
         let iterated = self.iterator.slots::<ArrayIterator>().and_then(|it| it.iterated.get());
-        step_of(self.next).is_some()
+        step_of(vm, self.next).is_some()
             && iterated.is_some_and(|it| it.element_kind().is_dense_array())
     }
 }

@@ -130,7 +130,7 @@ impl IteratorRecord {
     /// The standard's IteratorStepValue.
     #[inline]
     pub fn step_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
-        if let Some(step) = native::step_of(self.next) {
+        if let Some(step) = native::step_of(vm, self.next) {
             return step(vm, self.iterator.into());
         }
         let result = vm.call(self.next, self.iterator.into(), &[])?;
@@ -181,7 +181,7 @@ impl IteratorRecord {
         while let Some(value) = self.step_value(vm)? {
             let result = visit(vm, value);
             self.close_if_abrupt(vm, result)?;
-            if !self.walks_dense_array() {
+            if !self.walks_dense_array(vm) {
                 vm.step()?;
             }
         }

@@ -21,10 +21,15 @@ fn next(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(vm.new_iterator_result(value.unwrap_or(Value::UNDEFINED), value.is_none()).into())
 }
 
+/// The step of a builtin `next`. That of another realm must be called, to run in that realm.
 #[inline]
-pub(super) fn step_of(next: Value) -> Option<NativeStep> {
+pub(super) fn step_of(vm: &Vm, next: Value) -> Option<NativeStep> {
     let function = next.as_object()?;
-    std::ptr::eq(function.native_spec()?, &NEXT).then_some(())?;
+    if !std::ptr::eq(function.native_spec()?, &NEXT)
+        || function.native_realm() != Some(vm.current_realm())
+    {
+        return None;
+    }
     Some(Gc::<Step>::of(function.native_data())?.0)
 }
 

@@ -1,16 +1,21 @@
 //! The job queue.
 
 use crate::heap::{Trace, Tracer};
-use crate::{Capability, JsResult, Object, Settlement, Value, Vm};
+use crate::{Capability, JsResult, Object, RealmId, Settlement, Value, Vm};
 
 /// Goes on with the engine's own work, which the value describes. An exception that it lets out is
 /// uncaught.
 pub type Continuation = fn(&mut Vm, Value, Settlement) -> JsResult<()>;
 
-/// What waits for a promise.
+/// What waits for a promise, and the realm in which it began to.
 pub(crate) enum Reaction {
-    Handlers { on_fulfilled: Value, on_rejected: Value, capability: Option<Capability> },
-    Resume(Continuation, Value),
+    Handlers {
+        on_fulfilled: Value,
+        on_rejected: Value,
+        capability: Option<Capability>,
+        realm: RealmId,
+    },
+    Resume(Continuation, Value, RealmId),
 }
 
 pub(crate) enum Job {
@@ -21,11 +26,11 @@ pub(crate) enum Job {
 impl Trace for Reaction {
     fn trace(&self, tracer: &mut Tracer) {
         match *self {
-            Reaction::Handlers { on_fulfilled, on_rejected, capability } => {
+            Reaction::Handlers { on_fulfilled, on_rejected, capability, .. } => {
                 [on_fulfilled, on_rejected].trace(tracer);
                 capability.trace(tracer);
             }
-            Reaction::Resume(_, data) => data.trace(tracer),
+            Reaction::Resume(_, data, _) => data.trace(tracer),
         }
     }
 }
@@ -53,7 +58,8 @@ impl Vm {
 
     /// Calls `resume` with `data` from a job, after those that are already waiting.
     pub fn enqueue_job(&mut self, resume: Continuation, data: Value) {
-        self.enqueue(Job::React(Reaction::Resume(resume, data), Ok(Value::UNDEFINED)));
+        let reaction = Reaction::Resume(resume, data, self.current_realm());
+        self.enqueue(Job::React(reaction, Ok(Value::UNDEFINED)));
     }
 
     pub fn has_jobs(&self) -> bool {
@@ -65,9 +71,16 @@ impl Vm {
         while let Some(job) = self.jobs.pop_front() {
             self.weak.clear_kept_values();
             match job {
-                Job::React(reaction, settlement) => self.react(reaction, settlement)?,
+                Job::React(reaction, settlement) => {
+                    let (Reaction::Handlers { realm, .. } | Reaction::Resume(.., realm)) = reaction;
+                    self.in_realm(realm, |vm| vm.react(reaction, settlement))?;
+                }
                 Job::ResolveThenable { promise, thenable, then } => {
-                    self.call_with_resolving_functions(promise, then, thenable)?;
+                    let realm =
+                        then.as_object().and_then(Object::realm).unwrap_or(self.current_realm());
+                    self.in_realm(realm, |vm| {
+                        vm.call_with_resolving_functions(promise, then, thenable)
+                    })?;
                 }
             }
             self.step()?;
@@ -77,7 +90,7 @@ impl Vm {
 
     fn react(&mut self, reaction: Reaction, mut settlement: Settlement) -> JsResult<()> {
         let (handler, argument, capability) = match (reaction, settlement) {
-            (Reaction::Resume(resume, data), _) => return resume(self, data, settlement),
+            (Reaction::Resume(resume, data, _), _) => return resume(self, data, settlement),
             (Reaction::Handlers { on_fulfilled: handler, capability, .. }, Ok(value))
             | (Reaction::Handlers { on_rejected: handler, capability, .. }, Err(value)) => {
                 (handler, value, capability)

@@ -133,18 +133,23 @@ impl Vm {
         on_rejected: Value,
         capability: Option<Capability>,
     ) {
-        self.add_reaction(promise, Reaction::Handlers { on_fulfilled, on_rejected, capability });
+        let realm = self.current_realm();
+        self.add_reaction(
+            promise,
+            Reaction::Handlers { on_fulfilled, on_rejected, capability, realm },
+        );
     }
 
     /// Calls `resume` with `data` from a job, once the promise is settled.
     pub fn when_settled(&mut self, promise: Object, resume: Continuation, data: Value) {
-        self.add_reaction(promise, Reaction::Resume(resume, data));
+        self.add_reaction(promise, Reaction::Resume(resume, data, self.current_realm()));
     }
 
     /// The standard's Await, up to where it suspends. If this throws, `resume` is never called.
     pub fn await_value(&mut self, value: Value, resume: Continuation, data: Value) -> JsResult<()> {
         if value.as_object().is_none() {
-            self.enqueue(Job::React(Reaction::Resume(resume, data), Ok(value)));
+            let reaction = Reaction::Resume(resume, data, self.current_realm());
+            self.enqueue(Job::React(reaction, Ok(value)));
             return Ok(());
         }
         let constructor = self.intrinsic(Intrinsic::Promise);
