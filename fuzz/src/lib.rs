@@ -17,7 +17,8 @@ pub use input::{Program, Text, mutate};
 
 const WORKER_FLAG: &str = "--worker";
 
-/// The compilers make many small allocations.
+/// The compilers make many small allocations. A sanitizer checks only what its own allocator gives.
+#[cfg(not(sanitized))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
