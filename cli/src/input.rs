@@ -80,7 +80,7 @@ pub fn is_named_as_module(file: &Path) -> bool {
     file.extension() == Some("mjs".as_ref())
 }
 
-fn is_artifact(file: &Path) -> bool {
+pub fn is_artifact(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     // The files of libFuzzer's corpus are named by their SHA-1 alone.
     let is_hash = name.len() == 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -8,7 +8,10 @@ mod exit;
 mod input;
 mod judging;
 mod output;
+mod output_file;
 mod results;
+mod search;
+mod signals;
 
 use std::process::ExitCode;
 
@@ -73,6 +76,7 @@ enum Command {
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    signals::survive_file_size_limit();
     let outcome = match Arguments::parse().command {
         Command::Fuzz(arguments) => fuzz::execute(arguments),
         Command::Check(arguments) => check::execute(arguments),

@@ -24,6 +24,11 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", visible(&text.to_string()));
 }
 
+/// Of something that the command does without.
+pub fn warning(text: impl Display) {
+    note(format_args!("warning: {}", printable(&text.to_string())));
+}
+
 pub fn error(text: impl Display) {
     note(format_args!("error: {}", printable(&text.to_string())));
 }

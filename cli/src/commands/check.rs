@@ -9,12 +9,12 @@ use birdstrike_campaign::Known;
 use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Judgement, Run, Settings, Worker};
 use serde_json::json;
-use walkdir::WalkDir;
 
 use crate::exit::{Exit, Outcome};
 use crate::input::{Input, InputFlags};
 use crate::output;
 use crate::results::{Case, ResultFlags, Results, Status};
+use crate::search::{collect_files, known_files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -40,10 +40,7 @@ pub struct Arguments {
 
 pub fn execute(Arguments { paths, known, input: flags, results }: Arguments) -> Outcome {
     let settings = flags.judging.apply_to(Settings::default())?;
-    let (began, result_files) = (Instant::now(), results.open()?);
-    let mut pool = flags.judging.pool()?;
-    let known = Known::read(&known, &mut pool, &settings)?;
-
+    let (began, known) = (Instant::now(), known_files(&known)?);
     let (mut exit, mut files, mut cases) = (Exit::Clean, Vec::new(), Vec::new());
     for path in &paths {
         for problem in collect_files(path, &mut files) {
@@ -51,6 +48,16 @@ pub fn execute(Arguments { paths, known, input: flags, results }: Arguments) -> 
             exit = Exit::BadInput;
         }
     }
+    let result_files = results.open(|inputs| {
+        inputs.add(files.iter().chain(&known.inputs));
+        inputs.add_settings(&settings);
+        // A pipe can be read only once.
+        let read = files.iter().filter(|it| it.is_file()).filter_map(|it| flags.read(it).ok());
+        read.for_each(|input| inputs.add_settings(&input.settings));
+    })?;
+    let mut pool = flags.judging.pool()?;
+    let known = Known::read(known, &mut pool, &settings)?;
+
     let mut counts = BTreeMap::<_, u64>::new();
     let judge = |worker: &mut Worker, file: &PathBuf| judge_file(worker, file, &flags, &known);
     pool.for_each(&files, judge, |file, result| {
@@ -85,31 +92,6 @@ pub fn execute(Arguments { paths, known, input: flags, results }: Arguments) -> 
 fn unreadable(path: &Path, problem: String) -> Case {
     output::error(&problem);
     Case::new(path.display(), Status::Error, "unreadable", problem)
-}
-
-/// Adds `path`, or the .js files under it in the order of their names. Returns what went wrong.
-pub fn collect_files(path: &Path, files: &mut Vec<PathBuf>) -> Vec<String> {
-    if !path.is_dir() {
-        files.push(path.to_owned());
-        return Vec::new();
-    }
-    let (before, mut problems) = (files.len(), Vec::new());
-    for entry in WalkDir::new(path).sort_by_file_name() {
-        match entry.map(walkdir::DirEntry::into_path) {
-            Ok(file)
-                if file.extension().is_some_and(|it| it == "js" || it == "mjs")
-                    && !file.is_dir() =>
-            {
-                files.push(file)
-            }
-            Ok(_) => {}
-            Err(error) => problems.push(error.to_string()),
-        }
-    }
-    if files.len() == before {
-        problems.push(format!("{} holds no .js file", path.display()));
-    }
-    problems
 }
 
 struct Checked {

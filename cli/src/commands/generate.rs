@@ -1,12 +1,15 @@
 //! `birdstrike gen`
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use birdstrike_campaign::atomic;
 use birdstrike_generator::program_for_seed;
+use birdstrike_oracle::internal::read_source;
 
 use crate::exit::{Exit, Outcome};
 use crate::output;
+use crate::output_file::cannot_write;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -19,7 +22,7 @@ pub struct Arguments {
     /// How many programs to write, from consecutive seeds
     #[arg(long, value_name = "N", requires = "out")]
     count: Option<u64>,
-    /// Write each program to DIR/SEED.js
+    /// Write each program to DIR/SEED.js; no other file of that name is replaced
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -29,13 +32,19 @@ pub fn execute(Arguments { seed, count, out }: Arguments) -> Outcome {
         output::result(program_for_seed(seed).trim_end())?;
         return Ok(Exit::Clean);
     };
+    let count = count.unwrap_or(1);
+    let seeds = (0..count).map(|offset| seed.wrapping_add(offset));
+    let files = seeds.map(|seed| (seed, folder.join(format!("{seed}.js"))));
+    let is_taken = |path: &Path| path.symlink_metadata().is_ok();
+    let mut taken = files.clone().filter(|(_, path)| is_taken(path));
+    if let Some((seed, path)) = taken.find(|(seed, path)| !holds(path, &program_for_seed(*seed))) {
+        let problem = format!("{} is not the program of seed {seed}", path.display());
+        return Err(format!("{problem}; move it away, or use another folder").into());
+    }
     fs::create_dir_all(&folder)
         .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
-    let count = count.unwrap_or(1);
-    for seed in (0..count).map(|offset| seed.wrapping_add(offset)) {
-        let path = folder.join(format!("{seed}.js"));
-        fs::write(&path, program_for_seed(seed))
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    for (seed, path) in files.filter(|(_, path)| !is_taken(path)) {
+        atomic::write_unsynced(&path, program_for_seed(seed)).map_err(cannot_write(&path))?;
     }
     output::note(format!(
         "wrote {} to {}",
@@ -43,4 +52,8 @@ pub fn execute(Arguments { seed, count, out }: Arguments) -> Outcome {
         output::path(&folder)
     ));
     Ok(Exit::Clean)
+}
+
+fn holds(path: &Path, program: &str) -> bool {
+    path.is_file() && read_source(path).is_ok_and(|text| text.replace("\r\n", "\n") == program)
 }

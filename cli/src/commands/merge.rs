@@ -8,6 +8,7 @@ use serde_json::json;
 use super::fuzz::summary::{findings_as_json, findings_as_text};
 use crate::exit::{Exit, Outcome};
 use crate::output::{self, counted};
+use crate::signals;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -28,7 +29,10 @@ pub struct Arguments {
 }
 
 pub fn execute(Arguments { out, folders, json }: Arguments) -> Outcome {
-    let Stored { findings, statistics, .. } = birdstrike_campaign::merge(&out, &folders)?;
+    let stop = signals::stop_flag()?;
+    let Stored { findings, statistics, damage, .. } =
+        birdstrike_campaign::merge(&out, &folders, &stop)?;
+    damage.iter().for_each(output::warning);
     let (fixed, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.fixed);
     let (known, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.known);
     if json {

@@ -4,14 +4,13 @@ mod junit;
 mod markdown;
 pub mod text;
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use birdstrike_campaign::Finding;
 use birdstrike_oracle::internal::read_source;
 
 use crate::output::counted;
+use crate::output_file::{Inputs, Kind, OutputFile};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -62,12 +61,16 @@ impl Case {
         if let Some(blame) = &finding.blame {
             facts.push(("blame", format!("{} ({})", blame.culprit(), blame.confidence)));
         }
-        let path = finding.best_program();
+        let program = |path: PathBuf| {
+            let text = read_source(&path).unwrap_or_else(|error| format!("// {error}"));
+            (text, text::command(["check".into(), text::path_argument(&path)]))
+        };
+        let (program, replay) = finding.best_program().map(program).unwrap_or_default();
         Case {
             diff: finding.diff.clone(),
             facts,
-            program: read_source(&path).unwrap_or_else(|error| format!("// {error}")),
-            replay: text::command(["check".into(), text::path_argument(&path)]),
+            program,
+            replay,
             ..Case::new(&finding.cause, status, finding.verdict, finding.reason.clone())
         }
     }
@@ -98,32 +101,26 @@ pub struct ResultFlags {
     summary: Option<PathBuf>,
 }
 
-/// The files are opened before the work, so that a bad path does not cost a night's results.
-pub struct ResultFiles(Vec<(PathBuf, File, Render)>);
+pub struct ResultFiles(Vec<(OutputFile, Render)>);
 
 type Render = fn(&Results) -> String;
 
 impl ResultFlags {
-    pub fn open(&self) -> Result<ResultFiles, String> {
+    /// `add_inputs` is called only if a file is wanted.
+    pub fn open(&self, add_inputs: impl FnOnce(&mut Inputs)) -> Result<ResultFiles, String> {
+        let mut inputs = Inputs::default();
+        if self.junit.is_some() || self.summary.is_some() {
+            add_inputs(&mut inputs);
+        }
         let formats = [
-            (&self.junit, false, junit::render as Render),
-            (&self.summary, true, markdown::render),
+            ("--junit", &self.junit, Kind::Page, junit::render as Render),
+            ("--summary", &self.summary, Kind::AppendedPage, markdown::render),
         ];
         let mut files = Vec::new();
-        for (path, appends, render) in formats {
+        for (flag, path, kind, render) in formats {
             let Some(path) = path else { continue };
-            // As in `check --junit *.js`.
-            if path.extension().is_some_and(|it| it == "js" || it == "mjs") {
-                return Err(format!(
-                    "{} is named like a program, so no results are written to it",
-                    path.display()
-                ));
-            }
-            let mut options = File::options();
-            options.create(true).write(true).append(appends).truncate(!appends);
-            let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-            let file = folder.and_then(|()| options.open(path)).map_err(cannot_write(path))?;
-            files.push((path.clone(), file, render));
+            let file = OutputFile::new(flag, path, kind, &mut inputs)?;
+            files.push((file.with_its_folder()?.tried()?, render));
         }
         Ok(ResultFiles(files))
     }
@@ -135,12 +132,6 @@ impl ResultFiles {
     }
 
     pub fn write(self, results: &Results) -> Result<(), String> {
-        self.0.into_iter().try_for_each(|(path, mut file, render)| {
-            file.write_all(render(results).as_bytes()).map_err(cannot_write(&path))
-        })
+        self.0.into_iter().try_for_each(|(file, render)| file.write(&render(results)))
     }
-}
-
-pub fn cannot_write(path: &Path) -> impl FnOnce(std::io::Error) -> String {
-    move |error| format!("cannot write {}: {error}", path.display())
 }

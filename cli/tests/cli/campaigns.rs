@@ -160,7 +160,7 @@ fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
         sandbox.run(&format!("{AGAINST_BOA} --programs 500 --stop-on-first")).exits(1).json();
     let folder = first_finding(&summary);
     let (original, record) = (format!("{folder}/original.js"), format!("{folder}/finding.json"));
-    let record: Value = serde_json::from_str(&sandbox.read(&record)).unwrap();
+    let (record_file, mut record) = (&record, sandbox.read_json(&record));
     assert_eq!([&record["format"], &record["count"]], [1, 1]);
     sandbox.run(&format!("check {original}")).exits(1).prints(record["verdict"].as_str().unwrap());
     let seed = record["originals"][0]["program_seed"].as_str().unwrap();
@@ -169,6 +169,9 @@ fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
 
     sandbox.write(&original, header.clone() + "print(1);");
     sandbox.write(&format!("{folder}/reduced.js"), header + "print(1);");
+    // Without their hashes, nothing shows that the programs were changed and not the engine.
+    record["hashes"] = serde_json::json!({});
+    sandbox.write(record_file, record.to_string());
     // One step is too few for the next program to bring the finding back.
     let resumed = sandbox.run(&format!("{AGAINST_BOA} --programs 1 --max-steps 1")).exits(3).json();
     assert_eq!(resumed["fixed"][0]["id"], record["id"]);

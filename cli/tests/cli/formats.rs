@@ -10,11 +10,12 @@ use serde_json::Value;
 
 use crate::harness::Sandbox;
 
-const FUZZ: &str = "fuzz --json --plan quick --fault multiply-skips-minus-zero-check --programs 1";
-const FINDING: &str = "findings/miscompile-6b14f26d";
+pub const FUZZ: &str =
+    "fuzz --json --plan quick --fault multiply-skips-minus-zero-check --programs 1";
+pub const FINDING: &str = "findings/miscompile-6b14f26d";
 
 /// Has a copy of the campaign of format 1 in `old`.
-fn with_old_campaign() -> Sandbox {
+pub fn with_old_campaign() -> Sandbox {
     let (sandbox, crate_folder) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     let stored = crate_folder.join("tests/formats/1");
     let paths = walkdir::WalkDir::new(&stored).into_iter().map(|it| it.unwrap().into_path());

@@ -5,14 +5,19 @@ mod browser;
 mod campaigns;
 mod check;
 mod corpus;
+mod damage;
 mod dump;
 mod faults;
 mod formats;
 mod harness;
 mod inputs;
 mod known;
+#[cfg(unix)]
+mod links;
 mod merge;
 mod modules;
+#[cfg(unix)]
+mod outputs;
 #[cfg(target_os = "linux")]
 mod processes;
 mod profiles;
@@ -20,6 +25,8 @@ mod reduce;
 mod report;
 mod results;
 mod run;
+#[cfg(target_os = "linux")]
+mod signals;
 #[cfg(unix)]
 mod slurm;
 mod usage;

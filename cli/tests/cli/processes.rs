@@ -10,12 +10,12 @@ use crate::harness::{MUTATING_FAULTS, Output, Sandbox};
 /// Keeps a worker busy until something outside ends it.
 const ENDLESS: &str = "check --max-steps 99999999999999 --timeout 10m loop.js";
 
-fn spawn(sandbox: &Sandbox, arguments: &str) -> Child {
+pub fn spawn(sandbox: &Sandbox, arguments: &str) -> Child {
     sandbox.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
 #[track_caller]
-fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+pub fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(30);
     loop {
         if let Some(value) = poll() {
@@ -27,13 +27,13 @@ fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
 }
 
 /// The fields of /proc/PID/stat from the third on: state, parent and so forth.
-fn status(process: u32) -> Option<Vec<String>> {
+pub fn status(process: u32) -> Option<Vec<String>> {
     let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     Some(stat.rsplit_once(") ")?.1.split(' ').map(str::to_owned).collect())
 }
 
 /// A worker of `parent` that has used a tenth of a second of CPU time.
-fn busy_worker(parent: &Child) -> u32 {
+pub fn busy_worker(parent: &Child) -> u32 {
     const USER_TICKS: usize = 11;
     let is_busy_child = |status: Vec<String>| {
         status[1] == parent.id().to_string() && status[USER_TICKS].parse::<u32>().unwrap() >= 10
@@ -41,12 +41,12 @@ fn busy_worker(parent: &Child) -> u32 {
     wait_for(|| processes().find(|&id| status(id).is_some_and(is_busy_child)))
 }
 
-fn processes() -> impl Iterator<Item = u32> {
+pub fn processes() -> impl Iterator<Item = u32> {
     let entries = fs::read_dir("/proc").unwrap();
     entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
 }
 
-fn signal(name: &str, process: u32) {
+pub fn signal(name: &str, process: u32) {
     let kill = format!("kill -{name} {process}");
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }

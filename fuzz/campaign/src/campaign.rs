@@ -10,7 +10,7 @@ use birdstrike_oracle::{Judgement, Pool, Settings, Subject};
 
 use crate::folder::{Folder, Target};
 use crate::progress::Progress;
-use crate::{Error, Finding, Known, Shard, Statistics, Stream};
+use crate::{Damage, Error, Finding, Known, Shard, Statistics, Stream};
 
 /// A part of the fuzzer that can be left out, to measure what it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub trait Observer {
     fn started(&mut self, start: Stream);
     /// A file of [`Campaign::corpus`] cannot be used.
     fn skipped(&mut self, _file: &Path, _reason: &str) {}
+    /// A file in the campaign's folder cannot be used as it is.
+    fn damaged(&mut self, _damage: &Damage) {}
     /// Called for each program in index order, before it is filed or counted.
     fn judged(&mut self, _source: &str, _judgement: &Judgement) {}
     /// Called after each program, with the number of open findings.
@@ -104,6 +106,7 @@ impl Campaign {
     pub fn run(&self, pool: &mut Pool, observer: &mut dyn Observer) -> Result<Summary, Error> {
         let recipe = self.recipe()?;
         let mut folder = Folder::open(&self.folder, Target::of(&self.settings))?;
+        folder.damage.iter().for_each(|damage| observer.damaged(damage));
         folder.findings.set_known(self.known.clone());
         let start = folder.resume(self.seed, self.shard);
         folder.checkpoint(start)?;
@@ -115,16 +118,18 @@ impl Campaign {
             move || stop.load(Ordering::Relaxed) || time.is_some_and(|time| began.elapsed() >= time)
         };
         pool.stop_when(stop_condition(self.time));
-        let mut progress = Progress::new(self, recipe, folder, start, observer)?;
-        progress.run(pool).or_else(|error| if error.is_stop() { Ok(()) } else { Err(error) })?;
+        let mut progress = Progress::new(self, recipe, folder, start, observer);
+        let unless_stop = |error: Error| if error.is_stop() { Ok(()) } else { Err(error) };
+        progress.run(pool).or_else(unless_stop)?;
         pool.stop_when(stop_condition(None));
         progress.file_what_was_cut_off(pool)?;
+        progress.file_what_was_not_reached(pool).or_else(unless_stop)?;
         progress.checkpoint()?;
 
         let Progress { mut folder, mut statistics, .. } = progress;
         statistics.corpus_programs = folder.corpus().len();
         statistics.signals = folder.corpus().signal_count();
-        folder.pending().clear(start)?;
+        folder.pending().clear()?;
         let Folder { findings, oracle_faults, .. } = &folder;
         Ok(Summary {
             start,

@@ -7,18 +7,17 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use birdstrike_oracle::internal::{fingerprint, read_source};
+use birdstrike_oracle::internal::fingerprint;
 use birdstrike_oracle::{Ending, Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::layout::CORPUS;
 use crate::program::Program;
+use crate::{Damage, Error, atomic, storage};
 
-pub(crate) const FOLDER: &str = "corpus";
 /// A user's own files come on top.
 const MAX_MEMBERS: usize = 512;
 /// These keep mutants of mutants from growing ever dearer.
@@ -46,9 +45,26 @@ pub(crate) struct Entry {
 
 impl Entry {
     fn new(source: &str, ancestor: String, steps: u64, signals: Vec<u32>) -> Entry {
-        let file = format!("{:016x}.js", fingerprint(source));
-        Entry { file, ancestor, steps, weight: 1, signals, source: source.into() }
+        Entry {
+            file: file_name(source),
+            ancestor,
+            steps,
+            weight: 1,
+            signals,
+            source: source.into(),
+        }
     }
+}
+
+fn file_name(source: &str) -> String {
+    format!("{:016x}.js", fingerprint(source))
+}
+
+/// The text of a file that is named after it, as only a campaign names files.
+fn read_if_ours(path: &Path) -> Option<String> {
+    let name = storage::name_of(path);
+    u64::from_str_radix(name.strip_suffix(".js")?, 16).ok()?;
+    storage::read_text(path).ok().filter(|source| file_name(source) == name)
 }
 
 /// What the programs of one round are made from.
@@ -68,6 +84,9 @@ pub(crate) struct Corpus {
     /// How many programs have shown each signal.
     #[serde(with = "as_text")]
     signals: BTreeMap<u32, u64>,
+    /// The files that the last checkpoint lists. No other is ever deleted.
+    #[serde(skip)]
+    listed: BTreeSet<String>,
 }
 
 impl Corpus {
@@ -84,13 +103,37 @@ impl Corpus {
     }
 
     /// Reads the programs. One whose file has been deleted leaves the corpus.
-    pub fn load(&mut self, campaign: &std::path::Path) {
+    pub fn load(&mut self, campaign: &Path, damage: &mut Vec<Damage>) {
+        let folder = campaign.join(CORPUS);
+        let files = storage::list(&folder, damage);
         for list in [&mut self.parents.given, &mut self.parents.members, &mut self.newcomers] {
             list.retain_mut(|entry| {
-                let source = read_source(&campaign.join(FOLDER).join(&entry.file));
-                source.map(|source| entry.source = source.into()).is_ok()
+                let path = folder.join(&entry.file);
+                if files.binary_search(&path).is_err() {
+                    return false;
+                }
+                let source = storage::read_text(&path).map(|source| entry.source = source.into());
+                source.map_err(|problem| damage.push(Damage::new(&path, problem))).is_ok()
             });
         }
+        self.listed = self.files();
+    }
+
+    /// Stands in for a lost index. Any program may be the last copy of a user's, so all stay.
+    pub fn recover(campaign: &Path) -> Corpus {
+        /// Their mutants get the campaign's own limit.
+        const UNKNOWN_STEPS: u64 = u32::MAX as u64;
+        let mut corpus = Corpus::default();
+        for path in storage::list(&campaign.join(CORPUS), &mut Vec::new()) {
+            let Some(source) = read_if_ours(&path) else { continue };
+            let ancestor = format!("{CORPUS}/{}", storage::name_of(&path));
+            corpus.parents.given.push(Entry::new(&source, ancestor, UNKNOWN_STEPS, Vec::new()));
+        }
+        corpus
+    }
+
+    fn files(&self) -> BTreeSet<String> {
+        self.entries().map(|entry| entry.file.clone()).collect()
     }
 
     /// Adds the user's files, each with its path and its steps. A file replaces its earlier version.
@@ -141,7 +184,7 @@ impl Corpus {
 
     /// Takes in another campaign's corpus. Its programs compete for a place when a round ends.
     pub fn join(&mut self, other: Corpus) {
-        let mut files: BTreeSet<String> = self.entries().map(|entry| entry.file.clone()).collect();
+        let mut files = self.files();
         let mut is_new = |entry: &Entry| files.insert(entry.file.clone());
         let Parents { given, members } = other.parents;
         self.parents.given.extend(given.into_iter().filter(&mut is_new));
@@ -153,22 +196,19 @@ impl Corpus {
     }
 
     /// Writes the missing files. Returns those that may go once the checkpoint is written.
-    pub fn store(&self, campaign: &std::path::Path) -> Result<Vec<PathBuf>, Error> {
-        let folder = campaign.join(FOLDER);
-        fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
-        let listing = fs::read_dir(&folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let stored = listing.map_err(Error::at(&folder))?.into_iter().map(|file| file.path());
-        let mut outdated: BTreeSet<PathBuf> = stored.collect();
+    pub fn store(&mut self, campaign: &Path) -> Result<Vec<PathBuf>, Error> {
+        let folder = campaign.join(CORPUS);
+        storage::create_folder(&folder)?;
         for entry in self.entries() {
             let path = folder.join(&entry.file);
-            if !outdated.remove(&path) && !path.exists() {
-                crate::storage::write_unsynced(&path, &entry.source)?;
+            if !storage::exists(&path) {
+                atomic::write_unsynced(&path, &*entry.source).map_err(Error::at(&path))?;
             }
         }
-        // Whatever else a user has put here stays.
-        let is_ours = |name: &str| u64::from_str_radix(name, 16).is_ok() && name.len() == 16;
-        outdated.retain(|path| path.file_stem().and_then(|it| it.to_str()).is_some_and(is_ours));
-        Ok(outdated.into_iter().collect())
+        let files = self.files();
+        let before = std::mem::replace(&mut self.listed, files);
+        let outdated = before.difference(&self.listed).map(|file| folder.join(file));
+        Ok(outdated.filter(|path| read_if_ours(path).is_some()).collect())
     }
 }
 
@@ -216,6 +256,9 @@ mod tests {
         corpus.end_round();
         assert_eq!(corpus.len(), MAX_MEMBERS);
         assert!(corpus.entries().all(|entry| entry.signals[0] % 2 == 1));
-        assert_eq!(corpus.store(folder.path()).unwrap().len(), MAX_MEMBERS);
+        let edited = folder.path().join(CORPUS).join(file_name("0;"));
+        std::fs::write(&edited, "0; // Mine now.").unwrap();
+        let outdated = corpus.store(folder.path()).unwrap();
+        assert!(outdated.len() == MAX_MEMBERS - 1 && !outdated.contains(&edited));
     }
 }

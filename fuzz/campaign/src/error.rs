@@ -11,10 +11,25 @@ use birdstrike_oracle::internal::ReadError;
 pub enum Error {
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
-    #[error("{} is damaged: {source}", path.display())]
-    Damaged { path: PathBuf, source: serde_json::Error },
+    #[error(
+        "{} {problem}, and nothing beside it is a campaign's; use another folder",
+        path.display()
+    )]
+    NotOurs { path: PathBuf, problem: String },
+    #[error(
+        "{} has to be {needed}, and no link; move it away, or use another folder",
+        path.display()
+    )]
+    InTheWay { path: PathBuf, needed: &'static str },
+    #[error("the merge was interrupted, and has changed nothing")]
+    MergeStopped,
+    #[error(
+        "{error}. The merge cannot be taken back ({source}); the files that it replaced are in {}",
+        kept.display()
+    )]
+    NotRestored { error: Box<Error>, source: io::Error, kept: PathBuf },
     #[error("{} has format {found}, which needs a later release of Birdstrike", path.display())]
-    LaterFormat { path: PathBuf, found: u32 },
+    LaterFormat { path: PathBuf, found: u64 },
     #[error("another campaign is running in {}; wait for it, or use another folder", .0.display())]
     Busy(PathBuf),
     #[error("{} holds no campaign: it has no campaign.json", .0.display())]

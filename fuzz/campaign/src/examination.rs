@@ -5,7 +5,7 @@ use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Settings, Verdict, Worker, WorkerError};
 
 use crate::corpus::Parents;
-use crate::folder::Pending;
+use crate::pending::Pending;
 use crate::program::Program;
 use crate::triage::{self, Cause};
 use crate::{Error, Finding, Statistics, Stream};

@@ -1,20 +1,21 @@
 //! One group of failing programs, and its folder.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use birdstrike_oracle::internal::{Blame, fingerprint, read_source};
+use birdstrike_oracle::internal::{Blame, fingerprint};
 use birdstrike_oracle::{Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::program::Origin;
 use crate::tally::Tally;
 use crate::triage::{Cause, Reproducer};
-use crate::{Error, Stream, storage};
+use crate::{Error, Stream, record, storage};
 
 const MAX_ORIGINALS: usize = 5;
-const RECORD_FILE: &str = "finding.json";
+pub(crate) const RECORD_FILE: &str = "finding.json";
 const FIRST_FILE: &str = "original.js";
-const REDUCED_FILE: &str = "reduced.js";
+pub(crate) const REDUCED_FILE: &str = "reduced.js";
 
 /// A group of programs that fail alike. This is the content of `finding.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,6 +44,12 @@ pub struct Finding {
     /// The groups that have joined it.
     pub(crate) merged_ids: Vec<String>,
     pub(crate) tally: Tally,
+    /// Of `original.js` and `reduced.js` as they were stored. Other programs have it in their names.
+    #[serde(default)]
+    pub(crate) hashes: BTreeMap<String, String>,
+    /// Its files that cannot be used, until a writer sets them aside.
+    #[serde(skip)]
+    pub(crate) damaged: Vec<PathBuf>,
     #[serde(skip)]
     pub path: PathBuf,
     #[serde(skip)]
@@ -56,47 +63,73 @@ pub struct Original {
     #[serde(deserialize_with = "storage::file_name")]
     pub file: String,
     /// How many programs its folder had seen before it.
-    number: u64,
+    pub(crate) number: u64,
+    /// `None` for a program that was recovered.
     #[serde(flatten)]
-    pub origin: Origin,
+    pub origin: Option<Origin>,
+}
+
+impl Original {
+    pub(crate) fn new(file: String, number: u64, origin: Option<Origin>) -> Original {
+        Original { file, number, origin }
+    }
 }
 
 impl Finding {
     /// A group with no program yet, to be kept under `path`.
     pub(crate) fn new(cause: Cause, judgement: &Judgement, path: PathBuf) -> Finding {
+        let mut finding = Finding::without_a_cause(cause.id.clone(), judgement.verdict);
+        finding.set_cause(cause, judgement);
+        Finding { path, ..finding }
+    }
+
+    pub(crate) fn without_a_cause(id: String, verdict: Verdict) -> Finding {
         Finding {
-            id: cause.id,
-            verdict: judgement.verdict,
-            cause: cause.text,
-            reason: judgement.reason.clone(),
-            diff: judgement.diff(),
+            cause: lost_cause(&id),
+            id,
+            verdict,
+            reason: "its record was lost; resuming the campaign finds the cause again".to_owned(),
+            diff: String::new(),
             count: 0,
             fixed: false,
             known: false,
             originals: Vec::new(),
-            blame: cause.blame,
+            blame: None,
             reductions: 0,
             essence: None,
             merged_ids: Vec::new(),
             tally: Tally::default(),
-            path,
+            hashes: BTreeMap::new(),
+            damaged: Vec::new(),
+            path: PathBuf::new(),
             seen_in_this_run: false,
             unsaved: false,
         }
     }
 
-    /// `None` if `folder` holds no finding.
-    pub(crate) fn read(folder: &Path) -> Result<Option<Finding>, Error> {
-        let record = folder.join(RECORD_FILE);
-        let finding = record.exists().then(|| storage::read_json(&record)).transpose()?;
-        Ok(finding.map(|finding| Finding { path: folder.to_owned(), ..finding }))
+    pub(crate) fn set_cause(&mut self, cause: Cause, judgement: &Judgement) {
+        (self.cause, self.blame) = (cause.text, cause.blame);
+        (self.reason, self.diff, self.unsaved) = (judgement.reason.clone(), judgement.diff(), true);
+    }
+
+    pub(crate) fn has_lost_its_cause(&self) -> bool {
+        self.cause == lost_cause(&self.id)
+    }
+
+    pub(crate) fn has_lost_its_record(&self) -> bool {
+        self.has_lost_its_cause() || self.damaged.contains(&self.path.join(RECORD_FILE))
     }
 
     pub(crate) fn save(&mut self) -> Result<(), Error> {
         self.merged_ids.sort();
         self.merged_ids.dedup();
-        (self.count, self.unsaved) = (self.tally.total(), false);
-        storage::write_json(&self.path.join(RECORD_FILE), self)
+        (self.count, self.unsaved) = (self.programs_seen(), false);
+        record::write(&self.path.join(RECORD_FILE), self)
+    }
+
+    /// A recovered program is in no tally.
+    fn programs_seen(&self) -> u64 {
+        self.tally.total().max(self.originals.len() as u64)
     }
 
     /// The stored programs, oldest first.
@@ -105,21 +138,60 @@ impl Finding {
     }
 
     pub fn reduced(&self) -> Option<PathBuf> {
-        Some(self.path.join(REDUCED_FILE)).filter(|path| path.exists())
+        let path = self.path.join(REDUCED_FILE);
+        (storage::is_file(&path) && !self.damaged.contains(&path)).then_some(path)
     }
 
-    /// The one to look at first.
-    pub fn best_program(&self) -> PathBuf {
-        self.reduced().unwrap_or_else(|| self.path.join(FIRST_FILE))
+    /// Whether it ought to have a reduced program.
+    pub(crate) fn was_reduced(&self) -> bool {
+        self.reductions > 0 && (self.essence.is_some() || self.hashes.contains_key(REDUCED_FILE))
+    }
+
+    /// The one to look at first. `None` if damage has left it none.
+    pub fn best_program(&self) -> Option<PathBuf> {
+        self.reduced().or_else(|| self.programs().chain(self.reproducers()).next())
     }
 
     /// Its reduced program, and those that other folders have brought.
     pub(crate) fn reproducers(&self) -> impl Iterator<Item = PathBuf> {
-        let files = storage::list(&self.path).unwrap_or_default().into_iter();
-        files.filter(|file| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with("reduced") && name.ends_with(".js")
+        storage::list(&self.path, &mut Vec::new()).into_iter().filter(|file| {
+            let name = storage::name_of(file);
+            let is_named_so = name.starts_with("reduced") && name.ends_with(".js");
+            is_named_so && !self.damaged.contains(file) && storage::read_text(file).is_ok()
         })
+    }
+
+    /// The hash that a program had when it was stored, if that is known.
+    fn stored_hash(&self, path: &Path) -> Option<String> {
+        let name = storage::name_of(path);
+        let in_name = || ["original", "reduced"].iter().find_map(|it| hash_in(&name, it, ".js"));
+        self.hashes.get(&name).map(String::as_str).or_else(in_name).map(str::to_owned)
+    }
+
+    /// Only such a program may be deleted: any other may hold a user's work.
+    pub(crate) fn is_as_stored(&self, path: &Path) -> bool {
+        let (Some(stored), Ok(text)) = (self.stored_hash(path), storage::read_text(path)) else {
+            return false;
+        };
+        // Git may have changed the line ends.
+        hash(&text) == stored || hash(&text.replace("\r\n", "\n")) == stored
+    }
+
+    /// That a program passes shows nothing if it has been cut short or edited.
+    pub(crate) fn can_show_its_fix(&self) -> bool {
+        let mut programs = self.programs().chain(self.reproducers());
+        programs.any(|path| self.stored_hash(&path).is_none() || self.is_as_stored(&path))
+    }
+
+    /// Takes a program out of the record. A lost reduction is made again.
+    pub(crate) fn forget(&mut self, program: &Path) {
+        let name = storage::name_of(program);
+        self.originals.retain(|original| original.file != name);
+        self.hashes.remove(&name);
+        if name == REDUCED_FILE {
+            self.reductions = 0;
+        }
+        self.unsaved = true;
     }
 
     pub(crate) fn first_number(&self) -> u64 {
@@ -131,9 +203,9 @@ impl Finding {
     }
 
     /// Counts the program at `place`, unless a killed campaign had come that far.
-    pub(crate) fn count_program(&mut self, place: Stream) -> bool {
-        let is_new = self.tally.count(place);
-        (self.count, self.seen_in_this_run) = (self.tally.total(), true);
+    pub(crate) fn count_program(&mut self, place: Option<Stream>) -> bool {
+        let is_new = place.is_none_or(|place| self.tally.count(place));
+        (self.count, self.seen_in_this_run) = (self.programs_seen(), true);
         self.unsaved |= is_new;
         is_new
     }
@@ -143,7 +215,7 @@ impl Finding {
     pub(crate) fn offer_original(
         &mut self,
         number: u64,
-        origin: &Origin,
+        origin: Option<&Origin>,
         text: impl FnOnce() -> Result<String, Error>,
     ) -> Result<(), Error> {
         let came_back = std::mem::take(&mut self.fixed);
@@ -152,15 +224,19 @@ impl Finding {
             return Ok(());
         }
         let text = text()?;
-        if self.programs().any(|path| read_source(&path).is_ok_and(|kept| kept == text)) {
+        if self.programs().any(|path| storage::read_text(&path).is_ok_and(|kept| kept == text)) {
             return Ok(());
         }
         let is_first = self.originals.is_empty();
-        let file = if is_first { FIRST_FILE.to_owned() } else { named_after("original", &text) };
-        storage::write(&self.path.join(&file), &text)?;
-        let dropped = self.programs().nth(MAX_ORIGINALS - 1);
+        let name = if is_first { FIRST_FILE.to_owned() } else { named_after("original", &text) };
+        let file = storage::name_of(&storage::add(&self.path.join(name), text.as_bytes())?);
+        if file == FIRST_FILE {
+            self.hashes.insert(file.clone(), hash(&text));
+        }
+        let dropped = self.programs().skip(MAX_ORIGINALS - 1);
+        let dropped: Vec<PathBuf> = dropped.filter(|path| self.is_as_stored(path)).collect();
         self.originals.truncate(MAX_ORIGINALS - 1);
-        self.originals.push(Original { file, number, origin: origin.clone() });
+        self.originals.push(Original::new(file, number, origin.cloned()));
         self.originals[1..].sort_by_key(|original| original.number);
         self.save()?;
         dropped.iter().try_for_each(|path| storage::remove(path))
@@ -168,7 +244,13 @@ impl Finding {
 
     pub(crate) fn set_reproducer(&mut self, reproducer: Reproducer) -> Result<(), Error> {
         let Reproducer { text, reason, diff, blame, essence } = reproducer;
-        storage::write(&self.path.join(REDUCED_FILE), &text)?;
+        let path = self.path.join(REDUCED_FILE);
+        if storage::exists(&path) && storage::read_text(&path).as_ref() != Ok(&text) {
+            // A user may have reduced it by hand.
+            storage::move_to(&path, &self.path.join("reduced-earlier.js"))?;
+        }
+        storage::write(&path, &text)?;
+        self.hashes.insert(REDUCED_FILE.to_owned(), hash(&text));
         // A small program gives the surer blame.
         if let (Some(_), Some(blame)) = (&self.blame, &blame) {
             self.cause = blame.culprit();
@@ -177,46 +259,23 @@ impl Finding {
         (self.reason, self.diff, self.essence) = (reason, diff, essence);
         Ok(())
     }
-
-    /// Takes over the names and the files of a duplicate. The caller joins the counts, and saves.
-    pub(crate) fn take_in(&mut self, other: &Finding) -> Result<(), Error> {
-        // Only a program that still fails makes a fixed group come back.
-        let both_are_fixed = self.fixed && other.fixed;
-        self.fixed &= !other.fixed;
-        for (path, original) in other.programs().zip(&other.originals) {
-            self.offer_original(original.number, &original.origin, || Ok(read_source(&path)?))?;
-        }
-        self.fixed = both_are_fixed;
-        self.take_reduced_program(other)?;
-        let is_its_own = |path: &Path| {
-            [RECORD_FILE, REDUCED_FILE].iter().any(|name| path.ends_with(name))
-                || other.programs().any(|program| program == path)
-        };
-        for path in storage::list(&other.path)?.into_iter().filter(|path| !is_its_own(path)) {
-            storage::copy_into(&path, &self.path)?;
-        }
-        let id = self.id.clone();
-        self.merged_ids.extend(other.ids().filter(|&other| *other != id).cloned());
-        self.seen_in_this_run |= other.seen_in_this_run;
-        self.known &= other.known;
-        Ok(())
-    }
-
-    /// A second one is kept only if it may show another fault.
-    fn take_reduced_program(&mut self, other: &Finding) -> Result<(), Error> {
-        let Some(path) = other.reduced() else { return Ok(()) };
-        let text = read_source(&path)?;
-        match self.reduced() {
-            None => {
-                let Finding { reason, diff, blame, essence, .. } = other.clone();
-                self.set_reproducer(Reproducer { text, reason, diff, blame, essence })
-            }
-            Some(_) if self.essence == other.essence => Ok(()),
-            Some(_) => storage::write(&self.path.join(named_after("reduced", &text)), &text),
-        }
-    }
 }
 
-fn named_after(kind: &str, text: &str) -> String {
-    format!("{kind}-{:08x}.js", fingerprint(text) >> 32)
+/// It differs from group to group, since groups with one cause count as one.
+fn lost_cause(id: &str) -> String {
+    format!("the unknown cause of {id}")
+}
+
+fn hash(text: &str) -> String {
+    format!("{:08x}", fingerprint(text) >> 32)
+}
+
+pub(crate) fn named_after(kind: &str, text: &str) -> String {
+    format!("{kind}-{}.js", hash(text))
+}
+
+/// The hash in a name of the form `KIND-HASH` and `ending`.
+pub(crate) fn hash_in<'a>(name: &'a str, kind: &str, ending: &str) -> Option<&'a str> {
+    let hash = name.strip_prefix(kind)?.strip_prefix('-')?.strip_suffix(ending)?;
+    (hash.len() == 8 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(hash)
 }

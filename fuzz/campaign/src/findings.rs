@@ -3,23 +3,26 @@
 //! A group ends up the same whether a duplicate is filed after its reduction, or is filed apart and
 //! joins it then. That lets reductions run beside the programs.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use birdstrike_oracle::{Judgement, Verdict};
+use tempfile::TempDir;
 
-use crate::program::Program;
+use crate::program::Origin;
 use crate::tally::Tally;
 use crate::triage::{Cause, Reproducer};
-use crate::{Error, Finding, Known, Stream, storage};
+use crate::{Damage, Error, Finding, Known, Stream, atomic, salvage, storage};
 
 /// A failing program, and where it came.
 pub(crate) struct Sighting<'a> {
-    pub place: Stream,
+    /// `None` for one that was recovered. It is counted if the campaign comes to it again.
+    pub place: Option<Stream>,
     /// How many programs the folder had seen before it.
     pub number: u64,
-    pub program: &'a Program,
+    pub source: &'a str,
+    pub origin: Option<&'a Origin>,
     pub judgement: &'a Judgement,
 }
 
@@ -34,21 +37,42 @@ pub(crate) struct Findings {
 
 impl Findings {
     /// Changes nothing on disk.
-    pub fn read(path: PathBuf) -> Result<Findings, Error> {
+    pub fn read(path: PathBuf, damage: &mut Vec<Damage>) -> Result<Findings, Error> {
         let mut all = Vec::new();
-        for folder in storage::list(&path)? {
-            all.extend(Finding::read(&folder)?);
+        for folder in storage::list(&path, damage) {
+            if storage::is_folder(&folder) {
+                all.extend(salvage::read_finding(&folder, damage)?);
+            } else if !storage::is_file(&folder) {
+                damage.push(Damage::new(&folder, "is a link, or no folder"));
+            }
         }
-        let joined: Vec<String> = all.iter().flat_map(|group| group.merged_ids.clone()).collect();
-        let leftovers = all.extract_if(.., |group| joined.contains(&group.id)).collect();
-        let by_id = all.into_iter().map(|group| (group.id.clone(), group)).collect();
+        // A group comes before those that it took in, and before a user's copies of it.
+        let is_in_its_place = |group: &Finding| group.path == path.join(&group.id);
+        all.sort_by_key(|group| (Reverse(group.merged_ids.len()), !is_in_its_place(group)));
+        let (mut by_id, mut leftovers) = (BTreeMap::<String, Finding>::new(), Vec::new());
+        let mut joined = BTreeSet::new();
+        for group in all {
+            if joined.contains(&group.id) {
+                leftovers.extend(is_in_its_place(&group).then_some(group));
+            } else if !by_id.contains_key(&group.id) {
+                joined.extend(group.merged_ids.iter().cloned());
+                by_id.insert(group.id.clone(), group);
+            }
+        }
         Ok(Findings { path, by_id, leftovers, known: None })
     }
 
-    /// Makes the folder fit to be written to.
+    /// Makes the folder fit to be written to, once its damaged files have been set aside.
     pub fn tidy(&mut self) -> Result<(), Error> {
-        fs::create_dir_all(&self.path).map_err(Error::at(&self.path))?;
-        std::mem::take(&mut self.leftovers).iter().try_for_each(|group| self.discard(group))
+        storage::create_folder(&self.path)?;
+        self.by_id.values_mut().chain(&mut self.leftovers).for_each(|it| it.damaged.clear());
+        for group in std::mem::take(&mut self.leftovers) {
+            let Some(id) = self.id_of(|it| it.merged_ids.contains(&group.id)) else { continue };
+            self.get_mut(&id).take_in(&group)?;
+            self.get_mut(&id).save()?;
+            self.discard(&group, &id)?;
+        }
+        self.save()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
@@ -89,15 +113,16 @@ impl Findings {
 
     /// Files a program under its cause. Returns the finding if that is news.
     pub fn file(&mut self, seen: &Sighting, cause: Cause) -> Result<Option<&Finding>, Error> {
-        let &Sighting { place, number, program, judgement } = seen;
-        let text = || Ok(judgement.header().attach(&program.source));
+        let &Sighting { place, number, source, origin, judgement } = seen;
+        let text = || Ok(judgement.header().attach(source));
         let holder = self.id_of(|group| group.ids().any(|id| *id == cause.id));
         let holder = holder.or_else(|| self.id_of(|it| it.essence.as_ref() == Some(&cause.text)));
         let Some(id) = holder else {
-            let mut finding = Finding::new(cause, judgement, self.draft()?);
+            let draft = self.draft()?;
+            let mut finding = Finding::new(cause, judgement, draft.path().to_owned());
             finding.known = self.known.as_ref().is_some_and(|known| known.covers(&finding));
             finding.count_program(place);
-            finding.offer_original(number, &program.origin, text)?;
+            finding.offer_original(number, origin, text)?;
             keep_worker_history(judgement, &finding.path)?;
             return self.publish(finding).map(Some);
         };
@@ -107,32 +132,44 @@ impl Findings {
             return Ok(None);
         }
         if finding.ids().all(|id| *id != cause.id) {
-            finding.merged_ids.push(cause.id);
+            finding.merged_ids.push(cause.id.clone());
+        }
+        if finding.has_lost_its_cause() {
+            finding.set_cause(cause, judgement);
         }
         let came_back = finding.fixed;
-        finding.offer_original(number, &program.origin, text)?;
+        finding.offer_original(number, origin, text)?;
         Ok(came_back.then_some(finding))
     }
 
     /// An empty folder out of sight. Groups come and go through it, so each is whole or absent.
-    fn draft(&self) -> Result<PathBuf, Error> {
-        let draft = self.path.with_file_name(".draft");
-        storage::remove(&draft)?;
-        fs::create_dir(&draft).map_err(Error::at(&draft))?;
-        Ok(draft)
+    fn draft(&self) -> Result<TempDir, Error> {
+        let campaign = self.path.with_file_name(".");
+        atomic::draft_folder_in(&campaign).map_err(Error::at(&self.path))
     }
 
     fn publish(&mut self, finding: Finding) -> Result<&Finding, Error> {
-        let path = self.path.join(&finding.id);
-        fs::rename(&finding.path, &path).map_err(Error::at(&path))?;
+        let path = storage::move_to(&finding.path, &self.path.join(&finding.id))?;
         Ok(self.by_id.entry(finding.id.clone()).or_insert(Finding { path, ..finding }))
     }
 
-    fn discard(&self, group: &Finding) -> Result<(), Error> {
-        let draft = self.path.with_file_name(".draft");
-        storage::remove(&draft)?;
-        fs::rename(&group.path, &draft).map_err(Error::at(&group.path))?;
-        storage::remove(&draft)
+    /// Removes a group that `holder` has taken in. What a user has added to it moves there.
+    fn discard(&self, group: &Finding, holder: &str) -> Result<(), Error> {
+        let mut unlisted = Vec::new();
+        for (path, name) in group.other_files(&mut unlisted) {
+            storage::move_to(&path, &self.by_id[holder].path.join(name))?;
+        }
+        // A folder that cannot be listed may hold anything.
+        if unlisted.is_empty() {
+            let draft = self.draft()?;
+            storage::rename(&group.path, &draft.path().join("duplicate"))?;
+        }
+        Ok(())
+    }
+
+    pub fn restore_cause(&mut self, id: &str, cause: Cause, judgement: &Judgement) {
+        self.get_mut(id).set_cause(cause, judgement);
+        self.mark_known();
     }
 
     /// Records how a reduction ended. Returns the group that holds its programs from now on, and
@@ -142,7 +179,9 @@ impl Findings {
         id: &str,
         reproducer: Option<Reproducer>,
     ) -> Result<(&Finding, Vec<Finding>), Error> {
-        self.get_mut(id).reductions = 1;
+        let finding = self.get_mut(id);
+        // It has an essence already if its reduced program was lost.
+        (finding.reductions, finding.essence) = (1, None);
         let essence = reproducer.as_ref().and_then(|reproducer| reproducer.essence.clone());
         let twin = self.id_of(|other| essence.is_some() && other.essence == essence);
         let holder = twin.as_deref().unwrap_or(id);
@@ -172,27 +211,30 @@ impl Findings {
             finding.tally.add(&other.tally);
             finding.reductions += other.reductions;
             finding.save()?;
-            self.discard(&other)?;
+            self.discard(&other, id)?;
             duplicates.push(other);
         }
         Ok(duplicates)
     }
 
     /// Copies the groups of another folder, and joins the duplicates. To repeat it changes nothing.
-    pub fn join(&mut self, theirs: &Findings) -> Result<(), Error> {
+    pub fn join(&mut self, theirs: &Findings, damage: &mut Vec<Damage>) -> Result<(), Error> {
         let mut tallies = BTreeMap::<String, Tally>::new();
         for other in theirs.iter() {
             let shares_an_id = |ours: &Finding| ours.ids().any(|id| other.ids().any(|it| it == id));
             let twin = self.id_of(shares_an_id).or_else(|| self.id_of(|it| is_twin(it, other)));
             let id = match twin {
                 Some(id) => id,
-                None => self.copy(other)?.id.clone(),
+                None => self.copy(other, damage)?.id.clone(),
             };
             self.absorb(&id, |ours| other.ids().any(|id| *id == ours.id))?;
             let tally = tallies.entry(id.clone()).or_default();
             tally.add(&other.tally);
             let finding = self.get_mut(&id);
             finding.take_in(other)?;
+            for (path, name) in other.other_files(damage) {
+                storage::copy_to(&path, &finding.path.join(name), damage)?;
+            }
             finding.tally.unite(tally);
             finding.reductions = finding.reductions.max(other.reductions);
             finding.save()?;
@@ -200,10 +242,15 @@ impl Findings {
         Ok(())
     }
 
-    fn copy(&mut self, other: &Finding) -> Result<&Finding, Error> {
-        let path = self.draft()?;
-        storage::list(&other.path)?.iter().try_for_each(|file| storage::copy_into(file, &path))?;
-        self.publish(Finding { path, ..other.clone() })
+    /// Copies the record and the programs that it names.
+    fn copy(&mut self, other: &Finding, damage: &mut Vec<Damage>) -> Result<&Finding, Error> {
+        let draft = self.draft()?;
+        for program in other.programs().chain(other.reduced()) {
+            storage::copy_to(&program, &draft.path().join(storage::name_of(&program)), damage)?;
+        }
+        let mut copy = Finding { path: draft.path().into(), damaged: Vec::new(), ..other.clone() };
+        copy.save()?;
+        self.publish(copy)
     }
 
     pub fn set_fixed(&mut self, id: &str, fixed: bool) {

@@ -1,21 +1,18 @@
-//! A campaign's folder: its lock, and how far the campaign has come.
+//! A campaign's folder, and how far the campaign has come.
 
-use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use birdstrike_oracle::Settings;
+use birdstrike_oracle::{Header, Settings, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::Corpus;
 use crate::findings::Findings;
-use crate::{Error, Finding, History, Shard, Statistics, Stream, storage};
-
-pub(crate) const FINDINGS: &str = "findings";
-const ORACLE_FAULTS: &str = "oracle-faults";
-const PENDING: &str = "pending";
-const STATE_FILE: &str = "campaign.json";
-const LOCK_FILE: &str = ".lock";
+use crate::layout::{FINDINGS, FOLDERS, ORACLE_FAULTS, STATE_FILE};
+use crate::lock::Lock;
+use crate::pending::Pending;
+use crate::record::{self, Remains};
+use crate::{Damage, Error, Finding, History, Shard, Statistics, Stream, storage};
 
 /// What resuming and merging must not change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +28,12 @@ impl Target {
         Target { subject: settings.subject.to_string(), fault }
     }
 
+    /// By its header, if it has one.
+    pub(crate) fn of_program(source: &str) -> Option<Target> {
+        let Header { subject, fault, .. } = Header::read(source).ok()??;
+        Some(Target { subject: subject.unwrap_or_else(|| Subject::default().to_string()), fault })
+    }
+
     pub(crate) fn describe(&self) -> String {
         match &self.fault {
             Some(fault) => format!("subject {} and the planted fault {fault}", self.subject),
@@ -39,46 +42,54 @@ impl Target {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct State {
+    /// `None` after damage, until a campaign runs here again.
     #[serde(flatten)]
-    target: Target,
+    target: Option<Target>,
     /// The next place in each sequence that has been run here, the latest last.
     streams: Vec<Stream>,
-    #[serde(default)]
     corpus: Corpus,
 }
 
 /// What a folder holds, for a reader.
 pub struct Stored {
-    pub target: Target,
+    /// `None` if damage has taken it.
+    pub target: Option<Target>,
     pub findings: Vec<Finding>,
     pub oracle_faults: Vec<Finding>,
     pub histories: Vec<History>,
     /// The sum of the histories, with the folder's corpus.
     pub statistics: Statistics,
+    /// What all this leaves out.
+    pub damage: Vec<Damage>,
 }
 
 impl Stored {
     /// The campaign may be running.
     pub fn read(path: &Path) -> Result<Stored, Error> {
-        let Folder { state, findings, oracle_faults, .. } = Folder::read(path)?;
-        let (histories, mut statistics) = (History::read_all(path)?, Statistics::new());
+        let Folder { state, findings, oracle_faults, histories, pending, mut damage, .. } =
+            Folder::read_existing(path)?;
+        let mut statistics = Statistics::new();
         histories.iter().for_each(|history| statistics.add(&history.statistics));
         statistics.corpus_programs = state.corpus.len();
         statistics.signals = state.corpus.signal_count();
+        let problem = "has no group yet; the campaign files it when it goes on";
+        damage.extend(pending.inherited().map(|path| Damage::new(path, problem)));
         Ok(Stored {
             target: state.target,
             findings: findings.iter().cloned().collect(),
             oracle_faults: oracle_faults.iter().cloned().collect(),
             histories,
             statistics,
+            damage,
         })
     }
 }
 
-pub(crate) fn holds_a_campaign(path: &Path) -> bool {
-    path.join(STATE_FILE).exists()
+/// A quick look, for a search through many folders.
+pub(crate) fn looks_like_a_campaign(path: &Path) -> bool {
+    storage::exists(&path.join(STATE_FILE)) || !History::sequences(path, &mut Vec::new()).is_empty()
 }
 
 pub(crate) struct Folder {
@@ -86,58 +97,143 @@ pub(crate) struct Folder {
     state: State,
     pub findings: Findings,
     pub oracle_faults: Findings,
-    /// The system releases it when the process ends, however that happens.
-    _lock: Option<File>,
+    /// As they were read, by seed and shard.
+    histories: Vec<History>,
+    pending: Pending,
+    /// What could not be read, here and in the folders that were joined to this one.
+    pub damage: Vec<Damage>,
+    /// No campaign has left anything here.
+    is_new: bool,
+    _lock: Lock,
 }
 
 impl Folder {
     /// For writing. It is made if it is not there.
     pub fn open(path: &Path, target: Target) -> Result<Folder, Error> {
-        fs::create_dir_all(path).map_err(Error::at(path))?;
-        let lock = File::create(path.join(LOCK_FILE)).map_err(Error::at(path))?;
-        explain_lock(path, lock.try_lock())?;
-        let mut folder = if holds_a_campaign(path) {
-            Folder::read(path)?
-        } else {
-            let (streams, corpus) = Default::default();
-            Folder::with_state(path, State { target: target.clone(), streams, corpus })?
-        };
-        if folder.state.target != target {
-            let (stored, wanted) = (folder.state.target.describe(), target.describe());
-            return Err(Error::OtherCampaign { path: path.to_owned(), stored, wanted });
+        let lock = Lock::for_writing(path)?;
+        match Folder::open_locked(path, Some(target)) {
+            Ok(folder) => Ok(Folder { _lock: lock, ..folder }),
+            Err(error) => {
+                lock.undo();
+                Err(error)
+            }
         }
-        folder.state.corpus.load(path);
-        folder.findings.tidy()?;
-        folder.oracle_faults.tidy()?;
-        Ok(Folder { _lock: Some(lock), ..folder })
+    }
+
+    /// For a writer that holds the lock.
+    pub fn open_locked(path: &Path, target: Option<Target>) -> Result<Folder, Error> {
+        let is_in_the_way = |path: &PathBuf| storage::exists(path) && !storage::is_folder(path);
+        if let Some(path) = FOLDERS.map(|name| path.join(name)).into_iter().find(is_in_the_way) {
+            return Err(Error::InTheWay { path, needed: "a folder" });
+        }
+        let mut folder = Folder::read(path)?;
+        match (&folder.state.target, target) {
+            (Some(stored), Some(wanted)) if *stored != wanted => {
+                let (stored, wanted) = (stored.describe(), wanted.describe());
+                return Err(Error::OtherCampaign { path: path.to_owned(), stored, wanted });
+            }
+            (None, wanted) => folder.state.target = wanted,
+            _ => {}
+        }
+        folder.repair()?;
+        Ok(folder)
+    }
+
+    /// Sets the damaged files aside, and writes what was left of the records in their place.
+    fn repair(&mut self) -> Result<(), Error> {
+        for Damage { path, problem, .. } in self.damage.iter_mut().filter(|it| it.is_in_the_way) {
+            let kept = storage::move_to(path, &path.with_added_extension(storage::DAMAGED))?;
+            *problem += &format!("; kept as {}", storage::name_of(&kept));
+        }
+        for history in &mut self.histories {
+            if !storage::exists(&History::path(&self.path, history.stream())) {
+                history.save(&self.path)?;
+            }
+        }
+        self.findings.tidy()?;
+        self.oracle_faults.tidy()
     }
 
     /// For copying from: no campaign may be running in it.
     pub fn read_at_rest(path: &Path) -> Result<Folder, Error> {
-        // Archives often leave hidden files out.
-        let lock = File::open(path.join(LOCK_FILE)).ok();
-        lock.iter().try_for_each(|lock| explain_lock(path, lock.try_lock_shared()))?;
-        let mut folder = Folder::read(path)?;
-        folder.state.corpus.load(path);
-        Ok(Folder { _lock: lock, ..folder })
+        let lock = Lock::for_reading(path)?;
+        Ok(Folder { _lock: lock, ..Folder::read_existing(path)? })
     }
 
+    fn read_existing(path: &Path) -> Result<Folder, Error> {
+        path.metadata().map_err(Error::at(path))?;
+        let folder = Folder::read(path)?;
+        if folder.is_new { Err(Error::NoCampaign(path.to_owned())) } else { Ok(folder) }
+    }
+
+    /// Changes nothing on disk.
     fn read(path: &Path) -> Result<Folder, Error> {
-        if !holds_a_campaign(path) {
-            path.metadata().map_err(Error::at(path))?;
-            return Err(Error::NoCampaign(path.to_owned()));
+        // A running campaign writes this last, so the other files are at least as new.
+        let state = record::read(&path.join(STATE_FILE))?;
+        let mut damage = Vec::new();
+        let sequences = History::sequences(path, &mut damage);
+        let histories = sequences.into_iter().map(|it| History::read(path, it, &mut damage));
+        let mut folder = Folder {
+            path: path.to_owned(),
+            state: State::default(),
+            histories: histories.collect::<Result<_, _>>()?,
+            findings: Findings::read(path.join(FINDINGS), &mut damage)?,
+            oracle_faults: Findings::read(path.join(ORACLE_FAULTS), &mut damage)?,
+            pending: Pending::read(path, &mut damage),
+            damage,
+            is_new: false,
+            _lock: Lock::default(),
+        };
+        folder.state = state.or_else(|remains| folder.recover_state(&remains))?;
+        folder.state.target = folder.state.target.take().or_else(|| folder.target_of_programs());
+        folder.state.corpus.load(path, &mut folder.damage);
+        for &stream in folder.state.streams.iter().filter(|stream| stream.position > 0) {
+            if !folder.histories.iter().any(|it| it.stream().is_same_sequence(&stream)) {
+                folder.damage.push(Damage::new(&History::path(path, stream), "is missing"));
+                folder.histories.push(History::new(stream));
+            }
         }
-        Folder::with_state(path, storage::read_json(&path.join(STATE_FILE))?)
+        folder.histories.sort_by_key(|history| (history.seed, history.shard));
+        Ok(folder)
     }
 
-    fn with_state(path: &Path, state: State) -> Result<Folder, Error> {
-        let findings = Findings::read(path.join(FINDINGS))?;
-        let oracle_faults = Findings::read(path.join(ORACLE_FAULTS))?;
-        Ok(Folder { path: path.to_owned(), state, findings, oracle_faults, _lock: None })
+    /// The histories know the positions, and the corpus's files are its programs.
+    fn recover_state(&mut self, remains: &Remains) -> Result<State, Error> {
+        let path = self.path.join(STATE_FILE);
+        let state = State {
+            target: None,
+            streams: self.histories.iter().map(History::stream).collect(),
+            corpus: Corpus::recover(&self.path),
+        };
+        let has_traces = !state.streams.is_empty()
+            || state.corpus.len() > 0
+            || self.groups().next().is_some()
+            || self.pending.inherited().any(|path| Pending::place_of(path).is_some())
+            || remains.field::<Vec<Stream>>("streams").is_some_and(|it| !it.is_empty());
+        if has_traces {
+            self.damage.push(Damage::replaceable(&path, &remains.problem));
+        } else if storage::exists(&path) {
+            return Err(Error::NotOurs { path, problem: remains.problem.clone() });
+        }
+        self.is_new = !has_traces;
+        // A subject without its fault would be another target.
+        let subject_and_fault = remains.field("subject").zip(remains.field("fault"));
+        let target = subject_and_fault.map(|(subject, fault)| Target { subject, fault });
+        Ok(State { target, ..remains.complete(state) })
     }
 
-    pub fn target(&self) -> &Target {
-        &self.state.target
+    fn groups(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(self.oracle_faults.iter())
+    }
+
+    fn target_of_programs(&self) -> Option<Target> {
+        let pending = self.pending.inherited().filter(|it| Pending::place_of(it).is_some());
+        let mut programs = self.groups().filter_map(Finding::best_program).chain(pending.cloned());
+        programs.find_map(|path| Target::of_program(&storage::read_text(&path).ok()?))
+    }
+
+    pub fn target(&self) -> Option<&Target> {
+        self.state.target.as_ref()
     }
 
     /// Of all its sequences.
@@ -163,7 +259,12 @@ impl Folder {
     }
 
     pub fn pending(&self) -> Pending {
-        Pending(self.path.join(PENDING))
+        self.pending.clone()
+    }
+
+    pub fn history(&self, sequence: Stream) -> History {
+        let stored = self.histories.iter().find(|it| it.stream().is_same_sequence(&sequence));
+        stored.cloned().unwrap_or_else(|| History::new(sequence))
     }
 
     /// Records that all programs before `next` are done.
@@ -177,17 +278,24 @@ impl Folder {
         self.findings.save()?;
         self.oracle_faults.save()?;
         let outdated = self.state.corpus.store(&self.path)?;
-        storage::write_json(&self.path.join(STATE_FILE), &self.state)?;
+        record::write(&self.path.join(STATE_FILE), &self.state)?;
         outdated.iter().try_for_each(|path| storage::remove(path))
     }
 
     /// Copies in all that `other` holds. To repeat it changes nothing.
-    pub fn join(&mut self, other: Folder) -> Result<(), Error> {
-        self.findings.join(&other.findings)?;
-        self.oracle_faults.join(&other.oracle_faults)?;
-        History::read_all(&other.path)?.into_iter().try_for_each(|it| it.copy_to(&self.path))?;
-        for file in storage::list(&other.path.join(PENDING))? {
-            storage::copy_into(&file, &self.path.join(PENDING))?;
+    pub fn join(&mut self, mut other: Folder) -> Result<(), Error> {
+        self.damage.append(&mut other.damage);
+        self.findings.join(&other.findings, &mut self.damage)?;
+        self.oracle_faults.join(&other.oracle_faults, &mut self.damage)?;
+        self.pending.copy_in(&other.pending, &mut self.damage)?;
+        for mut theirs in other.histories {
+            let place = theirs.stream();
+            let mut places = self.histories.iter().map(History::stream);
+            if !places.any(|it| it.is_same_sequence(&place) && it.position >= place.position) {
+                theirs.save(&self.path)?;
+                self.histories.retain(|ours| !ours.stream().is_same_sequence(&place));
+                self.histories.push(theirs);
+            }
         }
         for theirs in other.state.streams {
             match self.state.streams.iter_mut().find(|ours| ours.is_same_sequence(&theirs)) {
@@ -197,44 +305,5 @@ impl Folder {
         }
         self.state.corpus.join(other.state.corpus);
         self.save()
-    }
-}
-
-fn explain_lock(path: &Path, attempt: Result<(), TryLockError>) -> Result<(), Error> {
-    attempt.map_err(|error| match error {
-        TryLockError::WouldBlock => Error::Busy(path.to_owned()),
-        TryLockError::Error(error) => Error::at(&path.join(LOCK_FILE))(error),
-    })
-}
-
-/// Failing programs that have no group yet, kept in case the campaign is killed.
-pub(crate) struct Pending(PathBuf);
-
-impl Pending {
-    fn path(&self, place: Stream) -> PathBuf {
-        self.0.join(format!("{}-at-{}.js", place.sequence_name(), place.position))
-    }
-
-    pub fn keep(&self, place: Stream, text: &str) -> Result<(), Error> {
-        fs::create_dir_all(&self.0).map_err(Error::at(&self.0))?;
-        storage::write(&self.path(place), text)
-    }
-
-    pub fn remove(&self, place: Stream) -> Result<(), Error> {
-        storage::remove(&self.path(place))
-    }
-
-    /// Removes those of one sequence. They lie past the checkpoint, so resuming comes to them again.
-    pub fn clear(&self, sequence: Stream) -> Result<(), Error> {
-        let prefix = sequence.sequence_name() + "-at-";
-        let is_of_it = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&prefix))
-        };
-        let (its, others): (Vec<_>, Vec<_>) =
-            storage::list(&self.0)?.into_iter().partition(is_of_it);
-        if others.is_empty() {
-            return storage::remove(&self.0);
-        }
-        its.iter().try_for_each(|path| storage::remove(path))
     }
 }

@@ -1,14 +1,13 @@
 //! What all the runs of one seed and shard add up to, and how that came about over time.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Shard, Statistics, Stream, storage};
+use crate::layout::HISTORY;
+use crate::{Damage, Error, Shard, Statistics, Stream, record, storage};
 
-const FOLDER: &str = "history";
 /// Their spacing doubles whenever there would be more.
 const MAX_SAMPLES: u64 = 256;
 const CLOSEST_MILLISECONDS: u64 = 256;
@@ -36,46 +35,50 @@ pub struct Sample {
 }
 
 impl History {
-    fn new(Stream { seed, shard, .. }: Stream) -> History {
+    pub(crate) fn new(Stream { seed, shard, .. }: Stream) -> History {
         let (statistics, samples) = (Statistics::new(), vec![Sample::default()]);
         History { seed, shard, statistics, milliseconds: 0, samples, clock: None }
     }
 
     /// Starts the clock.
-    pub(crate) fn resume(campaign: &Path, stream: Stream) -> Result<History, Error> {
-        let path = campaign.join(FOLDER).join(stream.sequence_name() + ".json");
-        let history = if path.exists() { storage::read_json(&path)? } else { History::new(stream) };
-        Ok(History { clock: Some((Instant::now(), history.milliseconds)), ..history })
+    pub(crate) fn resume(self) -> History {
+        History { clock: Some((Instant::now(), self.milliseconds)), ..self }
     }
 
-    pub(crate) fn read_all(campaign: &Path) -> Result<Vec<History>, Error> {
-        let files = storage::list(&campaign.join(FOLDER))?;
-        let files = files.iter().filter(|path| path.extension() == Some("json".as_ref()));
-        let mut all =
-            files.map(|path| storage::read_json(path)).collect::<Result<Vec<History>, _>>()?;
-        all.sort_by_key(|history| (history.seed, history.shard));
-        Ok(all)
+    pub(crate) fn path(campaign: &Path, sequence: Stream) -> PathBuf {
+        campaign.join(HISTORY).join(sequence.sequence_name() + ".json")
     }
 
-    fn stream(&self) -> Stream {
+    /// The sequences that have a file. A file with any other name is the user's.
+    pub(crate) fn sequences(campaign: &Path, damage: &mut Vec<Damage>) -> Vec<Stream> {
+        let start =
+            |path: &PathBuf| Stream::start_of(storage::name_of(path).strip_suffix(".json")?);
+        storage::list(&campaign.join(HISTORY), damage).iter().filter_map(start).collect()
+    }
+
+    /// What is left of it, if it is damaged.
+    pub(crate) fn read(
+        campaign: &Path,
+        sequence: Stream,
+        damage: &mut Vec<Damage>,
+    ) -> Result<History, Error> {
+        let path = History::path(campaign, sequence);
+        let history = record::read(&path)?.unwrap_or_else(|remains| {
+            damage.push(Damage::replaceable(&path, &remains.problem));
+            remains.complete(History::new(sequence))
+        });
+        Ok(History { seed: sequence.seed, shard: sequence.shard, ..history })
+    }
+
+    /// How far it has come.
+    pub(crate) fn stream(&self) -> Stream {
         Stream { seed: self.seed, shard: self.shard, position: self.statistics.programs }
     }
 
     pub(crate) fn save(&mut self, campaign: &Path) -> Result<(), Error> {
         self.read_clock();
-        let folder = campaign.join(FOLDER);
-        fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
-        storage::write_json(&folder.join(self.stream().sequence_name() + ".json"), self)
-    }
-
-    /// Copies it to another campaign, unless that has come as far with this sequence.
-    pub(crate) fn copy_to(mut self, campaign: &Path) -> Result<(), Error> {
-        let theirs = History::resume(campaign, self.stream())?;
-        if theirs.statistics.programs < self.statistics.programs {
-            self.save(campaign)
-        } else {
-            Ok(())
-        }
+        storage::create_folder(&campaign.join(HISTORY))?;
+        record::write(&History::path(campaign, self.stream()), self)
     }
 
     fn read_clock(&mut self) {

@@ -8,41 +8,23 @@ use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Header, Judgement, Pool, Settings, Worker, WorkerError};
 
 use crate::triage::{self, Cause};
-use crate::{Error, Finding, folder, storage};
+use crate::{Error, Finding, KnownFiles};
 
 /// The ids, causes and essences of the findings that do not make a run fail.
 #[derive(Clone, Debug, Default)]
 pub struct Known(BTreeSet<String>);
 
 impl Known {
-    /// Searches `folders` for campaigns, findings and loose programs. A loose program counts if it
-    /// fails, under its header or else under `settings`.
-    pub fn read(folders: &[PathBuf], pool: &mut Pool, settings: &Settings) -> Result<Known, Error> {
-        let (mut known, mut programs) = (Known::default(), Vec::new());
-        for folder in folders {
-            folder.metadata().map_err(Error::at(folder))?;
-            known.search(folder, &mut programs)?;
-        }
+    /// A loose program counts if it fails, under its header or else under `settings`.
+    pub fn read(files: KnownFiles, pool: &mut Pool, settings: &Settings) -> Result<Known, Error> {
+        let KnownFiles { findings, programs, .. } = files;
+        let mut known = Known(findings.iter().flat_map(names).cloned().collect());
         let cause = |worker: &mut Worker, path: &PathBuf| cause_of(worker, path, settings);
         pool.for_each(&programs, cause, |_, cause| {
             known.0.extend(cause?.into_iter().flat_map(|cause| [cause.id, cause.text]));
             Ok::<_, Error>(ControlFlow::Continue(()))
         })?;
         Ok(known)
-    }
-
-    fn search(&mut self, path: &Path, programs: &mut Vec<PathBuf>) -> Result<(), Error> {
-        if !path.is_dir() {
-            programs.extend((path.extension() == Some("js".as_ref())).then(|| path.to_owned()));
-        } else if let Some(finding) = Finding::read(path)? {
-            // One that comes back after its fix is news again.
-            self.0.extend(names(&finding).filter(|_| !finding.fixed).cloned());
-        } else if folder::holds_a_campaign(path) {
-            self.search(&path.join(folder::FINDINGS), programs)?;
-        } else {
-            storage::list(path)?.iter().try_for_each(|path| self.search(path, programs))?;
-        }
-        Ok(())
     }
 
     pub(crate) fn covers(&self, finding: &Finding) -> bool {

@@ -5,9 +5,12 @@
 #![forbid(unsafe_code)]
 
 mod allowance;
+pub mod atomic;
 mod campaign;
 mod corpus;
 mod crew;
+mod damage;
+mod duplicate;
 mod error;
 mod examination;
 mod finding;
@@ -16,22 +19,33 @@ mod folder;
 mod given;
 mod history;
 mod known;
+mod known_files;
+pub mod layout;
+mod lock;
 mod merge;
+mod pending;
 mod program;
 mod progress;
+mod record;
+mod recovery;
 pub mod reduction;
+mod salvage;
+mod snapshot;
 mod statistics;
 mod storage;
 mod stream;
 mod tally;
 mod triage;
+pub mod walk;
 
 pub use campaign::{Campaign, Observer, Summary, Technique};
+pub use damage::Damage;
 pub use error::Error;
 pub use finding::Finding;
 pub use folder::{Stored, Target};
 pub use history::{History, Sample};
 pub use known::Known;
+pub use known_files::KnownFiles;
 pub use merge::merge;
 pub use program::Origin;
 pub use statistics::Statistics;

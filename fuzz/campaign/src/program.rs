@@ -6,7 +6,8 @@ use birdstrike_oracle::Limits;
 use serde::{Deserialize, Serialize};
 
 use crate::Stream;
-use crate::corpus::{self, Entry, Parents};
+use crate::corpus::{Entry, Parents};
+use crate::layout;
 
 /// The share of mutants of the user's files, if there are any.
 const GIVEN_PERCENT: u64 = 50;
@@ -67,7 +68,7 @@ impl Program {
         Program {
             source: mutate(&parent.source, &donor.source, seed, recipe),
             origin: Origin::Mutant {
-                mutant_of: format!("{}/{}", corpus::FOLDER, parent.file),
+                mutant_of: format!("{}/{}", layout::CORPUS, parent.file),
                 ancestor: parent.ancestor.clone(),
             },
             expected_steps: Some(parent.steps),

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ use crate::crew::{Crew, Done};
 use crate::examination::{Examined, Examiner, blame_unless_stopped, is_fixed};
 use crate::findings::Sighting;
 use crate::folder::Folder;
+use crate::pending::Pending;
+use crate::recovery::Recovery;
 use crate::triage::{self, Cause};
 use crate::{Campaign, Error, Finding, History, Observer, Statistics, Stream, Technique, given};
 
@@ -47,21 +50,21 @@ impl<'a> Progress<'a> {
         folder: Folder,
         start: Stream,
         observer: &'a mut dyn Observer,
-    ) -> Result<Self, Error> {
-        Ok(Progress {
+    ) -> Self {
+        Progress {
             campaign,
             recipe,
             observer,
             statistics: Statistics::new(),
             start,
             programs_elsewhere: folder.programs() - start.position,
-            history: History::resume(&campaign.folder, start)?,
+            history: folder.history(start).resume(),
             folder,
             early: BTreeMap::new(),
             finding_reductions: Reductions::of_findings(),
             sample_reductions: Reductions::of_oracle_faults(),
             checkpointed: Instant::now(),
-        })
+        }
     }
 
     fn next(&self) -> Stream {
@@ -92,6 +95,7 @@ impl<'a> Progress<'a> {
     pub fn run(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let Campaign { corpus, settings, .. } = self.campaign;
         self.replay_findings(pool)?;
+        self.recover(pool)?;
         given::admit(corpus, settings, pool, self.folder.corpus(), self.observer)?;
         // The finding that stopped it may turn out to be a known one once it is reduced.
         while !self.is_over() {
@@ -103,11 +107,38 @@ impl<'a> Progress<'a> {
 
     fn replay_findings(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let stored = self.folder.findings.iter().filter(|f| f.verdict != Verdict::Flaky);
-        let stored: Vec<Finding> = stored.cloned().collect();
+        let stored: Vec<Finding> = stored.filter(|it| it.can_show_its_fix()).cloned().collect();
         pool.for_each(&stored, is_fixed, |finding, fixed| {
             self.folder.findings.set_fixed(&finding.id, fixed?);
             Ok(ControlFlow::Continue(()))
         })
+    }
+
+    fn recovery<'r>(&'r mut self, pool: &'r mut Pool) -> Recovery<'r> {
+        Recovery { folder: &mut self.folder, worker: pool.worker(), observer: self.observer }
+    }
+
+    /// A pending program that this run comes to again waits for its turn, so that the findings are
+    /// those of a campaign that was never killed.
+    fn waits(&self) -> impl Fn(&Path) -> bool + use<> {
+        let (start, ahead) = (self.start, self.start.position..self.end());
+        move |path| {
+            let place = Pending::place_of(path).filter(|place| place.is_same_sequence(&start));
+            place.is_some_and(|place| ahead.contains(&place.position))
+        }
+    }
+
+    fn recover(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        let waits = self.waits();
+        let mut recovery = self.recovery(pool);
+        recovery.restore_causes()?;
+        recovery.file_pending(|path| !waits(path))
+    }
+
+    /// Those that waited in vain: the run ended first, or had another program at their place.
+    pub fn file_what_was_not_reached(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        let waits = self.waits();
+        self.recovery(pool).file_pending(waits)
     }
 
     fn run_programs(&mut self, pool: &mut Pool) -> Result<(), Error> {
@@ -184,7 +215,8 @@ impl<'a> Progress<'a> {
         let Examined { program, judgement, cause, .. } = examined;
         self.observer.judged(&program.source, judgement);
         let number = self.programs_elsewhere + place.position;
-        let sighting = Sighting { place, number, program, judgement };
+        let (source, origin) = (&program.source, Some(&program.origin));
+        let sighting = Sighting { place: Some(place), number, source, origin, judgement };
         let mut cause = || cause.take().unwrap_or_else(|| Cause::by_symptom(judgement));
         if judgement.verdict == Verdict::OracleFault {
             self.folder.oracle_faults.file(&sighting, cause())?;

@@ -1,70 +1,131 @@
-//! Files that are either whole or absent, whenever the process is killed.
+//! Files in a campaign's folder.
+//!
+//! The folder may come from a stranger, and may hold a user's own files. So nothing here follows a
+//! link or opens a special file, and a name that is taken is not used again.
 
-use std::fs::{self, DirEntry, File};
-use std::io::{self, Write};
+use std::ffi::OsStr;
+use std::fs::{self, DirEntry};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 
-use crate::Error;
+use crate::{Damage, Error, atomic};
 
-/// The version of every JSON file in a campaign's folder.
-const FORMAT: u32 = 1;
-/// The extension of a file that is being written.
-const PARTIAL: &str = "partial";
+/// Ends the name of a damaged file that has been set aside.
+pub(crate) const DAMAGED: &str = "damaged";
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    format: u32,
-    #[serde(flatten)]
-    contents: T,
+pub(crate) fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+pub(crate) fn is_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|it| it.is_file())
+}
+
+pub(crate) fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|it| it.is_dir())
+}
+
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The error is a [`Damage::problem`].
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err("is missing".to_owned()),
+        Ok(it) if it.is_symlink() => Err("is a link, which is not followed".to_owned()),
+        Ok(it) if !it.is_file() => Err("is no regular file".to_owned()),
+        _ => fs::read(path).map_err(|error| format!("cannot be read: {error}")),
+    }
+}
+
+/// Without its byte-order mark.
+pub(crate) fn read_text(path: &Path) -> Result<String, String> {
+    let text = String::from_utf8(read(path)?).map_err(|_| "is not UTF-8")?;
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}
+
+/// What `folder` holds, in order. A missing folder is an empty one, since archives drop those.
+pub(crate) fn list(folder: &Path, damage: &mut Vec<Damage>) -> Vec<PathBuf> {
+    if !is_folder(folder) {
+        damage.extend(exists(folder).then(|| Damage::new(folder, "is a link, or no folder")));
+        return Vec::new();
+    }
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let entries = entries.unwrap_or_else(|error| {
+        damage.push(Damage::new(folder, format_args!("cannot be read: {error}")));
+        Vec::new()
+    });
+    let paths = entries.iter().map(DirEntry::path).filter(|path| !atomic::is_draft(path));
+    let mut paths: Vec<_> = paths.collect();
+    paths.sort();
+    paths
 }
 
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    replace(path, |mut file| file.write_all(contents.as_ref()).and_then(|()| file.sync_data()))
+    atomic::write(path, contents).map_err(Error::at(path))
 }
 
-/// For files that are many, and that a power cut may cost.
-pub(crate) fn write_unsynced(path: &Path, text: &str) -> Result<(), Error> {
-    replace(path, |mut file| file.write_all(text.as_bytes()))
+pub(crate) fn create_folder(path: &Path) -> Result<(), Error> {
+    fs::create_dir_all(path).map_err(Error::at(path))
 }
 
-/// The folder's lock makes sure that nobody else uses the temporary name.
-fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> Result<(), Error> {
-    let partial = path.with_extension(PARTIAL);
-    let written = File::create(&partial).and_then(fill).and_then(|()| fs::rename(&partial, path));
-    written.inspect_err(|_| drop(fs::remove_file(&partial))).map_err(Error::at(path))
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<(), Error> {
+    fs::rename(from, to).map_err(Error::at(to))
 }
 
-/// Copies a finished file into `folder`, unless that has one of its name.
-pub(crate) fn copy_into(file: &Path, folder: &Path) -> Result<(), Error> {
-    let copy = folder.join(file.file_name().unwrap_or_default());
-    if copy.exists() || !file.is_file() || file.extension() == Some(PARTIAL.as_ref()) {
-        return Ok(());
-    }
-    fs::create_dir_all(folder).map_err(Error::at(folder))?;
-    write(&copy, fs::read(file).map_err(Error::at(file))?)
-}
-
-/// Removes a file or a folder, if it is there.
+/// Removes a file, if it is there.
 pub(crate) fn remove(path: &Path) -> Result<(), Error> {
-    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+    match fs::remove_file(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         removed => removed.map_err(Error::at(path)),
     }
 }
 
-/// What `folder` holds, in order. A missing folder is an empty one, since archives drop those.
-pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+/// The first of `notes.txt`, `notes-2.txt` and so on that is free, or that `will_do`.
+fn place_for(wish: &Path, will_do: impl Fn(&Path) -> bool) -> PathBuf {
+    let numbered = |number: u64| {
+        let mut name = wish.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{number}"));
+        wish.with_file_name(name).with_added_extension(wish.extension().unwrap_or(OsStr::new("")))
     };
-    let mut paths: Vec<_> =
-        entries.map_err(Error::at(folder))?.iter().map(DirEntry::path).collect();
-    paths.sort();
-    Ok(paths)
+    let mut places = [wish.to_owned()].into_iter().chain((2..).map(numbered));
+    places.find(|place| !exists(place) || will_do(place)).expect("a folder is finite")
+}
+
+/// Moves a file or a folder to `wish`, or to a numbered name if that is taken.
+pub(crate) fn move_to(from: &Path, wish: &Path) -> Result<PathBuf, Error> {
+    let place = place_for(wish, |_| false);
+    rename(from, &place)?;
+    Ok(place)
+}
+
+/// Writes to `wish`, or to a numbered name if that holds something else.
+pub(crate) fn add(wish: &Path, contents: &[u8]) -> Result<PathBuf, Error> {
+    let place = place_for(wish, |place| read(place).is_ok_and(|kept| kept == contents));
+    if !exists(&place) {
+        write(&place, contents)?;
+    }
+    Ok(place)
+}
+
+/// Copies a file or a folder as [`add`] writes. To repeat it changes nothing.
+pub(crate) fn copy_to(from: &Path, wish: &Path, damage: &mut Vec<Damage>) -> Result<(), Error> {
+    if is_folder(from) {
+        let place = place_for(wish, is_folder);
+        create_folder(&place)?;
+        for path in list(from, damage) {
+            copy_to(&path, &place.join(path.file_name().unwrap_or_default()), damage)?;
+        }
+        return Ok(());
+    }
+    match read(from) {
+        Ok(contents) => drop(add(wish, &contents)?),
+        Err(problem) => damage.push(Damage::new(from, problem)),
+    }
+    Ok(())
 }
 
 /// Reads a name that cannot lead out of its folder, wherever the record came from.
@@ -74,23 +135,4 @@ pub(crate) fn file_name<'de, D: Deserializer<'de>>(from: D) -> Result<String, D:
         return Err(serde::de::Error::custom(format!("{name:?} is no plain file name")));
     }
     Ok(name)
-}
-
-pub(crate) fn write_json(path: &Path, contents: &impl Serialize) -> Result<(), Error> {
-    let json = serde_json::to_string_pretty(&Versioned { format: FORMAT, contents });
-    write(path, json.expect("stored records are plain data") + "\n")
-}
-
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u32,
-    }
-
-    let text = birdstrike_oracle::internal::read_source(path)?;
-    let damaged = |source| Error::Damaged { path: path.to_owned(), source };
-    match serde_json::from_str::<Version>(&text).map_err(damaged)?.format {
-        found if found > FORMAT => Err(Error::LaterFormat { path: path.to_owned(), found }),
-        _ => serde_json::from_str(&text).map_err(damaged),
-    }
 }

@@ -66,6 +66,14 @@ impl Stream {
         format!("{}-{}-of-{}", self.seed, self.shard.index, self.shard.count)
     }
 
+    /// The first place of the sequence that has this [`Stream::sequence_name`].
+    pub(crate) fn start_of(name: &str) -> Option<Stream> {
+        let (seed, shard) = name.split_once('-')?;
+        let shard = shard.replace("-of-", "/").parse().ok()?;
+        let start = Stream { seed: seed.parse().ok()?, shard, position: 0 };
+        (start.sequence_name() == name).then_some(start)
+    }
+
     /// What `birdstrike gen --seed` needs to print the program at this place.
     pub(crate) fn program_seed(self) -> u64 {
         let index =

@@ -3,8 +3,7 @@
 mod page;
 mod text;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use birdstrike_engine::compilation::{Compilation, view_of, views};
 use birdstrike_engine::{Engine, Error, Host};
@@ -14,6 +13,7 @@ use birdstrike_oracle::internal::{LimitFlags, Watched, read_source, watch};
 use crate::engine_flags::EngineFlags;
 use crate::exit::{Exit, Outcome};
 use crate::output;
+use crate::output_file::{Inputs, Kind, OutputFile};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -63,9 +63,10 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
     options.max_steps = limits.max_steps;
     options.max_memory = limits.max_memory;
     let (name, source) = (output::path(&file), read_source(&file)?);
-    if html.as_ref().is_some_and(|html| is_same_file(html, &file)) {
-        return Err(format!("--html would overwrite the program, {name}").into());
-    }
+    let mut inputs = Inputs::default();
+    inputs.add_importer(&file);
+    let html = html.map(|it| OutputFile::new("--html", &it, Kind::Page, &mut inputs)?.tried());
+    let html = html.transpose()?;
     let advice = if options.eager {
         "it needs to be called a few times, with the optimizing tier on (see --trace-opt)"
     } else {
@@ -94,10 +95,9 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
 
     let compilations = select(compilations, function.as_deref(), advice)?;
     match html {
-        Some(path) => {
-            let shown = output::path(&path);
-            fs::write(&path, page::render(&compilations, after))
-                .map_err(|error| format!("cannot write {shown}: {error}"))?;
+        Some(html) => {
+            html.write(&page::render(&compilations, after))?;
+            let shown = output::path(html.path());
             let count = output::counted(compilations.len(), "compilation");
             output::note(format_args!("wrote {count} to {shown}"));
         }
@@ -106,10 +106,6 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
             .try_for_each(|it| output::result(output::visible(&text::render(it, after))))?,
     }
     Ok(exit)
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }
 
 /// The compilations of the function, or of all functions. There is at least one.

@@ -1,8 +1,7 @@
 //! `birdstrike faults score`
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use birdstrike_engine::Fault;
@@ -12,7 +11,7 @@ use birdstrike_oracle::internal::parse_duration;
 use super::attempt;
 use super::table::{Summary, Table};
 use crate::exit::{Exit, Outcome};
-use crate::output;
+use crate::{output, signals};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -88,9 +87,7 @@ pub fn execute(Arguments { selection, seeds, seed, conditions, json }: Arguments
         |&fault: &Fault| selection.is_empty() || selection.iter().any(|it| is_called(fault, it));
     let faults: Vec<Fault> = Fault::all().filter(is_selected).collect();
     let seeds = (0..seeds).map(|offset| seed.wrapping_add(offset));
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = interrupted.clone();
-    ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
+    let interrupted = signals::stop_flag()?;
 
     let table = Table::new(&faults, &conditions);
     if !json {

@@ -4,19 +4,17 @@ mod status;
 pub mod summary;
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use birdstrike_campaign::{Campaign, Known, Shard};
-use birdstrike_oracle::internal::{parse_duration, printable};
+use birdstrike_oracle::internal::parse_duration;
 use birdstrike_oracle::{Limits, Settings};
 
-use super::check::collect_files;
 use crate::exit::{Exit, Outcome};
 use crate::judging::JudgingFlags;
-use crate::output;
 use crate::results::ResultFlags;
+use crate::search::{collect_files, known_files, note_skipped};
+use crate::{output, signals};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -81,13 +79,18 @@ pub fn execute(arguments: Arguments) -> Outcome {
     defaults.limits = Limits::for_generated_programs();
     let settings = judging.apply_to(defaults)?;
 
-    let result_files = results.open()?;
+    let (corpus, known) = (corpus_files(&corpus)?, known_files(&known)?);
+    let result_files = results.open(|inputs| {
+        inputs.add(corpus.iter().chain(&known.inputs));
+        inputs.add_settings(&settings);
+        inputs.add_campaign(&out);
+    })?;
     let mut pool = judging.pool()?;
-    let known = Known::read(&known, &mut pool, &settings)?;
-    let stop = stop_on_signals()?;
+    let known = Known::read(known, &mut pool, &settings)?;
+    let stop = signals::stop_flag()?;
     let reduces = !no_reduce;
     let campaign = Campaign {
-        corpus: corpus_files(&corpus)?,
+        corpus,
         known,
         seed,
         shard,
@@ -101,8 +104,10 @@ pub fn execute(arguments: Arguments) -> Outcome {
     let summary = campaign.run(&mut pool, &mut status::Status::new(&campaign, judging.jobs()))?;
 
     let show = if judging.json { summary::as_json } else { summary::as_text };
-    output::result(show(&campaign, &summary))?;
+    // After SIGHUP the terminal is gone, and the files are still wanted.
+    let shown = output::result(show(&campaign, &summary));
     result_files.write(&summary::as_results(&campaign, &summary))?;
+    shown?;
     if !summary.findings.is_empty() {
         Ok(Exit::Failure)
     } else if summary.statistics.compared_too_little() {
@@ -113,28 +118,11 @@ pub fn execute(arguments: Arguments) -> Outcome {
     }
 }
 
-/// A flag that Ctrl-C sets, and so does the SIGTERM with which a scheduler ends a job.
-fn stop_on_signals() -> Outcome<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    let interrupted = stop.clone();
-    ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
-    #[cfg(unix)]
-    {
-        use signal_hook::consts::{SIGTERM, SIGXFSZ};
-        signal_hook::flag::register(SIGTERM, stop.clone())?;
-        // With any handler, a write past `ulimit -f` is an error that we can explain.
-        signal_hook::flag::register(SIGXFSZ, Arc::default())?;
-    }
-    Ok(stop)
-}
-
 fn corpus_files(folders: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
     let mut files = Vec::new();
     for folder in folders {
         folder.metadata().map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-        for problem in collect_files(folder, &mut files) {
-            output::note(format_args!("skipped: {}", printable(&problem)));
-        }
+        collect_files(folder, &mut files).iter().for_each(|problem| note_skipped(problem));
     }
     Ok(files)
 }

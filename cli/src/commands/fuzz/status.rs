@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use birdstrike_campaign::{Campaign, Finding, Observer, Shard, Statistics, Stream};
+use birdstrike_campaign::{Campaign, Damage, Finding, Observer, Shard, Statistics, Stream};
 use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Subject, Verdict};
 use indicatif::ProgressBar;
@@ -51,6 +51,10 @@ impl Observer for Status<'_> {
     fn skipped(&mut self, file: &Path, reason: &str) {
         let news = format!("skipped {}: {}", output::path(file), printable(reason));
         self.line.suspend(|| output::note(news));
+    }
+
+    fn damaged(&mut self, damage: &Damage) {
+        self.line.suspend(|| output::warning(damage));
     }
 
     fn progressed(&mut self, statistics: &Statistics, findings: usize) {

@@ -83,9 +83,10 @@ pub fn findings_as_text(findings: &[Finding], known: &[Finding], fixed: &[Findin
     lines.push(format!("\n{}", counted(findings.len(), "finding")));
     for finding in findings {
         lines.push(title(finding));
-        lines.push(format!("    {}", output::path(&finding.best_program())));
+        let path = finding.best_program().unwrap_or_else(|| finding.path.clone());
+        lines.push(format!("    {}", output::path(&path)));
         if let Some(Origin::Mutant { ancestor, .. }) =
-            finding.originals.first().map(|it| &it.origin)
+            finding.originals.first().and_then(|it| it.origin.as_ref())
         {
             lines.push(format!("    mutated from {}", printable(ancestor)));
         }

@@ -3,8 +3,7 @@
 mod status;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use birdstrike_campaign::Error;
 use birdstrike_campaign::reduction::{
@@ -18,13 +17,14 @@ use serde_json::json;
 use super::blame::why_no_failure;
 use crate::exit::{Exit, Outcome};
 use crate::input::{Input, InputFlags};
-use crate::output;
+use crate::output_file::{Inputs, Kind, OutputFile};
+use crate::{output, signals};
 pub(super) use status::Size;
 use status::Status;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The result goes to standard output. Ctrl-C ends with the best result so far.
+The result goes to standard output. Ctrl-C, SIGTERM and SIGHUP end with the best result so far.
 
 Examples:
   birdstrike reduce birdstrike-out/findings/miscompile-1f2e3d4c/original.js -o small.js
@@ -50,17 +50,19 @@ pub struct Arguments {
 
 pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments) -> Outcome {
     let input = flags.read(&file)?;
-    if out.as_ref().is_some_and(|out| same_file::is_same_file(out, &file).unwrap_or(false)) {
-        return Err(format!("-o names the input {}, which is never changed", file.display()).into());
-    }
-    let stop = Arc::new(AtomicBool::new(false));
-    let (interrupted, stopped) = (stop.clone(), stop.clone());
-    ctrlc::set_handler(move || interrupted.store(true, Ordering::Relaxed))?;
+    let mut inputs = Inputs::default();
+    inputs.add([&file]);
+    inputs.add_settings(&input.settings);
+    test.iter().for_each(|line| inputs.add_command(line));
+    let out = out.map(|out| OutputFile::new("-o", &out, Kind::Program, &mut inputs)?.tried());
+    let out = out.transpose()?;
+    let stop = signals::stop_flag()?;
+    let stopped = stop.clone();
     let mut pool = flags.judging.pool()?;
     pool.stop_when(move || stopped.load(Ordering::Relaxed));
 
     let before = Size::of(&input.source);
-    let mut status = Status::new(before, out.as_deref())?;
+    let mut status = Status::new(before, out.as_ref());
     let reduced = match test {
         Some(line) => {
             let file_name = file.file_name().unwrap_or_default().to_owned();
@@ -78,7 +80,7 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
     if flags.judging.json {
         output::result(json!({
             "file": file.to_string_lossy(),
-            "out": out.as_ref().map(|out| out.to_string_lossy()),
+            "out": out.as_ref().map(|out| out.path().to_string_lossy()),
             "verdict": Header::read(&reduced.text)?.and_then(|header| header.verdict),
             "program": reduced.text,
             "lines": after.lines,

@@ -1,8 +1,6 @@
 //! Shows a reduction's progress on standard error, and keeps its best result on disk.
 
 use std::fmt;
-use std::fs::{self, File};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use birdstrike_campaign::reduction::ReductionObserver;
@@ -10,6 +8,7 @@ use birdstrike_oracle::internal::printable;
 use indicatif::ProgressBar;
 
 use crate::output::{self, counted};
+use crate::output_file::OutputFile;
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -35,7 +34,7 @@ impl fmt::Display for Size {
 }
 
 pub struct Status<'a> {
-    out: Option<&'a Path>,
+    out: Option<&'a OutputFile>,
     line: ProgressBar,
     size: Size,
     tests: usize,
@@ -44,16 +43,9 @@ pub struct Status<'a> {
 }
 
 impl<'a> Status<'a> {
-    /// Fails now, and not after the work, if `out` has no folder to be written to.
-    pub fn new(size: Size, out: Option<&'a Path>) -> Result<Self, String> {
-        if let Some(out) = out {
-            let is_new = !out.exists();
-            let opened = File::options().append(true).create(true).open(out);
-            let undone = opened.and_then(|_| if is_new { fs::remove_file(out) } else { Ok(()) });
-            undone.map_err(|error| cannot_write(out, error))?;
-        }
+    pub fn new(size: Size, out: Option<&'a OutputFile>) -> Self {
         let now = Instant::now();
-        Ok(Status { out, line: output::live_line(), size, tests: 0, began: now, shown: now })
+        Status { out, line: output::live_line(), size, tests: 0, began: now, shown: now }
     }
 
     /// The tests and the seconds so far.
@@ -62,12 +54,8 @@ impl<'a> Status<'a> {
     }
 
     pub fn finish(self, text: &str) -> Result<(), String> {
-        self.out.map_or(Ok(()), |out| fs::write(out, text).map_err(|e| cannot_write(out, e)))
+        self.out.map_or(Ok(()), |out| out.write(text))
     }
-}
-
-fn cannot_write(out: &Path, error: std::io::Error) -> String {
-    format!("cannot write {}: {error}", out.display())
 }
 
 impl ReductionObserver for Status<'_> {
@@ -85,8 +73,8 @@ impl ReductionObserver for Status<'_> {
     fn improved(&mut self, text: &str) {
         self.size = Size::of(text);
         // A pipe or a device gets only the last result, whose writing also reports any error.
-        if let Some(out) = self.out.filter(|out| out.is_file() || !out.exists()) {
-            let _ = fs::write(out, text);
+        if let Some(out) = self.out.filter(|out| out.is_replaced()) {
+            let _ = out.write(text);
         }
     }
 

@@ -5,7 +5,7 @@ use birdstrike_oracle::Subject;
 
 /// Nothing for another subject, whose rules we cannot see.
 pub fn render(Stored { target, statistics, .. }: &Stored) -> String {
-    if target.subject != Subject::Birdstrike.to_string() {
+    if target.as_ref().is_none_or(|target| target.subject != Subject::Birdstrike.to_string()) {
         return String::new();
     }
     let (rules, reasons) =

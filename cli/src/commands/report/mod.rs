@@ -6,14 +6,15 @@ mod page;
 mod plot;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use birdstrike_campaign::Stored;
+use birdstrike_campaign::{Stored, atomic};
 
 use super::fuzz::summary;
 use crate::exit::{Exit, Outcome};
 use crate::output;
-use crate::results::{Case, ResultFlags, Results, cannot_write};
+use crate::output_file::cannot_write;
+use crate::results::{Case, ResultFlags, Results};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,11 +33,18 @@ pub struct Arguments {
 
 pub fn execute(Arguments { folder, results }: Arguments) -> Outcome {
     let mut campaign = Stored::read(&folder)?;
+    campaign.damage.iter().for_each(output::warning);
     campaign.findings.sort_by_key(|it| (it.fixed, it.known, it.verdict, u64::MAX - it.count));
     campaign.oracle_faults.sort_by_key(|it| u64::MAX - it.count);
-    let files = results.open()?;
     let path = folder.join("report.html");
-    fs::write(&path, page::render(&campaign)).map_err(cannot_write(&path))?;
+    if !is_free_for_a_report(&path) {
+        return Err(format!("{} is no report of Birdstrike's; move it away", path.display()).into());
+    }
+    let files = results.open(|inputs| {
+        inputs.add_campaign(&folder);
+        inputs.add_output(&path, "the report");
+    })?;
+    atomic::write(&path, page::render(&campaign)).map_err(cannot_write(&path))?;
 
     let seconds = seconds(&campaign);
     let findings = campaign.findings.iter().map(Case::of_finding);
@@ -51,6 +59,13 @@ pub fn execute(Arguments { folder, results }: Arguments) -> Outcome {
     })?;
     output::result(output::path(&path))?;
     Ok(Exit::Clean)
+}
+
+/// The user did not name this file, so only an earlier report may be replaced.
+fn is_free_for_a_report(path: &Path) -> bool {
+    let Ok(metadata) = path.symlink_metadata() else { return true };
+    let is_report = |bytes: Vec<u8>| bytes.is_empty() || page::is_report(&bytes);
+    metadata.is_file() && fs::read(path).is_ok_and(is_report)
 }
 
 /// The running time of all its sequences together.

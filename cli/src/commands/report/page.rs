@@ -10,6 +10,12 @@ use crate::output::counted;
 use crate::results::text::markup;
 
 const STYLE: &str = include_str!("page.css");
+/// By this, each release knows the pages of the others.
+const TITLE_START: &str = "<title>Birdstrike report: ";
+
+pub fn is_report(page: &[u8]) -> bool {
+    String::from_utf8_lossy(page).lines().any(|line| line.starts_with(TITLE_START))
+}
 
 pub fn render(campaign: &Stored) -> String {
     let open = campaign.findings.iter().filter(|it| !it.fixed && !it.known).count();
@@ -29,7 +35,7 @@ pub fn render(campaign: &Stored) -> String {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Birdstrike report: {title}</title>
+{TITLE_START}{title}</title>
 <style>{STYLE}</style>
 </head>
 <body>
@@ -47,8 +53,10 @@ pub fn render(campaign: &Stored) -> String {
 }
 
 fn conditions(Stored { target, histories, .. }: &Stored) -> String {
-    let mut parts = vec![format!("subject <b>{}</b>", markup(&target.subject))];
-    parts.extend(target.fault.iter().map(|it| format!("planted fault <b>{}</b>", markup(it))));
+    let subject = target.as_ref().map_or("unknown", |target| &target.subject);
+    let mut parts = vec![format!("subject <b>{}</b>", markup(subject))];
+    let fault = target.iter().flat_map(|target| &target.fault);
+    parts.extend(fault.map(|it| format!("planted fault <b>{}</b>", markup(it))));
     let mut seeds: Vec<u64> = histories.iter().map(|history| history.seed).collect();
     seeds.dedup();
     parts.push(match seeds[..] {

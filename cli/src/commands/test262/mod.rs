@@ -7,13 +7,15 @@ mod workers;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use birdstrike_campaign::walk::{Entry, Reason, Walk};
 use birdstrike_oracle::Limits;
 use birdstrike_oracle::internal::LimitFlags;
-use walkdir::WalkDir;
 
 use crate::engine_flags::EngineFlags;
 use crate::exit::Outcome;
 use crate::output;
+use crate::output_file::{Inputs, Kind, OutputFile};
+use crate::search::note_skipped;
 use report::KnownFailures;
 
 #[derive(clap::Args)]
@@ -73,11 +75,14 @@ pub fn execute(arguments: Arguments) -> Outcome {
         Some(file) if file.exists() || !arguments.update => KnownFailures::read(file)?,
         _ => KnownFailures::default(),
     };
+    let open =
+        |file| OutputFile::new("--update", file, Kind::Page, &mut Inputs::default())?.tried();
+    let list = arguments.known.as_deref().filter(|_| arguments.update).map(open).transpose()?;
     let jobs = arguments.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     let results = workers::run_all(&tests, jobs)?;
-    if let Some(file) = arguments.known.as_ref().filter(|_| arguments.update) {
+    if let Some(list) = list {
         let known = known.updated(&results);
-        known.write(file)?;
+        list.write(&known.text())?;
         return report::print(&results, &known, arguments.depth);
     }
     report::print(&results, &known, arguments.depth)
@@ -91,8 +96,18 @@ fn select(arguments: &Arguments) -> Outcome<Vec<String>> {
         return Err(format!("{} has no `harness` and `test` folders", output::path(suite)).into());
     }
     let mut tests = Vec::new();
-    for entry in WalkDir::new(&root) {
-        let name = name_of(entry?.path().strip_prefix(&root)?);
+    for entry in Walk::new(&root) {
+        let name = match entry {
+            Entry::File(path) => name_of(path.strip_prefix(&root)?),
+            Entry::Folder(_) => continue,
+            Entry::Skipped(skipped) if matches!(skipped.reason, Reason::Unreadable(_)) => {
+                return Err(skipped.to_string().into());
+            }
+            Entry::Skipped(skipped) => {
+                note_skipped(&skipped.to_string());
+                continue;
+            }
+        };
         let is_in = |filters: &[String]| filters.iter().any(|filter| name.contains(filter));
         let is_test = name.ends_with(".js") && !name.contains("_FIXTURE");
         if is_test && (filters.is_empty() || is_in(filters)) && !is_in(skip) {

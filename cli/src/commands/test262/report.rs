@@ -1,7 +1,6 @@
 //! The counts, and the comparison with the list of known failures.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::Path;
 
 use birdstrike_oracle::internal::read_source;
@@ -29,10 +28,8 @@ impl KnownFailures {
         self
     }
 
-    pub fn write(&self, file: &Path) -> Result<(), String> {
-        let text: String = self.0.iter().flat_map(|test| [test, "\n"]).collect();
-        fs::write(file, text)
-            .map_err(|error| format!("cannot write {}: {error}", output::path(file)))
+    pub fn text(&self) -> String {
+        self.0.iter().flat_map(|test| [test, "\n"]).collect()
     }
 }
 

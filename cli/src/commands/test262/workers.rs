@@ -8,6 +8,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::{self, Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 use std::{env, panic, thread};
 
 use birdstrike_engine::Options;
@@ -24,8 +25,14 @@ const LAST_ANSWER: char = '!';
 
 pub fn serve(suite: &Path, options: &Options, limits: Limits) -> Outcome {
     panic::set_hook(Box::new(|panic| retire(&panic.to_string())));
-    for name in io::stdin().lines() {
-        let (suite, name, options) = (suite.to_owned(), name?, options.clone());
+    let (sender, names) = mpsc::channel();
+    thread::spawn(move || {
+        // The input ends when the parent does, which may be in the middle of a test.
+        let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|name| sender.send(name));
+        process::exit(Exit::Clean as i32)
+    });
+    for name in names {
+        let (suite, options) = (suite.to_owned(), options.clone());
         let run = move || case::run(&suite, &name, &options);
         match watch(EngineKind::Birdstrike, Some(limits.timeout), Some(limits.max_memory), run) {
             Watched::Ended(Ok(())) => output::result("")?,

@@ -1,10 +1,8 @@
 //! Reduces a program while an outside command accepts it.
 
 use std::ffi::OsString;
-#[cfg(unix)]
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -14,6 +12,7 @@ use birdstrike_oracle::{
     Ending, EngineKind, Header, Observation, Pool, Settings, Worker, WorkerError,
 };
 
+use super::process_tree::ProcessTree;
 use super::{Predicate, Reduced, Reduction, ReductionObserver, ran_to_its_end};
 use crate::Error;
 
@@ -44,15 +43,13 @@ impl TestCommand {
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(self.script()).arg("sh").arg(&file).current_dir(&folder);
         shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        #[cfg(unix)]
-        shell.process_group(0);
-        let mut group = Group(shell.spawn().map_err(Error::at(Path::new("sh")))?);
+        let mut tree = ProcessTree::spawn(&mut shell).map_err(Error::at(Path::new("sh")))?;
         let began = Instant::now();
         while began.elapsed() < timeout {
             if self.stop.load(Ordering::Relaxed) {
                 return Err(WorkerError::Stopped.into());
             }
-            if let Some(status) = group.0.try_wait().map_err(Error::at(Path::new("sh")))? {
+            if let Some(status) = tree.try_wait().map_err(Error::at(Path::new("sh")))? {
                 return Ok(Some(status));
             }
             thread::sleep(Duration::from_micros(200) + began.elapsed().min(MIN_TIMEOUT) / 20);
@@ -79,22 +76,6 @@ impl TestCommand {
             absolute(word, index == 0).filter(|_| !is_quoted).unwrap_or_else(|| word.to_owned())
         });
         absolute(line, true).unwrap_or_else(|| words.collect::<Vec<_>>().join(" ")) + " \"$1\""
-    }
-}
-
-/// A shell, which ends together with all that it has started.
-struct Group(Child);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        // These fail only if nothing is left to end.
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.0),
-            rustix::process::Signal::KILL,
-        );
-        let _ = self.0.kill();
-        let _ = self.0.wait();
     }
 }
 

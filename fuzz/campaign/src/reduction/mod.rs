@@ -2,6 +2,7 @@
 
 mod command;
 mod failure;
+mod process_tree;
 mod touches;
 
 use std::ops::ControlFlow;
