@@ -42,8 +42,8 @@ impl Snapshot {
 
     /// Takes back all changes because of `error`, and returns the error to report.
     pub fn restore(self, error: Error) -> Error {
-        let restored = self.paths.iter().map(|path| self.put_back(path));
-        if let Some(source) = restored.filter_map(Result::err).last() {
+        let failures: Vec<_> = self.paths.iter().filter_map(|it| self.put_back(it).err()).collect();
+        if let Some(source) = failures.into_iter().next() {
             // Under a draft's name, the next writer would remove it.
             let draft = self.copy.keep();
             let kept = storage::move_to(&draft, &self.folder.join("before-merge")).unwrap_or(draft);
