@@ -9,8 +9,11 @@ mod exit;
 mod input;
 mod judging;
 mod output;
+mod output_file;
 mod results;
+mod search;
 mod shell;
+mod signals;
 
 use std::process::ExitCode;
 
@@ -75,6 +78,7 @@ enum Command {
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    signals::survive_file_size_limit();
     let outcome = match Arguments::parse().command {
         Command::Fuzz(arguments) => fuzz::execute(arguments),
         Command::Check(arguments) => check::execute(arguments),

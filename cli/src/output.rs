@@ -28,6 +28,11 @@ pub fn skipped(file: &Path, reason: &str) {
     note(format_args!("skipped {}: {}", path(file), printable(reason)));
 }
 
+/// Of something that the command does without.
+pub fn warning(text: impl Display) {
+    note(format_args!("warning: {}", printable(&text.to_string())));
+}
+
 pub fn error(text: impl Display) {
     note(format_args!("error: {}", escaped(&text.to_string())));
 }

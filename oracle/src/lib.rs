@@ -76,6 +76,8 @@ pub mod internal {
     #[cfg(feature = "jury")]
     pub use crate::observe::{Access, Session, boa, quickjs};
     pub use crate::observe::{MAX_SCRIPT_STACK, Script};
+    #[cfg(feature = "jury")]
+    pub use crate::process::ProcessTree;
     pub use crate::settings::limits::{LimitFlags, parse_duration};
     pub use crate::settings::parse_fault;
     pub use crate::syntax::{MissingMode, is_program, missing_mode};

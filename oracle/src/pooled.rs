@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::judgement::Judgement;
 use crate::observation::{Ending, Run};
 use crate::plan;
-use crate::settings::{Settings, Subject};
+use crate::settings::Settings;
 use crate::triage::{dissent, touches};
 use crate::workers::{Pool, Worker, WorkerError};
 
@@ -22,13 +22,7 @@ impl Worker {
     /// Fails if what an outside engine did may say more about its set-up than about the program.
     fn check_shells(&mut self, judgement: &Judgement) -> Result<(), WorkerError> {
         let settings = &judgement.settings;
-        let subject = match &settings.subject {
-            Subject::Outside(profile) => Some(profile),
-            _ => None,
-        };
-        if let Some(profile) =
-            subject.into_iter().chain(&settings.jurors).find(|it| !it.is_unchanged())
-        {
+        if let Some(profile) = settings.profiles().find(|it| !it.is_unchanged()) {
             let problem = "has changed or gone since it was read; start again to use it";
             return Err(WorkerError::Profile(format!("{} {problem}", profile.origin())));
         }

@@ -36,6 +36,7 @@ touch_kinds! {
     LatePrivateElement: "a new private element of an object that is not extensible",
     LegacyRegExp: "a legacy static property of RegExp",
     Waiting: "whether and how long Atomics can wait",
+    CyclicJoin: "a join of an array that holds itself",
     SizeLimit: "a size limit",
     StackOverflow: "a stack overflow",
     NanBits: "the bits of a NaN",

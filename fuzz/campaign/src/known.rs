@@ -5,28 +5,32 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use birdstrike_oracle::internal::read_source;
-use birdstrike_oracle::{Judgement, Pool, Settings, Worker, WorkerError};
+use birdstrike_oracle::{Header, Judgement, Pool, Settings, Worker, WorkerError};
 
 use crate::triage::{self, Cause};
-use crate::{Error, Finding, folder, storage};
+use crate::{Error, Finding, KnownFiles};
 
 /// The ids, causes and essences of the findings that do not make a run fail.
 #[derive(Clone, Debug, Default)]
 pub struct Known(BTreeSet<String>);
 
 impl Known {
-    /// Searches `folders` for campaigns, findings and loose programs. A loose program counts if it
-    /// fails, under its header or else under `settings`.
+    /// A loose program counts if it fails, under its header or else under `settings`. `skip` hears
+    /// of the files that are another subject's, or ask for more than a file may.
     pub fn read(
-        folders: &[PathBuf],
+        files: KnownFiles,
         pool: &mut Pool,
         settings: &Settings,
         skip: fn(&Path, &str),
     ) -> Result<Known, Error> {
-        let (mut known, mut programs) = (Known::default(), Vec::new());
-        for folder in folders {
-            folder.metadata().map_err(Error::at(folder))?;
-            known.search(folder, &mut programs)?;
+        let (KnownFiles { findings, programs, .. }, mut known) = (files, Known::default());
+        for finding in &findings {
+            let text = finding.best_program().and_then(|path| read_source(&path).ok());
+            let header = text.and_then(|text| Header::read(&text).ok()?).unwrap_or_default();
+            match triage::check_subject(&header, settings) {
+                Ok(()) => known.0.extend(names(finding).cloned()),
+                Err(reason) => skip(&finding.path, &reason),
+            }
         }
         let cause = |worker: &mut Worker, path: &PathBuf| cause_of(worker, path, settings);
         pool.for_each(&programs, cause, |path, cause| {
@@ -37,20 +41,6 @@ impl Known {
             Ok::<_, Error>(ControlFlow::Continue(()))
         })?;
         Ok(known)
-    }
-
-    fn search(&mut self, path: &Path, programs: &mut Vec<PathBuf>) -> Result<(), Error> {
-        if !path.is_dir() {
-            programs.extend((path.extension() == Some("js".as_ref())).then(|| path.to_owned()));
-        } else if let Some(finding) = Finding::read(path)? {
-            // One that comes back after its fix is news again.
-            self.0.extend(names(&finding).filter(|_| !finding.fixed).cloned());
-        } else if folder::holds_a_campaign(path) {
-            self.search(&path.join(folder::FINDINGS), programs)?;
-        } else {
-            storage::list(path)?.iter().try_for_each(|path| self.search(path, programs))?;
-        }
-        Ok(())
     }
 
     pub(crate) fn covers(&self, finding: &Finding) -> bool {

@@ -118,6 +118,16 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Those of an outside subject and of the outside jurors.
+    #[doc(hidden)]
+    pub fn profiles(&self) -> impl Iterator<Item = &Arc<Profile>> {
+        let subject = match &self.subject {
+            Subject::Outside(profile) => Some(profile),
+            _ => None,
+        };
+        subject.into_iter().chain(&self.jurors)
+    }
+
     /// The folder under which the program may import files, if it is a module.
     pub(crate) fn import_root(&self) -> Option<PathBuf> {
         let module = self.module.as_deref()?;

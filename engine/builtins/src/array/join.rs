@@ -43,7 +43,7 @@ type Show = fn(&mut Vm, Value) -> JsResult<Value>;
 fn join_with(vm: &mut Vm, list: List, separator: JsString, show: Show) -> JsResult<Value> {
     if !vm.lists_being_joined.insert(list.object) {
         // An engine that follows the standard overflows its stack here.
-        vm.touch(TouchKind::StackOverflow);
+        vm.touch(TouchKind::CyclicJoin);
         return Ok(vm.intern_text("").into());
     }
     let text = join_elements(vm, list, separator, show);

@@ -1,13 +1,14 @@
 //! A worker or an outside shell and its pipes, as its parent sees them.
 
+mod tree;
+
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-#[cfg(unix)]
-use rustix::process::{Pid, Signal, kill_process_group};
+pub use tree::ProcessTree;
 
 /// Dropping it kills the process.
 pub(crate) struct Process {
@@ -53,11 +54,10 @@ impl Process {
 
     /// Kills the process unless it has ended. Returns how it ended, and its standard error.
     pub fn end(&mut self) -> (Option<ExitStatus>, String) {
-        // These fail only if the process is gone already, or leads no group.
-        #[cfg(unix)]
         if self.stderr.is_some() {
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+            tree::kill(&mut self.child);
         }
+        // This fails only if the process is gone already.
         let _ = self.child.kill();
         self.wait()
     }
