@@ -126,7 +126,7 @@ fn holds_a_program(file: &Path) -> bool {
     // A word or two of prose may parse as well, but do nothing.
     let is_code = || {
         text.contains(['(', '=', '{'])
-            && birdstrike_reducer::tree::with_tree(&text, |tree| {
+            && birdstrike_syntax::tree::with_tree(&text, |tree| {
                 tree.statement_lists().iter().any(|(_, statements)| !statements.is_empty())
             })
             .unwrap_or(false)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use birdstrike_oracle::{Header, Verdict};
-use birdstrike_reducer::ReduceError;
+use birdstrike_syntax::tree::{ParseError, with_tree};
 
 use crate::finding::{Original, RECORD_FILE, REDUCED_FILE, hash_in};
 use crate::record::{self, Remains};
@@ -95,8 +95,8 @@ fn check_program(finding: &Finding, path: &Path) -> Result<(), String> {
     if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("//")) {
         return Err("is damaged: it holds no code".to_owned());
     }
-    match birdstrike_reducer::tree::with_tree(&text, |_| ()) {
-        Err(error @ ReduceError::Syntax(_)) => Err(format!("is damaged: {error}")),
+    match with_tree(&text, |_| ()) {
+        Err(error @ ParseError::Syntax(_)) => Err(format!("is damaged: {error}")),
         _ => Ok(()),
     }
 }

@@ -9,8 +9,8 @@ use rand_chacha::ChaCha8Rng;
 
 pub const SLOT_BYTES: usize = 32;
 
-pub struct Choices<'a> {
-    input: &'a [u8],
+pub struct Choices {
+    input: std::vec::IntoIter<u8>,
     /// Stands in for the bytes that a short input lacks.
     padding: ChaCha8Rng,
     slot: [u8; SLOT_BYTES],
@@ -18,8 +18,9 @@ pub struct Choices<'a> {
     overflow: ChaCha8Rng,
 }
 
-impl<'a> Choices<'a> {
-    pub fn new(input: &'a [u8]) -> Self {
+impl Choices {
+    pub fn new(input: &[u8]) -> Self {
+        let input = Vec::from(input).into_iter();
         let padding = ChaCha8Rng::seed_from_u64(0);
         let mut choices =
             Choices { input, overflow: padding.clone(), padding, slot: [0; SLOT_BYTES], used: 0 };
@@ -29,9 +30,7 @@ impl<'a> Choices<'a> {
 
     pub fn next_slot(&mut self) {
         self.padding.fill_bytes(&mut self.slot);
-        let (head, rest) = self.input.split_at(self.input.len().min(SLOT_BYTES));
-        self.slot[..head.len()].copy_from_slice(head);
-        self.input = rest;
+        self.slot.iter_mut().zip(&mut self.input).for_each(|(slot, byte)| *slot = byte);
         self.used = 0;
         self.overflow = ChaCha8Rng::from_seed(self.slot);
     }
@@ -47,12 +46,13 @@ impl<'a> Choices<'a> {
 
     /// A number in `0..bound`.
     pub fn below(&mut self, bound: usize) -> usize {
-        if bound <= 32 { self.byte() % bound } else { (self.byte() << 8 | self.byte()) % bound }
+        let bytes = if bound <= 32 { 1 } else { 2 + usize::from(bound > 4096) };
+        (0..bytes).fold(0, |wide, _| wide << 8 | self.byte()) % bound
     }
 
     /// A number in `low..=high`.
-    pub fn between(&mut self, low: i64, high: i64) -> i64 {
-        low + self.below((high - low + 1) as usize) as i64
+    pub fn between(&mut self, low: i32, high: i32) -> i32 {
+        low + self.below((high - low + 1) as usize) as i32
     }
 
     pub fn percent(&mut self, chance: usize) -> bool {

@@ -1,230 +1,294 @@
-//! The script: warms each subject up, then breaks what the optimizer assumed.
+//! The calls of a subject: warm it up, try it on many values, and break what it relies on.
 //!
-//! Compiling is most of what a program costs, and optimized code lasts only until its first failed
-//! check. So a round starts with the calls that are least likely to fail one, and ends about when
-//! the next compilation would be due. The calls are written out, since a loop around them would be
-//! compiled too, with a second copy of the subject.
+//! Compiling takes milliseconds and a call microseconds, so each compilation gets as many calls as
+//! the subject's cost allows.
 
-use crate::builder::{Builder, Subject};
-use crate::churn::{self, Assumption};
-use crate::expr::{Expr, Ty};
-use crate::features::Feature;
-use crate::fragments::loops;
-use crate::literals::{self, boundary, extreme, mild, tame, wider};
-use crate::world;
+use birdstrike_syntax::ast::{Expr, Key, name, number, record};
 
-pub fn drive(b: &mut Builder) {
-    b.start_names_at(0);
-    for subject in b.subjects.clone() {
-        b.choose.next_slot();
-        b.in_dialect(|b| {
-            let mut calls = Calls::new(b, subject.clone());
-            let comes_back = !calls.subject.has_hot_loop && b.choose.percent(5);
-            world::guarded(b, |b| calls.round(b, true));
-            if comes_back {
-                // A deopt delays the next optimization.
-                world::guarded(b, |b| calls.round(b, false));
-            }
-        });
-    }
-    b.choose.next_slot();
-    if b.has(Feature::Loops) && b.choose.percent(8) {
-        b.in_dialect(|b| world::guarded(b, |b| b.scoped(loops::hot_script_loop)));
-    }
+use crate::generator::{Assumption, Generator};
+use crate::grammar::Edge;
+use crate::prelude::{each, guarded, report, report_results, schedule};
+use crate::samples::LANES;
+use crate::scopes::Variable;
+use crate::swarm::Topic;
+use crate::types::Ty;
+
+/// About how many operations all calls of one sweep may take.
+const SWEEP_COST: usize = 2500;
+const NAMES: [&str; 3] = ["x", "y", "z"];
+
+/// One of a subject's three parameters, with what it will be given.
+pub struct Input {
+    pub ty: Ty,
+    /// For warming up: two of them, which differ in parity if they are integers.
+    tame: [Expr; 2],
+    edges: Vec<Expr>,
 }
 
-struct Calls {
-    subject: Subject,
-    /// For each parameter that takes references, the ones that it is warmed on.
-    references: Vec<Vec<Expr>>,
-    /// Arguments that the optimized code has been made for.
-    familiar: Vec<String>,
-}
+impl Input {
+    /// One that gets just these values, of which the first two are for warming up.
+    pub fn fixed(values: Vec<Expr>) -> Input {
+        Input { ty: Ty::Opaque, tame: [values[0].clone(), values[1].clone()], edges: values }
+    }
 
-impl Calls {
-    fn new(b: &mut Builder, mut subject: Subject) -> Self {
-        let pool = |b: &mut Builder, ty: Ty| {
-            let count = if ty.is_scalar() { 0 } else { b.choose.pick(&[1, 1, 1, 2]) };
-            (0..count).map(|_| reference(b, ty)).collect()
+    pub fn variable(&self, position: usize) -> Variable {
+        let sample = |lane: usize| {
+            let index = [lane, lane + lane / 8, lane / 3][position] % self.edges.len();
+            if let Expr::Number(value) = self.edges[index] { value } else { 0.0 }
         };
-        b.assumptions.clear();
-        let references = subject.parameters.iter().map(|&ty| pool(b, ty)).collect();
-        subject.assumptions.append(&mut b.assumptions);
-        let mut calls = Calls { subject, references, familiar: Vec::new() };
-        calls.familiar = calls.arguments(b, tame);
-        calls
-    }
-
-    fn round(&mut self, b: &mut Builder, is_first: bool) {
-        b.choose.next_slot();
-        if self.subject.has_hot_loop {
-            self.break_state(b);
-            self.call(b, mild);
-            return self.call(b, boundary);
-        }
-        // Warming up on edge cases gives code that handles them without a deopt.
-        let values = b.choose.pick(&[tame, tame, tame, tame, mild, mild, boundary]);
-        // Whole quotients keep a division in integers.
-        let divides_evenly = self.subject.operators.contains(&"/") && b.choose.percent(60);
-        let mut seen = Vec::new();
-        for _ in
-            0..if self.subject.has_loop && is_first { 1 } else { 2 + 2 * usize::from(!is_first) }
-        {
-            let mut arguments = self.arguments(b, values);
-            if divides_evenly && self.subject.parameters[1] == Ty::Int {
-                arguments[0] = (6 * b.choose.between(1, 6)).to_string();
-                arguments[1] = b.choose.between(1, 3).to_string();
-            }
-            self.call_with(b, &arguments);
-            seen.push(arguments);
-        }
-        // New arguments could take a new path, and the code would be gone before it had run once.
-        self.call_with(b, &seen[0]);
-        self.familiar = seen.swap_remove(0);
-        if self.subject.is_lookup {
-            return (0..2).for_each(|_| self.break_state(b));
-        }
-        let uses_heap = self.subject.assumptions.iter().any(Assumption::is_structural);
-        let breaks_first = uses_heap && b.choose.percent(if self.subject.ticks { 60 } else { 35 });
-        if breaks_first {
-            self.break_state(b);
-        }
-        b.choose.next_slot();
-        self.call(b, mild);
-        // The more the parameters are used, the more there is to try.
-        let uses: usize = self.subject.uses.iter().sum();
-        for _ in 0..if breaks_first { 2 } else { (2 + uses / 2).min(8) } {
-            self.stress(b);
-        }
-        b.choose.next_slot();
-        if b.has(Feature::Widening) && b.choose.percent(75) {
-            for _ in 0..1 + usize::from(uses > 3) {
-                self.widen(b);
-            }
-        }
-        if uses_heap && !breaks_first && b.choose.percent(70) {
-            self.break_state(b);
-        }
-    }
-
-    /// Most scalars come from `values`. The others are tame, which gets a call further.
-    fn arguments(&self, b: &mut Builder, values: fn(&mut Builder, Ty) -> Expr) -> Vec<String> {
-        let mut arguments = Vec::new();
-        for (&ty, references) in self.subject.parameters.iter().zip(&self.references) {
-            let value = match b.choose.pick_if_any(references) {
-                Some(reference) => reference,
-                None if b.choose.percent(80) => values(b, ty),
-                None => tame(b, ty),
-            };
-            arguments.push(value.bare);
-        }
-        arguments
-    }
-
-    fn call_with(&self, b: &mut Builder, arguments: &[String]) {
-        let call = format!("{}({})", self.subject.name, arguments.join(", "));
-        b.write(&self.subject.coroutine.map_or(format!("report({call});"), |it| it.report(&call)));
-    }
-
-    fn call(&self, b: &mut Builder, values: fn(&mut Builder, Ty) -> Expr) {
-        let arguments = self.arguments(b, values);
-        self.call_with(b, &arguments);
-    }
-
-    /// Calls with edge cases. Many mistakes need two operands that are equal or opposite.
-    fn stress(&self, b: &mut Builder) {
-        let values = b.choose.pick(&[extreme, extreme, extreme, boundary, boundary, mild]);
-        let mut arguments = self.arguments(b, values);
-        // With all else as before, a single edge case gets further.
-        if b.choose.percent(25) {
-            let position = b.choose.below(3);
-            let edge = std::mem::take(&mut arguments[position]);
-            arguments.clone_from(&self.familiar);
-            arguments[position] = edge;
-        }
-        let twin = if self.subject.parameters[1] == Ty::Int { 0 } else { 2 };
-        match b.choose.below(8) {
-            3..=6 if twin == 0 => {
-                arguments[..2].clone_from_slice(&literals::edge_pair(b, &self.subject.operators))
-            }
-            0 | 1 => arguments[1] = arguments[twin].clone(),
-            2 if twin == 2 => arguments[1] = format!("-{}", arguments[twin]).replace("--", ""),
-            _ => {}
-        }
-        self.call_with(b, &arguments);
-    }
-
-    /// Changes the heap, between two calls or from inside the next one.
-    fn break_state(&self, b: &mut Builder) {
-        if b.features.recipe.without_churn {
-            return;
-        }
-        let times = if self.subject.has_hot_loop { 1 } else { b.choose.pick(&[1, 2, 2]) };
-        for _ in 0..times {
-            b.choose.next_slot();
-            let change = churn::change(b, &self.subject.assumptions);
-            if self.subject.ticks && b.choose.percent(80) {
-                let first = if self.subject.has_hot_loop { loops::HOT_TRIPS - 3 } else { 0 };
-                let due = first + b.choose.pick(&[0, 0, 0, 0, 1, 2]);
-                if due > 0 {
-                    emit!(b, "actions.length = {due}, actions.fill(Boolean);");
-                }
-                emit!(b, "actions[{due}] = () => {{ {change} }};");
-            } else {
-                b.write(&change);
-            }
-            self.call_with(b, &self.familiar);
-        }
-        if !self.subject.has_hot_loop && (self.subject.is_lookup || b.choose.percent(50)) {
-            // A cache that the last call has filled is used now, and a store has something new.
-            let mut arguments = self.familiar.clone();
-            arguments[0] = b.choose.between(8, 40).to_string();
-            if self.subject.parameters[1] == Ty::Int {
-                arguments[1] = b.choose.between(8, 40).to_string();
-            }
-            self.call_with(b, &arguments);
-        }
-    }
-
-    fn widen(&mut self, b: &mut Builder) {
-        let mut arguments = self.familiar.clone();
-        let uses: Vec<_> = self.subject.uses.iter().enumerate().collect();
-        let position = b.choose.weighted(&uses, |(_, count)| 1 + 4 * *count).0;
-        match self.subject.parameters[position] {
-            _ if b.choose.percent(10) => arguments.truncate(position),
-            ty if ty.is_scalar() => arguments[position] = wider(b, ty).bare,
-            _ if b.choose.percent(20) => {
-                arguments[position] = b.choose.pick(&["null", "7", "\"abcd\""]).to_owned()
-            }
-            ty => {
-                let newcomer = reference(b, ty);
-                arguments[position] = newcomer.bare.clone();
-                self.references[position].push(newcomer);
-            }
-        }
-        self.call_with(b, &arguments);
+        let samples = Some((0..LANES).map(sample).collect());
+        let (rank, cost) =
+            if self.ty == Ty::Func { (crate::types::KEYS.len(), 10) } else { (0, 0) };
+        Variable { samples, rank, cost, ..Variable::new(NAMES[position], self.ty).used() }
     }
 }
 
-/// Mostly a global, so that the parameter aliases what the function reaches by name.
-fn reference(b: &mut Builder, ty: Ty) -> Expr {
-    match ty {
-        Ty::Array if b.choose.percent(30) => literals::array(b),
-        Ty::Instance if b.choose.percent(25) => atom!("shapes[{}]", b.choose.below(3)),
-        Ty::Object if b.choose.percent(30) => {
-            let extra =
-                b.choose.pick(&["", "c: 2, ", "d: 3, ", "x: 0, ", "x: 0, y: 0, z: 0, w: 0, "]);
-            let literal = atom!("{{ {extra}b: {}, a: {} }}", tame(b, Ty::Num), tame(b, Ty::Int));
-            match b.choose.below(8) {
-                0 => atom!("Object.assign([1, 2], {literal})"),
-                1 => atom!("Object.assign(new Int8Array(2), {literal})"),
-                2 => atom!("Object.create({literal})"),
-                _ => literal,
+pub struct Subject {
+    pub name: String,
+    pub inputs: [Input; 3],
+    /// For each parameter, whether the body reads it.
+    pub is_read: [bool; 3],
+    pub cost: usize,
+}
+
+impl Generator {
+    pub fn input(&mut self, ty: Ty) -> Input {
+        self.constantly(|g| match ty {
+            Ty::Int => {
+                let mut tame = [g.pick(&[1, 3, 3, 5, 7]), g.pick(&[2, 2, 4, 6, 8])].map(number);
+                tame.rotate_left(g.below(2));
+                Input { ty, tame, edges: g.edge_values(ty, 8) }
+            }
+            Ty::Num | Ty::Str | Ty::Big | Ty::Any | Ty::Bool => {
+                let edge = g.pick(&[Edge::Tame, Edge::Tame, Edge::Mild]);
+                Input {
+                    ty,
+                    tame: [(); 2].map(|()| g.constant(ty, edge)),
+                    edges: g.edge_values(ty, 8),
+                }
+            }
+            _ => {
+                // Most are globals, which the subject may reach by name too.
+                let first = g.leaf(ty);
+                let second = if g.percent(60) { first.clone() } else { g.leaf(ty) };
+                let count = match ty.has_identity() {
+                    true if g.is_on(Topic::Sizes) => g.size(10),
+                    true => g.pick(&[0, 1, 1, 2, 3]),
+                    false => 6,
+                };
+                let mut edges = vec![first.clone()];
+                edges.extend(
+                    g.several(&[count], |g| if g.percent(30) { g.leaf(ty) } else { g.fresh(ty) }),
+                );
+                Input { ty, tame: [first, second], edges }
+            }
+        })
+    }
+
+    pub fn call_subject(&mut self, subject: &Subject, arguments: [Expr; 3]) {
+        self.emit(guarded(vec![report_results(name(&subject.name).call(arguments)).into()]));
+    }
+
+    /// The call that warming up has made in this round.
+    fn familiar(subject: &Subject, round: usize) -> [Expr; 3] {
+        subject.inputs.each_ref().map(|input| input.tame[round % 2].clone())
+    }
+
+    /// Two calls, after which `--eager` has not compiled the subject yet.
+    pub fn drive_cold(&mut self, subject: &Subject) {
+        self.call_subject(subject, Self::familiar(subject, 0));
+        let arguments = subject.inputs.each_ref().map(|input| self.pick(&input.edges));
+        self.call_subject(subject, arguments);
+    }
+
+    pub fn drive(&mut self, subject: &Subject) {
+        self.choose.next_slot();
+        if self.percent(12) {
+            // Code that has seen edge cases from the start handles them without a deopt.
+            self.sweep(subject);
+        }
+        let [x, y, z] = subject.inputs.each_ref().map(|input| input.tame.to_vec());
+        let calls = [0, 1, 0]
+            .map(|round| report_results(name(&subject.name).call(Self::familiar(subject, round))));
+        match self.percent(70)
+            && subject.inputs.iter().all(|input| input.tame[0].to_string().len() < 20)
+        {
+            true => self.emit(guarded(calls.map(Into::into).into())),
+            false => {
+                self.emit(guarded(vec![each(name(&subject.name), [x, y, z[..1].to_vec()]).into()]))
             }
         }
-        _ => b
-            .variable(|v| v.ty.fits(ty))
-            .expect("a parameter's feature declares a global of its type")
-            .read(),
+        let relies_on_heap =
+            self.section.assumptions.iter().any(|it| !matches!(it, Assumption::Builtin(..)));
+        let rounds: &[usize] = match relies_on_heap {
+            _ if self.recipe.without_churn => &[0],
+            true => &[1, 2, 2, 3],
+            false => &[0, 0, 0, 0, 0, 1],
+        };
+        // The first change meets the first compilation, unless a sweep has replaced that.
+        let (rounds, mut swept) = (self.pick(rounds), false);
+        for _ in 0..rounds {
+            self.choose.next_slot();
+            if !swept && self.percent(35) {
+                self.sweep(subject);
+                swept = true;
+            }
+            self.churn(subject);
+        }
+        self.choose.next_slot();
+        if !swept {
+            self.sweep(subject);
+        }
+        if !self.recipe.without_widening && self.percent(65) {
+            self.widen(subject);
+        }
+    }
+
+    fn sweep_over(&mut self, subject: &Subject, mut lists: [Vec<Expr>; 3], most_calls: usize) {
+        let most_calls = most_calls.min(SWEEP_COST / (subject.cost + 4)).max(6);
+        for position in (0..3).filter(|&it| !subject.is_read[it]) {
+            lists[position].truncate(1);
+        }
+        while lists.iter().map(Vec::len).product::<usize>() > most_calls {
+            // The third list gives way first, so that every pair of the other two is tried.
+            let longest = (0..3).max_by_key(|&it| lists[it].len() * [2, 2, 3][it]).unwrap_or(0);
+            let dropped = self.below(lists[longest].len());
+            lists[longest].remove(dropped);
+        }
+        self.emit(guarded(vec![each(name(&subject.name), lists).into()]));
+    }
+
+    /// Calls on the product of edge values, and of constants from the subject's own text.
+    fn sweep(&mut self, subject: &Subject) {
+        let lists = subject.inputs.each_ref().map(|input| {
+            let mut values = input.edges.clone();
+            let fits = |value: &f64| input.ty == Ty::Num || f64::from(*value as i32) == *value;
+            if let Some(constant) = self.choose.pick_if_any(&self.section.constants).filter(fits)
+                && input.ty.is_number()
+            {
+                values.push(number(constant + self.pick(&[0.0, 0.0, 1.0, -1.0])));
+            }
+            if input.ty == Ty::Str {
+                values.extend(self.several(&[2], |g| g.literal(Ty::Str)));
+            }
+            values.insert(self.below(2), input.tame[0].clone());
+            values
+        });
+        self.sweep_over(subject, lists, 260);
+    }
+
+    fn widen(&mut self, subject: &Subject) {
+        let lists = subject.inputs.each_ref().map(|input| {
+            let mut values = vec![input.tame[0].clone()];
+            let is_role = !input.ty.has_identity() && !input.ty.fits(Ty::Any);
+            let widen =
+                |g: &mut Self| if is_role { g.pick(&input.edges) } else { g.wider(input.ty) };
+            values.extend(self.constantly(|g| g.several(&[1, 2, 3], widen)));
+            values
+        });
+        self.sweep_over(subject, lists, 30);
+    }
+
+    /// Changes something that the subject relies on, between two calls or from inside one.
+    fn churn(&mut self, subject: &Subject) {
+        let ticks = self.section.ticks;
+        let Some(change) = (0..4).find_map(|_| self.change(Some(subject))) else { return };
+        let change = guarded(vec![change.into()]);
+        if ticks && self.percent(70) {
+            let delay = self.pick(&[1, 1, 1, 1, 2, 2, 3, 5]);
+            self.emit(schedule(delay, vec![change]));
+        } else {
+            self.emit(change);
+        }
+        let lists = subject.inputs.each_ref().map(|input| input.tame.to_vec());
+        let most_calls = self.pick(&[2, 4, 8]);
+        self.sweep_over(subject, lists, most_calls);
+    }
+
+    pub fn change(&mut self, subject: Option<&Subject>) -> Option<Expr> {
+        let weight = |assumption: &Assumption| match assumption {
+            Assumption::Property(..) | Assumption::Elements(..) => 5,
+            Assumption::Iteration => 3,
+            Assumption::Global(_) | Assumption::Builtin(..) => 2,
+        };
+        let assumptions = self.section.assumptions.clone();
+        let assumption =
+            (!assumptions.is_empty()).then(|| self.choose.weighted(&assumptions, weight))?;
+        let change = self.constantly(|g| match assumption {
+            Assumption::Global(id) => {
+                let global = g.scopes.find(id).filter(|it| it.is_assignable)?.clone();
+                let widens =
+                    !global.ty.has_identity() && !g.recipe.without_widening && g.percent(50);
+                Some(global.read().assign(if widens {
+                    g.wider(global.ty)
+                } else {
+                    g.fresh(global.ty)
+                }))
+            }
+            Assumption::Property(class, key) if *key == Key::from("prototype") => {
+                let class = g.reach(class, Ty::Class, subject)?;
+                Some(match g.well_known("hasInstance") {
+                    Some(key) if g.percent(30) => {
+                        let answer = g.literal(Ty::Bool);
+                        let descriptor = record([("value", g.hook_function(answer).into())]);
+                        name("Object").method("defineProperty", [class, key.into(), descriptor])
+                    }
+                    _ if g.has_edition(2015) && g.percent(40) => {
+                        name("Object").method("setPrototypeOf", [class, g.leaf(Ty::Class)])
+                    }
+                    _ => class.dot("prototype").assign(g.leaf(Ty::Obj)),
+                })
+            }
+            Assumption::Property(object, key) => {
+                let object = g.reach(object, Ty::Obj, subject)?;
+                let key = match key {
+                    Key::Computed(key) if g.is_global(key) => Key::Computed(key.clone()),
+                    Key::Computed(_) => g.pick(&["a", "b"]).into(),
+                    named => named.clone(),
+                };
+                Some(g.change_property(object, key))
+            }
+            Assumption::Elements(list, ty) => {
+                let list = g.reach(list, *ty, subject)?;
+                Some(g.change_elements(list, *ty))
+            }
+            Assumption::Builtin(holder, key) => {
+                let is_own = matches!(key, Key::Name(key) if key == "call" || key == "apply");
+                let holder =
+                    if is_own { g.reach(holder, Ty::Func, subject)? } else { holder.clone() };
+                Some(g.replace_builtin(holder, key.clone()))
+            }
+            Assumption::Iteration => g.change_iteration(),
+        });
+        self.section.assumptions = assumptions.clone();
+        change
+    }
+
+    fn is_global(&self, value: &Expr) -> bool {
+        self.scopes.globals().iter().any(|it| it.read() == *value)
+    }
+
+    /// A global that holds, or may hold, what `value` is inside the subject.
+    fn reach(&mut self, value: &Expr, ty: Ty, subject: Option<&Subject>) -> Option<Expr> {
+        let position = NAMES.iter().position(|id| *value == name(id));
+        let value =
+            position.zip(subject).map_or(value, |(position, it)| &it.inputs[position].tame[0]);
+        match self.is_global(value) {
+            true => Some(value.clone()),
+            false => self.variable(|it| it.ty.fits(ty)).map(|it| it.read()),
+        }
+    }
+
+    /// Shows what the calls have left behind.
+    pub fn report_globals(&mut self) {
+        let globals = self
+            .scopes
+            .globals()
+            .iter()
+            .filter(|it| !matches!(it.ty, Ty::Func | Ty::Factory | Ty::Class));
+        let globals = Vec::from_iter(globals.map(Variable::read));
+        if !globals.is_empty() {
+            self.emit(report(globals));
+        }
     }
 }

@@ -1,47 +1,61 @@
 //! Generates JavaScript programs that provoke a speculative JIT.
 //!
 //! A program warms its functions up on stable types and shapes, breaks those assumptions, and
-//! prints what it computed. It is valid and terminates by construction, and needs only `print`.
+//! prints what it computed. It is valid, and needs only `print`.
 //!
 //! ```
 //! let program = birdstrike_generator::program_for_seed(7);
-//! assert!(program.contains("function f0("));
+//! assert!(program.contains(" f0("));
 //! ```
 
-#[macro_use]
-mod expr;
-
-mod builder;
 mod choices;
-mod churn;
 mod dialect;
 mod driver;
-mod features;
-mod fragments;
-mod functions;
-mod literals;
+mod generator;
+mod grammar;
 mod mutation;
-mod table;
-mod template;
-mod themes;
-mod world;
+mod prelude;
+mod regexp;
+mod samples;
+mod scopes;
+mod sections;
+mod signatures;
+mod swarm;
+mod types;
 
 use arbitrary::Unstructured;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use builder::Builder;
-use features::Recipe;
+use generator::{Generator, Recipe};
+use sections::Goal;
 
 /// What Birdstrike's other crates share with this one. It has no stable API.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::dialect::Dialect;
-    pub use crate::features::Recipe;
+    pub use crate::generator::Recipe;
     pub use crate::mutation::{check_parent, helper_names, is_under_test, mutate};
+    use crate::sections::Goal;
 
     pub fn program_by_recipe(seed: u64, recipe: Recipe) -> String {
-        crate::generate_from_seed(seed, recipe)
+        crate::seeded(seed, recipe).program(Goal::Script)
+    }
+
+    /// A module that imports nothing. The recipe's dialect has to have ES2015.
+    pub fn module_by_recipe(seed: u64, recipe: Recipe) -> String {
+        crate::seeded(seed, recipe).program(Goal::Module)
+    }
+
+    /// A short script that is about as likely to have an early error as not. It is for parsing only.
+    pub fn near_miss(seed: u64) -> String {
+        birdstrike_syntax::print::statements(&crate::seeded(seed, Recipe::default()).near_miss())
+    }
+
+    /// The holder and the name of each builtin that programs call, such as `Array.prototype` and
+    /// `push`. A well-known symbol starts with `@`.
+    pub fn builtins() -> impl Iterator<Item = (&'static str, &'static str)> {
+        crate::signatures::SIGNATURES.iter().map(|it| (it.holder, it.name))
     }
 }
 
@@ -53,33 +67,22 @@ const SEEDED_BYTES: usize = 128 * choices::SLOT_BYTES;
 /// Each statement reads its own run of bytes, so changing one byte mostly changes one statement.
 /// The mapping from bytes to programs may change in any release: store the program.
 pub fn generate(bytes: &mut Unstructured) -> String {
-    generate_by(bytes, Recipe::default())
-}
-
-fn generate_by(bytes: &mut Unstructured, recipe: Recipe) -> String {
-    let input = bytes.peek_bytes(bytes.len()).unwrap_or_default();
-    let mut b = Builder::new(input, recipe);
-    world::declare(&mut b);
-    functions::declare(&mut b);
-    driver::drive(&mut b);
-    world::print_state(&mut b);
-    let (program, unread) = b.finish();
-    bytes.bytes(input.len() - unread).expect("these bytes were just peeked");
-    recipe.dialect.respell(program)
+    let input = bytes.peek_bytes(bytes.len().min(SEEDED_BYTES)).unwrap_or_default();
+    let mut generator = Generator::new(input, Recipe::default());
+    let program = generator.program(Goal::Script);
+    bytes.bytes(input.len() - generator.choose.unread()).expect("these bytes were just peeked");
+    program
 }
 
 /// Builds the program for a seed, the same on every machine.
 pub fn program_for_seed(seed: u64) -> String {
-    generate_from_seed(seed, Recipe::default())
+    internal::program_by_recipe(seed, Recipe::default())
 }
 
-fn generate_from_seed(seed: u64, recipe: Recipe) -> String {
+fn seeded(seed: u64, recipe: Recipe) -> Generator {
     let mut bytes = [0; SEEDED_BYTES];
     ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-    let mut input = Unstructured::new(&bytes);
-    let program = generate_by(&mut input, recipe);
-    debug_assert!(!input.is_empty() || !recipe.dialect.is_whole(), "the seeded bytes ran dry");
-    program
+    Generator::new(&bytes, recipe)
 }
 
 /// The seed of a campaign's program number `index`. Nearby campaigns share no run of programs.

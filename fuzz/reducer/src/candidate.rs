@@ -1,12 +1,10 @@
 //! A program that is fit to be tested: parsed, measured and formatted.
 
+use birdstrike_syntax::tree::{ParseError, Tree, with_lenient_tree};
 use oxc_ast::AstKind;
 use oxc_codegen::{Codegen, CodegenOptions, CommentOptions, IndentChar};
 use oxc_syntax::operator::UnaryOperator;
 use rustc_hash::FxHashSet;
-
-use crate::ReduceError;
-use crate::tree::{Tree, with_lenient_tree};
 
 /// Indenting deeper than this would take quadratic space, and help no reader.
 const MAX_INDENTED_DEPTH: usize = 64;
@@ -38,7 +36,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn new(source: &str, layout: Layout) -> Result<Self, ReduceError> {
+    pub fn new(source: &str, layout: Layout) -> Result<Self, ParseError> {
         with_lenient_tree(source, |tree| {
             let text = match layout {
                 Layout::Formatted => format(tree),

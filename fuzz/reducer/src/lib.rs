@@ -7,14 +7,13 @@
 //! tree is cut as text, until it can.
 
 mod candidate;
-mod change;
 mod operations;
 mod passes;
 mod probe;
 mod search;
 mod text;
-pub mod tree;
 
+use birdstrike_syntax::tree::{MAX_TOKENS, ParseError};
 pub use operations::operations;
 
 /// What a reduction needs from its caller.
@@ -41,10 +40,19 @@ pub trait Environment {
 pub enum ReduceError {
     #[error("syntax error: {0}")]
     Syntax(String),
-    #[error("the program is too large to parse: it has over {} tokens", tree::MAX_TOKENS)]
+    #[error("the program is too large to parse: it has over {MAX_TOKENS} tokens")]
     TooLarge,
     #[error("the program does not show the failure")]
     NotInteresting,
+}
+
+impl From<ParseError> for ReduceError {
+    fn from(error: ParseError) -> Self {
+        match error {
+            ParseError::Syntax(message) => ReduceError::Syntax(message),
+            ParseError::TooLarge => ReduceError::TooLarge,
+        }
+    }
 }
 
 /// Shrinks a script, and returns the smallest one that the environment found interesting.

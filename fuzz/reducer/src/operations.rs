@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use birdstrike_syntax::tree::with_lenient_tree;
 use oxc_ast::AstKind;
 use oxc_syntax::operator::UnaryOperator;
 
 use crate::ReduceError;
-use crate::tree::with_lenient_tree;
 
 /// The operators, called methods and kinds of object that a script uses. Reduced programs that
 /// agree in these mostly have one cause.
@@ -14,6 +14,7 @@ pub fn operations(source: &str) -> Result<BTreeSet<String>, ReduceError> {
     with_lenient_tree(source, |tree| {
         tree.kinds().filter_map(operation).map(str::to_owned).collect()
     })
+    .map_err(ReduceError::from)
 }
 
 fn operation(kind: AstKind<'_>) -> Option<&str> {

@@ -3,10 +3,9 @@
 //! The probe calls `$probe(site, value)`, which returns the value. A site's first value is printed
 //! at once, in case the program throws, and its last one when the program ends.
 
+use birdstrike_syntax::tree::Tree;
 use oxc_span::Span;
 use rustc_hash::FxHashMap;
-
-use crate::tree::Tree;
 
 const MARK: &str = "$probe ";
 

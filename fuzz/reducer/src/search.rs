@@ -8,13 +8,13 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
+use birdstrike_syntax::change::{Change, Patch};
+use birdstrike_syntax::tree::with_lenient_tree;
 use rustc_hash::FxHashSet;
 
 use crate::candidate::{Candidate, Layout};
-use crate::change::{Change, Patch};
 use crate::passes::{COARSE, FINE, FINISHING, Pass};
 use crate::text::{self, TextPass};
-use crate::tree::with_lenient_tree;
 use crate::{Environment, ReduceError};
 
 /// Globals that passes introduce.

@@ -5,9 +5,8 @@
 
 use std::cmp::Reverse;
 
+use birdstrike_syntax::change::Change;
 use oxc_span::Span;
-
-use crate::change::Change;
 
 /// Gives changes to try, the most promising first.
 pub type TextPass = fn(&str) -> Vec<Change>;

@@ -1,190 +1,142 @@
 //! Mutations of how the script calls its functions: hot, with edge cases, and with churn between.
 
+use birdstrike_syntax::ast::{Expr, Function, Stmt, name, number, record};
 use oxc_ast::AstKind;
 use oxc_ast::ast::CallExpression;
 use oxc_semantic::{AstNode, SymbolId};
 use oxc_span::GetSpan;
 
-use super::statements::declare_world;
+use super::statements::{declare_visible, enclosed};
 use super::survey::Survey;
 use super::{Edit, harness};
-use crate::builder::{Builder, Role};
-use crate::expr::{Expr, Ty};
-use crate::literals::{self, boundary, extreme, mild, number, tame, wider};
-use crate::{churn, themes, world};
+use crate::driver::{Input, Subject};
+use crate::generator::{Assumption, Generator};
+use crate::grammar::Edge;
+use crate::types::Ty;
 
 /// A call of one of the program's own functions from its top level.
 fn script_call<'t, 'a>(
-    b: &mut Builder,
+    g: &mut Generator,
     survey: &Survey<'t, 'a>,
 ) -> Option<(&'t AstNode<'a>, &'a CallExpression<'a>)> {
     let harness_end = harness::end(survey.tree.source);
-    survey.pick(b, |node| {
+    survey.pick(g, |node| {
         let AstKind::CallExpression(call) = node.kind() else { return None };
         let symbol = survey.symbol(call.callee.get_identifier_reference()?)?;
         let is_own = survey.tree.semantic.scoping().symbol_span(symbol).start >= harness_end;
+        let is_own = is_own || survey.tree.text(&call.callee) == "$each";
         (is_own && survey.outermost_function(node).is_none()).then_some((node, call))
     })
 }
 
 /// Gives one call edge cases, or a value of a new type.
-pub fn other_arguments(b: &mut Builder, survey: &Survey, _: &str) -> Option<Edit> {
-    let (_, call) = script_call(b, survey)?;
-    declare_world(b, survey);
-    let arguments = call.arguments.iter().map(|argument| {
-        let text = survey.tree.text(argument);
-        let is_number = text.parse::<f64>().is_ok() && !survey.is_frozen(argument);
-        let ty = if text.parse::<i32>().is_ok() && text != "-0" { Ty::Int } else { Ty::Num };
-        match b.choose.below(8) {
-            0 if is_number => wider(b, ty).bare,
-            1..=5 if is_number => b.choose.pick(&[mild, extreme, extreme, boundary])(b, ty).bare,
-            _ => text.to_owned(),
-        }
-    });
-    let text =
-        format!("{}({})", survey.tree.text(&call.callee), arguments.collect::<Vec<_>>().join(", "));
-    Some(Edit { span: call.span, text })
-}
-
-/// Changes an object, an array or a builtin just before a call.
-pub fn churn_between(b: &mut Builder, survey: &Survey, _: &str) -> Option<Edit> {
-    let (node, _) = script_call(b, survey)?;
-    let mut around = survey.tree.semantic.nodes().ancestors(node.id());
-    let statement = around.find(|&node| survey.is_in_list(node))?;
-    declare_world(b, survey);
-    let change = change(b, survey, statement)?;
-    let text = format!("try {{ {change} }} catch (e) {{}}\n");
-    Some(Edit::insert(statement.span().start, harness::adapt(survey.tree.source, &text)))
-}
-
-fn change(b: &mut Builder, survey: &Survey, site: &AstNode) -> Option<String> {
-    (!b.features.recipe.without_churn).then_some(())?;
-    let mut holders = survey.visible(site);
-    holders.retain(|it| matches!(it.ty, Ty::Object | Ty::Array) && it.name != "actions");
-    let (path, key) = survey.pick(b, |node| {
-        let AstKind::StaticMemberExpression(it) = node.kind() else { return None };
-        let is_method = matches!(survey.tree.parent(node.id()), AstKind::CallExpression(call) if call.callee.span() == it.span);
-        let (path, key) = (survey.tree.text(it), it.property.name.as_str());
-        let is_data = !is_method && !matches!(key, "length" | "prototype" | "name");
-        (survey.is_in_subject(node) && (is_data || path.starts_with("Math.") && is_method)).then_some((path, key))
-    }).unwrap_or(("", "a"));
-    if path.starts_with("Math.") {
-        return Some(format!("Math.{key} = {};", churn::replacement(b)));
-    }
-    let holder = b.choose.pick_if_any(&holders)?;
-    b.declare_global(holder.name, holder.ty, Role::Constant);
-    if b.choose.percent(60)
-        && let Some(change) = themes::change(b)
-    {
-        return Some(change);
-    }
-    Some(match holder.ty {
-        Ty::Array => churn::elements(b, holder.name),
-        _ if b.choose.percent(30) => {
-            churn::property(b, &format!("Object.getPrototypeOf({})", holder.name), key)
-        }
-        _ => churn::property(b, holder.name, key),
+pub fn other_arguments(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+    let (_, call) = script_call(g, survey)?;
+    let is_argument = |node: &AstNode| match survey.tree.parent(node.id()) {
+        AstKind::ArrayExpression(list) => call.arguments.iter().any(|it| it.span() == list.span),
+        parent => parent.span() == call.span,
+    };
+    let old =
+        survey.pick(g, |node| node.kind().as_numeric_literal().filter(|_| is_argument(node)))?;
+    let ty = if old.value.fract() == 0.0 { Ty::Int } else { Ty::Num };
+    let edge = g.pick(&[Edge::Mild, Edge::Extreme, Edge::Extreme, Edge::Boundary]);
+    let widens = !g.recipe.without_widening && g.percent(15);
+    Some(Edit {
+        span: old.span,
+        text: g.constant(if widens { Ty::Any } else { ty }, edge).to_string(),
     })
 }
 
-/// What to pass for one parameter.
-enum Argument {
-    /// Source text, such as what the program itself passes.
-    Fixed(String),
-    Scalar(Ty),
-    /// It bounds a loop or a recursion.
-    Small,
+/// Takes it that the functions rely on each object in scope, under the keys that their text has.
+fn assume_visible(g: &mut Generator, survey: &Survey, site: &AstNode) {
+    declare_visible(g, survey, site);
+    for holder in survey.visible(site) {
+        let member = survey.pick(g, |node| {
+            node.kind().as_static_member_expression().filter(|_| survey.is_in_subject(node))
+        });
+        let (object, key) = member
+            .map_or(("", "a"), |it| (survey.tree.text(&it.object), it.property.name.as_str()));
+        g.assume(match holder.ty {
+            _ if object == "Math" => Assumption::Builtin(name(object), key.into()),
+            Ty::Arr => Assumption::Elements(name(holder.name), Ty::Arr),
+            Ty::Obj if key != "length" => Assumption::Property(name(holder.name), key.into()),
+            _ => Assumption::Global(holder.name.to_owned()),
+        });
+    }
 }
 
-impl Argument {
-    fn for_parameter(
-        b: &mut Builder,
-        survey: &Survey,
-        site: &AstNode,
-        symbol: Option<SymbolId>,
-    ) -> Self {
-        let ty = symbol.and_then(|symbol| survey.type_of(symbol)).unwrap_or(Ty::Int);
-        let mut globals = survey.visible(site);
-        globals.retain(|it| it.ty == ty);
-        match ty {
-            Ty::Int if symbol.is_some_and(|symbol| survey.steers(symbol)) => Argument::Small,
-            Ty::Int => Argument::Scalar(b.number_type()),
-            Ty::Str => Argument::Scalar(ty),
-            Ty::Function => Argument::Fixed("(x, y) => x - 1".to_owned()),
-            _ if !globals.is_empty() && b.choose.percent(70) => {
-                Argument::Fixed(b.choose.pick(&globals).name.to_owned())
-            }
-            Ty::Array => Argument::Fixed(literals::array(b).bare),
-            _ => {
-                let keys = symbol.into_iter().flat_map(|symbol| survey.tree.references(symbol));
-                let fields = keys.filter_map(|node| match survey.tree.parent(node.id()) {
-                    AstKind::StaticMemberExpression(it) => {
-                        Some(format!("{}: {}", it.property.name, tame(b, Ty::Int)))
-                    }
-                    _ => None,
-                });
-                Argument::Fixed(format!("{{ {} }}", fields.take(8).collect::<Vec<_>>().join(", ")))
-            }
-        }
-    }
+/// Changes an object, an array or a builtin just before a call.
+pub fn churn_between(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+    let (node, _) = script_call(g, survey).filter(|_| !g.recipe.without_churn)?;
+    let mut around = survey.tree.semantic.nodes().ancestors(node.id());
+    let statement = around.find(|&node| survey.is_in_list(node))?;
+    assume_visible(g, survey, statement);
+    let change = g.change(None)?;
+    Some(Edit::insert(statement.span().start, enclosed(g, |g| g.emit(change))))
+}
 
-    fn draw(&self, b: &mut Builder, values: fn(&mut Builder, Ty) -> Expr) -> String {
-        match self {
-            Argument::Fixed(text) => text.clone(),
-            Argument::Scalar(ty) => values(b, *ty).bare,
-            Argument::Small => number(b.choose.between(0, 6)).bare,
+/// What a parameter can be given, going by how the function uses it. `None` if any value of its
+/// type will do.
+fn fixed_values(g: &mut Generator, survey: &Survey, symbol: SymbolId, ty: Ty) -> Option<Vec<Expr>> {
+    match ty {
+        // It bounds a loop or a recursion.
+        Ty::Int if survey.steers(symbol) => Some([3, 2, 0, 1, 6].map(number).into()),
+        Ty::Obj => {
+            let members = survey
+                .tree
+                .references(symbol)
+                .filter_map(|node| survey.tree.parent(node.id()).as_static_member_expression());
+            let keys = Vec::from_iter(members.map(|it| it.property.name.as_str()).take(8));
+            let object = |edge| record(keys.iter().map(|&key| (key, g.constant(Ty::Int, edge))));
+            Some([Edge::Tame, Edge::Tame, Edge::Extreme].map(object).into())
         }
+        _ => None,
     }
 }
 
 /// Ends the program by warming up one of its global functions, and then surprising it.
-pub fn hot(b: &mut Builder, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn hot(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
     let (tree, scoping) = (survey.tree, survey.tree.semantic.scoping());
-    let last = survey
-        .nodes()
-        .filter(|node| {
-            survey.is_in_list(node) && matches!(tree.parent(node.id()), AstKind::Program(_))
-        })
-        .last()?;
+    let is_outermost = |node: &&AstNode| {
+        survey.is_in_list(node) && matches!(tree.parent(node.id()), AstKind::Program(_))
+    };
+    let last = survey.nodes().filter(is_outermost).last()?;
     let mut functions = tree.named_functions();
     functions.retain(|it| {
         scoping.symbol_scope_id(it.symbol) == scoping.root_scope_id()
             && scoping.symbol_span(it.symbol).start >= harness::end(tree.source)
     });
-    (!functions.is_empty()).then_some(())?;
-    let function = &functions[b.choose.below(functions.len())];
-    declare_world(b, survey);
-    let symbols = function
-        .parameters
-        .items
-        .iter()
-        .map(|it| Some(it.pattern.get_binding_identifier()?.symbol_id()));
-    let parameters: Vec<_> =
-        symbols.map(|it| Argument::for_parameter(b, survey, last, it)).collect();
-    let name = scoping.symbol_name(function.symbol);
+    if functions.is_empty() {
+        return None;
+    }
+    let function = &functions[g.below(functions.len())];
+    assume_visible(g, survey, last);
+    let symbols = [0, 1, 2].map(|position| {
+        Some(function.parameters.items.get(position)?.pattern.get_binding_identifier()?.symbol_id())
+    });
+    let inputs = symbols.map(|symbol| {
+        let ty = symbol.and_then(|symbol| survey.type_of(symbol)).unwrap_or(Ty::Int);
+        match symbol.and_then(|symbol| fixed_values(g, survey, symbol, ty)) {
+            Some(values) => Input::fixed(values),
+            None if ty == Ty::Int && g.percent(30) => g.input(Ty::Num),
+            None => g.input(ty),
+        }
+    });
+    let id = scoping.symbol_name(function.symbol);
     let is_constructed = |node: &AstNode| matches!(tree.parent(node.id()), AstKind::NewExpression(it) if it.callee.span() == node.span());
-    let callee = match tree.references(function.symbol).any(is_constructed) {
-        true => format!("Object.values(new {name}(#))"),
-        false => format!("{name}(#)"),
-    };
-
-    let report = harness::adapt(tree.source, "report(");
-    let call = |b: &mut Builder, values| {
-        let arguments: Vec<_> = parameters.iter().map(|it| it.draw(b, values)).collect();
-        emit!(b, "{report}{});", callee.replace('#', &arguments.join(", ")));
-    };
-    b.write("\ntry {");
-    for values in [tame, tame, tame, mild] {
-        call(b, values);
-    }
-    if b.choose.percent(50)
-        && let Some(change) = change(b, survey, last)
-    {
-        b.write(&harness::adapt(tree.source, &change));
-    }
-    for values in [tame, extreme, boundary, wider] {
-        call(b, values);
-    }
-    b.write(&harness::adapt(tree.source, world::HANDLER));
-    Some(Edit::insert(last.span().start, b.written().to_owned()))
+    let mut subject =
+        Subject { name: id.to_owned(), inputs, is_read: symbols.map(|it| it.is_some()), cost: 100 };
+    let text = enclosed(g, |g| {
+        if tree.references(function.symbol).any(is_constructed) {
+            let construction = name(id).construct(["x", "y", "z"].map(name));
+            subject.name = g.fresh_name("$new");
+            g.emit(Stmt::declare(
+                "var",
+                name(&subject.name),
+                Function::new(&["x", "y", "z"], vec![Stmt::Return(construction)]).into(),
+            ));
+        }
+        g.drive(&subject);
+    });
+    Some(Edit::insert(last.span().start, format!("\n{text}")))
 }

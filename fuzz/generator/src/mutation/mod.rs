@@ -10,15 +10,13 @@ mod statements;
 mod survey;
 mod values;
 
-use birdstrike_reducer::ReduceError;
-use birdstrike_reducer::tree::with_tree;
+use birdstrike_syntax::tree::{ParseError, with_tree};
 use oxc_span::Span;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::Recipe;
-use crate::builder::Builder;
 use crate::choices::SLOT_BYTES;
+use crate::generator::{Generator, Recipe};
 pub use harness::{helper_names, is_under_test};
 use survey::Survey;
 
@@ -34,7 +32,7 @@ impl Edit {
 }
 
 /// Gets the program to edit, and the text of another to take from. `None` if it does not apply.
-type Mutation = fn(&mut Builder, &Survey, &str) -> Option<Edit>;
+type Mutation = fn(&mut Generator, &Survey, &str) -> Option<Edit>;
 
 const MUTATIONS: &[(usize, Mutation)] = &[
     (4, values::boundary_literal),
@@ -51,7 +49,7 @@ const MUTATIONS: &[(usize, Mutation)] = &[
 /// Whether `source` is a script that can be mutated. The error says why not.
 pub fn check_parent(source: &str) -> Result<(), String> {
     with_tree(source, |_| ()).map_err(|error| match error {
-        ReduceError::TooLarge => "it is too large to parse".to_owned(),
+        ParseError::TooLarge => "it is too large to parse".to_owned(),
         other => other.to_string(),
     })
 }
@@ -79,24 +77,20 @@ pub fn mutate(parent: &str, donor: &str, seed: u64, recipe: Recipe) -> String {
     for mutation in plan {
         let bytes: [u8; 2 * SLOT_BYTES] = rng.random();
         let edit = with_tree(&latest, |tree| {
-            let mut b = Builder::new(&bytes, recipe);
-            b.choose.next_slot();
-            mutation(&mut b, &Survey::new(tree), donor)
+            let mut g = Generator::new(&bytes, recipe);
+            g.choose.next_slot();
+            g.first_number = 100 + latest.len() % 900;
+            mutation(&mut g, &Survey::new(tree), donor)
         });
         match edit {
             Ok(edit) => {
                 valid.clone_from(&latest);
-                let is_fit = |edit: &Edit| {
-                    recipe.dialect.accepts(&edit.text)
-                        || edit.span.size() > 0
-                            && !recipe.dialect.accepts(edit.span.source_text(&valid))
-                };
-                if let Some(Edit { span, text }) = edit.filter(is_fit) {
+                if let Some(Edit { span, text }) = edit {
                     latest.replace_range(span.start as usize..span.end as usize, &text);
                 }
             }
             Err(_) => latest.clone_from(&valid),
         }
     }
-    recipe.dialect.respell(if check_parent(&latest).is_ok() { latest } else { valid })
+    if check_parent(&latest).is_ok() { latest } else { valid }
 }

@@ -2,118 +2,73 @@
 
 use std::collections::BTreeMap;
 
-use birdstrike_reducer::tree::with_tree;
+use birdstrike_syntax::ast::Stmt;
+use birdstrike_syntax::print;
+use birdstrike_syntax::tree::with_tree;
 use oxc_ast::AstKind;
 use oxc_semantic::AstNode;
 use oxc_span::{GetSpan, Span};
 
 use super::survey::{Survey, Visible};
 use super::{Edit, harness};
-use crate::builder::{Body, Builder, Role};
-use crate::expr::{Text, Ty};
-use crate::features::Feature;
-use crate::literals::tame;
+use crate::generator::Generator;
+use crate::scopes::Variable;
+use crate::types::Ty;
 
 const MAX_SPLICED_BYTES: u32 = 600;
 
-/// The globals of a generated program that fragments can use.
-const WORLD: &[(&str, Ty, Role)] = &[
-    ("g0", Ty::Int, Role::Mutable),
-    ("g1", Ty::Num, Role::Mutable),
-    ("k0", Ty::Int, Role::Constant),
-    ("o0", Ty::Object, Role::Constant),
-    ("o1", Ty::Instance, Role::Constant),
-    ("o2", Ty::Instance, Role::Constant),
-    ("a0", Ty::Array, Role::Constant),
-    ("a1", Ty::Array, Role::Constant),
-    ("t0", Ty::TypedArray, Role::Constant),
-    ("t1", Ty::TypedArray, Role::Constant),
-    ("h0", Ty::Function, Role::Constant),
-    ("h1", Ty::Function, Role::Constant),
-];
+fn site<'t, 'a>(g: &mut Generator, survey: &Survey<'t, 'a>) -> Option<&'t AstNode<'a>> {
+    survey.pick(g, |node| (survey.is_in_list(node) && survey.is_in_subject(node)).then_some(node))
+}
 
-/// Tells the builder which parts of the generator's world the program has.
-pub fn declare_world(b: &mut Builder, survey: &Survey) {
-    let scoping = survey.tree.semantic.scoping();
-    let is_generated = harness::is_generated(survey.tree.source);
-    let has = |name: &str| is_generated && scoping.get_root_binding(name.into()).is_some();
-    for &(name, ty, role) in WORLD.iter().filter(|row| has(row.0)) {
-        b.declare_global(name, ty, role);
-    }
-    let needs =
-        [(Feature::Hooks, "tick"), (Feature::Prototypes, "shapes"), (Feature::Allocation, "kept")];
-    for (feature, _) in needs.into_iter().filter(|(_, name)| !has(name)) {
-        b.features.set(feature, false);
-    }
-    let has_classes = has("C0") && survey.tree.source.contains("class C0");
-    let worlds = [
-        (Feature::Classes, has_classes),
-        (Feature::Proxies, has("traps")),
-        (Feature::Buffers, has("view")),
-    ];
-    for (feature, is_there) in worlds {
-        b.features.set(feature, is_there);
+/// Makes the variables that the program has at this place known to the generator.
+pub fn declare_visible(g: &mut Generator, survey: &Survey, site: &AstNode) {
+    g.frame.is_strict =
+        survey.tree.semantic.scoping().scope_flags(site.scope_id()).is_strict_mode();
+    g.is_strict = g.frame.is_strict;
+    // A call could lead back here.
+    for visible in survey.visible(site).into_iter().filter(|it| it.ty != Ty::Func) {
+        let variable = Variable::new(visible.name, visible.ty).used();
+        g.scopes.add(Variable { is_assignable: visible.is_assignable, ..variable });
     }
 }
 
-fn site<'t, 'a>(b: &mut Builder, survey: &Survey<'t, 'a>) -> Option<&'t AstNode<'a>> {
-    survey.pick(b, |node| (survey.is_in_list(node) && survey.is_in_subject(node)).then_some(node))
+/// What `build` emits, as one statement that declares the globals it needs and catches what it throws.
+pub fn enclosed(g: &mut Generator, build: impl FnOnce(&mut Generator)) -> String {
+    let statements = g.collect(build);
+    let body = Vec::from_iter(std::mem::take(&mut g.world).into_iter().chain(statements));
+    print::statements(&[crate::prelude::guarded(body)])
 }
 
-/// A block of generated code on the numbers in scope.
-pub fn generated(b: &mut Builder, survey: &Survey, _: &str) -> Option<Edit> {
-    let site = site(b, survey)?;
-    let mut numbers = survey.visible(site);
-    numbers.retain(|it| it.ty == Ty::Int && !it.is_global);
-    declare_world(b, survey);
-    b.start_names_at(100 + survey.tree.source.len() % 900);
-    // The outer block takes the values before the inner one hides any name.
-    let inputs = [(); 2].map(|()| match b.choose.pick_if_any(&numbers) {
-        Some(number) => number.name.to_owned(),
-        None => tame(b, Ty::Int).bare,
+/// Generated code on the variables in scope.
+pub fn generated(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+    let site = site(g, survey)?;
+    declare_visible(g, survey, site);
+    let text = enclosed(g, |g| {
+        let body = g.block(Generator::statement);
+        g.emit(Stmt::Block(body));
     });
-    let [first, second] = [(); 2].map(|()| b.fresh("v"));
-    emit!(b, "{{\nconst {first} = {}, {second} = {};\n{{", inputs[0], inputs[1]);
-    b.function(Body::Script, |b| {
-        emit!(b, "const x = {first}, y = {second};\nlet n = 1, d = 0.5;");
-        if !harness::is_generated(survey.tree.source) {
-            b.write("let o0 = { a: x, b: 1.5 }, a0 = [1, y, 3, 4];");
-            b.declare_global("o0", Ty::Object, Role::Constant);
-            b.declare_global("a0", Ty::Array, Role::Constant);
-        }
-        for name in ["x", "y"] {
-            b.declare(name, Ty::Int, Role::Constant, Text::Bounded);
-        }
-        let first_local = b.variables.len();
-        b.declare("n", Ty::Int, Role::Mutable, Text::Never);
-        b.declare("d", Ty::Num, Role::Mutable, Text::Never);
-        b.statement();
-        let results = b.variables[first_local..].iter().filter(|local| local.ty.is_scalar());
-        let results: Vec<_> = results.map(|local| local.name.as_str()).collect();
-        emit!(b, "seen.push({});", results.join(", "));
-    });
-    b.write("}\n}");
-    Some(Edit::insert(site.span().start, harness::adapt(survey.tree.source, b.written())))
+    Some(Edit::insert(site.span().start, text))
 }
 
 /// A few statements from a function of the donor, with its variables replaced by ones in scope.
-pub fn spliced(b: &mut Builder, survey: &Survey, donor: &str) -> Option<Edit> {
-    let site = site(b, survey)?;
+pub fn spliced(g: &mut Generator, survey: &Survey, donor: &str) -> Option<Edit> {
+    let site = site(g, survey)?;
     let visible = survey.visible(site);
     let cutting = with_tree(donor, |tree| {
         let donor = Survey::new(tree);
-        (0..4).find_map(|_| cut(b, &donor, &visible))
+        (0..4).find_map(|_| cut(g, &donor, &visible))
     });
-    Some(Edit::insert(site.span().start, harness::adapt(survey.tree.source, &cutting.ok()??)))
+    Some(Edit::insert(site.span().start, cutting.ok()??))
 }
 
-fn cut(b: &mut Builder, donor: &Survey, visible: &[Visible]) -> Option<String> {
+fn cut(g: &mut Generator, donor: &Survey, visible: &[Visible]) -> Option<String> {
     let (tree, scoping) = (donor.tree, donor.tree.semantic.scoping());
-    let first = site(b, donor)?;
+    let first = site(g, donor)?;
     let parent = |node: &AstNode| tree.semantic.nodes().parent_id(node.id());
     let following = donor.nodes().filter(|it| it.id() >= first.id() && parent(it) == parent(first));
     let kept = following.take_while(|it| !matches!(it.kind(), AstKind::ReturnStatement(_)));
-    let span = Span::new(first.span().start, kept.take(1 + b.choose.below(4)).last()?.span().end);
+    let span = Span::new(first.span().start, kept.take(1 + g.choose.below(4)).last()?.span().end);
     (span.size() <= MAX_SPLICED_BYTES).then_some(())?;
 
     let (mut text, mut copied) = (String::new(), span.start);
@@ -140,12 +95,8 @@ fn cut(b: &mut Builder, donor: &Survey, visible: &[Visible]) -> Option<String> {
             None if name.starts_with(char::is_uppercase) || name == "undefined" => continue,
             None => return None,
             Some(symbol) if span.contains_inclusive(scoping.symbol_span(symbol)) => continue,
-            Some(_)
-                if matches!(name, "seen" | "seen$")
-                    && scoping.symbol_span(donor.symbol(reference)?).start
-                        < harness::end(tree.source) =>
-            {
-                "seen"
+            Some(symbol) if scoping.symbol_span(symbol).start < harness::end(tree.source) => {
+                continue;
             }
             // Another variable could make its loop endless.
             Some(symbol) if donor.steers(symbol) => return None,
@@ -156,11 +107,11 @@ fn cut(b: &mut Builder, donor: &Survey, visible: &[Visible]) -> Option<String> {
                 let fits = |it: &&Visible| {
                     it.ty == ty
                         && (it.is_assignable || !is_written || ty != Ty::Int)
-                        && (ty != Ty::Function || it.name == name)
+                        && (ty != Ty::Func || it.name == name)
                 };
                 let fitting: Vec<_> = visible.iter().filter(fits).collect();
                 let namesake = fitting.iter().copied().find(|it| it.name == name);
-                let chosen = namesake.or_else(|| b.choose.pick_if_any(&fitting))?;
+                let chosen = namesake.or_else(|| g.choose.pick_if_any(&fitting))?;
                 *names.entry(symbol).or_insert(chosen.name)
             }
         };
@@ -174,7 +125,7 @@ fn cut(b: &mut Builder, donor: &Survey, visible: &[Visible]) -> Option<String> {
     let results = if declared.is_empty() {
         String::new()
     } else {
-        format!("\nseen.push({});", declared.join(", "))
+        format!("\n$seen.push({});", declared.join(", "))
     };
     Some(format!("{{\n{text}{results}\n}}\n"))
 }

@@ -2,19 +2,29 @@
 
 use std::collections::BTreeSet;
 
-use birdstrike_reducer::tree::Tree;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{BinaryOperator, Expression, IdentifierReference};
+use oxc_ast::ast::{BinaryOperator, Expression, IdentifierReference, Statement};
 use oxc_semantic::{AstNode, SymbolFlags, SymbolId};
 use oxc_span::{GetSpan, Span};
 
 use super::harness;
-use crate::builder::Builder;
-use crate::expr::Ty;
+use crate::generator::Generator;
+use crate::types::Ty;
 
 /// Methods whose arguments are sizes, or whose results are open for most arguments.
-const DELICATE_METHODS: &[&str] =
-    &["repeat", "padStart", "padEnd", "from", "pow", "toString", "toFixed", "fromCharCode"];
+const DELICATE_METHODS: &[&str] = &[
+    "repeat",
+    "padStart",
+    "padEnd",
+    "from",
+    "pow",
+    "toString",
+    "toFixed",
+    "fromCharCode",
+    "asIntN",
+    "asUintN",
+];
 
 pub struct Survey<'t, 'a> {
     pub tree: &'t Tree<'a>,
@@ -31,7 +41,6 @@ pub struct Visible<'t> {
     /// A guess from its initializer and its uses.
     pub ty: Ty,
     pub is_assignable: bool,
-    pub is_global: bool,
 }
 
 impl<'t, 'a> Survey<'t, 'a> {
@@ -74,9 +83,18 @@ impl<'t, 'a> Survey<'t, 'a> {
             AstKind::ForStatement(it) => Some(before(it.span, it.body.span())),
             // An iterator's `next` decides when its loop ends.
             AstKind::ObjectProperty(it) if it.key.is_specific_static_name("next") => Some(it.span),
+            AstKind::ObjectProperty(it) if it.key.is_specific_static_name("length") => {
+                Some(it.span)
+            }
             AstKind::WhileStatement(it) => Some(it.test.span()),
             AstKind::DoWhileStatement(it) => Some(it.test.span()),
+            AstKind::IfStatement(it) if matches!(it.consequent, Statement::BreakStatement(_)) => {
+                Some(it.test.span())
+            }
             AstKind::IfStatement(it) => Some(it.test.span()).filter(|&test| names_length(test)),
+            AstKind::ConditionalExpression(it) => {
+                Some(it.test.span()).filter(|&test| names_length(test))
+            }
             AstKind::BinaryExpression(it) if it.operator == BinaryOperator::Exponential => {
                 Some(it.span)
             }
@@ -157,11 +175,11 @@ impl<'t, 'a> Survey<'t, 'a> {
     /// One of the nodes that may be changed and that `accept` makes something of.
     pub fn pick<T: Clone>(
         &self,
-        b: &mut Builder,
+        g: &mut Generator,
         accept: impl Fn(&'t AstNode<'a>) -> Option<T>,
     ) -> Option<T> {
         let open = self.nodes().filter(|node| !self.is_frozen(&node.span()));
-        b.choose.pick_if_any(&open.filter_map(accept).collect::<Vec<_>>())
+        g.choose.pick_if_any(&open.filter_map(accept).collect::<Vec<_>>())
     }
 
     /// Whether the node is a statement that another can be put in front of.
@@ -209,31 +227,30 @@ impl<'t, 'a> Survey<'t, 'a> {
                 name: scoping.symbol_name(symbol),
                 ty: self.type_of(symbol)?,
                 is_assignable: !is_constant && !self.steers(symbol),
-                is_global: scoping.symbol_scope_id(symbol) == scoping.root_scope_id(),
             })
         };
         symbols.into_iter().filter_map(describe).collect()
     }
 
-    /// A guess. `Ty::Object` is any object here, and `Ty::Int` any number.
+    /// A guess. `Ty::Obj` is any object here, and `Ty::Int` any number.
     pub fn type_of(&self, symbol: SymbolId) -> Option<Ty> {
         let declared = match self.tree.semantic.symbol_declaration(symbol).kind() {
-            AstKind::Function(_) => Some(Ty::Function),
+            AstKind::Function(_) => Some(Ty::Func),
             AstKind::VariableDeclarator(it) if it.id.is_binding_identifier() => {
                 it.init.as_ref().and_then(|init| self.type_of_value(init))
             }
             _ => None,
         };
         let by_use = |node: &AstNode| match self.tree.parent(node.id()) {
-            AstKind::CallExpression(it) if it.callee.span() == node.span() => Some(Ty::Function),
+            AstKind::CallExpression(it) if it.callee.span() == node.span() => Some(Ty::Func),
             AstKind::ComputedMemberExpression(it) if it.object.span() == node.span() => {
-                Some(Ty::Array)
+                Some(Ty::Arr)
             }
             AstKind::StaticMemberExpression(it) => Some(match it.property.name.as_str() {
-                "length" | "push" | "pop" => Ty::Array,
+                "length" | "push" | "pop" => Ty::Arr,
                 "charAt" | "charCodeAt" | "substring" => Ty::Str,
-                "call" | "apply" | "prototype" => Ty::Function,
-                _ => Ty::Object,
+                "call" | "apply" | "prototype" => Ty::Func,
+                _ => Ty::Obj,
             }),
             AstKind::BinaryExpression(it)
                 if is_numeric(it.operator) || it.operator.is_compare() =>
@@ -252,12 +269,12 @@ impl<'t, 'a> Survey<'t, 'a> {
             Expression::UnaryExpression(it) if it.operator.is_arithmetic() => Ty::Int,
             Expression::BinaryExpression(it) if is_numeric(it.operator) => Ty::Int,
             Expression::StringLiteral(_) | Expression::TemplateLiteral(_) => Ty::Str,
-            Expression::ArrayExpression(_) => Ty::Array,
+            Expression::ArrayExpression(_) => Ty::Arr,
             Expression::NewExpression(it) if self.tree.text(&it.callee).ends_with("Array") => {
-                Ty::Array
+                Ty::Arr
             }
-            Expression::ObjectExpression(_) | Expression::NewExpression(_) => Ty::Object,
-            _ if value.is_function() => Ty::Function,
+            Expression::ObjectExpression(_) | Expression::NewExpression(_) => Ty::Obj,
+            _ if value.is_function() => Ty::Func,
             _ => return None,
         })
     }

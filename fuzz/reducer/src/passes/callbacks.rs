@@ -1,12 +1,12 @@
 //! Runs code on the spot that a builtin would have run: a callback, a trap or the text of an `eval`.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{CallExpression, Expression, FormalParameters};
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub struct Callbacks;
 

@@ -1,11 +1,11 @@
 //! Drops array elements, properties, arguments and declarators.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub struct Elements;
 

@@ -1,13 +1,13 @@
 //! Turns a property that is assigned by its path, such as `app.shapes.Circle = ...`, into a variable.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_span::{GetSpan, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 /// Longer member expressions are computations rather than paths.
 const MAX_PATH_LENGTH: u32 = 100;

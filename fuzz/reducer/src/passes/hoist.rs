@@ -1,12 +1,12 @@
 //! Replaces an expression by one of its parts.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, is_literal, operands, returned_by};
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::{Tree, is_literal, operands, returned_by};
 
 pub struct Hoist;
 

@@ -1,13 +1,13 @@
 //! Replaces calls by the body of their function.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{NamedFunction, Tree};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{CallExpression, Expression, FormalParameters, FunctionBody, Statement};
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
 use super::inline_variables::{MAX_COPIED_LENGTH, substitute};
-use crate::change::Change;
-use crate::tree::{NamedFunction, Tree};
 
 pub struct InlineFunctions;
 

@@ -1,5 +1,7 @@
 //! Inlines a method that is called in one place. A call is matched to a method by name alone.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, sole_result};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{CallExpression, Expression, Function};
 use oxc_span::Span;
@@ -8,8 +10,6 @@ use rustc_hash::FxHashMap;
 use super::Pass;
 use super::elements::with_comma;
 use super::inline_functions::{inline_body, inline_result};
-use crate::change::Change;
-use crate::tree::{Tree, sole_result};
 
 pub struct InlineMethods;
 

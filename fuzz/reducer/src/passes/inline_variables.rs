@@ -1,5 +1,7 @@
 //! Replaces the uses of a variable by its initializer, and deletes it.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_ast::ast::VariableDeclaration;
 use oxc_semantic::AstNode;
@@ -7,8 +9,6 @@ use oxc_span::{GetSpan, Span};
 
 use super::Pass;
 use super::elements::with_comma;
-use crate::change::Change;
-use crate::tree::Tree;
 
 /// Copying a longer text to several places never makes a program smaller.
 pub const MAX_COPIED_LENGTH: usize = 60;

@@ -1,11 +1,11 @@
 //! Puts a short array or object literal on one line, where the formatter spreads it over many.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_span::GetSpan;
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 const MAX_WIDTH: usize = 70;
 

@@ -1,10 +1,10 @@
 //! Writes `0.5` where the formatter wrote `.5`.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub struct LeadingZeros;
 

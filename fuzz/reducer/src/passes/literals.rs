@@ -1,10 +1,10 @@
 //! Replaces expressions by 0 or 1, and literals by simpler ones.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, is_literal};
 use oxc_ast::ast::Expression;
 
 use super::{Pass, observed_values};
-use crate::change::Change;
-use crate::tree::{Tree, is_literal};
 
 pub struct Literals;
 

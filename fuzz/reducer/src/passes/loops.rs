@@ -1,12 +1,12 @@
 //! Replaces a loop by one iteration, or cuts its count.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, ForStatementLeft};
 use oxc_span::GetSpan;
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub struct Loops;
 

@@ -1,5 +1,8 @@
 //! The passes, and the order in which they run.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
+
 mod callbacks;
 mod elements;
 mod flatten_properties;
@@ -22,9 +25,6 @@ mod rename;
 mod statements;
 mod unreached;
 mod unwrap;
-
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub trait Pass {
     /// Changes to try, the most promising first. Applying one should leave those before it in the

@@ -1,12 +1,12 @@
 //! Turns a construct into its plainer relative: drops `async`, `*`, `static`, `?.`, `#` and the like.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, sole_result};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Class, Expression, Function, VariableDeclarationKind};
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::{Tree, sole_result};
 
 pub struct Modifiers;
 

@@ -1,14 +1,14 @@
 //! Replaces an expression, or a whole call, by a value that it had in the reference run.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, is_literal};
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 use oxc_span::{GetSpan, Span};
 use rustc_hash::FxHashSet;
 
 use super::Pass;
-use crate::change::Change;
 use crate::probe;
-use crate::tree::{Tree, is_literal};
 
 pub struct ObservedValues;
 

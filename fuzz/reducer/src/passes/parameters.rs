@@ -1,12 +1,12 @@
 //! Drops a parameter, together with its argument in each call.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, is_literal};
 use oxc_ast::AstKind;
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
 use super::elements::with_comma;
-use crate::change::Change;
-use crate::tree::{Tree, is_literal};
 
 pub struct Parameters;
 

@@ -1,12 +1,12 @@
 //! Replaces destructuring by one of the bindings or assignments that it makes.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub struct Patterns;
 

@@ -1,13 +1,13 @@
 //! Replaces a call that reports a value, such as `check(() => f(1))`, by a bare `print(f(1))` or
 //! by just `f(1)`. The harness behind the call can then go.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, is_literal, returned_by};
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 use oxc_span::GetSpan;
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::{Tree, is_literal, returned_by};
 
 /// The texts around a value that print it. `print` alone shows -0 as 0, and "1" as 1.
 pub const PRINTS: [(&str, &str); 3] =

@@ -1,13 +1,13 @@
 //! Prints a value where it is computed, and deletes the rest of its block. The code that only
 //! carried a wrong value to the output can then go.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::{Tree, is_literal};
 use oxc_ast::ast::{Expression, Statement};
 use oxc_span::GetSpan;
 
 use super::Pass;
 use super::print_directly::PRINTS;
-use crate::change::Change;
-use crate::tree::{Tree, is_literal};
 
 pub struct PrintEarlier;
 

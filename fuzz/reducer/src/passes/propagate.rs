@@ -1,11 +1,11 @@
 //! Moves an assignment's value into the next statement that reads its target.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::ast::{Expression, Statement};
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 /// How many statements ahead to look for the read.
 const REACH: usize = 4;

@@ -1,12 +1,12 @@
 //! Gives each binding a letter of its own, which suits what it holds.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_span::{GetSpan, Span};
 use rustc_hash::FxHashSet;
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 const FUNCTION_NAMES: &str = "f g h k m";
 const CONSTRUCTOR_NAMES: &str = "A B C D E";

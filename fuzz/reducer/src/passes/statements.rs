@@ -1,10 +1,10 @@
 //! Deletes statements: outer ones first, and uses before the declarations that they need.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub struct Statements;
 

@@ -1,12 +1,12 @@
 //! Deletes, all at once, the statements that the reference run never reached.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::ast::Statement;
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
 use crate::probe;
-use crate::tree::Tree;
 
 /// Below this many statements, deleting them one by one is as quick.
 const MIN_STATEMENTS: usize = 40;

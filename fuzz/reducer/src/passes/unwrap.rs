@@ -1,12 +1,12 @@
 //! Replaces a statement by one of its parts, and drops the parts that are optional.
 
+use birdstrike_syntax::change::Change;
+use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{BlockStatement, Statement, SwitchStatement, TryStatement};
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
-use crate::change::Change;
-use crate::tree::Tree;
 
 pub struct Unwrap;
 

@@ -1,0 +1,171 @@
+//! Calls of builtins, by their signatures.
+
+use birdstrike_syntax::ast::{Expr, Key, name, number, path};
+
+use crate::generator::{Assumption, Generator};
+use crate::signatures::{Count, SIGNATURES, Signature};
+use crate::swarm::Topic;
+use crate::types::{KEYS, Ty};
+
+/// The types of parameters that can take any value, and do no more work for a large one.
+const LENIENT: &[Ty] = &[
+    Ty::Int,
+    Ty::Num,
+    Ty::Bool,
+    Ty::Str,
+    Ty::Index,
+    Ty::DateField,
+    Ty::Obj,
+    Ty::Big,
+    Ty::NumberText,
+    Ty::Predicate,
+];
+
+impl Generator {
+    /// One that `accept` takes. A section comes back to those that it has used.
+    pub fn signature(&mut self, accept: impl Fn(&Signature) -> bool) -> Option<&'static Signature> {
+        let used = Vec::from_iter(self.section.builtins.iter().copied().filter(|it| accept(it)));
+        if self.percent(20) && !used.is_empty() {
+            return Some(self.pick(&used));
+        }
+        let all = Vec::from_iter(
+            SIGNATURES.iter().filter(|it| accept(it) && it.is_in(self.recipe.dialect)),
+        );
+        // A builtin may read any key, and so run any accessor.
+        if all.is_empty() || self.frame.rank < KEYS.len() || self.nesting > 3 {
+            return None;
+        }
+        let chosen = *self.choose.weighted(&all, |it| it.weight);
+        self.section.builtins.push(chosen);
+        Some(chosen)
+    }
+
+    fn builtin_of(&mut self, receivers: &[Ty], ty: Ty) -> Option<Expr> {
+        let is_theirs =
+            |it: &Signature| it.receiver.is_some_and(|receiver| receivers.contains(&receiver));
+        let signature = self.signature(|it| is_theirs(it) && it.result.fits(ty))?;
+        Some(self.builtin(signature))
+    }
+
+    pub fn string_builtin(&mut self, ty: Ty) -> Option<Expr> {
+        self.builtin_of(&[Ty::Str], ty)
+    }
+
+    pub fn array_builtin(&mut self, ty: Ty) -> Option<Expr> {
+        self.builtin_of(&[Ty::Arr], ty)
+    }
+
+    pub fn typed_builtin(&mut self, ty: Ty) -> Option<Expr> {
+        self.builtin_of(&[Ty::Typed, Ty::View], ty)
+    }
+
+    pub fn iterator_builtin(&mut self, ty: Ty) -> Option<Expr> {
+        self.builtin_of(&[Ty::Iterator, Ty::Generator, Ty::Map, Ty::Set], ty)
+    }
+
+    pub fn regexp_builtin(&mut self, ty: Ty) -> Option<Expr> {
+        let signature = self.signature(|it| it.uses_regexp() && it.result.fits(ty))?;
+        Some(self.builtin(signature))
+    }
+
+    pub fn builtin_giving(&mut self, ty: Ty) -> Option<Expr> {
+        let signature = self.signature(|it| it.result.fits(ty))?;
+        Some(self.builtin(signature))
+    }
+
+    /// Calls a builtin, mostly on an object that is live already.
+    pub fn builtin_statement(&mut self) -> Option<()> {
+        let live =
+            self.variable(|it| it.ty.has_identity()).map(|it| it.ty).filter(|_| self.percent(50));
+        let is_about = |it: &Signature| {
+            live.is_none_or(|ty| it.types().any(|other| ty.fits(other) && other.has_identity()))
+        };
+        let signature = self.signature(is_about)?;
+        self.depth += 1;
+        let call = self.builtin(signature);
+        self.depth -= 1;
+        self.bind(call, signature.result);
+        Some(())
+    }
+
+    pub fn builtin(&mut self, signature: &Signature) -> Expr {
+        self.builtin_with(signature, &mut |g, ty| {
+            if LENIENT.contains(&ty) && !g.recipe.without_widening && g.percent(5) {
+                g.constantly(|g| g.wider(Ty::Int))
+            } else if LENIENT.contains(&ty) && ty != Ty::Obj && g.wants(Topic::Hooks, 15) {
+                g.leaf(Ty::Hooked)
+            } else {
+                g.storable(ty)
+            }
+        })
+    }
+
+    /// `value` gives the receiver, and then each argument.
+    pub fn builtin_with(
+        &mut self,
+        signature: &Signature,
+        value: &mut dyn FnMut(&mut Self, Ty) -> Expr,
+    ) -> Expr {
+        self.spend(3);
+        let key = match signature.name.strip_prefix('@') {
+            Some(symbol) => Key::from(name("Symbol").dot(symbol)),
+            None => signature.name.into(),
+        };
+        let mut receiver = signature.receiver.map(|ty| value(self, ty));
+        if signature.grows && !matches!(receiver, Some(Expr::Name(_))) {
+            receiver = signature.receiver.map(|ty| self.leaf(ty));
+        }
+        let holder = path(signature.holder);
+        let callee = match &receiver {
+            Some(receiver) => receiver.clone().get(key.clone()),
+            None if signature.holder == "globalThis" => name(signature.name),
+            None => holder.clone().get(key.clone()),
+        };
+        let Some(parameters) = &signature.parameters else { return callee };
+        let mut arguments = Vec::new();
+        for &(ty, count) in parameters {
+            let count = match count {
+                Count::One => 1,
+                Count::Optional => self.pick(&[0, 1, 1]),
+                Count::Many => self.pick(&[0, 1, 1, 2, 3]),
+            };
+            if count == 0 {
+                break;
+            }
+            arguments.extend((0..count).map(|_| value(self, ty)));
+        }
+        if let Some(list) =
+            receiver.clone().filter(|_| matches!(signature.receiver, Some(Ty::Arr | Ty::Typed)))
+        {
+            self.assume(Assumption::Elements(list, signature.receiver.unwrap_or(Ty::Arr)));
+        }
+        // The observer needs the others to stay as they are.
+        if matches!(
+            signature.holder,
+            "Math" | "Array.prototype" | "String.prototype" | "RegExp.prototype"
+        ) {
+            self.assume(Assumption::Builtin(holder.clone(), key.clone()));
+        }
+        let is_generic = signature.holder == "Array.prototype" && !signature.grows;
+        let call = match receiver.clone() {
+            _ if signature.constructs => callee.construct(arguments),
+            Some(_) if is_generic && self.percent(8) => {
+                holder.get(key).method("call", [self.fresh(Ty::List)].into_iter().chain(arguments))
+            }
+            _ => callee.call(arguments),
+        };
+        match receiver {
+            Some(receiver) if signature.grows => {
+                let size = receiver.clone().dot(if signature.receiver == Some(Ty::Arr) {
+                    "length"
+                } else {
+                    "size"
+                });
+                let otherwise = if signature.result.has_identity() { receiver } else { number(0) };
+                size.op("<", number(34)).select(call, otherwise)
+            }
+            _ if signature.is_inexact => path("Math.fround").call([call]),
+            _ => call,
+        }
+    }
+}

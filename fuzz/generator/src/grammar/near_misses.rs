@@ -1,0 +1,202 @@
+//! Code that may or may not be an early error. Engines have to agree on which it is.
+//!
+//! Most early errors are about a node in the wrong surroundings. So a node that is fussy about them
+//! is put into a few layers of surroundings, drawn with no regard for it.
+
+use birdstrike_syntax::ast::{
+    Class, Expr, Function, Member, Stmt, array, name, number, prefix, record, string,
+};
+
+use super::bindings::{Collisions, code_string};
+use crate::generator::Generator;
+use crate::prelude::guarded;
+
+const FUSSY_NAMES: &[&str] =
+    &["a", "a", "let", "yield", "await", "async", "static", "eval", "arguments", "of", "public"];
+
+impl Generator {
+    /// Needs all of the language.
+    pub fn near_miss(&mut self) -> Vec<Stmt> {
+        let mut code = if self.percent(30) {
+            self.scopes.open_function();
+            let code = Collisions::new(self, name("c"), true).statements(1);
+            self.scopes.close();
+            code
+        } else {
+            self.several(&[1, 1, 2], Self::fussy_statement)
+        };
+        for _ in 0..self.below(4) {
+            code = vec![self.surround(code)];
+        }
+        if self.percent(20) {
+            code.insert(0, string("use strict").into());
+        }
+        code
+    }
+
+    /// Shows whether a near miss is refused, without running it.
+    pub fn parse_near_miss(&mut self) {
+        let mut code = self.near_miss();
+        let start = code.iter().take_while(|it| matches!(it, Stmt::Expr(Expr::String(_)))).count();
+        code.insert(start, Stmt::Throw(number(0)));
+        let call = match self.below(3) {
+            0 => name("Function").call([code_string(&code)]).call([]),
+            _ => name("eval").call([code_string(&code)]),
+        };
+        let frame = self.pick(&[0, 1, 2]);
+        let method = Function::new(&[], vec![call.clone().into()]);
+        let class = |member| {
+            Expr::from(Class {
+                name: None,
+                parent: None,
+                members: vec![Member::Field("#q".into(), None), member],
+            })
+        };
+        // What `eval` accepts depends on where it is called.
+        let call = match frame {
+            0 => class(Member::Method("m".into(), method)).construct([]).method("m", []),
+            1 if self.percent(40) => class(Member::Field("a".into(), Some(call))).construct([]),
+            _ => Expr::from(method).call([]),
+        };
+        self.emit(guarded(vec![call.into()]));
+    }
+
+    fn fussy_expression(&mut self) -> Expr {
+        let id = name(self.pick(FUSSY_NAMES));
+        match self.below(16) {
+            0 => name("super").dot("a"),
+            1 => name("super").call([]),
+            2 => name(self.pick(&["new.target", "import.meta", "this"])),
+            3 => name("this").dot(self.pick(&["#q", "#r"])),
+            4 => prefix(self.pick(&["yield", "await", "yield*"]), number(1)),
+            5 => prefix(
+                "delete",
+                self.pick(&[id, name("this").dot("#q"), name("a").optional().dot("b").chain()]),
+            ),
+            6 => Expr::Numeral(
+                self.pick(&["010", "09", "1_0", "1__0", "0_1", "1.n", "0b2"]).to_owned(),
+            ),
+            7 => record([("__proto__", number(1)), (self.pick(&["__proto__", "a"]), number(2))]),
+            8 => Expr::Object(vec![Member::Bare(id.assign(number(1)))]),
+            9 => Expr::Template {
+                tag: self.percent(50).then(|| Box::new(id)),
+                raw: vec![self.pick(&["\\u", "\\01", "\\0"])],
+                values: Vec::new(),
+            },
+            10 => self.fussy_target().update(self.pick(&["=", "=", "+=", "&&="]), number(1)),
+            11 => self.fussy_target().postfix("++"),
+            12 => name("#q").op("in", id),
+            _ => id,
+        }
+    }
+
+    fn fussy_target(&mut self) -> Expr {
+        let id = name(self.pick(FUSSY_NAMES));
+        match self.below(10) {
+            0 => array([self.fussy_target(), id]),
+            1 => array([id.spread(), name("b")]),
+            2 => record([(self.pick(&["a", "#q"]), self.fussy_target())]),
+            3 => Expr::Object(vec![Member::Bare(self.fussy_target().spread())]),
+            4 => id.optional().dot("b").chain(),
+            5 => id.dot("b"),
+            6 => name(self.pick(&["this", "new.target"])),
+            _ => id,
+        }
+    }
+
+    fn fussy_statement(&mut self) -> Stmt {
+        let id = self.pick(FUSSY_NAMES);
+        let keyword = self.pick(&["var", "let", "const"]);
+        match self.below(14) {
+            0 | 1 => Stmt::Jump(
+                self.pick(&["break", "continue"]),
+                self.percent(50).then(|| id.to_owned()),
+            ),
+            2 => Stmt::Return(number(1)),
+            3 => Stmt::With(name("a"), Vec::new()),
+            4 => Stmt::declare(keyword, self.fussy_target(), number(1)),
+            5 => Stmt::Declare(keyword, vec![name(id)]),
+            6 => Stmt::Function(Function {
+                name: Some(id.to_owned()),
+                ..self.fussy_function(Vec::new())
+            }),
+            7 => {
+                let member = |g: &mut Self| {
+                    let (key, function) = (
+                        g.pick(&["constructor", "prototype", "#q", "#constructor", "a"]).into(),
+                        Function::default(),
+                    );
+                    let member = match g.below(4) {
+                        0 => Member::Field(key, None),
+                        1 => Member::Get(key, function),
+                        2 => Member::Set(key, Function::new(&["a"], Vec::new())),
+                        _ => Member::Method(key, function),
+                    };
+                    if g.percent(30) { Member::Static(Box::new(member)) } else { member }
+                };
+                Stmt::Class(Class {
+                    name: Some(id.to_owned()),
+                    parent: None,
+                    members: self.several(&[1, 2], member),
+                })
+            }
+            _ => self.fussy_expression().into(),
+        }
+    }
+
+    fn fussy_function(&mut self, mut body: Vec<Stmt>) -> Function {
+        let parameters = self.several(&[0, 0, 1, 2], |g| match g.below(4) {
+            0 => name("b").assign(g.fussy_expression()),
+            _ => name(g.pick(FUSSY_NAMES)),
+        });
+        if self.percent(20) {
+            body.insert(0, string("use strict").into());
+        }
+        Function {
+            parameters,
+            body,
+            is_async: self.percent(30),
+            is_generator: self.percent(30),
+            ..Function::default()
+        }
+    }
+
+    fn surround(&mut self, mut body: Vec<Stmt>) -> Stmt {
+        let id = self.pick(FUSSY_NAMES);
+        let class = |g: &mut Self, member| {
+            let (parent, members) =
+                (g.percent(50).then(|| name("a")), vec![Member::Field("#q".into(), None), member]);
+            Expr::from(Class { name: None, parent, members }).into()
+        };
+        match self.below(12) {
+            0 | 1 => Expr::from(self.fussy_function(body)).into(),
+            2 | 3 => Expr::from(Function {
+                is_arrow: true,
+                is_generator: false,
+                ..self.fussy_function(body)
+            })
+            .into(),
+            4 => Expr::Object(vec![Member::Method("m".into(), self.fussy_function(body))]).into(),
+            5 => {
+                let method = Member::Method(
+                    self.pick(&["m", "constructor"]).into(),
+                    Function::new(&[], body),
+                );
+                class(self, method)
+            }
+            6 => class(self, Member::StaticBlock(body)),
+            7 => {
+                let arrow = Function { is_arrow: true, ..Function::new(&[], body) };
+                class(self, Member::Field("a".into(), Some(arrow.into())))
+            }
+            8 => Stmt::While(number(0), body),
+            9 if body.len() == 1 => Stmt::Labelled(id.to_owned(), Box::new(body.remove(0))),
+            10 => Stmt::Try {
+                body: Vec::new(),
+                handler: Some((Some(name(id)), body)),
+                finalizer: None,
+            },
+            _ => Stmt::Switch(number(0), vec![(None, body)]),
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Changes to the shape of an object, the kind of an array, a prototype chain or a builtin.
+//!
+//! A subject may make them itself. The driver makes them between and inside its calls, as *churn*.
+
+use birdstrike_syntax::ast::{
+    Expr, Function, Key, Stmt, array, name, number, path, prefix, record, string,
+};
+
+use super::Edge;
+use crate::dialect::Part;
+use crate::generator::Generator;
+use crate::prelude::apply;
+use crate::swarm::Topic;
+use crate::types::{KEYS, Ty, rank_of};
+
+fn parent_of(object: Expr) -> Expr {
+    path("Object.getPrototypeOf").call([object])
+}
+
+impl Generator {
+    pub fn reshape(&mut self) -> Option<()> {
+        let place = if self.wants(Topic::Arrays, 60) || self.wants(Topic::TypedArrays, 60) {
+            self.element()
+        } else {
+            let key = self.choose.pick_if_any(&self.section.keys).unwrap_or("a");
+            self.leaf(Ty::Obj).dot(key)
+        };
+        self.reshape_at(&place)
+    }
+
+    /// Changes the object that `place` is in.
+    pub fn reshape_at(&mut self, place: &Expr) -> Option<()> {
+        let Expr::Member(object, key) = place else { return None };
+        let Expr::Name(id) = &**object else { return None };
+        let ty = self.scopes.find(id).filter(|_| !self.recipe.without_churn)?.ty;
+        let change = self.nested(|g| match (ty, key) {
+            (Ty::Arr | Ty::Typed, _) => g.change_elements(name(id), ty),
+            (_, Key::Name(key)) if key.starts_with('#') => g.redefinition(name(id), "a".into()),
+            _ => g.change_property(name(id), key.clone()),
+        });
+        // One that is made in every call changes nothing after the first.
+        let change = if self.frame.is_constant || self.percent(50) {
+            change
+        } else {
+            self.cold_condition().op("&&", change)
+        };
+        self.emit(change);
+        Some(())
+    }
+
+    /// A new value for a key, of its own type or of another.
+    pub fn value_for(&mut self, key: &str) -> Expr {
+        match KEYS[rank_of(key)].1 {
+            Ty::Func => self.method_function(false).into(),
+            ty if !self.recipe.without_widening && self.nesting < 4 && self.percent(45) => {
+                self.constantly(|g| g.wider(ty))
+            }
+            ty => self.part(ty),
+        }
+    }
+
+    /// Changes what `object[key]` finds, in the object or up its chain.
+    pub fn change_property(&mut self, object: Expr, key: Key) -> Expr {
+        let known = KEYS.iter().map(|row| row.0).find(|it| key == Key::from(*it));
+        let is_inherited = matches!(known, Some("c" | "s" | "p" | "m"));
+        let mut holder = object;
+        for _ in 0..self.pick(if is_inherited {
+            &[0, 0, 1, 1, 1, 2, 2, 3]
+        } else {
+            &[0, 0, 0, 0, 0, 0, 1, 2]
+        }) {
+            holder = parent_of(holder);
+        }
+        // A computed key could be an index, which on a builtin prototype would blind the observer.
+        let key = if known.is_some() || matches!(holder, Expr::Name(_)) { key } else { "c".into() };
+        let may_store = known.map_or(0, rank_of) < self.frame.rank;
+        match self.below(16) {
+            0..=4 if may_store => holder.get(key).assign(self.value_for(known.unwrap_or("a"))),
+            5 => holder.dot(self.pick(&["k0", "k1", "k2"])).assign(number(1)),
+            6 => name("Object")
+                .method(self.pick(&["freeze", "freeze", "seal", "preventExtensions"]), [holder]),
+            7 | 8 if self.has_edition(2015) && self.nesting < 4 => {
+                let parent = match self.below(6) {
+                    0 => name("null"),
+                    1 => self.leaf(Ty::Obj),
+                    2 if self.has(Part::Proxies) => {
+                        let target = parent_of(holder.clone());
+                        self.proxy(target)
+                    }
+                    _ => {
+                        let value = self.value_for(known.unwrap_or("a"));
+                        record([
+                            ("__proto__", parent_of(holder.clone())),
+                            (known.unwrap_or("a"), value),
+                        ])
+                    }
+                };
+                path("Reflect.setPrototypeOf").call([holder, parent])
+            }
+            _ => self.redefinition(holder, key),
+        }
+    }
+
+    /// Deletes or redefines a property, which runs none of its accessors.
+    pub fn redefinition(&mut self, holder: Expr, key: Key) -> Expr {
+        if self.percent(25) {
+            let key = if self.percent(30) { self.pick(&["a", "b"]).into() } else { key };
+            return prefix("delete", holder.get(key));
+        }
+        let known = KEYS.iter().map(|row| row.0).find(|it| key == Key::from(*it));
+        let descriptor = match known {
+            Some("m") => record([("value", self.value_for("m")), ("configurable", name("true"))]),
+            _ => self.nested(|g| g.descriptor(known.unwrap_or("a"))),
+        };
+        let owner = if self.has_edition(2015) && self.percent(70) { "Reflect" } else { "Object" };
+        name(owner).method("defineProperty", [holder, key.into(), descriptor])
+    }
+
+    pub fn change_elements(&mut self, list: Expr, ty: Ty) -> Expr {
+        let index = number(self.pick(&[0, 0, 1, 1, 2, 3, 4, 7]));
+        let element = list.clone().at(index.clone());
+        if ty == Ty::Typed {
+            return match self.below(8) {
+                0..=3 if self.has(Part::ResizableBuffers) => list
+                    .dot("buffer")
+                    .method("resize", [number(self.pick(&[0, 2, 4, 8, 12, 40, 64]))]),
+                4 if self.has(Part::ResizableBuffers) => list.dot("buffer").method("transfer", []),
+                5 => path("Object.defineProperty").call([
+                    list,
+                    string("length"),
+                    record([("value", index)]),
+                ]),
+                _ => element.assign(self.literal(Ty::Num)),
+            };
+        }
+        match self.below(20) {
+            0..=3 if !self.recipe.without_widening => {
+                element.assign(self.constantly(|g| g.wider(Ty::Int)))
+            }
+            4 | 5 => prefix("delete", element),
+            6..=8 => list.dot("length").assign(number(self.pick(&[0, 1, 2, 3, 6, 12]))),
+            9 => list
+                .at(number(self.pick(&[9, 17, 40, 70, 1100])))
+                .assign(self.constant(Ty::Int, Edge::Tame)),
+            10 => {
+                name("Object").method(self.pick(&["freeze", "seal", "preventExtensions"]), [list])
+            }
+            11 => self.redefinition(list, index.into()),
+            12 => path("Object.defineProperty").call([
+                list,
+                string("length"),
+                record([("writable", name("false"))]),
+            ]),
+            13 if self.has_edition(2015) => {
+                path("Object.setPrototypeOf").call([list, array((5..13).map(number))])
+            }
+            13..=15 => {
+                let prototype =
+                    path(self.pick(&["Array.prototype", "Array.prototype", "Object.prototype"]));
+                prefix("delete", element).then(prototype.at(index).assign(number(42)))
+            }
+            16 if self.has_edition(2015)
+                && let Some(species) = self.well_known("species") =>
+            {
+                let constructor = self.hook_function(array([number(7)])).into();
+                list.dot("constructor").assign(Expr::Object(vec![
+                    birdstrike_syntax::ast::Member::Value(species, constructor),
+                ]))
+            }
+            17 => list.method(self.pick(&["pop", "shift", "reverse"]), []),
+            _ => list
+                .clone()
+                .dot("length")
+                .op("<", number(30))
+                .op("&&", list.method("push", (1..self.pick(&[2, 3, 10])).map(number))),
+        }
+    }
+
+    /// Replaces a function by one that shows that it ran, and mostly does the same.
+    pub fn replace_builtin(&mut self, holder: Expr, key: Key) -> Expr {
+        let is_math = holder == name("Math");
+        let place = holder.get(key);
+        let mut result = apply(name("old"), name("this"), name("arguments"));
+        if is_math {
+            result = result.op("+", self.constant(Ty::Num, Edge::Tame));
+        }
+        let replacement = Function::new(&[], vec![self.tick().into(), Stmt::Return(result)]);
+        let wrap = Function::new(&["old"], vec![Stmt::Return(replacement.into())]);
+        place.clone().assign(Expr::from(wrap).call([place]))
+    }
+
+    /// Changes a step of the way in which arrays are iterated.
+    pub fn change_iteration(&mut self) -> Option<Expr> {
+        let iterator = self.well_known("iterator")?;
+        let prototype = parent_of(array([]).get(iterator.clone()).call([]));
+        Some(match self.below(4) {
+            0 => self.replace_builtin(path("Array.prototype"), iterator),
+            1 => self.replace_builtin(prototype, "next".into()),
+            2 => prototype.dot("return").assign(self.hook_function(record([])).into()),
+            _ => {
+                let list = self.leaf(Ty::Arr);
+                self.replace_builtin(list, iterator)
+            }
+        })
+    }
+}

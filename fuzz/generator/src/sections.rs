@@ -1,0 +1,320 @@
+//! A program is a row of sections. Each has topics and globals of its own, and most have a
+//! *subject*: a function under test, with the calls that drive it.
+
+use birdstrike_syntax::ast::{Expr, Stmt, array, name, number, path, string};
+use birdstrike_syntax::print;
+
+use crate::dialect::Part;
+use crate::driver::{Input, Subject};
+use crate::generator::{Generator, Section};
+use crate::grammar::{Edge, Shape};
+use crate::prelude::{self, guarded, report};
+use crate::scopes::Variable;
+use crate::signatures::Signature;
+use crate::swarm::{Swarm, Topic};
+use crate::types::Ty;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Script,
+    Module,
+}
+
+/// Topics whose faults lie in the front end or the runtime, and show without a compilation.
+const COLD_TOPICS: &[Topic] = &[
+    Topic::Library,
+    Topic::Library,
+    Topic::Library,
+    Topic::Library,
+    Topic::Scopes,
+    Topic::Scopes,
+    Topic::Scopes,
+    Topic::Classes,
+    Topic::Patterns,
+    Topic::Reshaping,
+    Topic::Iterators,
+    Topic::Exceptions,
+    Topic::Generators,
+    Topic::Async,
+    Topic::Proxies,
+    Topic::Values,
+];
+
+impl Generator {
+    pub fn program(&mut self, goal: Goal) -> String {
+        self.is_strict = goal == Goal::Module || self.percent(8);
+        let mut text =
+            String::from(if self.is_strict { "\"use strict\";\n" } else { "" }) + prelude::TEXT;
+        let mut sections: Vec<fn(&mut Self)> = vec![Self::hot_section; 3];
+        sections.insert(1 + self.below(3), self.pick(&[Self::probe_section, Self::cold_section]));
+        let last = [
+            Self::regexp_section,
+            Self::regexp_section,
+            Self::near_miss_section,
+            Self::script_section,
+            Self::cold_section,
+        ];
+        sections.insert(1 + self.below(4), self.pick(&last));
+        for build in sections {
+            self.choose.next_slot();
+            let mut statements = self.section(build);
+            if goal == Goal::Module {
+                statements = self.with_exports(statements);
+            }
+            text = text + "\n" + &print::statements(&statements);
+        }
+        if goal == Goal::Module {
+            text += &print::statements(&self.module_ending());
+        }
+        text + &print::statements(&[report([]).into()])
+    }
+
+    fn section(&mut self, build: fn(&mut Self)) -> Vec<Stmt> {
+        self.scopes = crate::scopes::Scopes::new();
+        (self.section, self.frame, self.cost) = (Section::default(), self.script_frame(), 0);
+        self.swarm = Swarm::draw(&mut self.choose, self.recipe.dialect);
+        self.restart_local_names();
+        let statements = self.collect(|g| {
+            build(g);
+            g.report_globals();
+        });
+        std::mem::take(&mut self.world).into_iter().chain(statements).collect()
+    }
+
+    fn lead_with(&mut self, topic: Topic) {
+        self.swarm = Swarm::led_by(topic, &mut self.choose, self.recipe.dialect);
+    }
+
+    fn hot_section(&mut self) {
+        let is_numeric = matches!(
+            self.swarm.lead,
+            Topic::Arithmetic | Topic::Bits | Topic::Math | Topic::Ranges
+        );
+        // In a small subject, few other checks can fail before the one that is wrong or missing.
+        let counts: &[usize] =
+            if is_numeric { &[1, 2, 3, 4, 6, 8] } else { &[1, 2, 2, 3, 3, 4, 5] };
+        let inputs = self.inputs();
+        let subject = self.subject(inputs, |g| {
+            for _ in 0..g.pick(counts) {
+                g.choose.next_slot();
+                let may_throw = [Topic::Library, Topic::Scopes, Topic::BigInts, Topic::Using]
+                    .iter()
+                    .any(|&it| g.is_on(it));
+                if may_throw && g.percent(50) { g.guarded(Self::statement) } else { g.statement() }
+            }
+        });
+        self.drive(&subject);
+    }
+
+    /// A function that runs twice. It costs no compilation, so it can be long.
+    fn cold_section(&mut self) {
+        let topic = self.pick(COLD_TOPICS);
+        self.lead_with(topic);
+        let inputs = self.inputs();
+        let subject = self.subject(inputs, |g| {
+            for _ in 0..if topic == Topic::Library { 9 } else { 3 } {
+                g.choose.next_slot();
+                g.cost = 0;
+                g.guarded(|g| g.statements(&[1, 1, 2]));
+            }
+        });
+        self.drive_cold(&subject);
+    }
+
+    /// Statements in the script itself, around a loop that gets hot.
+    fn script_section(&mut self) {
+        self.guarded(|g| {
+            g.bind_with("var", number(1), Ty::Int);
+            g.bind_with("let", number(0.5), Ty::Num);
+            g.statements(&[0, 1]);
+            g.hot_loop();
+            g.statements(&[0, 1]);
+        });
+    }
+
+    /// One builtin, on the product of values for its receiver and its parameters.
+    fn probe_section(&mut self) {
+        self.lead_with(Topic::Library);
+        let Some(signature) = self.signature(|_| true) else { return };
+        let is_input = |ty: &Ty| {
+            !ty.is_callback() && !matches!(ty, Ty::Size | Ty::Promises | Ty::Promise | Ty::Opaque)
+        };
+        let mut types = signature.types().filter(is_input);
+        let types = [(); 3].map(|()| types.next().unwrap_or(Ty::Int));
+        let inputs = types.map(|ty| self.input(ty));
+        let subject = self.subject(inputs, |g| {
+            // Others that take the same arguments share the compilation.
+            let is_alike = |it: &Signature| it.types().next() == signature.types().next();
+            let others = g.several(&[0, 1, 2, 3], |g| g.signature(is_alike));
+            for signature in [signature].into_iter().chain(others.into_iter().flatten()) {
+                g.choose.next_slot();
+                g.guarded(|g| {
+                    let mut unused = Vec::from_iter(g.scopes.locals().take(3).cloned());
+                    let call = g.builtin_with(signature, &mut |g, ty| match unused
+                        .iter()
+                        .position(|it| it.ty == ty)
+                    {
+                        Some(position) => unused.remove(position).read(),
+                        None => g.storable(ty),
+                    });
+                    g.bind(call, signature.result);
+                });
+            }
+            g.scopes.mark_assigned("x");
+        });
+        self.drive(&subject);
+    }
+
+    fn regexp_section(&mut self) {
+        if !self.has(Part::RegExp) {
+            return;
+        }
+        self.lead_with(Topic::RegExps);
+        for _ in 0..5 {
+            self.choose.next_slot();
+            self.section.texts.clear();
+            let mut regexp = self.fresh(Ty::RegExp);
+            if let Expr::RegExp { pattern, flags } = &mut regexp
+                && self.percent(15)
+            {
+                // What is left may be an error, or mean something else under the older grammar.
+                pattern.remove(self.below(pattern.len()));
+                regexp = name("RegExp").construct([string(pattern), string(flags)]);
+            }
+            let id = name(&self.fresh_name("v"));
+            let subjects = array(self.section.texts.iter().cloned().map(Expr::String));
+            let mut results =
+                vec![subjects.method("map", [path("RegExp.prototype.exec"), id.clone()])];
+            if let Some(signature) = self.signature(Signature::uses_regexp) {
+                let mut value =
+                    |g: &mut Self, ty| if Ty::RegExp.fits(ty) { id.clone() } else { g.fresh(ty) };
+                results.extend([
+                    self.builtin_with(signature, &mut value),
+                    id.clone().dot("lastIndex"),
+                ]);
+            }
+            self.emit(guarded(vec![Stmt::declare("var", id, regexp), report(results).into()]));
+        }
+    }
+
+    fn near_miss_section(&mut self) {
+        if !self.recipe.dialect.is_whole() {
+            return;
+        }
+        for _ in 0..6 {
+            self.choose.next_slot();
+            self.parse_near_miss();
+            self.emit(report([]));
+        }
+    }
+
+    /// The first two are mostly integers, and the third is what the section is about.
+    fn inputs(&mut self) -> [Input; 3] {
+        let by_topic = [
+            (Topic::Objects, Ty::Obj),
+            (Topic::Reshaping, Ty::Obj),
+            (Topic::Proxies, Ty::Obj),
+            (Topic::Prototypes, Ty::Instance),
+            (Topic::Classes, Ty::Instance),
+            (Topic::Arrays, Ty::Arr),
+            (Topic::Patterns, Ty::Arr),
+            (Topic::Iterators, Ty::Arr),
+            (Topic::TypedArrays, Ty::Typed),
+            (Topic::Calls, Ty::Func),
+            (Topic::Closures, Ty::Func),
+            (Topic::Strings, Ty::Str),
+            (Topic::RegExps, Ty::Str),
+            (Topic::Values, Ty::Any),
+            (Topic::BigInts, Ty::Big),
+        ];
+        let mut options =
+            by_topic.map(|(topic, ty)| (ty, self.swarm.emphasis(topic).pow(2))).to_vec();
+        options.push((Ty::Num, 10));
+        let third = self.choose.weighted(&options, |it| it.1).0;
+        let second = if self.percent(if third.has_identity() { 20 } else { 30 }) {
+            self.pick(&[third, Ty::Num])
+        } else {
+            Ty::Int
+        };
+        [Ty::Int, second, third].map(|ty| self.input(ty))
+    }
+
+    fn subject(&mut self, inputs: [Input; 3], body: impl FnOnce(&mut Self)) -> Subject {
+        let id = self.fresh_name("f");
+        let (is_generator, is_async) =
+            (self.wants(Topic::Generators, 75), self.wants(Topic::Async, 85));
+        let shape = Shape { result: None, is_generator, is_async, ..Shape::plain(&[]) };
+        let mut parameters =
+            Vec::from_iter(inputs.iter().enumerate().map(|(position, it)| it.variable(position)));
+        parameters
+            .iter_mut()
+            .for_each(|it| it.is_assignable = it.ty.is_number() && self.choose.percent(25));
+        self.section.assumptions.clear();
+        let build = |g: &mut Self| {
+            let mut function = g.function_of(shape, parameters, |g| {
+                g.accumulators();
+                body(g);
+                let end = g.leave();
+                g.emit(end);
+            });
+            function.name = Some(id.clone());
+            function
+        };
+        let declaration = if self.wants(Topic::Closures, 50) || self.percent(5) {
+            let maker = Expr::from(self.closure_over(&[], |g| build(g).into()));
+            Stmt::declare("var", name(&id), maker.call([]))
+        } else {
+            Stmt::Function(build(self))
+        };
+        let text = declaration.to_string();
+        let words = || text.split(|c: char| !c.is_alphanumeric());
+        let is_read = ["x", "y", "z"].map(|id| words().filter(|word| *word == id).count() > 1);
+        self.emit(declaration);
+        // An object in a result costs more to show than to make.
+        let objects =
+            inputs.iter().filter(|it| it.ty.has_identity()).count() + self.scopes.globals().len();
+        let cost =
+            self.cost + 6 * objects + 60 * usize::from(is_async) + 20 * usize::from(is_generator);
+        Subject { name: id, inputs, is_read, cost }
+    }
+
+    /// Two variables that any statement can assign.
+    pub fn accumulators(&mut self) {
+        let mut declared = Vec::new();
+        for (id, ty) in [("n", Ty::Int), ("d", Ty::Num)] {
+            let edge = self.pick(&[Edge::Tame, Edge::Tame, Edge::Mild]);
+            declared.push(name(id).assign(self.constant(ty, edge)));
+            self.scopes.add(Variable::new(id, ty).assignable().used());
+        }
+        self.emit(Stmt::Declare(self.lexical("let"), declared));
+    }
+
+    fn with_exports(&mut self, statements: Vec<Stmt>) -> Vec<Stmt> {
+        let export = |statement| match statement {
+            Stmt::Declare(..) | Stmt::Function(_) | Stmt::Class(_) if self.choose.percent(40) => {
+                Stmt::Export(Box::new(statement))
+            }
+            other => other,
+        };
+        statements.into_iter().map(export).collect()
+    }
+
+    fn module_ending(&mut self) -> Vec<Stmt> {
+        self.section(|g| {
+            g.lead_with(Topic::Async);
+            g.frame.may_await = g.has_edition(2022) && g.has(Part::Async);
+            g.guarded(|g| g.statements(&[1, 2, 3]));
+            let value = g.literal(Ty::Any);
+            g.out.extend([
+                Stmt::ExportAs("f0".to_owned(), "first".to_owned()),
+                Stmt::ExportDefault(value),
+            ]);
+            if g.has_edition(2020) {
+                g.emit(report([
+                    name("this"),
+                    birdstrike_syntax::ast::prefix("typeof", name("import.meta")),
+                ]));
+            }
+        })
+    }
+}
