@@ -3,7 +3,7 @@
 //! Compiling takes milliseconds and a call microseconds, so each compilation gets as many calls as
 //! the subject's cost allows.
 
-use birdstrike_syntax::ast::{Expr, Key, name, number, record};
+use birdstrike_syntax::ast::{Expr, Key, Member, name, number, record};
 
 use crate::generator::{Assumption, Generator};
 use crate::grammar::Edge;
@@ -14,7 +14,7 @@ use crate::swarm::Topic;
 use crate::types::Ty;
 
 /// About how many operations all calls of one sweep may take.
-const SWEEP_COST: usize = 2500;
+const SWEEP_COST: usize = 3200;
 const NAMES: [&str; 3] = ["x", "y", "z"];
 
 /// One of a subject's three parameters, with what it will be given.
@@ -33,7 +33,7 @@ impl Input {
 
     pub fn variable(&self, position: usize) -> Variable {
         let sample = |lane: usize| {
-            let index = [lane, lane + lane / 8, lane / 3][position] % self.edges.len();
+            let index = [lane % 10, lane / 10, lane + lane / 10][position] % self.edges.len();
             if let Expr::Number(value) = self.edges[index] { value } else { 0.0 }
         };
         let samples = Some((0..LANES).map(sample).collect());
@@ -57,14 +57,14 @@ impl Generator {
             Ty::Int => {
                 let mut tame = [g.pick(&[1, 3, 3, 5, 7]), g.pick(&[2, 2, 4, 6, 8])].map(number);
                 tame.rotate_left(g.below(2));
-                Input { ty, tame, edges: g.edge_values(ty, 8) }
+                Input { ty, tame, edges: g.edge_values(ty, 10) }
             }
             Ty::Num | Ty::Str | Ty::Big | Ty::Any | Ty::Bool => {
                 let edge = g.pick(&[Edge::Tame, Edge::Tame, Edge::Mild]);
                 Input {
                     ty,
                     tame: [(); 2].map(|()| g.constant(ty, edge)),
-                    edges: g.edge_values(ty, 8),
+                    edges: g.edge_values(ty, if ty == Ty::Num { 10 } else { 8 }),
                 }
             }
             _ => {
@@ -73,16 +73,66 @@ impl Generator {
                 let second = if g.percent(60) { first.clone() } else { g.leaf(ty) };
                 let count = match ty.has_identity() {
                     true if g.is_on(Topic::Sizes) => g.size(10),
-                    true => g.pick(&[0, 1, 1, 2, 3]),
+                    true => g.pick(&[0, 0, 1, 1, 2, 4]),
                     false => 6,
                 };
                 let mut edges = vec![first.clone()];
+                let literal = g
+                    .scopes
+                    .globals()
+                    .iter()
+                    .find(|it| it.read() == first)
+                    .and_then(|it| it.literal.clone());
+                if let Some(literal @ (Expr::Array(_) | Expr::Object(_) | Expr::New(..))) = literal
+                {
+                    edges.extend(g.several(&[1, 2, 3], |g| g.twin_of(literal.clone())));
+                }
                 edges.extend(
                     g.several(&[count], |g| if g.percent(30) { g.leaf(ty) } else { g.fresh(ty) }),
                 );
                 Input { ty, tame: [first, second], edges }
             }
         })
+    }
+
+    /// The same literal with other numbers, or with one element more or less. It passes most checks
+    /// that were made for the original, and so gets to the one that is missing.
+    fn twin_of(&mut self, mut literal: Expr) -> Expr {
+        let parts = match &mut literal {
+            Expr::Array(items) => {
+                match self.below(4) {
+                    0 | 1 => items.push(self.constant(Ty::Int, Edge::Boundary)),
+                    2 => _ = items.pop(),
+                    _ => {}
+                }
+                Vec::from_iter(items)
+            }
+            Expr::New(_, arguments) => {
+                // A number may be a length, unless there are two for a class.
+                let is_values = matches!(arguments[..], [Expr::Number(_), Expr::Number(_)]);
+                arguments
+                    .iter_mut()
+                    .filter(|it| is_values || matches!(it, Expr::Array(_)))
+                    .collect()
+            }
+            Expr::Object(members) => members
+                .iter_mut()
+                .filter_map(|it| if let Member::Value(_, value) = it { Some(value) } else { None })
+                .collect(),
+            _ => Vec::new(),
+        };
+        for part in parts {
+            let edge = self.pick(&[Edge::Mild, Edge::Extreme, Edge::Boundary]);
+            match part {
+                Expr::Number(value) if self.percent(50) => {
+                    *part =
+                        self.constant(if value.fract() == 0.0 { Ty::Int } else { Ty::Num }, edge)
+                }
+                Expr::Array(_) => *part = self.twin_of(part.clone()),
+                _ => {}
+            }
+        }
+        literal
     }
 
     pub fn call_subject(&mut self, subject: &Subject, arguments: [Expr; 3]) {
@@ -101,6 +151,17 @@ impl Generator {
         self.call_subject(subject, arguments);
     }
 
+    /// Every pair of the first two lists, however much that costs.
+    pub fn drive_table(&mut self, subject: &Subject) {
+        let mut lists = subject.inputs.each_ref().map(|input| input.edges.clone());
+        lists[2].truncate(1);
+        if self.percent(70) {
+            let tame = subject.inputs.each_ref().map(|input| input.tame.to_vec());
+            self.sweep_over(subject, tame, 4);
+        }
+        self.emit_each(subject, lists);
+    }
+
     pub fn drive(&mut self, subject: &Subject) {
         self.choose.next_slot();
         if self.percent(12) {
@@ -114,9 +175,7 @@ impl Generator {
             && subject.inputs.iter().all(|input| input.tame[0].to_string().len() < 20)
         {
             true => self.emit(guarded(calls.map(Into::into).into())),
-            false => {
-                self.emit(guarded(vec![each(name(&subject.name), [x, y, z[..1].to_vec()]).into()]))
-            }
+            false => self.emit_each(subject, [x, y, z[..1].to_vec()]),
         }
         let relies_on_heap =
             self.section.assumptions.iter().any(|it| !matches!(it, Assumption::Builtin(..)));
@@ -139,9 +198,16 @@ impl Generator {
         if !swept {
             self.sweep(subject);
         }
-        if !self.recipe.without_widening && self.percent(65) {
+        if !self.recipe.without_widening && self.percent(80) {
             self.widen(subject);
         }
+    }
+
+    fn emit_each(&mut self, subject: &Subject, lists: [Vec<Expr>; 3]) {
+        let may_throw =
+            lists.iter().flatten().any(|it| matches!(it, Expr::Call(..) | Expr::New(..)));
+        let calls = each(name(&subject.name), lists).into();
+        self.emit(if may_throw { guarded(vec![calls]) } else { calls });
     }
 
     fn sweep_over(&mut self, subject: &Subject, mut lists: [Vec<Expr>; 3], most_calls: usize) {
@@ -155,7 +221,7 @@ impl Generator {
             let dropped = self.below(lists[longest].len());
             lists[longest].remove(dropped);
         }
-        self.emit(guarded(vec![each(name(&subject.name), lists).into()]));
+        self.emit_each(subject, lists);
     }
 
     /// Calls on the product of edge values, and of constants from the subject's own text.
@@ -183,7 +249,7 @@ impl Generator {
             let is_role = !input.ty.has_identity() && !input.ty.fits(Ty::Any);
             let widen =
                 |g: &mut Self| if is_role { g.pick(&input.edges) } else { g.wider(input.ty) };
-            values.extend(self.constantly(|g| g.several(&[1, 2, 3], widen)));
+            values.extend(self.constantly(|g| g.several(&[1, 2, 2, 3], widen)));
             values
         });
         self.sweep_over(subject, lists, 30);
@@ -217,6 +283,11 @@ impl Generator {
         let change = self.constantly(|g| match assumption {
             Assumption::Global(id) => {
                 let global = g.scopes.find(id).filter(|it| it.is_assignable)?.clone();
+                // A new callee must not call one that leads back to it.
+                if global.ty.is_callee() {
+                    g.frame.rank = global.rank;
+                    g.hidden_callees = g.scopes.globals().len();
+                }
                 let widens =
                     !global.ty.has_identity() && !g.recipe.without_widening && g.percent(50);
                 Some(global.read().assign(if widens {
@@ -260,6 +331,7 @@ impl Generator {
             }
             Assumption::Iteration => g.change_iteration(),
         });
+        self.hidden_callees = 0;
         self.section.assumptions = assumptions.clone();
         change
     }
@@ -281,11 +353,7 @@ impl Generator {
 
     /// Shows what the calls have left behind.
     pub fn report_globals(&mut self) {
-        let globals = self
-            .scopes
-            .globals()
-            .iter()
-            .filter(|it| !matches!(it.ty, Ty::Func | Ty::Factory | Ty::Class));
+        let globals = self.scopes.globals().iter().filter(|it| !it.ty.is_callee());
         let globals = Vec::from_iter(globals.map(Variable::read));
         if !globals.is_empty() {
             self.emit(report(globals));

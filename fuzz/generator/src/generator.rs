@@ -37,6 +37,8 @@ pub struct Frame {
     pub has_arguments: bool,
     /// The key of the method that this is, if it has a `super`.
     pub method: Option<&'static str>,
+    /// Whether `super` is known to lead to the program's own methods.
+    pub has_parent: bool,
     pub has_private_names: bool,
     /// It may use the keys, and call the functions, up to this rank.
     pub rank: usize,
@@ -92,6 +94,8 @@ pub struct Generator {
     pub nesting: usize,
     /// How often this place runs in one call, at most.
     pub trips: usize,
+    /// The functions among the first so many globals are not to be called.
+    pub hidden_callees: usize,
     pub cost: usize,
     /// Keeps a mutation's names apart from those that the program has.
     pub first_number: usize,
@@ -114,6 +118,7 @@ impl Generator {
             depth: 0,
             nesting: 0,
             trips: 1,
+            hidden_callees: 0,
             cost: 0,
             first_number: 0,
             counters: BTreeMap::new(),
@@ -234,8 +239,13 @@ impl Generator {
 
     /// One of the visible variables that `accept` takes, and more likely a new one than an old one.
     pub fn variable(&mut self, accept: impl Fn(&Variable) -> bool) -> Option<Variable> {
-        let is_usable = |it: &&Variable| it.rank <= self.frame.rank && accept(it);
-        let all = Vec::from_iter(self.scopes.visible().filter(is_usable));
+        let is_hidden =
+            |position, it: &Variable| position < self.hidden_callees && it.ty.is_callee();
+        let is_usable = |(position, it): &(usize, &Variable)| {
+            it.rank <= self.frame.rank && accept(it) && !is_hidden(*position, it)
+        };
+        let all =
+            Vec::from_iter(self.scopes.visible().enumerate().filter(is_usable).map(|it| it.1));
         let oldest = if self.choose.percent(35) { all.len().saturating_sub(2) } else { 0 };
         let chosen = self.choose.pick_if_any(&all[oldest..])?.clone();
         self.note_use(&chosen);

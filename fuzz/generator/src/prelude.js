@@ -1,7 +1,7 @@
 var $seen = ["start"], $actions = Object.create(null), $ticks = 0, $jobs = 0, $met, $global = typeof globalThis === "object" ? globalThis : this;
 var $uncurry = Function.prototype.bind.bind(Function.prototype.call), $tag = $uncurry(Object.prototype.toString), $quote = JSON.stringify, $isArray = Array.isArray;
 var $apply = typeof Reflect === "object" ? Reflect.apply : $uncurry(Function.prototype.apply), $keys = typeof Reflect === "object" ? Reflect.ownKeys : Object.getOwnPropertyNames;
-var $own = Object.getOwnPropertyDescriptor, $parent = Object.getPrototypeOf, $isOpen = Object.isExtensible;
+var $own = Object.getOwnPropertyDescriptor, $parent = Object.getPrototypeOf, $isOpen = Object.isExtensible, $splice = $uncurry(Array.prototype.splice);
 function $step() { var action = $actions[++$ticks]; $seen[$seen.length] = "tick"; if (action) action(); return $ticks & 7; }
 function $tick() { return $apply($step, undefined, []); }
 function $show(v) {
@@ -17,7 +17,7 @@ function $inspect(v) {
   for (i = 0; i < $met.length; i++) if ($met[i] === v) return "#" + i;
   if (i > 40) return "...";
   $met[i] = v;
-  var tag = $tag(v), text = $show($parent(v)) + ($isOpen(v) ? " {" : " closed {"), keys = tag === "[object Error]" ? ["cause", "errors", "error", "suppressed"] : $keys(v);
+  var tag = $tag(v), text = $show($parent(v)) + ($isOpen(v) ? " {" : " closed {"), keys = tag === "[object Error]" ? ["cause", "errors", "error", "suppressed"] : tag === "[object Arguments]" ? ["0", "1", "2", "3", "4", "length"] : $keys(v);
   for (i = 0; i < keys.length; i = i === 19 && keys.length > 40 ? keys.length - 20 : i + 1) {
     if (own = $own(v, keys[i])) text += " " + String(keys[i]) + (own.enumerable ? "" : "-e") + (own.configurable ? "" : "-c") + (own.writable === false ? "-w: " : ": ") + ("value" in own ? $show(own.value) : typeof own.get + "/" + typeof own.set);
   }
@@ -33,12 +33,11 @@ function $slots(v, kind) {
   return kind === "RegExp" ? " " + $quote(v.source) + v.flags : kind === "Date" || kind === "Number" || kind === "Boolean" ? " " + $show(v.valueOf()) : text;
 }
 function $report(results) {
-  var line = "", lists = [$seen, $isArray(results) ? results : [results]];
+  var line = "", lists = [$splice($seen, 0), $isArray(results) ? results : [results]];
   $met = [];
   for (var j = 0; j < 2; j++) for (var i = 0, list = lists[j], count = list.length; i < count; i++) {
     try { line += $show(list[i]) + " "; } catch (e) { line += "threw:" + $show(Object(e).name) + " "; }
   }
-  $seen.length = 0;
   print(line);
 }
 function $each(f, xs, ys, zs) {

@@ -120,11 +120,12 @@ impl Drawer<'_> {
                 Node::Set(self.spell(character), vec![character])
             }
         };
-        if self.choose.percent(40) { self.repeat(atom) } else { atom }
+        if self.choose.percent(40) && loop_depth(&atom) < 2 { self.repeat(atom) } else { atom }
     }
 
     fn repeat(&mut self, atom: Node) -> Node {
-        let low = self.choose.pick(&[0, 1, 1, 2, 2, 3, 4, 5, 9]);
+        let lows = if loop_depth(&atom) == 0 { 9 } else { 4 };
+        let low = self.choose.pick(&[0, 1, 1, 2, 2, 3, 4, 5, 9][..lows]);
         let high = low + self.choose.below(3);
         let (quantifier, counts) = match self.choose.below(9) {
             0 | 1 => ("*".to_owned(), [0, 3]),
@@ -229,7 +230,10 @@ impl Drawer<'_> {
                 _ => spelled[anywhere] = other_case(spelled[anywhere]),
             }
         }
-        String::from_iter(spelled).encode_utf16().take(MAX_SUBJECT).collect()
+        String::from_iter(spelled)
+            .encode_utf16()
+            .take(if loop_depth(tree) < 2 { MAX_SUBJECT } else { 9 })
+            .collect()
     }
 
     fn walk(&mut self, node: &Node, spelled: &mut Vec<char>, captured: &mut [Vec<char>]) {
@@ -263,6 +267,17 @@ impl Drawer<'_> {
             }
             Node::Reference(_, index) => spelled.extend(&captured[*index]),
         }
+    }
+}
+
+fn loop_depth(node: &Node) -> usize {
+    match node {
+        Node::Sequence(parts) | Node::Choice(parts) => {
+            parts.iter().map(loop_depth).max().unwrap_or(0)
+        }
+        Node::Group(_, _, inner) | Node::Look(_, inner) => loop_depth(inner),
+        Node::Repeat(inner, ..) => 1 + loop_depth(inner),
+        Node::Set(..) | Node::Assertion(_) | Node::Reference(..) => 0,
     }
 }
 

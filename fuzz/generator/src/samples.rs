@@ -10,7 +10,7 @@ use birdstrike_syntax::ast::{Expr, Key};
 
 use crate::scopes::Scopes;
 
-pub const LANES: usize = 64;
+pub const LANES: usize = 100;
 
 pub fn of(expr: &Expr, scopes: &Scopes) -> Rc<[f64]> {
     let lanes = |value: &dyn Fn(usize) -> f64| (0..LANES).map(value).collect();
@@ -39,6 +39,21 @@ pub fn of(expr: &Expr, scopes: &Scopes) -> Rc<[f64]> {
         }
         _ => unknown(),
     }
+}
+
+pub fn has_minus_zero(samples: &[f64]) -> bool {
+    samples.iter().any(|it| *it == 0.0 && it.is_sign_negative())
+}
+
+/// How much there is to get wrong about a value. One that is always the same has the least.
+pub fn interest(samples: &[f64]) -> usize {
+    if samples.iter().all(|it| it.to_bits() == samples[0].to_bits()) {
+        return 0;
+    }
+    let has = |test: fn(f64) -> bool| usize::from(samples.iter().any(|&it| test(it)));
+    1 + usize::from(has_minus_zero(samples))
+        + has(f64::is_nan)
+        + has(|it| it.abs() > f64::from(i32::MAX))
 }
 
 fn is_truthy(x: f64) -> bool {

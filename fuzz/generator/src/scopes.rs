@@ -24,6 +24,8 @@ pub struct Variable {
     pub cost: usize,
     /// Of a number: what it holds in some of the calls to come.
     pub samples: Option<Rc<[f64]>>,
+    /// Of a global: what it starts as.
+    pub literal: Option<Expr>,
 }
 
 impl Variable {
@@ -39,6 +41,7 @@ impl Variable {
             rank: 0,
             cost: 0,
             samples: None,
+            literal: None,
         }
     }
 
@@ -49,6 +52,11 @@ impl Variable {
     /// Keeps it from being observed just because nothing reads it.
     pub fn used(self) -> Variable {
         Variable { is_used: true, ..self }
+    }
+
+    /// Whether it is a subject's parameter.
+    pub fn is_input(&self) -> bool {
+        matches!(&self.name[..], "x" | "y" | "z")
     }
 
     pub fn read(&self) -> Expr {

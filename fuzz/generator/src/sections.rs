@@ -45,8 +45,8 @@ impl Generator {
         self.is_strict = goal == Goal::Module || self.percent(8);
         let mut text =
             String::from(if self.is_strict { "\"use strict\";\n" } else { "" }) + prelude::TEXT;
-        let mut sections: Vec<fn(&mut Self)> = vec![Self::hot_section; 3];
-        sections.insert(1 + self.below(3), self.pick(&[Self::probe_section, Self::cold_section]));
+        let mut sections: Vec<fn(&mut Self)> = vec![Self::hot_section; 2];
+        sections.insert(1 + self.below(2), self.pick(&[Self::probe_section, Self::cold_section]));
         let last = [
             Self::regexp_section,
             Self::regexp_section,
@@ -54,7 +54,12 @@ impl Generator {
             Self::script_section,
             Self::cold_section,
         ];
-        sections.insert(1 + self.below(4), self.pick(&last));
+        if self.percent(75) {
+            sections.insert(1 + self.below(3), self.pick(&last));
+        }
+        if self.percent(60) {
+            sections.insert(self.below(2), Self::table_section);
+        }
         for build in sections {
             self.choose.next_slot();
             let mut statements = self.section(build);
@@ -92,7 +97,7 @@ impl Generator {
         );
         // In a small subject, few other checks can fail before the one that is wrong or missing.
         let counts: &[usize] =
-            if is_numeric { &[1, 2, 3, 4, 6, 8] } else { &[1, 2, 2, 3, 3, 4, 5] };
+            if is_numeric { &[1, 2, 2, 3, 4, 6] } else { &[2, 2, 3, 3, 4, 5, 6] };
         let inputs = self.inputs();
         let subject = self.subject(inputs, |g| {
             for _ in 0..g.pick(counts) {
@@ -104,6 +109,21 @@ impl Generator {
             }
         });
         self.drive(&subject);
+    }
+
+    fn table_section(&mut self) {
+        self.swarm = Swarm::numeric(&mut self.choose);
+        let types = self.pick(&[[Ty::Int, Ty::Int], [Ty::Int, Ty::Int], [Ty::Int, Ty::Num]]);
+        let [x, y] = types.map(|ty| self.input(ty));
+        let subject = self.subject([x, y, Input::fixed(vec![number(0); 2])], |g| {
+            // The accumulators would be constants here.
+            g.scopes.innermost().variables.truncate(2);
+            for _ in 0..12 {
+                g.choose.next_slot();
+                g.table_row();
+            }
+        });
+        self.drive_table(&subject);
     }
 
     /// A function that runs twice. It costs no compilation, so it can be long.
@@ -185,7 +205,9 @@ impl Generator {
             let subjects = array(self.section.texts.iter().cloned().map(Expr::String));
             let mut results =
                 vec![subjects.method("map", [path("RegExp.prototype.exec"), id.clone()])];
-            if let Some(signature) = self.signature(Signature::uses_regexp) {
+            if let Some(signature) = self.signature(|it| {
+                it.uses_regexp() && (it.parameters.is_some() || it.name == "source")
+            }) {
                 let mut value =
                     |g: &mut Self, ty| if Ty::RegExp.fits(ty) { id.clone() } else { g.fresh(ty) };
                 results.extend([
@@ -204,8 +226,8 @@ impl Generator {
         for _ in 0..6 {
             self.choose.next_slot();
             self.parse_near_miss();
-            self.emit(report([]));
         }
+        self.emit(report([]));
     }
 
     /// The first two are mostly integers, and the third is what the section is about.

@@ -27,6 +27,7 @@ pub struct Signature {
     pub constructs: bool,
     pub grows: bool,
     pub is_inexact: bool,
+    pub is_void: bool,
     edition: u16,
     parts: Vec<Part>,
 }
@@ -91,6 +92,7 @@ fn row(head: &[&'static str], text: &'static str) -> Vec<Signature> {
         constructs: notes.contains(&"new"),
         grows: notes.contains(&"grows"),
         is_inexact: notes.contains(&"inexact"),
+        is_void: notes.contains(&"void"),
         edition: notes.iter().filter_map(|note| note.parse().ok()).max().unwrap_or(2009),
         parts: parts
             .iter()

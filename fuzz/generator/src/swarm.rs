@@ -48,10 +48,10 @@ use Topic::*;
 /// A topic, how often it leads a section, what it needs, and the topics that it goes well with.
 const TOPICS: &[(Topic, usize, Option<Part>, &[Topic])] = &[
     (Core, 0, None, &[]),
-    (Arithmetic, 16, None, &[Bits, Ranges, Math]),
-    (Bits, 8, None, &[Arithmetic, Ranges]),
-    (Math, 8, None, &[Arithmetic, Ranges]),
-    (Ranges, 8, None, &[Arithmetic, Bits, Math, Branches]),
+    (Arithmetic, 10, None, &[Bits, Ranges, Math]),
+    (Bits, 3, None, &[Arithmetic, Ranges]),
+    (Math, 5, None, &[Arithmetic, Ranges]),
+    (Ranges, 5, None, &[Arithmetic, Bits, Math, Branches]),
     (Values, 6, None, &[Branches, Strings, Hooks]),
     (Strings, 6, None, &[Loops, Values]),
     (Objects, 12, None, &[Hooks, Loops, Branches, Calls]),
@@ -90,6 +90,8 @@ pub struct Swarm {
     emphasis: [usize; TOPICS.len()],
     /// The percentage of constants that are edge cases.
     pub edge_rate: usize,
+    /// The percentage of numeric operands whose range follows from their text.
+    pub bounded_rate: usize,
 }
 
 impl Swarm {
@@ -111,7 +113,22 @@ impl Swarm {
         for row in TOPICS.iter().filter(|row| !is_in(dialect, row.0)) {
             emphasis[row.0 as usize] = 0;
         }
-        Swarm { lead, emphasis, edge_rate: choices.pick(&[10, 20, 35, 50]) }
+        let is_numeric =
+            [Arithmetic, Bits, Math, Ranges].iter().any(|&it| emphasis[it as usize] > 0);
+        let bounded_rate = if is_numeric { choices.pick(&[10, 25, 45]) } else { 4 };
+        Swarm { lead, emphasis, bounded_rate, edge_rate: choices.pick(&[10, 20, 35, 50]) }
+    }
+
+    /// Nothing but operations on numbers, most of them with known ranges.
+    pub fn numeric(choices: &mut Choices) -> Swarm {
+        let mut emphasis = [0; TOPICS.len()];
+        [Core, Arithmetic, Bits, Math].iter().for_each(|&topic| emphasis[topic as usize] = 2);
+        Swarm {
+            lead: Arithmetic,
+            emphasis,
+            edge_rate: choices.pick(&[20, 35, 50]),
+            bounded_rate: choices.pick(&[35, 60, 75]),
+        }
     }
 
     /// The factor on the weights of this topic's productions: 0 if it is left out.

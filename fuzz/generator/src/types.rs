@@ -103,7 +103,7 @@ types! {
     Options,
     /// An array, or something that passes for one.
     List,
-    Lists,
+
     SetLike: Collections,
     Promises: Async,
     Callback,
@@ -138,6 +138,10 @@ impl Ty {
 
     pub fn is_number(self) -> bool {
         matches!(self, Ty::Int | Ty::Num)
+    }
+
+    pub fn is_callee(self) -> bool {
+        matches!(self, Ty::Func | Ty::Factory | Ty::Class)
     }
 
     pub fn is_callback(self) -> bool {

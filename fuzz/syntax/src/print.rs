@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 
 use crate::ast::{Class, Expr, Function, Key, Member, Stmt};
 
-const INLINE_WIDTH: usize = 110;
+const INLINE_WIDTH: usize = 200;
 
 /// Each statement on a line of its own.
 pub fn statements(list: &[Stmt]) -> String {

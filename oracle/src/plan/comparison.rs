@@ -57,7 +57,7 @@ impl<R: Runner> Comparison<'_, R> {
         }
         for flags in &mut planned {
             flags.no_step_count &= reference.ending.is_conclusive();
-            if plan == Plan::Quick {
+            if plan < Plan::Thorough {
                 flags.never_compile.extend(settings.helpers.iter().map(|&name| name.into()));
             }
             if settings.without_forced_deopts {

@@ -1,10 +1,12 @@
 //! Loads and stores of properties and elements.
 
-use birdstrike_syntax::ast::{Expr, Key, Stmt, name, number, path, prefix, string};
+use birdstrike_syntax::ast::{
+    Expr, Function, Key, Stmt, array, name, number, path, prefix, string,
+};
 
 use super::Edge;
 use crate::generator::{Assumption, Generator};
-use crate::prelude::observe;
+use crate::prelude::{apply, observe};
 use crate::swarm::Topic;
 use crate::types::{KEYS, Ty, rank_of};
 
@@ -59,7 +61,9 @@ impl Generator {
         }
         let key = self.key_for(ty)?;
         let key = self.spelled(key);
-        let object = if self.frame.method.is_some() && self.percent(20) {
+        let object = if self.frame.method.is_some()
+            && self.percent(if self.frame.has_parent { 25 } else { 4 })
+        {
             name("super")
         } else {
             self.receiver()
@@ -292,7 +296,7 @@ impl Generator {
             let (alias, ty) = (g.alias_of(place), g.pick(&[Ty::Int, Ty::Int, Ty::Num]));
             g.store(alias, ty)
         };
-        match self.below(16) {
+        match self.below(18) {
             0..=2 => {
                 let store = store(self);
                 self.emit(store);
@@ -322,6 +326,17 @@ impl Generator {
                 self.bind(sum, Ty::Int);
             }
             13 => _ = self.reshape_at(place),
+            14 | 15 if self.has_edition(2015) && !self.frame.may_yield && !self.frame.may_await => {
+                // The store is in a callee, which the optimizer may or may not see into.
+                let callee =
+                    Function { is_arrow: true, ..Function::new(&[], vec![store(self).into()]) };
+                let call = if self.percent(60) {
+                    apply(callee.into(), name("null"), array([]))
+                } else {
+                    Expr::from(callee).call([])
+                };
+                self.emit(call);
+            }
             _ => self.statement(),
         }
     }

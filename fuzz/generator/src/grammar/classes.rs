@@ -12,7 +12,8 @@ use crate::types::{Ty, rank_of};
 
 impl Generator {
     fn parent_class(&mut self) -> Option<Expr> {
-        (self.nesting < 3 && self.percent(55)).then(|| self.nested(|g| g.leaf(Ty::Class)))
+        (self.nesting < 3 && self.percent(if self.nesting == 0 { 70 } else { 35 }))
+            .then(|| self.nested(|g| g.leaf(Ty::Class)))
     }
 
     pub fn class_declaration(&mut self, id: &str) -> Vec<Stmt> {
@@ -40,14 +41,16 @@ impl Generator {
 
     /// `m` and `p`, unless they are left to the parent.
     fn prototype_members(&mut self, has_parent: bool, has_super: bool) -> Vec<Member> {
+        let had_parent = std::mem::replace(&mut self.frame.has_parent, has_parent);
         let mut members = Vec::new();
-        if !has_parent || self.percent(45) {
+        if !has_parent || self.percent(60) {
             let function = self.method_function(has_super);
             members.push(self.method_member("m".into(), function));
         }
         if !has_parent || self.percent(35) {
             members.extend(self.accessors("p", has_super));
         }
+        self.frame.has_parent = had_parent;
         members
     }
 
@@ -194,7 +197,7 @@ impl Generator {
                 0 => Member::Field(key, None),
                 1 | 2 if is_static => Member::StaticBlock(g.block(|g| {
                     let value = g.storable(ty);
-                    g.emit(name("this").dot("c").assign(value));
+                    g.emit(path("Reflect.set").call([name("this"), string("c"), value]));
                 })),
                 3 if is_static => {
                     Member::Method(key, g.function(Shape::plain(&[]), Self::short_body))

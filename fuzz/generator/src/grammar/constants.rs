@@ -231,7 +231,7 @@ impl Generator {
             (Ty::Arr | Ty::Typed, 1..=3) => self.fresh(Ty::List),
             (_, 1..=7) if ty.has_identity() => self.fresh(ty),
             (_, 1 | 2) => self.constant(Ty::Any, Edge::Mild),
-            (_, 5 | 6) => self.leaf(Ty::Hooked),
+            (_, 5..=7) => self.leaf(Ty::Hooked),
             (_, 9) => {
                 let ty = self.pick(&[Ty::Big, Ty::Sym, Ty::Arr, Ty::Obj]);
                 match ty {

@@ -69,6 +69,7 @@ impl Generator {
         let frame = Frame {
             is_strict: outer.is_strict,
             has_private_names: outer.has_private_names,
+            has_parent: outer.has_parent,
             rank: shape.rank.min(outer.rank),
             result: shape.result,
             may_return: true,
@@ -135,13 +136,14 @@ impl Generator {
         }
         let ty = self.frame.result.unwrap_or(Ty::Num);
         let value = match self.below(12) {
-            0..=3
+            0..=4
                 if ty.is_number()
+                    && self.frame.has_parent
                     && let Some(key) = self.frame.method =>
             {
                 self.super_use(key)
             }
-            4..=7 if ty.is_number() && self.frame.this.is_some() => self.property(ty),
+            0..=9 if ty.is_number() && self.frame.this.is_some() => self.property(ty),
             _ => None,
         };
         let value = match value {
@@ -192,7 +194,7 @@ impl Generator {
         ]);
         let is_arrow = self.has_edition(2015) && self.percent(30);
         self.function(Shape { is_arrow, is_fancy: true, ..Shape::plain(parameters) }, |g| {
-            if !is_arrow && g.percent(30) {
+            if !is_arrow && g.percent(40) {
                 g.use_of_frame();
             }
             g.short_body();

@@ -1,6 +1,6 @@
 //! Calls of builtins, by their signatures.
 
-use birdstrike_syntax::ast::{Expr, Key, name, number, path};
+use birdstrike_syntax::ast::{Expr, Key, name, number, path, prefix};
 
 use crate::generator::{Assumption, Generator};
 use crate::signatures::{Count, SIGNATURES, Signature};
@@ -164,6 +164,7 @@ impl Generator {
                 let otherwise = if signature.result.has_identity() { receiver } else { number(0) };
                 size.op("<", number(34)).select(call, otherwise)
             }
+            _ if signature.is_void => prefix("void", call),
             _ if signature.is_inexact => path("Math.fround").call([call]),
             _ => call,
         }

@@ -3,7 +3,7 @@
 use birdstrike_syntax::ast::{Expr, Stmt, name, number};
 
 use crate::generator::{Assumption, Generator};
-use crate::prelude::observe;
+
 use crate::samples::LANES;
 use crate::scopes::{Binding, Variable};
 use crate::swarm::Topic;
@@ -122,7 +122,7 @@ impl Generator {
         let off = |length: Expr, by: i32| if by == 0 { length } else { length.op("-", number(by)) };
         let count = if self.percent(75) {
             let (start, operator) =
-                (number(self.pick(&[0, 0, 0, 0, 1, -1])), self.pick(&["<", "<", "<="]));
+                (number(self.pick(&[0, 0, 0, 0, 1, -1])), self.pick(&["<", "<", "<", "<=", "<="]));
             let limit = off(length, self.pick(&[0, 0, 0, 0, 1, -1]));
             Count {
                 start,
@@ -147,7 +147,12 @@ impl Generator {
         let is_rising = count.step > 0.0;
         self.loop_over(count, |g, counter| {
             // The body may make the array longer, and churn may have made it very long.
-            let is_far = counter.read().op(">", number(if is_rising { 12 } else { 40 }));
+            let mut far = number(if is_rising { 12 } else { 40 });
+            if is_rising && g.percent(50) {
+                // Warming up does not get to the end, so code is made for indexes that are in bounds.
+                far = g.cold_condition().select(far, number(g.pick(&[0, 1, 2])));
+            }
+            let is_far = counter.read().op(">", far);
             g.emit(Stmt::when(is_far, Stmt::Jump("break", None)));
             g.statements(&[0, 0, 0, 1]);
             let element = list.at(off(counter.read(), g.pick(&[0, 0, 0, 0, 1, -1])));
@@ -180,7 +185,7 @@ impl Generator {
         let keyword = if form < 6 { self.lexical("let") } else { "var" };
         let mut declared = vec![counter.read().assign(start)];
         let second_writer =
-            self.percent(12).then(|| self.second_writer(&counter, step, &mut declared));
+            self.percent(15).then(|| self.second_writer(&counter, step, &mut declared));
         let declaration = Stmt::Declare(keyword, declared);
         // With the step at the end of the body, a `continue` would skip it.
         let (steps_last, label) = (form >= 8, self.percent(12).then(|| self.fresh_name("l")));
@@ -190,6 +195,12 @@ impl Generator {
             if steps_last {
                 let own = [Stmt::Jump("continue", None), Stmt::Jump("continue", label.clone())];
                 g.frame.jumps.retain(|it| !own.contains(it));
+            }
+            if second_writer.is_some() {
+                g.bind(
+                    counter.read().op(if step > 0.0 { "<" } else { ">" }, number(first)),
+                    Ty::Bool,
+                );
             }
             body(g, &counter);
             g.out.extend(second_writer);
@@ -218,12 +229,12 @@ impl Generator {
         }
         let once = name(&self.fresh_name("i"));
         declared.push(once.clone().assign(number(1)));
-        let back = counter.read().update("-=", number(step * self.pick(&[2.0, 3.0, 5.0])));
-        Stmt::If(
-            once.clone(),
-            vec![once.assign(number(0)).into(), back.into(), observe([counter.read()]).into()],
-            Vec::new(),
-        )
+        let distance = step * self.pick(&[2.0, 3.0, 5.0]);
+        let back = match counter.samples.as_ref().filter(|_| self.percent(50)) {
+            Some(samples) => counter.read().assign(number(samples[0] - distance)),
+            None => counter.read().update("-=", number(distance)),
+        };
+        Stmt::If(once.clone(), vec![once.assign(number(0)).into(), back.into()], Vec::new())
     }
 
     pub fn loop_body(

@@ -22,6 +22,7 @@ mod parameters;
 mod patterns;
 mod reshaping;
 mod sizes;
+mod table;
 mod variables;
 
 use birdstrike_syntax::ast::{Expr, Stmt};
@@ -120,7 +121,7 @@ const STATEMENTS: &[(Topic, usize, Statement)] = &[
     (Core, 44, G::binding),
     (Core, 8, G::assignment),
     (Core, 8, G::cold_use),
-    (Core, 2, G::discarded),
+    (Core, 4, G::discarded),
     (Core, 2, G::branch),
     (Arithmetic, 5, G::chain),
     (Bits, 5, G::chain),

@@ -31,14 +31,23 @@ pub const EXACT_MATH: &[(&str, usize, u16)] = &[
     ("imul", 2, 2015),
 ];
 
+fn is(value: Expr, other: Expr) -> Expr {
+    path("Object.is").call([value, other])
+}
+
+/// The least and the greatest that are not NaN.
+pub fn extremes(samples: &[f64]) -> [f64; 2] {
+    [f64::min, f64::max].map(|extreme| samples.iter().copied().fold(f64::NAN, extreme))
+}
+
 impl Generator {
     /// An operand about which an optimizer knows nothing, something or everything.
-    fn operand(&mut self, ty: Ty) -> Expr {
+    pub fn operand(&mut self, ty: Ty) -> Expr {
         let ty = if ty == Ty::Num { self.pick(&[Ty::Num, Ty::Num, Ty::Int]) } else { ty };
-        let is_numeric =
-            [Topic::Ranges, Topic::Bits, Topic::Arithmetic, Topic::Math].map(|it| self.is_on(it));
-        match self.below(16) {
-            0..=3 if is_numeric.contains(&true) => self.bounded(ty),
+        if self.percent(self.swarm.bounded_rate) {
+            return self.bounded(ty);
+        }
+        match self.below(14) {
             4 if self.is_on(Topic::Hooks) => self.leaf(Ty::Hooked),
             5 if self.percent(8) => self.numeral(),
             6 if self.wants(Topic::Values, 80) => self.expr(Ty::Any),
@@ -50,7 +59,7 @@ impl Generator {
         let left = self.operand(ty);
         match self.below(16) {
             0 => (left.clone(), left),
-            1..=4 => (left, self.special_operand(ty)),
+            1..=3 => (left, self.special_operand(ty)),
             5 => (self.special_operand(ty), left),
             _ => (left, self.operand(ty)),
         }
@@ -79,6 +88,7 @@ impl Generator {
                 let [yes, no] = edges.map(|edge| self.constant(Ty::Num, edge));
                 self.parity().select(yes, no)
             }
+            2 if self.percent(25) => self.literal(Ty::Int).op("/", self.small_range()),
             2 => self.small_range().op(self.pick(&["*", "/", "-", "+"]), self.literal(Ty::Num)),
             _ => prefix("+", self.leaf(Ty::Num)),
         }
@@ -90,7 +100,7 @@ impl Generator {
 
     fn small_range(&mut self) -> Expr {
         let source = self.number_variable(Ty::Int);
-        let mask = self.pick(&[1, 3, 3, 7, 7, 15, 255, 65535, i32::MAX, 5, 6]);
+        let mask = self.pick(&[1, 2, 3, 3, 4, 7, 7, 8, 15, 255, 65535, i32::MAX, 5, 6]);
         match self.below(16) {
             0 | 1 => source.op("&", number(mask)),
             2..=4 => {
@@ -114,7 +124,15 @@ impl Generator {
 
     /// A variable if there is one, since an operation on constants is folded at once.
     pub fn number_variable(&mut self, ty: Ty) -> Expr {
-        self.variable(|it| it.ty.fits(ty)).map_or_else(|| self.literal(ty), |it| it.read())
+        // The further a value is from the inputs, the fewer of their edge cases it still has.
+        let input = if self.percent(self.swarm.bounded_rate) {
+            self.variable(|it| it.ty.fits(ty) && it.is_input())
+        } else {
+            None
+        };
+        input
+            .or_else(|| self.variable(|it| it.ty.fits(ty)))
+            .map_or_else(|| self.literal(ty), |it| it.read())
     }
 
     /// A condition that goes both ways while a function warms up.
@@ -127,8 +145,7 @@ impl Generator {
 
     /// A condition that is false for tame values, and true for some others.
     pub fn cold_condition(&mut self) -> Expr {
-        let input =
-            self.variable(|it| it.ty.is_number() && matches!(&it.name[..], "x" | "y" | "z"));
+        let input = self.variable(|it| it.ty.is_number() && it.is_input());
         let input = input.map_or_else(|| self.number_variable(Ty::Num), |it| it.read());
         let (operator, limit) =
             self.pick(&[("<", 0), ("<", 0), ("<=", 0), (">", 9), ("===", 0), ("===", -1)]);
@@ -136,8 +153,8 @@ impl Generator {
     }
 
     pub fn arithmetic(&mut self, ty: Ty) -> Option<Expr> {
-        let (left, right) = self.operands(ty);
-        if self.wants(Topic::Math, 6) || self.percent(1) {
+        if self.wants(Topic::Math, 7) || self.percent(1) {
+            let left = self.operand(Ty::Num);
             // A power with most other exponents is not exact.
             let exponent = number(self.pick(&[0.0, 1.0, 2.0, 0.5, 0.5, -1.0, -0.5]));
             return Some(match self.has_edition(2016) && self.percent(60) {
@@ -145,6 +162,7 @@ impl Generator {
                 false => name("Math").method("pow", [left, exponent]),
             });
         }
+        let (left, right) = self.operands(ty);
         Some(left.op(self.pick(ARITHMETIC), right))
     }
 
@@ -165,7 +183,7 @@ impl Generator {
         Some(self.truncation(value))
     }
 
-    fn truncation(&mut self, mut value: Expr) -> Expr {
+    pub fn truncation(&mut self, mut value: Expr) -> Expr {
         if self.percent(30) {
             value = value.op(self.pick(&["+", "+", "-", "*"]), self.operand(Ty::Int));
         }
@@ -206,7 +224,7 @@ impl Generator {
         let ty = self.pick(&[Ty::Int, Ty::Num]);
         let (left, right) = self.operands(ty);
         let comparison = left.op(self.pick(COMPARISONS), right);
-        Some(if self.percent(25) { prefix("!", comparison) } else { comparison })
+        Some(if self.percent(35) { prefix("!", comparison) } else { comparison })
     }
 
     pub fn number_test(&mut self, _: Ty) -> Option<Expr> {
@@ -218,26 +236,16 @@ impl Generator {
     /// the samples show to happen, where they show something special.
     pub fn test_of(&mut self, value: Expr) -> Expr {
         let samples = samples::of(&value, &self.scopes);
-        let has_minus_zero = samples.iter().any(|it| *it == 0.0 && it.is_sign_negative());
+        let has_minus_zero = samples::has_minus_zero(&samples);
         let has_nan = samples.iter().any(|it| it.is_nan());
-        let is = |value, other| path("Object.is").call([value, other]);
+
         if self.percent(if has_minus_zero { 35 } else { 6 }) {
-            return match self.has_edition(2015) && self.percent(70) {
-                true => is(value, number(-0.0)),
-                false => number(1).op("/", value).op("<", number(0)),
-            };
+            return self.minus_zero_test(value);
         }
         if self.percent(if has_nan { 35 } else { 4 }) {
-            return match self.below(4) {
-                0 if self.has_edition(2015) => is(value, number(f64::NAN)),
-                1 if self.has_edition(2015) => path("Number.isNaN").call([value]),
-                2 => value.clone().op("===", value),
-                _ => value.clone().op("!==", value),
-            };
+            return self.nan_test(value);
         }
-        let mut seen = Vec::from_iter(samples.iter().copied().filter(|it| !it.is_nan()));
-        seen.sort_by(f64::total_cmp);
-        let (least, greatest) = (seen.first().copied(), seen.last().copied());
+        let [least, greatest] = extremes(&samples);
         let (operator, limit) = match self.below(16) {
             0..=4 => (self.pick(&["<=", ">", "==="]), least),
             5..=9 => (self.pick(&[">=", "<", "==="]), greatest),
@@ -249,11 +257,27 @@ impl Generator {
             12 => return value.clone().op("===", value.op("|", number(0))),
             13 if self.percent(50) => return prefix("!", value),
             13 => return prefix("typeof", value).op("===", string("number")),
-            _ => (self.pick(COMPARISONS), self.choose.pick_if_any(&seen)),
+            _ => (self.pick(COMPARISONS), self.pick(&samples)),
         };
-        let limit = limit.unwrap_or(0.0);
+
         self.section.constants.push(limit);
         value.op(operator, number(limit))
+    }
+
+    pub fn minus_zero_test(&mut self, value: Expr) -> Expr {
+        match self.has_edition(2015) && self.percent(75) {
+            true => is(value, number(-0.0)),
+            false => number(1).op("/", value).op("<", number(0)),
+        }
+    }
+
+    pub fn nan_test(&mut self, value: Expr) -> Expr {
+        match self.below(4) {
+            0 if self.has_edition(2015) => is(value, number(f64::NAN)),
+            1 if self.has_edition(2015) => path("Number.isNaN").call([value]),
+            2 => value.clone().op("===", value),
+            _ => value.clone().op("!==", value),
+        }
     }
 
     /// An operation, and some uses of its result that each need another part of it.

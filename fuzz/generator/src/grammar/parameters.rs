@@ -141,12 +141,12 @@ impl Generator {
             Ty::Entries => array(
                 self.several(&[0, 1, 2, 3, 5, 9], |g| array([g.part(Ty::Any), g.part(Ty::Int)])),
             ),
-            Ty::Options => record(self.several(&[0, 1, 2], |g| match g.below(6) {
+            Ty::Options => record(self.several(&[0, 1, 2], |g| match g.below(5) {
                 0 => ("cause", g.part(Ty::Any)),
                 1 => ("raw", g.elements()),
                 2 => ("alphabet", string("base64url")),
                 3 => ("omitPadding", name("true")),
-                4 => ("mode", string(g.pick(&["longest", "strict"]))),
+
                 _ => ("lastChunkHandling", string(g.pick(&["strict", "stop-before-partial"]))),
             })),
             Ty::List => match self.below(8) {
@@ -159,7 +159,7 @@ impl Generator {
                 2 if self.has(Part::TypedArrays) => self.fresh(Ty::Typed),
                 _ => self.elements(),
             },
-            Ty::Lists => array(self.several(&[1, 2, 3], Self::elements)),
+
             Ty::SetLike if self.percent(25) => {
                 let (has, keys) =
                     (self.literal(Ty::Bool), self.constantly(Self::elements).method("values", []));

@@ -19,16 +19,25 @@ impl Generator {
         if ty.has_identity() {
             return self.live_value(ty);
         }
-        if self.frame.is_constant || self.percent(22) {
+        if self.frame.is_constant || self.percent(15) {
             return self.fresh(ty);
         }
         if ty.is_number() && self.percent(3) {
             return self.global(ty).read();
         }
+
+        if ty.is_number() && self.percent(self.swarm.bounded_rate) {
+            return self.number_variable(ty);
+        }
         // A parameter that was made for this role beats a number that would do.
         let exact = if self.percent(60) { self.variable(|it| it.ty == ty) } else { None };
         let variable = exact.or_else(|| self.variable(|it| it.ty.fits(ty)));
-        variable.map_or_else(|| self.fresh(ty), |it| it.read())
+        match variable {
+            Some(variable) => variable.read(),
+            // An operation on constants alone would be folded.
+            None if matches!(ty, Ty::Str | Ty::Big) && self.percent(70) => self.global(ty).read(),
+            None => self.fresh(ty),
+        }
     }
 
     /// One of the few objects of this type, or a new global if there are too few.
@@ -59,7 +68,7 @@ impl Generator {
         (self.depth, self.trips, self.cost) = (0, 1, 0);
         let frame = Frame { rank: self.frame.rank, is_constant: true, ..self.script_frame() };
         let mut variable = self.in_frame(frame, |g| g.declare_global(ty));
-        if matches!(ty, Ty::Func | Ty::Factory | Ty::Class) {
+        if ty.is_callee() {
             (variable.rank, variable.cost) = (self.frame.rank, self.cost);
         }
         (self.depth, self.trips, self.cost) = counts;
@@ -79,7 +88,7 @@ impl Generator {
             _ if ty.has_identity() => "o",
             _ => "g",
         });
-        let variable = Variable::new(&id, ty);
+        let mut variable = Variable::new(&id, ty);
         if ty == Ty::Class {
             let declaration = self.class_declaration(&id);
             self.world.extend(declaration);
@@ -89,6 +98,7 @@ impl Generator {
         let (keyword, value) = (self.lexical(keyword), self.fresh(ty));
         let may_throw =
             matches!(value, Expr::Call(..)) || matches!(value, Expr::New(..) if ty != Ty::Typed);
+        variable.literal = Some(value.clone());
         self.world.push(match value {
             Expr::Function(mut function) if !function.is_arrow && keyword == "var" => {
                 function.name = Some(id);
@@ -162,7 +172,7 @@ impl Generator {
             let place = self.assignable(ty)?;
             self.store(place, ty)
         } else {
-            let is_plain = |it: &Variable| !matches!(it.ty, Ty::Func | Ty::Factory | Ty::Class);
+            let is_plain = |it: &Variable| !it.ty.is_callee();
             let variable = self.variable(|it| it.is_assignable && is_plain(it))?;
             self.scopes.mark_assigned(&variable.name);
             self.store(variable.read(), variable.ty)
@@ -201,9 +211,7 @@ impl Generator {
 
     /// Whether this is a variable that nothing in the function makes longer.
     fn is_fixed(&self, value: &Expr) -> bool {
-        let is_fixed = |it: &Variable| {
-            it.is_small || matches!(&it.name[..], "x" | "y" | "z") && !it.is_assignable
-        };
+        let is_fixed = |it: &Variable| it.is_small || it.is_input() && !it.is_assignable;
         matches!(value, Expr::Name(id) if self.scopes.find(id).is_some_and(is_fixed))
     }
 
@@ -283,10 +291,15 @@ impl Generator {
         let locals = Vec::from_iter(self.scopes.locals().cloned());
         let mut results = Vec::new();
         for local in locals {
-            if !local.is_used
-                || local.is_assigned
-                || self.percent(if local.ty.has_identity() { 50 } else { 20 })
-            {
+            let is_input = local.is_input() || matches!(&local.name[..], "n" | "d");
+            let rate = if is_input {
+                10
+            } else if local.ty.has_identity() {
+                50
+            } else {
+                20
+            };
+            if !local.is_used || local.is_assigned || self.percent(rate) {
                 results.extend(self.views_of(&local));
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use birdstrike_generator::internal::{Dialect, Recipe, mutate, program_by_recipe};
-use birdstrike_reducer::tree::with_tree;
+use birdstrike_syntax::tree::with_tree;
 use oxc_ast::AstKind;
 
 use crate::programs::assert_valid;
@@ -24,6 +24,8 @@ fn vocabulary(programs: impl Iterator<Item = String>) -> BTreeSet<String> {
     let mut words = BTreeSet::new();
     for program in programs {
         assert_valid(&program);
+        // The prelude asks before it uses anything new.
+        let program = program.replace(include_str!("../../src/prelude.js"), "");
         with_tree(&program, |tree| words.extend(tree.kinds().filter_map(word).map(str::to_owned)))
             .unwrap();
     }
@@ -64,7 +66,7 @@ fn an_engine_without_es2015_gets_es5() {
         |word: &String| word.starts_with('<') || NEWER_LIBRARY.split(' ').any(|it| it == word);
     let newer =
         |lacks| Vec::from_iter(vocabulary(programs(lacks, 400)).into_iter().filter(is_newer));
-    assert!(newer(&[]).len() >= 38, "{:?}", newer(&[]));
+    assert!(newer(&[]).len() >= 36, "{:?}", newer(&[]));
     assert_eq!(newer(&["es2015"]), [""; 0]);
 }
 

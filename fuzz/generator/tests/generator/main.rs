@@ -1,3 +1,5 @@
+mod coverage;
 mod dialects;
 mod mutants;
 mod programs;
+mod running;

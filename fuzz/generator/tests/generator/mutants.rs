@@ -7,7 +7,7 @@ use birdstrike_generator::program_for_seed;
 
 use crate::programs::assert_valid;
 
-/// Has names of the harness, a hashbang, a directive, and no line end after its last comment.
+/// Has a hashbang, a directive, and no line end after its last comment.
 const HANDWRITTEN: &str = "#!/bin/js
 'use strict';
 const seen = { total: 0 }, LIMIT = 1234;
@@ -51,8 +51,7 @@ fn a_handwritten_program_is_called_hot_and_keeps_what_bounds_its_loops() {
     for mutant in mutants(HANDWRITTEN, &program_for_seed(1)) {
         assert_valid(&mutant);
         assert!(mutant.starts_with("#!/bin/js\n'use strict';"), "{mutant}");
-        let calls = ["report$(report(", "report$(show("].map(|call| mutant.matches(call).count());
-        assert!(calls[0] + calls[1] >= 5, "{mutant}");
+        assert!(mutant.contains("$each(report, ") || mutant.contains("$each(show, "), "{mutant}");
         for kept in ["LIMIT = 1234", "(let i = 0; i < count; i++)", "report(5678, "] {
             assert!(mutant.contains(kept), "{kept}\n{mutant}");
         }

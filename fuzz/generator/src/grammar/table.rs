@@ -1,0 +1,89 @@
+//! Many numeric operations in one function, each with the uses that would show it to be mistyped.
+//!
+//! A wrong type needs one operator, on one kind of operands, under one kind of use. Few draws meet
+//! all three, so these are drawn by the dozen and share a compilation.
+
+use birdstrike_syntax::ast::{Expr, Stmt, number};
+
+use super::Operation;
+use super::numbers::{COMPARISONS, extremes};
+use crate::generator::Generator;
+use crate::prelude::observe;
+use crate::samples;
+use crate::scopes::Variable;
+use crate::types::Ty;
+
+impl Generator {
+    pub fn table_row(&mut self) {
+        let (arithmetic, bitwise, math): (Operation, Operation, Operation) =
+            (Self::arithmetic, Self::bitwise, Self::math);
+        let build = self.pick(&[
+            arithmetic,
+            arithmetic,
+            arithmetic,
+            arithmetic,
+            bitwise,
+            bitwise,
+            math,
+            math,
+            math,
+            Self::unary,
+        ]);
+        if self.percent(10) {
+            self.depth = 2;
+            let test = self.operation_by(Self::comparison, Ty::Bool);
+            self.depth = 0;
+            return test.into_iter().for_each(|test| _ = self.bind_with("const", test, Ty::Opaque));
+        }
+        let ty = self.pick(&[Ty::Int, Ty::Int, Ty::Num]);
+        self.depth = self.pick(&[1, 2, 2]);
+        let drawn = Vec::from_iter((0..2).filter_map(|_| self.operation_by(build, ty)));
+        let drawn =
+            drawn.into_iter().max_by_key(|it| samples::interest(&samples::of(it, &self.scopes)));
+        self.depth = 2;
+        if let Some(value) = drawn {
+            self.row_of(value, ty);
+        }
+        self.depth = 0;
+    }
+
+    fn row_of(&mut self, value: Expr, ty: Ty) {
+        let samples = samples::of(&value, &self.scopes);
+        let result = Variable {
+            samples: Some(samples.clone()),
+            may_be_joined: true,
+            ..Variable::new(&self.fresh_name("v"), ty)
+        };
+        let read = || result.read();
+        let mut uses = Vec::new();
+        match self.below(16) {
+            0..=8 => {
+                let [least, greatest] = extremes(&samples);
+                uses.push(read().op(self.pick(&["<=", ">"]), number(least)));
+                uses.push(read().op(self.pick(&[">=", "<"]), number(greatest)));
+                if samples::has_minus_zero(&samples) {
+                    uses.push(self.minus_zero_test(read()));
+                }
+                if samples.iter().any(|it| it.is_nan()) {
+                    uses.push(self.nan_test(read()));
+                }
+            }
+            9..=12 => uses.push(self.truncation(read())),
+            13 => uses.push(read().op(self.pick(COMPARISONS), self.operand(ty))),
+            _ => {}
+        }
+        let is_used = !uses.is_empty();
+        let mut declared = vec![read().assign(value)];
+        self.scopes.add(Variable { is_used, ..result.clone() });
+        for value in uses {
+            let variable = Variable::new(&self.fresh_name("v"), Ty::Opaque);
+            declared.push(variable.read().assign(value));
+            self.scopes.add(variable);
+        }
+        self.emit(Stmt::Declare(self.lexical("const"), declared));
+        if is_used && self.percent(12) {
+            let test = self.cold_condition();
+            self.emit(Stmt::when(test, observe([read()])));
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Programs leave nothing out: no syntax, bytecode, builtin, operator, rule or reason for a deopt.
+
+use std::collections::BTreeSet;
+
+use birdstrike_bytecode::{CompileOptions, FunctionCode, Source, compile_script};
+use birdstrike_engine::{Engine, Options, deopt_reasons, rewrites};
+use birdstrike_generator::internal::{Recipe, builtins, helper_names, module_by_recipe};
+use birdstrike_generator::program_for_seed;
+use birdstrike_syntax::tree::with_tree;
+use oxc_ast::AstKind;
+
+use crate::running::{Lines, printed};
+
+const PROGRAMS: u64 = 3000;
+
+/// oxc's nodes for standard JavaScript.
+const SYNTAX: &str = "Program IdentifierName IdentifierReference BindingIdentifier LabelIdentifier \
+    ThisExpression ArrayExpression Elision ObjectExpression ObjectProperty TemplateLiteral \
+    TaggedTemplateExpression TemplateElement ComputedMemberExpression StaticMemberExpression \
+    PrivateFieldExpression CallExpression NewExpression ImportMeta NewTarget SpreadElement \
+    UpdateExpression UnaryExpression BinaryExpression PrivateInExpression LogicalExpression \
+    ConditionalExpression AssignmentExpression ArrayAssignmentTarget ObjectAssignmentTarget \
+    AssignmentTargetRest AssignmentTargetWithDefault AssignmentTargetPropertyIdentifier \
+    AssignmentTargetPropertyProperty SequenceExpression Super AwaitExpression ChainExpression \
+    Directive Hashbang BlockStatement VariableDeclaration VariableDeclarator EmptyStatement \
+    ExpressionStatement IfStatement DoWhileStatement WhileStatement ForStatement ForInStatement \
+    ForOfStatement ContinueStatement BreakStatement ReturnStatement WithStatement SwitchStatement \
+    SwitchCase LabeledStatement ThrowStatement TryStatement CatchClause CatchParameter \
+    DebuggerStatement AssignmentPattern ObjectPattern BindingProperty ArrayPattern \
+    BindingRestElement Function FormalParameters FormalParameter FormalParameterRest FunctionBody \
+    ArrowFunctionExpression YieldExpression Class ClassBody MethodDefinition PropertyDefinition \
+    PrivateIdentifier StaticBlock ImportExpression ImportDeclaration ExportFromDeclaration \
+    ExportAllDeclaration ExportDeclaration ExportNamedDeclaration ExportDefaultDeclaration \
+    ExportSpecifier BooleanLiteral NullLiteral NumericLiteral StringLiteral BigIntLiteral \
+    RegExpLiteral";
+
+/// What is left out on purpose, and why.
+const EXCUSED: &[(&str, &str)] = &[
+    (
+        "ImportExpression ImportDeclaration ExportFromDeclaration ExportAllDeclaration",
+        "a program is one file",
+    ),
+    ("Hashbang", "a finding's header goes in front of the program"),
+];
+
+/// The engine's functions and getters that no signature names, and why.
+const UNCALLED: &[(&str, &str)] = &[
+    (
+        "globalThis.eval globalThis.Function globalThis.Proxy globalThis.DataView globalThis.ArrayBuffer globalThis.SharedArrayBuffer",
+        "productions of their own call them",
+    ),
+    ("globalThis.Iterator", "it can only be extended"),
+    (
+        "Iterator.zip Iterator.zipKeyed Iterator.prototype.chunks Iterator.prototype.windows Iterator.prototype.includes",
+        "no juror has them",
+    ),
+    ("globalThis.print Date.now Math.random", "the host decides what they do"),
+    (
+        "Function.prototype.toString Function.prototype.arguments Function.prototype.caller Error.prototype.stack Date.prototype.toString Date.prototype.toTimeString Date.prototype.@toPrimitive WeakRef.prototype.deref Atomics.wait Atomics.waitAsync Atomics.isLockFree",
+        "their results are open",
+    ),
+];
+
+/// Lists the functions and getters of the globals and their prototypes.
+const LIST_BUILTINS: &str = r#"
+    const Typed = Object.getPrototypeOf(Int8Array);
+    const holders = [["globalThis", globalThis], ["Int16Array", Typed], ["%TypedArray%.prototype", Typed.prototype],
+      ["%Generator%.prototype", Object.getPrototypeOf(function* () {}).prototype],
+      ["%AsyncGenerator%.prototype", Object.getPrototypeOf(async function* () {}).prototype]];
+    for (const name of Object.getOwnPropertyNames(globalThis).filter((name) => /^[A-Z]/.test(name))) {
+      holders.push([name, globalThis[name]], [name + ".prototype", globalThis[name]?.prototype]);
+    }
+    for (const [name, holder] of holders.filter(([, holder]) => Object(holder) === holder)) {
+      for (const key of Reflect.ownKeys(holder)) {
+        const { value, get } = Object.getOwnPropertyDescriptor(holder, key);
+        const isPlumbing = [Symbol.species, Symbol.toStringTag, "constructor", "prototype"].includes(key);
+        // Locales and the legacy statics of RegExp are open. A production makes the typed arrays.
+        const isLeftOut = /^\$|ocale/.test(String(key)) && name !== "Object.prototype" || name === "RegExp" && get || value?.BYTES_PER_ELEMENT;
+        if (typeof (get ?? value) === "function" && !isPlumbing && !isLeftOut) {
+          print(name + "." + (typeof key === "symbol" ? "@" + key.description.slice(7) : key));
+        }
+      }
+    }"#;
+
+fn names(table: &[(&'static str, &str)]) -> BTreeSet<String> {
+    table.iter().flat_map(|row| row.0.split(' ')).map(str::to_owned).collect()
+}
+
+/// The variants of an enum, from the source that declares them one to a line.
+fn variants<'s>(source: &'s str, opening: &str) -> impl Iterator<Item = &'s str> {
+    let body = source.split_once(opening).unwrap().1.split_once("\n}").unwrap().0;
+    let rows = body.lines().filter_map(|line| line.strip_prefix("    "));
+    rows.filter(|row| row.starts_with(char::is_uppercase)).map(first_word)
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default()
+}
+
+/// Fails unless the programs have all of `wanted` between them. `tick_off` removes what one has.
+fn assert_covered(
+    wanted: impl IntoIterator<Item = String>,
+    tick_off: impl Fn(u64, &mut BTreeSet<String>),
+) {
+    let mut missing = &BTreeSet::from_iter(wanted) - &names(EXCUSED);
+    assert!(missing.len() > 50, "{missing:?}");
+    for seed in 0..PROGRAMS {
+        tick_off(seed, &mut missing);
+        if missing.is_empty() {
+            return println!("{} programs were enough", seed + 1);
+        }
+    }
+    panic!("no program has {missing:?}");
+}
+
+#[test]
+fn the_table_of_signatures_is_the_engine_s_library() {
+    let engine = BTreeSet::from_iter(printed(LIST_BUILTINS));
+    let table = BTreeSet::from_iter(builtins().map(|(holder, name)| format!("{holder}.{name}")));
+    assert_eq!(&table - &engine, BTreeSet::new());
+    assert_eq!(&engine - &table, names(UNCALLED));
+}
+
+#[test]
+fn programs_have_all_syntax_and_name_every_builtin() {
+    let builtins = builtins().map(|(_, name)| name.trim_start_matches('@'));
+    assert_covered(SYNTAX.split(' ').chain(builtins).map(str::to_owned), |seed, missing| {
+        let program = if seed % 20 == 0 {
+            module_by_recipe(seed, Recipe::default())
+        } else {
+            program_for_seed(seed)
+        };
+        let tick_off = |kind: AstKind| {
+            missing.remove(&format!("{:?}", kind.ty()));
+            match kind {
+                AstKind::IdentifierName(it) => missing.remove(it.name.as_str()),
+                AstKind::IdentifierReference(it) => missing.remove(it.name.as_str()),
+                _ => false,
+            };
+        };
+        with_tree(&program, |tree| tree.kinds().for_each(tick_off)).unwrap();
+    });
+}
+
+#[test]
+fn programs_have_every_bytecode() {
+    fn tick_off(code: &FunctionCode, missing: &mut BTreeSet<String>) {
+        code.instructions.iter().for_each(|it| _ = missing.remove(first_word(&format!("{it:?}"))));
+        code.functions.iter().for_each(|inner| tick_off(inner, missing));
+    }
+    let instructions = include_str!("../../../../engine/bytecode/src/instruction.rs");
+    assert_covered(
+        variants(instructions, "pub enum Instruction {").map(str::to_owned),
+        |seed, missing| {
+            let source = Source::new("test.js", program_for_seed(seed).as_str());
+            let script = compile_script(source.into(), CompileOptions::default()).unwrap();
+            tick_off(&script.code, missing);
+        },
+    );
+}
+
+#[test]
+fn programs_reach_every_operator_rule_and_reason_for_a_deopt() {
+    let table = include_str!("../../../../engine/optimizer/src/ir/operator.rs");
+    let operators = BTreeSet::from_iter(variants(table, "\noperators! {"));
+    let wanted =
+        operators.iter().copied().chain(rewrites().map(|it| it.name)).chain(deopt_reasons());
+    assert_covered(wanted.map(str::to_owned), |seed, missing| {
+        let program = program_for_seed(seed);
+        let mut options = Options::default();
+        (options.eager, options.keep_code, options.cranelift_optimizer) = (true, 16, false);
+        options.never_compile =
+            helper_names(&program).iter().map(|&name| name.to_owned()).collect();
+        options.max_steps = Some(100_000);
+        options.record_compilations = missing.iter().any(|it| operators.contains(&it[..]));
+        let mut engine = Engine::new(options, Lines::default());
+        let _ = engine.run("test.js", &program);
+        let events = engine.events();
+        missing.retain(|it| {
+            !events.rewrites.contains_key(&it[..]) && !events.deopt_reasons.contains_key(&it[..])
+        });
+        for (_, listing) in engine.take_compilations().iter().flat_map(|it| &it.phases) {
+            for line in listing.blocks.iter().flat_map(|block| &block.lines) {
+                missing
+                    .remove(first_word(line.text.split_once(" = ").map_or(&line.text, |it| it.1)));
+            }
+        }
+    });
+}
