@@ -43,6 +43,9 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           name: binary
+      - uses: actions/setup-node@v4
+        with:
+          node-version: latest
       - name: Fuzz
         env:
           TIME: ${{ inputs.time || '2h' }}
@@ -50,7 +53,8 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: |
           chmod +x birdstrike
-          ./birdstrike fuzz --time "$TIME" --seed "$SEED" --shard "$SHARD" --known .github/known-findings
+          ./birdstrike fuzz --time "$TIME" --seed "$SEED" --shard "$SHARD" --juror node \
+            --known .github/known-findings
       - uses: actions/upload-artifact@v4
         if: always()
         with:

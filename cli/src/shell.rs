@@ -14,7 +14,7 @@ pub fn with_host(scripts: Vec<Script>) -> Vec<Script> {
     let reaches_others = |script: &Script| script.is_module || script.text.contains("load(");
     let parts =
         if scripts.iter().any(reaches_others) { parts.with_console_and_shell() } else { parts };
-    parts.script(OWN_FUNCTIONS).into_iter().chain(scripts).collect()
+    parts.without_hooks().script(OWN_FUNCTIONS).into_iter().chain(scripts).collect()
 }
 
 /// Runs the result of [`with_host`] in Birdstrike's engine, up to the first script that fails.

@@ -85,7 +85,11 @@ impl Error {
             site.map(|site| Location::new(&site.function.code.source.name, site.position()));
         match abrupt {
             Abrupt::Exception(exception) => {
-                let exception = vm.describe_exception(exception);
+                let callee = site.map(|it| it.function.code.callee_text(it.offset).to_owned());
+                let exception = Exception {
+                    callee: callee.unwrap_or_default(),
+                    ..vm.describe_exception(exception)
+                };
                 let Exception { class, message, .. } = vm.uncaught.insert(exception).clone();
                 Error::Uncaught { class: class.to_owned(), message, location }
             }

@@ -73,7 +73,7 @@ fn a_header_sets_what_no_flag_sets() {
         Sandbox::with("a.js", format!("// birdstrike-finding: 1\n// subject: boa\n{BOA_IS_WRONG}"));
     sandbox.run("check a.js").exits(1).prints("nonconformance");
     sandbox.run("check --subject birdstrike a.js").exits(0).prints("oracle-fault");
-    sandbox.write("b.js", "// birdstrike-finding: 1\n// fault: warp-drive\n");
+    sandbox.write("b.js", "// birdstrike-finding: 1\n// fault: warp-drive\nprint(1);");
     sandbox.run("check b.js").exits(2).complains("warp-drive");
     sandbox.run("check --no-fault b.js").exits(0);
 }

@@ -59,6 +59,25 @@ fn boa_still_misses_the_output_that_each_of_its_faults_states() {
 }
 
 #[test]
+fn regressions_print_what_their_first_lines_state_in_every_tier() {
+    let mut stated = 0;
+    for file in fs::read_dir(corpus("regressions")).unwrap().map(|entry| entry.unwrap().path()) {
+        let source = fs::read_to_string(&file).unwrap();
+        let Some(right) = source.lines().next().and_then(|it| it.strip_prefix("// prints: "))
+        else {
+            continue;
+        };
+        for flags in ["--max-tier interpreter", "--max-tier baseline --eager", "--eager"] {
+            let output =
+                Sandbox::new().command(&format!("run {flags}")).arg(&file).output().unwrap();
+            assert_eq!(Output::from(output).exits(0).stdout.trim_end(), right, "{file:?} {flags}");
+        }
+        stated += 1;
+    }
+    assert!(stated > 0, "no file states its output");
+}
+
+#[test]
 fn regressions_pass_without_their_planted_fault_and_fail_with_it() {
     let results = check("--plan thorough --no-fault", &corpus("regressions"));
     expect(&results, &["agree", "oracle-fault"], "These faults are back.");

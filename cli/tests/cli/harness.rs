@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -81,6 +82,16 @@ impl Sandbox {
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_birdstrike")]).current_dir(&self.0);
         shell.output().unwrap().into()
+    }
+
+    /// Whether a program is on the PATH. If not, says that a test is skipped.
+    pub fn has(&self, program: &str) -> bool {
+        let is_there = self.shell(&format!("command -v {program}")).code == Some(0);
+        if !is_there {
+            // Unlike `eprintln!`, this gets past the capture of a passing test's output.
+            writeln!(std::io::stderr(), "skipped a test: no {program}").unwrap();
+        }
+        is_there
     }
 
     pub fn command(&self, arguments: &str) -> Command {

@@ -1,5 +1,6 @@
 //! Runs the `birdstrike` binary as users do.
 
+mod agreement;
 mod blame;
 mod browser;
 mod campaigns;
@@ -11,6 +12,7 @@ mod faults;
 mod formats;
 mod harness;
 mod inputs;
+mod jury;
 mod known;
 #[cfg(unix)]
 mod links;
@@ -23,11 +25,13 @@ mod processes;
 mod profiles;
 mod reduce;
 mod report;
+mod reproducers;
 mod results;
 mod run;
 #[cfg(target_os = "linux")]
 mod signals;
 #[cfg(unix)]
 mod slurm;
+mod strangers;
 mod usage;
 mod witnesses;

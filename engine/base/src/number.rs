@@ -73,7 +73,12 @@ pub fn hypot(terms: &[f64]) -> f64 {
             // Scaling by a power of two is exact, and keeps the squares in range.
             let scale = libm::ilogb(largest);
             let scaled = terms.iter().map(|&term| libm::scalbn(term, -scale));
-            libm::scalbn(scaled.map(|term| term * term).sum::<f64>().sqrt(), scale)
+            // Kahan's summation, so that many small terms are not lost beside a large one.
+            let (sum, _) = scaled.fold((0.0, 0.0), |(sum, lost): (f64, f64), term| {
+                let addend = term * term - lost;
+                (sum + addend, (sum + addend - sum) - addend)
+            });
+            libm::scalbn(sum.sqrt(), scale)
         }
     }
 }

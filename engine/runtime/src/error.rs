@@ -78,6 +78,8 @@ pub struct Exception {
     pub class: &'static str,
     pub message: String,
     pub author: Author,
+    /// If it came from a call that is known, the source of what that calls, such as `a.b`.
+    pub callee: String,
 }
 
 /// Who wrote the message of an [`Exception`].
@@ -202,7 +204,12 @@ impl Vm {
                 Some(string) => (string.to_text(self), Author::Program),
                 None => (self.describe(exception), Author::Nobody),
             };
-            return Exception { class: exception.type_name(), message, author };
+            return Exception {
+                class: exception.type_name(),
+                message,
+                author,
+                callee: String::new(),
+            };
         };
         let kind_of = |link| {
             let classes = ErrorKind::ALL.into_iter().map(|kind| (kind.prototype(), kind.name()));
@@ -218,14 +225,19 @@ impl Vm {
         let found = object.find_property(self, self.names.message);
         let text = found.and_then(|(owner, it)| Some((owner, it, it.value()?.as_string()?)));
         let Some((owner, property, text)) = text else {
-            return Exception { class, message: self.describe(exception), author: Author::Nobody };
+            return Exception {
+                class,
+                message: self.describe(exception),
+                author: Author::Nobody,
+                callee: String::new(),
+            };
         };
         let author = match property.attributes.has(Attributes::ERROR_TEXT) {
             true => Author::Engine,
             false if owner == object => Author::Program,
             false => Author::Nobody,
         };
-        Exception { class, message: text.to_text(self), author }
+        Exception { class, message: text.to_text(self), author, callee: String::new() }
     }
 
     /// A short description of any value, for messages and traces. This runs no program code.

@@ -3,6 +3,10 @@
 use super::{Ending, Limit, Observation, Touch};
 use crate::syntax::counters::is_mark;
 
+/// Starts the first value of a run that differs in its statement counters, whose places say nothing
+/// in another program.
+pub(crate) const ANOTHER_PATH: &str = "another path, ";
+
 /// The first thing in which two observations differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Difference {
@@ -74,7 +78,7 @@ impl Difference {
     pub fn first_values(&self, runs: [&Observation; 2]) -> [String; 2] {
         let lines = runs.map(|run| run.prints.get(self.position()));
         if self.is_between_marks(runs) {
-            return runs.map(|run| format!("another path, {}", run.outcome()));
+            return runs.map(|run| format!("{ANOTHER_PATH}{}", run.outcome()));
         }
         match lines {
             [Some(left), Some(right)] => differing_words(left, right).map(str::to_owned),

@@ -9,6 +9,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "jury")]
+pub(crate) use difference::ANOTHER_PATH;
 pub(crate) use difference::{Difference, kind_of_value};
 #[cfg(feature = "jury")]
 pub(crate) use ending::UNKNOWN_CLASS;

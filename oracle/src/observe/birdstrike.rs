@@ -123,7 +123,9 @@ fn obstacle(
     let mut complaints = exceptions.iter().filter(|it| it.author == Author::Engine || has_quoted);
     if let Some(name) = transcript.lacking_native(!exceptions.is_empty()) {
         Some(Obstacle::UnknownNative(name))
-    } else if let Some(name) = complaints.find_map(|it| names::missing(&it.message, &sources)) {
+    } else if let Some(name) =
+        complaints.find_map(|it| names::missing(&it.message, &it.callee, &sources))
+    {
         Some(Obstacle::MissingName(name.to_owned()))
     } else {
         let may_be_empty = transcript.position_after(1) == 0 || request.prelude.is_some();

@@ -3,62 +3,97 @@
 use std::collections::BTreeSet;
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{ClassElement, VariableDeclarationKind};
+use oxc_ast::ast::{ClassElement, Expression};
 use oxc_span::GetSpan;
 
-use super::{Node, Tree, with_tree};
+use super::{Node, with_tree};
 
-/// The type of each node, such as `Class`, each name of a property or a global, and the facts that
-/// [`facts`] tells.
+/// The type of each node, such as `Class`, each name of a property or a variable, and the phrases
+/// in this file. Code in a string counts too, since `eval` may be given it.
 pub(crate) fn features(source: &str) -> BTreeSet<String> {
-    let features = with_tree(source, |tree| {
-        let mut all = BTreeSet::new();
-        for node in tree.nodes() {
-            all.insert(format!("{:?}", node.kind.ty()));
-            all.extend(facts(tree, node).into_iter().flatten().map(str::to_owned));
-        }
-        all
+    let mut survey = Survey { texts: vec![source.to_owned()], ..Survey::default() };
+    while let Some(text) = survey.texts.pop() {
+        with_tree(&text, |tree| tree.nodes().for_each(|node| survey.note(node)));
+    }
+    // A reduced program has few names, and those are distinct, so scopes need not be told apart.
+    let writes = survey.written.iter().map(|name| match name {
+        _ if survey.constants.contains(name) => "a write to a const",
+        _ if survey.declared.contains(name) => "a write to a variable",
+        _ => "a write to an undeclared name",
     });
-    features.unwrap_or_default()
+    writes.map(str::to_owned).chain(survey.features).collect()
 }
 
-fn facts<'a>(tree: &Tree<'a>, node: Node<'_, 'a>) -> [Option<&'a str>; 2] {
-    let mut facts = [None, None];
-    match node.kind {
-        AstKind::Directive(it) if it.is_use_strict() => facts[0] = Some("strict code"),
-        AstKind::Class(_) => facts[0] = Some("strict code"),
-        AstKind::Program(it) if it.source_type.is_module() => facts[0] = Some("strict code"),
-        AstKind::ThisExpression(_) => facts[0] = Some("the global object"),
-        AstKind::BigIntLiteral(_) => facts[0] = Some("a BigInt"),
-        AstKind::BinaryExpression(it) if it.operator.is_compare() => facts[0] = Some("an ordering"),
-        AstKind::IdentifierName(it) => facts[0] = Some(it.name.as_str()),
-        AstKind::IdentifierReference(it) => {
-            facts[0] = match (it.name.as_str(), is_written(node)) {
-                ("globalThis", _) => Some("the global object"),
-                ("BigInt", _) => Some("a BigInt"),
-                (name, false) => Some(name),
-                (name, true) => Some(match declaration(tree, name) {
-                    None => "a write to an undeclared name",
-                    Some(VariableDeclarationKind::Const) => "a write to a const",
-                    Some(_) => "a write to a variable",
-                }),
-            }
+#[derive(Default)]
+struct Survey {
+    features: BTreeSet<String>,
+    declared: BTreeSet<String>,
+    constants: BTreeSet<String>,
+    written: BTreeSet<String>,
+    /// Strings that are still to be read as code. Each is shorter than the text that held it.
+    texts: Vec<String>,
+}
+
+impl Survey {
+    fn note(&mut self, node: Node<'_, '_>) {
+        self.features.insert(format!("{:?}", node.kind.ty()));
+        self.features.extend(phrase(node.kind).map(str::to_owned));
+        if is_in_class_head(node) {
+            self.features.insert("code in a class's key or heritage".to_owned());
         }
-        _ => {}
+        match node.kind {
+            AstKind::BindingIdentifier(it) => {
+                let mut around = node.ancestors().take_while(|it| !it.kind.is_function_like());
+                let declaration = around.find_map(|it| it.kind.as_variable_declaration());
+                let is_const = declaration.is_some_and(|it| it.kind.is_const());
+                (if is_const { &mut self.constants } else { &mut self.declared })
+                    .insert(it.name.to_string());
+            }
+            AstKind::IdentifierReference(it) if is_written(node) => {
+                self.written.insert(it.name.to_string());
+            }
+            AstKind::CallExpression(it) => {
+                self.note_strings(it.arguments.iter().filter_map(|it| it.as_expression()))
+            }
+            AstKind::NewExpression(it) => {
+                self.note_strings(it.arguments.iter().filter_map(|it| it.as_expression()))
+            }
+            _ => {}
+        }
     }
-    if is_in_class_head(node) {
-        facts[1] = Some("code in a class's key or heritage");
+
+    fn note_strings<'e, 'a: 'e>(&mut self, arguments: impl Iterator<Item = &'e Expression<'a>>) {
+        self.texts.extend(arguments.filter_map(constant_text));
     }
-    facts
 }
 
-/// A reduced program has few names, and those are distinct, so scopes need not be told apart.
-fn declaration(tree: &Tree<'_>, name: &str) -> Option<VariableDeclarationKind> {
-    let is_it = |node: &Node<'_, '_>| matches!(node.kind, AstKind::BindingIdentifier(it) if it.name == name);
-    let binding = tree.nodes().find(is_it)?;
-    let mut around = binding.ancestors().take_while(|it| !it.kind.is_function_like());
-    let kind = around.find_map(|it| Some(it.kind.as_variable_declaration()?.kind));
-    Some(kind.unwrap_or(VariableDeclarationKind::Var))
+fn constant_text(expression: &Expression<'_>) -> Option<String> {
+    match expression.without_parentheses() {
+        Expression::StringLiteral(it) => Some(it.value.to_string()),
+        Expression::TemplateLiteral(it) => Some(it.single_quasi()?.to_string()),
+        Expression::BinaryExpression(it) => {
+            Some(constant_text(&it.left)? + &constant_text(&it.right)?)
+        }
+        _ => None,
+    }
+}
+
+fn phrase(kind: AstKind<'_>) -> Option<&str> {
+    Some(match kind {
+        AstKind::Directive(it) if it.is_use_strict() => "strict code",
+        AstKind::Program(it) if it.source_type.is_module() => "strict code",
+        AstKind::Class(_) => "strict code",
+        AstKind::ThisExpression(_) => "the global object",
+        AstKind::BigIntLiteral(_) => "a BigInt",
+        AstKind::BinaryExpression(it) if it.operator.is_compare() => "an ordering",
+        AstKind::IdentifierName(it) => it.name.as_str(),
+        AstKind::IdentifierReference(it) => match it.name.as_str() {
+            "globalThis" => "the global object",
+            "BigInt" => "a BigInt",
+            name => name,
+        },
+        _ => return None,
+    })
 }
 
 fn is_written(reference: Node<'_, '_>) -> bool {

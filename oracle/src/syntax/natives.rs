@@ -4,7 +4,10 @@
 //! | --- | --- | --- |
 //! | `%OptimizeOsr()` | `0..$$OptimizeOsr()` | The native in our engine, and nothing in others |
 //! | `x = %_IsArray(a)` | `x = 0..$native("IsArray", true)(a)` | Looked up in `host/natives.js` |
+//! | `assertTrue(%HasFastProperties(o));` | Calls that do nothing | An assertion about V8, and not about the program |
 //! | `eval(text)` | `eval(0..$source(text))` | The same change, made when the text is known |
+
+use std::collections::HashSet;
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Argument, Expression, UnaryOperator};
@@ -47,12 +50,18 @@ pub(crate) fn may_be_in_strings(tree: &Tree<'_>) -> bool {
 }
 
 pub(crate) fn respell(tree: &Tree<'_>, edits: &mut Edits) {
+    let mut dropped = HashSet::new();
     for node in tree.nodes() {
         let AstKind::V8IntrinsicExpression(call) = node.kind else { continue };
         let name = match call.name.name.trim_start_matches('_') {
             "OptimizeMaglevOnNextCall" => "OptimizeFunctionOnNextCall",
             name => name,
         };
+        let assertion = assertion_on(node).filter(|_| tells_of_representation(name));
+        if let Some(callee) = assertion.filter(|&callee| dropped.insert(callee.start)) {
+            edits.replace(callee, " 0..$native(\"IgnoreAssertion\", false)");
+        }
+        let name = if assertion.is_some() { "IgnoreAssertion" } else { name };
         let spelling =
             if STEERING.contains(&name) && !call.arguments.iter().any(Argument::is_spread) {
                 format!(" 0..$${name}")
@@ -64,6 +73,22 @@ pub(crate) fn respell(tree: &Tree<'_>, edits: &mut Edits) {
             span.source_text(tree.program.source_text).matches('\n').collect::<String>();
         edits.replace(span, spelling + &line_ends);
     }
+}
+
+/// Whether a native only tells how V8 holds or compiles something, which no other engine can.
+fn tells_of_representation(name: &str) -> bool {
+    name.starts_with("Has") && (name.ends_with("Elements") || name.ends_with("Properties"))
+        || name.ends_with("Protector")
+        || ["HaveSameMap", "GetDeoptCount"].contains(&name)
+}
+
+/// The callee, if the native is the argument of a statement such as `assertTrue(%Native())`.
+fn assertion_on(native: Node<'_, '_>) -> Option<Span> {
+    let mut around =
+        native.ancestors().skip_while(|it| matches!(it.kind, AstKind::UnaryExpression(_)));
+    let callee = around.next()?.kind.as_call_expression()?.callee.get_identifier_reference()?;
+    let is_statement = matches!(around.next()?.kind, AstKind::ExpressionStatement(_));
+    (is_statement && callee.name.starts_with("assert")).then_some(callee.span)
 }
 
 /// Lets the host respell the code that `eval` and `Function` are given.

@@ -1,4 +1,4 @@
-//! Where boa's word for Birdstrike's engine is worth little, since both may make one mistake.
+//! Where two engines that say the same are not two witnesses, since they may have one reason to err.
 
 use crate::observation::{Difference, Ending, Run};
 
@@ -19,6 +19,16 @@ pub(super) fn doubt_about_boa(
     } else {
         None
     }
+}
+
+/// Whether `dissenter` does what an engine does that has not got a feature yet.
+pub(super) fn looks_like_a_lack(subject: &Run, dissenter: &Run, difference: &Difference) -> bool {
+    const SIGNS: [&str; 5] =
+        ["syntax error", "SyntaxError", "ReferenceError", "TypeError", "undefined"];
+    let [_, value] = difference.first_values([&subject.observation, &dissenter.observation]);
+    let stops = difference.position() >= dissenter.observation.prints.len()
+        && dissenter.observation.has_thrown();
+    stops || SIGNS.iter().any(|sign| value.ends_with(sign))
 }
 
 /// For big integers, normalization or formatted numbers. This reads only text, and errs toward yes.

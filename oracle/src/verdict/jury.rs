@@ -1,6 +1,6 @@
 //! The rows of the table that compare the subject with the other engines.
 
-use super::independence::doubt_about_boa;
+use super::independence::{doubt_about_boa, looks_like_a_lack};
 use super::{REFERENCE, Ruling, Verdict};
 use crate::observation::{Difference, Ending, Run, Touch};
 use crate::settings::{EngineKind, Subject};
@@ -72,6 +72,16 @@ impl<'a> Ballot<'a> {
         let is_about_rejections = |it: &Dissent| matches!(it.difference, Difference::Rejections(_));
         if ballot.dissents.iter().any(is_about_rejections) {
             ballot.supporters.retain(|&juror| runs[juror].observation.rejections.is_some());
+        }
+        // An older shell may lack what QuickJS has, and boa often lacks the same.
+        if ballot.supporters.iter().any(|&juror| runs[juror].engine == EngineKind::QuickJs) {
+            let may_lack_it = |it: &Dissent| {
+                runs[it.juror].is_of_outside_juror()
+                    && looks_like_a_lack(&runs[own], &runs[it.juror], &it.difference)
+            };
+            if !ballot.dissents.iter().all(may_lack_it) {
+                ballot.dissents.retain(|dissent| !may_lack_it(dissent));
+            }
         }
         ballot
     }

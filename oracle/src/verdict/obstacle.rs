@@ -16,7 +16,10 @@ pub(super) fn overrule(runs: &[Run], verdict: Verdict) -> Option<Ruling> {
     let inconclusive = |reason| Some(Ruling::new(Verdict::Inconclusive, reason));
     match obstacle {
         Obstacle::Prelude => {
-            let reason = format!("the prelude did not run to its end: {}", reference.ending);
+            let reason = format!(
+                "the prelude stops before the program starts, so mend it or name another with --prelude: {}",
+                reference.ending
+            );
             Some(Ruling::new(Verdict::Invalid, reason))
         }
         Obstacle::NoStatement => {

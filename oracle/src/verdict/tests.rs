@@ -239,6 +239,12 @@ fn an_outside_juror_settles_a_tie_and_can_be_wrong_too() {
     check(&[interpreter("a"), boa("a"), quickjs("a"), node("b")], Verdict::OracleFault);
     check(&[interpreter("a"), boa("b"), quickjs("b"), node("b")], Verdict::Nonconformance);
     check(&[interpreter("a"), boa("a"), quickjs("a"), node("").crashes()], Verdict::OracleFault);
+    let lacking = |run: Run| run.throws("TypeError", "");
+    check(
+        &[interpreter("a"), lacking(boa("")), quickjs("a"), lacking(node(""))],
+        Verdict::OracleFault,
+    );
+    check(&[interpreter("a"), boa("b"), quickjs("a"), node("b")], Verdict::Disputed);
 }
 
 #[test]

@@ -16,7 +16,7 @@
 
 use crate::syntax::natives::STEERING;
 
-const SHELL_NAMES: [&str; 33] = [
+const SHELL_NAMES: [&str; 34] = [
     "setTimeout",
     "setInterval",
     "setImmediate",
@@ -50,6 +50,7 @@ const SHELL_NAMES: [&str; 33] = [
     "numberOfDFGCompiles",
     "reoptimizationRetryCount",
     "testLoopCount",
+    "testRunner",
 ];
 
 /// The parts of the host that some scripts need.
@@ -85,6 +86,11 @@ impl Parts {
     /// For scripts that can load others, whose text is not known yet.
     pub fn with_console_and_shell(self) -> Parts {
         Parts { console: true, shell: true, ..self }
+    }
+
+    /// For a plain run, in which nothing has been put into the program.
+    pub fn without_hooks(self) -> Parts {
+        Parts { console: self.console, shell: self.shell, ..Parts::default() }
     }
 
     /// A function of the global object, the engine's functions, and the globals to leave alone.

@@ -23,6 +23,7 @@ add("BaselineOsr ClearFunctionFeedback ClearMegamorphicStubCache CompleteInobjec
   "FinalizeOptimization GlobalPrint NotifyContextDisposed OptimizeMaglevOnNextCall " +
   "PretenureAllocationSite SetAllocationTimeout SetForceSlowPath SimulateNewspaceFull " +
   "SystemBreak TurbofanStaticAssert UnblockConcurrentRecompilation WaitForBackgroundOptimization", nothing);
+add("IgnoreAssertion", nothing);
 add("DebugPrint FlattenString InternalizeString NormalizeElements ObserveNode " +
   "OptimizeObjectForAddingMultipleProperties ToFastProperties VerifyType", identity);
 add("HeapObjectVerify ICsAreEnabled IsTurbofanEnabled", constant(true));

@@ -74,6 +74,7 @@ var functions = {
   numberOfDFGCompiles: function () { return 1; },
   reoptimizationRetryCount: function () { return 0; },
   testLoopCount: 10000,
+  testRunner: { waitUntilDone: nothing, notifyDone: nothing },
 };
 Object.keys(functions).forEach(function (name) { defineGlobal(name, functions[name]); });
 define(Error, "captureStackTrace", nothing);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::judgement::Judgement;
-use crate::observation::{Difference, Run, kind_of_value};
+use crate::observation::{ANOTHER_PATH, Difference, Run, kind_of_value};
 use crate::syntax::features::features;
 
 /// A longer program is not reduced, whatever the reducer says, and may hold a second fault.
@@ -52,6 +52,7 @@ impl KnownFault {
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };
         let is = |value: &str, stated: &str| {
             // An error is the same whether it is uncaught, unhandled, or caught and printed.
+            let value = value.trim_start_matches(ANOTHER_PATH);
             let value = value.trim_start_matches("uncaught ").trim_start_matches("unhandled ");
             value == stated || kind_of_value(value) == stated
         };

@@ -10,7 +10,7 @@ mod separation;
 
 use crate::judgement::Judgement;
 use crate::observation::{Difference, Run};
-use crate::settings::EngineKind;
+use crate::settings::{EngineKind, Settings, Subject};
 use crate::verdict::Verdict;
 use crate::workers::{Worker, WorkerError};
 use separation::{Explanation, Separation};
@@ -21,6 +21,12 @@ pub(crate) fn explain(
     judgement: Judgement,
 ) -> Result<Judgement, WorkerError> {
     let (program, shown) = judgement.shown_by(source);
+    if shown.verdict == Verdict::OracleFault
+        && shown.actual().is_some()
+        && shown.failed_run().is_none()
+    {
+        return look_for_known_fault(worker, source, judgement);
+    }
     if shown.dissenters.is_empty() {
         return Ok(judgement);
     }
@@ -61,6 +67,31 @@ pub(crate) fn explain(
         }
         Some(Explanation::Ours(..) | Explanation::None) | None => judgement,
     })
+}
+
+/// With another subject our interpreter is a juror, and may be outvoted by a fault that all the
+/// other engines share.
+fn look_for_known_fault(
+    worker: &mut Worker,
+    source: &str,
+    mut judgement: Judgement,
+) -> Result<Judgement, WorkerError> {
+    let (program, shown) = judgement.shown_by(source);
+    let embedded = shown.runs.iter().filter(|run| run.shell.is_none()).cloned().collect();
+    let settings =
+        Settings { subject: Subject::Birdstrike, jurors: Vec::new(), ..shown.settings.clone() };
+    let ours = Judgement::of(program, embedded, &settings);
+    if !ours.dissenters.is_empty() {
+        let explained = explain(worker, program, ours)?;
+        if explained.verdict == Verdict::OracleFault {
+            judgement.verdict = Verdict::Inconclusive;
+            judgement.reason = format!(
+                "{} sides with jurors that are wrong: {}",
+                judgement.settings.subject, explained.reason
+            );
+        }
+    }
+    Ok(judgement)
 }
 
 /// Whether another juror, which is not boa, stays with us past the place where this one leaves.

@@ -1,4 +1,4 @@
-// QuickJS gets each of these wrong unless the oracle works around it.
+// QuickJS gets each of these wrong, and boa some, so the faults have to be told apart.
 const readers = [];
 for (let i = 0; i < 3; i++) {
   readers.push(() => i);

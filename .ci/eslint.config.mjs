@@ -1,0 +1,19 @@
+// For the host, which has to run in shells that know only ES5. Its parts are joined into one function.
+import js from "@eslint/js";
+
+const shared = "apply create define defineGlobal defineHook nothing print quote uncurry";
+const given = "global host kept STEERING HAS_TIER_ASSERTIONS ArrayBuffer DataView Promise";
+const readOnly = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { ecmaVersion: 5, sourceType: "script", globals: readOnly(`${shared} ${given}`) },
+    rules: {
+      "no-empty": ["error", { allowEmptyCatch: true }],
+      "no-redeclare": ["error", { builtinGlobals: false }],
+      // ES5 has no `catch` without a name.
+      "no-unused-vars": ["error", { vars: "local", caughtErrors: "none" }],
+    },
+  },
+];

@@ -1,0 +1,109 @@
+//! Jurors err, one at a time and together, and none of that is a finding.
+
+use std::time::{Duration, Instant};
+
+use crate::harness::Sandbox;
+use crate::profiles::with_profile;
+
+const BOA_IS_WRONG: &str = "var zero = 0, negative = -5; print(Object.is(zero / negative, -0));\n";
+const QUICKJS_IS_WRONG: &str = "var fixed = Object.preventExtensions([]);\n\
+                                Reflect.defineProperty(fixed, 1, {}); print(fixed.length === 0);\n";
+
+#[track_caller]
+fn verdict(program: &str) -> String {
+    let checked = Sandbox::with("a.js", program).run("check --json a.js").json();
+    checked["verdict"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn independent_faults_of_both_jurors_come_apart() {
+    assert_eq!(verdict(&format!("{BOA_IS_WRONG}{QUICKJS_IS_WRONG}")), "oracle-fault");
+    assert_eq!(verdict(&format!("{QUICKJS_IS_WRONG}{BOA_IS_WRONG}")), "oracle-fault");
+    // Both print one wrong value, and both throw one class, each for a reason of its own.
+    let both = format!("{BOA_IS_WRONG}{QUICKJS_IS_WRONG}").replace("print", "note");
+    let as_one = format!("var all = true; function note(x) {{ all &&= x; }}\n{both}print(all);");
+    assert_eq!(verdict(&as_one), "oracle-fault");
+    assert_eq!(
+        verdict(&format!("function note(x) {{ if (!x) throw new Error(); }}\n{both}")),
+        "oracle-fault"
+    );
+}
+
+#[test]
+fn faults_that_both_jurors_share_are_known() {
+    for program in [
+        "'use strict'; x = globalThis.x = 1;",
+        "'use strict'; function set() { globalThis.y = 1; return 2; }
+         try { y = set(); print('set'); } catch (e) { print(e.name); }",
+        "function f() { try { c = 1; } catch (e) { return e instanceof ReferenceError; } const c = 0; } print(1, f());",
+        "try { eval('c = 1; const c = 1;'); } catch (e) { print(e.name); }",
+        "var o = Object.freeze({ a: 1 }); try { class A { [o.a = 2]() {} } } catch (e) { print(e.name); }",
+        "var [huge, small] = [-(2n ** 65n), -1.5]; print(huge < small, 2 ** -24);",
+    ] {
+        assert_eq!(verdict(program), "oracle-fault", "{program}");
+    }
+}
+
+#[test]
+fn the_jurors_faults_hide_none_of_ours() {
+    // This fault lies in the interpreter's caches, so only the jury shows it under the quick plan.
+    let witness = include_str!("../../../corpus/witnesses/cached-absence-is-permanent.js");
+    let ours = birdstrike_oracle::Header::detach(witness);
+    let known = "(function () { try { c = 1; } catch (e) { print(e.name); } const c = 0; })();\n";
+    for before in [format!("{BOA_IS_WRONG}{QUICKJS_IS_WRONG}"), known.to_owned(), String::new()] {
+        let sandbox = Sandbox::with("a.js", format!("{before}{ours}"));
+        let check = "check --plan quick a.js";
+        sandbox.run(check).exits(0);
+        sandbox.run(&format!("{check} --fault cached-absence-is-permanent")).exits(1);
+    }
+}
+
+#[test]
+fn a_jurors_own_limit_is_no_vote() {
+    let many = "(function () { return arguments.length; }).apply(null, Array(70000))";
+    assert_eq!(verdict(&format!("print({many});")), "agree");
+    assert_eq!(verdict(&format!("print({many});\n{BOA_IS_WRONG}")), "oracle-fault");
+    let caught = format!("try {{ print({many}); }} catch (e) {{ print(e.name); }}\n{BOA_IS_WRONG}");
+    assert_eq!(verdict(&caught), "oracle-fault");
+}
+
+#[test]
+fn both_jurors_run_a_module_that_imports() {
+    let sandbox = Sandbox::with("a.mjs", "import './b.js'; print((await import('./b.js')).b);");
+    sandbox.write("b.js", format!("{QUICKJS_IS_WRONG}export let b = 2;"));
+    sandbox.run("check a.mjs").exits(0).prints("quickjs differs from interpreter and boa");
+}
+
+#[test]
+fn an_outside_juror_has_a_vote() {
+    let sandbox = with_profile(&[], "");
+    sandbox.write("a.js", "'use strict'; x = globalThis.x = 1;");
+    sandbox.run("check --juror own.toml a.js").exits(0).prints("differs from interpreter and own");
+    sandbox.run("check --juror own.toml --subject own.toml a.js").exits(2).complains("its own");
+    sandbox.run("fuzz --juror own.toml --seed 1 --programs 4").exits(0);
+
+    // With a juror that shares boa's fault we are outvoted, and the finding needs that juror.
+    let command = [env!("CARGO_BIN_EXE_birdstrike"), "run", "--engine", "boa"];
+    sandbox.write("boa.toml", format!("command = {command:?}"));
+    sandbox.write("a.js", BOA_IS_WRONG);
+    sandbox.run("reduce --juror boa.toml a.js -o small.js").exits(0).prints("verdict: disputed");
+    sandbox.run("check small.js").exits(2).complains("--juror");
+    sandbox.run("check --juror boa.toml --juror own.toml small.js").exits(0);
+}
+
+#[test]
+fn node_is_outvoted_where_it_shares_a_known_fault() {
+    let sandbox = Sandbox::with("a.js", "'use strict'; y = globalThis.y = 2;");
+    if sandbox.has("node") {
+        sandbox.run("check --juror node a.js").exits(0).prints("oracle-fault");
+    }
+}
+
+#[test]
+fn boa_does_not_wait_for_a_timer() {
+    let program = "var a = new Int32Array(new SharedArrayBuffer(8)); Atomics.waitAsync(a, 1, 0);
+                   Atomics.waitAsync(a, 0, 0, 60000).value.then(print);";
+    let began = Instant::now();
+    Sandbox::with("a.js", program).run("run --engine boa a.js").exits(0).prints("timed-out");
+    assert!(began.elapsed() < Duration::from_secs(30));
+}
