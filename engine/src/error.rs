@@ -86,10 +86,7 @@ impl Error {
         match abrupt {
             Abrupt::Exception(exception) => {
                 let callee = site.map(|it| it.function.code.callee_text(it.offset).to_owned());
-                let exception = Exception {
-                    callee: callee.unwrap_or_default(),
-                    ..vm.describe_exception(exception)
-                };
+                let exception = Exception { callee, ..vm.describe_exception(exception) };
                 let Exception { class, message, .. } = vm.uncaught.insert(exception).clone();
                 Error::Uncaught { class: class.to_owned(), message, location }
             }

@@ -26,6 +26,7 @@ use tiering::Policy;
 #[doc(hidden)]
 pub use {
     birdstrike_base::{options::HOST_SCRIPT, random::RandomSequence, root::read_under},
+    birdstrike_bytecode::with_syntax_tree,
     birdstrike_runtime::{Author, Exception},
 };
 
@@ -146,12 +147,6 @@ pub struct Rewrite {
 /// Every rewrite. [`Options::disabled`] takes their names and their phases.
 pub fn rewrites() -> impl Iterator<Item = Rewrite> {
     Rule::all().map(Rewrite::from)
-}
-
-/// Whether [`Options::allow_natives_syntax`] knows `%name()`.
-#[doc(hidden)]
-pub fn has_native(name: &str) -> bool {
-    birdstrike_bytecode::Native::from_name(name).is_some()
 }
 
 /// Every key that [`Events::deopt_reasons`] can have in a program without natives.

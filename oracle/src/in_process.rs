@@ -32,7 +32,7 @@ pub fn compare_tiers(source: &str, settings: &Settings) -> Judgement {
     let settings =
         Settings { subject: Subject::Birdstrike, scope: Scope::Tiers, ..settings.clone() };
     let Ok(judgement) = plan::compare(&mut InProcess, source, &settings);
-    let Ok(judgement) = touches::look_behind(&mut InProcess, source, judgement);
+    let Ok(judgement) = touches::retry_without(&mut InProcess, source, judgement);
     judgement
 }
 
@@ -46,8 +46,9 @@ pub fn compare_engine(
     settings: &Settings,
     run: impl FnOnce(&str) -> Observation,
 ) -> Judgement {
+    let settings = &Settings { is_bare: true, ..settings.clone() };
     let Ok(reference) = InProcess.run(&Run::of_interpreter(), settings, source);
-    if !reference.ending().is_conclusive() {
+    if !reference.ending().is_conclusive() || reference.observation.obstacle.is_some() {
         let runs = vec![reference];
         let ruling = verdict::decide(&Subject::Birdstrike, source, &runs);
         return Judgement::new(ruling, runs, settings);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
-use crate::observation::{Difference, Ending, Run, WorkerHistory};
+use crate::observation::{Difference, Ending, Rejection, Run, WorkerHistory};
 use crate::settings::{Configuration, EngineKind, Scope, Settings};
 use crate::text::printable;
 use crate::verdict::{self, REFERENCE, Ruling, Verdict};
@@ -33,13 +33,17 @@ pub struct Judgement {
 /// A form of the program whose runs show what those of the program itself left open: one with
 /// statement counters, one without its touches, or a reduced one.
 #[derive(Clone, Debug)]
-struct Evidence {
-    source: String,
-    judgement: Judgement,
+pub(crate) struct Evidence {
+    pub source: String,
+    pub judgement: Judgement,
 }
 
 impl Judgement {
-    pub(crate) fn of(source: &str, runs: Vec<Run>, settings: &Settings) -> Self {
+    pub(crate) fn of(source: &str, mut runs: Vec<Run>, settings: &Settings) -> Self {
+        let (reference, others) = runs.split_first_mut().expect("the interpreter has run");
+        others
+            .iter_mut()
+            .for_each(|run| run.observation.learn_authors_from(&reference.observation));
         Judgement::new(verdict::decide(&settings.subject, source, &runs), runs, settings)
     }
 
@@ -110,10 +114,12 @@ impl Judgement {
     /// Whether it is a finding that boa and QuickJS alone would not have made.
     pub(crate) fn needs_outside_jurors(&self) -> bool {
         let Judgement { runs, settings, .. } = self.shown();
+        if !self.verdict.is_finding() || !runs.iter().any(Run::is_of_outside_juror) {
+            return false;
+        }
         let embedded = Vec::from_iter(runs.iter().filter(|it| !it.is_of_outside_juror()).cloned());
-        embedded.len() < runs.len()
-            && self.verdict.is_finding()
-            && !verdict::decide(&settings.subject, "", &embedded).verdict.is_finding()
+        // The source only tells apart two verdicts that are no findings.
+        !verdict::decide(&settings.subject, "", &embedded).verdict.is_finding()
     }
 
     /// Settings under which only the runs that differ are made.
@@ -207,7 +213,14 @@ fn transcribe(run: &Run, other: Option<&Run>) -> Vec<String> {
         ending => lines.push(format!("[{ending}]")),
     }
     let rejections = observation.unhandled().unwrap_or_default();
-    lines.extend(rejections.iter().map(|it| format!("[unhandled rejection: {}]", it.class)));
+    let others = other.and_then(|other| other.observation.unhandled()).unwrap_or_default();
+    for (index, rejection) in rejections.iter().enumerate() {
+        let Rejection { class, message, .. } = rejection;
+        let only_text_differs =
+            others.get(index).is_some_and(|it| it.class == *class && !it.matches(rejection));
+        let text = if only_text_differs { format!(": {message}") } else { String::new() };
+        lines.push(format!("[unhandled rejection: {class}{text}]"));
+    }
     let ours = |run: &Run| run.engine == EngineKind::Birdstrike;
     let Some(other) = other.filter(|&other| ours(run) && ours(other)) else { return lines };
     match Difference::between_tiers(observation, &other.observation) {

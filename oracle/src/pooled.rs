@@ -14,7 +14,7 @@ impl Worker {
     pub fn judge(&mut self, source: &str, settings: &Settings) -> Result<Judgement, WorkerError> {
         let judgement = plan::compare(self, source, settings)?;
         self.check_shells(&judgement)?;
-        let judgement = touches::look_behind(self, source, judgement)?;
+        let judgement = touches::retry_without(self, source, judgement)?;
         let judgement = dissent::explain(self, source, judgement)?;
         plan::confirm(self, source, judgement)
     }

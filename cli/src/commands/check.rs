@@ -18,7 +18,7 @@ use crate::search::{collect_files, known_files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-A stored finding replays under the subject, fault, options and limits in its first comment.
+A stored finding replays under the fault, options, limits and prelude that its header names.
 Otherwise the limits are 10000000 steps, 10s and 512M.
 
 Examples:

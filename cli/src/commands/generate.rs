@@ -22,7 +22,7 @@ pub struct Arguments {
     /// How many programs to write, from consecutive seeds
     #[arg(long, value_name = "N", requires = "out")]
     count: Option<u64>,
-    /// Write each program to DIR/SEED.js; no other file of that name is replaced
+    /// Write each program to DIR/SEED.js, without replacing any file
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }

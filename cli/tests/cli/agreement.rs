@@ -12,10 +12,16 @@ fn a_file_with_no_statement_is_inconclusive() {
 
 #[test]
 fn a_prelude_that_does_not_finish_is_bad_input() {
-    let sandbox = Sandbox::with("a.js", "print(1);");
+    let sandbox = with_profile(&[], "");
+    sandbox.write("a.js", "print(1);");
     for prelude in ["throw new Error('oops')", "missing()", "quit()", "let = = 1"] {
         sandbox.write("harness.js", prelude);
-        sandbox.run("check --prelude harness.js a.js").exits(2).prints("prelude");
+        for subject in ["birdstrike", "own.toml"] {
+            sandbox
+                .run(&format!("check --subject {subject} --prelude harness.js a.js"))
+                .exits(2)
+                .prints("prelude");
+        }
     }
 }
 
@@ -34,6 +40,26 @@ fn a_program_that_stops_at_a_missing_name_is_inconclusive() {
             output.prints("inconclusive").prints(name).prints("--prelude");
         }
     }
+}
+
+#[test]
+fn a_module_whose_import_cannot_be_loaded_is_invalid() {
+    let sandbox = Sandbox::with("a.mjs", "import { b } from './b.js'; print(b);");
+    sandbox.run("check a.mjs").exits(2).prints("no such file");
+    for broken in ["export let = 1;", "export let other;"] {
+        sandbox.write("b.js", broken);
+        sandbox.run("check a.mjs").exits(2).prints("cannot be loaded");
+    }
+    sandbox.write("b.js", "export let b = JSON.parse('{');");
+    sandbox.run("check a.mjs").exits(0).prints("Uncaught SyntaxError");
+}
+
+#[test]
+fn an_assertion_that_fails_in_a_promise_shows_in_a_shell_that_reports_no_rejection() {
+    let sandbox = with_profile(&["wrong.js"], "");
+    sandbox.write("wrong.js", "Math.abs = (x) => x;");
+    sandbox.write("a.js", "(async () => { if (Math.abs(-1) < 0) throw 1; })();");
+    sandbox.run("check --subject own.toml a.js").exits(1).prints("nonconformance");
 }
 
 #[test]
@@ -62,6 +88,9 @@ fn runs_that_fail_different_assertions_differ() {
     for assertions in [
         "check(right);\ncheck(false);",
         "check(right), check(false);",
+        "Math.cos(2); check(right); check(false);",
+        "right ? null.a : null.b;",
+        "if (!right) quit(1);\nquit(1);",
         "(async () => { check(right); check(false); })()",
     ] {
         let sandbox = Sandbox::with("a.js", format!("{harness}{quotient}{assertions}"));
@@ -74,6 +103,23 @@ fn runs_that_fail_different_assertions_differ() {
     let sandbox = Sandbox::with("a.js", program);
     sandbox.run("check a.js").exits(0).prints("agree");
     sandbox.run("check --fault self-difference-is-zero a.js").exits(1).prints("miscompile");
+}
+
+#[test]
+fn what_is_thrown_is_compared() {
+    for thrown in ["throw f(Infinity)", "throw { a: f(Infinity) }", "Promise.reject([f(Infinity)])"]
+    {
+        let sandbox =
+            Sandbox::with("a.js", format!("function f(x) {{ return x - x; }} f(0.5); {thrown};"));
+        sandbox.run("check a.js").exits(0);
+        sandbox.run("check --fault self-difference-is-zero a.js").exits(1).prints("miscompile");
+    }
+    for thrown in ["throw right", "Promise.reject(new Error('it is ' + right))"] {
+        let program = format!(
+            "var zero = 0, negative = -5, right = Object.is(zero / negative, -0); {thrown};"
+        );
+        Sandbox::with("a.js", program).run("check --subject boa a.js").exits(1).prints("false");
+    }
 }
 
 #[test]

@@ -43,6 +43,11 @@ fn timers_run_in_order_and_after_the_jobs() {
          queueMicrotask(() => print('job')); noInline(print); gc(); print('script');",
         "script\njob\njob of a timer\ntick\ntick\nlate\n",
     );
+    let many = "var last = 0; for (let i = 0; i < 3000; i++) setTimeout((t) => { if (t < last) throw 1; last = t; }, i * 7 % 100, i * 7 % 100);";
+    assert_eq!(
+        Sandbox::with("a.js", many).run("check --json --plan quick a.js").exits(0).json()["reason"],
+        ""
+    );
     let waits =
         "var start = performance.now(); while (performance.now() - start < 50); print(start);";
     Sandbox::with("a.js", waits).run("check a.js").exits(0).prints("agree");
@@ -63,6 +68,12 @@ fn quit_ends_the_run_and_a_program_may_declare_the_hosts_names() {
         "function gc() { print('own'); } var console = { log: print }; let noInline = 2;
          gc(); console.log([noInline]);",
         "own\n2\n",
+    );
+    prints_everywhere("const print = console.log; print([1]);", "[ 1 ]\n");
+    prints_everywhere("function print(x) { console.log(x); } print([1]);", "[ 1 ]\n");
+    prints_everywhere(
+        "(async () => { await 1; print(1); quit(); })(); setTimeout(print, 0, 2);",
+        "1\n",
     );
 }
 
@@ -93,6 +104,7 @@ fn natives_mean_the_same_in_every_engine() {
     for program in [
         "function f() { %OptimizeOsr(); } %OptimizeFunctionOnNextCall(f); f(); assertOptimized(f); print(f);",
         "assertTrue(eval('%_IsSmi(1)') && (0, eval)('%' + 'IsArray([])') && run('%IsArray([])'));",
+        "(function () { function Modulo() { return 4; } assertTrue(eval('%IsSmi(1) && 7 %Modulo(2)') === 3); })();",
         "var b = new ArrayBuffer(8); %ArrayBufferDetach(b); assertTrue(b.byteLength === 0);",
         "var ran; Promise.resolve().then(() => ran = 1); %PerformMicrotaskCheckpoint(); assertTrue(ran);",
         "var a = [1]; assertTrue(!%HasHoleyElements(a)); %NotYetInvented(a); assertTrue('%Done(1)'.length === 8);",
@@ -105,11 +117,14 @@ fn natives_mean_the_same_in_every_engine() {
             "{program}"
         );
     }
+    sandbox.write("a.js", "let: for (;;) break let; %DeoptimizeNow();");
+    sandbox.run("check a.js").exits(0);
     for (program, native) in [
         ("print(%NotYetInvented(1));", "%NotYetInvented"),
         ("if (%HasSmiElements([])) print(1);", "%HasSmiElements"),
         ("print(eval('%NotYetInvented()'));", "%NotYetInvented"),
         ("var o = {}; %AddProperty(o, 'a'); assertTrue('a' in o);", "%AddProperty"),
+        ("var indirect = eval; indirect('%IsSmi(1)');", "a native in a string"),
         ("assertTrue(status(print) & 64);", "%GetOptimizationStatus"),
     ] {
         sandbox.write("a.js", program);
@@ -144,6 +159,8 @@ fn a_touch_excuses_only_what_depends_on_it() {
     sandbox.run("reduce --subject boa --prelude harness.js a.js -o small.js").exits(0);
     sandbox.run("check small.js").exits(1).prints("nonconformance");
     for touch in [
+        "var sorted = [3, 1, 2].sort((a, b) => a - b), { stack } = new Error();",
+        "new Function('Math.cos(2)')();",
         "var c = Math.cos(2); if (!(c < 0)) throw 1;",
         "try { null.x; } catch (e) { print(e.message); }",
         "try { null.x; } catch (e) { console.log(e); }\nnew Error().stack;",

@@ -138,7 +138,7 @@ pub struct Options {
     /// Defines the global `$host`, on which a script named [`HOST_SCRIPT`] builds a shell.
     #[doc(hidden)]
     pub host_object: bool,
-    /// Keeps the promises that were rejected and have no handler.
+    /// Keeps the promises that were rejected and have no handler, and digests what is not caught.
     #[doc(hidden)]
     pub tracks_rejections: bool,
     /// Defines the global `$262`.

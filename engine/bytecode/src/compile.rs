@@ -29,6 +29,23 @@ pub fn compile_script(source: Rc<Source>, options: CompileOptions) -> Result<Scr
     Ok(Script { code, declarations: interface.globals })
 }
 
+/// Lends `inspect` the tree of a script or a module, with natives, and the stack to walk it. Early
+/// errors are not looked for.
+pub fn with_syntax_tree<T>(
+    text: &str,
+    is_module: bool,
+    inspect: impl FnOnce(&Program<'_>) -> T,
+) -> Result<T, CompileError> {
+    let source = Rc::new(Source::new("", text));
+    let options = CompileOptions { allow_natives: true, ..CompileOptions::default() };
+    let compiler =
+        Compiler::new(&source, options, if is_module { Goal::Module } else { Goal::Script });
+    let mut program = compiler.parse()?;
+    program.source_text = &source.text;
+    let depth = survey::survey(&program, &source)?.depth;
+    Ok(stack::for_tree(depth, || inspect(&program)))
+}
+
 pub fn compile_module(source: Rc<Source>, options: CompileOptions) -> Result<Module, CompileError> {
     let (code, interface) = Compiler::new(&source, options, Goal::Module).compile()?;
     Ok(Module { code, linkage: interface.module })

@@ -32,6 +32,7 @@ mod survey;
 pub use analysis::{Analysis, Loop};
 pub use compile::{
     CompileOptions, compile_dynamic_function, compile_eval, compile_module, compile_script,
+    with_syntax_tree,
 };
 pub use error::{CompileError, CompileErrorKind};
 pub use function::*;

@@ -18,7 +18,7 @@ const MAX_BLOCK_DEPTH: usize = 1_000;
 
 pub(crate) struct Survey {
     pub depth: usize,
-    /// The first construct that the engine lacks. It counts only if there is no early error.
+    /// The first construct or native that the engine lacks. It counts only if there is no early error.
     pub unsupported: Option<CompileError>,
 }
 
@@ -103,7 +103,9 @@ impl<'a> Visit<'a> for Surveyor<'_> {
             && Native::from_name(&call.name.name).is_none()
         {
             let message = format!("There is no native function %{}", call.name.name);
-            self.error.get_or_insert_with(|| Syntax.at(self.source, call.span.start, message));
+            self.found
+                .unsupported
+                .get_or_insert_with(|| Syntax.at(self.source, call.span.start, message));
         }
     }
 

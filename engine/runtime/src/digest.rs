@@ -42,20 +42,29 @@ impl Vm {
         globals.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
 
         let mut digest = Digest::default();
-        let hash_global = |(name, _, value)| {
-            digest.add(self, value);
-            digest.add_unvisited(self);
-            while let Some(table) = digest.weak_tables.pop() {
-                digest.add_weak_entries(self, table);
-                digest.add_unvisited(self);
-            }
-            (name, std::mem::take(&mut digest.hasher).finish())
-        };
-        globals.into_iter().map(hash_global).collect()
+        globals
+            .into_iter()
+            .map(|(name, _, value)| (name, digest.hash_all_from(self, value)))
+            .collect()
+    }
+
+    /// A hash of all that `value` reaches.
+    pub(crate) fn digest(&mut self, value: Value) -> u64 {
+        Digest::default().hash_all_from(self, value)
     }
 }
 
 impl Digest {
+    fn hash_all_from(&mut self, vm: &mut Vm, value: Value) -> u64 {
+        self.add(vm, value);
+        self.add_unvisited(vm);
+        while let Some(table) = self.weak_tables.pop() {
+            self.add_weak_entries(vm, table);
+            self.add_unvisited(vm);
+        }
+        std::mem::take(&mut self.hasher).finish()
+    }
+
     fn add(&mut self, vm: &mut Vm, value: Value) {
         if let Some(string) = value.as_string() {
             string.len().hash(&mut self.hasher);

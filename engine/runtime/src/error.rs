@@ -78,14 +78,17 @@ pub struct Exception {
     pub class: &'static str,
     pub message: String,
     pub author: Author,
-    /// If it came from a call that is known, the source of what that calls, such as `a.b`.
-    pub callee: String,
+    /// Under `Options::tracks_rejections`, a hash of all that it reaches.
+    pub digest: u64,
+    /// Where it was thrown, if that is known: the source of what is called there, such as `a.b`, or
+    /// nothing if it is no call.
+    pub callee: Option<String>,
 }
 
 /// Who wrote the message of an [`Exception`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
-    /// It is a thrown string, or a `message` that the program gave.
+    /// It is a thrown string, number or boolean, or a `message` that the program gave.
     Program,
     /// The engine made the error.
     Engine,
@@ -199,17 +202,20 @@ impl Vm {
 
     /// This runs no program code.
     pub fn describe_exception(&mut self, exception: Value) -> Exception {
+        let (class, message, author) = self.class_and_message(exception);
+        let digest = if self.options.tracks_rejections { self.digest(exception) } else { 0 };
+        Exception { class, message, author, digest, callee: None }
+    }
+
+    fn class_and_message(&mut self, exception: Value) -> (&'static str, String, Author) {
         let Some(object) = exception.as_object() else {
-            let (message, author) = match exception.as_string() {
-                Some(string) => (string.to_text(self), Author::Program),
-                None => (self.describe(exception), Author::Nobody),
+            let (message, author) = match exception.unpack() {
+                Unpacked::String(string) => (string.to_text(self), Author::Program),
+                Unpacked::Number(number) => (number::to_string(number), Author::Program),
+                Unpacked::Boolean(boolean) => (boolean.to_string(), Author::Program),
+                _ => (self.describe(exception), Author::Nobody),
             };
-            return Exception {
-                class: exception.type_name(),
-                message,
-                author,
-                callee: String::new(),
-            };
+            return (exception.type_name(), message, author);
         };
         let kind_of = |link| {
             let classes = ErrorKind::ALL.into_iter().map(|kind| (kind.prototype(), kind.name()));
@@ -225,19 +231,14 @@ impl Vm {
         let found = object.find_property(self, self.names.message);
         let text = found.and_then(|(owner, it)| Some((owner, it, it.value()?.as_string()?)));
         let Some((owner, property, text)) = text else {
-            return Exception {
-                class,
-                message: self.describe(exception),
-                author: Author::Nobody,
-                callee: String::new(),
-            };
+            return (class, self.describe(exception), Author::Nobody);
         };
         let author = match property.attributes.has(Attributes::ERROR_TEXT) {
             true => Author::Engine,
             false if owner == object => Author::Program,
             false => Author::Nobody,
         };
-        Exception { class, message: text.to_text(self), author, callee: String::new() }
+        (class, text.to_text(self), author)
     }
 
     /// A short description of any value, for messages and traces. This runs no program code.

@@ -1,4 +1,4 @@
-//! The comment at the top of a stored program, from which it replays with no further flag.
+//! The comment in a stored program that says how to replay it.
 
 mod replay;
 
@@ -11,6 +11,7 @@ use crate::judgement::Judgement;
 use crate::settings::configuration::parse_flags;
 use crate::settings::limits::LimitFlags;
 use crate::settings::{Configuration, Limits, Settings};
+use crate::syntax::is_in_string;
 use crate::text::{escaped, printable};
 use crate::verdict::Verdict;
 pub use replay::Overrides;
@@ -86,9 +87,9 @@ impl Judgement {
     #[doc(hidden)]
     pub fn header(&self) -> Header {
         let (failed, [expected, actual]) = (self.failed_run(), self.excerpts());
-        let jurors = self.settings.jurors.iter().filter(|_| self.needs_outside_jurors());
+        let jurors = if self.needs_outside_jurors() { &self.settings.jurors[..] } else { &[] };
         Header {
-            jurors: jurors.map(|profile| profile.origin().to_owned()).collect(),
+            jurors: jurors.iter().map(|profile| profile.origin().to_owned()).collect(),
             verdict: Some(self.verdict),
             configuration: failed.and_then(|run| run.configuration.clone()),
             shell: failed.filter(|run| run.shell.is_some()).map(|run| run.label()),
@@ -159,33 +160,34 @@ impl Header {
     /// `source` without its header and the prelude that it keeps.
     pub fn detach(source: &str) -> String {
         let Some(place) = locate(source) else { return source.to_owned() };
-        let end = prelude_start(source).map_or(source.len(), |start| start.max(place.end));
-        let (before, after) = (&source[..place.start], source[place.end..end].trim_start());
-        let after =
-            if end < source.len() { after.strip_suffix('\n').unwrap_or(after) } else { after };
-        format!("{before}{after}")
+        let body = source[place.end..].trim_start();
+        let (code, rest) =
+            locate_prelude(body).map_or((body, ""), |it| (&body[..it.start], &body[it.end..]));
+        let code =
+            if code.len() < body.len() { code.strip_suffix('\n').unwrap_or(code) } else { code };
+        format!("{}{code}{}", &source[..place.start], rest.trim_start())
     }
 }
 
 /// The header: from its mark to its last known key, with nothing but comments and blank lines
 /// between. Editors and trackers put all sorts of things above it, and space it out.
 fn locate(source: &str) -> Option<Range<usize>> {
-    let mut lines = lines(source);
-    let mut is_in_template = false;
-    let (start, mark) = lines.find(|(_, line)| {
-        if !line.trim_start().starts_with("//") {
-            is_in_template ^=
-                line.matches('`').count() % 2 == 1 && !line.trim_start().starts_with(['/', '*']);
-        }
-        !is_in_template && field(line).is_some_and(|(key, _)| key == MARK)
-    })?;
+    let mut marks = source.match_indices(MARK).filter_map(|(at, _)| {
+        let start = source[..at].trim_end_matches([' ', '\t']).strip_suffix("//")?.len();
+        let is_field = source[at + MARK.len()..].trim_start_matches(' ').starts_with(':');
+        is_field.then_some(start)
+    });
+    let start = marks.find(|&start| start == 0 || !is_in_string(source, start))?;
+    let mut lines = lines(&source[start..]);
+    let mark = lines.next()?;
     let comments = lines.take_while(|(_, line)| {
-        let is_comment = line.trim().is_empty() || line.trim_start().starts_with("//");
+        let is_comment = line.trim().is_empty()
+            || ["//", "/*", "*"].iter().any(|it| line.trim_start().starts_with(it));
         is_comment && field(line).is_none_or(|(key, _)| key != MARK)
     });
     let last = comments.filter(|(_, line)| field(line).is_some_and(|(key, _)| KEYS.contains(&key)));
-    let (at, line) = last.last().unwrap_or((start, mark));
-    Some(start..at + line.len())
+    let (at, line) = last.last().unwrap_or(mark);
+    Some(start..start + at + line.len())
 }
 
 /// Each line with its offset. JavaScript also ends one at a lone carriage return.
@@ -201,18 +203,23 @@ fn field(line: &str) -> Option<(&str, &str)> {
     Some((key.trim(), value.trim()))
 }
 
-fn prelude_start(source: &str) -> Option<usize> {
-    lines(source)
-        .find(|(_, line)| line.trim_start().starts_with(PRELUDE_MARK))
-        .map(|(start, _)| start)
+/// The mark of a kept prelude, and the comments with a string that follow it.
+fn locate_prelude(source: &str) -> Option<Range<usize>> {
+    let mut lines = lines(source);
+    let mark = lines.find(|(_, line)| line.trim_start().starts_with(PRELUDE_MARK))?;
+    let kept =
+        lines.filter(|(_, line)| !line.trim().is_empty()).take_while(|it| quoted(it.1).is_some());
+    let (at, line) = kept.last().unwrap_or(mark);
+    Some(mark.0..at + line.len())
+}
+
+fn quoted(line: &str) -> Option<&str> {
+    Some(line.trim().strip_prefix("//")?.trim_start()).filter(|text| text.starts_with('"'))
 }
 
 fn kept_prelude(source: &str) -> Result<Option<Arc<str>>, HeaderError> {
-    let Some(start) = prelude_start(source) else { return Ok(None) };
-    let lines = lines(&source[start..]).skip(1).map(|(_, line)| line.trim());
-    let quoted = lines
-        .filter_map(|line| line.strip_prefix("//"))
-        .filter(|it| it.trim_start().starts_with('"'));
+    let Some(place) = locate_prelude(source) else { return Ok(None) };
+    let quoted = lines(&source[place]).filter_map(|(_, line)| quoted(line));
     let lines: Result<Vec<String>, _> = quoted.map(serde_json::from_str).collect();
     let damaged = |error| HeaderError::Value { key: "prelude".into(), problem: format!("{error}") };
     Ok(Some(lines.map_err(damaged)?.join("\n").into()))
@@ -269,9 +276,7 @@ mod tests {
             assert_eq!(Header::read(&saved).unwrap(), Some(header()));
             assert_eq!(Header::detach(&saved).trim_end(), "print(1);");
         }
-        for above in
-            ["// A remark.\n", "/* it's `odd\n */", "'use strict';", "var print = console.log;"]
-        {
+        for above in ["// A remark.\n", "/* it's `odd\n */", "'use strict';", "var tick = '`';"] {
             assert_eq!(Header::read(&format!("{above}\n{file}")).unwrap(), Some(header()));
         }
         for (plain, spaced) in [("\n", "\n\n"), ("// ", "  //"), ("// ", "//\t")] {
@@ -280,7 +285,9 @@ mod tests {
                 header().fault
             );
         }
-        assert_eq!(Header::read(&format!("print(`\n{file}`)")).unwrap(), None);
+        assert_eq!(Header::read(&format!("'use strict'; {file}")).unwrap(), Some(header()));
+        assert_eq!(Header::read("print(`\n// birdstrike-finding: 1\n`)").unwrap(), None);
+        assert_eq!(Header::detach(&format!("{file}print(2);")), "print(1);\nprint(2);");
     }
 
     #[test]

@@ -33,8 +33,9 @@ impl Difference {
             Some(Difference::Ending(equal))
         } else {
             let [left, right] = [left.unhandled()?, right.unhandled()?];
-            let [left, right] = [left, right].map(|all| all.iter().map(|it| &it.class));
-            left.ne(right).then_some(Difference::Rejections(equal))
+            let are_alike =
+                left.len() == right.len() && left.iter().zip(right).all(|(a, b)| a.matches(b));
+            (!are_alike).then_some(Difference::Rejections(equal))
         }
     }
 

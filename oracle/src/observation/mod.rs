@@ -97,7 +97,7 @@ pub struct Observation {
     pub(crate) compilations: Vec<Compilation>,
 }
 
-/// An uncaught string, or the message of an uncaught object.
+/// An uncaught primitive as text, or the message of an uncaught object.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ThrownText {
     pub text: String,
@@ -105,14 +105,34 @@ pub(crate) struct ThrownText {
     pub is_specified: bool,
 }
 
-/// The reason of a rejected promise. Only its class is compared.
+/// The reason of a rejected promise.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rejection {
     pub class: String,
     pub message: String,
+    /// The message again, if the engine can tell it.
+    pub(crate) text: Option<ThrownText>,
+}
+
+impl ThrownText {
+    fn conflict(left: &Option<ThrownText>, right: &Option<ThrownText>) -> bool {
+        let both = left.as_ref().zip(right.as_ref());
+        both.is_some_and(|(a, b)| (a.is_specified || b.is_specified) && a.text != b.text)
+    }
 }
 
 impl Rejection {
+    /// For an embedded juror, which does not know who wrote the message.
+    #[cfg(feature = "jury")]
+    pub(crate) fn new(class: &str, message: String) -> Rejection {
+        let text = Some(ThrownText { text: message.clone(), is_specified: false });
+        Rejection { class: class.to_owned(), message, text }
+    }
+
+    pub(crate) fn matches(&self, other: &Rejection) -> bool {
+        self.class == other.class && !ThrownText::conflict(&self.text, &other.text)
+    }
+
     /// Later ones are not looked at.
     pub const MOST: usize = 100;
 }
@@ -123,6 +143,10 @@ pub(crate) enum Obstacle {
     NoStatement,
     /// The run ended in the prelude.
     Prelude,
+    /// A module that the program imports does not parse, or lacks an export.
+    BrokenImport,
+    /// It stopped at a native in the text of an `eval` that is called by another name.
+    NativeInText,
     /// It stopped at a name that nothing declares.
     MissingName(String),
     /// It needed the result or the effect of a native that we do not have.
@@ -170,9 +194,19 @@ impl Observation {
         self.rejections.as_deref().filter(|_| self.ending == Ending::Finished)
     }
 
+    /// Where our engine knows that the program wrote a text, jurors have to match each other too.
+    pub(crate) fn learn_authors_from(&mut self, ours: &Observation) {
+        let rejections = self.rejections.iter_mut().flatten().zip(ours.rejections.iter().flatten());
+        let texts = rejections.map(|(theirs, ours)| (&mut theirs.text, &ours.text));
+        for (theirs, ours) in texts.chain([(&mut self.thrown_text, &ours.thrown_text)]) {
+            if let (Some(theirs), Some(ours)) = (theirs, ours) {
+                theirs.is_specified |= ours.is_specified;
+            }
+        }
+    }
+
     pub(crate) fn throws_other_text_than(&self, other: &Observation) -> bool {
-        let both = self.thrown_text.as_ref().zip(other.thrown_text.as_ref());
-        both.is_some_and(|(a, b)| (a.is_specified || b.is_specified) && a.text != b.text)
+        ThrownText::conflict(&self.thrown_text, &other.thrown_text)
     }
 
     /// Whether an exception went uncaught, in a script or in a promise.

@@ -14,7 +14,7 @@ use crate::observation::{
     ThrownText, Touch,
 };
 use crate::settings::EngineKind;
-use crate::syntax::{names, with_tree};
+use crate::syntax::{names, natives, with_tree};
 
 pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
     let thread = spawn(EngineKind::Birdstrike, move || observe(&request, Transcript::default()));
@@ -50,13 +50,18 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
     } else {
         None
     };
-    let thrown_text = uncaught.filter(|it| it.author == Author::Program);
-    let thrown_text = thrown_text.map(|it| ThrownText { text: it.message, is_specified: true });
-    let rejection = |it: Exception| Rejection { class: it.class.to_owned(), message: it.message };
-    let rejections = Some(rejections.into_iter().map(rejection).collect());
-
     let globals = if ending.is_conclusive() { engine.digest_globals() } else { Vec::new() };
-    let globals = globals.into_iter().collect();
+    let thrown = uncaught.iter().chain(&rejections).enumerate();
+    let thrown = thrown.map(|(index, it)| (format!("(thrown value {})", index + 1), it.digest));
+    let globals = globals.into_iter().chain(thrown.filter(|_| ending.is_conclusive())).collect();
+    let text = |it: &Exception| {
+        (it.author == Author::Program)
+            .then(|| ThrownText { text: it.message.clone(), is_specified: true })
+    };
+    let thrown_text = uncaught.as_ref().and_then(text);
+    let rejection =
+        |it: Exception| Rejection { text: text(&it), class: it.class.into(), message: it.message };
+    let rejections = Some(rejections.into_iter().map(rejection).collect());
     let compilations = engine.take_compilations().into_iter().enumerate();
     let compilations = compilations
         .map(|(index, it)| compilation(it, request.recording == Recording::Listings(index)))
@@ -119,19 +124,33 @@ fn obstacle(
 ) -> Option<Obstacle> {
     // A harness may put the engine's message into one of its own.
     let has_quoted = engine.touches().iter().any(|touch| touch.kind == TouchKind::ErrorText);
-    let sources = [&*request.source, request.prelude.as_deref().unwrap_or_default()];
     let mut complaints = exceptions.iter().filter(|it| it.author == Author::Engine || has_quoted);
+    let has_natives_in_strings =
+        || with_tree(&request.source, natives::may_be_in_strings) == Some(true);
     if let Some(name) = transcript.lacking_native(!exceptions.is_empty()) {
         Some(Obstacle::UnknownNative(name))
-    } else if let Some(name) =
-        complaints.find_map(|it| names::missing(&it.message, &it.callee, &sources))
-    {
+    } else if request.module.is_some() && engine.uncaught().is_some_and(is_link_error) {
+        Some(Obstacle::BrokenImport)
+    } else if exceptions.iter().any(is_syntax_error) && has_natives_in_strings() {
+        Some(Obstacle::NativeInText)
+    } else if let Some(name) = complaints.find_map(|it| {
+        names::missing(&it.message, it.callee.as_deref().unwrap_or_default(), &request.source)
+    }) {
         Some(Obstacle::MissingName(name.to_owned()))
     } else {
         let may_be_empty = transcript.position_after(1) == 0 || request.prelude.is_some();
         let is_empty = may_be_empty && with_tree(&request.source, |it| it.is_empty()) == Some(true);
         is_empty.then_some(Obstacle::NoStatement)
     }
+}
+
+/// A module that does not parse or link throws before any instruction has run.
+fn is_link_error(exception: &Exception) -> bool {
+    is_syntax_error(exception) && exception.callee.is_none()
+}
+
+fn is_syntax_error(exception: &Exception) -> bool {
+    exception.class == "SyntaxError" && exception.author == Author::Engine
 }
 
 fn compilation(

@@ -40,6 +40,7 @@ pub(crate) struct Request {
     pub module: Option<String>,
     pub import_root: Option<String>,
     pub counts_statements: bool,
+    pub is_bare: bool,
     /// For an outside engine: its profile, and the index of a set of flags.
     pub shell: Option<(Profile, usize)>,
     pub recording: Recording,
@@ -82,6 +83,7 @@ impl Request {
             module: settings.module.clone().map(text),
             import_root: settings.import_root().map(text),
             counts_statements: settings.counts_statements,
+            is_bare: settings.is_bare,
             shell: run.shell.as_ref().map(|shell| (Profile::clone(&shell.profile), shell.set)),
             recording: Recording::Nothing,
         }
@@ -114,6 +116,7 @@ impl Request {
         // A module's imports have not been read yet.
         let host = Parts::mentioned_in(texts);
         let host = if self.module.is_some() { host.with_console_and_shell() } else { host };
+        let host = if self.is_bare { host.only_hooks() } else { host };
         Scripts { host, prelude, program }
     }
 }

@@ -2,9 +2,11 @@
 // parts that the program needs, and takes all that it uses now, since the program may replace it.
 (function (mark, parts) {
   var global = typeof globalThis === "object" ? globalThis : this;
-  var write = typeof print === "function" ? print : function (log, console) {
+  // The program may have declared these names, so they are read as properties.
+  var isDeclared = function (name) { return parts.declared.split(" ").indexOf(name) >= 0; };
+  var write = typeof global.print === "function" && !isDeclared("print") ? global.print : function (log, console) {
     return function (text) { log.call(console, text); };
-  }(console.log, console);
+  }(global.console.log, global.console);
   var uncurry = function (method) { return Function.prototype.call.bind(method); };
   var unitAt = uncurry(String.prototype.charCodeAt), digits = uncurry(Number.prototype.toString);
   var classOf = uncurry(Object.prototype.toString), inherits = uncurry(Object.prototype.isPrototypeOf);
@@ -12,14 +14,12 @@
     Object.defineProperty(owner, name, { value: value, writable: true, configurable: true });
   };
   var defineGlobal = function (name, value) {
-    if (parts.declared.split(" ").indexOf(name) >= 0) return;
+    if (isDeclared(name)) return;
     try { define(global, name, value); } catch (declaredAsVariable) { global[name] = value; }
   };
   var own = {};
   ["setTimeout", "gc", "drainMicrotasks", "drainJobQueue"].forEach(function (name) {
-    try {
-      if (parts.declared.split(" ").indexOf(name) < 0) own[name] = global[name];
-    } catch (notYetInitialized) {}
+    if (!isDeclared(name)) own[name] = global[name];
   });
 
   var standard = " AggregateError Array ArrayBuffer AsyncDisposableStack Atomics BigInt \
@@ -61,7 +61,8 @@ parseInt undefined unescape ";
   var errors = "AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError Error"
     .split(" ").filter(function (name) { return global[name]; });
   var prototypes = errors.map(function (name) { return global[name].prototype; });
-  var calls = [], counts = [];
+  delete Error.stackTraceLimit;
+  var calls = Object.create(null), counts = Object.create(null), called = 0;
   define(global, "$birdstrike", {
     prepare: parts.prepare,
     optimize: parts.optimize,
@@ -69,9 +70,9 @@ parseInt undefined unescape ";
     // Wraps the callee of each call that the script itself makes.
     hot: function (f) {
       if (typeof f !== "function") return f;
-      for (var i = 0; i < calls.length && calls[i] !== f; ) i++;
-      calls[i] = f;
-      var count = (counts[i] = i < counts.length ? counts[i] + 1 : 1);
+      for (var i = 0; i < called && calls[i] !== f; ) i++;
+      if (i === called) calls[called++] = f;
+      var count = (counts[i] = (counts[i] || 0) + 1);
       parts.prepare(f);
       if (count > 2 && count % 3 === 0 && count < 30) parts.optimize(f);
       return f;

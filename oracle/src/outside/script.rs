@@ -15,6 +15,8 @@ use crate::observe::host::Parts;
 use crate::settings::Profile;
 use crate::syntax::{Edits, with_tree};
 
+const END: &str = "\n;$birdstrike.ended();\n";
+
 /// One run of an outside shell.
 pub(super) struct Invocation {
     /// All but the file.
@@ -26,17 +28,33 @@ pub(super) struct Invocation {
 }
 
 impl Invocation {
-    /// The run of a program under the flags with index `set`. `None` if it is too large to parse.
-    pub fn new(profile: &Profile, set: usize, request: &Request) -> Option<Invocation> {
+    /// The run of a program under the flags with index `set`.
+    pub fn new(profile: &Profile, set: usize, request: &Request) -> Invocation {
         let driver =
             |realms| format!("var MARK = {MARK:?};\n{realms}\n{}", include_str!("driver.js"));
         let scripts = request.scripts();
         let prelude = scripts.prelude.as_ref().map(|prelude| &*prelude.script.text);
-        let scripts = with_tree(&scripts.program.script.text, |tree| {
-            instrument(profile, set, scripts.host, prelude, tree.program)
-        })?;
+        let text = &scripts.program.script.text;
+        let instrument = |text: &str| {
+            with_tree(text, |tree| instrument(profile, set, scripts.host, prelude, tree.program))
+        };
+        // A text that we refuse gets the harness after the part that parses, which has its directives.
+        let scripts = instrument(text).unwrap_or_else(|| {
+            let directive = ["'use strict'", "\"use strict\""]
+                .iter()
+                .filter_map(|it| Some(text.find(it)? + it.len()))
+                .min();
+            let end =
+                directive.filter(|&end| with_tree(&text[..end], |it| it.is_empty()) == Some(true));
+            let (start, rest) = text.split_at(end.unwrap_or(0));
+            let mut scripts = instrument(start).expect("it has parsed");
+            let last = scripts.pop().expect("there is a program");
+            let comment = if rest.starts_with("#!") { "//" } else { "" };
+            scripts.push(format!("{}{comment}{rest}{END}", last.trim_end_matches(END)));
+            scripts
+        });
         let command = [&profile.command, profile.flags(set)].concat();
-        Some(Invocation { command, driver: profile.realms.as_ref().map(driver), scripts })
+        Invocation { command, driver: profile.realms.as_ref().map(driver), scripts }
     }
 }
 
@@ -52,7 +70,9 @@ fn instrument(
     let prelude = prelude.map(|text| format!("{}{text}", comment(text)));
     let harness = harness(profile, set, host, program, prelude.as_deref().unwrap_or_default());
     let (first, opening) = match prelude {
-        Some(prelude) if profile.realms.is_some() => (vec![harness, prelude], String::new()),
+        prelude if profile.realms.is_some() => {
+            ([harness].into_iter().chain(prelude).collect(), String::new())
+        }
         prelude => (Vec::new(), format!("{harness}\n{}\n", prelude.unwrap_or_default())),
     };
     let mut edits = Edits::default();
@@ -63,7 +83,7 @@ fn instrument(
     if set > 0 {
         steer(profile, program, set > 1 || profile.optimized.len() == 1, &mut edits);
     }
-    let last = edits.apply(program.source_text) + "\n;$birdstrike.ended();\n";
+    let last = edits.apply(program.source_text) + END;
     let is_optimized = profile.is_optimized.as_deref().filter(|_| set > 0).unwrap_or("true");
     let last = last.replace(IS_OPTIMIZED, is_optimized);
     first.into_iter().chain([last]).collect()
@@ -88,6 +108,8 @@ fn harness(
         serde_json::Value::from(Vec::from_iter(words).join(" "))
     };
     let declared = declared_functions(program).filter_map(|function| function.name());
+    // In a realm the harness is a script of its own, and runs before anything is declared.
+    let declared = declared.filter(|_| profile.realms.is_none());
     let declared = Vec::from_iter(declared.map(|name| name.as_str())).join(" ");
     format!(
         "{}.call(this, {MARK:?}, {{ steering: {}, probing: {}, declared: {}, now: {}, random: {}, prepare: {}, \

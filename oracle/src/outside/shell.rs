@@ -49,13 +49,10 @@ impl Shells {
     /// Fails if the shell cannot be started, which says nothing about the program.
     pub fn observe(&mut self, request: &Request) -> Result<Observation, String> {
         let (profile, set) = request.shell.as_ref().expect("the request is for a shell");
-        let invocation =
-            Invocation::new(profile, *set, request).filter(|_| request.module.is_none());
-        let Some(invocation) = invocation else {
-            let ending =
-                Ending::Unsupported("a module, or a program this large, in a shell".into());
-            return Ok(Observation::new(Vec::new(), ending));
-        };
+        if request.module.is_some() {
+            return Ok(Observation::new(Vec::new(), Ending::Unsupported("modules".into())));
+        }
+        let invocation = Invocation::new(profile, *set, request);
         let mut progress = Progress::default();
         let ending = self.run(invocation, request.limits, &mut progress);
         let ending =
@@ -140,7 +137,8 @@ impl Progress {
             ("lacks", what) => self.ending = Some(Ending::Unsupported(what.to_owned())),
             ("tracks", _) => self.rejections = Some(Vec::new()),
             ("rejected", class) => {
-                let rejection = Rejection { class: class.to_owned(), message: String::new() };
+                let rejection =
+                    Rejection { class: class.to_owned(), message: String::new(), text: None };
                 let list = self.rejections.get_or_insert_default();
                 list.extend((list.len() < Rejection::MOST).then_some(rejection));
             }

@@ -2,7 +2,7 @@
 
 use super::Runner;
 use crate::judgement::Judgement;
-use crate::observation::{Difference, Ending, Limit, Role, Run};
+use crate::observation::{Difference, Ending, Limit, Obstacle, Role, Run};
 use crate::observe::Request;
 use crate::settings::{Configuration, EngineKind, Plan, Scope, Settings, Subject};
 use crate::verdict::{REFERENCE, fault_of_subject, outlasts};
@@ -98,7 +98,9 @@ impl<R: Runner> Comparison<'_, R> {
     fn shell_fails(&mut self) -> Result<bool, R::Error> {
         let Subject::Outside(profile) = &self.settings.subject else { return Ok(false) };
         let most = if self.settings.plan == Plan::Quick { 1 } else { usize::MAX };
-        let is_comparable = self.runs[REFERENCE].ending().is_conclusive();
+        let reference = &self.runs[REFERENCE].observation;
+        let is_comparable =
+            reference.ending.is_conclusive() && reference.obstacle != Some(Obstacle::Prelude);
         for set in (0..=profile.optimized.len().min(most)).filter(|_| is_comparable) {
             self.add(Run::of_shell(profile, set, Role::Subject))?;
             if self.last_run_fails() {

@@ -5,8 +5,12 @@ mod configurations;
 #[cfg(feature = "jury")]
 mod tryout;
 
+use std::collections::BTreeSet;
+
+use birdstrike_engine::TouchKind;
+
 use crate::judgement::Judgement;
-use crate::observation::{Difference, Observation, Run, WorkerHistory};
+use crate::observation::{Difference, Ending, Observation, Run, WorkerHistory};
 use crate::observe::Request;
 use crate::settings::{Scope, Settings};
 use crate::verdict::Verdict;
@@ -49,26 +53,33 @@ pub(crate) fn compare<R: Runner>(
     settings: &Settings,
 ) -> Result<Judgement, R::Error> {
     let plain = comparison::run(runner, source, settings)?;
-    if settings.counts_statements || !rests_on_a_shared_error(&plain) {
+    if settings.counts_statements
+        || !(rests_on_a_shared_error(&plain) || may_hide_a_rejection(source, &plain))
+    {
         return Ok(plain);
     }
     let settings = Settings { counts_statements: true, ..settings.clone() };
     let counted = comparison::run(runner, source, &settings)?;
-    let tells_more = match counted.verdict {
-        verdict if verdict == plain.verdict => false,
-        Verdict::Agree | Verdict::Invalid => false,
-        Verdict::OracleFault => plain.verdict == Verdict::Agree,
-        // A touch may change the way to an error, and not its place.
-        Verdict::Unspecified => plain.verdict == Verdict::Agree && !end_in_one_place(&counted),
+    let tells_more = match (plain.verdict, counted.verdict) {
+        (old, new) if old == new => false,
+        // The counters can move an error's column and text, but cannot clear what was seen without.
+        (_, Verdict::Agree | Verdict::Invalid) => false,
+        (Verdict::Agree, Verdict::Unspecified) => !differ_only_in_sorting(&counted),
+        (Verdict::Agree, Verdict::OracleFault) => true,
+        (_, Verdict::Unspecified | Verdict::OracleFault) => false,
         _ => true,
     };
     Ok(if tells_more { plain.overruled_by(source, counted) } else { plain })
 }
 
-/// Whether the verdict takes two runs for alike because both have thrown.
+/// Whether the verdict takes two runs for alike because both have thrown, or quit with a failure.
 fn rests_on_a_shared_error(judgement: &Judgement) -> bool {
     use Verdict::*;
-    let thrown = judgement.runs.iter().map(|run| &run.observation).filter(|it| it.has_thrown());
+    let thrown = judgement
+        .runs
+        .iter()
+        .map(|run| &run.observation)
+        .filter(|it| it.has_thrown() || matches!(it.ending, Ending::Quit(code) if code != 0));
     let thrown = Vec::from_iter(thrown);
     let is_matched = |index: usize| {
         thrown[..index].iter().any(|it| Difference::between_engines(it, thrown[index]).is_none())
@@ -79,10 +90,26 @@ fn rests_on_a_shared_error(judgement: &Judgement) -> bool {
     is_open && (0..thrown.len()).any(is_matched)
 }
 
-fn end_in_one_place(counted: &Judgement) -> bool {
-    let last_mark = counted.reference().observation.prints.last();
+/// An assertion that fails in an async function leaves nothing but a rejection, and some shells do
+/// not tell of those. Generated programs print what goes wrong.
+fn may_hide_a_rejection(source: &str, judgement: &Judgement) -> bool {
+    let is_blind =
+        |run: &Run| run.is_of(&judgement.settings.subject) && run.observation.rejections.is_none();
+    matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault)
+        && !judgement.settings.warms_itself_up
+        && judgement.runs.iter().any(is_blind)
+        && ["async", "Promise"].iter().any(|word| source.contains(word))
+}
+
+/// Engines call a comparator in orders of their own, which the counters show and the program may not.
+fn differ_only_in_sorting(counted: &Judgement) -> bool {
+    fn places(run: &Run) -> (BTreeSet<&String>, Option<&String>) {
+        (run.observation.prints.iter().collect(), run.observation.prints.last())
+    }
+    let (reference, sorting) = (counted.reference(), TouchKind::ComparatorCalls.description());
     let mut ended = counted.runs.iter().filter(|run| run.ending().is_conclusive());
-    ended.all(|run| run.observation.prints.last() == last_mark)
+    reference.observation.touches.iter().any(|touch| touch.description == sorting)
+        && ended.all(|run| places(run) == places(reference))
 }
 
 /// Calls a finding flaky if it does not repeat on a fresh runner.
@@ -120,7 +147,7 @@ mod tests {
     use birdstrike_engine::Tier;
 
     use super::*;
-    use crate::observation::{Ending, Limit};
+    use crate::observation::Limit;
     use crate::settings::{Configuration, EngineKind, Limits, Plan};
 
     /// Answers with a function of the request and of how many fresh starts there have been.
@@ -159,7 +186,7 @@ mod tests {
     }
 
     #[test]
-    fn the_quick_plan_calls_the_referee_only_when_boa_differs() {
+    fn the_quick_plan_asks_quickjs_only_when_boa_differs() {
         let labels =
             |judgement: Judgement| judgement.runs.iter().map(Run::label).collect::<Vec<_>>();
         let calm = judge_with(Plan::Quick, |_, _| prints(false));

@@ -104,6 +104,8 @@ pub struct Settings {
     /// The program makes its own functions hot, as generated ones do, so no run has to do that.
     #[doc(hidden)]
     pub warms_itself_up: bool,
+    /// The program has no console or shell functions, since the subject has only `print`.
+    pub(crate) is_bare: bool,
     /// The program runs with statement counters.
     pub(crate) counts_statements: bool,
     /// Functions that are the same in every program, and which the quick plan does not compile.

@@ -1,4 +1,4 @@
-//! Statement counters: a program that prints a mark at each statement and call that it reaches.
+//! Statement counters: a program that prints a mark at each statement, call and branch it reaches.
 //!
 //! Engines' line numbers are not comparable, so this is how two runs that throw are shown to throw
 //! from the same place.
@@ -36,10 +36,16 @@ pub(crate) fn add(tree: &Tree<'_>, edits: &mut Edits) {
         for body in lone_statements(node.kind).into_iter().flatten().filter(|it| is_counted(it)) {
             edits.wrap(body.span(), format!("{{{};", mark(body.span().start)), "}");
         }
-        if let AstKind::CallExpression(call) = node.kind
-            && needs_its_own_mark(node)
-        {
-            edits.wrap(call.span, format!("({}, ", mark(call.span.start)), ")");
+        let operands = match node.kind {
+            AstKind::CallExpression(it) if needs_its_own_mark(node) => [Some(it.span), None],
+            AstKind::ConditionalExpression(it) => {
+                [Some(it.consequent.span()), Some(it.alternate.span())]
+            }
+            AstKind::LogicalExpression(it) => [Some(it.right.span()), None],
+            _ => [None, None],
+        };
+        for span in operands.into_iter().flatten() {
+            edits.wrap(span, format!("({}, ", mark(span.start)), ")");
         }
     }
 }

@@ -8,25 +8,17 @@ pub(crate) mod names;
 pub(crate) mod natives;
 pub(crate) mod sites;
 
-use oxc_allocator::Allocator;
+use birdstrike_engine::with_syntax_tree;
 use oxc_ast::AstKind;
-use oxc_ast::ast::Program;
+use oxc_ast::ast::{Program, Statement};
 use oxc_ast_visit::Visit;
-use oxc_parser::{ParseOptions, Parser};
-use oxc_span::SourceType;
+use oxc_span::GetSpan;
 
 pub(crate) use edits::Edits;
 
-/// oxc recurses with no guard, at worst once for each token. Untouched stack costs no memory.
-const STACK_PER_TOKEN: usize = 4096;
-const BASE_STACK: usize = 256 << 10;
-const MAX_TOKENS: usize = 1_000_000;
-
-/// As much of a script or a module as parses. The engines report its errors.
+/// A script or a module as our engine parses it, which is more than oxc does by itself.
 pub(crate) struct Tree<'a> {
     pub program: &'a Program<'a>,
-    /// Whether all of it has parsed.
-    pub is_whole: bool,
     /// Each node before its children, with the index of its parent.
     nodes: Vec<(AstKind<'a>, Option<usize>)>,
 }
@@ -46,9 +38,7 @@ impl<'a> Tree<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        let mut statements = self.program.body.iter();
-        self.is_whole
-            && statements.all(|it| matches!(it, oxc_ast::ast::Statement::EmptyStatement(_)))
+        self.program.body.iter().all(|it| matches!(it, Statement::EmptyStatement(_)))
     }
 }
 
@@ -64,28 +54,28 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 }
 
-/// Lends `inspect` the tree of `source`. `None` if that is too large to parse safely.
+/// Lends `inspect` the tree of `source`. `None` if that parses neither as a script nor as a module.
 pub(crate) fn with_tree<T>(source: &str, inspect: impl FnOnce(&Tree<'_>) -> T) -> Option<T> {
-    with_stack_for(source, || {
-        let allocator = Allocator::default();
-        let options = ParseOptions { allow_v8_intrinsics: true, ..ParseOptions::default() };
-        let parse = |goal| Parser::new(&allocator, source, goal).with_options(options).parse();
-        let script = parse(SourceType::script());
-        let module = (!script.diagnostics.is_empty()).then(|| parse(SourceType::mjs()));
-        let parsed = module.filter(|module| module.diagnostics.is_empty()).unwrap_or(script);
-        let program = allocator.alloc(parsed.program);
-        let mut collector = Collector::default();
-        collector.visit_program(program);
-        inspect(&Tree { program, is_whole: !parsed.panicked, nodes: collector.nodes })
+    let mut inspect = Some(inspect);
+    [false, true].into_iter().find_map(|is_module| {
+        let inspected = with_syntax_tree(source, is_module, |program| {
+            let mut collector = Collector::default();
+            collector.visit_program(program);
+            inspect.take().map(|inspect| inspect(&Tree { program, nodes: collector.nodes }))
+        });
+        inspected.ok().flatten()
     })
 }
 
-fn with_stack_for<T>(source: &str, parse: impl FnOnce() -> T) -> Option<T> {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric();
-    let words = source.as_bytes().chunk_by(|a, b| is_word(a) && is_word(b));
-    let tokens = words.filter(|word| !word[0].is_ascii_whitespace()).count();
-    let stack = BASE_STACK + tokens * STACK_PER_TOKEN;
-    (tokens <= MAX_TOKENS).then(|| stacker::maybe_grow(stack, stack, parse))
+/// Whether the byte at `offset` lies in a string or a template.
+pub(crate) fn is_in_string(source: &str, offset: usize) -> bool {
+    let is_in_string = with_tree(source, |tree| {
+        let strings = tree.nodes().filter(|node| {
+            matches!(node.kind, AstKind::StringLiteral(_) | AstKind::TemplateElement(_))
+        });
+        strings.map(|node| node.kind.span()).any(|it| (it.start..it.end).contains(&(offset as u32)))
+    });
+    is_in_string == Some(true)
 }
 
 #[derive(Default)]
@@ -132,5 +122,5 @@ pub fn missing_mode(source: &str, is_module: bool) -> Option<MissingMode> {
 
 /// Whether `text` parses as JavaScript, and has a statement.
 pub fn is_program(text: &str) -> bool {
-    with_tree(text, |tree| tree.is_whole && !tree.is_empty()) == Some(true)
+    with_tree(text, |tree| !tree.is_empty()) == Some(true)
 }

@@ -30,18 +30,20 @@ pub(crate) fn around(source: &str, offset: u32) -> Vec<Site> {
     sites.unwrap_or_default()
 }
 
-/// The calls that run code which is not in the program's text: the host's, or that of a string.
-pub(crate) fn calls_of_other_code(source: &str) -> Vec<Site> {
+/// For a touch in code that is not in the program's text, be it the host's or that of a string: the
+/// calls that surely run such code, and then the script's statements.
+pub(crate) fn for_unplaced_touch(source: &str) -> Vec<Site> {
     let runs_other_code = |callee: &Expression<'_>| match callee {
         Expression::StaticMemberExpression(it) => it.object.is_specific_id("console"),
         _ => callee.is_specific_id("eval"),
     };
     let sites = with_tree(source, |tree| {
         let calls = tree.nodes().filter_map(|node| node.kind.as_call_expression());
-        calls
-            .filter(|call| runs_other_code(&call.callee))
-            .map(|it| Site::Expression(it.span))
-            .collect()
+        let calls = calls.filter(|call| runs_other_code(&call.callee));
+        let is_outermost =
+            |node: &Node<'_, '_>| node.parent().is_some_and(|it| it.parent().is_none());
+        let statements = tree.nodes().filter(is_outermost).filter_map(site);
+        calls.map(|it| Site::Expression(it.span)).chain(statements).collect()
     });
     sites.unwrap_or_default()
 }
@@ -68,6 +70,13 @@ fn site(node: Node<'_, '_>) -> Option<Site> {
         | ForInStatement(_)
         | TryStatement(_)
         | ReturnStatement(_) => Some(Site::Statement(span)),
+        VariableDeclaration(_) => {
+            let is_in_head = matches!(
+                node.parent()?.kind,
+                ForStatement(_) | ForInStatement(_) | ForOfStatement(_)
+            );
+            (!is_in_head).then_some(Site::Statement(span))
+        }
         _ => None,
     }
 }

@@ -224,7 +224,7 @@ impl Failure {
             self.judgement.runs.iter().filter(|run| run.configuration.is_none()).filter(is_needed)
         {
             let run = self.run(worker, source, earlier)?;
-            // Most variants end here, and save the referee's run.
+            // Most variants end here, and save the next juror's run.
             if earlier.engine == self.symptom.minority
                 && earlier.shell.as_ref() == failed
                 && !differs(&runs, &run)

@@ -7,10 +7,11 @@
 use oxc_span::Span;
 
 use crate::judgement::Judgement;
-use crate::observation::{Difference, Run, Touch};
+use crate::observation::{Run, Touch};
 use crate::plan::{self, Runner};
 use crate::settings::{Prelude, Settings};
 use crate::syntax::Edits;
+use crate::syntax::counters::is_mark;
 use crate::syntax::sites::{self, Site};
 use crate::verdict::Verdict;
 
@@ -43,7 +44,7 @@ impl Variant {
     }
 }
 
-pub(crate) fn look_behind<R: Runner>(
+pub(crate) fn retry_without<R: Runner>(
     runner: &mut R,
     source: &str,
     judgement: Judgement,
@@ -59,15 +60,13 @@ pub(crate) fn look_behind<R: Runner>(
         let is_in_prelude = touch.place.is_some_and(|place| place.is_in_prelude);
         let sites = match touch.place {
             Some(place) => sites::around(variant.text(is_in_prelude), place.offset),
-            None => sites::calls_of_other_code(&variant.source),
+            None => sites::for_unplaced_touch(&variant.source),
         };
         for site in sites.into_iter().take(budget) {
             budget -= 1;
-            let Some(candidate) = without(runner, &variant, is_in_prelude, site)? else { continue };
+            let candidate = without(runner, &variant, is_in_prelude, site)?;
             let outcome = plan::compare(runner, &candidate.source, &candidate.settings)?;
-            let observations = [original, &outcome].map(|it| &it.reference().observation);
-            let is_faithful =
-                Difference::between_engines(observations[0], observations[1]).is_none();
+            let is_faithful = behaviour(original) == behaviour(outcome.shown_by("").1);
             let shown = outcome.shown_by(&candidate.source).1;
             match outcome.verdict {
                 verdict
@@ -97,13 +96,18 @@ fn first_touch(judgement: &Judgement) -> Option<Touch> {
     touches.filter(|touch| touch.open_between_tiers || !is_between_tiers).cloned().next()
 }
 
-/// `None` for an expression whose value no literal can stand for.
+/// What the interpreter printed and how it ended. The marks of counters move with each edit.
+fn behaviour(judgement: &Judgement) -> (Vec<&String>, String) {
+    let observation = &judgement.reference().observation;
+    (observation.prints.iter().filter(|line| !is_mark(line)).collect(), observation.outcome())
+}
+
 fn without<R: Runner>(
     runner: &mut R,
     variant: &Variant,
     is_in_prelude: bool,
     site: Site,
-) -> Result<Option<Variant>, R::Error> {
+) -> Result<Variant, R::Error> {
     let replace = |span: Span, text: &str| {
         // Later lines keep their numbers.
         let line_ends = span.source_text(variant.text(is_in_prelude)).matches('\n');
@@ -111,7 +115,7 @@ fn without<R: Runner>(
         variant.edited(is_in_prelude, |edits| edits.replace(span, text))
     };
     let span = match site {
-        Site::Statement(span) => return Ok(Some(replace(span, ";"))),
+        Site::Statement(span) => return Ok(replace(span, ";")),
         Site::Expression(span) => span,
     };
     let probed = variant.edited(is_in_prelude, |edits| edits.wrap(span, " 0..$probe(", ")"));
@@ -119,10 +123,12 @@ fn without<R: Runner>(
     let prints = runner.run(&Run::of_interpreter(), &settings, &probed.source)?.observation.prints;
     let literal =
         prints.iter().find_map(|line| line.strip_prefix(PROBE)).filter(|it| !it.is_empty());
+    // An object has no literal, but may well be unused.
+    let literal = literal.unwrap_or("undefined");
     // A parenthesis at the start of a line could continue the line before.
-    let needs_parentheses =
-        |literal: &str| literal.starts_with(|c: char| c == '-' || c.is_ascii_digit());
-    Ok(literal.map(|it| {
-        replace(span, &if needs_parentheses(it) { format!("({it})") } else { format!(" {it}") })
-    }))
+    let needs_parentheses = literal.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+    Ok(replace(
+        span,
+        &if needs_parentheses { format!("({literal})") } else { format!(" {literal}") },
+    ))
 }

@@ -1,6 +1,6 @@
 //! The rows of the table that compare the subject with the other engines.
 
-use super::independence::{doubt_about_boa, looks_like_a_lack};
+use super::independence::{doubt_about_boa, may_lack_a_feature};
 use super::{REFERENCE, Ruling, Verdict};
 use crate::observation::{Difference, Ending, Run, Touch};
 use crate::settings::{EngineKind, Subject};
@@ -77,7 +77,7 @@ impl<'a> Ballot<'a> {
         if ballot.supporters.iter().any(|&juror| runs[juror].engine == EngineKind::QuickJs) {
             let may_lack_it = |it: &Dissent| {
                 runs[it.juror].is_of_outside_juror()
-                    && looks_like_a_lack(&runs[own], &runs[it.juror], &it.difference)
+                    && may_lack_a_feature(&runs[own], &runs[it.juror], &it.difference)
             };
             if !ballot.dissents.iter().all(may_lack_it) {
                 ballot.dissents.retain(|dissent| !may_lack_it(dissent));

@@ -30,7 +30,7 @@ pub enum Verdict {
     Invalid,
     /// A limit, a missing name or feature, or the jury left too little to compare.
     Inconclusive,
-    /// Runs differ only after a touch of behaviour that the standard leaves open.
+    /// Runs differ only because of a touch of behaviour that the standard leaves open.
     Unspecified,
     /// The subject differs from the jurors, which agree with each other.
     Nonconformance,

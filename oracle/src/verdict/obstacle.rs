@@ -1,17 +1,17 @@
 //! Runs that are alike only because none of them did the program's job.
 
 use super::{REFERENCE, Ruling, Verdict};
-use crate::observation::{Obstacle, Run};
+use crate::observation::{Observation, Obstacle, Run};
 
 /// What takes the place of a `verdict` that would say that the program has been compared.
 pub(super) fn overrule(runs: &[Run], verdict: Verdict) -> Option<Ruling> {
     let reference = &runs[REFERENCE].observation;
     let obstacle = reference.obstacle.as_ref()?;
-    if !matches!(verdict, Verdict::Agree | Verdict::OracleFault) {
-        let is_hidden = verdict == Verdict::Unspecified && *obstacle == Obstacle::Prelude;
-        if !is_hidden {
-            return None;
-        }
+    match verdict {
+        Verdict::Agree | Verdict::OracleFault => {}
+        // It is no use to look past the touches of a prelude that fails.
+        Verdict::Unspecified if *obstacle == Obstacle::Prelude => {}
+        _ => return None,
     }
     let inconclusive = |reason| Some(Ruling::new(Verdict::Inconclusive, reason));
     match obstacle {
@@ -22,18 +22,27 @@ pub(super) fn overrule(runs: &[Run], verdict: Verdict) -> Option<Ruling> {
             );
             Some(Ruling::new(Verdict::Invalid, reason))
         }
+        Obstacle::BrokenImport => Some(Ruling::new(
+            Verdict::Invalid,
+            format!("an import cannot be loaded: {}", reference.ending),
+        )),
         Obstacle::NoStatement => {
             inconclusive("the file is empty: it has no statement to run".to_owned())
         }
         Obstacle::UnknownNative(name) => inconclusive(format!(
             "the program needs the native %{name}, whose result is unknown outside V8; replace or remove it"
         )),
+        Obstacle::NativeInText => inconclusive(
+            "every engine stops at a native in a string; call `eval` or `Function` by that name"
+                .to_owned(),
+        ),
         Obstacle::MissingName(name) => {
-            let mut others = runs.iter().map(|run| &run.observation);
-            // A juror that gets past the name is wrong about it, and that is worth reporting.
-            if others.any(|other| {
-                other.ending.is_conclusive() && other.rejections.is_some() && !other.has_thrown()
-            }) {
+            // A juror that gets past the name is wrong about it, and that is worth reporting. A shell
+            // that does not tell of rejections may only seem to get past it.
+            let gets_past = |it: &Observation| {
+                it.ending.is_conclusive() && it.rejections.is_some() && !it.has_thrown()
+            };
+            if runs.iter().any(|run| gets_past(&run.observation)) {
                 return None;
             }
             inconclusive(format!(

@@ -35,7 +35,7 @@ fn node(output: &str) -> Run {
 
 impl Run {
     fn leaves_unhandled(mut self, class: &str) -> Run {
-        let rejection = Rejection { class: class.into(), message: String::new() };
+        let rejection = Rejection { class: class.into(), message: String::new(), text: None };
         self.observation.rejections = Some(vec![rejection]);
         self
     }

@@ -117,7 +117,7 @@ fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -
                 ". Try --plan thorough, name another engine with --subject, or say what to keep \
                  with --test"
             }
-            Verdict::Unspecified => ", and no difference is left without the touches",
+            Verdict::Unspecified => ", and no difference was found without the touches",
             _ => "",
         };
         let why = why_no_failure(&judgement);

@@ -1,6 +1,6 @@
 //! Boa's queue of jobs. Its own waits for timers by spinning, and the clock never moves here.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -16,6 +16,7 @@ pub(super) struct Jobs {
     unstarted: RefCell<VecDeque<NativeAsyncJob>>,
     timeouts: RefCell<Vec<TimeoutJob>>,
     tasks: RefCell<VecDeque<JsObject>>,
+    is_stopped: Cell<bool>,
 }
 
 impl Jobs {
@@ -23,11 +24,15 @@ impl Jobs {
         self.tasks.borrow_mut().push_back(function);
     }
 
+    pub fn stop(&self) {
+        self.is_stopped.set(true);
+    }
+
     /// Runs jobs, timeouts and tasks until nothing more can happen.
     pub fn run_event_loop(&self, context: &mut Context) -> JsResult<()> {
         let context = RefCell::new(context);
         let mut futures = Vec::new();
-        loop {
+        while !self.is_stopped.get() {
             futures.extend(self.unstarted.take().into_iter().map(|job| job.call(&context)));
             let (before, mut outcome) = (futures.len(), Ok(()));
             futures.retain_mut(|future| {
@@ -42,9 +47,10 @@ impl Jobs {
             let context = &mut context.borrow_mut();
             let has_moved = futures.len() < before || !self.unstarted.borrow().is_empty();
             if !(self.run_job(context)? || has_moved || self.pass_time(context)?) {
-                return Ok(());
+                break;
             }
         }
+        Ok(())
     }
 
     /// Whether there was one.

@@ -24,7 +24,7 @@ use boa_engine::{
 use super::Script;
 use super::juror::{self, Access, ERROR_CLASSES, Session, needs_host, unsettled_module};
 use crate::files::read_source;
-use crate::observation::{Ending, Limit, Observation, Rejection, ThrownText};
+use crate::observation::{Ending, Limit, Observation, Rejection};
 use jobs::Jobs;
 use modules::Files;
 
@@ -89,6 +89,10 @@ pub fn run(scripts: &[Script], session: Session) -> Observation {
     if let Err(failure) = scripts.iter().try_for_each(|it| run_script(it, &files, &mut context)) {
         seen = *failure;
     }
+    // An async function swallows what `quit` throws.
+    if let Some(code) = host(&context).exit_code.get() {
+        seen = Observation::new(Vec::new(), Ending::Quit(code));
+    }
     let promises = hooks.0.take().into_iter().take(Rejection::MOST);
     let rejections = promises.filter_map(|promise| match JsPromise::from(promise).state() {
         PromiseState::Rejected(reason) => Some(describe(&reason, &mut context)),
@@ -126,12 +130,11 @@ fn run_script(
         Ok(Some(PromiseState::Rejected(reason))) => JsError::from_opaque(reason),
         Err(error) => error,
     };
-    if let Some(ending) = uncatchable_ending(&error, context) {
+    if let Some(ending) = uncatchable_ending(&error) {
         return Err(ends(ending));
     }
     let thrown = error.into_opaque(context).expect("only engine errors have no value");
-    let Rejection { class, message } = describe(&thrown, context);
-    let thrown_text = Some(ThrownText { text: message.clone(), is_specified: false });
+    let Rejection { class, message, text: thrown_text } = describe(&thrown, context);
     Err(Box::new(Observation {
         thrown_text,
         ..*ends(juror::uncaught(&class, message, &SIZE_LIMITS))
@@ -218,7 +221,9 @@ fn host(context: &Context) -> &Host {
 fn print(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
     let texts = arguments.iter().map(|value| Ok(value.to_string(context)?.to_std_string_lossy()));
     let text = texts.collect::<JsResult<Vec<_>>>()?.join(" ");
-    (host(context).session.print)(&text);
+    if host(context).exit_code.get().is_none() {
+        (host(context).session.print)(&text);
+    }
     Ok(JsValue::undefined())
 }
 
@@ -243,7 +248,8 @@ fn load(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<J
 
 fn quit(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
     let code = arguments.get_or_undefined(0).to_i32(context)?;
-    host(context).exit_code.set(Some(code));
+    host(context).exit_code.update(|first| first.or(Some(code)));
+    host(context).jobs.stop();
     // No script can catch this one.
     Err(EngineError::NoInstructionsRemain.into())
 }
@@ -273,11 +279,9 @@ fn now(_: &JsValue, _: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
     Ok((host(context).started.elapsed().as_secs_f64() * 1000.0).into())
 }
 
-fn uncatchable_ending(error: &JsError, context: &Context) -> Option<Ending> {
+fn uncatchable_ending(error: &JsError) -> Option<Ending> {
     Some(match error.as_engine()? {
-        EngineError::NoInstructionsRemain => {
-            host(context).exit_code.get().map_or(Ending::Limit(Limit::Steps), Ending::Quit)
-        }
+        EngineError::NoInstructionsRemain => Ending::Limit(Limit::Steps),
         EngineError::RuntimeLimit(_) => Ending::Limit(Limit::Stack),
         EngineError::Panic(panic) => {
             Ending::Crash { site: panic.message().to_owned(), message: String::new() }
@@ -296,10 +300,10 @@ fn describe(value: &JsValue, context: &mut Context) -> Rejection {
         }
         None => value.to_string(context).ok(),
     };
-    Rejection {
-        class: class.unwrap_or(value.type_of()).to_owned(),
-        message: message.unwrap_or_default().to_std_string_lossy(),
-    }
+    Rejection::new(
+        class.unwrap_or(value.type_of()),
+        message.unwrap_or_default().to_std_string_lossy(),
+    )
 }
 
 fn error_class(object: &JsObject, context: &Context) -> Option<&'static str> {

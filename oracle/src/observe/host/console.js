@@ -1,7 +1,8 @@
 // `console`, which shows an object by its structure. It calls no getter and no `toString`.
 var keysOf = Object.keys, symbolsOf = Object.getOwnPropertySymbols, isArray = Array.isArray;
 var describe = Object.getOwnPropertyDescriptor, prototypeOf = Object.getPrototypeOf, asText = String;
-var hasOwn = uncurry(Object.prototype.hasOwnProperty), classOf = uncurry(Object.prototype.toString);
+var hasOwn = uncurry(Object.prototype.hasOwnProperty), inherits = uncurry(Object.prototype.isPrototypeOf);
+var errorPrototype = Error.prototype;
 var Bytes = global.Uint8Array, isView = global.ArrayBuffer && ArrayBuffer.isView;
 var MAX_DEPTH = 100;
 
@@ -14,6 +15,9 @@ var mapEach = member("Map", "forEach"), setEach = member("Set", "forEach");
 var mapSize = member("Map", "size"), setSize = member("Set", "size");
 var byteLength = member("ArrayBuffer", "byteLength"), timeOf = member("Date", "getTime");
 var isoText = member("Date", "toISOString"), patternOf = member("RegExp", "source");
+var flags = "hasIndices global ignoreCase multiline dotAll unicode unicodeSets sticky".split(" ").map(function (key) {
+  return member("RegExp", key);
+});
 var unboxers = ["Number", "String", "Boolean", "BigInt", "Symbol"].map(function (name) {
   return member(name, "valueOf");
 });
@@ -43,10 +47,11 @@ function className(object) {
 
 // What an object holds besides its properties.
 function slotsOf(object, path) {
-  var text = "", tag = classOf(object), i;
-  if (tag === "[object Error]") {
+  var text = "", i;
+  if (inherits(errorPrototype, object)) {
     var message = dataOf(object, "message");
-    return typeof message === "string" ? message : "";
+    text = typeof message === "string" ? message : "";
+    return hasOwn(object, "cause") ? text + ", cause: " + inspect(dataOf(object, "cause"), path) : text;
   }
   if (attempt(mapSize, object) !== undefined) {
     mapEach(object, function (value, key) {
@@ -65,7 +70,10 @@ function slotsOf(object, path) {
     return text;
   }
   if (attempt(timeOf, object) !== undefined) return attempt(isoText, object) || "Invalid Date";
-  if (attempt(patternOf, object) !== undefined) return "/" + patternOf(object) + "/" + object.flags;
+  if (attempt(patternOf, object) !== undefined) {
+    for (i = 0; i < flags.length; i++) text += attempt(flags[i], object) ? "dgimsuvy"[i] : "";
+    return "/" + patternOf(object) + "/" + text;
+  }
   for (i = 0; i < unboxers.length; i++) {
     var primitive = attempt(unboxers[i], object);
     if (primitive !== undefined) return inspect(primitive, path);
@@ -112,6 +120,8 @@ function inspect(value, path) {
   var isList = isArray(value) || !!isView && isView(value), name = className(value);
   var slots = isList || typeof value === "function" ? nameOf(value) : slotsOf(value, path);
   var head = slots ? name + "(" + slots + ")" : name === (isList ? "Array" : "Object") ? "" : name;
+  // Engines give errors and functions properties of their own choosing.
+  if (typeof value === "function" || inherits(errorPrototype, value)) return head;
   var properties = propertiesOf(value, isList, path);
   if (slots && !properties) return head;
   return (head && head + " ") + (isList ? "[" : "{") + (properties && " " + properties + " ") + (isList ? "]" : "}");

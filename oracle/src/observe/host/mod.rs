@@ -88,6 +88,10 @@ impl Parts {
         Parts { console: true, shell: true, ..self }
     }
 
+    pub(crate) fn only_hooks(self) -> Parts {
+        Parts { console: false, shell: false, ..self }
+    }
+
     /// For a plain run, in which nothing has been put into the program.
     pub fn without_hooks(self) -> Parts {
         Parts { console: self.console, shell: self.shell, ..Parts::default() }

@@ -69,14 +69,23 @@ function isWordAt(text, at) {
   return c >= "a" && c <= "z" || c >= "A" && c <= "Z" || c >= "0" && c <= "9" || c === "_";
 }
 
-// With no parser at hand, `%Name(` is a native unless a remainder by that call is likely.
+// Whether what comes before `at` ends an operand, so that a `%` there is a remainder.
+function followsOperand(text, at, name) {
+  while (at > 0 && text[at - 1] <= " ") at--;
+  for (var start = at; start > 0 && isWordAt(text, start - 1); ) start--;
+  if (start < at) return indexOf(" await case do else in of return throw typeof void yield ", " " + cut(text, start, at) + " ") < 0;
+  // A `)` may also end the head of a statement.
+  return at > 0 && (text[at - 1] === ")" ? !natives[name] : indexOf("]'\"`$.", text[at - 1]) >= 0);
+}
+
 defineHook("$source", function (text) {
   if (typeof text !== "string") return text;
   for (var result = "", copied = 0, at = 0, end; (at = indexOf(text, "%", at)) >= 0; at = end) {
-    for (end = at + 1; isWordAt(text, end); ) end++;
-    var name = cut(text, cut(text, at, at + 2) === "%_" ? at + 2 : at + 1, end);
+    for (var start = at + 1; start < text.length && (text[start] === " " || text[start] === "_"); ) start++;
+    for (end = start; isWordAt(text, end); ) end++;
+    var name = cut(text, start, end);
     if (cut(text, end, end + 1) !== "(") continue;
-    if (!natives[name] && (name.length < 6 || name[0] < "A" || name[0] > "Z" || name in global)) continue;
+    if (!name || name[0] < "A" || name[0] > "Z" || followsOperand(text, at, name)) continue;
     var spelling = "$$" + name in ObjectClass(0) ? "$$" + name : "$native('" + name + "', true)";
     result += cut(text, copied, at) + " 0.." + spelling;
     copied = end;

@@ -1,27 +1,41 @@
 // The functions of engines' shells that reproducers lean on. None depends on a clock or a tier.
-var now = 0, timers = create(null), lastTimer = 0, waiting = 0, TypeErrorClass = TypeError;
+var now = 0, timers = create(null), lastTimer = 0, scheduled = 0, TypeErrorClass = TypeError;
 var slice = uncurry(Array.prototype.slice), then = global.Promise && uncurry(Promise.prototype.then);
 var resolved = global.Promise && Promise.resolve();
 
-// Time jumps to the timer that is due first. Of equals, the one that was set first wins.
-function fireNextTimer() {
-  var next = null;
-  for (var id in timers) {
-    var timer = timers[id];
-    if (!next || timer.due < next.due || timer.due === next.due && timer.order < next.order) next = timer;
-  }
-  if (!next) return;
-  now = next.due > now ? next.due : now;
-  if (next.period === null) delete timers[next.id];
-  else schedule(next, next.period || 1);
-  apply(next.callback, undefined, next.values);
-}
+// A binary heap. Of timers that are due together, the one that was set first comes first.
+var queue = create(null), queued = 0;
+
+function isBefore(a, b) { return a.due < b.due || a.due === b.due && a.order < b.order; }
 
 function schedule(timer, delay) {
   timer.due = now + delay;
-  timer.order = ++waiting;
+  timer.order = ++scheduled;
   timers[timer.id] = timer;
+  for (var at = ++queued; at > 1 && isBefore(timer, queue[at >> 1]); at >>= 1) queue[at] = queue[at >> 1];
+  queue[at] = timer;
   host.later(fireNextTimer);
+}
+
+function takeFirst() {
+  var first = queue[1], last = queue[queued--];
+  for (var at = 1, child; (child = 2 * at) <= queued; at = child) {
+    if (child < queued && isBefore(queue[child + 1], queue[child])) child++;
+    if (!isBefore(queue[child], last)) break;
+    queue[at] = queue[child];
+  }
+  queue[at] = last;
+  return first;
+}
+
+// Time jumps to the timer that is due first.
+function fireNextTimer() {
+  var timer = takeFirst();
+  if (!timers[timer.id]) return;
+  now = timer.due > now ? timer.due : now;
+  if (timer.period === null) timers[timer.id] = null;
+  else schedule(timer, timer.period || 1);
+  apply(timer.callback, undefined, timer.values);
 }
 
 function setTimer(callback, delay, values, repeats) {
@@ -33,7 +47,7 @@ function setTimer(callback, delay, values, repeats) {
   return lastTimer;
 }
 
-function clearTimer(id) { delete timers[id]; }
+function clearTimer(id) { timers[+id] = null; }
 function collect() { host.gc(); }
 function runJobs() { host.runJobs(); }
 // Programs loop until these say that their code is optimized.

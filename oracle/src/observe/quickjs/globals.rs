@@ -29,6 +29,7 @@ const FIX_CLOCK: &str = "(time, now) => {
 const REMOVE_EXTENSIONS: &str = "
     delete this.atob, delete this.btoa, delete this.queueMicrotask, delete this.DOMException,
     delete this.InternalError, delete this[Symbol.toStringTag], delete Error.captureStackTrace,
+    delete Error.prepareStackTrace, delete Error.stackTraceLimit,
     delete Iterator.zip, delete Iterator.zipKeyed, delete Iterator.prototype.join,
     delete ArrayBuffer.prototype.immutable, delete ArrayBuffer.prototype.sliceToImmutable,
     delete ArrayBuffer.prototype.transferToImmutable";

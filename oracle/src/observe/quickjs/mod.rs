@@ -1,4 +1,4 @@
-//! Runs scripts in QuickJS, the referee.
+//! Runs scripts in QuickJS, the second juror.
 //!
 //! QuickJS takes its time zone from the C library, so the process needs `TZ=UTC`.
 
@@ -15,7 +15,7 @@ use rquickjs::{
 
 use super::Script;
 use super::juror::{self, ERROR_CLASSES, Session, needs_host, unsettled_module};
-use crate::observation::{Ending, Limit, Observation, Rejection, ThrownText};
+use crate::observation::{Ending, Limit, Observation, Rejection};
 use globals::{State, Tasks};
 
 /// QuickJS asks whether to stop after every 10,000 calls and jumps; allow 20 of them for a step.
@@ -70,8 +70,7 @@ pub fn run(scripts: &[Script], session: Session) -> Observation {
             (_, Some((_, Failure::Ended(ending)))) => ending,
             (_, Some((script, Failure::Threw(thrown)))) => {
                 let thrown = describe(thrown, &prototypes);
-                seen.thrown_text =
-                    Some(ThrownText { text: thrown.message.clone(), is_specified: false });
+                seen.thrown_text = thrown.text.clone();
                 uncaught(thrown, script)
             }
         };
@@ -188,7 +187,7 @@ fn install<'js>(
 fn describe<'js>(thrown: Value<'js>, prototypes: &[Object<'js>]) -> Rejection {
     let Some(object) = thrown.as_object() else {
         let text = thrown.get::<Coerced<rquickjs::String>>().and_then(|it| globals::to_text(it.0));
-        return Rejection { class: type_of(&thrown).to_owned(), message: text.unwrap_or_default() };
+        return Rejection::new(type_of(&thrown), text.unwrap_or_default());
     };
     let parent = |object: &Object<'js>| (!object.is_proxy()).then(|| object.get_prototype())?;
     let class = std::iter::successors(parent(object), parent)
@@ -198,13 +197,13 @@ fn describe<'js>(thrown: Value<'js>, prototypes: &[Object<'js>]) -> Rejection {
     let is_internal =
         class == "Error" && object.get::<_, String>("name").is_ok_and(|it| it == INTERNAL_ERROR);
     let message = object.get("message").and_then(globals::to_text).unwrap_or_default();
-    Rejection { class: if is_internal { INTERNAL_ERROR } else { class }.to_owned(), message }
+    Rejection::new(if is_internal { INTERNAL_ERROR } else { class }, message)
 }
 
 /// The class of what QuickJS throws when it gives up.
 const INTERNAL_ERROR: &str = "InternalError";
 
-fn uncaught(Rejection { class, message }: Rejection, script: &Script) -> Ending {
+fn uncaught(Rejection { class, message, .. }: Rejection, script: &Script) -> Ending {
     match &*class {
         INTERNAL_ERROR => Ending::Limit(Limit::Size),
         "RangeError" if message == "Maximum call stack size exceeded" => {

@@ -4,9 +4,12 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::judgement::Judgement;
+use crate::judgement::{Evidence, Judgement};
 use crate::observation::{ANOTHER_PATH, Difference, Run, kind_of_value};
+use crate::plan::{self, Runner};
+use crate::settings::EngineKind;
 use crate::syntax::features::features;
+use crate::verdict::Verdict;
 
 /// A longer program is not reduced, whatever the reducer says, and may hold a second fault.
 const MAX_CHARACTERS: usize = 300;
@@ -21,6 +24,9 @@ pub(super) struct KnownFault {
     right: Vec<String>,
     wrong: String,
     needs: Vec<String>,
+    #[serde(default)]
+    boa_is_right: bool,
+    control: Option<[String; 2]>,
 }
 
 static TABLE: LazyLock<Vec<KnownFault>> = LazyLock::new(|| {
@@ -33,17 +39,25 @@ static TABLE: LazyLock<Vec<KnownFault>> = LazyLock::new(|| {
 });
 
 /// The entry that explains why each dissenter differs on this reduced program.
-pub(super) fn find(source: &str, judgement: &Judgement) -> Option<&'static KnownFault> {
+pub(super) fn find<R: Runner>(
+    runner: &mut R,
+    reduced: &Evidence,
+) -> Result<Option<&'static KnownFault>, R::Error> {
+    let Evidence { source, judgement } = reduced;
     let characters = source.chars().filter(|c| !c.is_whitespace()).count();
     if judgement.dissenters.is_empty() || characters > MAX_CHARACTERS {
-        return None;
+        return Ok(None);
     }
     let features = features(source);
-    TABLE.iter().find(|fault| {
+    for fault in TABLE.iter().filter(|fault| fault.needs.iter().all(|it| features.contains(it))) {
         let mut dissenters = judgement.dissenters.iter().map(|&juror| &judgement.runs[juror]);
-        fault.needs.iter().all(|feature| features.contains(feature))
-            && dissenters.all(|juror| fault.has_symptom(judgement.reference(), juror))
-    })
+        if dissenters.all(|juror| fault.has_symptom(judgement.reference(), juror))
+            && fault.passes_control(runner, reduced)?
+        {
+            return Ok(Some(fault));
+        }
+    }
+    Ok(None)
 }
 
 impl KnownFault {
@@ -57,7 +71,21 @@ impl KnownFault {
             value == stated || kind_of_value(value) == stated
         };
         let [got, theirs] = difference.first_values(runs);
-        self.right.iter().any(|right| is(&got, right)) && is(&theirs, &self.wrong)
+        let may_have_it = !(self.boa_is_right && juror.engine == EngineKind::Boa);
+        may_have_it && self.right.iter().any(|right| is(&got, right)) && is(&theirs, &self.wrong)
+    }
+
+    /// Whether, without what sets the fault off, we do as before and a juror does the same.
+    fn passes_control<R: Runner>(
+        &self,
+        runner: &mut R,
+        reduced: &Evidence,
+    ) -> Result<bool, R::Error> {
+        let Some([from, to]) = &self.control else { return Ok(true) };
+        let Evidence { source, judgement } = reduced;
+        let control = plan::compare(runner, &source.replace(from, to), &judgement.settings)?;
+        let [before, after] = [judgement, &control].map(|it| it.reference().observation.outcome());
+        Ok(before == after && matches!(control.verdict, Verdict::Agree | Verdict::OracleFault))
     }
 
     /// Turns the verdict on a program that [`find`] has matched against the jurors.
@@ -77,33 +105,45 @@ impl KnownFault {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::observation::{Observation, WorkerHistory};
     use crate::observe::transcript::Transcript;
     use crate::observe::{Request, observe, spawn};
-    use crate::settings::{EngineKind, Settings};
+    use crate::settings::{Scope, Settings};
 
-    fn judge(source: &str) -> Judgement {
-        let models =
-            [Run::of_interpreter(), Run::of(EngineKind::Boa), Run::of(EngineKind::QuickJs)];
-        let runs = models.map(|model| {
-            let request = Request::new(&model, &Settings::default(), source);
-            let thread = spawn(model.engine, || observe(request, Transcript::default()));
-            model.with(thread.unwrap().join().unwrap())
-        });
-        Judgement::of(source, runs.into(), &Settings::default())
+    struct OnThreads;
+
+    impl Runner for OnThreads {
+        type Error = std::io::Error;
+
+        fn observe(&mut self, request: Request) -> std::io::Result<Observation> {
+            Ok(spawn(request.engine, || observe(request, Transcript::default()))?.join().unwrap())
+        }
+
+        fn restart(&mut self) -> WorkerHistory {
+            WorkerHistory::default()
+        }
+    }
+
+    /// The entry for `source`, if it made the engines differ as they do on `like`.
+    fn entry(source: &str, like: &str) -> Option<&'static str> {
+        let settings = Settings { scope: Scope::Jury, ..Settings::default() };
+        let judgement = plan::compare(&mut OnThreads, like, &settings).unwrap();
+        let found = find(&mut OnThreads, &Evidence { source: source.into(), judgement });
+        found.unwrap().map(|fault| &*fault.name)
     }
 
     /// When an upgrade of a juror fixes one, its entry can go.
     #[test]
     fn each_entry_is_needed_and_matches_its_own_program() {
-        for fault in TABLE.iter() {
-            let found = find(&fault.program, &judge(&fault.program));
-            assert_eq!(found.map(|it| &it.name), Some(&fault.name), "{}", fault.program);
+        for KnownFault { name, program, .. } in TABLE.iter() {
+            assert_eq!(entry(program, program), Some(&**name), "{program}");
         }
     }
 
     #[test]
-    fn a_symptom_alone_matches_nothing() {
-        let shown = judge("'use strict'; x = globalThis.x = 1");
-        assert!(find("'use strict'; var x; x = globalThis.x = 1", &shown).is_none());
+    fn a_fault_of_ours_with_the_same_symptom_matches_nothing() {
+        let declared = "'use strict'; var x; x = globalThis.x = 1";
+        assert_eq!(entry(declared, "'use strict'; x = globalThis.x = 1"), None);
+        assert_eq!(entry("{ const x = 0; x = 1; }", "{ x = 1; const x = 0; }"), None);
     }
 }

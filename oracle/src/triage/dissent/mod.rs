@@ -18,54 +18,65 @@ use separation::{Explanation, Separation};
 pub(crate) fn explain(
     worker: &mut Worker,
     source: &str,
-    judgement: Judgement,
+    mut judgement: Judgement,
 ) -> Result<Judgement, WorkerError> {
     let (program, shown) = judgement.shown_by(source);
-    if shown.verdict == Verdict::OracleFault
-        && shown.actual().is_some()
-        && shown.failed_run().is_none()
-    {
+    let blames_our_interpreter =
+        shown.actual().is_some_and(|it| std::ptr::eq(it, shown.reference()));
+    if shown.verdict == Verdict::OracleFault && blames_our_interpreter {
         return look_for_known_fault(worker, source, judgement);
     }
     if shown.dissenters.is_empty() {
         return Ok(judgement);
     }
-    let mut separation = Separation::new(worker, shown);
-    let mut explanations = Vec::new();
-    for &juror in shown.dissenters.iter().filter(|&&juror| !is_outlasted(shown, juror)) {
-        let explanation = separation.of_first_difference(program, juror)?;
-        let is_final = !matches!(explanation, Explanation::JurorsFault(..));
-        explanations.push(explanation);
-        if is_final {
-            break;
+    let (explanation, is_of_a_later_difference) = explain_each_difference(worker, program, shown)?;
+    match explanation {
+        Explanation::JurorsFault(evidence) => {
+            judgement = judgement.overruled_by(&evidence.source, evidence.judgement);
+            judgement.reason = format!("in the reduced program, {}", judgement.reason);
+        }
+        Explanation::JurorsLimit(label) => {
+            judgement.verdict = Verdict::Inconclusive;
+            judgement.reason = format!("{label} differs only by reaching a limit of its own");
+        }
+        // The program itself does not show this as plainly.
+        Explanation::Ours(evidence)
+            if judgement.verdict == Verdict::Inconclusive || is_of_a_later_difference =>
+        {
+            judgement = judgement.overruled_by(&evidence.source, evidence.judgement);
+        }
+        // Jurors that disagree with each other convict nobody until that has been looked into.
+        Explanation::OutOfBudget if judgement.verdict == Verdict::Disputed => {
+            judgement.verdict = Verdict::Inconclusive;
+            judgement.reason +=
+                "; it is too large to tell whose fault that is, so reduce it or add a --juror";
+        }
+        Explanation::Ours(_) | Explanation::OutOfBudget | Explanation::Unexplained => {}
+    }
+    Ok(judgement)
+}
+
+/// The first explanation that is no juror's fault, or else the last. Also whether others came
+/// before it.
+fn explain_each_difference(
+    worker: &mut Worker,
+    source: &str,
+    judgement: &Judgement,
+) -> Result<(Explanation, bool), WorkerError> {
+    let mut separation = Separation::new(worker, judgement);
+    let mut cleared = None;
+    for &juror in judgement.dissenters.iter().filter(|&&it| !another_agrees_longer(judgement, it)) {
+        match separation.of_first_difference(source, juror)? {
+            fault @ Explanation::JurorsFault(_) => cleared = Some(fault),
+            other => return Ok((other, cleared.is_some())),
         }
     }
     // A juror's early mistake must not hide one of ours further on.
-    if explanations.iter().all(|it| matches!(it, Explanation::JurorsFault(..))) {
-        let later = separation.of_later_difference(program)?;
-        explanations.extend(later.filter(|it| !matches!(it, Explanation::JurorsFault(..))));
-    }
-    Ok(match explanations.pop() {
-        Some(Explanation::JurorsFault(reduced, outcome)) => {
-            let first = judgement.reason.clone();
-            let mut judgement = judgement.overruled_by(&reduced, *outcome);
-            let first = first.split([',', ';']).next().unwrap_or_default();
-            judgement.reason = format!("{first}; reduced, {}", judgement.reason);
-            judgement
+    Ok(match separation.of_later_difference(source)? {
+        None | Some(Explanation::JurorsFault(_)) => {
+            (cleared.unwrap_or(Explanation::Unexplained), false)
         }
-        Some(Explanation::JurorsLimit(label)) => {
-            let reason = format!("{label} differs only by reaching a limit of its own");
-            let mut judgement = judgement;
-            (judgement.verdict, judgement.reason) = (Verdict::Inconclusive, reason);
-            judgement
-        }
-        // One juror's word has become that of two, or a guess a fact.
-        Some(Explanation::Ours(reduced, outcome))
-            if judgement.verdict == Verdict::Inconclusive || !explanations.is_empty() =>
-        {
-            judgement.overruled_by(&reduced, *outcome)
-        }
-        Some(Explanation::Ours(..) | Explanation::None) | None => judgement,
+        Some(other) => (other, true),
     })
 }
 
@@ -95,7 +106,7 @@ fn look_for_known_fault(
 }
 
 /// Whether another juror, which is not boa, stays with us past the place where this one leaves.
-fn is_outlasted(judgement: &Judgement, juror: usize) -> bool {
+fn another_agrees_longer(judgement: &Judgement, juror: usize) -> bool {
     let position = |run: &Run| {
         let difference =
             Difference::between_engines(&judgement.reference().observation, &run.observation);

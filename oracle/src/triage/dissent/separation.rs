@@ -4,7 +4,7 @@
 use birdstrike_reducer::Environment;
 
 use super::known_faults;
-use crate::judgement::Judgement;
+use crate::judgement::{Evidence, Judgement};
 use crate::observation::{Difference, Ending, Limit, Observation, Run};
 use crate::plan::Runner;
 use crate::settings::{Scope, Settings};
@@ -18,12 +18,13 @@ const COST_OF_A_TIMEOUT: usize = 1000;
 
 pub(super) enum Explanation {
     /// On this program, which still has the difference, the juror is shown to be wrong.
-    JurorsFault(String, Box<Judgement>),
+    JurorsFault(Box<Evidence>),
     /// The program had caught the error with which this juror gives up.
     JurorsLimit(String),
     /// On this program, the jury is against us.
-    Ours(String, Box<Judgement>),
-    None,
+    Ours(Box<Evidence>),
+    OutOfBudget,
+    Unexplained,
 }
 
 /// What a candidate has to keep.
@@ -54,7 +55,7 @@ impl<'a> Separation<'a> {
     ) -> Result<Explanation, WorkerError> {
         let runs =
             [self.original.reference(), &self.original.runs[juror]].map(|run| &run.observation);
-        let Some(values) = first_values(runs) else { return Ok(Explanation::None) };
+        let Some(values) = first_values(runs) else { return Ok(Explanation::Unexplained) };
         self.explain(source, &[juror], Goal::FirstValues(values))
     }
 
@@ -96,27 +97,29 @@ impl<'a> Separation<'a> {
             error: None,
         };
         search.reduce(source)?;
-        let strict = search.best.clone();
-        if search.best.is_some() && !search.is_explained() {
+        let Some(with_first_values) = search.best.clone() else {
+            return Ok(Explanation::Unexplained);
+        };
+        // Values that depend on both jurors' faults, such as a sum, cannot be kept while one fault
+        // goes. And the table knows programs without their ways of showing a result.
+        if !search.is_explained() {
             search.take_in_prelude()?;
             search.goal = Goal::AnyDifference;
-            let source = search.best.as_ref().map(|best| best.0.clone()).unwrap_or_default();
-            search.reduce(&source)?;
+            search.reduce(&search.best_source())?;
         }
-        let is_reduced = search.separation.budget > 0;
-        let (Some((source, mut judgement)), Some(strict)) = (search.best, strict) else {
-            return Ok(Explanation::None);
-        };
         if let Some(label) = search.limit {
             return Ok(Explanation::JurorsLimit(label));
         }
-        if is_reduced && let Some(fault) = known_faults::find(&source, &judgement) {
-            judgement = fault.clear(judgement);
+        let mut reduced = search.best.unwrap_or_else(|| with_first_values.clone());
+        let is_reduced = self.budget > 0;
+        if is_reduced && let Some(fault) = known_faults::find(self.worker, &reduced)? {
+            reduced.judgement = fault.clear(reduced.judgement);
         }
-        Ok(match judgement.verdict {
-            Verdict::OracleFault => Explanation::JurorsFault(source, Box::new(judgement)),
-            _ if strict.1.verdict.is_finding() => Explanation::Ours(strict.0, Box::new(strict.1)),
-            _ => Explanation::None,
+        Ok(match (reduced.judgement.verdict, with_first_values.judgement.verdict) {
+            (Verdict::OracleFault, _) => Explanation::JurorsFault(Box::new(reduced)),
+            (_, Verdict::Disputed) if !is_reduced => Explanation::OutOfBudget,
+            (_, verdict) if verdict.is_finding() => Explanation::Ours(Box::new(with_first_values)),
+            _ => Explanation::Unexplained,
         })
     }
 }
@@ -151,7 +154,7 @@ struct Search<'s, 'a> {
     goal: Goal,
     settings: Settings,
     /// The smallest program that meets the goal, with the whole jury's verdict.
-    best: Option<(String, Judgement)>,
+    best: Option<Evidence>,
     /// The label of a juror that has reached a limit of its own.
     limit: Option<String>,
     error: Option<WorkerError>,
@@ -167,10 +170,8 @@ impl Search<'_, '_> {
     /// The table knows programs, and not a harness's way of checking them. So the prelude becomes
     /// part of the program, to be reduced away.
     fn take_in_prelude(&mut self) -> Result<(), WorkerError> {
-        let (Some(prelude), Some((source, _))) = (self.settings.prelude.take(), self.best.clone())
-        else {
-            return Ok(());
-        };
+        let Some(prelude) = self.settings.prelude.take() else { return Ok(()) };
+        let source = self.best_source();
         let start = with_tree(&source, |tree| tree.program.directives.last().map(|it| it.span.end));
         let (directives, body) = source.split_at(start.flatten().unwrap_or(0) as usize);
         let text = prelude.text();
@@ -187,9 +188,12 @@ impl Search<'_, '_> {
         Ok(())
     }
 
+    fn best_source(&self) -> String {
+        self.best.as_ref().map(|best| best.source.clone()).unwrap_or_default()
+    }
+
     fn is_explained(&self) -> bool {
-        let is_cleared =
-            |(_, judgement): &(String, Judgement)| judgement.verdict == Verdict::OracleFault;
+        let is_cleared = |best: &Evidence| best.judgement.verdict == Verdict::OracleFault;
         self.limit.is_some() || self.best.as_ref().is_some_and(is_cleared)
     }
 
@@ -237,7 +241,10 @@ impl Search<'_, '_> {
         // In the order of a comparison, which the verdict's wording follows.
         runs.sort_by_key(|run| original.runs.iter().position(|it| it.label() == run.label()));
         let settings = Settings { limits: original.settings.limits, ..self.settings.clone() };
-        self.best = Some((source.to_owned(), Judgement::of(source, runs, &settings)));
+        self.best = Some(Evidence {
+            source: source.to_owned(),
+            judgement: Judgement::of(source, runs, &settings),
+        });
         Ok(true)
     }
 
