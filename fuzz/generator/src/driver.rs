@@ -147,7 +147,15 @@ impl Generator {
     /// Two calls, after which `--eager` has not compiled the subject yet.
     pub fn drive_cold(&mut self, subject: &Subject) {
         self.call_subject(subject, Self::familiar(subject, 0));
-        let arguments = subject.inputs.each_ref().map(|input| self.pick(&input.edges));
+        // The interpreter's caches are warm by now.
+        if !self.recipe.without_churn
+            && let Some(change) = self.change(Some(subject))
+        {
+            self.emit(guarded(vec![change.into()]));
+        }
+        let arguments = subject.inputs.each_ref().map(|input| {
+            if self.percent(50) { input.tame[0].clone() } else { self.pick(&input.edges) }
+        });
         self.call_subject(subject, arguments);
     }
 
@@ -177,6 +185,11 @@ impl Generator {
             true => self.emit(guarded(calls.map(Into::into).into())),
             false => self.emit_each(subject, [x, y, z[..1].to_vec()]),
         }
+        let widens = !self.recipe.without_widening && self.percent(85);
+        let widens_early = widens && self.percent(50);
+        if widens_early {
+            self.widen(subject);
+        }
         let relies_on_heap =
             self.section.assumptions.iter().any(|it| !matches!(it, Assumption::Builtin(..)));
         let rounds: &[usize] = match relies_on_heap {
@@ -198,7 +211,7 @@ impl Generator {
         if !swept {
             self.sweep(subject);
         }
-        if !self.recipe.without_widening && self.percent(80) {
+        if widens && !widens_early {
             self.widen(subject);
         }
     }
@@ -244,12 +257,21 @@ impl Generator {
     }
 
     fn widen(&mut self, subject: &Subject) {
-        let lists = subject.inputs.each_ref().map(|input| {
+        // With all else as before, a new type gets further.
+        let read = Vec::from_iter((0..3).filter(|&position| subject.is_read[position]));
+        let only = self.choose.pick_if_any(&read).filter(|_| self.percent(60));
+        let lists = [0, 1, 2].map(|position| {
+            let input = &subject.inputs[position];
             let mut values = vec![input.tame[0].clone()];
+            let counts: &[usize] = match only {
+                None => &[1, 2, 2],
+                Some(only) if only == position => &[6],
+                Some(_) => return input.tame.to_vec(),
+            };
             let is_role = !input.ty.has_identity() && !input.ty.fits(Ty::Any);
             let widen =
                 |g: &mut Self| if is_role { g.pick(&input.edges) } else { g.wider(input.ty) };
-            values.extend(self.constantly(|g| g.several(&[1, 2, 2, 3], widen)));
+            values.extend(self.constantly(|g| g.several(counts, widen)));
             values
         });
         self.sweep_over(subject, lists, 30);
@@ -262,7 +284,11 @@ impl Generator {
         let change = guarded(vec![change.into()]);
         if ticks && self.percent(70) {
             let delay = self.pick(&[1, 1, 1, 1, 2, 2, 3, 5]);
-            self.emit(schedule(delay, vec![change]));
+            // What the running call has stored so far has to be there.
+            let mut action =
+                if self.percent(40) { self.collect(Self::report_globals) } else { Vec::new() };
+            action.push(change);
+            self.emit(schedule(delay, action));
         } else {
             self.emit(change);
         }

@@ -71,6 +71,8 @@ pub struct Section {
     pub texts: Vec<Vec<u16>>,
     /// The builtins that it comes back to.
     pub builtins: Vec<&'static Signature>,
+    /// The parameter that was read last.
+    pub last_input: String,
     /// The keys that it comes back to.
     pub keys: Vec<&'static str>,
 }
@@ -254,6 +256,9 @@ impl Generator {
 
     pub fn note_use(&mut self, variable: &Variable) {
         self.scopes.mark_used(&variable.name);
+        if variable.is_input() {
+            self.section.last_input.clone_from(&variable.name);
+        }
         if self.scopes.globals().iter().any(|it| it.name == variable.name) {
             self.assume(Assumption::Global(variable.name.clone()));
         }

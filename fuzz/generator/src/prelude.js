@@ -1,4 +1,4 @@
-var $seen = ["start"], $actions = Object.create(null), $ticks = 0, $jobs = 0, $met, $global = typeof globalThis === "object" ? globalThis : this;
+var $seen = ["start"], $actions = Object.create(null), $ticks = 0, $jobs = 0, $mark = { n: 0 }, $met, $global = typeof globalThis === "object" ? globalThis : this;
 var $uncurry = Function.prototype.bind.bind(Function.prototype.call), $tag = $uncurry(Object.prototype.toString), $quote = JSON.stringify, $isArray = Array.isArray;
 var $apply = typeof Reflect === "object" ? Reflect.apply : $uncurry(Function.prototype.apply), $keys = typeof Reflect === "object" ? Reflect.ownKeys : Object.getOwnPropertyNames;
 var $own = Object.getOwnPropertyDescriptor, $parent = Object.getPrototypeOf, $isOpen = Object.isExtensible, $splice = $uncurry(Array.prototype.splice);
@@ -18,9 +18,8 @@ function $inspect(v) {
   if (i > 40) return "...";
   $met[i] = v;
   var tag = $tag(v), text = $show($parent(v)) + ($isOpen(v) ? " {" : " closed {"), keys = tag === "[object Error]" ? ["cause", "errors", "error", "suppressed"] : tag === "[object Arguments]" ? ["0", "1", "2", "3", "4", "length"] : $keys(v);
-  for (i = 0; i < keys.length; i = i === 19 && keys.length > 40 ? keys.length - 20 : i + 1) {
+  for (i = 0; i < keys.length; i = i === 19 && keys.length > 40 ? keys.length - 20 : i + 1)
     if (own = $own(v, keys[i])) text += " " + String(keys[i]) + (own.enumerable ? "" : "-e") + (own.configurable ? "" : "-c") + (own.writable === false ? "-w: " : ": ") + ("value" in own ? $show(own.value) : typeof own.get + "/" + typeof own.set);
-  }
   return text + (tag === "[object Object]" || tag === "[object Array]" ? "" : $slots(v, tag.slice(8, -1))) + " }";
 }
 function $slots(v, kind) {
@@ -35,13 +34,11 @@ function $slots(v, kind) {
 function $report(results) {
   var line = "", lists = [$splice($seen, 0), $isArray(results) ? results : [results]];
   $met = [];
-  for (var j = 0; j < 2; j++) for (var i = 0, list = lists[j], count = list.length; i < count; i++) {
+  for (var j = 0; j < 2; j++) for (var i = 0, list = lists[j], count = list.length; i < count; i++)
     try { line += $show(list[i]) + " "; } catch (e) { line += "threw:" + $show(Object(e).name) + " "; }
-  }
   print(line);
 }
 function $each(f, xs, ys, zs) {
-  for (var k = 0; k < zs.length; k++) for (var j = 0; j < ys.length; j++) for (var i = 0; i < xs.length; i++) {
+  for (var k = 0; k < zs.length; k++) for (var j = 0; j < ys.length; j++) for (var i = 0; i < xs.length; i++)
     try { $report(f(xs[i], ys[(i + j) % ys.length], zs[(i + j + k) % zs.length])); } catch (e) { $report([e]); }
-  }
 }

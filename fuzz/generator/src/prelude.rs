@@ -38,6 +38,12 @@ pub fn each(function: Expr, lists: [Vec<Expr>; 3]) -> Expr {
     name("$each").call([function].into_iter().chain(lists.map(array)))
 }
 
+/// A store that changes nothing else. A deopt goes back to the last effect and computes all since
+/// again, so only after one does it have to rebuild the values so far.
+pub fn checkpoint() -> Expr {
+    name("$mark").dot("n").assign(number(1))
+}
+
 pub fn tick() -> Expr {
     name("$tick").call([])
 }

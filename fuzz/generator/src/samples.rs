@@ -27,6 +27,7 @@ pub fn of(expr: &Expr, scopes: &Scopes) -> Rc<[f64]> {
             let (left, right) = (of(left, scopes), of(right, scopes));
             lanes(&|lane| binary(left[lane], operator, right[lane]))
         }
+        Expr::Sequence(items) if let Some(last) = items.last() => of(last, scopes),
         Expr::Conditional(parts) => {
             let [test, yes, no] = parts.each_ref().map(|part| of(part, scopes));
             lanes(&|lane| if is_truthy(test[lane]) { yes[lane] } else { no[lane] })
@@ -90,6 +91,8 @@ fn binary(x: f64, operator: &str, y: f64) -> f64 {
         "*" => x * y,
         "/" => x / y,
         "%" => x % y,
+        "**" | "pow" if y == 2.0 => x * x,
+        "**" | "pow" if y == 0.5 => x.sqrt(),
         "&" => (a & b).into(),
         "|" => (a | b).into(),
         "^" => (a ^ b).into(),

@@ -59,6 +59,11 @@ impl Variable {
         matches!(&self.name[..], "x" | "y" | "z")
     }
 
+    /// False for an accumulator that still has the constant that it started with.
+    pub fn varies(&self) -> bool {
+        self.is_assigned || !matches!(&self.name[..], "n" | "d")
+    }
+
     pub fn read(&self) -> Expr {
         name(&self.name)
     }

@@ -40,13 +40,25 @@ const COLD_TOPICS: &[Topic] = &[
     Topic::Values,
 ];
 
+/// How often the word is in the statement's text, which takes in the code that it gives to `eval`.
+fn mentions(statement: &Stmt, word: &str) -> usize {
+    statement.to_string().split(|c: char| !c.is_alphanumeric()).filter(|it| *it == word).count()
+}
+
 impl Generator {
     pub fn program(&mut self, goal: Goal) -> String {
         self.is_strict = goal == Goal::Module || self.percent(8);
         let mut text =
             String::from(if self.is_strict { "\"use strict\";\n" } else { "" }) + prelude::TEXT;
         let mut sections: Vec<fn(&mut Self)> = vec![Self::hot_section; 2];
-        sections.insert(1 + self.below(2), self.pick(&[Self::probe_section, Self::cold_section]));
+        let has_table = self.percent(60);
+        if has_table && self.percent(55) {
+            sections.pop();
+        }
+        sections.insert(
+            1 + self.below(sections.len()),
+            self.pick(&[Self::probe_section, Self::cold_section]),
+        );
         let last = [
             Self::regexp_section,
             Self::regexp_section,
@@ -54,10 +66,10 @@ impl Generator {
             Self::script_section,
             Self::cold_section,
         ];
-        if self.percent(75) {
-            sections.insert(1 + self.below(3), self.pick(&last));
+        if self.percent(65) {
+            sections.insert(1 + self.below(sections.len()), self.pick(&last));
         }
-        if self.percent(60) {
+        if has_table {
             sections.insert(self.below(2), Self::table_section);
         }
         for build in sections {
@@ -118,7 +130,7 @@ impl Generator {
         let subject = self.subject([x, y, Input::fixed(vec![number(0); 2])], |g| {
             // The accumulators would be constants here.
             g.scopes.innermost().variables.truncate(2);
-            for _ in 0..12 {
+            for _ in 0..14 {
                 g.choose.next_slot();
                 g.table_row();
             }
@@ -132,7 +144,7 @@ impl Generator {
         self.lead_with(topic);
         let inputs = self.inputs();
         let subject = self.subject(inputs, |g| {
-            for _ in 0..if topic == Topic::Library { 9 } else { 3 } {
+            for _ in 0..if topic == Topic::Library { 8 } else { 3 } {
                 g.choose.next_slot();
                 g.cost = 0;
                 g.guarded(|g| g.statements(&[1, 1, 2]));
@@ -278,6 +290,12 @@ impl Generator {
                 body(g);
                 let end = g.leave();
                 g.emit(end);
+                let is_mentioned =
+                    |statement: &Stmt| ["n", "d"].iter().any(|id| mentions(statement, id) > 0);
+                let first = usize::from(matches!(g.out[0], Stmt::Expr(_)));
+                if !g.out[first + 1..].iter().any(is_mentioned) {
+                    g.out.remove(first);
+                }
             });
             function.name = Some(id.clone());
             function
@@ -288,9 +306,8 @@ impl Generator {
         } else {
             Stmt::Function(build(self))
         };
-        let text = declaration.to_string();
-        let words = || text.split(|c: char| !c.is_alphanumeric());
-        let is_read = ["x", "y", "z"].map(|id| words().filter(|word| *word == id).count() > 1);
+
+        let is_read = ["x", "y", "z"].map(|id| mentions(&declaration, id) > 1);
         self.emit(declaration);
         // An object in a result costs more to show than to make.
         let objects =

@@ -59,7 +59,7 @@ const TOPICS: &[(Topic, usize, Option<Part>, &[Topic])] = &[
     (Prototypes, 10, None, &[Objects, Hooks]),
     (Allocation, 10, None, &[Objects, Branches, Loops]),
     (Arrays, 14, None, &[Loops, Hooks]),
-    (TypedArrays, 7, Some(Part::TypedArrays), &[Loops, Hooks]),
+    (TypedArrays, 10, Some(Part::TypedArrays), &[Loops, Hooks]),
     (Calls, 10, None, &[Closures, Hooks, Arithmetic]),
     (Closures, 6, None, &[Calls, Loops, Branches]),
     (Branches, 5, None, &[Ranges, Arithmetic, Loops]),

@@ -1,7 +1,7 @@
 //! Loads and stores of properties and elements.
 
 use birdstrike_syntax::ast::{
-    Expr, Function, Key, Stmt, array, name, number, path, prefix, string,
+    Expr, Function, Key, Stmt, array, name, number, path, prefix, record, string,
 };
 
 use super::Edge;
@@ -250,8 +250,8 @@ impl Generator {
     fn alias_of(&mut self, place: &Expr) -> Expr {
         let Expr::Member(object, key) = place else { return place.clone() };
         let Expr::Name(id) = &**object else { return place.clone() };
-        match self.scopes.find(id).map(|it| it.ty) {
-            Some(ty @ (Ty::Arr | Ty::Typed)) if self.percent(50) => {
+        match self.scopes.find(id).map(|it| it.ty).filter(|_| self.percent(65)) {
+            Some(ty @ (Ty::Arr | Ty::Typed)) if self.percent(30) => {
                 self.leaf(ty).at(self.store_index())
             }
             Some(ty) => {
@@ -260,6 +260,35 @@ impl Generator {
             }
             None => place.clone(),
         }
+    }
+
+    /// Loads and stores of a few places that may be the same, with little else between them.
+    pub fn traffic(&mut self) -> Option<()> {
+        let first = self.may_nest().then(|| self.place())??;
+        let mut places = self.several(&[1, 2], |g| g.alias_of(&first));
+        places.push(first);
+        let body = self.block(|g| {
+            for _ in 0..g.pick(&[4, 6, 8]) {
+                let (place, ty) = (g.pick(&places), g.pick(&[Ty::Int, Ty::Int, Ty::Num]));
+                match g.below(10) {
+                    0..=2 => {
+                        let value = g
+                            .variable(|it| it.is_input() && it.ty.is_number())
+                            .map_or_else(|| g.literal(ty), |it| it.read());
+                        g.emit(place.assign(value));
+                    }
+                    3 => {
+                        let store = g.store(place, ty);
+                        g.emit(store);
+                    }
+                    4 => g.interference(&place),
+                    _ => _ = g.bind_with("const", place, Ty::Opaque),
+                }
+            }
+        });
+        self.spend(8);
+        self.emit(Stmt::Block(body));
+        Some(())
     }
 
     /// Two accesses to one place, with something between them that may read or change it.
@@ -278,13 +307,15 @@ impl Generator {
                 g.bind(place.clone(), ty);
             }
         };
-        visit(self, 40);
+        visit(self, 50);
         match self.below(8) {
             // The second visit is in the loop, so what held before it has to last.
-            0 | 1 if self.can_afford(30) => self.short_loop(|g| {
+            0..=2 if self.can_afford(30) => self.short_loop(|g| {
                 visit(g, 15);
-                g.interference(&place);
+                g.layered(&mut |g| g.interference(&place));
             }),
+            3 => {}
+            _ if self.percent(50) => self.layered(&mut |g| g.nested(|g| g.interference(&place))),
             _ => self.nested(|g| g.interference(&place)),
         }
         visit(self, 30);
@@ -296,17 +327,10 @@ impl Generator {
             let (alias, ty) = (g.alias_of(place), g.pick(&[Ty::Int, Ty::Int, Ty::Num]));
             g.store(alias, ty)
         };
-        match self.below(18) {
-            0..=2 => {
+        match self.below(19) {
+            0..=6 => {
                 let store = store(self);
                 self.emit(store);
-            }
-            3 | 4 if self.may_nest() => {
-                let (test, body) = (self.condition(), self.block(|g| g.interference(place)));
-                self.emit(Stmt::If(test, body, Vec::new()));
-            }
-            5 | 6 if self.may_nest() && self.can_afford(20) => {
-                self.short_loop(|g| g.interference(place))
             }
             7..=9 => {
                 let hook = self.hook(Ty::Int).unwrap_or_else(|| self.tick());
@@ -326,14 +350,14 @@ impl Generator {
                 self.bind(sum, Ty::Int);
             }
             13 => _ = self.reshape_at(place),
-            14 | 15 if self.has_edition(2015) && !self.frame.may_yield && !self.frame.may_await => {
-                // The store is in a callee, which the optimizer may or may not see into.
-                let callee =
-                    Function { is_arrow: true, ..Function::new(&[], vec![store(self).into()]) };
-                let call = if self.percent(60) {
-                    apply(callee.into(), name("null"), array([]))
-                } else {
-                    Expr::from(callee).call([])
+            14..=16 if self.has_edition(2015) && !self.frame.may_yield && !self.frame.may_await => {
+                // The access is in a callee, which the optimizer may or may not see into.
+                let access = if self.percent(55) { store(self) } else { observe([place.clone()]) };
+                let callee = Function { is_arrow: true, ..Function::new(&[], vec![access.into()]) };
+                let call = match self.below(4) {
+                    0 => Expr::from(callee).call([]),
+                    1 => prefix("+", record([("valueOf", callee.into())])),
+                    _ => apply(callee.into(), name("null"), array([])),
                 };
                 self.emit(call);
             }

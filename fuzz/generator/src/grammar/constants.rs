@@ -22,7 +22,17 @@ pub enum Edge {
 const MIN: f64 = i32::MIN as f64;
 const MAX: f64 = i32::MAX as f64;
 const EXTREME_INTS: &[f64] = &[0.0, -1.0, MIN, MAX];
-const EXTREME_DOUBLES: &[f64] = &[-0.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.5, 0.0];
+const EXTREME_DOUBLES: &[f64] = &[
+    -0.0,
+    f64::NAN,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+    -0.0,
+    -0.5,
+    0.0,
+];
 const BOUNDARY_DOUBLES: &[f64] = &[
     0.5,
     -0.25,

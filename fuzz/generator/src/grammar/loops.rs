@@ -101,6 +101,31 @@ impl Generator {
         self.loop_over(count, |g, _| body(g));
     }
 
+    /// Emits `inner` inside up to three branches and loops, since an analysis has to carry its
+    /// effect out through each of them.
+    pub fn layered(&mut self, inner: &mut dyn FnMut(&mut Self)) {
+        let layers = self.pick(&[0, 0, 1, 1, 2, 2, 3]);
+        self.in_layers(layers, inner);
+    }
+
+    fn in_layers(&mut self, layers: usize, inner: &mut dyn FnMut(&mut Self)) {
+        if layers == 0 || self.nesting > 4 {
+            inner(self);
+        } else if self.percent(50) && self.can_afford(15) {
+            self.short_loop(|g| g.in_layers(layers - 1, inner));
+        } else {
+            let test = self.parity();
+            let mut arms = [self.block(|g| g.in_layers(layers - 1, inner)), Vec::new()];
+            match self.below(4) {
+                0 => arms[1] = self.block(|g| inner(g)),
+                1 => arms.reverse(),
+                _ => {}
+            }
+            let [yes, no] = arms;
+            self.emit(Stmt::If(test, yes, no));
+        }
+    }
+
     /// A loop in the script or in a function that runs once, which only OSR can optimize.
     pub fn hot_loop(&mut self) {
         let count = self.count(HOT_TRIPS);

@@ -66,17 +66,17 @@ impl Generator {
     }
 
     /// A constant for which an operation may be replaced by a cheaper one.
-    fn special_operand(&mut self, ty: Ty) -> Expr {
+    pub fn special_operand(&mut self, ty: Ty) -> Expr {
         match self.below(8) {
             0..=2 => number(self.pick(&[0.0, 0.0, 1.0, -1.0, -0.0, 2.0])),
             3 | 4 => number(self.pick(&[2, 4, 8, 16, 32, 256, 65536, 1 << 30, -2, -4, i32::MIN])),
-            5 => number(self.pick(&[3, 5, 7, 10, 31, 33, 255, -3])),
+            5 => number(self.pick(&[3, 5, 6, 7, 10, 31, 33, 255, -3])),
             _ => self.literal(ty),
         }
     }
 
     /// A number whose range, or whose lack of NaN or -0, follows from its text.
-    fn bounded(&mut self, ty: Ty) -> Expr {
+    pub fn bounded(&mut self, ty: Ty) -> Expr {
         if ty == Ty::Int {
             return self.small_range();
         }
@@ -113,7 +113,9 @@ impl Generator {
             }
             8 | 9 => source.op("|", number(0)),
             10 | 11 => source.op(">>>", number(0)),
-            12 => source.op("|", number(0)).op("%", number(self.pick(&[2, 3, 4, 5, 8]))),
+            12 => source
+                .op(self.pick(&["|", ">>>"]), number(0))
+                .op("%", number(self.pick(&[2, 3, 4, 5, 6, 8]))),
             13 => {
                 let low = name("Math").method("max", [source.op("|", number(0)), number(-mask)]);
                 name("Math").method("min", [low, self.literal(Ty::Int)])
@@ -126,13 +128,15 @@ impl Generator {
     pub fn number_variable(&mut self, ty: Ty) -> Expr {
         // The further a value is from the inputs, the fewer of their edge cases it still has.
         let input = if self.percent(self.swarm.bounded_rate) {
-            self.variable(|it| it.ty.fits(ty) && it.is_input())
+            // Two operands that come from one input meet in few combinations.
+            let last = self.section.last_input.clone();
+            let other = self.variable(|it| it.ty.fits(ty) && it.is_input() && it.name != last);
+            other.or_else(|| self.variable(|it| it.ty.fits(ty) && it.is_input()))
         } else {
             None
         };
-        input
-            .or_else(|| self.variable(|it| it.ty.fits(ty)))
-            .map_or_else(|| self.literal(ty), |it| it.read())
+        let input = input.or_else(|| self.variable(|it| it.ty.fits(ty) && it.varies()));
+        input.map_or_else(|| self.literal(ty), |it| it.read())
     }
 
     /// A condition that goes both ways while a function warms up.
@@ -202,7 +206,7 @@ impl Generator {
         }
         let rounds = matches!(function, "ceil" | "floor" | "round" | "trunc" | "fround");
         let ty = if rounds && self.percent(85) { Ty::Num } else { ty };
-        let counts: &[usize] = if arity == 1 { &[1] } else { &[2, 2, 2, 2, 2, 1, 3, 3] };
+        let counts: &[usize] = if arity == 1 { &[1] } else { &[2, 2, 2, 2, 1, 1, 3, 3] };
         let counts = if self.percent(3) { &[0, 1, 2, 4] } else { counts };
         self.assume(Assumption::Builtin(name("Math"), function.into()));
         Some(name("Math").method(function, self.several(counts, |g| g.operand(ty))))
@@ -296,7 +300,7 @@ impl Generator {
             self.depth -= 1;
             if self.percent(20) {
                 let test = self.cold_condition();
-                self.emit(Stmt::when(test, crate::prelude::observe([result.read()])));
+                self.observe_if(test, vec![result.read()]);
             }
             self.bind_with("const", value, ty);
         }

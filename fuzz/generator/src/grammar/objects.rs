@@ -199,6 +199,12 @@ impl Generator {
                         g.emit(place.assign(value));
                     }
                     1 if g.may_nest() => _ = g.reshape(),
+                    3 | 4
+                        if let Some(seen) =
+                            g.variable(|it| it.is_assignable && it.ty.is_number()) =>
+                    {
+                        g.emit(observe([seen.read()]))
+                    }
                     2 if g.is_on(Topic::Exceptions) => {
                         let is_due = g.tick().op("===", number(3));
                         g.emit(Stmt::when(is_due, Stmt::Throw(number(3))));
@@ -268,14 +274,14 @@ impl Generator {
 
     fn buffer(&mut self, class: &str) -> Expr {
         let length = number(self.pick(&[8, 16, 16, 32]));
-        let is_resizable = self.has(Part::ResizableBuffers) && self.percent(45);
+        let is_resizable = self.has(Part::ResizableBuffers) && self.percent(30);
         let options = is_resizable.then(|| record([("maxByteLength", number(64))]));
         name(class).construct([length].into_iter().chain(options))
     }
 
     fn view(&mut self, class: &str, element_size: i32) -> Expr {
         let mut arguments = vec![self.leaf(Ty::Buffer)];
-        if self.percent(45) {
+        if self.percent(30) {
             arguments.push(number(self.pick(&[0, 4, element_size])));
             arguments.extend(self.percent(50).then(|| number(4 / element_size)));
         }
@@ -285,7 +291,9 @@ impl Generator {
     /// Floats have buffers of their own, as the bits of a NaN are open.
     fn typed_array(&mut self) -> Expr {
         let (class, element_size) = self.pick(INTEGER_ARRAYS);
-        let class = match self.below(24) {
+        let has_buffer = self.scopes.visible().any(|it| it.ty == Ty::Buffer);
+        let kinds = if has_buffer { 14 } else { 22 };
+        let class = match self.below(kinds) {
             0..=10 => return self.view(class, element_size),
             11..=13 => "Float64Array",
             14 | 15 => "Float32Array",
@@ -376,10 +384,13 @@ impl Generator {
     /// An object that stays in the function, if nothing but a deopt needs it, with some uses.
     pub fn local_object(&mut self) -> Option<()> {
         let ty = self.pick(&[Ty::Obj, Ty::Obj, Ty::Obj, Ty::Obj, Ty::Instance, Ty::Arr]);
-        let value =
+        let mut value =
             self.operation_by(Self::allocation, ty).filter(|_| self.frame.rank > rank_of("o"))?;
+        if ty == Ty::Obj && self.percent(50) {
+            value = record([("a", self.leaf(Ty::Int)), ("b", self.leaf(Ty::Num))]);
+        }
         let object = self.bind(value, ty).read();
-        self.several(&[1, 2, 2, 3], |g| g.use_of_local(&object, ty));
+        self.several(&[1, 1, 2, 3], |g| g.use_of_local(&object, ty));
         Some(())
     }
 
@@ -391,20 +402,10 @@ impl Generator {
         };
         let field = object.clone().get(key);
         match self.below(14) {
-            0..=3 => {
-                let store = self.store(field, Ty::Int);
-                self.emit(store);
-            }
-            4..=6 if self.may_nest() => {
-                let test = self.parity();
-                let [yes, no] = [1, self.below(2)].map(|count| {
-                    self.block(|g| _ = g.several(&[count], |g| g.use_of_local(object, ty)))
-                });
-                self.emit(Stmt::If(test, yes, no));
-            }
-            7 | 8 if self.may_nest() && self.can_afford(20) => {
-                self.short_loop(|g| _ = g.several(&[1, 2], |g| g.use_of_local(object, ty)))
-            }
+            0..=8 => self.layered(&mut |g| {
+                let store = g.store(field.clone(), Ty::Int);
+                g.emit(store);
+            }),
             9 => _ = self.bind(object.clone(), ty),
             10 if ty != Ty::Arr => {
                 let other = if self.percent(50) { object.clone() } else { self.leaf(Ty::Obj) };

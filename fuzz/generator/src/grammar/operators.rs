@@ -48,6 +48,11 @@ impl Generator {
         Some(test.select(self.expr(ty), self.expr(ty)))
     }
 
+    /// If the operation deoptimizes, the operands before it are in the frame.
+    pub fn after_checkpoint(&mut self, ty: Ty) -> Option<Expr> {
+        Some(crate::prelude::checkpoint().then(self.arithmetic(ty)?))
+    }
+
     pub fn logical(&mut self, ty: Ty) -> Option<Expr> {
         let operators = if self.has_edition(2020) { 3 } else { 2 };
         let operator = self.pick(&["&&", "||", "??"][..operators]);

@@ -3,12 +3,12 @@
 //! A wrong type needs one operator, on one kind of operands, under one kind of use. Few draws meet
 //! all three, so these are drawn by the dozen and share a compilation.
 
-use birdstrike_syntax::ast::{Expr, Stmt, number};
+use birdstrike_syntax::ast::{Expr, Stmt, name, number};
 
 use super::Operation;
 use super::numbers::{COMPARISONS, extremes};
 use crate::generator::Generator;
-use crate::prelude::observe;
+
 use crate::samples;
 use crate::scopes::Variable;
 use crate::types::Ty;
@@ -28,6 +28,9 @@ impl Generator {
             math,
             math,
             Self::unary,
+            Self::by_constant,
+            Self::by_constant,
+            Self::by_constant,
         ]);
         if self.percent(10) {
             self.depth = 2;
@@ -47,6 +50,25 @@ impl Generator {
         self.depth = 0;
     }
 
+    /// A condition that holds in one call only, so that its branch is still cold when that comes.
+    /// It is a call in which the value is no plain int32, if there is one.
+    fn one_call(&mut self, samples: &[f64]) -> Expr {
+        let is_odd =
+            |&lane: &usize| f64::from(samples[lane] as i32).to_bits() != samples[lane].to_bits();
+        let odd = Vec::from_iter((0..samples.len()).filter(is_odd));
+        let lane = self.choose.pick_if_any(&odd).unwrap_or_else(|| self.below(samples.len()));
+        let [x, y] = ["x", "y"]
+            .map(|id| name(id).op("===", number(samples::of(&name(id), &self.scopes)[lane])));
+        x.op("&", y)
+    }
+
+    /// An operation that may be replaced by a cheaper one, if the range of its left side allows.
+    fn by_constant(&mut self, ty: Ty) -> Option<Expr> {
+        let operator =
+            self.pick(&["/", "/", "/", "%", "%", "*", "*", "+", "-", "&", "|", "<<", ">>", ">>>"]);
+        Some(self.bounded(ty).op(operator, self.special_operand(ty)))
+    }
+
     fn row_of(&mut self, value: Expr, ty: Ty) {
         let samples = samples::of(&value, &self.scopes);
         let result = Variable {
@@ -55,9 +77,9 @@ impl Generator {
             ..Variable::new(&self.fresh_name("v"), ty)
         };
         let read = || result.read();
-        let mut uses = Vec::new();
-        match self.below(16) {
-            0..=8 => {
+        let (mut uses, kind) = (Vec::new(), self.below(16));
+        match kind {
+            0..=7 => {
                 let [least, greatest] = extremes(&samples);
                 uses.push(read().op(self.pick(&["<=", ">"]), number(least)));
                 uses.push(read().op(self.pick(&[">=", "<"]), number(greatest)));
@@ -68,7 +90,7 @@ impl Generator {
                     uses.push(self.nan_test(read()));
                 }
             }
-            9..=12 => uses.push(self.truncation(read())),
+            8..=12 => uses.push(self.truncation(read())),
             13 => uses.push(read().op(self.pick(COMPARISONS), self.operand(ty))),
             _ => {}
         }
@@ -81,9 +103,9 @@ impl Generator {
             self.scopes.add(variable);
         }
         self.emit(Stmt::Declare(self.lexical("const"), declared));
-        if is_used && self.percent(12) {
-            let test = self.cold_condition();
-            self.emit(Stmt::when(test, observe([read()])));
+        if is_used && self.percent(if kind > 7 { 45 } else { 4 }) {
+            let test = self.one_call(&samples);
+            self.observe_if(test, vec![read()]);
         }
     }
 }

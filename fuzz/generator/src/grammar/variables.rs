@@ -3,7 +3,7 @@
 use birdstrike_syntax::ast::{Expr, Key, Stmt, Token, name, number, prefix, string};
 
 use crate::generator::{Frame, Generator};
-use crate::prelude::{guarded, observe};
+use crate::prelude::{checkpoint, guarded, observe};
 use crate::samples;
 use crate::scopes::{Binding, Variable};
 use crate::swarm::Topic;
@@ -30,7 +30,8 @@ impl Generator {
             return self.number_variable(ty);
         }
         // A parameter that was made for this role beats a number that would do.
-        let exact = if self.percent(60) { self.variable(|it| it.ty == ty) } else { None };
+        let exact =
+            if self.percent(60) { self.variable(|it| it.ty == ty && it.varies()) } else { None };
         let variable = exact.or_else(|| self.variable(|it| it.ty.fits(ty)));
         match variable {
             Some(variable) => variable.read(),
@@ -306,6 +307,11 @@ impl Generator {
         Expr::Array(results)
     }
 
+    pub fn observe_if(&mut self, test: Expr, values: Vec<Expr>) {
+        let test = if self.percent(80) { checkpoint().then(test) } else { test };
+        self.emit(Stmt::when(test, observe(values)));
+    }
+
     /// Uses values on a path that warming up does not take, so that only a deopt needs them.
     pub fn cold_use(&mut self) -> Option<()> {
         let mut locals = Vec::from_iter(self.scopes.locals().map(Variable::read));
@@ -313,7 +319,7 @@ impl Generator {
         let last = locals.pop()?;
         locals.retain(|_| self.choose.percent(40));
         let test = self.cold_condition();
-        self.emit(Stmt::when(test, observe(locals.into_iter().chain([last]))));
+        self.observe_if(test, locals.into_iter().chain([last]).collect());
         Some(())
     }
 }

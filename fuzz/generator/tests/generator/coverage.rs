@@ -50,10 +50,7 @@ const UNCALLED: &[(&str, &str)] = &[
         "productions of their own call them",
     ),
     ("globalThis.Iterator", "it can only be extended"),
-    (
-        "Iterator.zip Iterator.zipKeyed Iterator.prototype.chunks Iterator.prototype.windows Iterator.prototype.includes",
-        "no juror has them",
-    ),
+    ("Iterator.zip Iterator.zipKeyed", "no juror has them"),
     ("globalThis.print Date.now Math.random", "the host decides what they do"),
     (
         "Function.prototype.toString Function.prototype.arguments Function.prototype.caller Error.prototype.stack Date.prototype.toString Date.prototype.toTimeString Date.prototype.@toPrimitive WeakRef.prototype.deref Atomics.wait Atomics.waitAsync Atomics.isLockFree",
