@@ -1,6 +1,6 @@
 use crate::harness::Sandbox;
 
-const FAULT: &str = "deopt-repeats-store";
+const FAULT: &str = "operand-is-read-late";
 
 #[test]
 fn a_score_follows_a_fault_from_reach_to_blame() {

@@ -51,8 +51,8 @@ impl Generator {
         let mut text =
             String::from(if self.is_strict { "\"use strict\";\n" } else { "" }) + prelude::TEXT;
         let mut sections: Vec<fn(&mut Self)> = vec![Self::hot_section; 2];
-        let has_table = self.percent(60);
-        if has_table && self.percent(55) {
+        let has_table = self.percent(65);
+        if has_table && self.percent(40) {
             sections.pop();
         }
         sections.insert(
@@ -130,7 +130,7 @@ impl Generator {
         let subject = self.subject([x, y, Input::fixed(vec![number(0); 2])], |g| {
             // The accumulators would be constants here.
             g.scopes.innermost().variables.truncate(2);
-            for _ in 0..14 {
+            for _ in 0..20 {
                 g.choose.next_slot();
                 g.table_row();
             }
@@ -300,7 +300,7 @@ impl Generator {
             function.name = Some(id.clone());
             function
         };
-        let declaration = if self.wants(Topic::Closures, 50) || self.percent(5) {
+        let declaration = if self.wants(Topic::Closures, 65) || self.percent(8) {
             let maker = Expr::from(self.closure_over(&[], |g| build(g).into()));
             Stmt::declare("var", name(&id), maker.call([]))
         } else {

@@ -34,9 +34,14 @@ impl Generator {
     pub fn spelled(&mut self, key: &'static str) -> Key {
         match self.below(24) {
             0 => string(key).into(),
-            1 | 2 if self.frame.rank > 2 => {
+            1 | 2 | 23 if self.frame.rank > 2 => {
                 let other = string(self.pick(&["a", "b", "c"]));
-                self.parity().select(string(key), other).into()
+                let test = if self.percent(50) {
+                    self.parity()
+                } else {
+                    prefix("!", self.cold_condition())
+                };
+                test.select(string(key), other).into()
             }
             3..=12 if self.is_on(Topic::Symbols) => self.leaf(Ty::Sym).into(),
             4 if self.frame.rank == KEYS.len() => self.leaf(Ty::Key).into(),

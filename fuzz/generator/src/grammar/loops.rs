@@ -210,7 +210,7 @@ impl Generator {
         let keyword = if form < 6 { self.lexical("let") } else { "var" };
         let mut declared = vec![counter.read().assign(start)];
         let second_writer =
-            self.percent(15).then(|| self.second_writer(&counter, step, &mut declared));
+            self.percent(20).then(|| self.second_writer(&counter, step, &mut declared));
         let declaration = Stmt::Declare(keyword, declared);
         // With the step at the end of the body, a `continue` would skip it.
         let (steps_last, label) = (form >= 8, self.percent(12).then(|| self.fresh_name("l")));

@@ -158,8 +158,27 @@ impl Generator {
 
     pub fn arithmetic(&mut self, ty: Ty) -> Option<Expr> {
         if self.wants(Topic::Math, 7) || self.percent(1) {
-            let left = self.operand(Ty::Num);
-            // A power with most other exponents is not exact.
+            // Most other powers are not exact.
+            let bases = [
+                -0.0,
+                -0.0,
+                0.0,
+                f64::INFINITY,
+                f64::NEG_INFINITY,
+                f64::NEG_INFINITY,
+                f64::NAN,
+                1.0,
+                -1.0,
+                4.0,
+                0.25,
+            ];
+            let [yes, no] = [(); 2].map(|()| number(self.pick(&bases)));
+            let left = if self.percent(12) {
+                self.operand(Ty::Num)
+            } else {
+                self.parity().select(yes, no)
+            };
+
             let exponent = number(self.pick(&[0.0, 1.0, 2.0, 0.5, 0.5, -1.0, -0.5]));
             return Some(match self.has_edition(2016) && self.percent(60) {
                 true => left.op("**", exponent),
@@ -222,6 +241,18 @@ impl Generator {
             1 => place.update("-=", store),
             _ => place.op(operator, store),
         })
+    }
+
+    /// An effect that must not happen twice, between two operations that may deoptimize.
+    pub fn update_between(&mut self, ty: Ty) -> Option<Expr> {
+        let locals = Vec::from_iter(self.scopes.locals().map(|it| it.name.clone()));
+        let outer =
+            self.variable(|it| it.is_assignable && it.ty.is_number() && !locals.contains(&it.name));
+        let place = outer.map(|it| it.read()).or_else(|| self.place())?;
+        let update =
+            if self.percent(50) { prefix("++", place) } else { place.update("-=", self.leaf(ty)) };
+        let before = self.number_variable(ty).op(self.pick(&["*", "-"]), self.leaf(ty));
+        Some(before.op("-", update).op(self.pick(&["+", "-", "*"]), self.number_variable(ty)))
     }
 
     pub fn comparison(&mut self, _: Ty) -> Option<Expr> {

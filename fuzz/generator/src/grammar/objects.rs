@@ -241,7 +241,7 @@ impl Generator {
     /// An array literal of one of the kinds that engines store differently.
     pub fn elements(&mut self) -> Expr {
         let ty = self.pick(&[Ty::Int, Ty::Int, Ty::Int, Ty::Num, Ty::Num, Ty::Any]);
-        let hole_rate = self.pick(&[0, 0, 0, 25]);
+        let hole_rate = self.pick(&[0, 0, 30]);
         let lengths: &[usize] = if self.frame.is_constant {
             &[0, 1, 2, 3, 4, 4, 4, 5, 6, 8, 8, 9]
         } else {

@@ -155,9 +155,11 @@ impl Generator {
                 path("Object.setPrototypeOf").call([list, array((5..13).map(number))])
             }
             13..=15 => {
-                let prototype =
-                    path(self.pick(&["Array.prototype", "Array.prototype", "Object.prototype"]));
-                prefix("delete", element).then(prototype.at(index).assign(number(42)))
+                let inherited = match self.percent(70) {
+                    true => path("Array.prototype").method("push", (40..48).map(number)),
+                    false => path("Object.prototype").at(index).assign(number(42)),
+                };
+                prefix("delete", element).then(inherited)
             }
             16 if self.has_edition(2015)
                 && let Some(species) = self.well_known("species") =>

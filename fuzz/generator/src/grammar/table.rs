@@ -102,7 +102,11 @@ impl Generator {
             declared.push(variable.read().assign(value));
             self.scopes.add(variable);
         }
-        self.emit(Stmt::Declare(self.lexical("const"), declared));
+        let keyword = self.lexical("const");
+        match self.out.last_mut() {
+            Some(Stmt::Declare("const", earlier)) if earlier.len() < 5 => earlier.extend(declared),
+            _ => self.emit(Stmt::Declare(keyword, declared)),
+        }
         if is_used && self.percent(if kind > 7 { 45 } else { 4 }) {
             let test = self.one_call(&samples);
             self.observe_if(test, vec![read()]);

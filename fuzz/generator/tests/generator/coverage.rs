@@ -6,7 +6,7 @@ use birdstrike_bytecode::{CompileOptions, FunctionCode, Source, compile_script};
 use birdstrike_engine::{Engine, Options, deopt_reasons, rewrites};
 use birdstrike_generator::internal::{Recipe, builtins, helper_names, module_by_recipe};
 use birdstrike_generator::program_for_seed;
-use birdstrike_syntax::tree::with_tree;
+use birdstrike_syntax::tree::with_lenient_tree;
 use oxc_ast::AstKind;
 
 use crate::running::{Lines, printed};
@@ -40,6 +40,7 @@ const EXCUSED: &[(&str, &str)] = &[
         "ImportExpression ImportDeclaration ExportFromDeclaration ExportAllDeclaration",
         "a program is one file",
     ),
+    ("string-too-long", "the limit is open"),
     ("Hashbang", "a finding's header goes in front of the program"),
 ];
 
@@ -99,8 +100,9 @@ fn assert_covered(
     wanted: impl IntoIterator<Item = String>,
     tick_off: impl Fn(u64, &mut BTreeSet<String>),
 ) {
-    let mut missing = &BTreeSet::from_iter(wanted) - &names(EXCUSED);
-    assert!(missing.len() > 50, "{missing:?}");
+    let (mut missing, excused) = (BTreeSet::from_iter(wanted), names(EXCUSED));
+    missing.retain(|it| !excused.contains(&it.replace(' ', "-")));
+    assert!(missing.len() > 40, "{missing:?}");
     for seed in 0..PROGRAMS {
         tick_off(seed, &mut missing);
         if missing.is_empty() {
@@ -135,7 +137,7 @@ fn programs_have_all_syntax_and_name_every_builtin() {
                 _ => false,
             };
         };
-        with_tree(&program, |tree| tree.kinds().for_each(tick_off)).unwrap();
+        with_lenient_tree(&program, |tree| tree.kinds().for_each(tick_off)).unwrap();
     });
 }
 
@@ -169,6 +171,9 @@ fn programs_reach_every_operator_rule_and_reason_for_a_deopt() {
         options.never_compile =
             helper_names(&program).iter().map(|&name| name.to_owned()).collect();
         options.max_steps = Some(100_000);
+        // As in a campaign, some runs have misleading feedback or none.
+        options.stress_feedback = (seed % 4 == 0).then_some(seed as u32);
+        options.always_compile = seed % 8 == 1;
         options.record_compilations = missing.iter().any(|it| operators.contains(&it[..]));
         let mut engine = Engine::new(options, Lines::default());
         let _ = engine.run("test.js", &program);

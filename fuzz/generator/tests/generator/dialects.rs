@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use birdstrike_generator::internal::{Dialect, Recipe, mutate, program_by_recipe};
-use birdstrike_syntax::tree::with_tree;
+use birdstrike_syntax::tree::with_lenient_tree;
 use oxc_ast::AstKind;
 
 use crate::programs::assert_valid;
@@ -26,8 +26,10 @@ fn vocabulary(programs: impl Iterator<Item = String>) -> BTreeSet<String> {
         assert_valid(&program);
         // The prelude asks before it uses anything new.
         let program = program.replace(include_str!("../../src/prelude.js"), "");
-        with_tree(&program, |tree| words.extend(tree.kinds().filter_map(word).map(str::to_owned)))
-            .unwrap();
+        with_lenient_tree(&program, |tree| {
+            words.extend(tree.kinds().filter_map(word).map(str::to_owned))
+        })
+        .unwrap();
     }
     words
 }

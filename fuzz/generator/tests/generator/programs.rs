@@ -3,22 +3,17 @@
 use std::collections::HashSet;
 
 use arbitrary::Unstructured;
+use birdstrike_bytecode::{CompileOptions, Source, compile_script};
 use birdstrike_generator::internal::{Recipe, program_by_recipe};
 use birdstrike_generator::{generate, is_subject_function, program_for_seed, program_seed};
-use oxc_allocator::Allocator;
-use oxc_parser::Parser;
-use oxc_semantic::SemanticBuilder;
-use oxc_span::SourceType;
 use rand::{Rng, RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// Checks the syntax and the early errors.
 pub fn assert_valid(program: &str) {
-    let allocator = Allocator::default();
-    let parsed = Parser::new(&allocator, program, SourceType::script()).parse();
-    assert!(parsed.diagnostics.is_empty(), "{:?}\n{program}", parsed.diagnostics);
-    let analyzed = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
-    assert!(analyzed.diagnostics.is_empty(), "{:?}\n{program}", analyzed.diagnostics);
+    let compiled =
+        compile_script(Source::new("test.js", program).into(), CompileOptions::default());
+    assert!(compiled.is_ok(), "{:?}\n{program}", compiled.err());
 }
 
 fn from_bytes(bytes: &[u8]) -> String {
