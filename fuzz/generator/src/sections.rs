@@ -10,7 +10,7 @@ use crate::generator::{Generator, Section};
 use crate::grammar::{Edge, Shape};
 use crate::prelude::{self, guarded, report};
 use crate::scopes::Variable;
-use crate::signatures::Signature;
+use crate::signatures::{SIGNATURES, Signature};
 use crate::swarm::{Swarm, Topic};
 use crate::types::Ty;
 
@@ -71,6 +71,9 @@ impl Generator {
         }
         if has_table {
             sections.insert(self.below(2), Self::table_section);
+        }
+        if self.percent(40) {
+            sections.push(Self::tour_section);
         }
         for build in sections {
             self.choose.next_slot();
@@ -195,6 +198,19 @@ impl Generator {
             g.scopes.mark_assigned("x");
         });
         self.drive(&subject);
+    }
+
+    /// One call each of some builtins, the rare as often as the common. It comes last, since some of
+    /// them touch open behaviour, after which engines are no longer compared.
+    fn tour_section(&mut self) {
+        let all = Vec::from_iter(SIGNATURES.iter().filter(|it| it.is_in(self.recipe.dialect)));
+        self.lead_with(Topic::Library);
+        for _ in 0..6 {
+            self.choose.next_slot();
+            let signature = self.pick(&all);
+            let call = self.constantly(|g| g.builtin_with(signature, &mut Self::fresh));
+            self.emit(guarded(vec![report([call]).into()]));
+        }
     }
 
     fn regexp_section(&mut self) {

@@ -357,7 +357,7 @@ impl Generator {
             13 => _ = self.reshape_at(place),
             14..=16 if self.has_edition(2015) && !self.frame.may_yield && !self.frame.may_await => {
                 // The access is in a callee, which the optimizer may or may not see into.
-                let access = if self.percent(55) { store(self) } else { observe([place.clone()]) };
+                let access = if self.percent(50) { store(self) } else { observe([place.clone()]) };
                 let callee = Function { is_arrow: true, ..Function::new(&[], vec![access.into()]) };
                 let call = match self.below(4) {
                     0 => Expr::from(callee).call([]),

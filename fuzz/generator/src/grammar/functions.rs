@@ -105,13 +105,13 @@ impl Generator {
     fn parameters(&mut self, variables: Vec<Variable>, is_fancy: bool) -> Vec<Expr> {
         let is_fancy = is_fancy
             && self.has(Part::Destructuring)
-            && (self.wants(Topic::Patterns, 70) || self.percent(20));
+            && (self.wants(Topic::Patterns, 70) || self.percent(35));
         let (mut parameters, count) = (Vec::new(), variables.len());
         for (position, mut variable) in variables.into_iter().enumerate() {
             let mut parameter = variable.read();
             match self.below(4) {
                 0 if is_fancy => parameter = parameter.assign(self.storable(variable.ty)),
-                1 if is_fancy && position + 1 == count && variable.ty.is_number() => {
+                1 | 2 if is_fancy && position + 1 == count && variable.ty.is_number() => {
                     (parameter, variable.ty, variable.is_used) =
                         (parameter.spread(), Ty::Arr, false);
                 }

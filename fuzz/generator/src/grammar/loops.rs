@@ -1,6 +1,6 @@
 //! Loops with a counter. It moves only towards its limit, apart from at most one step back.
 
-use birdstrike_syntax::ast::{Expr, Stmt, name, number};
+use birdstrike_syntax::ast::{Expr, Function, Stmt, name, number};
 
 use crate::generator::{Assumption, Generator};
 
@@ -61,7 +61,17 @@ impl Generator {
             return None;
         }
         let count = self.count(trips);
+        // Each iteration has its own `let`, so the closure of the last one keeps the old count.
+        let closure = (self.wants(Topic::Closures, 60) || self.percent(10))
+            .then(|| name(&self.fresh_name("v")));
+        self.out.extend(closure.clone().map(|it| Stmt::declare("var", it, name("Boolean"))));
         self.loop_over(count, |g, counter| {
+            if let Some(closure) = closure {
+                g.bind(closure.clone().call([]), Ty::Int);
+                g.emit(
+                    closure.assign(Function::new(&[], vec![Stmt::Return(counter.read())]).into()),
+                );
+            }
             if g.wants(Topic::Ranges, 70) || g.percent(15) {
                 let test = g.test_of(counter.read());
                 g.bind(test, Ty::Bool);

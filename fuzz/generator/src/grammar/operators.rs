@@ -126,6 +126,7 @@ impl Generator {
         let index = self.load_index(&text);
         Some(match (ty, self.below(4)) {
             (Ty::Bool, _) => text.op(self.pick(COMPARISONS), self.expr(Ty::Str)),
+            (Ty::Int, 0) if self.percent(30) => text.op("+", string("")).dot("length"),
             (Ty::Int, 0) => text.dot("length"),
             (Ty::Int, 1) if self.has_edition(2015) => text.method("codePointAt", [index]),
             (Ty::Int, _) => text.method("charCodeAt", [index]),

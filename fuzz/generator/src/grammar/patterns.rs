@@ -61,6 +61,11 @@ impl Generator {
         }
         let members = self.several(&[1, 2, 2, 3], |g| {
             let key = g.key_for(Ty::Num)?;
+            if g.percent(12) {
+                return Some(target(g, Ty::Opaque))
+                    .filter(|it| matches!(it, Expr::Name(_)))
+                    .map(Member::Bare);
+            }
             Some(Member::Value(g.spelled(key), g.pattern_element(target)))
         });
         let mut members = Vec::from_iter(members.into_iter().flatten());

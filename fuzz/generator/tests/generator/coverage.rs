@@ -41,7 +41,28 @@ const EXCUSED: &[(&str, &str)] = &[
         "a program is one file",
     ),
     ("string-too-long", "the limit is open"),
+    (
+        "Start End Loop Merge IfTrue IfFalse Terminate EffectPhi Replaced FrameState ObjectState VirtualObject WithObjects Constant IntConstant FloatConstant External Shape DoubleHole",
+        "a listing gives them no line, so this test cannot see them",
+    ),
+    ("ForcedDeoptSite LogFrame", "only stress flags make them"),
     ("Hashbang", "a finding's header goes in front of the program"),
+];
+
+/// Operators that a listing names by their parameter, each with one such name.
+const SPELLINGS: &[(&str, &str)] = &[
+    ("Number", "NumberAdd"),
+    ("NumberCompare", "NumberLess"),
+    ("StringCompare", "StringLess"),
+    ("CheckedInt32", "CheckedInt32Add"),
+    ("TruncatedDivision", "TruncatedInt32Remainder"),
+    ("Int", "Int32Add"),
+    ("IntCompare", "Int32Equal"),
+    ("IntWithoutOverflow", "Int32AddOrDeoptimize"),
+    ("Float", "Float64Add"),
+    ("UnaryFloat", "Float64Abs"),
+    ("FloatCompare", "Float64Less"),
+    ("Convert", "Int32ToFloat64"),
 ];
 
 /// The engine's functions and getters that no signature names, and why.
@@ -52,6 +73,7 @@ const UNCALLED: &[(&str, &str)] = &[
     ),
     ("globalThis.Iterator", "it can only be extended"),
     ("Iterator.zip Iterator.zipKeyed", "no juror has them"),
+    ("Array.fromAsync", "boa gives up on it, and QuickJS settles its promise a job too early"),
     ("globalThis.print Date.now Math.random", "the host decides what they do"),
     (
         "Function.prototype.toString Function.prototype.arguments Function.prototype.caller Error.prototype.stack Date.prototype.toString Date.prototype.toTimeString Date.prototype.@toPrimitive WeakRef.prototype.deref Atomics.wait Atomics.waitAsync Atomics.isLockFree",
@@ -105,6 +127,9 @@ fn assert_covered(
     assert!(missing.len() > 40, "{missing:?}");
     for seed in 0..PROGRAMS {
         tick_off(seed, &mut missing);
+        if seed % 100 == 99 {
+            println!("after {} programs: {missing:?}", seed + 1);
+        }
         if missing.is_empty() {
             return println!("{} programs were enough", seed + 1);
         }
@@ -161,7 +186,9 @@ fn programs_have_every_bytecode() {
 #[test]
 fn programs_reach_every_operator_rule_and_reason_for_a_deopt() {
     let table = include_str!("../../../../engine/optimizer/src/ir/operator.rs");
-    let operators = BTreeSet::from_iter(variants(table, "\noperators! {"));
+    let operators = variants(table, "\noperators! {");
+    let spell = |name| SPELLINGS.iter().find(|row| row.0 == name).map_or(name, |row| row.1);
+    let operators = BTreeSet::from_iter(operators.map(spell));
     let wanted =
         operators.iter().copied().chain(rewrites().map(|it| it.name)).chain(deopt_reasons());
     assert_covered(wanted.map(str::to_owned), |seed, missing| {
@@ -171,9 +198,13 @@ fn programs_reach_every_operator_rule_and_reason_for_a_deopt() {
         options.never_compile =
             helper_names(&program).iter().map(|&name| name.to_owned()).collect();
         options.max_steps = Some(100_000);
-        // As in a campaign, some runs have misleading feedback or none.
+        // As in a campaign, some runs have misleading feedback or none, or do without a rule.
         options.stress_feedback = (seed % 4 == 0).then_some(seed as u32);
         options.always_compile = seed % 8 == 1;
+        options.use_ic = seed % 8 != 5;
+        if seed % 4 == 2 {
+            options.disabled = vec!["allocate-inline".to_owned(), "allocate-rest".to_owned()];
+        }
         options.record_compilations = missing.iter().any(|it| operators.contains(&it[..]));
         let mut engine = Engine::new(options, Lines::default());
         let _ = engine.run("test.js", &program);
