@@ -98,13 +98,13 @@ fn a_users_files_are_mutated_and_those_of_no_use_are_skipped() {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("mine")).unwrap();
     // It never reaches the optimizer as it is.
-    sandbox.write("mine/lerp.js", "\u{feff}function lerp(a, b) {\r\n  return a * b;\r\n}\r\n");
+    sandbox.write("mine/lerp.js", "\u{feff}function lerp(a, b) {\r\n  return a + 0;\r\n}\r\n");
     sandbox.write("mine/broken.js", "function (");
     sandbox.write("mine/endless.js", "for (;;);");
     sandbox.write("mine/latin-1.js", b"'\xe9'");
     sandbox.write("mine/huge.js", "0;".repeat(200_000));
-    let fuzz =
-        "fuzz --json --plan quick --seed 1 --no-reduce --fault multiply-skips-minus-zero-check";
+    // Few generated programs show this one, so a mutant gets there first.
+    let fuzz = "fuzz --json --plan quick --seed 1 --no-reduce --fault adding-zero-is-identity";
     let run = sandbox.run(&format!("{fuzz} --programs 10 --corpus mine"));
     run.complains("broken.js: syntax error")
         .complains("endless.js: reached the step limit")
