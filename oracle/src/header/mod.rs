@@ -18,7 +18,7 @@ pub use replay::Overrides;
 
 const MARK: &str = "birdstrike-finding";
 /// Starts the last comment of a file, which holds each line of its prelude as a JSON string.
-const PRELUDE_MARK: &str = "// birdstrike-prelude:";
+const PRELUDE_MARK: &str = "birdstrike-prelude";
 const KEYS: [&str; 12] = [
     "version", "verdict", "subject", "juror", "fault", "options", "shell", "prelude", "module",
     "limits", "expected", "actual",
@@ -145,7 +145,7 @@ impl Header {
         let comment = if body.starts_with("#!") { "//" } else { "" };
         let mut file = format!("{self}\n{comment}{body}");
         if let Some(prelude) = &self.prelude_text {
-            file += &format!("\n{PRELUDE_MARK} the script that runs first\n");
+            file += &format!("\n// {PRELUDE_MARK}: the script that runs first\n");
             for line in prelude.split('\n') {
                 let quoted = serde_json::Value::from(line).to_string();
                 file += &format!(
@@ -173,13 +173,13 @@ impl Header {
 /// between. Editors and trackers put all sorts of things above it, and space it out.
 fn locate(source: &str) -> Option<Range<usize>> {
     let mut marks = source.match_indices(MARK).filter_map(|(at, _)| {
-        let start = source[..at].trim_end_matches([' ', '\t']).strip_suffix("//")?.len();
-        let is_field = source[at + MARK.len()..].trim_start_matches(' ').starts_with(':');
+        let start = source[..at].trim_end().strip_suffix("//")?.len();
+        let is_field = source[at + MARK.len()..].trim_start().starts_with(':');
         is_field.then_some(start)
     });
     let start = marks.find(|&start| start == 0 || !is_in_string(source, start))?;
     let mut lines = lines(&source[start..]);
-    let mark = lines.next()?;
+    let mark = lines.next().filter(|(_, line)| field(line).is_some())?;
     let comments = lines.take_while(|(_, line)| {
         let is_comment = line.trim().is_empty()
             || ["//", "/*", "*"].iter().any(|it| line.trim_start().starts_with(it));
@@ -206,7 +206,7 @@ fn field(line: &str) -> Option<(&str, &str)> {
 /// The mark of a kept prelude, and the comments with a string that follow it.
 fn locate_prelude(source: &str) -> Option<Range<usize>> {
     let mut lines = lines(source);
-    let mark = lines.find(|(_, line)| line.trim_start().starts_with(PRELUDE_MARK))?;
+    let mark = lines.find(|(_, line)| field(line).is_some_and(|(key, _)| key == PRELUDE_MARK))?;
     let kept =
         lines.filter(|(_, line)| !line.trim().is_empty()).take_while(|it| quoted(it.1).is_some());
     let (at, line) = kept.last().unwrap_or(mark);
@@ -279,7 +279,7 @@ mod tests {
         for above in ["// A remark.\n", "/* it's `odd\n */", "'use strict';", "var tick = '`';"] {
             assert_eq!(Header::read(&format!("{above}\n{file}")).unwrap(), Some(header()));
         }
-        for (plain, spaced) in [("\n", "\n\n"), ("// ", "  //"), ("// ", "//\t")] {
+        for (plain, spaced) in [("\n", "\n\n"), ("// ", "  //"), ("// ", "//\t"), (" ", "\u{a0}")] {
             assert_eq!(
                 Header::read(&file.replace(plain, spaced)).unwrap().unwrap().fault,
                 header().fault
