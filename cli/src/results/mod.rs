@@ -74,7 +74,7 @@ impl Case {
             facts,
             program,
             replay,
-            ..Case::new(&finding.cause, status, finding.verdict, finding.reason.clone())
+            ..Case::new(finding.cause(), status, finding.verdict, finding.reason.clone())
         }
     }
 }

@@ -5,41 +5,56 @@
 
 use std::collections::BTreeMap;
 
-use birdstrike_oracle::Verdict;
-
 use crate::findings::Findings;
 use crate::triage::Reproducer;
 use crate::{Error, Finding, Observer};
 
 pub(crate) type Outcome = Result<Option<Reproducer>, Error>;
 
-/// The reductions of one set of groups.
-pub(crate) struct Reductions {
+/// How many reductions a folder may have made.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
     at_once: u64,
     programs_for_each: u64,
+}
+
+impl Allowance {
+    /// A reduction costs about as much as 60 programs.
+    pub const FINDINGS: Allowance = Allowance { at_once: 8, programs_for_each: 50 };
+    pub const ORACLE_FAULTS: Allowance = Allowance { at_once: 0, programs_for_each: 200 };
+
+    pub fn after(self, programs: u64) -> u64 {
+        self.at_once + programs / self.programs_for_each
+    }
+}
+
+/// The reductions of one set of groups.
+pub(crate) struct Reductions {
+    /// `None` in a campaign that reduces only to tell what is known.
+    allowance: Option<Allowance>,
     /// By group, with the outcome if it has to wait for an older one.
     begun: BTreeMap<String, Option<Outcome>>,
 }
 
 impl Reductions {
-    pub fn of_findings() -> Reductions {
-        Reductions { at_once: 4, programs_for_each: 100, begun: BTreeMap::new() }
+    pub fn new(allowance: Option<Allowance>) -> Reductions {
+        Reductions { allowance, begun: BTreeMap::new() }
     }
 
-    pub fn of_oracle_faults() -> Reductions {
-        Reductions { at_once: 0, programs_for_each: 200, begun: BTreeMap::new() }
-    }
-
-    /// The groups to reduce now that the folder has seen `programs`, oldest first.
+    /// The groups to reduce now that the folder has seen `programs`, oldest first. One that may be
+    /// known cannot wait, since the exit code depends on it.
     fn due<'a>(&self, groups: &'a Findings, programs: u64) -> Vec<&'a Finding> {
-        let spent: u64 = groups.iter().map(|group| group.reductions).sum();
-        let left = (self.at_once + programs / self.programs_for_each).saturating_sub(spent);
-        let waits = |group: &&Finding| {
-            group.reductions == 0 && !group.fixed && !group.known && group.verdict != Verdict::Flaky
-        };
+        let waits = |group: &&Finding| group.awaits_reduction() && !group.fixed && !group.known;
         let mut due: Vec<&Finding> = groups.iter().filter(waits).collect();
         due.sort_by_key(|group| group.first_number());
-        due.truncate(left.try_into().unwrap_or(usize::MAX));
+        let Some(allowance) = self.allowance else {
+            due.retain(|group| groups.may_be_known(group));
+            return due;
+        };
+        let spent: u64 = groups.iter().map(|group| group.reductions).sum();
+        let left = allowance.after(programs).saturating_sub(spent).try_into().unwrap_or(usize::MAX);
+        let is_urgent = |it: &&Finding| it.spot_check_of.is_some() || groups.may_be_known(it);
+        due.truncate(left.max(due.iter().rposition(is_urgent).map_or(0, |index| index + 1)));
         due
     }
 
@@ -55,9 +70,11 @@ impl Reductions {
         self.begun.contains_key(id)
     }
 
-    /// Forgets those that no worker took up.
+    /// Forgets those that no worker took up, or that were stopped.
     pub fn forget_unfinished(&mut self) {
-        self.begun.retain(|_, outcome| outcome.is_some());
+        self.begun.retain(|_, outcome| {
+            outcome.as_ref().is_some_and(|it| !it.as_ref().is_err_and(Error::is_stop))
+        });
     }
 
     pub fn finish(&mut self, id: String, outcome: Outcome) {
@@ -76,7 +93,8 @@ impl Reductions {
         {
             self.begun.remove(&id);
             let (group, duplicates) = groups.set_reduced(&id, outcome?)?;
-            duplicates.iter().for_each(|duplicate| observer.joined(duplicate, group));
+            let announced = duplicates.iter().filter(|it| it.spot_check_of.is_none());
+            announced.for_each(|duplicate| observer.joined(duplicate, group));
             if group.id == id {
                 observer.reduced(group);
             }

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use birdstrike_generator::internal::{Dialect, Recipe};
-use birdstrike_oracle::{Judgement, Pool, Settings, Subject};
+use birdstrike_oracle::{Judgement, Pool, Prelude, Settings, Subject};
 
 use crate::folder::{Folder, Target};
 use crate::progress::Progress;
-use crate::{Damage, Error, Finding, Known, Shard, Statistics, Stream};
+use crate::{Damage, Error, Finding, Focus, Known, Seeds, Shard, Statistics, Stream, given};
 
 /// A part of the fuzzer that can be left out, to measure what it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,9 @@ pub struct Campaign {
     pub settings: Settings,
     /// A user's files, to be mutated from now on.
     pub corpus: Vec<PathBuf>,
+    /// Runs before those files and their mutants.
+    pub prelude: Option<Prelude>,
+    pub focus: Option<Focus>,
     pub known: Known,
     pub seed: Option<u64>,
     pub shard: Option<Shard>,
@@ -42,7 +45,9 @@ pub struct Campaign {
 /// Hears of a campaign's progress.
 pub trait Observer {
     fn started(&mut self, start: Stream);
-    /// A file of [`Campaign::corpus`] cannot be used.
+    /// The files of [`Campaign::corpus`] have been tried.
+    fn admitted(&mut self, _seeds: &Seeds) {}
+    /// A stored program is not replayed.
     fn skipped(&mut self, _file: &Path, _reason: &str) {}
     /// A file in the campaign's folder cannot be used as it is.
     fn damaged(&mut self, _damage: &Damage) {}
@@ -63,6 +68,8 @@ pub struct Summary {
     pub elapsed: Duration,
     /// Of this run alone.
     pub statistics: Statistics,
+    /// `None` without [`Campaign::corpus`].
+    pub seeds: Option<Seeds>,
     /// Those of this run, and those of earlier runs that still fail.
     pub findings: Vec<Finding>,
     /// Those that would be findings, were they not [`Campaign::known`].
@@ -78,6 +85,8 @@ impl Campaign {
             folder,
             settings,
             corpus: Vec::new(),
+            prelude: None,
+            focus: None,
             known: Known::default(),
             seed: None,
             shard: None,
@@ -105,9 +114,13 @@ impl Campaign {
     /// After an error the folder is as `kill -9` would have left it, so it can be resumed.
     pub fn run(&self, pool: &mut Pool, observer: &mut dyn Observer) -> Result<Summary, Error> {
         let recipe = self.recipe()?;
+        if let Some(prelude) = &self.prelude {
+            given::check_prelude(prelude, &self.settings, pool.worker())?;
+        }
         let mut folder = Folder::open(&self.folder, Target::of(&self.settings))?;
         folder.damage.iter().for_each(|damage| observer.damaged(damage));
         folder.findings.set_known(self.known.clone());
+        folder.corpus().set_focus(self.focus.as_ref());
         let start = folder.resume(self.seed, self.shard);
         folder.checkpoint(start)?;
         observer.started(start);
@@ -124,9 +137,10 @@ impl Campaign {
         pool.stop_when(stop_condition(None));
         progress.file_what_was_cut_off(pool)?;
         progress.file_what_was_not_reached(pool).or_else(unless_stop)?;
+        progress.decide_what_is_known(pool).or_else(unless_stop)?;
         progress.checkpoint()?;
 
-        let Progress { mut folder, mut statistics, .. } = progress;
+        let Progress { mut folder, mut statistics, seeds, .. } = progress;
         statistics.corpus_programs = folder.corpus().len();
         statistics.signals = folder.corpus().signal_count();
         folder.pending().clear()?;
@@ -135,9 +149,10 @@ impl Campaign {
             start,
             elapsed: began.elapsed(),
             statistics,
+            seeds,
             findings: findings.failing().cloned().collect(),
             known: findings.open().filter(|finding| finding.known).cloned().collect(),
-            fixed: findings.iter().filter(|finding| finding.fixed).cloned().collect(),
+            fixed: findings.shown().filter(|finding| finding.fixed).cloned().collect(),
             oracle_faults: oracle_faults.iter().cloned().collect(),
         })
     }

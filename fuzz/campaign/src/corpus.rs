@@ -11,15 +11,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use birdstrike_oracle::internal::fingerprint;
-use birdstrike_oracle::{Ending, Judgement, Verdict};
+use birdstrike_oracle::{Ending, Judgement, Prelude, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::focus::Chance;
 use crate::layout::CORPUS;
 use crate::program::Program;
-use crate::{Damage, Error, atomic, storage};
+use crate::{Damage, Error, Focus, atomic, storage};
 
 /// A user's own files come on top.
 const MAX_MEMBERS: usize = 512;
+/// The oldest make room, so that the focus is reached in ever new ways.
+const MAX_FOCUSED: usize = 128;
 /// These keep mutants of mutants from growing ever dearer.
 const MAX_BYTES: usize = 10_000;
 const MAX_STEPS: u64 = 20_000;
@@ -27,6 +30,10 @@ const MAX_STEPS: u64 = 20_000;
 const MAX_SIGNALS: usize = 1 << 16;
 /// The weight of a signal that one program has shown.
 const RAREST: u64 = 1 << 16;
+
+/// `A-after-B.js` runs after `prelude-B.js`.
+const AFTER: &str = "-after-";
+const PRELUDE: &str = "prelude-";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
@@ -41,30 +48,35 @@ pub(crate) struct Entry {
     signals: Vec<u32>,
     #[serde(skip)]
     pub source: Arc<str>,
+    #[serde(skip)]
+    pub prelude: Option<Prelude>,
 }
 
 impl Entry {
-    fn new(source: &str, ancestor: String, steps: u64, signals: Vec<u32>) -> Entry {
-        Entry {
-            file: file_name(source),
-            ancestor,
-            steps,
-            weight: 1,
-            signals,
-            source: source.into(),
-        }
+    pub fn new(source: &str, prelude: Option<Prelude>, ancestor: String, steps: u64) -> Entry {
+        // The name ties it to its prelude even if the index is lost.
+        let after = prelude.iter().map(|it| format!("{AFTER}{}", hash(it.text())));
+        let file = format!("{}{}.js", hash(source), String::from_iter(after));
+        let (source, signals) = (source.into(), Vec::new());
+        Entry { file, ancestor, steps, weight: 1, signals, source, prelude }
+    }
+
+    fn prelude_file(&self) -> Option<String> {
+        Some(format!("{PRELUDE}{}", self.file.split_once(AFTER)?.1))
     }
 }
 
-fn file_name(source: &str) -> String {
-    format!("{:016x}.js", fingerprint(source))
+fn hash(text: &str) -> String {
+    format!("{:016x}", fingerprint(text))
 }
 
 /// The text of a file that is named after it, as only a campaign names files.
 fn read_if_ours(path: &Path) -> Option<String> {
     let name = storage::name_of(path);
-    u64::from_str_radix(name.strip_suffix(".js")?, 16).ok()?;
-    storage::read_text(path).ok().filter(|source| file_name(source) == name)
+    let stem = name.strip_suffix(".js")?;
+    let stated = stem.strip_prefix(PRELUDE).unwrap_or(stem).split(AFTER).next()?;
+    u64::from_str_radix(stated, 16).ok()?;
+    storage::read_text(path).ok().filter(|text| hash(text) == stated)
 }
 
 /// What the programs of one round are made from.
@@ -73,6 +85,20 @@ pub(crate) struct Parents {
     /// From `--corpus`. They stay for good.
     pub given: Vec<Entry>,
     pub members: Vec<Entry>,
+    /// They reached the focus.
+    #[serde(default)]
+    pub focused: Vec<Entry>,
+    /// The share of the programs that are their mutants.
+    #[serde(default)]
+    pub focused_percent: u64,
+}
+
+/// What a campaign with a focus has learnt, besides [`Parents::focused`].
+#[derive(Default, Serialize, Deserialize)]
+struct Focusing {
+    name: Option<String>,
+    chance: Chance,
+    newcomers: Vec<Entry>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -81,6 +107,8 @@ pub(crate) struct Corpus {
     pub parents: Parents,
     /// They become members when the round ends.
     newcomers: Vec<Entry>,
+    #[serde(default)]
+    focusing: Focusing,
     /// How many programs have shown each signal.
     #[serde(with = "as_text")]
     signals: BTreeMap<u32, u64>,
@@ -91,29 +119,42 @@ pub(crate) struct Corpus {
 
 impl Corpus {
     fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.parents.given.iter().chain(&self.parents.members).chain(&self.newcomers)
+        let Parents { given, members, focused, .. } = &self.parents;
+        [given, members, &self.newcomers, focused, &self.focusing.newcomers].into_iter().flatten()
     }
 
     pub fn len(&self) -> usize {
-        self.entries().count()
+        self.entries().map(|entry| &entry.file).collect::<BTreeSet<_>>().len()
     }
 
     pub fn signal_count(&self) -> usize {
         self.signals.len()
     }
 
-    /// Reads the programs. One whose file has been deleted leaves the corpus.
+    /// Reads the programs. One whose file or prelude has been deleted leaves the corpus.
     pub fn load(&mut self, campaign: &Path, damage: &mut Vec<Damage>) {
         let folder = campaign.join(CORPUS);
         let files = storage::list(&folder, damage);
-        for list in [&mut self.parents.given, &mut self.parents.members, &mut self.newcomers] {
-            list.retain_mut(|entry| {
-                let path = folder.join(&entry.file);
-                if files.binary_search(&path).is_err() {
-                    return false;
+        let mut texts = BTreeMap::<String, Option<Arc<str>>>::new();
+        let mut read = |name: &str| {
+            let text = texts.entry(name.to_owned()).or_insert_with(|| {
+                let path = folder.join(name);
+                if files.binary_search(&path).is_err() && !name.starts_with(PRELUDE) {
+                    return None;
                 }
-                let source = storage::read_text(&path).map(|source| entry.source = source.into());
-                source.map_err(|problem| damage.push(Damage::new(&path, problem))).is_ok()
+                let text = storage::read_text(&path).map(Arc::from);
+                text.map_err(|problem| damage.push(Damage::new(&path, problem))).ok()
+            });
+            text.clone()
+        };
+        let Parents { given, members, focused, .. } = &mut self.parents;
+        for list in [given, members, &mut self.newcomers, focused, &mut self.focusing.newcomers] {
+            list.retain_mut(|entry| {
+                let Some(source) = read(&entry.file) else { return false };
+                entry.source = source;
+                let Some(name) = entry.prelude_file() else { return true };
+                entry.prelude = read(&name).map(|text| Prelude::new(&folder.join(name), text));
+                entry.prelude.is_some()
             });
         }
         self.listed = self.files();
@@ -125,29 +166,43 @@ impl Corpus {
         const UNKNOWN_STEPS: u64 = u32::MAX as u64;
         let mut corpus = Corpus::default();
         for path in storage::list(&campaign.join(CORPUS), &mut Vec::new()) {
-            let Some(source) = read_if_ours(&path) else { continue };
-            let ancestor = format!("{CORPUS}/{}", storage::name_of(&path));
-            corpus.parents.given.push(Entry::new(&source, ancestor, UNKNOWN_STEPS, Vec::new()));
+            let file = storage::name_of(&path);
+            if !file.starts_with(PRELUDE) && read_if_ours(&path).is_some() {
+                let entry = Entry::new("", None, format!("{CORPUS}/{file}"), UNKNOWN_STEPS);
+                corpus.parents.given.push(Entry { file, ..entry });
+            }
         }
         corpus
     }
 
     fn files(&self) -> BTreeSet<String> {
-        self.entries().map(|entry| entry.file.clone()).collect()
+        let files = |entry: &Entry| [entry.file.clone()].into_iter().chain(entry.prelude_file());
+        self.entries().flat_map(files).collect()
     }
 
-    /// Adds the user's files, each with its path and its steps. A file replaces its earlier version.
-    pub fn give(&mut self, files: Vec<(String, String, u64)>) {
-        let earlier = self.parents.given.drain(..).map(|entry| (entry.ancestor.clone(), entry));
-        let mut by_path: BTreeMap<_, _> = earlier.collect();
-        for (path, source, steps) in files {
-            by_path.insert(path.clone(), Entry::new(&source, path, steps, Vec::new()));
-        }
+    /// Adds the user's files. Each replaces its earlier version.
+    pub fn give(&mut self, files: Vec<Entry>) {
+        let all = self.parents.given.drain(..).chain(files);
+        let by_path: BTreeMap<_, _> = all.map(|entry| (entry.ancestor.clone(), entry)).collect();
         self.parents.given = by_path.into_values().collect();
     }
 
-    /// Counts the signals of a program that passed, and keeps it if some are new.
-    pub fn learn(&mut self, program: &Program, judgement: &Judgement) {
+    /// Forgets what was learnt about any other focus.
+    pub fn set_focus(&mut self, focus: Option<&Focus>) {
+        let name = focus.map(|focus| focus.name().to_owned());
+        if name != self.focusing.name {
+            self.focusing = Focusing { name, ..Focusing::default() };
+            (self.parents.focused, self.parents.focused_percent) = (Vec::new(), 0);
+        }
+    }
+
+    /// Counts the signals of a program that passed, and keeps it if some are new, or if it has
+    /// found a way to the focus.
+    pub fn learn(&mut self, program: &Program, judgement: &Judgement, reached_focus: bool) {
+        if self.focusing.name.is_some() && !program.is_aimed {
+            self.focusing.chance.programs += 1;
+            self.focusing.chance.reached += u64::from(reached_focus);
+        }
         let reference = &judgement.reference().observation;
         let passed = matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault);
         if !passed || reference.ending != Ending::Finished {
@@ -164,8 +219,15 @@ impl Corpus {
                 new.push(signal);
             }
         }
+        let ancestor = program.origin.ancestor();
+        let entry =
+            || Entry::new(&program.source, program.prelude.clone(), ancestor.clone(), steps);
+        // To keep every mutant that reaches it would soon leave only one family.
+        if reached_focus && (!program.is_aimed || !new.is_empty()) {
+            self.focusing.newcomers.push(entry());
+        }
         if !new.is_empty() {
-            self.newcomers.push(Entry::new(&program.source, program.origin.ancestor(), steps, new));
+            self.newcomers.push(Entry { signals: new, ..entry() });
         }
     }
 
@@ -180,13 +242,20 @@ impl Corpus {
         }
         members.sort_by_key(|member| Reverse(member.weight));
         members.truncate(MAX_MEMBERS);
+
+        let focused = &mut self.parents.focused;
+        focused.append(&mut self.focusing.newcomers);
+        focused.drain(..focused.len().saturating_sub(MAX_FOCUSED));
+        if !focused.is_empty() {
+            self.parents.focused_percent = self.focusing.chance.mutant_percent();
+        }
     }
 
     /// Takes in another campaign's corpus. Its programs compete for a place when a round ends.
     pub fn join(&mut self, other: Corpus) {
         let mut files = self.files();
         let mut is_new = |entry: &Entry| files.insert(entry.file.clone());
-        let Parents { given, members } = other.parents;
+        let Parents { given, members, .. } = other.parents;
         self.parents.given.extend(given.into_iter().filter(&mut is_new));
         self.newcomers.extend(members.into_iter().chain(other.newcomers).filter(is_new));
         for (signal, theirs) in other.signals {
@@ -199,10 +268,15 @@ impl Corpus {
     pub fn store(&mut self, campaign: &Path) -> Result<Vec<PathBuf>, Error> {
         let folder = campaign.join(CORPUS);
         storage::create_folder(&folder)?;
+        let present = storage::list(&folder, &mut Vec::new());
+        let mut present: BTreeSet<String> = present.iter().map(|it| storage::name_of(it)).collect();
         for entry in self.entries() {
-            let path = folder.join(&entry.file);
-            if !storage::exists(&path) {
-                atomic::write_unsynced(&path, &*entry.source).map_err(Error::at(&path))?;
+            let prelude = entry.prelude_file().zip(entry.prelude.as_ref().map(Prelude::text));
+            for (name, text) in prelude.into_iter().chain([(entry.file.clone(), &*entry.source)]) {
+                let path = folder.join(&name);
+                if present.insert(name) {
+                    atomic::write_unsynced(&path, text).map_err(Error::at(&path))?;
+                }
             }
         }
         let files = self.files();
@@ -244,19 +318,15 @@ mod tests {
         let mut corpus = Corpus::default();
         for signal in 0..2 * MAX_MEMBERS as u32 {
             corpus.signals.insert(signal, if signal % 2 == 0 { 100 } else { 1 });
-            corpus.newcomers.push(Entry::new(
-                &format!("{signal};"),
-                String::new(),
-                1,
-                vec![signal],
-            ));
+            let entry = Entry::new(&format!("{signal};"), None, String::new(), 1);
+            corpus.newcomers.push(Entry { signals: vec![signal], ..entry });
         }
         let folder = tempfile::tempdir().unwrap();
         assert!(corpus.store(folder.path()).unwrap().is_empty());
         corpus.end_round();
         assert_eq!(corpus.len(), MAX_MEMBERS);
         assert!(corpus.entries().all(|entry| entry.signals[0] % 2 == 1));
-        let edited = folder.path().join(CORPUS).join(file_name("0;"));
+        let edited = folder.path().join(CORPUS).join(hash("0;") + ".js");
         std::fs::write(&edited, "0; // Mine now.").unwrap();
         let outdated = corpus.store(folder.path()).unwrap();
         assert!(outdated.len() == MAX_MEMBERS - 1 && !outdated.contains(&edited));

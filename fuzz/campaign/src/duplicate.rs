@@ -29,6 +29,9 @@ impl Finding {
         self.merged_ids.extend(other.ids().filter(|&other| *other != id).cloned());
         self.seen_in_this_run |= other.seen_in_this_run;
         self.known &= other.known;
+        if other.spot_check_of.is_none() {
+            self.spot_check_of = None;
+        }
         Ok(())
     }
 
@@ -37,12 +40,12 @@ impl Finding {
         let Some(path) = other.reduced() else { return Ok(()) };
         let (text, is_as_stored) = (read_source(&path)?, other.is_as_stored(&path));
         let Some(own) = self.reduced() else {
-            let Finding { reason, diff, blame, essence, .. } = other.clone();
-            self.set_reproducer(Reproducer { text, reason, diff, blame, essence })?;
+            let Finding { reason, diff, blame, cause, .. } = other.clone();
+            self.set_reproducer(Reproducer { text, reason, diff, blame, cause })?;
             self.hashes.retain(|name, _| is_as_stored || name != REDUCED_FILE);
             return Ok(());
         };
-        let is_a_repeat = is_as_stored && self.essence == other.essence;
+        let is_a_repeat = is_as_stored && self.has_the_cause_of(other) == Some(true);
         if !is_a_repeat && read_source(&own)? != text {
             storage::add(&self.path.join(named_after("reduced", &text)), text.as_bytes())?;
         }

@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use birdstrike_oracle::WorkerError;
 use birdstrike_oracle::internal::ReadError;
+use birdstrike_oracle::{Ending, WorkerError};
 
 /// Why a campaign or a reduction cannot start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +49,8 @@ pub enum Error {
         path.display()
     )]
     OtherCampaign { path: PathBuf, stored: String, wanted: String },
+    #[error("the prelude {} does not run to its end: {ending}", path.display())]
+    BadPrelude { path: PathBuf, ending: Ending },
     #[error("in the profile's `lacks`, {0}")]
     UnknownFeature(String),
     #[error("the test does not accept the input ({0}); it has to exit with 0 on it")]

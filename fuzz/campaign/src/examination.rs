@@ -10,7 +10,7 @@ use crate::corpus::Parents;
 use crate::pending::Pending;
 use crate::program::Program;
 use crate::triage::{self, Cause};
-use crate::{Error, Finding, Statistics, Stream};
+use crate::{Error, Finding, Known, Statistics, Stream};
 
 /// All that a worker finds out about one program.
 pub(crate) struct Examined {
@@ -23,6 +23,7 @@ pub(crate) struct Examined {
 
 pub(crate) struct Examiner<'a> {
     pub settings: &'a Settings,
+    pub known: &'a Known,
     pub recipe: Recipe,
     pub pending: Pending,
 }
@@ -40,6 +41,7 @@ impl Examiner<'_> {
     ) -> Result<Box<Examined>, Error> {
         let mut settings = self.settings.clone();
         settings.limits = program.limits(settings.limits);
+        settings.prelude = program.prelude.clone();
         let source = &program.source;
         settings.helpers = helper_names(source);
         settings.warms_itself_up = true;
@@ -47,7 +49,7 @@ impl Examiner<'_> {
         let mut cause = None;
         if judgement.verdict.is_finding() {
             self.pending.keep(place, &judgement.header().attach(source))?;
-            cause = blame_unless_stopped(worker, source, &judgement)?;
+            cause = blame_unless_stopped(worker, source, &judgement, self.known)?;
         }
         let statistics = Statistics::of(&program, &judgement);
         Ok(Box::new(Examined { program, judgement, statistics, cause }))
@@ -57,6 +59,7 @@ impl Examiner<'_> {
     pub fn holds_for(&self, earlier: &Examined, program: &Program) -> bool {
         let limits = self.settings.limits;
         earlier.program.source == program.source
+            && earlier.program.prelude == program.prelude
             && earlier.program.limits(limits) == program.limits(limits)
     }
 }
@@ -65,10 +68,11 @@ pub(crate) fn blame_unless_stopped(
     worker: &mut Worker,
     source: &str,
     judgement: &Judgement,
+    known: &Known,
 ) -> Result<Option<Cause>, WorkerError> {
     match Cause::by_blame(worker, source, judgement) {
         Err(WorkerError::Stopped) => Ok(None),
-        other => other.map(Some),
+        other => other.map(|cause| Some(known.keep_apart_if_new(cause, source))),
     }
 }
 

@@ -7,7 +7,9 @@ use birdstrike_oracle::internal::{Blame, fingerprint};
 use birdstrike_oracle::{Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::operations::{Operations, operations};
 use crate::program::Origin;
+use crate::signature::{Culprit, Signature};
 use crate::tally::Tally;
 use crate::triage::{Cause, Reproducer};
 use crate::{Error, Stream, record, storage};
@@ -23,7 +25,8 @@ pub struct Finding {
     #[serde(deserialize_with = "storage::file_name")]
     pub id: String,
     pub verdict: Verdict,
-    pub cause: String,
+    /// The blame or the symptom, of the reduced program once there is one.
+    pub(crate) cause: String,
     /// Explains the verdict on the reduced program, or else on the first original.
     pub reason: String,
     /// Of the same program.
@@ -38,9 +41,16 @@ pub struct Finding {
     /// Of the reduced program, once there is one.
     pub blame: Option<Blame>,
     /// How many reductions were spent on this group and on those that it took in.
-    pub(crate) reductions: u64,
-    /// A later group whose reduced program has the same essence joins this one.
+    pub reductions: u64,
+    /// In a record from before [`Finding::hashes`], this is the only trace of `reduced.js`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) essence: Option<String>,
+    /// The symptom of a program that is kept apart until its reduction shows where it belongs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) spot_check_of: Option<String>,
+    /// Of the reduced program.
+    #[serde(skip)]
+    pub(crate) operations: Option<Operations>,
     /// The groups that have joined it.
     pub(crate) merged_ids: Vec<String>,
     pub(crate) tally: Tally,
@@ -97,6 +107,8 @@ impl Finding {
             blame: None,
             reductions: 0,
             essence: None,
+            spot_check_of: None,
+            operations: None,
             merged_ids: Vec::new(),
             tally: Tally::default(),
             hashes: BTreeMap::new(),
@@ -110,6 +122,36 @@ impl Finding {
     pub(crate) fn set_cause(&mut self, cause: Cause, judgement: &Judgement) {
         (self.cause, self.blame) = (cause.text, cause.blame);
         (self.reason, self.diff, self.unsaved) = (judgement.reason.clone(), judgement.diff(), true);
+    }
+
+    /// Its cause, with the operations that tell it from others with the same blame or symptom.
+    pub fn cause(&self) -> String {
+        match self.operations.as_ref().filter(|it| !it.is_empty() && !self.culprit().is_a_place()) {
+            Some(all) => format!("{} ({})", self.cause, Vec::from_iter(all.clone()).join(", ")),
+            None => self.cause.clone(),
+        }
+    }
+
+    pub(crate) fn culprit(&self) -> Culprit {
+        Culprit::of(self.verdict, &self.cause, self.blame.as_ref())
+    }
+
+    pub(crate) fn signature(&self) -> Option<Signature> {
+        Signature::new(self.culprit(), self.operations.as_ref())
+    }
+
+    /// `None` unless both have a signature.
+    pub(crate) fn has_the_cause_of(&self, other: &Finding) -> Option<bool> {
+        Some(self.signature()?.matches(&other.signature()?))
+    }
+
+    pub(crate) fn awaits_reduction(&self) -> bool {
+        self.reductions == 0 && self.verdict != Verdict::Flaky
+    }
+
+    pub(crate) fn read_operations(&mut self) {
+        let reduced = self.reduced().filter(|_| self.reductions > 0 && !self.has_lost_its_cause());
+        self.operations = reduced.and_then(|it| Some(operations(&storage::read_text(&it).ok()?)));
     }
 
     pub(crate) fn has_lost_its_cause(&self) -> bool {
@@ -243,7 +285,7 @@ impl Finding {
     }
 
     pub(crate) fn set_reproducer(&mut self, reproducer: Reproducer) -> Result<(), Error> {
-        let Reproducer { text, reason, diff, blame, essence } = reproducer;
+        let Reproducer { text, reason, diff, blame, cause } = reproducer;
         let path = self.path.join(REDUCED_FILE);
         if storage::exists(&path) && storage::read_text(&path).as_ref() != Ok(&text) {
             // A user may have reduced it by hand.
@@ -252,11 +294,8 @@ impl Finding {
         storage::write(&path, &text)?;
         self.hashes.insert(REDUCED_FILE.to_owned(), hash(&text));
         // A small program gives the surer blame.
-        if let (Some(_), Some(blame)) = (&self.blame, &blame) {
-            self.cause = blame.culprit();
-        }
-        self.blame = blame.or(self.blame.take());
-        (self.reason, self.diff, self.essence) = (reason, diff, essence);
+        (self.cause, self.blame, self.reason, self.diff) = (cause, blame, reason, diff);
+        self.operations = Some(operations(&text));
         Ok(())
     }
 }

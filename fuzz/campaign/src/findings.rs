@@ -1,5 +1,9 @@
 //! Failing programs on disk: one folder for each cause.
 //!
+//! A program is filed by its symptom, in the group of the first program that had it. A group that has
+//! been reduced joins an earlier one with the same [signature](crate::signature). A
+//! [spot check](crate::spot_checks) is a group of one program, which stays out of sight until then.
+//!
 //! A group ends up the same whether a duplicate is filed after its reduction, or is filed apart and
 //! joins it then. That lets reductions run beside the programs.
 
@@ -12,7 +16,7 @@ use tempfile::TempDir;
 
 use crate::program::Origin;
 use crate::tally::Tally;
-use crate::triage::{Cause, Reproducer};
+use crate::triage::{Cause, Reproducer, id_for};
 use crate::{Damage, Error, Finding, Known, Stream, atomic, salvage, storage};
 
 /// A failing program, and where it came.
@@ -32,6 +36,7 @@ pub(crate) struct Findings {
     by_id: BTreeMap<String, Finding>,
     /// Groups that had joined another when their campaign was killed.
     leftovers: Vec<Finding>,
+    /// `None` where the marks of the last run stand.
     known: Option<Known>,
 }
 
@@ -79,9 +84,25 @@ impl Findings {
         self.by_id.values()
     }
 
+    /// All but the spot checks that are still to be made.
+    pub fn shown(&self) -> impl Iterator<Item = &Finding> {
+        self.iter().filter(|group| group.spot_check_of.is_none())
+    }
+
     /// A flaky finding cannot be replayed, so it counts only in the run that saw it.
     pub fn open(&self) -> impl Iterator<Item = &Finding> {
-        self.iter().filter(|f| f.seen_in_this_run || !(f.fixed || f.verdict == Verdict::Flaky))
+        self.shown().filter(|f| f.seen_in_this_run || !(f.fixed || f.verdict == Verdict::Flaky))
+    }
+
+    pub fn known(&self) -> Option<&Known> {
+        self.known.as_ref()
+    }
+
+    /// Whether only its reduction can tell if a group is known.
+    pub fn may_be_known(&self, group: &Finding) -> bool {
+        let symptom = group.spot_check_of.as_ref().unwrap_or(&group.id);
+        let is_undecided = group.awaits_reduction() && !group.known && !group.fixed;
+        is_undecided && self.known().is_some_and(|known| known.resembles(symptom, &group.culprit()))
     }
 
     /// Those that make the run fail.
@@ -113,14 +134,33 @@ impl Findings {
 
     /// Files a program under its cause. Returns the finding if that is news.
     pub fn file(&mut self, seen: &Sighting, cause: Cause) -> Result<Option<&Finding>, Error> {
+        self.file_as(seen, cause, None)
+    }
+
+    /// Files a program apart from the others with its cause.
+    pub fn file_for_spot_check(&mut self, seen: &Sighting, cause: Cause) -> Result<(), Error> {
+        let symptom = cause.id.clone();
+        self.file_as(seen, cause.set_apart(seen.source), Some(symptom)).map(drop)
+    }
+
+    fn file_as(
+        &mut self,
+        seen: &Sighting,
+        cause: Cause,
+        spot_check_of: Option<String>,
+    ) -> Result<Option<&Finding>, Error> {
         let &Sighting { place, number, source, origin, judgement } = seen;
         let text = || Ok(judgement.header().attach(source));
+        let culprit = cause.culprit();
+        let has_reduced_to_it = |group: &Finding| {
+            culprit.is_a_place() && group.reductions > 0 && group.culprit() == culprit
+        };
         let holder = self.id_of(|group| group.ids().any(|id| *id == cause.id));
-        let holder = holder.or_else(|| self.id_of(|it| it.essence.as_ref() == Some(&cause.text)));
-        let Some(id) = holder else {
+        let Some(id) = holder.or_else(|| self.id_of(has_reduced_to_it)) else {
             let draft = self.draft()?;
             let mut finding = Finding::new(cause, judgement, draft.path().to_owned());
-            finding.known = self.known.as_ref().is_some_and(|known| known.covers(&finding));
+            finding.known = self.known().is_some_and(|known| known.covers(&finding));
+            finding.spot_check_of = spot_check_of;
             finding.count_program(place);
             finding.offer_original(number, origin, text)?;
             keep_worker_history(judgement, &finding.path)?;
@@ -180,18 +220,26 @@ impl Findings {
         reproducer: Option<Reproducer>,
     ) -> Result<(&Finding, Vec<Finding>), Error> {
         let finding = self.get_mut(id);
-        // It has an essence already if its reduced program was lost.
-        (finding.reductions, finding.essence) = (1, None);
-        let essence = reproducer.as_ref().and_then(|reproducer| reproducer.essence.clone());
-        let twin = self.id_of(|other| essence.is_some() && other.essence == essence);
+        // It has a signature already if its reduced program was lost.
+        (finding.reductions, finding.essence, finding.operations) = (1, None, None);
+        let signature = reproducer.as_ref().and_then(|it| it.signature(finding.verdict));
+        let symptom = finding.spot_check_of.clone();
+        let is_twin = |other: &Finding| match (&signature, other.signature()) {
+            (Some(signature), Some(theirs)) => signature.matches(&theirs),
+            // Programs that cannot be reduced have only their symptom in common.
+            (None, None) => other.ids().any(|id| Some(id) == symptom.as_ref()),
+            _ => false,
+        };
+        let twin = self.id_of(|other| other.id != id && other.reductions > 0 && is_twin(other));
         let holder = twin.as_deref().unwrap_or(id);
         if twin.is_none() {
             let finding = self.get_mut(id);
+            finding.spot_check_of = None;
             reproducer.into_iter().try_for_each(|it| finding.set_reproducer(it))?;
             finding.save()?;
         }
         let duplicates = self.absorb(holder, |other| {
-            other.id == id || other.reductions == 0 && Some(&other.cause) == essence.as_ref()
+            other.id == id || other.reductions == 0 && signature.is_some() && is_twin(other)
         })?;
         self.mark_known();
         Ok((&self.by_id[holder], duplicates))
@@ -221,8 +269,10 @@ impl Findings {
     pub fn join(&mut self, theirs: &Findings, damage: &mut Vec<Damage>) -> Result<(), Error> {
         let mut tallies = BTreeMap::<String, Tally>::new();
         for other in theirs.iter() {
+            let other = &self.without_ids_of_other_causes(other);
             let shares_an_id = |ours: &Finding| ours.ids().any(|id| other.ids().any(|it| it == id));
-            let twin = self.id_of(shares_an_id).or_else(|| self.id_of(|it| is_twin(it, other)));
+            let has_its_cause = |ours: &Finding| ours.has_the_cause_of(other) == Some(true);
+            let twin = self.id_of(shares_an_id).or_else(|| self.id_of(has_its_cause));
             let id = match twin {
                 Some(id) => id,
                 None => self.copy(other, damage)?.id.clone(),
@@ -240,6 +290,18 @@ impl Findings {
             finding.save()?;
         }
         Ok(())
+    }
+
+    /// In two folders, one symptom may have been first seen in different faults. It stays with ours.
+    fn without_ids_of_other_causes(&self, theirs: &Finding) -> Finding {
+        let others = self.iter().filter(|ours| ours.has_the_cause_of(theirs) == Some(false));
+        let taken: BTreeSet<&String> = others.flat_map(Finding::ids).collect();
+        let mut theirs = theirs.clone();
+        theirs.merged_ids.retain(|id| !taken.contains(id));
+        while taken.contains(&theirs.id) {
+            theirs.id = id_for(theirs.verdict, &format!("{} {}", theirs.id, theirs.cause()));
+        }
+        theirs
     }
 
     /// Copies the record and the programs that it names.
@@ -261,16 +323,6 @@ impl Findings {
 
     pub fn save(&mut self) -> Result<(), Error> {
         self.by_id.values_mut().filter(|finding| finding.unsaved).try_for_each(Finding::save)
-    }
-}
-
-/// Whether one campaign would have joined the two. An unreduced group has only its cause to show.
-fn is_twin(one: &Finding, other: &Finding) -> bool {
-    match (&one.essence, &other.essence) {
-        (Some(one), Some(other)) => one == other,
-        (Some(essence), None) => *essence == other.cause,
-        (None, Some(essence)) => *essence == one.cause,
-        (None, None) => false,
     }
 }
 

@@ -12,6 +12,7 @@ use crate::layout::{FINDINGS, FOLDERS, ORACLE_FAULTS, STATE_FILE};
 use crate::lock::Lock;
 use crate::pending::Pending;
 use crate::record::{self, Remains};
+use crate::spot_checks::SpotChecks;
 use crate::{Damage, Error, Finding, History, Shard, Statistics, Stream, storage};
 
 /// What resuming and merging must not change.
@@ -50,6 +51,8 @@ struct State {
     /// The next place in each sequence that has been run here, the latest last.
     streams: Vec<Stream>,
     corpus: Corpus,
+    #[serde(default)]
+    spot_checks: SpotChecks,
 }
 
 /// What a folder holds, for a reader.
@@ -78,7 +81,7 @@ impl Stored {
         damage.extend(pending.inherited().map(|path| Damage::new(path, problem)));
         Ok(Stored {
             target: state.target,
-            findings: findings.iter().cloned().collect(),
+            findings: findings.shown().cloned().collect(),
             oracle_faults: oracle_faults.iter().cloned().collect(),
             histories,
             statistics,
@@ -204,6 +207,7 @@ impl Folder {
             target: None,
             streams: self.histories.iter().map(History::stream).collect(),
             corpus: Corpus::recover(&self.path),
+            spot_checks: SpotChecks::default(),
         };
         let has_traces = !state.streams.is_empty()
             || state.corpus.len() > 0
@@ -258,6 +262,10 @@ impl Folder {
         &mut self.state.corpus
     }
 
+    pub fn spot_checks(&mut self) -> &mut SpotChecks {
+        &mut self.state.spot_checks
+    }
+
     pub fn pending(&self) -> Pending {
         self.pending.clone()
     }
@@ -304,6 +312,7 @@ impl Folder {
             }
         }
         self.state.corpus.join(other.state.corpus);
+        self.state.spot_checks.join(other.state.spot_checks);
         self.save()
     }
 }

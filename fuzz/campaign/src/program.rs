@@ -2,17 +2,19 @@
 
 use birdstrike_generator::internal::{Recipe, mutate, program_by_recipe};
 use birdstrike_generator::program_seed;
-use birdstrike_oracle::Limits;
+use birdstrike_oracle::{Limits, Prelude};
 use serde::{Deserialize, Serialize};
 
-use crate::Stream;
 use crate::corpus::{Entry, Parents};
-use crate::layout;
+use crate::{Stream, layout, run_on};
 
 /// The share of mutants of the user's files, if there are any.
 const GIVEN_PERCENT: u64 = 50;
 /// Of the rest, the share of mutants of the campaign's own corpus.
 const MEMBER_PERCENT: u64 = 25;
+
+/// Starts the ancestor of a line that began with a generated program.
+const GENERATED: &str = "gen --seed ";
 
 /// Where a program came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,7 +35,7 @@ pub enum Origin {
 impl Origin {
     pub(crate) fn ancestor(&self) -> String {
         match self {
-            Origin::Generated { program_seed } => format!("gen --seed {program_seed}"),
+            Origin::Generated { program_seed } => format!("{GENERATED}{program_seed}"),
             Origin::Mutant { ancestor, .. } => ancestor.clone(),
         }
     }
@@ -42,6 +44,9 @@ impl Origin {
 pub(crate) struct Program {
     pub source: String,
     pub origin: Origin,
+    pub prelude: Option<Prelude>,
+    /// Its parent is one that reached the focus.
+    pub is_aimed: bool,
     /// Of its parent.
     expected_steps: Option<u64>,
 }
@@ -50,7 +55,9 @@ impl Program {
     pub fn at(place: Stream, parents: &Parents, recipe: Recipe) -> Program {
         let seed = place.program_seed();
         let draw = |purpose| program_seed(seed, purpose);
+        let is_aimed = draw(5) % 100 < parents.focused_percent;
         let list = match () {
+            () if is_aimed => &parents.focused,
             () if !parents.given.is_empty() && draw(0) % 100 < GIVEN_PERCENT => &parents.given,
             () if draw(1) % 100 < MEMBER_PERCENT => &parents.members,
             () => &Vec::new(),
@@ -60,13 +67,19 @@ impl Program {
             return Program {
                 source: program_by_recipe(seed, recipe),
                 origin,
+                prelude: None,
+                is_aimed: false,
                 expected_steps: None,
             };
         };
         let donors = if draw(3) % 2 == 0 { &parents.given } else { &parents.members };
         let donor = pick(donors, draw(4)).or_else(|| pick(list, draw(4))).unwrap_or(parent);
+        let source = mutate(&parent.source, &donor.source, seed, recipe);
+        let is_a_users = !parent.ancestor.starts_with(GENERATED);
         Program {
-            source: mutate(&parent.source, &donor.source, seed, recipe),
+            source: if is_a_users { run_on::guard_statements(source) } else { source },
+            prelude: parent.prelude.clone(),
+            is_aimed,
             origin: Origin::Mutant {
                 mutant_of: format!("{}/{}", layout::CORPUS, parent.file),
                 ancestor: parent.ancestor.clone(),

@@ -13,15 +13,18 @@ use std::time::{Duration, Instant};
 use birdstrike_generator::internal::Recipe;
 use birdstrike_oracle::{Pool, Verdict, Worker, WorkerError};
 
-use crate::allowance::{Outcome, Reductions};
+use crate::allowance::{Allowance, Outcome, Reductions};
 use crate::crew::{Crew, Done};
 use crate::examination::{Examined, Examiner, blame_unless_stopped, replay_finding};
-use crate::findings::Sighting;
+use crate::findings::{Findings, Sighting};
 use crate::folder::Folder;
 use crate::pending::Pending;
 use crate::recovery::Recovery;
+use crate::spot_checks::Need;
 use crate::triage::{self, Cause};
-use crate::{Campaign, Error, Finding, History, Observer, Statistics, Stream, Technique, given};
+use crate::{
+    Campaign, Error, Finding, History, Observer, Seeds, Statistics, Stream, Technique, given,
+};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -32,6 +35,7 @@ pub(crate) struct Progress<'a> {
     observer: &'a mut dyn Observer,
     pub folder: Folder,
     pub statistics: Statistics,
+    pub seeds: Option<Seeds>,
     start: Stream,
     /// The programs of the folder's other sequences.
     programs_elsewhere: u64,
@@ -56,13 +60,16 @@ impl<'a> Progress<'a> {
             recipe,
             observer,
             statistics: Statistics::new(),
+            seeds: None,
             start,
             programs_elsewhere: folder.programs() - start.position,
             history: folder.history(start).resume(),
             folder,
             early: BTreeMap::new(),
-            finding_reductions: Reductions::of_findings(),
-            sample_reductions: Reductions::of_oracle_faults(),
+            finding_reductions: Reductions::new(campaign.reduces.then_some(Allowance::FINDINGS)),
+            sample_reductions: Reductions::new(
+                campaign.reduces.then_some(Allowance::ORACLE_FAULTS),
+            ),
             checkpointed: Instant::now(),
         }
     }
@@ -93,10 +100,12 @@ impl<'a> Progress<'a> {
     }
 
     pub fn run(&mut self, pool: &mut Pool) -> Result<(), Error> {
-        let Campaign { corpus, settings, .. } = self.campaign;
         self.replay_findings(pool)?;
         self.recover(pool)?;
-        given::admit(corpus, settings, pool, self.folder.corpus(), self.observer)?;
+        if !self.campaign.corpus.is_empty() {
+            let seeds = given::admit(self.campaign, self.start, pool, self.folder.corpus())?;
+            self.observer.admitted(self.seeds.insert(seeds));
+        }
         // The finding that stopped it may turn out to be a known one once it is reduced.
         while !self.is_over() {
             self.run_programs(pool)?;
@@ -148,8 +157,8 @@ impl<'a> Progress<'a> {
     }
 
     fn run_programs(&mut self, pool: &mut Pool) -> Result<(), Error> {
-        let (settings, recipe) = (&self.campaign.settings, self.recipe);
-        let examiner = Examiner { settings, recipe, pending: self.folder.pending() };
+        let (Campaign { settings, known, .. }, recipe) = (self.campaign, self.recipe);
+        let examiner = Examiner { settings, known, recipe, pending: self.folder.pending() };
         let crew = Crew::new(self.next(), self.end());
         crew.begin_round(self.next(), self.folder.corpus().parents.clone());
         self.early.clear();
@@ -204,11 +213,15 @@ impl<'a> Progress<'a> {
     }
 
     fn merge(&mut self, place: Stream, mut examined: Examined) -> Result<(), Error> {
-        self.file(place, &mut examined)?;
+        let is_spot_check = self.chooses_spot_check(place, &examined);
+        self.file(place, &mut examined, is_spot_check)?;
         let Examined { program, judgement, mut statistics, .. } = examined;
+        let focus = self.campaign.focus.as_ref();
+        let reached_focus = focus.is_some_and(|focus| focus.is_reached_in(&judgement));
+        statistics.focused_programs = reached_focus.into();
         let corpus = self.folder.corpus();
         if self.campaign.without != Some(Technique::Guidance) {
-            corpus.learn(&program, &judgement);
+            corpus.learn(&program, &judgement, reached_focus);
         }
         statistics.signals = corpus.signal_count();
         self.statistics.add(&statistics);
@@ -217,7 +230,30 @@ impl<'a> Progress<'a> {
         Ok(())
     }
 
-    fn file(&mut self, place: Stream, examined: &mut Examined) -> Result<(), Error> {
+    fn chooses_spot_check(&mut self, place: Stream, examined: &Examined) -> bool {
+        let Examined { judgement, cause: Some(cause), .. } = examined else { return false };
+        let (culprit, known) = (cause.culprit(), &self.campaign.known);
+        let is_hard_to_reduce =
+            judgement.verdict == Verdict::Flaky || triage::runs_out_of_time(judgement);
+        let need = if culprit.is_a_place() || is_hard_to_reduce {
+            Need::None
+        } else if known.resembles(&cause.id, &culprit) {
+            Need::Known
+        } else if self.campaign.reduces {
+            Need::Grouping
+        } else {
+            Need::None
+        };
+        let programs = self.programs_elsewhere + place.position;
+        self.folder.spot_checks().choose(&cause.id, need, programs)
+    }
+
+    fn file(
+        &mut self,
+        place: Stream,
+        examined: &mut Examined,
+        is_spot_check: bool,
+    ) -> Result<(), Error> {
         let Examined { program, judgement, cause, .. } = examined;
         self.observer.judged(&program.source, judgement);
         let number = self.programs_elsewhere + place.position;
@@ -227,7 +263,9 @@ impl<'a> Progress<'a> {
         if judgement.verdict == Verdict::OracleFault {
             self.folder.oracle_faults.file(&sighting, cause())?;
         } else if judgement.verdict.is_finding() {
-            if let Some(finding) = self.folder.findings.file(&sighting, cause())? {
+            if is_spot_check {
+                self.folder.findings.file_for_spot_check(&sighting, cause())?;
+            } else if let Some(finding) = self.folder.findings.file(&sighting, cause())? {
                 self.observer.found(finding);
             }
             self.folder.pending().remove(place)?;
@@ -242,16 +280,18 @@ impl<'a> Progress<'a> {
             let Examined { program, judgement, cause, .. } = &mut *examined;
             if judgement.verdict.is_finding() && self.folder.findings.failing().next().is_none() {
                 if cause.is_none() {
-                    *cause = blame_unless_stopped(pool.worker(), &program.source, judgement)?;
+                    let (source, known) = (&program.source, &self.campaign.known);
+                    *cause = blame_unless_stopped(pool.worker(), source, judgement, known)?;
                 }
-                self.file(Stream { position, ..self.start }, &mut examined)?;
+                let is_spot_check = false;
+                self.file(Stream { position, ..self.start }, &mut examined, is_spot_check)?;
             }
         }
         Ok(())
     }
 
     fn begin_reduction(&mut self) -> Option<Finding> {
-        let programs = self.campaign.reduces.then(|| self.programs_in_folder())?;
+        let programs = self.programs_in_folder();
         let Folder { findings, oracle_faults, .. } = &self.folder;
         let finding = self.finding_reductions.begin_next(findings, programs);
         let group =
@@ -276,6 +316,19 @@ impl<'a> Progress<'a> {
         while let Some(group) = self.begin_reduction() {
             crew.reduce(group);
         }
+    }
+
+    /// The exit code depends on these reductions, so the clock does not cut them off.
+    pub fn decide_what_is_known(&mut self, pool: &mut Pool) -> Result<(), Error> {
+        let is_undecided = |groups: &Findings| groups.iter().any(|it| groups.may_be_known(it));
+        self.finding_reductions.forget_unfinished();
+        while is_undecided(&self.folder.findings)
+            && let Some(group) = self.begin_reduction()
+        {
+            let outcome = triage::reproduce(pool, &group, &self.campaign.settings);
+            self.take_reduction(group.id, outcome)?;
+        }
+        Ok(())
     }
 
     /// With no programs left to run, each gets all the workers.

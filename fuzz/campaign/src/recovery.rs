@@ -61,6 +61,10 @@ impl Recovery<'_> {
 
     fn file(&mut self, source: &str, judgement: &Judgement) -> Result<(), Error> {
         let cause = Cause::by_blame(self.worker, source, judgement)?;
+        let cause = match self.folder.findings.known() {
+            Some(known) => known.keep_apart_if_new(cause, source),
+            None => cause,
+        };
         let number = self.folder.programs();
         let sighting = Sighting { place: None, number, source, origin: None, judgement };
         if let Some(finding) = self.folder.findings.file(&sighting, cause)? {

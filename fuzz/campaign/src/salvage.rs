@@ -30,6 +30,7 @@ pub(crate) fn read_finding(
         }
     };
     check_programs(&mut finding, &files, damage);
+    finding.read_operations();
     finding.count = finding.count.max(finding.originals.len() as u64);
     Ok(Some(finding))
 }

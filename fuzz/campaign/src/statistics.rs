@@ -16,6 +16,8 @@ pub struct Statistics {
     /// Programs that ran to their end in the interpreter, with no uncaught error.
     pub finished_programs: u64,
     pub mutants: u64,
+    /// Programs that reached [`Campaign::focus`](crate::Campaign::focus).
+    pub focused_programs: u64,
     /// The size of the folder's corpus, and the distinct signals that it has seen.
     pub corpus_programs: usize,
     pub signals: usize,
@@ -29,6 +31,8 @@ pub struct Statistics {
     pub widenings: u64,
     pub shape_changes: u64,
     pub rewrites: BTreeMap<String, u64>,
+    /// In how many programs each rule fired.
+    pub programs_by_rewrite: BTreeMap<String, u64>,
     pub deopt_reasons: BTreeMap<String, u64>,
     #[serde(skip)]
     programs_by_lines: BTreeMap<usize, u64>,
@@ -64,6 +68,8 @@ impl Statistics {
             add_counts(&mut one.rewrites, &activity.rewrites);
             add_counts(&mut one.deopt_reasons, &activity.deopt_reasons);
         }
+        one.programs_by_rewrite =
+            one.rewrites.iter().map(|(rule, &times)| (rule.clone(), times.min(1))).collect();
         Statistics { optimized_programs: optimized.into(), ..one }
     }
 
@@ -71,6 +77,7 @@ impl Statistics {
         self.programs += other.programs;
         self.finished_programs += other.finished_programs;
         self.mutants += other.mutants;
+        self.focused_programs += other.focused_programs;
         self.signals = self.signals.max(other.signals);
         self.optimized_programs += other.optimized_programs;
         self.optimized_compilations += other.optimized_compilations;
@@ -81,6 +88,7 @@ impl Statistics {
         self.shape_changes += other.shape_changes;
         add_counts(&mut self.verdicts, &other.verdicts);
         add_counts(&mut self.rewrites, &other.rewrites);
+        add_counts(&mut self.programs_by_rewrite, &other.programs_by_rewrite);
         add_counts(&mut self.deopt_reasons, &other.deopt_reasons);
         add_counts(&mut self.programs_by_lines, &other.programs_by_lines);
     }

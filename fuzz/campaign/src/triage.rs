@@ -1,6 +1,5 @@
 //! Which group a failing program belongs to, and what a group's first program reduces to.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use birdstrike_oracle::internal::{
@@ -10,12 +9,15 @@ use birdstrike_oracle::{
     Ending, Header, Judgement, Limit, Overrides, Pool, Settings, Verdict, Worker, WorkerError,
 };
 
-use crate::reduction::reduce_failure;
+use crate::operations::operations;
+use crate::reduction::reduce_keeping_failure;
+use crate::signature::{Culprit, Signature};
 use crate::{Error, Finding};
 
-/// What the programs of one group share.
+/// The symptom of one program, or its blame. Programs are filed by it until they are reduced.
 pub(crate) struct Cause {
     pub id: String,
+    verdict: Verdict,
     pub text: String,
     pub blame: Option<Blame>,
 }
@@ -23,7 +25,7 @@ pub(crate) struct Cause {
 impl Cause {
     /// From the way in which the program failed.
     pub fn by_symptom(judgement: &Judgement) -> Cause {
-        Cause::new(judgement.verdict.name(), judgement.cause().unwrap_or_default(), None)
+        Cause::new(judgement.verdict, judgement.cause().unwrap_or_default(), None)
     }
 
     /// From the blamed phase, for the failures whose symptom says little.
@@ -37,14 +39,27 @@ impl Cause {
             && let Some(blame) = Blame::phase_of(&failure, worker, source)?
             && says_more_than_the_symptom(&blame, judgement)
         {
-            return Ok(Cause::new(judgement.verdict.name(), blame.culprit(), Some(blame)));
+            return Ok(Cause::new(judgement.verdict, blame.culprit(), Some(blame)));
         }
         Ok(Cause::by_symptom(judgement))
     }
 
-    fn new(prefix: &str, text: String, blame: Option<Blame>) -> Cause {
-        Cause { id: format!("{prefix}-{:08x}", fingerprint(&text) >> 32), text, blame }
+    fn new(verdict: Verdict, text: String, blame: Option<Blame>) -> Cause {
+        Cause { id: id_for(verdict, &text), verdict, text, blame }
     }
+
+    pub fn culprit(&self) -> Culprit {
+        Culprit::of(self.verdict, &self.text, self.blame.as_ref())
+    }
+
+    /// The same, for programs that `distinction` keeps apart from the others.
+    pub fn set_apart(self, distinction: &str) -> Cause {
+        Cause { id: id_for(self.verdict, &format!("{}\n{distinction}", self.text)), ..self }
+    }
+}
+
+pub(crate) fn id_for(verdict: Verdict, text: &str) -> String {
+    format!("{}-{:08x}", verdict.name(), fingerprint(text) >> 32)
 }
 
 /// A panic's site says most if it lies in a compiler, unless the verifier shows where the IR broke.
@@ -70,8 +85,32 @@ pub(crate) struct Reproducer {
     pub reason: String,
     pub diff: String,
     pub blame: Option<Blame>,
-    /// What other groups with the same cause are likely to reduce to.
-    pub essence: Option<String>,
+    /// A [`Cause::text`].
+    pub cause: String,
+}
+
+impl Reproducer {
+    fn new(
+        worker: &mut Worker,
+        text: &str,
+        shown: &str,
+        failure: &Failure,
+    ) -> Result<Reproducer, WorkerError> {
+        let judgement = failure.judgement();
+        let hangs = runs_out_of_time(judgement);
+        let blame = if hangs { None } else { Blame::in_full(failure, worker, shown)? };
+        let cause = match &blame {
+            Some(blame) if says_more_than_the_symptom(blame, judgement) => blame.culprit(),
+            _ => Cause::by_symptom(judgement).text,
+        };
+        let (reason, diff) = (judgement.reason.clone(), judgement.diff());
+        Ok(Reproducer { text: text.to_owned(), reason, diff, blame, cause })
+    }
+
+    pub fn signature(&self, verdict: Verdict) -> Option<Signature> {
+        let culprit = Culprit::of(verdict, &self.cause, self.blame.as_ref());
+        Signature::new(culprit, Some(&operations(&self.text)))
+    }
 }
 
 /// Reduces and blames the first original. `None` if that does not fail now, or cannot be reduced.
@@ -80,45 +119,48 @@ pub(crate) fn reproduce(
     finding: &Finding,
     settings: &Settings,
 ) -> Result<Option<Reproducer>, Error> {
-    const MAX_TESTS: usize = 5000;
-    /// Each candidate that still hangs lasts until its limit.
-    const MAX_TESTS_OF_A_HANG: usize = 300;
     let Some(original) = finding.programs().next() else { return Ok(None) };
     let source = read_source(&original)?;
     let judgement = replay(pool.worker(), &original, &source, settings)?.ok();
     let judgement = judgement.filter(|it| it.verdict.is_finding() == finding.verdict.is_finding());
-    let hangs = judgement.as_ref().is_some_and(runs_out_of_time);
-    let Some((source, failure)) = judgement.as_ref().and_then(|it| Failure::behind(it, &source))
-    else {
-        return Ok(None);
-    };
-    let max_tests = if hangs { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
-    let text = match reduce_failure(pool, source, failure, max_tests, &mut ()) {
-        Ok(reduced) if reduced.is_complete => reduced.text,
-        Ok(_) => return Err(WorkerError::Stopped.into()),
-        Err(Error::Reduce(_)) => return Ok(None),
-        Err(error) => return Err(error),
-    };
+    let Some(judgement) = judgement else { return Ok(None) };
+    let Some((text, _)) = reduce(pool, &source, &judgement)? else { return Ok(None) };
+    // What is stored has to fail under its own header.
     let judgement = replay(pool.worker(), &original, &text, settings)?.ok();
     let Some((shown, failure)) = judgement.as_ref().and_then(|it| Failure::behind(it, &text))
     else {
         return Ok(None);
     };
-    let blame = if hangs { None } else { Blame::in_full(&failure, pool.worker(), shown)? };
-    let is_wrong_output = matches!(finding.verdict, Verdict::Nonconformance | Verdict::OracleFault)
-        && failure
-            .judgement()
-            .actual()
-            .is_some_and(|run| run.observation.ending == Ending::Finished);
-    let essence = match &blame {
-        _ if is_wrong_output => Some(essence(failure.judgement(), &text)),
-        Some(blame) if says_more_than_the_symptom(blame, failure.judgement()) => {
-            Some(blame.culprit())
-        }
-        _ => None,
-    };
-    let (reason, diff) = (failure.judgement().reason.clone(), failure.judgement().diff());
-    Ok(Some(Reproducer { text, reason, diff, blame, essence }))
+    Ok(Some(Reproducer::new(pool.worker(), &text, shown, &failure)?))
+}
+
+/// Reduces and blames a failing program. `None` if it cannot be reduced.
+pub(crate) fn signature_of(
+    worker: &mut Worker,
+    source: &str,
+    judgement: &Judgement,
+) -> Result<Option<Signature>, Error> {
+    let reduced = Pool::of_one(worker, |pool| reduce(pool, source, judgement))?;
+    let Some((text, failure)) = reduced else { return Ok(None) };
+    Ok(Reproducer::new(worker, &text, &text, &failure)?.signature(judgement.verdict))
+}
+
+fn reduce(
+    pool: &mut Pool,
+    source: &str,
+    judgement: &Judgement,
+) -> Result<Option<(String, Failure)>, Error> {
+    const MAX_TESTS: usize = 5000;
+    /// Each candidate that still hangs lasts until its limit.
+    const MAX_TESTS_OF_A_HANG: usize = 300;
+    let Some((source, failure)) = Failure::behind(judgement, source) else { return Ok(None) };
+    let max_tests = if runs_out_of_time(judgement) { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
+    match reduce_keeping_failure(pool, source, failure, max_tests, &mut ()) {
+        Ok((reduced, failure)) if reduced.is_complete => Ok(Some((reduced.text, failure))),
+        Ok(_) => Err(WorkerError::Stopped.into()),
+        Err(Error::Reduce(_)) => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 /// Judges the program of a stored `file` under its header, as far as the command's `settings` allow.
@@ -158,11 +200,4 @@ pub(crate) fn check_subject(header: &Header, command: &Settings) -> Result<(), S
         }
         _ => Ok(()),
     }
-}
-
-/// The engine that is wrong, and the operations of the reduced program.
-fn essence(judgement: &Judgement, text: &str) -> String {
-    let engine = judgement.actual().map(|run| run.engine.to_string()).unwrap_or_default();
-    let operations: BTreeSet<String> = birdstrike_reducer::operations(text).unwrap_or_default();
-    format!("{engine}: {}", Vec::from_iter(operations).join(" "))
 }

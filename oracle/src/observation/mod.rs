@@ -92,7 +92,8 @@ pub struct Observation {
     /// The promises that were rejected and never got a handler, if the engine tells.
     pub(crate) rejections: Option<Vec<Rejection>>,
     pub(crate) thrown_text: Option<ThrownText>,
-    pub(crate) obstacle: Option<Obstacle>,
+    #[doc(hidden)]
+    pub obstacle: Option<Obstacle>,
     /// Recorded only for blame.
     pub(crate) compilations: Vec<Compilation>,
 }
@@ -119,7 +120,7 @@ impl Rejection {
 
 /// Why a run that came to an end did not do what the program is for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Obstacle {
+pub enum Obstacle {
     NoStatement,
     /// The run ended in the prelude.
     Prelude,

@@ -48,6 +48,10 @@ pub struct Prelude {
 }
 
 impl Prelude {
+    pub fn new(path: &Path, text: Arc<str>) -> Prelude {
+        Prelude { path: path.into(), text }
+    }
+
     pub fn read(path: &Path) -> Result<Prelude, ReadError> {
         Ok(Prelude { path: path.into(), text: read_source(path)?.into() })
     }

@@ -36,6 +36,16 @@ impl Pool {
         &mut self.workers[0]
     }
 
+    /// Lends `work` one worker as a pool of its own.
+    #[doc(hidden)]
+    pub fn of_one<T>(worker: &mut Worker, work: impl FnOnce(&mut Pool) -> T) -> T {
+        let stand_in = Worker::new(worker.command.clone());
+        let mut pool = Pool { workers: vec![std::mem::replace(worker, stand_in)] };
+        let result = work(&mut pool);
+        std::mem::swap(worker, pool.worker());
+        result
+    }
+
     /// Lends `work` each worker as a pool of its own.
     #[doc(hidden)]
     pub fn split<T>(&mut self, work: impl FnOnce(&mut [Pool]) -> T) -> T {

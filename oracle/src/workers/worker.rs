@@ -39,7 +39,7 @@ pub enum WorkerError {
 
 /// One member of a [`Pool`](super::Pool).
 pub struct Worker {
-    command: WorkerCommand,
+    pub(super) command: WorkerCommand,
     pub(super) should_stop: StopCondition,
     process: Option<Process>,
     /// Of the running process or, if there is none, of the last one.

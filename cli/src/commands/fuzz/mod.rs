@@ -1,14 +1,15 @@
 //! `birdstrike fuzz`
 
+mod seeds;
 mod status;
 pub mod summary;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use birdstrike_campaign::{Campaign, Known, Shard};
+use birdstrike_campaign::{Campaign, Focus, Known, Shard};
 use birdstrike_oracle::internal::parse_duration;
-use birdstrike_oracle::{Limits, Settings};
+use birdstrike_oracle::{Limits, Prelude, Settings, Subject};
 
 use crate::exit::{Exit, Outcome};
 use crate::judging::JudgingFlags;
@@ -24,6 +25,8 @@ The limits of one run are 1000000 steps, 3s and 256M.
 Examples:
   birdstrike fuzz --time 30s
   birdstrike fuzz --time 5m --corpus my-tests
+  birdstrike fuzz --time 5m --corpus mjsunit/compiler --prelude mjsunit/mjsunit.js
+  birdstrike fuzz --time 1m --focus load-elimination
   birdstrike fuzz --time 8h --seed 1 --shard 2/8 --out shard-2 --known accepted
   birdstrike fuzz --fault deopt-repeats-store --stop-on-first --out planted")]
 pub struct Arguments {
@@ -42,6 +45,13 @@ pub struct Arguments {
     /// Also mutate and splice the .js files in this folder; may be given more than once
     #[arg(long, value_name = "DIR")]
     corpus: Vec<PathBuf>,
+    /// A harness that runs before the files of --corpus and their mutants
+    #[arg(long, value_name = "FILE", requires = "corpus")]
+    #[arg(value_parser = |path: &str| Prelude::read(path.as_ref()))]
+    prelude: Option<Prelude>,
+    /// Favour the programs that reach this rule or phase of the optimizer
+    #[arg(long, value_name = "RULE_OR_PHASE")]
+    focus: Option<Focus>,
     /// Run only the I-th of N disjoint parts of the seed's programs
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -52,7 +62,7 @@ pub struct Arguments {
     /// Stop at the first program that is a finding
     #[arg(long)]
     stop_on_first: bool,
-    /// File findings without reducing them; resuming without this flag catches up
+    /// Reduce no finding, except to compare it with --known; resuming without this flag catches up
     #[arg(long)]
     no_reduce: bool,
     #[command(flatten)]
@@ -68,6 +78,8 @@ pub fn execute(arguments: Arguments) -> Outcome {
         seed,
         out,
         corpus,
+        prelude,
+        focus,
         shard,
         known,
         stop_on_first,
@@ -78,19 +90,27 @@ pub fn execute(arguments: Arguments) -> Outcome {
     let mut defaults = Settings::default();
     defaults.limits = Limits::for_generated_programs();
     let settings = judging.apply_to(defaults)?;
+    if focus.is_some() && settings.subject != Subject::Birdstrike {
+        return Err("--focus names a part of Birdstrike's engine, which is not the subject".into());
+    }
+    // A known program without a header may be one of the tests.
+    let mut with_prelude = settings.clone();
+    with_prelude.prelude = prelude.clone();
 
     let (corpus, known) = (corpus_files(&corpus)?, known_files(&known)?);
     let result_files = results.open(|inputs| {
         inputs.add(corpus.iter().chain(&known.inputs));
-        inputs.add_settings(&settings);
+        inputs.add_settings(&with_prelude);
         inputs.add_campaign(&out);
     })?;
     let mut pool = judging.pool()?;
-    let known = Known::read(known, &mut pool, &settings, output::skipped)?;
+    let known = Known::read(known, &mut pool, &with_prelude, output::skipped)?;
     let stop = signals::stop_flag()?;
     let reduces = !no_reduce;
     let campaign = Campaign {
         corpus,
+        prelude,
+        focus,
         known,
         seed,
         shard,

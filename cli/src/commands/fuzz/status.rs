@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use birdstrike_campaign::{Campaign, Damage, Finding, Observer, Shard, Statistics, Stream};
+use birdstrike_campaign::{Campaign, Damage, Finding, Observer, Seeds, Shard, Statistics, Stream};
 use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Subject, Verdict};
 use indicatif::ProgressBar;
@@ -32,9 +32,10 @@ impl<'a> Status<'a> {
 
 impl Observer for Status<'_> {
     fn started(&mut self, start: Stream) {
-        let Campaign { settings, folder, time, programs, .. } = self.campaign;
+        let Campaign { settings, folder, time, programs, focus, .. } = self.campaign;
         let mut parts = vec![format!("fuzzing {}", settings.subject)];
         parts.extend(settings.fault.map(|fault| format!("planted fault {}", fault.name())));
+        parts.extend(focus.iter().map(|focus| format!("focus on {}", focus.name())));
         parts.push(format!("seed {}", start.seed));
         parts.extend((start.shard != Shard::WHOLE).then(|| format!("shard {}", start.shard)));
         parts.push(format!("{} plan", settings.plan));
@@ -46,6 +47,15 @@ impl Observer for Status<'_> {
         parts.extend((time.is_none() && programs.is_none()).then(|| "until Ctrl-C".to_owned()));
         output::note(parts.join(", "));
         self.line.enable_steady_tick(LIVE_INTERVAL);
+    }
+
+    fn admitted(&mut self, seeds: &Seeds) {
+        self.line.suspend(|| {
+            output::note(super::seeds::as_text(seeds));
+            if seeds.usable == 0 {
+                output::warning("no file of --corpus is usable");
+            }
+        });
     }
 
     fn skipped(&mut self, file: &Path, reason: &str) {
@@ -70,6 +80,9 @@ impl Observer for Status<'_> {
         ];
         if self.campaign.settings.subject == Subject::Birdstrike {
             parts.push(format!("{} optimized", percent(statistics.optimized_programs, programs)));
+        }
+        if self.campaign.focus.is_some() {
+            parts.push(format!("{} in focus", percent(statistics.focused_programs, programs)));
         }
         parts.push(counted(statistics.count(Verdict::OracleFault), "oracle fault"));
         if is_live {
@@ -100,7 +113,9 @@ impl Observer for Status<'_> {
 
     fn reduced(&mut self, group: &Finding) {
         if let Some(path) = group.reduced().filter(|_| group.verdict.is_finding()) {
-            let news = format!("reduced: {}\n  {}", printable(&group.cause), output::path(&path));
+            let (cause, known) =
+                (printable(&group.cause()), if group.known { " (known)" } else { "" });
+            let news = format!("reduced{known}: {cause}\n  {}", output::path(&path));
             self.line.suspend(|| output::note(news));
         }
     }

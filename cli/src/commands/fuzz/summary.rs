@@ -1,6 +1,6 @@
 //! What a campaign prints at its end.
 
-use birdstrike_campaign::{Campaign, Finding, Origin, Shard, Statistics, Summary};
+use birdstrike_campaign::{Campaign, Finding, Focus, Origin, Shard, Statistics, Summary};
 use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Subject, Verdict};
 use serde_json::{Value, json};
@@ -40,6 +40,12 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
     row("median program", counted(statistics.median_lines(), "line"));
     row("ran to their end", percent(statistics.finished_programs, programs));
     row("mutants", percent(statistics.mutants, programs));
+    if let Some(seeds) = &summary.seeds {
+        row("usable seeds", format!("{} of {}", seeds.usable, seeds.files));
+    }
+    if campaign.focus.is_some() {
+        row("reached the focus", percent(statistics.focused_programs, programs));
+    }
     row("corpus", counted(statistics.corpus_programs, "program"));
     row("distinct engine events", statistics.signals.to_string());
     row("widenings", statistics.widenings.to_string());
@@ -69,8 +75,8 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
 }
 
 pub fn findings_as_text(findings: &[Finding], known: &[Finding], fixed: &[Finding]) -> String {
-    let title = |Finding { verdict, count, cause, .. }: &Finding| {
-        format!("  {verdict} in {}: {}", counted(*count, "program"), printable(cause))
+    let title = |finding @ Finding { verdict, count, .. }: &Finding| {
+        format!("  {verdict} in {}: {}", counted(*count, "program"), printable(&finding.cause()))
     };
     let mut lines = Vec::new();
     if !fixed.is_empty() {
@@ -101,6 +107,8 @@ pub fn as_json(campaign: &Campaign, summary: &Summary) -> String {
         ("seed", json!(summary.start.seed)),
         ("subject", json!(campaign.settings.subject)),
         ("plan", json!(campaign.settings.plan.to_string())),
+        ("focus", json!(campaign.focus.as_ref().map(Focus::name))),
+        ("seeds", json!(summary.seeds)),
         ("median_lines", json!(summary.statistics.median_lines())),
         ("rewrites_never_fired", json!(summary.statistics.rewrites_never_fired())),
         ("deopt_reasons_never_reached", json!(summary.statistics.deopt_reasons_never_reached())),
@@ -144,8 +152,9 @@ fn finding_as_json(finding: &Finding) -> Value {
         "id": finding.id,
         "verdict": finding.verdict,
         "path": finding.path.to_string_lossy(),
-        "cause": finding.cause,
+        "cause": finding.cause(),
         "count": finding.count,
+        "reductions": finding.reductions,
         "phase": finding.blame.as_ref().map(|blame| &blame.phase),
         "reduced": finding.reduced().map(|path| path.to_string_lossy().into_owned()),
     })

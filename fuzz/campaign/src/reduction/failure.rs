@@ -30,10 +30,22 @@ pub fn reduce_failure(
     max_tests: usize,
     observer: &mut dyn ReductionObserver,
 ) -> Result<Reduced, Error> {
+    Ok(reduce_keeping_failure(pool, source, failure, max_tests, observer)?.0)
+}
+
+/// Also returns the failure as the reduced program shows it.
+pub(crate) fn reduce_keeping_failure(
+    pool: &mut Pool,
+    source: &str,
+    failure: Failure,
+    max_tests: usize,
+    observer: &mut dyn ReductionObserver,
+) -> Result<(Reduced, Failure), Error> {
     let mut reduction = Reduction::new(pool, observer, failure, source);
     reduction.budget = max_tests;
     let outcome = reduction.run();
-    reduction.finish(outcome)
+    let failure = reduction.predicate.clone();
+    Ok((reduction.finish(outcome)?, failure))
 }
 
 impl Reduction<'_, Failure> {

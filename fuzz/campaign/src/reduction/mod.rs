@@ -11,6 +11,7 @@ use birdstrike_reducer::Environment;
 use crate::Error;
 pub use command::{TestCommand, reduce_by_command};
 pub use failure::reduce_failure;
+pub(crate) use failure::reduce_keeping_failure;
 
 /// The outcome of a reduction.
 pub struct Reduced {
