@@ -116,7 +116,7 @@ fn judge_file(
     let explain = |error| format!("{}: {error}", file.display());
     let judgement = worker.judge(&input.source, &input.settings).map_err(explain)?;
     let judgement = input.advise(judgement);
-    let is_known = known.covers_program(worker, &input.source, &judgement);
+    let is_known = known.covers_program(worker, &input.source, &judgement, &input.settings);
     let is_known = is_known.map_err(|error| format!("{}: {error}", file.display()))?;
     Ok(Checked { input, judgement, is_known })
 }

@@ -9,7 +9,9 @@ mod corpus;
 mod damage;
 mod dump;
 mod faults;
+mod focus;
 mod formats;
+mod grouping;
 mod harness;
 mod inputs;
 mod jury;
@@ -28,6 +30,7 @@ mod report;
 mod reproducers;
 mod results;
 mod run;
+mod seeds;
 #[cfg(target_os = "linux")]
 mod signals;
 #[cfg(unix)]

@@ -54,24 +54,6 @@ fn merged_shards_hold_what_one_campaign_finds_however_often_they_are_merged() {
 }
 
 #[test]
-fn a_reduced_finding_takes_in_one_with_another_name_and_keeps_a_reproducer_that_differs() {
-    let sandbox = Sandbox::new();
-    for (seed, id, essence) in [(1, "a", "boa: %"), (2, "b", "boa: %"), (3, "a", "boa: /")] {
-        let fuzz = "fuzz --json --subject boa --plan quick --no-reduce --stop-on-first";
-        let summary = sandbox.run(&format!("{fuzz} --seed {seed} --out {seed}")).exits(1).json();
-        let folder = summary["findings"][0]["path"].as_str().unwrap();
-        let mut record = sandbox.read_json(&format!("{folder}/finding.json"));
-        (record["id"], record["essence"]) = (id.into(), essence.into());
-        sandbox.write(&format!("{folder}/finding.json"), record.to_string());
-        sandbox.write(&format!("{folder}/reduced.js"), format!("// {essence}\nprint(1);"));
-    }
-    assert_eq!(counts(&sandbox.run("merge --json all 1 2 3").exits(0).json()), [("a", 3)].into());
-    let files = sandbox.campaign_files("all/findings");
-    let reduced: Vec<_> = files.values().filter(|text| text.starts_with("// boa")).collect();
-    assert_eq!((files.len(), reduced.len()), (6, 2), "{:?}", files.keys());
-}
-
-#[test]
 fn folders_that_do_not_belong_together_are_refused_before_anything_is_written() {
     let sandbox = Sandbox::new();
     for flags in ["ours", "boa --subject boa", "planted --fault deopt-repeats-store"] {

@@ -99,12 +99,13 @@ impl Known {
         if is_new { cause.set_apart("unlike all that is known") } else { cause }
     }
 
-    /// Whether `judgement` is a finding with a known cause.
+    /// Whether `judgement`, made under `settings`, is a finding with a known cause.
     pub fn covers_program(
         &self,
         worker: &mut Worker,
         source: &str,
         judgement: &Judgement,
+        settings: &Settings,
     ) -> Result<bool, Error> {
         if self.0.is_empty() || !judgement.verdict.is_finding() {
             return Ok(false);
@@ -118,7 +119,7 @@ impl Known {
         if at_once.is_some() && self.has(&cause.id, at_once.as_ref()) {
             return Ok(true);
         }
-        Ok(self.has(&cause.id, triage::signature_of(worker, source, judgement)?.as_ref()))
+        Ok(self.has(&cause.id, triage::signature_of(worker, source, judgement, settings)?.as_ref()))
     }
 }
 
@@ -129,14 +130,18 @@ fn entry_for(
     settings: &Settings,
 ) -> Result<Result<Option<Entry>, String>, Error> {
     let source = read_source(path)?;
-    let judgement = match triage::replay(worker, path, &source, settings)? {
-        Ok(judgement) if judgement.verdict.is_finding() => judgement,
-        other => return Ok(other.map(|_| None)),
+    let settings = match triage::settings_for(path, &source, settings) {
+        Ok(settings) => settings,
+        Err(reason) => return Ok(Err(reason)),
     };
+    let judgement = worker.judge(&source, &settings)?;
+    if !judgement.verdict.is_finding() {
+        return Ok(Ok(None));
+    }
     let cause = Cause::by_blame(worker, &source, &judgement)?;
     let culprit = cause.culprit();
     let signature = match Signature::new(culprit.clone(), None) {
-        None => triage::signature_of(worker, &source, &judgement)?,
+        None => triage::signature_of(worker, &source, &judgement, &settings)?,
         at_once => at_once,
     };
     Ok(Ok(Some(Entry { ids: vec![cause.id], culprit, signature })))

@@ -13,6 +13,7 @@ mod damage;
 mod duplicate;
 mod error;
 mod examination;
+mod excerpts;
 mod finding;
 mod findings;
 mod focus;

@@ -1,8 +1,9 @@
 //! What a program does, apart from its names, its values and its way of showing a result.
 //!
 //! `try { new ArrayBuffer().transfer(); print(0); } catch {}` has the operations `ArrayBuffer` and
-//! `transfer`. Variables, plain functions, calls, branches, counting loops and `catch` are left out,
-//! since a reduction keeps them only to carry a value to `print`.
+//! `transfer`. Variables, plain functions, calls, branches and `catch` are left out, since a
+//! reduction keeps them only to carry a value to `print`. So are `typeof` and the headers of `for`
+//! loops, unless the program has nothing else.
 
 use std::collections::BTreeSet;
 
@@ -10,8 +11,10 @@ use birdstrike_oracle::Header;
 use birdstrike_reducer::tree::{Tree, with_tree};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    BinaryExpression, BinaryOperator, Expression, MethodDefinitionKind, PropertyKind, UnaryOperator,
+    BinaryExpression, BinaryOperator, Expression, MethodDefinitionKind, PropertyKey, PropertyKind,
+    UnaryOperator,
 };
+use oxc_span::{GetSpan, Span};
 
 pub(crate) type Operations = BTreeSet<String>;
 
@@ -35,12 +38,27 @@ const SILENT_NAMES: [&str; 13] = [
 pub(crate) fn operations(source: &str) -> Operations {
     let of_tree = |tree: &Tree| {
         let own_keys: BTreeSet<&str> = tree.kinds().filter_map(key_defined_by).collect();
-        let names = tree.kinds().filter_map(|kind| builtin_named_by(tree, kind, &own_keys));
-        tree.kinds().filter_map(construct).chain(names).map(str::to_owned).collect()
+        let headers: Vec<Span> = tree.kinds().filter_map(loop_header).collect();
+        let (mut telling, mut faint) = (Operations::new(), Operations::new());
+        for kind in tree.kinds() {
+            let Some(name) = construct(kind).or_else(|| builtin_named_by(tree, kind, &own_keys))
+            else {
+                continue;
+            };
+            let counts_a_loop = headers.iter().any(|header| header.contains_inclusive(kind.span()));
+            let list = if counts_a_loop || name == "typeof" { &mut faint } else { &mut telling };
+            list.insert(name.to_owned());
+        }
+        if telling.is_empty() { faint } else { telling }
     };
     // Where the failure is that an engine accepts it, its words have to do.
     let words = |_| Header::detach(source).split_whitespace().map(str::to_owned).collect();
     with_tree(source, of_tree).unwrap_or_else(words)
+}
+
+fn loop_header(kind: AstKind<'_>) -> Option<Span> {
+    let statement = kind.as_for_statement()?;
+    Some(Span::new(statement.span.start, statement.body.span().start))
 }
 
 fn key_defined_by(kind: AstKind<'_>) -> Option<&str> {
@@ -52,7 +70,7 @@ fn key_defined_by(kind: AstKind<'_>) -> Option<&str> {
         _ => return None,
     };
     match key {
-        oxc_ast::ast::PropertyKey::StaticIdentifier(it) => Some(it.name.as_str()),
+        PropertyKey::StaticIdentifier(it) => Some(it.name.as_str()),
         _ => None,
     }
 }
@@ -167,7 +185,7 @@ mod tests {
     fn names_values_and_ways_to_show_a_result_do_not_count() {
         for source in [
             "print(Object.is(0 / -1, 0));",
-            "print(1 / (0 / -7));",
+            "for (let i = 0; i < 9; i++) print(typeof i, 1 / (i / -7));",
             "function divide(a, b) { return a / b; } try { print(divide(0, -1)); } catch {}",
             "var box = { value: 0 }; box.value /= -1; print(box.value);",
         ] {

@@ -57,7 +57,7 @@ impl Flaw {
         match self {
             Flaw::MissingName => "a name that nothing defines, perhaps for lack of --prelude",
             Flaw::UnknownNative => "a native that only V8 has",
-            Flaw::Syntax => "not a valid script",
+            Flaw::Syntax => "a syntax error",
             Flaw::Unsupported => "a feature that the engine lacks",
             Flaw::Limit => "a limit reached in the interpreter",
             Flaw::Empty => "no statement",

@@ -56,12 +56,14 @@ impl Signature {
         Some(Signature { culprit, operations })
     }
 
-    /// A reduction may leave an operation that only carries a value, so most have to be shared, and
-    /// not all.
+    /// A reduction may leave operations that only carry a value, so most have to be shared, and not
+    /// all. Where blame has named the phase, it is also enough that one has all of the other's.
     pub fn matches(&self, other: &Signature) -> bool {
         let shared = self.operations.intersection(&other.operations).count();
         let all = self.operations.union(&other.operations).count();
-        self.culprit == other.culprit && (all == 0 || 2 * shared > all)
+        let is_nested = shared > 0 && shared == self.operations.len().min(other.operations.len());
+        let is_blamed = matches!(self.culprit, Culprit::Phase(_));
+        self.culprit == other.culprit && (all == 0 || 2 * shared > all || is_blamed && is_nested)
     }
 
     /// Whether a program with these operations has enough of them to reduce to a match.

@@ -6,9 +6,11 @@ use birdstrike_oracle::internal::{
     Blame, Confidence, Failure, LimitFlags, fingerprint, read_source,
 };
 use birdstrike_oracle::{
-    Ending, Header, Judgement, Limit, Overrides, Pool, Settings, Verdict, Worker, WorkerError,
+    Ending, Header, Judgement, Limit, Overrides, Pool, Scope, Settings, Verdict, Worker,
+    WorkerError,
 };
 
+use crate::excerpts::excerpts;
 use crate::operations::operations;
 use crate::reduction::reduce_keeping_failure;
 use crate::signature::{Culprit, Signature};
@@ -121,10 +123,14 @@ pub(crate) fn reproduce(
 ) -> Result<Option<Reproducer>, Error> {
     let Some(original) = finding.programs().next() else { return Ok(None) };
     let source = read_source(&original)?;
-    let judgement = replay(pool.worker(), &original, &source, settings)?.ok();
-    let judgement = judgement.filter(|it| it.verdict.is_finding() == finding.verdict.is_finding());
-    let Some(judgement) = judgement else { return Ok(None) };
-    let Some((text, _)) = reduce(pool, &source, &judgement)? else { return Ok(None) };
+    let Ok(its_settings) = settings_for(&original, &source, settings) else { return Ok(None) };
+    let judgement = pool.worker().judge(&source, &its_settings)?;
+    if judgement.verdict.is_finding() != finding.verdict.is_finding() {
+        return Ok(None);
+    }
+    let Some((text, _)) = reduce(pool, &source, &judgement, &its_settings)? else {
+        return Ok(None);
+    };
     // What is stored has to fail under its own header.
     let judgement = replay(pool.worker(), &original, &text, settings)?.ok();
     let Some((shown, failure)) = judgement.as_ref().and_then(|it| Failure::behind(it, &text))
@@ -134,18 +140,45 @@ pub(crate) fn reproduce(
     Ok(Some(Reproducer::new(pool.worker(), &text, shown, &failure)?))
 }
 
-/// Reduces and blames a failing program. `None` if it cannot be reduced.
+/// Reduces and blames a program that has failed under `settings`. `None` if it cannot be reduced.
 pub(crate) fn signature_of(
     worker: &mut Worker,
     source: &str,
     judgement: &Judgement,
+    settings: &Settings,
 ) -> Result<Option<Signature>, Error> {
-    let reduced = Pool::of_one(worker, |pool| reduce(pool, source, judgement))?;
+    let reduced = Pool::of_one(worker, |pool| reduce(pool, source, judgement, settings))?;
     let Some((text, failure)) = reduced else { return Ok(None) };
     Ok(Reproducer::new(worker, &text, &text, &failure)?.signature(judgement.verdict))
 }
 
+/// Goes on from an [excerpt](crate::excerpts) of the result, if the same engine is wrong about one.
 fn reduce(
+    pool: &mut Pool,
+    source: &str,
+    judgement: &Judgement,
+    settings: &Settings,
+) -> Result<Option<(String, Failure)>, Error> {
+    let Some((text, failure)) = reduce_once(pool, source, judgement)? else { return Ok(None) };
+    // A tier fails only on a program that makes its functions hot.
+    if matches!(judgement.verdict, Verdict::Nonconformance | Verdict::OracleFault) {
+        let mut settings = settings.clone();
+        settings.scope = Scope::Jury;
+        let culprit = Cause::by_symptom(failure.judgement()).culprit();
+        for excerpt in excerpts(&Header::detach(&text)) {
+            let alone = pool.worker().judge(&excerpt, &settings)?;
+            if alone.verdict == judgement.verdict
+                && Cause::by_symptom(&alone).culprit() == culprit
+                && let Some(smaller) = reduce_once(pool, &excerpt, &alone)?
+            {
+                return Ok(Some(smaller));
+            }
+        }
+    }
+    Ok(Some((text, failure)))
+}
+
+fn reduce_once(
     pool: &mut Pool,
     source: &str,
     judgement: &Judgement,
@@ -177,7 +210,11 @@ pub(crate) fn replay(
     }
 }
 
-fn settings_for(file: &Path, source: &str, command: &Settings) -> Result<Settings, String> {
+pub(crate) fn settings_for(
+    file: &Path,
+    source: &str,
+    command: &Settings,
+) -> Result<Settings, String> {
     let Some(header) = Header::read(source).map_err(|error| error.to_string())? else {
         return Ok(command.clone());
     };

@@ -47,8 +47,7 @@ pub struct Arguments {
     corpus: Vec<PathBuf>,
     /// A harness that runs before the files of --corpus and their mutants
     #[arg(long, value_name = "FILE", requires = "corpus")]
-    #[arg(value_parser = |path: &str| Prelude::read(path.as_ref()))]
-    prelude: Option<Prelude>,
+    prelude: Option<PathBuf>,
     /// Favour the programs that reach this rule or phase of the optimizer
     #[arg(long, value_name = "RULE_OR_PHASE")]
     focus: Option<Focus>,
@@ -93,6 +92,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
     if focus.is_some() && settings.subject != Subject::Birdstrike {
         return Err("--focus names a part of Birdstrike's engine, which is not the subject".into());
     }
+    let prelude = prelude.as_deref().map(Prelude::read).transpose()?;
     // A known program without a header may be one of the tests.
     let mut with_prelude = settings.clone();
     with_prelude.prelude = prelude.clone();
