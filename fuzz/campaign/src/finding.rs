@@ -126,10 +126,13 @@ impl Finding {
 
     /// Its cause, with the operations that tell it from others with the same blame or symptom.
     pub fn cause(&self) -> String {
-        match self.operations.as_ref().filter(|it| !it.is_empty() && !self.culprit().is_a_place()) {
-            Some(all) => format!("{} ({})", self.cause, Vec::from_iter(all.clone()).join(", ")),
-            None => self.cause.clone(),
+        const MAX_SHOWN: usize = 10;
+        let operations = self.operations.iter().flatten().take(MAX_SHOWN).map(String::as_str);
+        let operations = Vec::from_iter(operations).join(", ");
+        if operations.is_empty() || self.culprit().is_a_place() {
+            return self.cause.clone();
         }
+        format!("{} ({operations})", self.cause)
     }
 
     pub(crate) fn culprit(&self) -> Culprit {

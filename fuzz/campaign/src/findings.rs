@@ -84,9 +84,15 @@ impl Findings {
         self.by_id.values()
     }
 
-    /// All but the spot checks that are still to be made.
+    /// All but the spot checks that are still to be made, and whose symptom has an unfixed group.
     pub fn shown(&self) -> impl Iterator<Item = &Finding> {
-        self.iter().filter(|group| group.spot_check_of.is_none())
+        let is_unfixed = |symptom: &String| self.holder_of(symptom).is_some_and(|it| !it.fixed);
+        self.iter().filter(move |group| !group.spot_check_of.as_ref().is_some_and(is_unfixed))
+    }
+
+    /// The group that takes the programs with this symptom.
+    pub fn holder_of(&self, symptom: &str) -> Option<&Finding> {
+        self.iter().find(|group| group.ids().any(|id| id == symptom))
     }
 
     /// A flaky finding cannot be replayed, so it counts only in the run that saw it.
@@ -155,7 +161,7 @@ impl Findings {
         let has_reduced_to_it = |group: &Finding| {
             culprit.is_a_place() && group.reductions > 0 && group.culprit() == culprit
         };
-        let holder = self.id_of(|group| group.ids().any(|id| *id == cause.id));
+        let holder = self.holder_of(&cause.id).map(|group| group.id.clone());
         let Some(id) = holder.or_else(|| self.id_of(has_reduced_to_it)) else {
             let draft = self.draft()?;
             let mut finding = Finding::new(cause, judgement, draft.path().to_owned());

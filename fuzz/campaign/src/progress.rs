@@ -235,7 +235,9 @@ impl<'a> Progress<'a> {
         let (culprit, known) = (cause.culprit(), &self.campaign.known);
         let is_hard_to_reduce =
             judgement.verdict == Verdict::Flaky || triage::runs_out_of_time(judgement);
-        let need = if culprit.is_a_place() || is_hard_to_reduce {
+        // A user may have deleted the symptom's group, and this program then starts it again.
+        let is_first = self.folder.findings.holder_of(&cause.id).is_none();
+        let need = if culprit.is_a_place() || is_hard_to_reduce || is_first {
             Need::None
         } else if known.resembles(&cause.id, &culprit) {
             Need::Known
