@@ -115,11 +115,19 @@ fn try_out(
 
     let seen = worker.run_once(EngineKind::Birdstrike, &source, &settings)?;
     let flaw = match (&seen.ending, &seen.obstacle) {
-        (Ending::Syntax(_) | Ending::BadImport(_), _) => Flaw::Syntax,
+        (Ending::Syntax(_) | Ending::BadImport(_), _) | (_, Some(Obstacle::BrokenImport)) => {
+            Flaw::Syntax
+        }
         (Ending::Unsupported(_), _) => Flaw::Unsupported,
         (Ending::Limit(_), _) => Flaw::Limit,
         (_, Some(Obstacle::MissingName(name))) => return Ok(Err(Unusable::lacking(name))),
         (_, Some(Obstacle::UnknownNative(name))) => return Ok(Err(Unusable::native(name))),
+        (_, Some(Obstacle::NativeInText)) => {
+            return Ok(Err(Unusable::new(
+                Flaw::UnknownNative,
+                "it has a native in a string".into(),
+            )));
+        }
         (_, Some(Obstacle::NoStatement)) => Flaw::Empty,
         (_, Some(Obstacle::Prelude)) => Flaw::Prelude,
         // If it crashes the engine, so will its mutants, and they are then findings.
