@@ -168,6 +168,10 @@ impl Generator {
                 let resource = if g.percent(15) { name("null") } else { g.resource(symbol) };
                 let id = name(&g.fresh_name("v"));
                 g.emit(Stmt::declare(if awaits { "await using" } else { "using" }, id, resource));
+                // Only QuickJS can judge it, and that disposes late if the block then throws.
+                if awaits {
+                    return;
+                }
                 g.arm();
             }
             _ = if g.percent(50) { g.throw() } else { g.jump() };
