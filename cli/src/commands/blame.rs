@@ -31,7 +31,7 @@ pub fn execute(Arguments { file, input }: Arguments) -> Outcome {
     let mut pool = input.judging.pool()?;
     let judgement = read.advise(pool.worker().judge(&read.source, &read.settings)?);
     let nothing = |why: String| format!("nothing to blame in {}: {why}", file.display());
-    let Some((source, failure)) = Failure::behind(&judgement, &read.source) else {
+    let Some((source, failure)) = Failure::of(&judgement, &read.source) else {
         return Err(nothing(why_no_failure(&judgement)).into());
     };
     let Some(blame) = Blame::in_full(&failure, pool.worker(), source)? else {

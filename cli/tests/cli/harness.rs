@@ -89,7 +89,8 @@ impl Sandbox {
         let is_there = self.shell(&format!("command -v {program}")).code == Some(0);
         if !is_there {
             // Unlike `eprintln!`, this gets past the capture of a passing test's output.
-            writeln!(std::io::stderr(), "skipped a test: no {program}").unwrap();
+            let note = format!("skipped a test: no {program}\n");
+            std::io::stderr().write_all(note.as_bytes()).unwrap();
         }
         is_there
     }

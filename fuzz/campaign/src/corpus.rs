@@ -181,7 +181,7 @@ impl Corpus {
     }
 
     /// Adds the user's files. Each replaces its earlier version.
-    pub fn give(&mut self, files: Vec<Entry>) {
+    pub fn add_given(&mut self, files: Vec<Entry>) {
         let all = self.parents.given.drain(..).chain(files);
         let by_path: BTreeMap<_, _> = all.map(|entry| (entry.ancestor.clone(), entry)).collect();
         self.parents.given = by_path.into_values().collect();

@@ -72,7 +72,7 @@ pub(crate) fn admit(
     let kept = files[tried..].iter().filter(|path| earlier.contains_key(path.as_path())).count();
     (seeds.usable, seeds.untried) = (admitted.len() + kept, files.len() - tried - kept);
     seeds.sort();
-    corpus.give(admitted);
+    corpus.add_given(admitted);
     Ok(seeds)
 }
 

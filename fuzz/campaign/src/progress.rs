@@ -14,12 +14,12 @@ use birdstrike_generator::internal::Recipe;
 use birdstrike_oracle::{Pool, Verdict, Worker, WorkerError};
 
 use crate::allowance::{Allowance, Outcome, Reductions};
-use crate::crew::{Crew, Done};
 use crate::examination::{Examined, Examiner, blame_unless_stopped, replay_finding};
 use crate::findings::{Findings, Sighting};
 use crate::folder::Folder;
 use crate::pending::Pending;
 use crate::recovery::Recovery;
+use crate::scheduler::{Done, Scheduler};
 use crate::spot_checks::Need;
 use crate::triage::{self, Cause};
 use crate::{
@@ -159,22 +159,22 @@ impl<'a> Progress<'a> {
     fn run_programs(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let (Campaign { settings, known, .. }, recipe) = (self.campaign, self.recipe);
         let examiner = Examiner { settings, known, recipe, pending: self.folder.pending() };
-        let crew = Crew::new(self.next(), self.end());
-        crew.begin_round(self.next(), self.folder.corpus().parents.clone());
+        let scheduler = Scheduler::new(self.next(), self.end());
+        scheduler.begin_round(self.next(), self.folder.corpus().parents.clone());
         self.early.clear();
-        self.hand_out_reductions(&crew);
-        crew.work(pool, &examiner, |results| {
+        self.hand_out_reductions(&scheduler);
+        scheduler.work(pool, &examiner, |results| {
             let (mut outcome, mut is_over) = (Ok(()), false);
             for done in results {
                 let step =
-                    self.receive(done).and_then(|()| self.merge_in_order(&crew, &mut is_over));
+                    self.receive(done).and_then(|()| self.merge_in_order(&scheduler, &mut is_over));
                 match step {
                     // What the other workers have in hand still counts.
                     Err(error) if error.is_stop() => outcome = Err(error),
                     other => other?,
                 }
                 if is_over || outcome.is_err() {
-                    crew.close();
+                    scheduler.close();
                 }
             }
             outcome
@@ -189,7 +189,7 @@ impl<'a> Progress<'a> {
         Ok(())
     }
 
-    fn merge_in_order(&mut self, crew: &Crew, is_over: &mut bool) -> Result<(), Error> {
+    fn merge_in_order(&mut self, scheduler: &Scheduler, is_over: &mut bool) -> Result<(), Error> {
         while !*is_over && let Some(examined) = self.early.remove(&self.next().position) {
             let place = self.next();
             if examined.judgement.verdict.is_finding() && examined.cause.is_none() {
@@ -199,7 +199,7 @@ impl<'a> Progress<'a> {
             self.merge(place, *examined)?;
             if place.left_in_round() == 1 {
                 self.folder.corpus().end_round();
-                crew.begin_round(self.next(), self.folder.corpus().parents.clone());
+                scheduler.begin_round(self.next(), self.folder.corpus().parents.clone());
             }
             if self.checkpointed.elapsed() >= CHECKPOINT_INTERVAL {
                 self.checkpoint()?;
@@ -207,7 +207,7 @@ impl<'a> Progress<'a> {
             *is_over = self.is_over();
         }
         if !*is_over {
-            self.hand_out_reductions(crew);
+            self.hand_out_reductions(scheduler);
         }
         Ok(())
     }
@@ -314,9 +314,9 @@ impl<'a> Progress<'a> {
     }
 
     /// Each runs on one worker, beside the programs: that wastes less than to share it out.
-    fn hand_out_reductions(&mut self, crew: &Crew) {
+    fn hand_out_reductions(&mut self, scheduler: &Scheduler) {
         while let Some(group) = self.begin_reduction() {
-            crew.reduce(group);
+            scheduler.reduce(group);
         }
     }
 

@@ -47,7 +47,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Result<T, Remains
     })
 }
 
-/// Of a record that is missing, cut short or garbled.
+/// What can be read of a record that is missing, cut short or garbled.
 pub(crate) struct Remains {
     pub problem: String,
     /// Those before the first syntax error.

@@ -37,7 +37,7 @@ impl Cause {
         judgement: &Judgement,
     ) -> Result<Cause, WorkerError> {
         if !runs_out_of_time(judgement)
-            && let Some((source, failure)) = Failure::behind(judgement, source)
+            && let Some((source, failure)) = Failure::of(judgement, source)
             && let Some(blame) = Blame::phase_of(&failure, worker, source)?
             && says_more_than_the_symptom(&blame, judgement)
         {
@@ -133,8 +133,7 @@ pub(crate) fn reproduce(
     };
     // What is stored has to fail under its own header.
     let judgement = replay(pool.worker(), &original, &text, settings)?.ok();
-    let Some((shown, failure)) = judgement.as_ref().and_then(|it| Failure::behind(it, &text))
-    else {
+    let Some((shown, failure)) = judgement.as_ref().and_then(|it| Failure::of(it, &text)) else {
         return Ok(None);
     };
     Ok(Some(Reproducer::new(pool.worker(), &text, shown, &failure)?))
@@ -186,7 +185,7 @@ fn reduce_once(
     const MAX_TESTS: usize = 5000;
     /// Each candidate that still hangs lasts until its limit.
     const MAX_TESTS_OF_A_HANG: usize = 300;
-    let Some((source, failure)) = Failure::behind(judgement, source) else { return Ok(None) };
+    let Some((source, failure)) = Failure::of(judgement, source) else { return Ok(None) };
     let max_tests = if runs_out_of_time(judgement) { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
     match reduce_keeping_failure(pool, source, failure, max_tests, &mut ()) {
         Ok((reduced, failure)) if reduced.is_complete => Ok(Some((reduced.text, failure))),

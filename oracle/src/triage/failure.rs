@@ -72,7 +72,7 @@ fn touches(run: &Run) -> BTreeSet<&str> {
 impl Failure {
     /// The failure behind a judgement of `source`, and the form of the program that shows it.
     /// `None` unless the verdict is `oracle-fault`, or a finding that repeats.
-    pub fn behind<'a>(judgement: &'a Judgement, source: &'a str) -> Option<(&'a str, Failure)> {
+    pub fn of<'a>(judgement: &'a Judgement, source: &'a str) -> Option<(&'a str, Failure)> {
         let (source, shown) = judgement.shown_by(source);
         let failure = Failure::new(shown.clone()).filter(|_| shown.verdict == judgement.verdict)?;
         Some((source, failure))

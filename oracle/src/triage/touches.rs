@@ -92,8 +92,8 @@ pub(crate) fn retry_without<R: Runner>(
 /// The touch that excuses the difference.
 fn first_touch(judgement: &Judgement) -> Option<Touch> {
     let is_between_tiers = judgement.failed_run().is_some_and(|run| run.configuration.is_some());
-    let touches = judgement.reference().observation.touches.iter();
-    touches.filter(|touch| touch.open_between_tiers || !is_between_tiers).cloned().next()
+    let mut touches = judgement.reference().observation.touches.iter();
+    touches.find(|touch| touch.open_between_tiers || !is_between_tiers).cloned()
 }
 
 /// What the interpreter printed and how it ended. The marks of counters move with each edit.

@@ -193,7 +193,7 @@ fn reduce_and_blame(
     score: &mut Score,
 ) -> Result<(), Error> {
     let began = Instant::now();
-    let Some((source, failure)) = Failure::behind(&judgement, source) else { return Ok(()) };
+    let Some((source, failure)) = Failure::of(&judgement, source) else { return Ok(()) };
     let reduced = reduce_failure(pool, source, failure, usize::MAX, &mut ())?;
     if !reduced.is_complete {
         return Ok(());
@@ -207,7 +207,7 @@ fn reduce_and_blame(
     let settings = header.and_then(|it| it.settings(Path::new(""), &Overrides::default()).ok());
     let judgement =
         pool.worker().judge(program, &settings.expect("this build wrote the header"))?;
-    let Some((program, failure)) = Failure::behind(&judgement, program) else {
+    let Some((program, failure)) = Failure::of(&judgement, program) else {
         return Ok(());
     };
     let blame = Blame::in_full(&failure, pool.worker(), program)?;

@@ -111,7 +111,7 @@ fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -
         let why = format!("its {verdict} is gone, and only an oracle fault is left");
         return Err(format!("nothing to reduce in {file}: {why}; {advice}").into());
     }
-    let Some((source, failure)) = Failure::behind(&judgement, source) else {
+    let Some((source, failure)) = Failure::of(&judgement, source) else {
         let advice = match judgement.verdict {
             Verdict::Agree => {
                 ". Try --plan thorough, name another engine with --subject, or say what to keep \

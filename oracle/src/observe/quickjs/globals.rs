@@ -45,7 +45,8 @@ pub(super) struct State {
 pub(super) type Tasks<'js> = Rc<RefCell<VecDeque<Function<'js>>>>;
 
 pub(super) fn install<'js>(ctx: &Ctx<'js>, session: Session, state: &Rc<State>) -> Result<()> {
-    let (sink, run_state): (Rc<dyn Fn(&str)>, _) = (session.print.into(), state.clone());
+    let sink: Rc<dyn Fn(&str)> = session.print.into();
+    let run_state = state.clone();
     let print = move |arguments: Rest<Coerced<rquickjs::String<'js>>>| -> Result<()> {
         let texts = arguments.0.into_iter().map(|text| to_text(text.0));
         let text = texts.collect::<Result<Vec<_>>>()?.join(" ");

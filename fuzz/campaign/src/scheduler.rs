@@ -65,21 +65,21 @@ impl Board {
     }
 }
 
-pub(crate) struct Crew {
+pub(crate) struct Scheduler {
     board: Mutex<Board>,
     changed: Condvar,
 }
 
-impl Crew {
+impl Scheduler {
     /// For the programs from `start` up to the position `end`.
-    pub fn new(start: Stream, end: u64) -> Crew {
+    pub fn new(start: Stream, end: u64) -> Scheduler {
         let (reductions, parents, guesses) = Default::default();
         let (next, round_end) = (start, start);
         let board = Board { reductions, next, end, round_end, parents, guesses, is_closed: false };
-        Crew { board: Mutex::new(board), changed: Condvar::new() }
+        Scheduler { board: Mutex::new(board), changed: Condvar::new() }
     }
 
-    /// Sets the workers going, and gives `direct` their results. These end after [`Crew::close`],
+    /// Sets the workers going, and gives `direct` their results. These end after [`Self::close`],
     /// once the work in hand is done.
     pub fn work<T>(
         &self,
@@ -175,7 +175,7 @@ impl Crew {
 }
 
 /// Leaves nobody waiting for a thread that has ended, even by a panic.
-struct Closing<'a>(&'a Crew);
+struct Closing<'a>(&'a Scheduler);
 
 impl Drop for Closing<'_> {
     fn drop(&mut self) {
@@ -189,8 +189,8 @@ mod tests {
     use crate::Shard;
 
     /// The positions of the tasks on offer: those for certain, and the guesses.
-    fn take_all(crew: &Crew) -> (Vec<u64>, Vec<u64>) {
-        let (mut board, mut taken) = (crew.board(), (Vec::new(), Vec::new()));
+    fn take_all(scheduler: &Scheduler) -> (Vec<u64>, Vec<u64>) {
+        let (mut board, mut taken) = (scheduler.board(), (Vec::new(), Vec::new()));
         while let Some(task) = board.take() {
             match task {
                 Task::Examine(place, ..) => taken.0.push(place.position),
@@ -204,13 +204,13 @@ mod tests {
     #[test]
     fn workers_run_one_round_ahead_and_never_past_the_end() {
         let start = Stream { seed: 1, shard: Shard::WHOLE, position: 30 };
-        let crew = Crew::new(start, 70);
-        crew.begin_round(start, Parents::default());
-        assert_eq!(take_all(&crew), (vec![30, 31], (32..64).collect()));
+        let scheduler = Scheduler::new(start, 70);
+        scheduler.begin_round(start, Parents::default());
+        assert_eq!(take_all(&scheduler), (vec![30, 31], (32..64).collect()));
 
-        crew.board().guesses.extend([(40, None), (33, None)]);
-        assert_eq!(take_all(&crew), (vec![], vec![]));
-        crew.begin_round(start.advanced(2), Parents::default());
-        assert_eq!(take_all(&crew), (vec![33, 40], (64..70).collect()));
+        scheduler.board().guesses.extend([(40, None), (33, None)]);
+        assert_eq!(take_all(&scheduler), (vec![], vec![]));
+        scheduler.begin_round(start.advanced(2), Parents::default());
+        assert_eq!(take_all(&scheduler), (vec![33, 40], (64..70).collect()));
     }
 }
