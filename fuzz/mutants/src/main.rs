@@ -1,0 +1,83 @@
+//! Measures a fuzzer on mechanical mutants of the engine. `docs/mutants.md` gives the method.
+
+// A module imports only from the groups above its own.
+mod edit;
+mod mutant;
+mod protocol;
+
+mod hunt;
+mod process;
+mod sites;
+mod work;
+
+mod mutation;
+mod survey;
+
+mod build;
+mod harmful;
+mod score;
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use work::Work;
+
+#[derive(Parser)]
+#[command(about)]
+struct Arguments {
+    /// Keeps the mutated engine and the ground truth [default: target/mutants]
+    #[arg(long, value_name = "DIR", global = true)]
+    work: Option<PathBuf>,
+    /// Runner processes [default: one for each core]
+    #[arg(long, value_name = "N", global = true)]
+    jobs: Option<NonZeroUsize>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Copy the engine, and build it with the mutants in it
+    Build,
+    /// Build, and work out which mutants are known to be harmful
+    Harmful(harmful::OutsideSuites),
+    /// Count the mutants of the last build that a folder of programs kills
+    Score {
+        /// As `birdstrike gen --out` writes it; .mjs files are modules
+        programs: PathBuf,
+        /// Write the study half's harmful survivors to this file, and not below the table
+        #[arg(long, value_name = "FILE")]
+        survivors: Option<PathBuf>,
+        #[command(flatten)]
+        caps: score::Caps,
+    },
+}
+
+fn main() -> Result<()> {
+    let Arguments { work, jobs, command } = Arguments::parse();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let work = Work::open(&work.unwrap_or_else(|| root.join("target/mutants")))?;
+    rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).build_global()?;
+    match command {
+        Command::Build => _ = build::build(&root, &work)?,
+        Command::Harmful(suites) => {
+            let suites = suites.read()?;
+            let truth = harmful::work_out(&work, &build::build(&root, &work)?, suites)?;
+            let (harmful, trivial) = (truth.harmful.len(), truth.trivial.len());
+            println!("{harmful} mutants are known to be harmful, besides {trivial} trivial ones");
+        }
+        Command::Score { programs, survivors, caps } => {
+            let score = score::score(&work, &programs, &caps)?;
+            print!("{score}");
+            match survivors {
+                Some(file) => fs::write(&file, score.survivors())
+                    .with_context(|| format!("cannot write {}", file.display()))?,
+                None => print!("\nthe harmful survivors of the study half\n{}", score.survivors()),
+            }
+        }
+    }
+    Ok(())
+}
