@@ -14,7 +14,7 @@ use std::{env, io, panic, process, thread};
 
 use birdstrike_engine::Options;
 use birdstrike_oracle::Limits;
-use birdstrike_oracle::internal::MAX_SCRIPT_STACK;
+use birdstrike_oracle::oracle_hook::THREAD_STACK;
 use compared::Trial;
 use protocol::{CleanRun, Kill, Kind, Outcome, Program, REPLY_MARK, Reply, Request};
 
@@ -105,6 +105,6 @@ fn main() {
     }
     panic::set_hook(Box::new(|_| process::abort()));
     watchdog::start();
-    let server = thread::Builder::new().stack_size(2 * MAX_SCRIPT_STACK).spawn(serve);
+    let server = thread::Builder::new().stack_size(THREAD_STACK).spawn(serve);
     server.expect("there is room for a thread").join().expect("a panic aborts");
 }

@@ -4,10 +4,13 @@ use std::convert::Infallible;
 
 use crate::observation::{Difference, Observation, Run, WorkerHistory};
 use crate::observe::Request;
-use crate::observe::birdstrike::observe_on_new_thread;
+use crate::observe::birdstrike::{self, observe_on_new_thread};
+use crate::observe::transcript::Transcript;
 use crate::plan::{self, Runner};
 use crate::settings::{Configuration, Scope, Settings};
 use crate::verdict::{Verdict, fault_of_subject};
+
+pub const THREAD_STACK: usize = crate::observe::THREAD_STACK;
 
 struct Reporting<F>(F);
 
@@ -16,6 +19,7 @@ impl<F: FnMut(Option<Configuration>)> Runner for Reporting<F> {
 
     fn observe(&mut self, request: Request) -> Result<Observation, Infallible> {
         let flags = (!request.counts_statements).then(|| request.configuration.clone());
+        // A thread keeps its bytecode, which would hide what the bytecode compiler's mutants infect.
         let observation = observe_on_new_thread(request);
         self.0(flags);
         Ok(observation)
@@ -39,8 +43,10 @@ pub fn run_plan(
     (reference.ending.is_conclusive() && !judgement.verdict.is_finding()).then(|| reference.clone())
 }
 
+/// Needs a thread with a stack of [`THREAD_STACK`].
 pub fn observe(source: &str, settings: &Settings, flags: &Configuration) -> Observation {
-    observe_on_new_thread(Request::new(&Run::of_birdstrike(flags.clone()), settings, source))
+    let request = Request::new(&Run::of_birdstrike(flags.clone()), settings, source);
+    birdstrike::observe(&request, Transcript::default())
 }
 
 /// Whether a jury that gives the `right` answer would outvote the interpreter.

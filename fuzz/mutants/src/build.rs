@@ -17,9 +17,15 @@ use crate::work::{Catalog, Work};
 const COPIED: [&str; 8] =
     ["Cargo.lock", "Cargo.toml", "cli", "corpus", "engine", "fuzz", "oracle", "snapshots"];
 
-/// Text that is added to the end of a file of the copy.
-const ORACLE_HOOK: &str =
-    "#[path = \"../../fuzz/mutants/runner/oracle_hook.rs\"]\npub mod oracle_hook;\n";
+/// Files of the copy, and the text that is added to their ends.
+const ORACLE_HOOK: [(&str, &str); 2] = [
+    ("oracle/src/lib.rs", "pub use observe::oracle_hook;\n"),
+    (
+        "oracle/src/observe/mod.rs",
+        "#[path = \"../../../fuzz/mutants/runner/oracle_hook.rs\"]\npub mod oracle_hook;\n",
+    ),
+];
+/// Added to the manifest of each mutated crate.
 const SWITCH: &str = "\n[dependencies.mutant-switch]\npath = \"../../fuzz/mutants/switch\"\n";
 
 /// The engine's crates compile in half the time of a release build, and run nearly as fast.
@@ -116,7 +122,7 @@ fn add_runner(files: &mut Files) -> Result<()> {
         .replace("members = [", r#"members = ["fuzz/mutants/runner", "fuzz/mutants/switch", "#);
     files.insert("Cargo.toml".into(), (manifest + PROFILE).into_bytes());
     let manifests = CRATES.iter().map(|it| (format!("engine/{}/Cargo.toml", it.name), SWITCH));
-    for (path, text) in manifests.chain([("oracle/src/lib.rs".into(), ORACLE_HOOK)]) {
+    for (path, text) in manifests.chain(ORACLE_HOOK.map(|(path, text)| (path.into(), text))) {
         files.get_mut(&path).with_context(|| format!("{path} is missing"))?.extend(text.bytes());
     }
     Ok(())

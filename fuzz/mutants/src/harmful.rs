@@ -90,11 +90,12 @@ pub fn work_out(work: &Work, catalog: &Catalog, outside: Vec<Suite>) -> Result<G
     };
     let written = |name| programs_in(&work.copy().join(name), &Kind::Written);
     let own = [
-        Suite { name: "the stored sample", programs: sample, cap: 100 },
         Suite { name: "the corpus", programs: written("corpus")?, cap: 50 },
         Suite { name: "the snapshots", programs: written("snapshots")?, cap: 50 },
     ];
-    for suite in own.into_iter().chain(outside) {
+    // The sample's runs are the slowest, so it gets only the mutants that the others have left.
+    let sample = Suite { name: "the stored sample", programs: sample, cap: 60 };
+    for suite in own.into_iter().chain(outside).chain([sample]) {
         if !truth.suites.iter().any(|name| name == suite.name) {
             add_suite(work, catalog, suite, &mut truth)?;
             work.store_ground_truth(&truth)?;
