@@ -43,7 +43,13 @@ enum Command {
     /// Copy the engine, and build it with the mutants in it
     Build,
     /// Build, and work out which mutants are known to be harmful
-    Harmful(harmful::OutsideSuites),
+    Harmful {
+        #[command(flatten)]
+        suites: harmful::OutsideSuites,
+        /// Go on with the last build, although the engine may have changed since
+        #[arg(long)]
+        no_build: bool,
+    },
     /// Count the mutants of the last build that a folder of programs kills
     Score {
         /// As `birdstrike gen --out` writes it; .mjs files are modules
@@ -63,9 +69,14 @@ fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).build_global()?;
     match command {
         Command::Build => _ = build::build(&root, &work)?,
-        Command::Harmful(suites) => {
+        Command::Harmful { suites, no_build } => {
             let suites = suites.read()?;
-            let truth = harmful::work_out(&work, &build::build(&root, &work)?, suites)?;
+            let catalog = if no_build {
+                work.catalog()?.with_context(|| format!("{} has no build", work.0.display()))?
+            } else {
+                build::build(&root, &work)?
+            };
+            let truth = harmful::work_out(&work, &catalog, suites)?;
             let (harmful, trivial) = (truth.harmful.len(), truth.trivial.len());
             println!("{harmful} mutants are known to be harmful, besides {trivial} trivial ones");
         }
