@@ -3,6 +3,10 @@
 use super::{Ending, Limit, Observation, Touch};
 use crate::syntax::counters::is_mark;
 
+/// Starts the first value of a run that differs in its statement counters, whose places say nothing
+/// in another program.
+pub(crate) const ANOTHER_PATH: &str = "another path, ";
+
 /// The first thing in which two observations differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Difference {
@@ -29,8 +33,9 @@ impl Difference {
             Some(Difference::Ending(equal))
         } else {
             let [left, right] = [left.unhandled()?, right.unhandled()?];
-            let [left, right] = [left, right].map(|all| all.iter().map(|it| &it.class));
-            left.ne(right).then_some(Difference::Rejections(equal))
+            let are_alike =
+                left.len() == right.len() && left.iter().zip(right).all(|(a, b)| a.matches(b));
+            (!are_alike).then_some(Difference::Rejections(equal))
         }
     }
 
@@ -74,7 +79,7 @@ impl Difference {
     pub fn first_values(&self, runs: [&Observation; 2]) -> [String; 2] {
         let lines = runs.map(|run| run.prints.get(self.position()));
         if self.is_between_marks(runs) {
-            return runs.map(|run| format!("another path, {}", run.outcome()));
+            return runs.map(|run| format!("{ANOTHER_PATH}{}", run.outcome()));
         }
         match lines {
             [Some(left), Some(right)] => differing_words(left, right).map(str::to_owned),
