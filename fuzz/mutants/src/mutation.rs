@@ -116,7 +116,8 @@ mod tests {
     fn ids_are_distinct_and_survive_other_edits_and_a_move() {
         let body = "step(); ".repeat(100);
         let before = sampled("engine/jit/src/a.rs", &format!("fn f() {{ {body} }}"));
-        assert!((10..40).contains(&BTreeSet::from_iter(&before).len()));
+        let rate = CRATES.iter().find(|it| it.name == "jit").unwrap().per_mille;
+        assert!((before.len() as u64).abs_diff(rate / 10) < 15, "{} of 100", before.len());
         assert_eq!(BTreeSet::from_iter(&before).len(), before.len());
         let edited = format!("fn g() {{ {body} }}\n\nfn f() {{\nlet x = y;\n{body} }}");
         let mut after = sampled("engine/jit/src/b.rs", &edited);
