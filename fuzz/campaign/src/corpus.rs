@@ -24,7 +24,7 @@ const MAX_MEMBERS: usize = 512;
 /// The oldest make room, so that the focus is reached in ever new ways.
 const MAX_FOCUSED: usize = 128;
 /// These keep mutants of mutants from growing ever dearer.
-const MAX_BYTES: usize = 10_000;
+const MAX_BYTES: usize = 20_000;
 const MAX_STEPS: u64 = 20_000;
 /// Far more than the engine has. It bounds memory whatever a later engine reports.
 const MAX_SIGNALS: usize = 1 << 16;

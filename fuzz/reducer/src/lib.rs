@@ -7,14 +7,12 @@
 //! tree is cut as text, until it can.
 
 mod candidate;
-mod operations;
 mod passes;
 mod probe;
 mod search;
 mod text;
 
 use birdstrike_syntax::tree::{MAX_TOKENS, ParseError};
-pub use operations::operations;
 
 /// What a reduction needs from its caller.
 pub trait Environment {
