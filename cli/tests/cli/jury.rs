@@ -30,6 +30,20 @@ fn independent_faults_of_both_jurors_come_apart() {
 }
 
 #[test]
+fn a_juror_that_lacks_a_builtin_is_no_witness_to_it() {
+    for program in [
+        "print([...Iterator.zip([[1], [2]])]);",
+        "try { Iterator.zipKeyed({}); print('made'); } catch (e) { print(e.name); }",
+        // Only QuickJS has these, and it errs.
+        "print((function* () {})()[Symbol.dispose]());",
+        "Array.fromAsync([]).then(() => print('done'));
+         Promise.resolve().then(() => print(0)).then(() => print(1)).then(() => print(2));",
+    ] {
+        Sandbox::with("a.js", program).run("check a.js").exits(3).prints("boa has no `");
+    }
+}
+
+#[test]
 fn faults_that_both_jurors_share_are_known() {
     for program in [
         "'use strict'; x = globalThis.x = 1;",

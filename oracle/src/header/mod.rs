@@ -279,7 +279,9 @@ mod tests {
         for above in ["// A remark.\n", "/* it's `odd\n */", "'use strict';", "var tick = '`';"] {
             assert_eq!(Header::read(&format!("{above}\n{file}")).unwrap(), Some(header()));
         }
-        for (plain, spaced) in [("\n", "\n\n"), ("// ", "  //"), ("// ", "//\t"), (" ", "\u{a0}")] {
+        for (plain, spaced) in
+            [("\n", "\n\n"), ("// ", "  //"), ("\n// ", "\n//\t"), (" ", "\u{a0}")]
+        {
             assert_eq!(
                 Header::read(&file.replace(plain, spaced)).unwrap().unwrap().fault,
                 header().fault

@@ -6,6 +6,9 @@ mod obstacle;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "jury")]
+pub(crate) use independence::may_lack_a_feature;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};

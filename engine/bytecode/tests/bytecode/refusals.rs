@@ -14,10 +14,13 @@ fn unsupported_constructs_are_named_and_placed() {
 
 #[test]
 fn syntax_errors_win_over_unsupported_constructs() {
-    for text in ["@a class A {} let a, a", "/(/", "@a class A {} break", "@a class A {} %Missing()"]
-    {
+    for text in ["@a class A {} let a, a", "/(/", "@a class A {} break"] {
         assert_eq!(compile(text).unwrap_err().kind, Syntax, "{text}");
     }
+    assert_eq!(
+        compile("%Missing(); break").unwrap_err().message,
+        compile("break").unwrap_err().message
+    );
 }
 
 #[test]

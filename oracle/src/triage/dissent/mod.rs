@@ -6,6 +6,7 @@
 //! even then is ours, unless the table of known faults has the reduced program.
 
 mod known_faults;
+mod missing_builtins;
 mod separation;
 
 use crate::judgement::Judgement;
@@ -35,9 +36,8 @@ pub(crate) fn explain(
             judgement = judgement.overruled_by(&evidence.source, evidence.judgement);
             judgement.reason = format!("in the reduced program, {}", judgement.reason);
         }
-        Explanation::JurorsLimit(label) => {
-            judgement.verdict = Verdict::Inconclusive;
-            judgement.reason = format!("{label} differs only by reaching a limit of its own");
+        Explanation::JurorsCannotSay(reason) => {
+            (judgement.verdict, judgement.reason) = (Verdict::Inconclusive, reason);
         }
         // The program itself does not show this as plainly.
         Explanation::Ours(evidence)

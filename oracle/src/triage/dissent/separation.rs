@@ -3,7 +3,7 @@
 
 use birdstrike_reducer::Environment;
 
-use super::known_faults;
+use super::{known_faults, missing_builtins};
 use crate::judgement::{Evidence, Judgement};
 use crate::observation::{Difference, Ending, Limit, Observation, Run};
 use crate::plan::Runner;
@@ -19,8 +19,8 @@ const COST_OF_A_TIMEOUT: usize = 1000;
 pub(super) enum Explanation {
     /// On this program, which still has the difference, the juror is shown to be wrong.
     JurorsFault(Box<Evidence>),
-    /// The program had caught the error with which this juror gives up.
-    JurorsLimit(String),
+    /// A juror lacks a builtin, or the program had caught the error with which one gives up.
+    JurorsCannotSay(String),
     /// On this program, the jury is against us.
     Ours(Box<Evidence>),
     OutOfBudget,
@@ -108,12 +108,20 @@ impl<'a> Separation<'a> {
             search.reduce(&search.best_source())?;
         }
         if let Some(label) = search.limit {
-            return Ok(Explanation::JurorsLimit(label));
+            let reason = format!("{label} differs only by reaching a limit of its own");
+            return Ok(Explanation::JurorsCannotSay(reason));
         }
         let mut reduced = search.best.unwrap_or_else(|| with_first_values.clone());
         let is_reduced = self.budget > 0;
         if is_reduced && let Some(fault) = known_faults::find(self.worker, &reduced)? {
             reduced.judgement = fault.clear(reduced.judgement);
+        }
+        if is_reduced
+            && reduced.judgement.verdict != Verdict::OracleFault
+            && let Some(lack) = missing_builtins::excuse(&with_first_values)
+        {
+            let reason = format!("too few jurors can run it: {lack}; add a --juror that can");
+            return Ok(Explanation::JurorsCannotSay(reason));
         }
         Ok(match (reduced.judgement.verdict, with_first_values.judgement.verdict) {
             (Verdict::OracleFault, _) => Explanation::JurorsFault(Box::new(reduced)),
