@@ -261,7 +261,7 @@ impl Generator {
             }
             Some(ty) => {
                 let other = self.variable(|it| it.ty.fits(ty) && it.name != *id);
-                other.map_or_else(|| self.global(ty), |it| it).read().get(key.clone())
+                other.unwrap_or_else(|| self.global(ty)).read().get(key.clone())
             }
             None => place.clone(),
         }
