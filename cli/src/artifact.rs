@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use arbitrary::Unstructured;
+use birdstrike_generator::internal::program_of_input;
 use birdstrike_oracle::Header;
 use birdstrike_oracle::internal::{ReadError, is_program, read_bytes};
 
@@ -46,6 +46,6 @@ pub fn program(file: &Path) -> Result<Option<String>, ReadError> {
     Ok(match is_text {
         true => None,
         false if is_of("source") => Some(String::from_utf8_lossy(&bytes).into_owned()),
-        false => Some(birdstrike_generator::generate(&mut Unstructured::new(&bytes))),
+        false => Some(program_of_input(&bytes)),
     })
 }

@@ -8,6 +8,7 @@ mod engine_flags;
 mod exit;
 mod input;
 mod judging;
+mod omission;
 mod output;
 mod output_file;
 mod results;

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use birdstrike_fuzz::{Text, in_worker, settings, start_with_worker};
+use birdstrike_fuzz::{Text, in_worker, mutate_text, settings, start_with_worker};
 use birdstrike_oracle::{Ending, EngineKind, Limit, Plan, compare_tiers};
 
 libfuzzer_sys::fuzz_target!(init: start_with_worker(), |text: Text| {
@@ -20,4 +20,8 @@ libfuzzer_sys::fuzz_target!(init: start_with_worker(), |text: Text| {
         let is_bounded = !matches!(trial.ending, Ending::Limit(Limit::Time | Limit::Memory));
         is_bounded.then(|| compare_tiers(source, &settings))
     });
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate_text(data, size, max_size, seed)
 });

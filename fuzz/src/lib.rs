@@ -2,6 +2,7 @@
 
 mod counters;
 mod input;
+mod mutation;
 mod report;
 
 use std::num::NonZeroUsize;
@@ -13,7 +14,8 @@ use birdstrike_oracle::internal::parse_fault;
 use birdstrike_oracle::{
     Header, Judgement, Limits, Pool, Settings, Worker, WorkerCommand, WorkerError,
 };
-pub use input::{Program, Text, mutate};
+pub use input::{Program, Text};
+pub use mutation::{cross_programs, mutate_program, mutate_text};
 
 const WORKER_FLAG: &str = "--worker";
 

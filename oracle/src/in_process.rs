@@ -33,7 +33,13 @@ pub fn compare_tiers(source: &str, settings: &Settings) -> Judgement {
         Settings { subject: Subject::Birdstrike, scope: Scope::Tiers, ..settings.clone() };
     let Ok(judgement) = plan::compare(&mut InProcess, source, &settings);
     let Ok(judgement) = touches::retry_without(&mut InProcess, source, judgement);
+    let Ok(judgement) = plan::repetition::repeat_cold_calls(&mut InProcess, source, judgement);
     judgement
+}
+
+/// Runs `source` in the interpreter, in this process.
+pub fn interpret(source: &str, settings: &Settings) -> Observation {
+    observe_on_new_thread(Request::new(&Run::of_interpreter(), settings, source))
 }
 
 /// Compares what `run` observes in your engine with Birdstrike's interpreter, in this process.

@@ -27,11 +27,13 @@ pub struct Judgement {
     /// The jurors whose difference from Birdstrike's engine is still to be explained.
     pub(crate) dissenters: Vec<usize>,
     pub(crate) settings: Settings,
+    /// Where the functions start that were optimized once the program's calls were repeated.
+    pub(crate) optimized_when_repeated: BTreeSet<u32>,
     evidence: Option<Box<Evidence>>,
 }
 
 /// A form of the program whose runs show what those of the program itself left open: one with
-/// statement counters, one without its touches, or a reduced one.
+/// statement counters, one without its touches, one that repeats its calls, or a reduced one.
 #[derive(Clone, Debug)]
 pub(crate) struct Evidence {
     pub source: String,
@@ -60,6 +62,7 @@ impl Judgement {
             actual,
             dissenters,
             settings,
+            optimized_when_repeated: BTreeSet::new(),
             evidence,
         }
     }
@@ -141,7 +144,8 @@ impl Judgement {
 
     fn functions_compiled(&self, counts: impl Fn(&Configuration) -> bool) -> BTreeSet<u32> {
         let runs = self.runs.iter().filter(|run| run.configuration.as_ref().is_some_and(&counts));
-        runs.flat_map(|run| run.observation.activity.optimized_functions.iter().copied()).collect()
+        let functions = runs.flat_map(|run| &run.observation.activity.optimized_functions);
+        functions.chain(&self.optimized_when_repeated).copied().collect()
     }
 
     /// The [signals](birdstrike_engine::Events::signals) of all runs, sorted. They leave out the

@@ -72,6 +72,7 @@ pub use {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::files::{ReadError, read_bytes, read_source};
+    pub use crate::in_process::interpret;
     pub use crate::observation::Obstacle;
     pub use crate::observe::host::Parts;
     #[cfg(feature = "jury")]

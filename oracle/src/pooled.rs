@@ -16,6 +16,7 @@ impl Worker {
         self.check_shells(&judgement)?;
         let judgement = touches::retry_without(self, source, judgement)?;
         let judgement = dissent::explain(self, source, judgement)?;
+        let judgement = plan::repetition::repeat_cold_calls(self, source, judgement)?;
         plan::confirm(self, source, judgement)
     }
 

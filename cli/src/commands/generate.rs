@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use birdstrike_campaign::atomic;
+use birdstrike_generator::internal::{Recipe, module_by_recipe};
 use birdstrike_generator::program_for_seed;
 use birdstrike_oracle::internal::read_source;
 
@@ -25,26 +26,33 @@ pub struct Arguments {
     /// Write each program to DIR/SEED.js, without replacing any file
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Give modules in place of scripts, whose files are DIR/SEED.mjs
+    #[arg(long)]
+    module: bool,
 }
 
-pub fn execute(Arguments { seed, count, out }: Arguments) -> Outcome {
+pub fn execute(Arguments { seed, count, out, module }: Arguments) -> Outcome {
+    let (program, extension): (fn(u64) -> String, _) = match module {
+        true => (|seed| module_by_recipe(seed, Recipe::default()), "mjs"),
+        false => (program_for_seed, "js"),
+    };
     let Some(folder) = out else {
-        output::result(program_for_seed(seed).trim_end())?;
+        output::result(program(seed).trim_end())?;
         return Ok(Exit::Clean);
     };
     let count = count.unwrap_or(1);
     let seeds = (0..count).map(|offset| seed.wrapping_add(offset));
-    let files = seeds.map(|seed| (seed, folder.join(format!("{seed}.js"))));
+    let files = seeds.map(|seed| (seed, folder.join(format!("{seed}.{extension}"))));
     let is_taken = |path: &Path| path.symlink_metadata().is_ok();
     let mut taken = files.clone().filter(|(_, path)| is_taken(path));
-    if let Some((seed, path)) = taken.find(|(seed, path)| !holds(path, &program_for_seed(*seed))) {
+    if let Some((seed, path)) = taken.find(|(seed, path)| !holds(path, &program(*seed))) {
         let problem = format!("{} is not the program of seed {seed}", path.display());
         return Err(format!("{problem}; move it away, or use another folder").into());
     }
     fs::create_dir_all(&folder)
         .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
     for (seed, path) in files.filter(|(_, path)| !is_taken(path)) {
-        atomic::write_unsynced(&path, program_for_seed(seed)).map_err(cannot_write(&path))?;
+        atomic::write_unsynced(&path, program(seed)).map_err(cannot_write(&path))?;
     }
     output::note(format!(
         "wrote {} to {}",

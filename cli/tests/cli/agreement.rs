@@ -124,7 +124,8 @@ fn what_is_thrown_is_compared() {
 
 #[test]
 fn a_function_that_is_called_twice_runs_optimized() {
-    let program = "function f(x) { return x - x; } print(f(0.5), f(Infinity)); (() => 1)();";
+    let program =
+        "function f(x) { return x - x; } print(f(0.5), f(Infinity)); eval(''), (() => 1)();";
     let sandbox = Sandbox::with("a.js", program);
     sandbox.write("harness.js", "function warm(x) { return x; } warm(1); warm(2); warm(3);");
     let checked = sandbox.run("check --json --prelude harness.js a.js").exits(0).json();
@@ -136,6 +137,36 @@ fn a_function_that_is_called_twice_runs_optimized() {
     sandbox.run(&format!("reduce {fault} a.js -o small.js")).exits(0);
     sandbox.run("check small.js").exits(1);
     sandbox.run(&format!("blame {fault} a.js")).exits(0).prints("rule:");
+}
+
+#[test]
+fn a_function_that_is_called_once_runs_optimized() {
+    let fault = "--fault self-difference-is-zero";
+    for program in [
+        "function f(x) { return x - x; }\nprint(f(Infinity))",
+        "class A { m(x) { return x - x; } }\nconst r = new A().m(Infinity)\nprint(r) // The end",
+        "var big = Infinity;\n(function (x) { if (x - x === 0) throw new Error(); })(big);",
+    ] {
+        let sandbox = Sandbox::with("a.js", program);
+        let checked = sandbox.run("check --json a.js").exits(0).json();
+        assert_ne!(checked["optimized_functions"], 0);
+        assert_eq!(checked["functions_optimized_without_feedback"], 0);
+
+        sandbox.run(&format!("check --plan quick {fault} a.js")).exits(1).prints("miscompile");
+        sandbox.run(&format!("reduce {fault} a.js -o small.js")).exits(0);
+        sandbox.run("check small.js").exits(1);
+        sandbox.run(&format!("blame {fault} a.js")).exits(0).prints("rule:");
+    }
+}
+
+#[test]
+fn a_call_that_cannot_be_repeated_is_no_finding() {
+    for again in ["throw new Error('twice')", "for (;;);", "quit(3)", "f()"] {
+        let program =
+            format!("var n = 0; function f() {{ if (n++) {again}; return n; }} print(f());");
+        let checked = Sandbox::with("a.js", program).run("check --max-steps 100000 --json a.js");
+        assert_eq!(checked.exits(0).json()["verdict"], "agree");
+    }
 }
 
 /// A shell that does `sabotage` once it has served this many programs.

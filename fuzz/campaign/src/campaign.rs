@@ -18,6 +18,8 @@ pub enum Technique {
     Widening,
     Churn,
     Guidance,
+    Profiles,
+    Equivalents,
 }
 
 /// What to run, and when to stop.
@@ -38,6 +40,8 @@ pub struct Campaign {
     pub stop_on_first: bool,
     pub reduces: bool,
     pub without: Option<Technique>,
+    /// A folder that gets a copy of every program.
+    pub saves_programs_in: Option<PathBuf>,
     /// Setting this ends the campaign in good order.
     pub stop: Arc<AtomicBool>,
 }
@@ -95,6 +99,7 @@ impl Campaign {
             stop_on_first: false,
             reduces: true,
             without: None,
+            saves_programs_in: None,
             stop: Arc::default(),
         }
     }
@@ -108,6 +113,8 @@ impl Campaign {
             dialect: Dialect::lacking(lacks).map_err(Error::UnknownFeature)?,
             without_widening: self.without == Some(Technique::Widening),
             without_churn: self.without == Some(Technique::Churn),
+            without_profile: self.without == Some(Technique::Profiles),
+            without_equivalents: self.without == Some(Technique::Equivalents),
         })
     }
 

@@ -205,7 +205,8 @@ impl Corpus {
         }
         let reference = &judgement.reference().observation;
         let passed = matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault);
-        if !passed || reference.ending != Ending::Finished {
+        // Only scripts are mutated.
+        if !passed || reference.ending != Ending::Finished || program.is_module() {
             return;
         }
         let steps = reference.activity.steps;

@@ -6,9 +6,8 @@ use birdstrike_generator::internal::{Recipe, helper_names};
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Settings, Verdict, Worker, WorkerError};
 
-use crate::corpus::Parents;
 use crate::pending::Pending;
-use crate::program::Program;
+use crate::program::{Parentage, Program};
 use crate::triage::{self, Cause};
 use crate::{Error, Finding, Known, Statistics, Stream};
 
@@ -26,22 +25,26 @@ pub(crate) struct Examiner<'a> {
     pub known: &'a Known,
     pub recipe: Recipe,
     pub pending: Pending,
+    /// Where a generated module is taken to lie.
+    pub module: PathBuf,
 }
 
 impl Examiner<'_> {
-    pub fn program(&self, place: Stream, parents: &Parents) -> Program {
-        Program::at(place, parents, self.recipe)
-    }
-
+    /// Makes the program at `place`, which is a new one if it has no parentage, and judges it.
     pub fn examine(
         &self,
         worker: &mut Worker,
         place: Stream,
-        program: Program,
+        parentage: Option<Parentage>,
     ) -> Result<Box<Examined>, Error> {
+        let program = match parentage {
+            Some(parentage) => Program::mutate(place, parentage, self.recipe, worker)?,
+            None => Program::generate(place, self.recipe, &self.settings.subject),
+        };
         let mut settings = self.settings.clone();
         settings.limits = program.limits(settings.limits);
         settings.prelude = program.prelude.clone();
+        settings.module = program.is_module().then(|| self.module.clone());
         let source = &program.source;
         settings.helpers = helper_names(source);
         settings.warms_itself_up = true;
@@ -53,14 +56,6 @@ impl Examiner<'_> {
         }
         let statistics = Statistics::of(&program, &judgement);
         Ok(Box::new(Examined { program, judgement, statistics, cause }))
-    }
-
-    /// Whether to examine `program` would only repeat `earlier`.
-    pub fn holds_for(&self, earlier: &Examined, program: &Program) -> bool {
-        let limits = self.settings.limits;
-        earlier.program.source == program.source
-            && earlier.program.prelude == program.prelude
-            && earlier.program.limits(limits) == program.limits(limits)
     }
 }
 

@@ -1,17 +1,22 @@
 //! The program at one place in a campaign: a new one, or a mutant of the corpus.
 
-use birdstrike_generator::internal::{Recipe, mutate, program_by_recipe};
+use std::path::Path;
+
+use birdstrike_generator::internal::{Mutator, Recipe, module_by_recipe, program_by_recipe};
 use birdstrike_generator::program_seed;
-use birdstrike_oracle::{Limits, Prelude};
+use birdstrike_oracle::internal::fingerprint;
+use birdstrike_oracle::{EngineKind, Limits, Prelude, Settings, Subject, Worker, WorkerError};
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Entry, Parents};
-use crate::{Stream, layout, run_on};
+use crate::{Error, Stream, atomic, layout, run_on, storage};
 
 /// The share of mutants of the user's files, if there are any.
 const GIVEN_PERCENT: u64 = 50;
 /// Of the rest, the share of mutants of the campaign's own corpus.
 const MEMBER_PERCENT: u64 = 25;
+/// Of the new programs, the share of modules.
+const MODULE_PERCENT: u64 = 6;
 
 /// Starts the ancestor of a line that began with a generated program.
 const GENERATED: &str = "gen --seed ";
@@ -23,6 +28,10 @@ pub enum Origin {
     Generated {
         /// For `birdstrike gen --seed`. It is text because JSON readers round big numbers.
         program_seed: String,
+    },
+    Module {
+        /// For `birdstrike gen --module --seed`.
+        module_seed: String,
     },
     Mutant {
         /// Its parent in the campaign's folder, for as long as the corpus keeps that.
@@ -36,6 +45,7 @@ impl Origin {
     pub(crate) fn ancestor(&self) -> String {
         match self {
             Origin::Generated { program_seed } => format!("{GENERATED}{program_seed}"),
+            Origin::Module { module_seed } => format!("{GENERATED}{module_seed} --module"),
             Origin::Mutant { ancestor, .. } => ancestor.clone(),
         }
     }
@@ -51,32 +61,63 @@ pub(crate) struct Program {
     expected_steps: Option<u64>,
 }
 
-impl Program {
-    pub fn at(place: Stream, parents: &Parents, recipe: Recipe) -> Program {
-        let seed = place.program_seed();
-        let draw = |purpose| program_seed(seed, purpose);
+/// What a mutant is made from.
+pub(crate) struct Parentage<'a> {
+    parent: &'a Entry,
+    donor: &'a Entry,
+    is_aimed: bool,
+}
+
+impl<'a> Parentage<'a> {
+    /// `None` if the program at this place is a new one.
+    pub fn at(place: Stream, parents: &'a Parents) -> Option<Self> {
+        let draw = |purpose| program_seed(place.program_seed(), purpose);
         let is_aimed = draw(5) % 100 < parents.focused_percent;
         let list = match () {
             () if is_aimed => &parents.focused,
             () if !parents.given.is_empty() && draw(0) % 100 < GIVEN_PERCENT => &parents.given,
             () if draw(1) % 100 < MEMBER_PERCENT => &parents.members,
-            () => &Vec::new(),
+            () => return None,
         };
-        let Some(parent) = pick(list, draw(2)) else {
-            let origin = Origin::Generated { program_seed: seed.to_string() };
-            return Program {
-                source: program_by_recipe(seed, recipe),
-                origin,
-                prelude: None,
-                is_aimed: false,
-                expected_steps: None,
-            };
-        };
+        let parent = pick(list, draw(2))?;
         let donors = if draw(3) % 2 == 0 { &parents.given } else { &parents.members };
         let donor = pick(donors, draw(4)).or_else(|| pick(list, draw(4))).unwrap_or(parent);
-        let source = mutate(&parent.source, &donor.source, seed, recipe);
+        Some(Parentage { parent, donor, is_aimed })
+    }
+}
+
+impl Program {
+    pub fn generate(place: Stream, recipe: Recipe, subject: &Subject) -> Program {
+        let seed = place.program_seed();
+        let runs_modules = !matches!(subject, Subject::Outside(_));
+        let (source, origin) = if runs_modules && program_seed(seed, 6) % 100 < MODULE_PERCENT {
+            (module_by_recipe(seed, recipe), Origin::Module { module_seed: seed.to_string() })
+        } else {
+            (program_by_recipe(seed, recipe), Origin::Generated { program_seed: seed.to_string() })
+        };
+        Program { source, origin, prelude: None, is_aimed: false, expected_steps: None }
+    }
+
+    pub fn mutate(
+        place: Stream,
+        Parentage { parent, donor, is_aimed }: Parentage,
+        recipe: Recipe,
+        worker: &mut Worker,
+    ) -> Result<Program, WorkerError> {
+        // No planted fault is on, since guidance must not learn of it.
+        let mut settings = Settings::default();
+        settings.limits = Limits::for_generated_programs();
+        settings.prelude = parent.prelude.clone();
+        let mut failure = None;
+        let interpret = |probed: &str| {
+            let run = worker.run_once(EngineKind::Birdstrike, probed, &settings);
+            run.map(|it| it.prints).map_err(|error| failure = Some(error)).unwrap_or_default()
+        };
+        let mut mutator = Mutator::new(place.program_seed(), recipe);
+        let source = mutator.mutate(&parent.source, &donor.source, interpret);
+        failure.map_or(Ok(()), Err)?;
         let is_a_users = !parent.ancestor.starts_with(GENERATED);
-        Program {
+        Ok(Program {
             source: if is_a_users { run_on::guard_statements(source) } else { source },
             prelude: parent.prelude.clone(),
             is_aimed,
@@ -85,14 +126,29 @@ impl Program {
                 ancestor: parent.ancestor.clone(),
             },
             expected_steps: Some(parent.steps),
+        })
+    }
+
+    pub fn is_module(&self) -> bool {
+        matches!(self.origin, Origin::Module { .. })
+    }
+
+    /// The file is named after its text, so that it replaces none with another.
+    pub fn save_in(&self, folder: &Path) -> Result<(), Error> {
+        let extension = if self.is_module() { "mjs" } else { "js" };
+        let path = folder.join(format!("{:016x}.{extension}", fingerprint(&self.source)));
+        storage::create_folder(folder)?;
+        if path.symlink_metadata().is_ok() {
+            return Ok(());
         }
+        atomic::write_unsynced(&path, &self.source).map_err(Error::at(&path))
     }
 
     /// A mutant that takes far longer than its parent has most likely lost its way out of a loop.
     pub fn limits(&self, mut limits: Limits) -> Limits {
         if let Some(steps) = self.expected_steps {
             limits.max_steps =
-                limits.max_steps.min(steps.saturating_mul(10).saturating_add(10_000));
+                limits.max_steps.min(steps.saturating_mul(20).saturating_add(20_000));
         }
         limits
     }

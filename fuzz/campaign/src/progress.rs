@@ -158,7 +158,8 @@ impl<'a> Progress<'a> {
 
     fn run_programs(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let (Campaign { settings, known, .. }, recipe) = (self.campaign, self.recipe);
-        let examiner = Examiner { settings, known, recipe, pending: self.folder.pending() };
+        let (pending, module) = (self.folder.pending(), self.campaign.folder.join("program.mjs"));
+        let examiner = Examiner { settings, known, recipe, pending, module };
         let scheduler = Scheduler::new(self.next(), self.end());
         scheduler.begin_round(self.next(), self.folder.corpus().parents.clone());
         self.early.clear();
@@ -216,6 +217,9 @@ impl<'a> Progress<'a> {
         let is_spot_check = self.chooses_spot_check(place, &examined);
         self.file(place, &mut examined, is_spot_check)?;
         let Examined { program, judgement, mut statistics, .. } = examined;
+        if let Some(folder) = &self.campaign.saves_programs_in {
+            program.save_in(folder)?;
+        }
         let focus = self.campaign.focus.as_ref();
         let reached_focus = focus.is_some_and(|focus| focus.is_reached_in(&judgement));
         statistics.focused_programs = reached_focus.into();

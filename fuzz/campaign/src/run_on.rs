@@ -7,9 +7,10 @@
 //! try { assertEquals(2, f(1)); } catch (thrown$) { print("7 threw", ...); }
 //! ```
 
+use birdstrike_syntax::equivalents::fits_in_a_block;
 use birdstrike_syntax::tree::{Tree, with_tree};
 use oxc_ast::AstKind;
-use oxc_ast::ast::{Expression, Statement, VariableDeclarationKind};
+use oxc_ast::ast::{Expression, Statement};
 use oxc_span::{GetSpan, Span};
 
 /// Only the name of a standard error is specified. A harness's own error tells the values.
@@ -37,7 +38,7 @@ pub(crate) fn guard_statements(source: String) -> String {
 }
 
 fn statements_to_guard(tree: &Tree) -> Vec<Span> {
-    let top_level = tree.semantic.nodes().program().body.iter().filter(|it| fits_in_a_block(it));
+    let top_level = tree.semantic.nodes().program().body.iter().filter(|it| needs_a_guard(it));
     let mut spans: Vec<Span> = top_level.map(GetSpan::span).collect();
     for node in tree.semantic.nodes().iter() {
         let statements = match (node.kind(), tree.parent(node.id())) {
@@ -55,17 +56,15 @@ fn statements_to_guard(tree: &Tree) -> Vec<Span> {
     spans
 }
 
-/// Whether it may throw, and means the same inside a block.
-fn fits_in_a_block(statement: &Statement) -> bool {
+fn needs_a_guard(statement: &Statement) -> bool {
     match statement {
-        Statement::VariableDeclaration(it) => it.kind == VariableDeclarationKind::Var,
         Statement::TryStatement(it) => {
             !it.handler.as_ref().and_then(|handler| handler.param.as_ref()).is_some_and(|caught| {
                 caught.pattern.get_identifier_name().is_some_and(|name| name == "thrown$")
             })
         }
-        Statement::EmptyStatement(_) | Statement::LabeledStatement(_) => false,
-        other => !other.is_declaration() && !other.is_module_declaration(),
+        Statement::EmptyStatement(_) => false,
+        other => fits_in_a_block(other),
     }
 }
 

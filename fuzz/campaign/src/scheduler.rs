@@ -2,7 +2,7 @@
 //!
 //! A worker takes a reduction if one is waiting, and else the next program. When a round has none
 //! left, it runs ahead into the next one. That round's corpus is not known yet, so its work is a
-//! guess, which counts only if the same program comes out once the round has begun.
+//! guess, which counts only if the place still gets a new program once the round has begun.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -14,7 +14,7 @@ use birdstrike_oracle::Pool;
 use crate::allowance::Outcome;
 use crate::corpus::Parents;
 use crate::examination::{Examined, Examiner};
-use crate::program::Origin;
+use crate::program::Parentage;
 use crate::{Error, Finding, Stream, triage};
 
 /// A piece of work that has ended. They come in any order.
@@ -146,17 +146,16 @@ impl Scheduler {
                     Done::Reduction(group.id, Box::new(reproducer))
                 }
                 Task::Examine(place, parents, guess) => {
-                    let program = examiner.program(place, &parents);
-                    let examined = match guess.filter(|guess| examiner.holds_for(guess, &program)) {
-                        Some(guess) => Ok(Box::new(Examined { program, ..*guess })),
-                        None => examiner.examine(member.worker(), place, program),
+                    let parentage = Parentage::at(place, &parents);
+                    let examined = match guess.filter(|_| parentage.is_none()) {
+                        Some(guess) => Ok(guess),
+                        None => examiner.examine(member.worker(), place, parentage),
                     };
                     Done::Program(place, examined)
                 }
                 Task::Guess(place, parents) => {
-                    let program = examiner.program(place, &parents);
-                    let is_new = matches!(program.origin, Origin::Generated { .. });
-                    let guess = is_new.then(|| examiner.examine(member.worker(), place, program));
+                    let is_new = Parentage::at(place, &parents).is_none();
+                    let guess = is_new.then(|| examiner.examine(member.worker(), place, None));
                     match guess.transpose() {
                         Ok(guess) => {
                             self.change(|board| drop(board.guesses.insert(place.position, guess)));

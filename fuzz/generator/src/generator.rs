@@ -21,6 +21,10 @@ pub struct Recipe {
     pub without_widening: bool,
     /// Nothing changes a shape, prototype, callee or constant on purpose.
     pub without_churn: bool,
+    /// A mutation does not know what a run of its parent saw.
+    pub without_profile: bool,
+    /// No mutation is one that keeps the meaning.
+    pub without_equivalents: bool,
     pub dialect: Dialect,
 }
 

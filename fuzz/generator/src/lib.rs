@@ -28,6 +28,7 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use generator::{Generator, Recipe};
+use internal::SEEDED_BYTES;
 use sections::Goal;
 
 /// What Birdstrike's other crates share with this one. It has no stable API.
@@ -35,8 +36,22 @@ use sections::Goal;
 pub mod internal {
     pub use crate::dialect::Dialect;
     pub use crate::generator::Recipe;
-    pub use crate::mutation::{check_parent, helper_names, is_under_test, mutate};
+    pub use crate::mutation::{Mutator, check_parent, helper_names, is_under_test};
     use crate::sections::Goal;
+
+    /// More than the longest program reads.
+    pub const SEEDED_BYTES: usize = 128 * crate::choices::SLOT_BYTES;
+
+    /// The program that an input of a cargo-fuzz target stands for: a mutant's text, or else the
+    /// generator's choices.
+    pub fn program_of_input(bytes: &[u8]) -> String {
+        let generated = || crate::generate(&mut arbitrary::Unstructured::new(bytes));
+        mutant_in(bytes).map_or_else(generated, str::to_owned)
+    }
+
+    pub fn mutant_in(bytes: &[u8]) -> Option<&str> {
+        str::from_utf8(bytes).ok().filter(|text| crate::mutation::is_generated(text))
+    }
 
     pub fn program_by_recipe(seed: u64, recipe: Recipe) -> String {
         crate::seeded(seed, recipe).program(Goal::Script)
@@ -58,9 +73,6 @@ pub mod internal {
         crate::signatures::SIGNATURES.iter().map(|it| (it.holder, it.name))
     }
 }
-
-/// More than the longest program reads.
-const SEEDED_BYTES: usize = 128 * choices::SLOT_BYTES;
 
 /// Builds the program that these bytes describe. Any bytes, or none, give a valid program.
 ///

@@ -19,6 +19,14 @@ impl Change {
         Change::replace(node, "")
     }
 
+    pub fn insert(offset: u32, text: impl Into<String>) -> Self {
+        Change::replace(&Span::empty(offset), text)
+    }
+
+    pub fn wrap(node: &impl GetSpan, before: impl Into<String>, after: &str) -> Self {
+        Change::rewrap(node, before, node, after)
+    }
+
     /// Keeps `inner`, and replaces the rest of `outer` by what comes before and after it.
     pub fn rewrap(
         outer: &impl GetSpan,

@@ -69,12 +69,18 @@ impl Plan {
     /// The runs that optimize the functions of a program which does not make them hot: with the
     /// feedback of one call, and with none.
     pub(crate) fn for_cold_functions(self) -> Vec<Configuration> {
-        let quick = Configuration::quickly_optimized;
-        // Code that has taken over a loop would serve the second call too, and only from there on.
-        let second_call = Configuration { compile_second_call: true, no_use_osr: true, ..quick() };
-        let first_call = Configuration { always_compile: true, ..quick() };
+        let first_call =
+            Configuration { always_compile: true, ..Configuration::quickly_optimized() };
         let first_call = Some(first_call).filter(|_| self >= Plan::Standard);
-        [second_call.with_code_kept()].into_iter().chain(first_call).collect()
+        [Configuration::at_second_call()].into_iter().chain(first_call).collect()
+    }
+}
+
+impl Configuration {
+    pub(super) fn at_second_call() -> Configuration {
+        // Code that has taken over a loop would serve the second call too, and only from there on.
+        let quick = Configuration::quickly_optimized();
+        Configuration { compile_second_call: true, no_use_osr: true, ..quick }.with_code_kept()
     }
 }
 

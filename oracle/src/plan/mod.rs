@@ -2,6 +2,7 @@
 
 mod comparison;
 mod configurations;
+pub(crate) mod repetition;
 #[cfg(feature = "jury")]
 mod tryout;
 

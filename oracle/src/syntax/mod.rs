@@ -1,7 +1,6 @@
 //! What the oracle needs to know of a program's text, and the ways in which it changes that.
 
 pub(crate) mod counters;
-mod edits;
 #[cfg(feature = "jury")]
 pub(crate) mod features;
 pub(crate) mod names;
@@ -14,7 +13,7 @@ use oxc_ast::ast::{Program, Statement};
 use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
-pub(crate) use edits::Edits;
+pub(crate) use birdstrike_syntax::edits::Edits;
 
 /// A script or a module as our engine parses it, which is more than oxc does by itself.
 pub(crate) struct Tree<'a> {

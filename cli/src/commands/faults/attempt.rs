@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use birdstrike_campaign::reduction::reduce_failure;
-use birdstrike_campaign::{Campaign, Error, Finding, Observer, Statistics, Stream, Technique};
+use birdstrike_campaign::{Campaign, Error, Finding, Observer, Statistics, Stream};
 use birdstrike_engine::Fault;
 use birdstrike_oracle::internal::{Blame, Confidence, Failure, read_source};
 use birdstrike_oracle::{
@@ -15,7 +15,7 @@ use birdstrike_oracle::{
 };
 use serde::Serialize;
 
-use super::score::{Conditions, Omission};
+use super::score::Conditions;
 use crate::commands::reduce::Size;
 use crate::exit::Outcome;
 use crate::judging;
@@ -118,14 +118,7 @@ fn configure(campaign: &mut Campaign, fault: Fault, seed: u64, conditions: &Cond
     settings.fault = Some(fault);
     settings.plan = conditions.plan;
     settings.limits = Limits::for_generated_programs();
-    match conditions.without {
-        None => {}
-        Some(Omission::ForcedDeopts) => settings.without_forced_deopts = true,
-        Some(Omission::SelfChecks) => settings.without_self_checks = true,
-        Some(Omission::Widening) => campaign.without = Some(Technique::Widening),
-        Some(Omission::Churn) => campaign.without = Some(Technique::Churn),
-        Some(Omission::Guidance) => campaign.without = Some(Technique::Guidance),
-    }
+    conditions.without.inspect(|omission| omission.apply_to(campaign));
 }
 
 struct Scorer<'a> {

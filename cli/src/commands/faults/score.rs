@@ -11,6 +11,7 @@ use birdstrike_oracle::internal::parse_duration;
 use super::attempt;
 use super::table::{Summary, Table};
 use crate::exit::{Exit, Outcome};
+use crate::omission::Omission;
 use crate::{output, signals};
 
 #[derive(clap::Args)]
@@ -61,15 +62,6 @@ pub struct Conditions {
     /// Go on for the whole time, and count the findings that the campaign files for the fault
     #[arg(long)]
     pub count_findings: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Omission {
-    ForcedDeopts,
-    Widening,
-    Churn,
-    Guidance,
-    SelfChecks,
 }
 
 fn is_called(fault: Fault, word: &str) -> bool {

@@ -13,6 +13,7 @@ use birdstrike_oracle::{Limits, Prelude, Settings, Subject};
 
 use crate::exit::{Exit, Outcome};
 use crate::judging::JudgingFlags;
+use crate::omission::Omission;
 use crate::results::ResultFlags;
 use crate::search::{collect_files, known_files, note_skipped};
 use crate::{output, signals};
@@ -64,6 +65,12 @@ pub struct Arguments {
     /// Reduce no finding, except to compare it with --known; resuming without this flag catches up
     #[arg(long)]
     no_reduce: bool,
+    /// Also write each program to this folder, to score the campaign on mutants
+    #[arg(long, value_name = "DIR")]
+    save_programs: Option<PathBuf>,
+    /// Leave one technique out, to see what it finds
+    #[arg(long, value_enum, value_name = "TECHNIQUE")]
+    without: Option<Omission>,
     #[command(flatten)]
     results: ResultFlags,
     #[command(flatten)]
@@ -83,6 +90,8 @@ pub fn execute(arguments: Arguments) -> Outcome {
         known,
         stop_on_first,
         no_reduce,
+        save_programs,
+        without,
         results,
         judging,
     } = arguments;
@@ -107,7 +116,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
     let known = Known::read(known, &mut pool, &with_prelude, output::skipped)?;
     let stop = signals::stop_flag()?;
     let reduces = !no_reduce;
-    let campaign = Campaign {
+    let mut campaign = Campaign {
         corpus,
         prelude,
         focus,
@@ -118,9 +127,11 @@ pub fn execute(arguments: Arguments) -> Outcome {
         time,
         stop_on_first,
         reduces,
+        saves_programs_in: save_programs,
         stop,
         ..Campaign::new(out, settings)
     };
+    without.inspect(|omission| omission.apply_to(&mut campaign));
     let summary = campaign.run(&mut pool, &mut status::Status::new(&campaign, judging.jobs()))?;
 
     let show = if judging.json { summary::as_json } else { summary::as_text };

@@ -9,7 +9,7 @@ use std::ptr;
 
 use birdstrike_base::layout::{Class, GRANULE};
 
-use super::HeapCell;
+use super::{HeapCell, sanitizer};
 
 const BLOCK_SIZE: usize = 16 << 10;
 const CHUNK_SIZE: usize = 256 << 10;
@@ -70,7 +70,7 @@ impl Block {
     }
 
     pub(super) fn cell_at(self, word: usize) -> Option<HeapCell> {
-        if self.cell_size() == 0 || !self.cells().contains(&word) {
+        if self.cell_size() == 0 || !self.cells().contains(&word) || sanitizer::is_forbidden(word) {
             return None;
         }
         // SAFETY: during a collection every cell of a used block has a header, free ones too.
@@ -111,7 +111,8 @@ pub(super) unsafe fn label_as_free(run: Range<usize>, poison: bool) {
         return;
     }
     let size = Block(run.start & !(BLOCK_SIZE - 1)).cell_size();
-    for address in run.step_by(size) {
+    sanitizer::allow(&run);
+    for address in run.clone().step_by(size) {
         // SAFETY: the caller's promise. Only a sweep poisons, and it finds a header in every cell.
         unsafe {
             if poison && HeapCell::at(address).class() != Class::Free {
@@ -120,6 +121,7 @@ pub(super) unsafe fn label_as_free(run: Range<usize>, poison: bool) {
             fill(address..address + 8, 0);
         }
     }
+    sanitizer::forbid(&run);
 }
 
 /// # Safety
@@ -145,8 +147,13 @@ pub(super) struct Chunks {
 }
 
 impl Chunks {
+    pub(super) fn may_reuse(&self) -> bool {
+        (sanitizer::QUARANTINE..).contains(&(self.starts.len() * CHUNK_SIZE))
+    }
+
     pub(super) fn take_block(&mut self, size_class: usize, cell_size: usize) -> Block {
-        let address = self.unused.pop().map_or_else(|| self.cut_block(), |block| block.0);
+        let unused = if self.may_reuse() { self.unused.pop() } else { None };
+        let address = unused.map_or_else(|| self.cut_block(), |block| block.0);
         let header = BlockHeader {
             cell_size: Cell::new(cell_size as u32),
             size_class: Cell::new(size_class as u8),

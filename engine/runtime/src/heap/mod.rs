@@ -11,6 +11,7 @@ mod cell;
 mod managed;
 mod native_stack;
 mod rooted;
+mod sanitizer;
 mod storage;
 mod tracer;
 mod trim;
@@ -110,11 +111,12 @@ impl Heap {
 
     #[cold]
     fn refill(&mut self, class: usize, cell_size: usize) {
-        let run = self.free_runs[class].pop().unwrap_or_else(|| {
+        let run = self.free_runs[class].pop_if(|_| self.chunks.may_reuse()).unwrap_or_else(|| {
             let block = self.chunks.take_block(class, cell_size);
             self.used_blocks.push(block);
             block.cells()
         });
+        sanitizer::allow(&run);
         self.account(run.len());
         self.allocators[class] = Allocator { cursor: run.start, limit: run.end };
     }
@@ -201,6 +203,7 @@ impl Heap {
                     // SAFETY: the cells are unreachable.
                     unsafe { block::label_as_free(run.clone(), true) };
                 }
+                sanitizer::forbid(&run);
                 runs.push(run);
             });
             if live == 0 {

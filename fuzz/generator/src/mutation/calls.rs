@@ -1,14 +1,15 @@
 //! Mutations of how the script calls its functions: hot, with edge cases, and with churn between.
 
 use birdstrike_syntax::ast::{Expr, Function, Stmt, name, number, record};
+use birdstrike_syntax::change::Change;
 use oxc_ast::AstKind;
 use oxc_ast::ast::CallExpression;
 use oxc_semantic::{AstNode, SymbolId};
 use oxc_span::GetSpan;
 
+use super::harness;
 use super::statements::{declare_visible, enclosed};
 use super::survey::Survey;
-use super::{Edit, harness};
 use crate::driver::{Input, Subject};
 use crate::generator::{Assumption, Generator};
 use crate::grammar::Edge;
@@ -30,7 +31,7 @@ fn script_call<'t, 'a>(
 }
 
 /// Gives one call edge cases, or a value of a new type.
-pub fn other_arguments(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn other_arguments(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let (_, call) = script_call(g, survey)?;
     let is_argument = |node: &AstNode| match survey.tree.parent(node.id()) {
         AstKind::ArrayExpression(list) => call.arguments.iter().any(|it| it.span() == list.span),
@@ -41,10 +42,7 @@ pub fn other_arguments(g: &mut Generator, survey: &Survey, _: &str) -> Option<Ed
     let ty = if old.value.fract() == 0.0 { Ty::Int } else { Ty::Num };
     let edge = g.pick(&[Edge::Mild, Edge::Extreme, Edge::Extreme, Edge::Boundary]);
     let widens = !g.recipe.without_widening && g.percent(15);
-    Some(Edit {
-        span: old.span,
-        text: g.constant(if widens { Ty::Any } else { ty }, edge).to_string(),
-    })
+    Some(Change::replace(old, g.constant(if widens { Ty::Any } else { ty }, edge).to_string()))
 }
 
 /// Takes it that the functions rely on each object in scope, under the keys that their text has.
@@ -66,13 +64,13 @@ fn assume_visible(g: &mut Generator, survey: &Survey, site: &AstNode) {
 }
 
 /// Changes an object, an array or a builtin just before a call.
-pub fn churn_between(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn churn_between(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let (node, _) = script_call(g, survey).filter(|_| !g.recipe.without_churn)?;
     let mut around = survey.tree.semantic.nodes().ancestors(node.id());
     let statement = around.find(|&node| survey.is_in_list(node))?;
     assume_visible(g, survey, statement);
     let change = g.change(None)?;
-    Some(Edit::insert(statement.span().start, enclosed(g, |g| g.emit(change))))
+    Some(Change::insert(statement.span().start, enclosed(g, |g| g.emit(change))))
 }
 
 /// What a parameter can be given, going by how the function uses it. `None` if any value of its
@@ -95,7 +93,7 @@ fn fixed_values(g: &mut Generator, survey: &Survey, symbol: SymbolId, ty: Ty) ->
 }
 
 /// Ends the program by warming up one of its global functions, and then surprising it.
-pub fn hot(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn hot(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let (tree, scoping) = (survey.tree, survey.tree.semantic.scoping());
     let is_outermost = |node: &&AstNode| {
         survey.is_in_list(node) && matches!(tree.parent(node.id()), AstKind::Program(_))
@@ -138,5 +136,5 @@ pub fn hot(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
         }
         g.drive(&subject);
     });
-    Some(Edit::insert(last.span().start, format!("\n{text}")))
+    Some(Change::insert(last.span().start, format!("\n{text}")))
 }

@@ -1,10 +1,8 @@
 //! The prelude in a program that is mutated: whether it is there, and how it gets there.
 
-use oxc_span::{GetSpan, Span};
+use birdstrike_syntax::tree::with_tree;
+use oxc_span::GetSpan;
 
-use super::Edit;
-use super::survey::Survey;
-use crate::generator::Generator;
 use crate::{is_subject_function, prelude};
 
 /// Whether the generator wrote it, and so it starts with the prelude.
@@ -32,11 +30,14 @@ pub fn end(source: &str) -> u32 {
 }
 
 /// Puts the prelude after the directives, and prints what is left over at the end.
-pub fn adopt(_: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
-    let source = survey.tree.source;
-    let first = survey.tree.semantic.nodes().program().body.first().filter(|_| end(source) == 0)?;
-    let start = first.span().start;
-    let text =
-        format!("\n{}\n{}\n{};\n", prelude::TEXT, &source[start as usize..], prelude::report([]));
-    Some(Edit { span: Span::new(start, source.len() as u32), text })
+pub fn adopt(source: &str) -> String {
+    let first =
+        with_tree(source, |tree| Some(tree.semantic.nodes().program().body.first()?.span()));
+    match first {
+        Ok(Some(first)) if end(source) == 0 => {
+            let (directives, rest) = source.split_at(first.start as usize);
+            format!("{directives}\n{}\n{rest}\n{};\n", prelude::TEXT, prelude::report([]))
+        }
+        _ => source.to_owned(),
+    }
 }

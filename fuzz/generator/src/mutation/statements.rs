@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use birdstrike_syntax::ast::Stmt;
+use birdstrike_syntax::change::Change;
 use birdstrike_syntax::print;
 use birdstrike_syntax::tree::with_tree;
 use oxc_ast::AstKind;
 use oxc_semantic::AstNode;
 use oxc_span::{GetSpan, Span};
 
+use super::harness;
 use super::survey::{Survey, Visible};
-use super::{Edit, harness};
 use crate::generator::Generator;
 use crate::scopes::Variable;
 use crate::types::Ty;
@@ -41,25 +42,25 @@ pub fn enclosed(g: &mut Generator, build: impl FnOnce(&mut Generator)) -> String
 }
 
 /// Generated code on the variables in scope.
-pub fn generated(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn generated(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let site = site(g, survey)?;
     declare_visible(g, survey, site);
     let text = enclosed(g, |g| {
         let body = g.block(Generator::statement);
         g.emit(Stmt::Block(body));
     });
-    Some(Edit::insert(site.span().start, text))
+    Some(Change::insert(site.span().start, text))
 }
 
 /// A few statements from a function of the donor, with its variables replaced by ones in scope.
-pub fn spliced(g: &mut Generator, survey: &Survey, donor: &str) -> Option<Edit> {
+pub fn spliced(g: &mut Generator, survey: &Survey, donor: &str) -> Option<Change> {
     let site = site(g, survey)?;
     let visible = survey.visible(site);
     let cutting = with_tree(donor, |tree| {
         let donor = Survey::new(tree);
         (0..4).find_map(|_| cut(g, &donor, &visible))
     });
-    Some(Edit::insert(site.span().start, cutting.ok()??))
+    Some(Change::insert(site.span().start, cutting.ok()??))
 }
 
 fn cut(g: &mut Generator, donor: &Survey, visible: &[Visible]) -> Option<String> {

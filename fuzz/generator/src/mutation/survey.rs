@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use birdstrike_syntax::tree::Tree;
+use birdstrike_syntax::sites::{self, Site};
+use birdstrike_syntax::tree::{Tree, is_literal};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{BinaryOperator, Expression, IdentifierReference, Statement};
 use oxc_semantic::{AstNode, SymbolFlags, SymbolId};
 use oxc_span::{GetSpan, Span};
 
 use super::harness;
+use super::profile::Profile;
 use crate::generator::Generator;
 use crate::types::Ty;
 
@@ -28,7 +30,11 @@ const DELICATE_METHODS: &[&str] = &[
 
 pub struct Survey<'t, 'a> {
     pub tree: &'t Tree<'a>,
-    /// For each byte, whether it helps to decide how long the program runs or how large it grows.
+    /// The operands in the program's functions that may differ from call to call.
+    pub sites: Vec<Site<'t, 'a>>,
+    pub profile: Profile,
+    /// For each byte, whether it never runs, or helps to decide how long the program runs or how
+    /// large it grows.
     is_frozen: Vec<bool>,
     /// The variables that such code reads.
     steering: BTreeSet<SymbolId>,
@@ -38,7 +44,7 @@ pub struct Survey<'t, 'a> {
 #[derive(Clone)]
 pub struct Visible<'t> {
     pub name: &'t str,
-    /// A guess from its initializer and its uses.
+    /// What the run saw, or else a guess from its initializer and its uses.
     pub ty: Ty,
     pub is_assignable: bool,
 }
@@ -46,7 +52,9 @@ pub struct Visible<'t> {
 impl<'t, 'a> Survey<'t, 'a> {
     pub fn new(tree: &'t Tree<'a>) -> Self {
         let is_frozen = vec![false; tree.source.len() + 1];
-        let mut survey = Survey { tree, is_frozen, steering: BTreeSet::new() };
+        let (sites, profile, steering) = Default::default();
+        let mut survey = Survey { tree, sites, profile, is_frozen, steering };
+        survey.sites = sites::all(tree).into_iter().filter(|it| survey.may_vary(it)).collect();
         survey.freeze(Span::new(0, harness::end(tree.source)));
         for node in survey.nodes() {
             if let Some(span) = survey.steering_part(node) {
@@ -58,6 +66,28 @@ impl<'t, 'a> Survey<'t, 'a> {
             survey.freeze_sources();
         }
         survey
+    }
+
+    fn may_vary(&self, site: &Site) -> bool {
+        let is_builtin = |it: &IdentifierReference| {
+            self.symbol(it).is_none() && it.name.starts_with(char::is_uppercase)
+        };
+        site.value.span().start > harness::end(self.tree.source)
+            && !is_literal(site.value)
+            && !site.value.get_identifier_reference().is_some_and(is_builtin)
+            && !self.tree.text(site.value).starts_with('$')
+            && self.outermost_function(site.user).is_some()
+    }
+
+    /// From now on, no statement is changed that the run did not reach.
+    pub fn learn(&mut self, profile: Profile) {
+        for node in self.nodes() {
+            let is_of_a_function = self.is_in_list(node) && self.outermost_function(node).is_some();
+            if is_of_a_function && profile.is_dead(node.span()) {
+                self.freeze(node.span());
+            }
+        }
+        self.profile = profile;
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &'t AstNode<'a>> + use<'t, 'a> {
@@ -232,8 +262,11 @@ impl<'t, 'a> Survey<'t, 'a> {
         symbols.into_iter().filter_map(describe).collect()
     }
 
-    /// A guess. `Ty::Obj` is any object here, and `Ty::Int` any number.
+    /// What the run saw, or else a guess. `Ty::Obj` is any object here, and `Ty::Int` any number.
     pub fn type_of(&self, symbol: SymbolId) -> Option<Ty> {
+        if let Some(facts) = self.tree.references(symbol).find_map(|it| self.profile.at(it)) {
+            return facts.values[0].ty();
+        }
         let declared = match self.tree.semantic.symbol_declaration(symbol).kind() {
             AstKind::Function(_) => Some(Ty::Func),
             AstKind::VariableDeclarator(it) if it.id.is_binding_identifier() => {

@@ -1,11 +1,11 @@
 //! Mutations of one expression.
 
+use birdstrike_syntax::change::Change;
 use birdstrike_syntax::tree::operands;
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 use oxc_span::{GetSpan, Span};
 
-use super::Edit;
 use super::survey::{Survey, is_numeric};
 use crate::generator::Generator;
 use crate::grammar::{BIT_OPERATORS, COMPARISONS, EXACT_MATH, Edge};
@@ -32,14 +32,14 @@ fn pick_operand<'t, 'a>(
     Some((user, g.choose.pick(&candidates)))
 }
 
-pub fn boundary_literal(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn boundary_literal(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let (_, literal) = pick_operand(g, survey, |it| it.is_number_literal())?;
     let is_double = survey.tree.text(literal).contains('.') || g.choose.percent(25);
     let value = boundary(g, if is_double { Ty::Num } else { Ty::Int });
     Some(replace_operand(survey, literal.span(), value))
 }
 
-pub fn other_operator(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn other_operator(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let tree = survey.tree;
     let math = |callee: &Expression| {
         let name = tree.text(callee).strip_prefix("Math.")?;
@@ -73,22 +73,22 @@ pub fn other_operator(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edi
             let count = math(&it.callee)?.1;
             let alike: Vec<_> =
                 EXACT_MATH.iter().filter(|row| row.1 == count && g.has_edition(row.2)).collect();
-            Some(Edit { span: it.callee.span(), text: format!("Math.{}", g.choose.pick(&alike).0) })
+            Some(Change::replace(&it.callee, format!("Math.{}", g.choose.pick(&alike).0)))
         }
         _ => None,
     }
 }
 
-pub fn other_variable(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn other_variable(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let (user, old) = pick_operand(g, survey, |it| it.is_identifier_reference())?;
     let ty = survey.type_of(survey.symbol(old.get_identifier_reference()?)?)?;
     let mut others = survey.visible(user);
     others.retain(|other| other.ty == ty && ty != Ty::Func);
-    Some(Edit { span: old.span(), text: g.choose.pick_if_any(&others)?.name.to_owned() })
+    Some(Change::replace(old, g.choose.pick_if_any(&others)?.name))
 }
 
 /// Changes what the optimizer knows of a number, or how much of it is needed.
-pub fn wrapped(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn wrapped(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let is_number = |value: &Expression| match value {
         Expression::BinaryExpression(it) => is_numeric(it.operator),
         Expression::Identifier(it) => {
@@ -116,7 +116,7 @@ pub fn wrapped(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
 }
 
 /// Has a side effect in the middle of an expression.
-pub fn interrupted(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> {
+pub fn interrupted(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let (user, value) = pick_operand(g, survey, |it| it.is_identifier_reference())?;
     survey.is_in_subject(user).then_some(())?;
     let hook = g.tick();
@@ -124,7 +124,7 @@ pub fn interrupted(g: &mut Generator, survey: &Survey, _: &str) -> Option<Edit> 
 }
 
 /// `return-x` needs a space before its new operand.
-fn replace_operand(survey: &Survey, span: Span, text: String) -> Edit {
+fn replace_operand(survey: &Survey, span: Span, text: String) -> Change {
     let touches_word = survey.tree.source[..span.start as usize].ends_with(char::is_alphanumeric);
-    Edit { span, text: if touches_word { format!(" {text}") } else { text } }
+    Change::replace(&span, if touches_word { format!(" {text}") } else { text })
 }

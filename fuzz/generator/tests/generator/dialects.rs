@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use birdstrike_generator::internal::{Dialect, Recipe, mutate, program_by_recipe};
+use birdstrike_generator::internal::{Dialect, Mutator, Recipe, program_by_recipe};
 use birdstrike_syntax::tree::with_lenient_tree;
 use oxc_ast::AstKind;
 
@@ -14,7 +14,9 @@ fn programs(lacks: &[&str], count: u64) -> impl Iterator<Item = String> {
     let recipe = Recipe { dialect: Dialect::lacking(&names).unwrap(), ..Recipe::default() };
     (0..count).flat_map(move |seed| {
         let program = program_by_recipe(seed, recipe);
-        let mutant = (seed % 8 == 0).then(|| mutate(&program, &program, seed, recipe));
+        let mutant = (seed % 8 == 0).then(|| {
+            Mutator::new(seed, recipe).mutate(&program, &program, crate::running::interpret)
+        });
         [program].into_iter().chain(mutant)
     })
 }

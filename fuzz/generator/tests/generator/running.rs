@@ -22,6 +22,13 @@ fn interpreter(lines: Lines) -> Engine {
     Engine::new(options, lines)
 }
 
+/// What a script prints, however it ends.
+pub fn interpret(script: &str) -> Vec<String> {
+    let lines = Lines::default();
+    let _ = interpreter(lines.clone()).run("test.js", script);
+    lines.0.take()
+}
+
 /// What a script prints after the prelude.
 pub fn printed(script: &str) -> Vec<String> {
     let (lines, prelude) = (Lines::default(), include_str!("../../src/prelude.js"));
