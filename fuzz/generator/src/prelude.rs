@@ -9,6 +9,11 @@
 //! - `$report` prints one line: all that was pushed to `$seen`, and then its arguments.
 //! - `$each` calls a function on the product of three lists. It goes along the diagonals, so that
 //!   the first calls already differ in every argument.
+//! - `$spy` stands in for a value, and tells `$seen` of each conversion and each trap.
+//! - `$try` calls a builtin on fresh operands. The one at `at` gives way to `odd`, and those from
+//!   `firstSpy` on to spies. The operands come to harm when a spy is used for the `due`th time.
+//! - `$misuse` tries each odd value in each place. Then it makes a plain call, one with only spies,
+//!   two with harm in the middle, and one after harm.
 //! - `$tick` is a side effect that shows, and runs the action that is due. It goes through
 //!   `Reflect.apply`, which the optimizer does not look into: a plain call that has never run
 //!   would be a deopt, and leave optimized code just before the action.
@@ -18,8 +23,24 @@ use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number};
 pub const TEXT: &str = include_str!("prelude.js");
 
 /// The functions that are there only to print and count.
-pub const HELPERS: &[&str] =
-    &["$step", "$tick", "$show", "$inspect", "$slots", "$entry", "$rejected", "$report", "$each"];
+pub const HELPERS: &[&str] = &[
+    "$step",
+    "$tick",
+    "$show",
+    "$inspect",
+    "$slots",
+    "$entry",
+    "$rejected",
+    "$report",
+    "$each",
+    "$spy",
+    "$trap",
+    "$try",
+    "$misuse",
+    OPERANDS,
+];
+/// The name of the functions that make a builtin's operands.
+const OPERANDS: &str = "$operands";
 
 pub fn observe(values: impl IntoIterator<Item = Expr>) -> Expr {
     name("$seen").method("push", values)
@@ -36,6 +57,13 @@ pub fn report_results(call: Expr) -> Expr {
 
 pub fn each(function: Expr, lists: [Vec<Expr>; 3]) -> Expr {
     name("$each").call([function].into_iter().chain(lists.map(array)))
+}
+
+/// `operands` are the receiver and the arguments. `harm` is a function of the first two.
+pub fn misuse(builtin: Expr, operands: Vec<Expr>, harm: Function, odd: Vec<Expr>) -> Expr {
+    let body = vec![Stmt::Return(array(operands))];
+    let make = Function { name: Some(OPERANDS.to_owned()), ..Function::new(&[], body) };
+    name("$misuse").call([builtin, make.into(), harm.into(), array(odd)])
 }
 
 /// A store that changes nothing else. A deopt goes back to the last effect and computes all since

@@ -72,7 +72,7 @@ impl Generator {
         if has_table {
             sections.insert(self.below(2), Self::table_section);
         }
-        if self.percent(40) {
+        if self.percent(60) {
             sections.push(Self::tour_section);
         }
         for build in sections {
@@ -200,16 +200,24 @@ impl Generator {
         self.drive(&subject);
     }
 
-    /// One call each of some builtins, the rare as often as the common. It comes last, since some of
-    /// them touch open behaviour, after which engines are no longer compared.
+    /// Some builtins, each used rightly and wrongly. It comes last, since some of them touch open
+    /// behaviour, after which engines are no longer compared.
     fn tour_section(&mut self) {
-        let all = Vec::from_iter(SIGNATURES.iter().filter(|it| it.is_in(self.recipe.dialect)));
+        // The inexact ones all do, so they keep to a few programs.
+        let is_inexact = self.percent(5);
+        let mut all = Vec::from_iter(SIGNATURES.iter().filter(|it| it.is_in(self.recipe.dialect)));
+        all.retain(|it| it.is_inexact == (is_inexact && self.has_edition(2015)));
         self.lead_with(Topic::Library);
-        for _ in 0..6 {
+        for turn in 0..6 {
             self.choose.next_slot();
-            let signature = self.pick(&all);
-            let call = self.constantly(|g| g.builtin_with(signature, &mut Self::fresh));
-            self.emit(guarded(vec![report([call]).into()]));
+            // By turns, each builtin is as likely as any other, and as likely as its weight.
+            let signature =
+                *self.choose.weighted(&all, |it| if turn % 2 == 0 { 1 } else { it.weight });
+            let call = self.constantly(|g| {
+                g.misuse(signature)
+                    .unwrap_or_else(|| report([g.builtin_with(signature, &mut Self::fresh)]))
+            });
+            self.emit(guarded(vec![call.into()]));
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use birdstrike_syntax::ast::{Key, name};
+
 use crate::dialect::{Dialect, Part};
 use crate::types::Ty;
 
@@ -39,6 +41,13 @@ impl Signature {
     /// Of the receiver and the parameters.
     pub fn types(&self) -> impl Iterator<Item = Ty> {
         self.receiver.into_iter().chain(self.parameters.iter().flatten().map(|it| it.0))
+    }
+
+    pub fn key(&self) -> Key {
+        match self.name.strip_prefix('@') {
+            Some(symbol) => name("Symbol").dot(symbol).into(),
+            None => self.name.into(),
+        }
     }
 
     pub fn uses_regexp(&self) -> bool {

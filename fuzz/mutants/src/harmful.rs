@@ -9,11 +9,12 @@ use anyhow::{Result, ensure};
 use flate2::read::GzDecoder;
 use rayon::prelude::*;
 
+use crate::ground_truth::GroundTruth;
 use crate::hunt::Fate;
 use crate::mutant::Mutant;
 use crate::protocol::{Kind, Program};
 use crate::survey::{Survey, programs_in};
-use crate::work::{Catalog, GroundTruth, Work};
+use crate::work::{Catalog, Work};
 
 /// Programs of the first release's generator, each followed by a zero byte.
 const SAMPLE: &[u8] = include_bytes!("../sample.gz");
@@ -84,8 +85,8 @@ fn unpack_sample(work: &Work) -> Result<Vec<Program>> {
 /// Stores what it knows after each suite, and skips those that this engine has been through.
 pub fn work_out(work: &Work, catalog: &Catalog, outside: Vec<Suite>) -> Result<GroundTruth> {
     let sample = unpack_sample(work)?;
-    let mut truth = match work.ground_truth()? {
-        Some(truth) if truth.fingerprint == catalog.fingerprint => truth,
+    let mut truth = match GroundTruth::read() {
+        Ok(truth) if truth.fingerprint == catalog.fingerprint => truth,
         _ => with_trivial_mutants(work, catalog, &sample)?,
     };
     let written = |name| programs_in(&work.copy().join(name), &Kind::Written);
@@ -98,7 +99,7 @@ pub fn work_out(work: &Work, catalog: &Catalog, outside: Vec<Suite>) -> Result<G
     for suite in own.into_iter().chain(outside).chain([sample]) {
         if !truth.suites.iter().any(|name| name == suite.name) {
             add_suite(work, catalog, suite, &mut truth)?;
-            work.store_ground_truth(&truth)?;
+            truth.store()?;
         }
     }
     Ok(truth)
@@ -120,7 +121,7 @@ fn with_trivial_mutants(work: &Work, catalog: &Catalog, sample: &[Program]) -> R
     let trivial = trivial.into_iter().flatten().collect();
     let truth = GroundTruth { fingerprint: catalog.fingerprint, trivial, ..Default::default() };
     eprintln!("  each set kills {} mutants, which are dropped", truth.trivial.len());
-    work.store_ground_truth(&truth)?;
+    truth.store()?;
     Ok(truth)
 }
 

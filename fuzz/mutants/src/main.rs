@@ -5,6 +5,7 @@ mod edit;
 mod mutant;
 mod protocol;
 
+mod ground_truth;
 mod hunt;
 mod process;
 mod sites;
@@ -28,7 +29,7 @@ use work::Work;
 #[derive(Parser)]
 #[command(about)]
 struct Arguments {
-    /// Keeps the mutated engine and the ground truth [default: target/mutants]
+    /// Keeps the mutated engine [default: target/mutants]
     #[arg(long, value_name = "DIR", global = true)]
     work: Option<PathBuf>,
     /// Runner processes [default: one for each core]

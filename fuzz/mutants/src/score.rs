@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use crate::ground_truth::GroundTruth;
 use crate::hunt::Fate;
 use crate::mutant::{CRATES, Half, Mutant};
 use crate::protocol::Kind;
@@ -37,8 +38,8 @@ pub struct Score {
 }
 
 pub fn score(work: &Work, folder: &Path, caps: &Caps) -> Result<Score> {
-    let missing = || format!("{} has no ground truth; run `harmful` first", work.0.display());
-    let truth = work.ground_truth()?.with_context(missing)?;
+    let missing = || format!("{} has no build; run `build` first", work.0.display());
+    let truth = GroundTruth::read()?;
     let catalog = work.catalog()?.with_context(missing)?;
     if truth.fingerprint != catalog.fingerprint {
         eprintln!("the ground truth is that of an earlier engine; `harmful` renews it");

@@ -1,11 +1,10 @@
-//! The work folder, which keeps the mutated engine and what is known of its mutants.
+//! The work folder, which keeps the mutated engine and the list of its mutants.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::mutant::{Id, Mutant};
@@ -20,23 +19,9 @@ pub struct Catalog {
     pub rejected: BTreeSet<Id>,
 }
 
-/// What the suites have shown.
-#[derive(Default, Serialize, Deserialize)]
-pub struct GroundTruth {
-    /// That of the catalog that it was worked out for.
-    pub fingerprint: u64,
-    /// The suites that have been run.
-    pub suites: Vec<String>,
-    /// Any ten programs kill these, so they are in no figure.
-    pub trivial: BTreeSet<Id>,
-    /// Each with the program that shows it.
-    pub harmful: BTreeMap<Id, String>,
-}
-
 pub struct Work(pub PathBuf);
 
 const CATALOG: &str = "catalog.json";
-const GROUND_TRUTH: &str = "ground-truth.json";
 
 impl Work {
     pub fn open(folder: &Path) -> Result<Work> {
@@ -57,23 +42,7 @@ impl Work {
     }
 
     pub fn catalog(&self) -> Result<Option<Catalog>> {
-        self.read(CATALOG)
-    }
-
-    pub fn store_catalog(&self, catalog: &Catalog) -> Result<()> {
-        self.write(CATALOG, catalog)
-    }
-
-    pub fn ground_truth(&self) -> Result<Option<GroundTruth>> {
-        self.read(GROUND_TRUTH)
-    }
-
-    pub fn store_ground_truth(&self, truth: &GroundTruth) -> Result<()> {
-        self.write(GROUND_TRUTH, truth)
-    }
-
-    fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let path = self.0.join(name);
+        let path = self.0.join(CATALOG);
         let context = || format!("cannot read {}", path.display());
         match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -81,10 +50,10 @@ impl Work {
         }
     }
 
-    fn write(&self, name: &str, value: &impl Serialize) -> Result<()> {
+    pub fn store_catalog(&self, catalog: &Catalog) -> Result<()> {
         let file = tempfile::NamedTempFile::new_in(&self.0)?;
-        fs::write(&file, serde_json::to_vec(value)?)?;
-        file.persist(self.0.join(name))?;
+        fs::write(&file, serde_json::to_vec(catalog)?)?;
+        file.persist(self.0.join(CATALOG))?;
         Ok(())
     }
 }

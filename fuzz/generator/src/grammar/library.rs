@@ -1,6 +1,6 @@
 //! Calls of builtins, by their signatures.
 
-use birdstrike_syntax::ast::{Expr, Key, name, number, path, prefix};
+use birdstrike_syntax::ast::{Expr, name, number, path, prefix};
 
 use crate::generator::{Assumption, Generator};
 use crate::signatures::{Count, SIGNATURES, Signature};
@@ -100,30 +100,13 @@ impl Generator {
         })
     }
 
-    /// `value` gives the receiver, and then each argument.
-    pub fn builtin_with(
+    pub fn arguments_for(
         &mut self,
         signature: &Signature,
         value: &mut dyn FnMut(&mut Self, Ty) -> Expr,
-    ) -> Expr {
-        self.spend(3);
-        let key = match signature.name.strip_prefix('@') {
-            Some(symbol) => Key::from(name("Symbol").dot(symbol)),
-            None => signature.name.into(),
-        };
-        let mut receiver = signature.receiver.map(|ty| value(self, ty));
-        if signature.grows && !matches!(receiver, Some(Expr::Name(_))) {
-            receiver = signature.receiver.map(|ty| self.leaf(ty));
-        }
-        let holder = path(signature.holder);
-        let callee = match &receiver {
-            Some(receiver) => receiver.clone().get(key.clone()),
-            None if signature.holder == "globalThis" => name(signature.name),
-            None => holder.clone().get(key.clone()),
-        };
-        let Some(parameters) = &signature.parameters else { return callee };
+    ) -> Vec<Expr> {
         let mut arguments = Vec::new();
-        for &(ty, count) in parameters {
+        for &(ty, count) in signature.parameters.iter().flatten() {
             let count = match count {
                 Count::One => 1,
                 Count::Optional => self.pick(&[0, 1, 1]),
@@ -134,6 +117,31 @@ impl Generator {
             }
             arguments.extend((0..count).map(|_| value(self, ty)));
         }
+        arguments
+    }
+
+    /// `value` gives the receiver, and then each argument.
+    pub fn builtin_with(
+        &mut self,
+        signature: &Signature,
+        value: &mut dyn FnMut(&mut Self, Ty) -> Expr,
+    ) -> Expr {
+        self.spend(3);
+        let key = signature.key();
+        let mut receiver = signature.receiver.map(|ty| value(self, ty));
+        if signature.grows && !matches!(receiver, Some(Expr::Name(_))) {
+            receiver = signature.receiver.map(|ty| self.leaf(ty));
+        }
+        let holder = path(signature.holder);
+        let callee = match &receiver {
+            Some(receiver) => receiver.clone().get(key.clone()),
+            None if signature.holder == "globalThis" => name(signature.name),
+            None => holder.clone().get(key.clone()),
+        };
+        if signature.parameters.is_none() {
+            return callee;
+        }
+        let arguments = self.arguments_for(signature, value);
         if let Some(list) =
             receiver.clone().filter(|_| matches!(signature.receiver, Some(Ty::Arr | Ty::Typed)))
         {

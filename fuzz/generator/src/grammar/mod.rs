@@ -14,6 +14,7 @@ mod functions;
 mod iteration;
 mod library;
 mod loops;
+mod misuse;
 mod near_misses;
 mod numbers;
 mod objects;

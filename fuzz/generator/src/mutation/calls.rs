@@ -7,7 +7,6 @@ use oxc_ast::ast::CallExpression;
 use oxc_semantic::{AstNode, SymbolId};
 use oxc_span::GetSpan;
 
-use super::harness;
 use super::statements::{declare_visible, enclosed};
 use super::survey::Survey;
 use crate::driver::{Input, Subject};
@@ -20,11 +19,10 @@ fn script_call<'t, 'a>(
     g: &mut Generator,
     survey: &Survey<'t, 'a>,
 ) -> Option<(&'t AstNode<'a>, &'a CallExpression<'a>)> {
-    let harness_end = harness::end(survey.tree.source);
     survey.pick(g, |node| {
         let AstKind::CallExpression(call) = node.kind() else { return None };
         let symbol = survey.symbol(call.callee.get_identifier_reference()?)?;
-        let is_own = survey.tree.semantic.scoping().symbol_span(symbol).start >= harness_end;
+        let is_own = survey.tree.semantic.scoping().symbol_span(symbol).start >= survey.start;
         let is_own = is_own || survey.tree.text(&call.callee) == "$each";
         (is_own && survey.outermost_function(node).is_none()).then_some((node, call))
     })
@@ -102,7 +100,7 @@ pub fn hot(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let mut functions = tree.named_functions();
     functions.retain(|it| {
         scoping.symbol_scope_id(it.symbol) == scoping.root_scope_id()
-            && scoping.symbol_span(it.symbol).start >= harness::end(tree.source)
+            && scoping.symbol_span(it.symbol).start >= survey.start
     });
     if functions.is_empty() {
         return None;

@@ -5,7 +5,6 @@ use birdstrike_syntax::equivalents;
 use birdstrike_syntax::sites::Site;
 use oxc_span::GetSpan;
 
-use super::harness;
 use super::survey::Survey;
 use crate::generator::Generator;
 
@@ -29,9 +28,8 @@ pub fn after_deopt(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change
 }
 
 pub fn in_loop(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
-    let start = harness::end(survey.tree.source);
     let inner = survey.tree.statement_lists().into_iter().filter(|list| list.0 > 0);
     let mut statements = Vec::from_iter(inner.flat_map(|list| list.1));
-    statements.retain(|it| it.span().start > start && !survey.profile.is_dead(it.span()));
+    statements.retain(|it| it.span().start > survey.start && !survey.profile.is_dead(it.span()));
     equivalents::in_loop(survey.tree, g.choose.pick_if_any(&statements)?, &g.fresh_name("$o"))
 }

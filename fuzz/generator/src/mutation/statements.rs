@@ -10,7 +10,6 @@ use oxc_ast::AstKind;
 use oxc_semantic::AstNode;
 use oxc_span::{GetSpan, Span};
 
-use super::harness;
 use super::survey::{Survey, Visible};
 use crate::generator::Generator;
 use crate::scopes::Variable;
@@ -96,7 +95,7 @@ fn cut(g: &mut Generator, donor: &Survey, visible: &[Visible]) -> Option<String>
             None if name.starts_with(char::is_uppercase) || name == "undefined" => continue,
             None => return None,
             Some(symbol) if span.contains_inclusive(scoping.symbol_span(symbol)) => continue,
-            Some(symbol) if scoping.symbol_span(symbol).start < harness::end(tree.source) => {
+            Some(symbol) if scoping.symbol_span(symbol).start < donor.start => {
                 continue;
             }
             // Another variable could make its loop endless.

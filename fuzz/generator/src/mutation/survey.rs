@@ -33,6 +33,9 @@ pub struct Survey<'t, 'a> {
     /// The operands in the program's functions that may differ from call to call.
     pub sites: Vec<Site<'t, 'a>>,
     pub profile: Profile,
+    /// Where the prelude ends.
+    pub start: u32,
+    is_generated: bool,
     /// For each byte, whether it never runs, or helps to decide how long the program runs or how
     /// large it grows.
     is_frozen: Vec<bool>,
@@ -53,9 +56,10 @@ impl<'t, 'a> Survey<'t, 'a> {
     pub fn new(tree: &'t Tree<'a>) -> Self {
         let is_frozen = vec![false; tree.source.len() + 1];
         let (sites, profile, steering) = Default::default();
-        let mut survey = Survey { tree, sites, profile, is_frozen, steering };
+        let (start, is_generated) = (harness::end(tree.source), harness::is_generated(tree.source));
+        let mut survey = Survey { tree, sites, profile, start, is_generated, is_frozen, steering };
         survey.sites = sites::all(tree).into_iter().filter(|it| survey.may_vary(it)).collect();
-        survey.freeze(Span::new(0, harness::end(tree.source)));
+        survey.freeze(Span::new(0, start));
         for node in survey.nodes() {
             if let Some(span) = survey.steering_part(node) {
                 survey.freeze(span);
@@ -72,7 +76,7 @@ impl<'t, 'a> Survey<'t, 'a> {
         let is_builtin = |it: &IdentifierReference| {
             self.symbol(it).is_none() && it.name.starts_with(char::is_uppercase)
         };
-        site.value.span().start > harness::end(self.tree.source)
+        site.value.span().start > self.start
             && !is_literal(site.value)
             && !site.value.get_identifier_reference().is_some_and(is_builtin)
             && !self.tree.text(site.value).starts_with('$')
@@ -231,10 +235,10 @@ impl<'t, 'a> Survey<'t, 'a> {
     /// subjects can take any statement without a cycle of calls.
     pub fn is_in_subject(&self, node: &AstNode) -> bool {
         match self.outermost_function(node) {
-            Some(AstKind::Function(it)) if harness::is_generated(self.tree.source) => {
+            Some(AstKind::Function(it)) if self.is_generated => {
                 it.id.as_ref().is_some_and(|id| id.name.starts_with('f'))
             }
-            other => other.is_some() && !harness::is_generated(self.tree.source),
+            other => other.is_some() && !self.is_generated,
         }
     }
 
@@ -244,9 +248,8 @@ impl<'t, 'a> Survey<'t, 'a> {
         let scopes = scoping.scope_ancestors(node.scope_id());
         let mut symbols: Vec<_> = scopes.flat_map(|it| scoping.iter_bindings_in(it)).collect();
         symbols.sort_unstable();
-        let harness_end = harness::end(self.tree.source);
         symbols.retain(|&symbol| {
-            (harness_end + 1..=node.span().start)
+            (self.start + 1..=node.span().start)
                 .contains(&semantic.symbol_declaration(symbol).span().end)
                 && scoping.find_binding(node.scope_id(), scoping.symbol_ident(symbol))
                     == Some(symbol)
