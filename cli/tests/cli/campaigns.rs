@@ -204,3 +204,26 @@ fn the_clock_stops_a_campaign() {
     let summary = Sandbox::new().run("fuzz --json --time 300ms").json();
     assert!((0.3..10.0).contains(&summary["seconds"].as_f64().unwrap()), "{summary}");
 }
+
+#[test]
+fn a_campaign_runs_modules_and_mutants_and_can_save_them() {
+    let sandbox = Sandbox::new();
+    let fuzz = "fuzz --seed 1 --programs 70 --plan quick --no-reduce --json";
+    let summary = sandbox.run(&format!("{fuzz} --save-programs all")).exits(0).json();
+    assert_eq!(summary["verdicts"]["invalid"], 0);
+    assert_eq!(sandbox.shell("ls all | wc -l").stdout.trim(), "70");
+    sandbox.shell("grep -l '^export ' all/*.mjs").exits(0);
+    let surprise = r"grep -l '^var $s[0-9]* = .null, null, 0.;'";
+    sandbox.shell(&format!("{surprise} all/*")).exits(0);
+
+    sandbox.run(&format!("{fuzz} --out other --save-programs blind --without profiles")).exits(0);
+    sandbox.shell(&format!("{surprise} blind/*")).exits(1);
+}
+
+#[test]
+fn a_generated_module_is_written_as_one() {
+    let sandbox = Sandbox::new();
+    sandbox.run("gen --seed 3 --module --out modules").exits(0);
+    assert!(sandbox.read("modules/3.mjs").contains("export default"));
+    sandbox.run("run modules/3.mjs").exits(0);
+}

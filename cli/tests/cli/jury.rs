@@ -34,10 +34,8 @@ fn a_juror_that_lacks_a_builtin_is_no_witness_to_it() {
     for program in [
         "print([...Iterator.zip([[1], [2]])]);",
         "try { Iterator.zipKeyed({}); print('made'); } catch (e) { print(e.name); }",
-        // Only QuickJS has these, and it errs.
+        // Only QuickJS has this, and it errs.
         "print((function* () {})()[Symbol.dispose]());",
-        "Array.fromAsync([]).then(() => print('done'));
-         Promise.resolve().then(() => print(0)).then(() => print(1)).then(() => print(2));",
     ] {
         Sandbox::with("a.js", program).run("check a.js").exits(3).prints("boa has no `");
     }
@@ -51,6 +49,10 @@ fn faults_that_both_jurors_share_are_known() {
          try { y = set(); print('set'); } catch (e) { print(e.name); }",
         "function f() { try { c = 1; } catch (e) { return e instanceof ReferenceError; } const c = 0; } print(1, f());",
         "try { eval('c = 1; const c = 1;'); } catch (e) { print(e.name); }",
+        "var all = []; eval('{ try { a = 2; } catch (e) { all.push(e); } const a = 3; } function* a() {} \
+         try { (function (b = typeof a, a = 5) { all.push(a, b); })(7); } catch (e) { all.push(e); } \
+         try { all.push(a, a.name, a.length); } catch (e) { all.push(e); } for (var k in all) all.push(k);');
+         print(all[0].name);",
         "var o = Object.freeze({ a: 1 }); try { class A { [o.a = 2]() {} } } catch (e) { print(e.name); }",
         "var [huge, small] = [-(2n ** 65n), -1.5]; print(huge < small, 2 ** -24);",
     ] {

@@ -18,6 +18,7 @@ const SWEEP_COST: usize = 3200;
 const NAMES: [&str; 3] = ["x", "y", "z"];
 
 /// One of a subject's three parameters, with what it will be given.
+#[derive(Clone)]
 pub struct Input {
     pub ty: Ty,
     /// For warming up: two of them, which differ in parity if they are integers.
@@ -95,6 +96,19 @@ impl Generator {
         })
     }
 
+    /// At times makes the first input a multiple of the second while a function warms up, since only
+    /// an exact quotient is computed in integers.
+    pub fn relate(&mut self, inputs: &mut [Input]) {
+        if let [x, y, ..] = inputs
+            && (x.ty, y.ty) == (Ty::Int, Ty::Int)
+            && self.percent(40)
+        {
+            let [dividends, divisors] =
+                self.pick(&[[[9, 8], [3, 2]], [[8, 7], [4, 1]], [[6, 5], [3, 1]]]);
+            (x.tame, y.tame) = (dividends.map(number), divisors.map(number));
+        }
+    }
+
     /// The same literal with other numbers, or with one element more or less. It passes most checks
     /// that were made for the original, and so gets to the one that is missing.
     fn twin_of(&mut self, mut literal: Expr) -> Expr {
@@ -163,11 +177,19 @@ impl Generator {
     pub fn drive_table(&mut self, subject: &Subject) {
         let mut lists = subject.inputs.each_ref().map(|input| input.edges.clone());
         lists[2].truncate(1);
-        if self.percent(70) {
-            let tame = subject.inputs.each_ref().map(|input| input.tame.to_vec());
-            self.sweep_over(subject, tame, 4);
+        // The first two calls go along the diagonal, and are the warm-up.
+        if self.percent(80) {
+            for (list, input) in lists[..2].iter_mut().zip(&subject.inputs) {
+                list.truncate(8);
+                list.splice(0..0, input.tame.clone());
+            }
         }
         self.emit_each(subject, lists);
+    }
+
+    /// Every pair twice, since the first round loses many calls to deopts.
+    pub fn drive_grid(&mut self, subject: &Subject) {
+        self.emit_each(subject, subject.inputs.each_ref().map(|input| input.edges.clone()));
     }
 
     pub fn drive(&mut self, subject: &Subject) {
@@ -253,7 +275,10 @@ impl Generator {
             values.insert(self.below(2), input.tame[0].clone());
             values
         });
-        self.sweep_over(subject, lists, 260);
+        // Pairs of numbers matter less to a subject that is about objects.
+        let is_about_numbers = subject.inputs.iter().all(|input| !input.ty.has_identity());
+        let most_calls = if is_about_numbers || self.percent(25) { 260 } else { 48 };
+        self.sweep_over(subject, lists, most_calls);
     }
 
     fn widen(&mut self, subject: &Subject) {

@@ -48,6 +48,8 @@ pub struct Frame {
     pub rank: usize,
     /// Expressions have no operations, so they neither throw nor run the program's code.
     pub is_constant: bool,
+    /// Whether its blocks add what they observe to [`LOG`](crate::prelude::LOG).
+    pub keeps_log: bool,
     /// The `break` and `continue` statements that have a target.
     pub jumps: Vec<Stmt>,
 }

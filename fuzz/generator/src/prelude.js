@@ -31,27 +31,15 @@ function $slots(v, kind) {
   if (kind.slice(-6) === "Buffer") return v.byteLength ? " " + new Uint8Array(v).join() : "";
   return kind === "RegExp" ? " " + $quote(v.source) + v.flags : kind === "Date" || kind === "Number" || kind === "Boolean" ? " " + $show(v.valueOf()) : text;
 }
+function $unchain(log) { for (var i = 0; log && i < log.length; i++) if (i) $seen[$seen.length] = log[i]; else $unchain(log[0]); }
 function $report(results) {
   var line = "", lists = [$splice($seen, 0), $isArray(results) ? results : [results]];
   $met = [];
-  for (var j = 0; j < 2; j++) for (var i = 0, list = lists[j], count = list.length; i < count; i++)
-    try { line += $show(list[i]) + " "; } catch (e) { line += "threw:" + $show(Object(e).name) + " "; }
+  for (var j = 0; j < 2; j++) for (var i = 0, v, list = lists[j], count = list.length; i < count; i++)
+    try { line += ((v = list[i]) === true || v === false || v && typeof v === "number" ? v : $show(v)) + " "; } catch (e) { line += "threw:" + $show(Object(e).name) + " "; }
   print(line);
 }
 function $each(f, xs, ys, zs) {
   for (var k = 0; k < zs.length; k++) for (var j = 0; j < ys.length; j++) for (var i = 0; i < xs.length; i++)
     try { $report(f(xs[i], ys[(i + j) % ys.length], zs[(i + j + k) % zs.length])); } catch (e) { $report([e]); }
-}
-function $spy(v, hook) {
-  function $trap(_, trap) { return function $trap(target, key) { hook($seen.push(trap, Object(key) === key || key)); return Object(v) === v ? $apply(Reflect[trap], null, arguments) : v; }; }
-  return Object(v) === v ? new Proxy(v, new Proxy({}, { get: $trap })) : { valueOf: $trap(0, [v]), toString: $trap(0, "text") };
-}
-function $try(f, make, harm, due, firstSpy, at, odd) {
-  var v = make(), used = [], hook = function $trap() { if (due-- === 0) harm(v[0], v[1]); };
-  for (var i = 0; i < v.length; i++) used[i] = i === at ? odd : i < firstSpy ? v[i] : $spy(v[i], hook);
-  try { hook(); $report([$apply(f, used[0], $splice(used, 1)), v[0], v[1]]); } catch (e) { $report([e]); }
-}
-function $misuse(f, make, harm, odd) {
-  for (var count = make().length, i = 0; i < count * odd.length; i++) $try(f, make, harm, -1, count, i % count, odd[i / count | 0]);
-  $try(f, make, harm, -1, count); $try(f, make, harm, -1, 0); $try(f, make, harm, 2, 1); $try(f, make, harm, 1, 1); $try(f, make, harm, 0, count);
 }

@@ -9,11 +9,7 @@
 //! - `$report` prints one line: all that was pushed to `$seen`, and then its arguments.
 //! - `$each` calls a function on the product of three lists. It goes along the diagonals, so that
 //!   the first calls already differ in every argument.
-//! - `$spy` stands in for a value, and tells `$seen` of each conversion and each trap.
-//! - `$try` calls a builtin on fresh operands. The one at `at` gives way to `odd`, and those from
-//!   `firstSpy` on to spies. The operands come to harm when a spy is used for the `due`th time.
-//! - `$misuse` tries each odd value in each place. Then it makes a plain call, one with only spies,
-//!   two with harm in the middle, and one after harm.
+//! - `$unchain` pushes the values of a [`LOG`] to `$seen`.
 //! - `$tick` is a side effect that shows, and runs the action that is due. It goes through
 //!   `Reflect.apply`, which the optimizer does not look into: a plain call that has never run
 //!   would be a deopt, and leave optimized code just before the action.
@@ -21,6 +17,15 @@
 use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number};
 
 pub const TEXT: &str = include_str!("prelude.js");
+
+/// More helpers, for the programs that call [`misuse`]:
+///
+/// - `$spy` stands in for a value, and tells `$seen` of each conversion and each trap.
+/// - `$try` calls a builtin on fresh operands. The one at `at` gives way to `odd`, and those from
+///   `firstSpy` on to spies. The operands come to harm when a spy is used for the `due`th time.
+/// - `$misuse` tries each odd value in each place. Then it makes a plain call, one with only spies,
+///   two with harm in the middle, and one after harm.
+pub const MISUSE_TEXT: &str = include_str!("misuse.js");
 
 /// The functions that are there only to print and count.
 pub const HELPERS: &[&str] = &[
@@ -33,6 +38,7 @@ pub const HELPERS: &[&str] = &[
     "$rejected",
     "$report",
     "$each",
+    "$unchain",
     "$spy",
     "$trap",
     "$try",
@@ -44,6 +50,13 @@ const OPERANDS: &str = "$operands";
 
 pub fn observe(values: impl IntoIterator<Item = Expr>) -> Expr {
     name("$seen").method("push", values)
+}
+
+/// The variable in which a subject chains arrays of values, each with the one before as its first.
+pub const LOG: &str = "log";
+
+pub fn observe_log() -> Expr {
+    apply(name("$unchain"), name("null"), array([name(LOG)]))
 }
 
 pub fn report(values: impl IntoIterator<Item = Expr>) -> Expr {

@@ -46,15 +46,55 @@ pub fn has_minus_zero(samples: &[f64]) -> bool {
     samples.iter().any(|it| *it == 0.0 && it.is_sign_negative())
 }
 
+/// The least and the greatest that are not NaN.
+pub fn extremes(samples: &[f64]) -> [f64; 2] {
+    [f64::min, f64::max].map(|extreme| samples.iter().copied().fold(f64::NAN, extreme))
+}
+
+pub fn has_nan(samples: &[f64]) -> bool {
+    samples.iter().any(|it| it.is_nan())
+}
+
+fn leaves_int32(samples: &[f64]) -> bool {
+    samples.iter().any(|it| it.abs() > f64::from(i32::MAX))
+}
+
 /// How much there is to get wrong about a value. One that is always the same has the least.
 pub fn interest(samples: &[f64]) -> usize {
     if samples.iter().all(|it| it.to_bits() == samples[0].to_bits()) {
         return 0;
     }
-    let has = |test: fn(f64) -> bool| usize::from(samples.iter().any(|&it| test(it)));
-    1 + usize::from(has_minus_zero(samples))
-        + has(f64::is_nan)
-        + has(|it| it.abs() > f64::from(i32::MAX))
+    1 + [has_minus_zero, has_nan, leaves_int32].iter().filter(|has| has(samples)).count()
+}
+
+/// What an operation makes of its operands, as far as a typing rule has to tell cases apart.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Outcome {
+    /// Whether the result has -0, NaN or a number outside int32, though no operand has.
+    arises: [bool; 3],
+    /// Whether the result goes beyond what the ends of the operands' ranges give.
+    peaks_inside: bool,
+    has_negative_operand: bool,
+}
+
+impl Outcome {
+    pub fn weight(self) -> usize {
+        if self.peaks_inside || self.arises.contains(&true) { 3 } else { 1 }
+    }
+}
+
+/// The results of an operator or a `Math` function on one or two operands.
+pub fn outcome(operator: &str, operands: &[&[f64]]) -> (Rc<[f64]>, Outcome) {
+    let apply =
+        |x, y| if operands.len() == 1 { unary(operator, x) } else { binary(x, operator, y) };
+    let (left, right) = (operands[0], operands[operands.len() - 1]);
+    let result: Rc<[f64]> = left.iter().zip(right).map(|(&x, &y)| apply(x, y)).collect();
+    let [xs, ys, reached] = [left, right, &result].map(extremes);
+    let ends = extremes(xs.map(|x| ys.map(|y| apply(x, y))).as_flattened());
+    let arises = [has_minus_zero, has_nan, leaves_int32]
+        .map(|has| has(&result) && !has(left) && !has(right));
+    let peaks_inside = reached[0] < ends[0] || reached[1] > ends[1];
+    (result, Outcome { arises, peaks_inside, has_negative_operand: xs[0] < 0.0 || ys[0] < 0.0 })
 }
 
 fn is_truthy(x: f64) -> bool {

@@ -1,7 +1,7 @@
 //! A program is a row of sections. Each has topics and globals of its own, and most have a
 //! *subject*: a function under test, with the calls that drive it.
 
-use birdstrike_syntax::ast::{Expr, Stmt, array, name, number, path, string};
+use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number, path, string};
 use birdstrike_syntax::print;
 
 use crate::dialect::Part;
@@ -19,6 +19,50 @@ pub enum Goal {
     Script,
     Module,
 }
+
+type Build = fn(&mut Generator);
+
+/// The share of each kind of program, and how many of each section a hundred of them have.
+///
+/// Jurors err most on the library, and it costs a reduction to show that. So the library has
+/// programs of its own, which are quick to run.
+const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
+    (
+        55,
+        &[
+            (100, Generator::hot_section),
+            (35, Generator::table_section),
+            (22, Generator::grid_section),
+            (100, Generator::hot_section),
+            (30, Generator::memory_section),
+            (20, Generator::probe_section),
+            (15, Generator::script_section),
+        ],
+    ),
+    // These spread the fixed cost of a run over more subjects.
+    (
+        15,
+        &[
+            (300, Generator::hot_section),
+            (100, Generator::table_section),
+            (50, Generator::grid_section),
+            (300, Generator::hot_section),
+            (100, Generator::memory_section),
+            (80, Generator::probe_section),
+            (40, Generator::script_section),
+        ],
+    ),
+    (
+        30,
+        &[
+            (100, Generator::folding_section),
+            (100, Generator::regexp_section),
+            (50, Generator::near_miss_section),
+            (140, Generator::cold_section),
+            (200, Generator::tour_section),
+        ],
+    ),
+];
 
 /// Topics whose faults lie in the front end or the runtime, and show without a compilation.
 const COLD_TOPICS: &[Topic] = &[
@@ -50,38 +94,18 @@ impl Generator {
         self.is_strict = goal == Goal::Module || self.percent(8);
         let mut text =
             String::from(if self.is_strict { "\"use strict\";\n" } else { "" }) + prelude::TEXT;
-        let mut sections: Vec<fn(&mut Self)> = vec![Self::hot_section; 2];
-        let has_table = self.percent(65);
-        if has_table && self.percent(40) {
-            sections.pop();
-        }
-        sections.insert(
-            1 + self.below(sections.len()),
-            self.pick(&[Self::probe_section, Self::cold_section]),
-        );
-        let last = [
-            Self::regexp_section,
-            Self::regexp_section,
-            Self::near_miss_section,
-            Self::script_section,
-            Self::cold_section,
-        ];
-        if self.percent(65) {
-            sections.insert(1 + self.below(sections.len()), self.pick(&last));
-        }
-        if has_table {
-            sections.insert(self.below(2), Self::table_section);
-        }
-        if self.percent(60) {
-            sections.push(Self::tour_section);
-        }
+        let sections = self.layout();
         for build in sections {
             self.choose.next_slot();
             let mut statements = self.section(build);
             if goal == Goal::Module {
                 statements = self.with_exports(statements);
             }
-            text = text + "\n" + &print::statements(&statements);
+            let section = print::statements(&statements);
+            if section.contains("$misuse(") && !text.contains(prelude::MISUSE_TEXT) {
+                text = text + "\n" + prelude::MISUSE_TEXT;
+            }
+            text = text + "\n" + &section;
         }
         if goal == Goal::Module {
             text += &print::statements(&self.module_ending());
@@ -89,7 +113,17 @@ impl Generator {
         text + &print::statements(&[report([]).into()])
     }
 
-    fn section(&mut self, build: fn(&mut Self)) -> Vec<Stmt> {
+    fn layout(&mut self) -> Vec<Build> {
+        let rows = *self.choose.weighted(LAYOUTS, |layout| layout.0);
+        let mut sections = Vec::new();
+        for &(hundredths, build) in rows.1 {
+            let count = hundredths / 100 + usize::from(self.percent(hundredths % 100));
+            sections.extend(vec![build; count]);
+        }
+        sections
+    }
+
+    fn section(&mut self, build: Build) -> Vec<Stmt> {
         self.scopes = crate::scopes::Scopes::new();
         (self.section, self.frame, self.cost) = (Section::default(), self.script_frame(), 0);
         self.swarm = Swarm::draw(&mut self.choose, self.recipe.dialect);
@@ -115,6 +149,9 @@ impl Generator {
             if is_numeric { &[1, 2, 2, 3, 4, 6] } else { &[2, 2, 3, 3, 4, 5, 6] };
         let inputs = self.inputs();
         let subject = self.subject(inputs, |g| {
+            if !is_numeric && g.percent(70) {
+                g.keep_log();
+            }
             for _ in 0..g.pick(counts) {
                 g.choose.next_slot();
                 let may_throw = [Topic::Library, Topic::Scopes, Topic::BigInts, Topic::Using]
@@ -126,19 +163,71 @@ impl Generator {
         self.drive(&subject);
     }
 
-    fn table_section(&mut self) {
-        self.swarm = Swarm::numeric(&mut self.choose);
-        let types = self.pick(&[[Ty::Int, Ty::Int], [Ty::Int, Ty::Int], [Ty::Int, Ty::Num]]);
-        let [x, y] = types.map(|ty| self.input(ty));
-        let subject = self.subject([x, y, Input::fixed(vec![number(0); 2])], |g| {
-            // The accumulators would be constants here.
-            g.scopes.innermost().variables.truncate(2);
-            for _ in 0..20 {
+    /// Few of these statements deopt, so one subject can have many.
+    fn memory_section(&mut self) {
+        use Topic::*;
+        let topic = self.pick(&[Objects, Objects, Arrays, TypedArrays, TypedArrays, Closures, Closures]);
+        self.lead_with(topic);
+        let inputs = self.inputs();
+        let subject = self.subject(inputs, |g| {
+            g.keep_log();
+            for _ in 0..2 {
                 g.choose.next_slot();
-                g.table_row();
+                if let Some(places) = g.places() {
+                    g.several(&[3], |g| g.hazard(&places));
+                }
             }
         });
-        self.drive_table(&subject);
+        self.drive(&subject);
+    }
+
+    fn keep_log(&mut self) {
+        self.frame.keeps_log = true;
+        self.emit(Stmt::declare("var", name(prelude::LOG), name("null")));
+    }
+
+    /// A deopt skips the rest of its function, so the rows are spread over several.
+    fn table_section(&mut self) {
+        let rows = self.pick(&[&[3, 3, 4, 6][..], &[3, 4, 12]]);
+        self.swarm = Swarm::numeric(&mut self.choose);
+        let types = self.pick(&[[Ty::Int, Ty::Int], [Ty::Int, Ty::Int], [Ty::Int, Ty::Num]]);
+        let mut inputs = types.map(|ty| self.input(ty));
+        self.relate(&mut inputs);
+        let [x, y] = inputs;
+        let inputs = [x, y, Input::fixed(vec![number(0); 2])];
+        let table = |&rows: &usize| {
+            self.restart_local_names();
+            self.subject(inputs.clone(), |g| {
+                // The accumulators would be constants here.
+                g.scopes.innermost().variables.truncate(2);
+                for _ in 0..rows {
+                    g.choose.next_slot();
+                    g.table_row();
+                }
+            })
+        };
+        for subject in Vec::from_iter(rows.iter().map(table)) {
+            self.drive_table(&subject);
+        }
+    }
+
+    fn grid_section(&mut self) {
+        self.swarm = Swarm::numeric(&mut self.choose);
+        let [x, y] = [(); 2].map(|()| self.input(Ty::Int));
+        let subject = self.subject([x, y, Input::fixed(vec![number(0); 2])], |g| {
+            g.scopes.innermost().variables.truncate(2);
+            g.grid();
+        });
+        self.drive_grid(&subject);
+    }
+
+    /// Operations on constants, which an optimizer works out with code of its own.
+    fn folding_section(&mut self) {
+        let id = self.fresh_name("f");
+        let operations = array((0..30).map(|_| self.constant_operation()));
+        let function = Function::new(&[], vec![Stmt::Return(operations)]);
+        self.emit(Stmt::Function(Function { name: Some(id.clone()), ..function }));
+        self.emit(prelude::each(name(&id), [3, 1, 1].map(|calls| vec![number(0); calls])));
     }
 
     /// A function that runs twice. It costs no compilation, so it can be long.
@@ -294,7 +383,9 @@ impl Generator {
         } else {
             Ty::Int
         };
-        [Ty::Int, second, third].map(|ty| self.input(ty))
+        let mut inputs = [Ty::Int, second, third].map(|ty| self.input(ty));
+        self.relate(&mut inputs);
+        inputs
     }
 
     fn subject(&mut self, inputs: [Input; 3], body: impl FnOnce(&mut Self)) -> Subject {

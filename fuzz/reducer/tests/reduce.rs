@@ -280,6 +280,12 @@ fn a_program_without_a_tree_is_cut_as_text_until_it_has_one() {
 }
 
 #[test]
+fn code_in_a_string_is_reduced_too() {
+    let input = r#"(0, eval)("a(); try { b(); keep(\"x\"); } finally { c(); } d();");"#;
+    check(input, &["(0, eval)(", "keep(\\\"x"], r#"(0, eval)("keep(\"x\");");"#);
+}
+
+#[test]
 fn syntax_that_oxc_lacks_can_be_kept() {
     let input = "drop('}');\nfunction f(a) { // (\n  for each (var x in a) print(x, 1);\n  drop();\n}\nf([1]);";
     check(input, &["for each (var x in a)"], "for each (var x in a)");

@@ -1,13 +1,14 @@
 //! Turns the nodes of [`crate::ast`] into text.
 //!
 //! An operand that has an operator of its own gets parentheses, so a reader needs no table of
-//! precedence. A block that fits on a line stays on one.
+//! precedence. A block stays on one line if it fits, or has only one statement.
 
 use std::fmt::{self, Display};
 
 use crate::ast::{Class, Expr, Function, Key, Member, Stmt};
 
 const INLINE_WIDTH: usize = 200;
+const SHORT_MEMBER: usize = 16;
 
 /// Each statement on a line of its own.
 pub fn statements(list: &[Stmt]) -> String {
@@ -30,10 +31,16 @@ fn braces(items: &[String], separator: &str) -> String {
     let line = items.join(&format!("{separator} "));
     if items.is_empty() {
         "{}".to_owned()
-    } else if line.len() <= INLINE_WIDTH && !line.contains('\n') {
+    } else if (line.len() <= INLINE_WIDTH || items.len() == 1) && !line.contains('\n') {
         format!("{{ {line} }}")
     } else {
-        format!("{{\n  {}\n}}", items.join(&format!("{separator}\n")).replace('\n', "\n  "))
+        // The short members of a literal share lines.
+        let is_short = |item: &String| separator == "," && item.len() < SHORT_MEMBER;
+        let runs = items.chunk_by(|a, b| is_short(a) && is_short(b));
+        let lines =
+            runs.flat_map(|run| run.chunks(INLINE_WIDTH / SHORT_MEMBER)).map(|it| it.join(", "));
+        let lines = Vec::from_iter(lines).join(&format!("{separator}\n"));
+        format!("{{\n  {}\n}}", lines.replace('\n', "\n  "))
     }
 }
 

@@ -9,6 +9,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::syntax::counters::is_mark;
+
 #[cfg(feature = "jury")]
 pub(crate) use difference::ANOTHER_PATH;
 pub(crate) use difference::{Difference, kind_of_value};
@@ -214,6 +216,11 @@ impl Observation {
     pub(crate) fn has_thrown(&self) -> bool {
         matches!(self.ending, Ending::Uncaught { .. })
             || self.unhandled().is_some_and(|all| !all.is_empty())
+    }
+
+    /// What it printed and how it ended, without the marks of counters, which move with each edit.
+    pub(crate) fn behaviour(&self) -> (Vec<&String>, String) {
+        (self.prints.iter().filter(|line| !is_mark(line)).collect(), self.outcome())
     }
 
     /// The part of the ending that is compared, with that of the first rejection.

@@ -11,7 +11,6 @@ use crate::observation::{Run, Touch};
 use crate::plan::{self, Runner};
 use crate::settings::{Prelude, Settings};
 use crate::syntax::Edits;
-use crate::syntax::counters::is_mark;
 use crate::syntax::sites::{self, Site};
 use crate::verdict::Verdict;
 
@@ -66,7 +65,8 @@ pub(crate) fn retry_without<R: Runner>(
             budget -= 1;
             let candidate = without(runner, &variant, is_in_prelude, site)?;
             let outcome = plan::compare(runner, &candidate.source, &candidate.settings)?;
-            let is_faithful = behaviour(original) == behaviour(outcome.shown_by("").1);
+            let is_faithful = original.reference().observation.behaviour()
+                == outcome.shown_by("").1.reference().observation.behaviour();
             let shown = outcome.shown_by(&candidate.source).1;
             match outcome.verdict {
                 verdict
@@ -94,12 +94,6 @@ fn first_touch(judgement: &Judgement) -> Option<Touch> {
     let is_between_tiers = judgement.failed_run().is_some_and(|run| run.configuration.is_some());
     let mut touches = judgement.reference().observation.touches.iter();
     touches.find(|touch| touch.open_between_tiers || !is_between_tiers).cloned()
-}
-
-/// What the interpreter printed and how it ended. The marks of counters move with each edit.
-fn behaviour(judgement: &Judgement) -> (Vec<&String>, String) {
-    let observation = &judgement.reference().observation;
-    (observation.prints.iter().filter(|line| !is_mark(line)).collect(), observation.outcome())
 }
 
 fn without<R: Runner>(

@@ -1,12 +1,9 @@
 //! Loads and stores of properties and elements.
 
-use birdstrike_syntax::ast::{
-    Expr, Function, Key, Stmt, array, name, number, path, prefix, record, string,
-};
+use birdstrike_syntax::ast::{Expr, Key, Stmt, name, number, path, prefix, string};
 
-use super::Edge;
 use crate::generator::{Assumption, Generator};
-use crate::prelude::{apply, observe};
+use crate::prelude::observe;
 use crate::swarm::Topic;
 use crate::types::{KEYS, Ty, rank_of};
 
@@ -50,8 +47,17 @@ impl Generator {
     }
 
     pub fn receiver(&mut self) -> Expr {
+        if self.frame.this.is_some() && !self.frame.is_constant && self.percent(75) {
+            return name("this");
+        }
         let is_instance = self.wants(Topic::Prototypes, 70) || self.wants(Topic::Classes, 70);
         self.expr(if is_instance { Ty::Instance } else { Ty::Obj })
+    }
+
+    /// An object that is likely to have the private names of the class around this code.
+    pub fn branded(&mut self) -> Expr {
+        let other = self.variable(|it| it.ty == Ty::Instance).filter(|_| self.percent(10));
+        other.map_or_else(|| name("this"), |it| it.read())
     }
 
     pub fn property_of(&mut self, object: Expr, key: Key) -> Expr {
@@ -60,9 +66,13 @@ impl Generator {
     }
 
     pub fn property(&mut self, ty: Ty) -> Option<Expr> {
-        if self.frame.has_private_names && ty.is_number() && self.percent(40) {
+        if self.frame.has_private_names
+            && self.frame.this.is_some()
+            && ty.is_number()
+            && self.percent(40)
+        {
             let key = if self.frame.rank > 0 { self.pick(&["#q", "#q", "#q", "#r"]) } else { "#q" };
-            return Some(self.leaf(Ty::Instance).dot(key));
+            return Some(self.branded().dot(key));
         }
         let key = self.key_for(ty)?;
         let key = self.spelled(key);
@@ -142,7 +152,7 @@ impl Generator {
     }
 
     /// An index that cannot make an array long.
-    fn store_index(&mut self) -> Expr {
+    pub fn store_index(&mut self) -> Expr {
         let counter = if self.percent(70) { self.variable(|it| it.is_small) } else { None };
         match (counter, self.below(10)) {
             (Some(counter), 0 | 1) => counter.read().op(self.pick(&["+", "-"]), number(1)),
@@ -248,125 +258,6 @@ impl Generator {
                 Some(self.global(Ty::Int)).filter(|it| it.is_assignable).map(|it| it.read())
             }
             _ => self.assignable(Ty::Num),
-        }
-    }
-
-    /// The same key or index, of an object that may or may not be the same.
-    fn alias_of(&mut self, place: &Expr) -> Expr {
-        let Expr::Member(object, key) = place else { return place.clone() };
-        let Expr::Name(id) = &**object else { return place.clone() };
-        match self.scopes.find(id).map(|it| it.ty).filter(|_| self.percent(65)) {
-            Some(ty @ (Ty::Arr | Ty::Typed)) if self.percent(30) => {
-                self.leaf(ty).at(self.store_index())
-            }
-            Some(ty) => {
-                let other = self.variable(|it| it.ty.fits(ty) && it.name != *id);
-                other.unwrap_or_else(|| self.global(ty)).read().get(key.clone())
-            }
-            None => place.clone(),
-        }
-    }
-
-    /// Loads and stores of a few places that may be the same, with little else between them.
-    pub fn traffic(&mut self) -> Option<()> {
-        let first = self.may_nest().then(|| self.place())??;
-        let mut places = self.several(&[1, 2], |g| g.alias_of(&first));
-        places.push(first);
-        let body = self.block(|g| {
-            for _ in 0..g.pick(&[4, 6, 8]) {
-                let (place, ty) = (g.pick(&places), g.pick(&[Ty::Int, Ty::Int, Ty::Num]));
-                match g.below(10) {
-                    0..=2 => {
-                        let value = g
-                            .variable(|it| it.is_input() && it.ty.is_number())
-                            .map_or_else(|| g.literal(ty), |it| it.read());
-                        g.emit(place.assign(value));
-                    }
-                    3 => {
-                        let store = g.store(place, ty);
-                        g.emit(store);
-                    }
-                    4 => g.interference(&place),
-                    _ => _ = g.bind_with("const", place, Ty::Opaque),
-                }
-            }
-        });
-        self.spend(8);
-        self.emit(Stmt::Block(body));
-        Some(())
-    }
-
-    /// Two accesses to one place, with something between them that may read or change it.
-    pub fn revisit(&mut self) -> Option<()> {
-        let place = self.may_nest().then(|| self.place())??;
-        let ty = self.pick(&[Ty::Int, Ty::Int, Ty::Num]);
-        let visit = |g: &mut Self, store_rate| {
-            if g.percent(store_rate) {
-                let store = if g.percent(70) {
-                    place.clone().assign(g.storable(ty))
-                } else {
-                    g.store(place.clone(), ty)
-                };
-                g.emit(store);
-            } else {
-                g.bind(place.clone(), ty);
-            }
-        };
-        visit(self, 50);
-        match self.below(8) {
-            // The second visit is in the loop, so what held before it has to last.
-            0..=2 if self.can_afford(30) => self.short_loop(|g| {
-                visit(g, 15);
-                g.layered(&mut |g| g.interference(&place));
-            }),
-            3 => {}
-            _ if self.percent(50) => self.layered(&mut |g| g.nested(|g| g.interference(&place))),
-            _ => self.nested(|g| g.interference(&place)),
-        }
-        visit(self, 30);
-        Some(())
-    }
-
-    fn interference(&mut self, place: &Expr) {
-        let store = |g: &mut Self| {
-            let (alias, ty) = (g.alias_of(place), g.pick(&[Ty::Int, Ty::Int, Ty::Num]));
-            g.store(alias, ty)
-        };
-        match self.below(19) {
-            0..=6 => {
-                let store = store(self);
-                self.emit(store);
-            }
-            7..=9 => {
-                let hook = self.hook(Ty::Int).unwrap_or_else(|| self.tick());
-                self.emit(hook);
-            }
-            10 => {
-                let alias = self.alias_of(place);
-                self.bind(alias, Ty::Num);
-            }
-            11 => {
-                let test = self.cold_condition();
-                self.emit(Stmt::when(test, observe([place.clone()])));
-            }
-            12 => {
-                // An operation with a check of its own.
-                let sum = self.number_variable(Ty::Int).op("+", self.constant(Ty::Int, Edge::Tame));
-                self.bind(sum, Ty::Int);
-            }
-            13 => _ = self.reshape_at(place),
-            14..=16 if self.has_edition(2015) && !self.frame.may_yield && !self.frame.may_await => {
-                // The access is in a callee, which the optimizer may or may not see into.
-                let access = if self.percent(50) { store(self) } else { observe([place.clone()]) };
-                let callee = Function { is_arrow: true, ..Function::new(&[], vec![access.into()]) };
-                let call = match self.below(4) {
-                    0 => Expr::from(callee).call([]),
-                    1 => prefix("+", record([("valueOf", callee.into())])),
-                    _ => apply(callee.into(), name("null"), array([])),
-                };
-                self.emit(call);
-            }
-            _ => self.statement(),
         }
     }
 }

@@ -61,8 +61,12 @@ impl Generator {
     }
 
     pub fn method_call(&mut self, _: Ty) -> Option<Expr> {
-        if self.frame.has_private_names && self.frame.rank > 0 && self.percent(40) {
-            return Some(self.leaf(Ty::Instance).method("#n", self.arguments()));
+        if self.frame.has_private_names
+            && self.frame.this.is_some()
+            && self.frame.rank > 0
+            && self.percent(40)
+        {
+            return Some(self.branded().method("#n", self.arguments()));
         }
         if self.frame.rank < KEYS.len() || !self.can_afford(10) {
             return None;

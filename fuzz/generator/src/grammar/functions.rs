@@ -76,6 +76,7 @@ impl Generator {
             may_await: false,
             may_yield: false,
             is_constant: false,
+            keeps_log: false,
             jumps: Vec::new(),
             ..if shape.is_arrow { outer.clone() } else { own }
         };

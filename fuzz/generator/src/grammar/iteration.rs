@@ -150,6 +150,19 @@ impl Generator {
         items.insert(self.below(items.len() + 1), self.spread_source().spread());
         Some(match ty {
             Ty::Arr => array(items),
+            // The callee shows all that it gets.
+            Ty::Opaque => {
+                let rest = self.percent(50).then(|| name("r").spread());
+                let result = name(if rest.is_some() { "r" } else { "arguments" });
+                let parameters = Vec::from_iter(rest);
+                let callee =
+                    Function { parameters, ..Function::new(&[], vec![Stmt::Return(result)]) };
+                if self.percent(80) {
+                    Expr::from(callee).call(items)
+                } else {
+                    Expr::from(callee).construct(items)
+                }
+            }
             _ => name("Math").method(self.pick(&["max", "min"]), items),
         })
     }

@@ -1,6 +1,6 @@
 //! Loops with a counter. It moves only towards its limit, apart from at most one step back.
 
-use birdstrike_syntax::ast::{Expr, Function, Stmt, name, number};
+use birdstrike_syntax::ast::{Expr, Function, Stmt, name, number, prefix};
 
 use crate::generator::{Assumption, Generator};
 
@@ -179,11 +179,11 @@ impl Generator {
                 trips: 8,
             }
         };
-        let is_rising = count.step > 0.0;
+        let (is_rising, overruns) = (count.step > 0.0, count.operator == "<=");
         self.loop_over(count, |g, counter| {
             // The body may make the array longer, and churn may have made it very long.
             let mut far = number(if is_rising { 12 } else { 40 });
-            if is_rising && g.percent(50) {
+            if is_rising && g.percent(if overruns { 90 } else { 40 }) {
                 // Warming up does not get to the end, so code is made for indexes that are in bounds.
                 far = g.cold_condition().select(far, number(g.pick(&[0, 1, 2])));
             }
@@ -263,13 +263,14 @@ impl Generator {
             return Stmt::when(self.parity(), counter.read().update("+=", number(step)));
         }
         let once = name(&self.fresh_name("i"));
-        declared.push(once.clone().assign(number(1)));
+        // An optimizer may peel the first iteration off.
+        declared.push(once.clone().assign(number(self.pick(&[1, 2, 2, 3]))));
         let distance = step * self.pick(&[2.0, 3.0, 5.0]);
         let back = match counter.samples.as_ref().filter(|_| self.percent(50)) {
             Some(samples) => counter.read().assign(number(samples[0] - distance)),
             None => counter.read().update("-=", number(distance)),
         };
-        Stmt::If(once.clone(), vec![once.assign(number(0)).into(), back.into()], Vec::new())
+        Stmt::when(prefix("--", once).op("===", number(0)), back)
     }
 
     pub fn loop_body(

@@ -92,7 +92,6 @@ impl Generator {
                     Map,
                     Set,
                     RegExp,
-                    Date,
                     Error,
                     Iterator,
                     Iterable,
@@ -153,7 +152,9 @@ impl Generator {
                 victim.dot(self.pick(&["next", "return"])).assign(self.odd_value())
             }
             (Ty::Stack, _) => victim.method("dispose", []),
-            (_, 0..=3) => prefix("delete", victim.get(Key::from(self.pick(&["a", "b"])))),
+            (_, kind) if kind < 4 => {
+                prefix("delete", victim.get(Key::from(self.pick(&["a", "b"]))))
+            }
             _ => name("Object").method(self.pick(&["freeze", "preventExtensions"]), [victim]),
         }
     }

@@ -11,6 +11,8 @@ mod calls;
 mod classes;
 mod constants;
 mod functions;
+mod grid;
+mod hazards;
 mod iteration;
 mod library;
 mod loops;
@@ -105,7 +107,9 @@ const OPERATIONS: &[(Topic, usize, &[Ty], Operation)] = &[
     (Classes, 5, &[Instance, Instance, Instance, Instance, Ty::Class], G::allocation),
     (Classes, 5, NUMBERS, G::method_call),
     (Classes, 3, NUMBERS, G::inherited_load),
-    (Patterns, 4, &[Arr, Arr, Obj, Int], G::spread),
+    (Patterns, 6, &[Arr, Obj, Int, Opaque], G::spread),
+    (Arrays, 1, &[Arr, Int, Opaque], G::spread),
+    (Calls, 1, &[Opaque], G::spread),
     (Patterns, 2, &[Int, Any], G::optional_chain),
     (Patterns, 2, NUMBERS, G::call),
     (Iterators, 4, &[Ty::Iterator, Ty::Iterator, Arr, Any, Bool, Num], G::iterator_builtin),
@@ -151,11 +155,11 @@ const STATEMENTS: &[(Topic, usize, Statement)] = &[
     (Arrays, 4, G::element_store),
     (Arrays, 3, G::revisit),
     (Arrays, 3, G::traffic),
-    (Arrays, 5, G::array_loop),
+    (Arrays, 8, G::array_loop),
     (TypedArrays, 4, G::element_store),
     (TypedArrays, 3, G::revisit),
     (TypedArrays, 8, G::traffic),
-    (TypedArrays, 5, G::array_loop),
+    (TypedArrays, 7, G::array_loop),
     (Calls, 3, G::binding),
     (Closures, 3, G::local_function),
     (Closures, 3, G::assignment),

@@ -35,11 +35,6 @@ fn is(value: Expr, other: Expr) -> Expr {
     path("Object.is").call([value, other])
 }
 
-/// The least and the greatest that are not NaN.
-pub fn extremes(samples: &[f64]) -> [f64; 2] {
-    [f64::min, f64::max].map(|extreme| samples.iter().copied().fold(f64::NAN, extreme))
-}
-
 impl Generator {
     /// An operand about which an optimizer knows nothing, something or everything.
     pub fn operand(&mut self, ty: Ty) -> Expr {
@@ -101,7 +96,11 @@ impl Generator {
     fn small_range(&mut self) -> Expr {
         let source = self.number_variable(Ty::Int);
         let mask = self.pick(&[1, 2, 3, 3, 4, 7, 7, 8, 15, 255, 65535, i32::MAX, 5, 6]);
-        match self.below(16) {
+        match self.below(19) {
+            16 => source.op("&", number(mask)).op("+", number(self.pick(&[1, 2, 3]))),
+            17 => source
+                .op(">>>", number(self.pick(&[0, 1])))
+                .op("%", number(self.pick(&[3, 5, 6, 9]))),
             0 | 1 => source.op("&", number(mask)),
             2..=4 => {
                 let offset = self.pick(&[1, 2, 4, (mask >> 1) + 1, mask]);
@@ -272,7 +271,7 @@ impl Generator {
     pub fn test_of(&mut self, value: Expr) -> Expr {
         let samples = samples::of(&value, &self.scopes);
         let has_minus_zero = samples::has_minus_zero(&samples);
-        let has_nan = samples.iter().any(|it| it.is_nan());
+        let has_nan = samples::has_nan(&samples);
 
         if self.percent(if has_minus_zero { 35 } else { 6 }) {
             return self.minus_zero_test(value);
@@ -280,7 +279,7 @@ impl Generator {
         if self.percent(if has_nan { 35 } else { 4 }) {
             return self.nan_test(value);
         }
-        let [least, greatest] = extremes(&samples);
+        let [least, greatest] = samples::extremes(&samples);
         let (operator, limit) = match self.below(16) {
             0..=4 => (self.pick(&["<=", ">", "==="]), least),
             5..=9 => (self.pick(&[">=", "<", "==="]), greatest),

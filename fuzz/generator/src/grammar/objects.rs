@@ -273,10 +273,21 @@ impl Generator {
     }
 
     fn buffer(&mut self, class: &str) -> Expr {
-        let length = number(self.pick(&[8, 16, 16, 32]));
+        let length = self.pick(&[8, 16, 16, 32]);
         let is_resizable = self.has(Part::ResizableBuffers) && self.percent(30);
+        // Among zeros, a read of the wrong bytes would not show.
+        let bytes = array((0..length).map(|index| number((index * 73 + 131) % 256)));
+        if class == "ArrayBuffer" && !is_resizable {
+            return name("Uint8Array").construct([bytes]).dot("buffer");
+        }
         let options = is_resizable.then(|| record([("maxByteLength", number(64))]));
-        name(class).construct([length].into_iter().chain(options))
+        let buffer = name(class).construct([number(length)].into_iter().chain(options));
+        match self.has_edition(2015) {
+            true => path("Object.assign")
+                .call([name("Uint8Array").construct([buffer]), bytes])
+                .dot("buffer"),
+            false => buffer,
+        }
     }
 
     fn view(&mut self, class: &str, element_size: i32) -> Expr {
@@ -318,7 +329,7 @@ impl Generator {
             let result = match lies {
                 true => prefix("typeof", name("key"))
                     .op("===", string("symbol"))
-                    .select(forward, g.literal(Ty::Any)),
+                    .select(forward, g.constant(Ty::Any, Edge::Mild)),
                 false => forward,
             };
             let body = vec![g.tick().into(), Stmt::Return(result)];

@@ -133,7 +133,7 @@ impl Generator {
                 _ => element.assign(self.literal(Ty::Num)),
             };
         }
-        match self.below(20) {
+        match self.below(24) {
             0..=3 if !self.recipe.without_widening => {
                 element.assign(self.constantly(|g| g.wider(Ty::Int)))
             }
@@ -170,11 +170,13 @@ impl Generator {
                 ]))
             }
             17 => list.method(self.pick(&["pop", "shift", "reverse"]), []),
-            _ => list
-                .clone()
-                .dot("length")
-                .op("<", number(30))
-                .op("&&", list.method("push", (1..self.pick(&[2, 3, 10])).map(number))),
+            _ => list.clone().dot("length").op("<", number(30)).op(
+                "&&",
+                list.method(
+                    "push",
+                    (0..self.pick(&[1, 2, 9])).map(|it| number(50 - 99 * (it % 2) + it)),
+                ),
+            ),
         }
     }
 

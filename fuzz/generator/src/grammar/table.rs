@@ -1,12 +1,12 @@
-//! Many numeric operations in one function, each with the uses that would show it to be mistyped.
+//! Many numeric operations in one function, each with a use that decides how it is computed.
 //!
-//! A wrong type needs one operator, on one kind of operands, under one kind of use. Few draws meet
+//! A wrong lowering needs one operator, on one kind of operands, under one kind of use. Few draws meet
 //! all three, so these are drawn by the dozen and share a compilation.
 
-use birdstrike_syntax::ast::{Expr, Stmt, name, number};
+use birdstrike_syntax::ast::{Expr, Stmt, name, number, prefix};
 
-use super::Operation;
-use super::numbers::{COMPARISONS, extremes};
+use super::numbers::{ARITHMETIC, BIT_OPERATORS, COMPARISONS, EXACT_MATH};
+use super::{Edge, Operation};
 use crate::generator::Generator;
 
 use crate::samples;
@@ -50,6 +50,26 @@ impl Generator {
         self.depth = 0;
     }
 
+    pub fn constant_operation(&mut self) -> Expr {
+        let kind = self.below(16);
+        let mut constant = |types: &[Ty]| {
+            let edge = self.pick(&[Edge::Mild, Edge::Extreme, Edge::Boundary]);
+            let ty = self.pick(types);
+            self.constant(ty, edge)
+        };
+        let types: &[Ty] = if kind % 4 == 0 { &[Ty::Any] } else { &[Ty::Int, Ty::Int, Ty::Num] };
+        let (left, right) = (constant(types), constant(types));
+        match (kind, self.pick(EXACT_MATH)) {
+            (0..=4, _) => left.op(self.pick(BIT_OPERATORS), right),
+            (5..=7, (function, arity, edition)) if self.has_edition(edition) => {
+                name("Math").method(function, [left, right].into_iter().take(arity))
+            }
+            (8..=9, _) => left.op(self.pick(COMPARISONS), right),
+            (10, _) => prefix(self.pick(&["-", "~", "!", "+", "typeof"]), left),
+            _ => left.op(self.pick(ARITHMETIC), right),
+        }
+    }
+
     /// A condition that holds in one call only, so that its branch is still cold when that comes.
     /// It is a call in which the value is no plain int32, if there is one.
     fn one_call(&mut self, samples: &[f64]) -> Expr {
@@ -79,18 +99,8 @@ impl Generator {
         let read = || result.read();
         let (mut uses, kind) = (Vec::new(), self.below(16));
         match kind {
-            0..=7 => {
-                let [least, greatest] = extremes(&samples);
-                uses.push(read().op(self.pick(&["<=", ">"]), number(least)));
-                uses.push(read().op(self.pick(&[">=", "<"]), number(greatest)));
-                if samples::has_minus_zero(&samples) {
-                    uses.push(self.minus_zero_test(read()));
-                }
-                if samples.iter().any(|it| it.is_nan()) {
-                    uses.push(self.nan_test(read()));
-                }
-            }
-            8..=12 => uses.push(self.truncation(read())),
+            0..=3 => uses = self.edge_tests(&read(), &samples),
+            4..=12 => uses.push(self.truncation(read())),
             13 => uses.push(read().op(self.pick(COMPARISONS), self.operand(ty))),
             _ => {}
         }
@@ -107,7 +117,7 @@ impl Generator {
             Some(Stmt::Declare("const", earlier)) if earlier.len() < 5 => earlier.extend(declared),
             _ => self.emit(Stmt::Declare(keyword, declared)),
         }
-        if is_used && self.percent(if kind > 7 { 45 } else { 4 }) {
+        if is_used && self.percent(if kind > 3 { 35 } else { 4 }) {
             let test = self.one_call(&samples);
             self.observe_if(test, vec![read()]);
         }

@@ -3,7 +3,7 @@
 use birdstrike_syntax::ast::{Expr, Key, Stmt, Token, name, number, prefix, string};
 
 use crate::generator::{Frame, Generator};
-use crate::prelude::{checkpoint, guarded, observe};
+use crate::prelude::{LOG, checkpoint, guarded, observe, observe_log};
 use crate::samples;
 use crate::scopes::{Binding, Variable};
 use crate::swarm::Topic;
@@ -97,8 +97,9 @@ impl Generator {
         }
         let keyword = self.pick(&["var", "var", "let", "let", "const"]);
         let (keyword, value) = (self.lexical(keyword), self.fresh(ty));
-        let may_throw =
-            matches!(value, Expr::Call(..)) || matches!(value, Expr::New(..) if ty != Ty::Typed);
+        let may_throw = matches!(value, Expr::Call(..))
+            || matches!(ty, Ty::Buffer | Ty::SharedBuffer)
+            || matches!(value, Expr::New(..) if ty != Ty::Typed);
         variable.literal = Some(value.clone());
         self.world.push(match value {
             Expr::Function(mut function) if !function.is_arrow && keyword == "var" => {
@@ -272,7 +273,14 @@ impl Generator {
         let mut unused = self.scopes.innermost().variables.clone();
         unused.retain(|it| !it.is_used || it.is_assigned && !it.name.starts_with('q'));
         let mut values = Vec::from_iter(unused.iter().flat_map(|it| self.views_of(it)));
-        // Without a call in it, a block stays open to more optimizations.
+        if values.is_empty() {
+            return;
+        }
+        // A call would make an optimizer forget what it knows of the heap. A new array does not.
+        if self.frame.keeps_log {
+            values.insert(0, name(LOG));
+            return self.emit(name(LOG).assign(Expr::Array(values)));
+        }
         if let [only] = &unused[..]
             && only.ty.is_number()
             && self.percent(45)
@@ -281,16 +289,14 @@ impl Generator {
             self.scopes.mark_assigned(&sum.name);
             return self.emit(sum.read().update("-=", values.remove(0)));
         }
-        if !values.is_empty() {
-            self.emit(observe(values));
-        }
+        self.emit(observe(values));
     }
 
     /// The locals that a subject returns. One that is returned is needed in full, so of those that
     /// something else uses, most are left out.
     pub fn results(&mut self) -> Expr {
         let locals = Vec::from_iter(self.scopes.locals().cloned());
-        let mut results = Vec::new();
+        let mut results = Vec::from_iter(self.frame.keeps_log.then(observe_log));
         for local in locals {
             let is_input = local.is_input() || matches!(&local.name[..], "n" | "d");
             let rate = if is_input {

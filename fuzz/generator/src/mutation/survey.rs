@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use birdstrike_syntax::sites::{self, Site};
 use birdstrike_syntax::tree::{Tree, is_literal};
 use oxc_ast::AstKind;
-use oxc_ast::ast::{BinaryOperator, Expression, IdentifierReference, Statement};
+use oxc_ast::ast::{BinaryOperator, Expression, Function, IdentifierReference, Statement};
 use oxc_semantic::{AstNode, SymbolFlags, SymbolId};
 use oxc_span::{GetSpan, Span};
 
 use super::harness;
 use super::profile::Profile;
 use crate::generator::Generator;
+use crate::prelude;
 use crate::types::Ty;
 
 /// Methods whose arguments are sizes, or whose results are open for most arguments.
@@ -80,7 +81,9 @@ impl<'t, 'a> Survey<'t, 'a> {
             && !is_literal(site.value)
             && !site.value.get_identifier_reference().is_some_and(is_builtin)
             && !self.tree.text(site.value).starts_with('$')
-            && self.outermost_function(site.user).is_some()
+            && self
+                .outermost_function(site.user)
+                .is_some_and(|it| !it.as_function().is_some_and(is_helper))
     }
 
     /// From now on, no statement is changed that the run did not reach.
@@ -150,6 +153,7 @@ impl<'t, 'a> Survey<'t, 'a> {
                     name == "Array" || name.starts_with("pow_") || DELICATE_METHODS.contains(&name);
                 is_delicate.then(|| Span::new(it.callee.span().end, it.span.end))
             }
+            AstKind::Function(it) if is_helper(it) => Some(it.span),
             AstKind::Function(it) => {
                 let mut uses = self.tree.references(it.id.as_ref()?.symbol_id());
                 uses.any(|call| it.span.contains_inclusive(call.span())).then_some(it.span)
@@ -314,6 +318,10 @@ impl<'t, 'a> Survey<'t, 'a> {
             _ => return None,
         })
     }
+}
+
+fn is_helper(function: &Function) -> bool {
+    function.id.as_ref().is_some_and(|id| prelude::HELPERS.contains(&id.name.as_str()))
 }
 
 pub fn is_numeric(operator: BinaryOperator) -> bool {

@@ -106,7 +106,6 @@ pub fn wrapped(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
             (name, 1, _) => format!("Math.{name}{inner}"),
             (name, ..) => format!("Math.{name}({inner}, {})", boundary(g, Ty::Num)),
         },
-        5 => format!("({{ a: {inner} }}).a"),
         _ => {
             let ty = g.pick(&[Ty::Int, Ty::Num]);
             format!("({inner} {} {})", g.choose.pick(&["-", "*", "/", "%"]), boundary(g, ty))

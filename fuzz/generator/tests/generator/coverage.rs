@@ -73,7 +73,6 @@ const UNCALLED: &[(&str, &str)] = &[
     ),
     ("globalThis.Iterator", "it can only be extended"),
     ("Iterator.zip Iterator.zipKeyed", "no juror has them"),
-    ("Array.fromAsync", "boa gives up on it, and QuickJS settles its promise a job too early"),
     ("globalThis.print Date.now Math.random", "the host decides what they do"),
     (
         "Function.prototype.toString Function.prototype.arguments Function.prototype.caller Error.prototype.stack Date.prototype.toString Date.prototype.toTimeString Date.prototype.@toPrimitive WeakRef.prototype.deref Atomics.wait Atomics.waitAsync Atomics.isLockFree",

@@ -4,6 +4,7 @@ use birdstrike_syntax::change::Change;
 use birdstrike_syntax::tree::Tree;
 
 mod callbacks;
+mod code_in_strings;
 mod elements;
 mod flatten_properties;
 mod hoist;
@@ -64,6 +65,7 @@ pub const FINE: &[&dyn Pass] = &[
     &inline_functions::InlineFunctions,
     &inline_methods::InlineMethods,
     &callbacks::Callbacks,
+    &code_in_strings::CodeInStrings,
     &literals::Literals,
 ];
 

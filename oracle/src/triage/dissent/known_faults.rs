@@ -21,12 +21,14 @@ pub(super) struct KnownFault {
     section: String,
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run it"))]
     program: String,
+    #[serde(default)]
     right: Vec<String>,
-    wrong: String,
+    wrong: Option<String>,
     needs: Vec<String>,
     #[serde(default)]
     boa_is_right: bool,
     control: Option<[String; 2]>,
+    repair: Option<String>,
 }
 
 static TABLE: LazyLock<Vec<KnownFault>> = LazyLock::new(|| {
@@ -45,15 +47,17 @@ pub(super) fn find<R: Runner>(
 ) -> Result<Option<&'static KnownFault>, R::Error> {
     let Evidence { source, judgement } = reduced;
     let characters = source.chars().filter(|c| !c.is_whitespace()).count();
-    if judgement.dissenters.is_empty() || characters > MAX_CHARACTERS {
+    if judgement.dissenters.is_empty() {
         return Ok(None);
     }
     let features = features(source);
     for fault in TABLE.iter().filter(|fault| fault.needs.iter().all(|it| features.contains(it))) {
         let mut dissenters = judgement.dissenters.iter().map(|&juror| &judgement.runs[juror]);
-        if dissenters.all(|juror| fault.has_symptom(judgement.reference(), juror))
-            && fault.passes_control(runner, reduced)?
-        {
+        let looks_like_it = fault.wrong.as_deref().is_none_or(|wrong| {
+            characters <= MAX_CHARACTERS
+                && dissenters.all(|juror| fault.has_symptom(wrong, judgement.reference(), juror))
+        });
+        if looks_like_it && fault.passes_control(runner, reduced)? {
             return Ok(Some(fault));
         }
     }
@@ -61,7 +65,7 @@ pub(super) fn find<R: Runner>(
 }
 
 impl KnownFault {
-    fn has_symptom(&self, ours: &Run, juror: &Run) -> bool {
+    fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };
         let is = |value: &str, stated: &str| {
@@ -72,19 +76,25 @@ impl KnownFault {
         };
         let [got, theirs] = difference.first_values(runs);
         let may_have_it = !(self.boa_is_right && juror.engine == EngineKind::Boa);
-        may_have_it && self.right.iter().any(|right| is(&got, right)) && is(&theirs, &self.wrong)
+        may_have_it && self.right.iter().any(|right| is(&got, right)) && is(&theirs, wrong)
     }
 
-    /// Whether, without what sets the fault off, we do as before and a juror does the same.
+    /// Whether, without what sets the fault off or with its repair, we do as before and a juror does
+    /// the same.
     fn passes_control<R: Runner>(
         &self,
         runner: &mut R,
         reduced: &Evidence,
     ) -> Result<bool, R::Error> {
-        let Some([from, to]) = &self.control else { return Ok(true) };
         let Evidence { source, judgement } = reduced;
-        let control = plan::compare(runner, &source.replace(from, to), &judgement.settings)?;
-        let [before, after] = [judgement, &control].map(|it| it.reference().observation.outcome());
+        let changed = match (&self.control, &self.repair) {
+            (Some([from, to]), _) => source.replace(from, to),
+            (_, Some(repair)) => format!("{repair}\n{source}"),
+            (None, None) => return Ok(self.wrong.is_some()),
+        };
+        let control = plan::compare(runner, &changed, &judgement.settings)?;
+        let [before, after] =
+            [judgement, &control].map(|it| it.reference().observation.behaviour());
         Ok(before == after && matches!(control.verdict, Verdict::Agree | Verdict::OracleFault))
     }
 

@@ -7,14 +7,8 @@ use crate::syntax::features::features;
 use crate::verdict::may_lack_a_feature;
 
 const MISSING_FROM_BOA: &[&str] = &[
-    "Array.fromAsync",
-    "ArrayBuffer.prototype.detached",
-    "ArrayBuffer.prototype.transfer",
-    "ArrayBuffer.prototype.transferToFixedLength",
     "AsyncDisposableStack",
-    "Atomics.pause",
     "DisposableStack",
-    "Error.isError",
     "Iterator.prototype.chunks",
     "Iterator.prototype.windows",
     "Iterator.prototype[Symbol.dispose]",

@@ -8,13 +8,14 @@
 mod known_faults;
 mod missing_builtins;
 mod separation;
+mod witness;
 
 use crate::judgement::Judgement;
-use crate::observation::{Difference, Run};
-use crate::settings::{EngineKind, Settings, Subject};
+use crate::settings::{Settings, Subject};
 use crate::verdict::Verdict;
 use crate::workers::{Worker, WorkerError};
 use separation::{Explanation, Separation};
+use witness::{another_agrees_longer, has_witness};
 
 pub(crate) fn explain(
     worker: &mut Worker,
@@ -35,6 +36,10 @@ pub(crate) fn explain(
         Explanation::JurorsFault(evidence) => {
             judgement = judgement.overruled_by(&evidence.source, evidence.judgement);
             judgement.reason = format!("in the reduced program, {}", judgement.reason);
+        }
+        Explanation::Witnessed => {
+            let reason = "each juror differs where another agrees with the interpreter";
+            judgement = judgement.turned_against_juror(reason.to_owned());
         }
         Explanation::JurorsCannotSay(reason) => {
             (judgement.verdict, judgement.reason) = (Verdict::Inconclusive, reason);
@@ -66,6 +71,10 @@ fn explain_each_difference(
     let mut separation = Separation::new(worker, judgement);
     let mut cleared = None;
     for &juror in judgement.dissenters.iter().filter(|&&it| !another_agrees_longer(judgement, it)) {
+        if judgement.settings.needs_no_sample && has_witness(judgement, source, juror) {
+            cleared = cleared.or(Some(Explanation::Witnessed));
+            continue;
+        }
         match separation.of_first_difference(source, juror)? {
             fault @ Explanation::JurorsFault(_) => cleared = Some(fault),
             other => return Ok((other, cleared.is_some())),
@@ -103,17 +112,4 @@ fn look_for_known_fault(
         }
     }
     Ok(judgement)
-}
-
-/// Whether another juror, which is not boa, stays with us past the place where this one leaves.
-fn another_agrees_longer(judgement: &Judgement, juror: usize) -> bool {
-    let position = |run: &Run| {
-        let difference =
-            Difference::between_engines(&judgement.reference().observation, &run.observation);
-        difference.map_or(usize::MAX, |difference| difference.position())
-    };
-    let mut others = judgement.dissenters.iter().map(|&index| &judgement.runs[index]);
-    others.any(|other| {
-        other.engine != EngineKind::Boa && position(other) > position(&judgement.runs[juror])
-    })
 }

@@ -19,6 +19,8 @@ const COST_OF_A_TIMEOUT: usize = 1000;
 pub(super) enum Explanation {
     /// On this program, which still has the difference, the juror is shown to be wrong.
     JurorsFault(Box<Evidence>),
+    /// Where each juror first differs, another has printed what we did.
+    Witnessed,
     /// A juror lacks a builtin, or the program had caught the error with which one gives up.
     JurorsCannotSay(String),
     /// On this program, the jury is against us.
