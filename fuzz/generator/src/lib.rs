@@ -37,6 +37,7 @@ pub mod internal {
     pub use crate::dialect::Dialect;
     pub use crate::generator::Recipe;
     pub use crate::mutation::{Mutator, check_parent, helper_names, is_under_test};
+    pub use crate::prelude::HELPERS;
     use crate::sections::Goal;
 
     /// More than the longest program reads.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use birdstrike_generator::internal::helper_names;
+use birdstrike_generator::internal::HELPERS;
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{
     Configuration, Ending, Limits, Observation, Plan, Prelude, Settings, Verdict, oracle_hook,
@@ -21,14 +21,14 @@ struct Answer {
     flags: Vec<Configuration>,
 }
 
-fn settings(program: &Program, source: &str) -> Settings {
+fn settings(program: &Program) -> Settings {
     let mut settings = Settings::default();
     settings.limits = Limits::for_generated_programs();
     settings.module = Some(program.path.clone())
         .filter(|path| path.extension().is_some_and(|extension| extension == "mjs"));
     match &program.kind {
         Kind::Generated => {
-            (settings.warms_itself_up, settings.helpers) = (true, helper_names(source));
+            (settings.warms_itself_up, settings.helpers) = (true, HELPERS);
         }
         Kind::Written => settings.configuration = Some(Configuration::default()),
         Kind::V8 { harness } => {
@@ -44,7 +44,7 @@ fn settings(program: &Program, source: &str) -> Settings {
 pub fn survey(program: &Program, answer: &Path, mut meter: Meter) -> Option<Vec<CleanRun>> {
     let source = read_source(&program.path).ok()?;
     let (mut runs, mut flags) = (Vec::new(), Vec::new());
-    let interpreter = oracle_hook::run_plan(&source, &settings(program, &source), |configuration| {
+    let interpreter = oracle_hook::run_plan(&source, &settings(program), |configuration| {
         let run = meter.lap();
         if let Some(configuration) = configuration {
             runs.push(run);
@@ -72,11 +72,10 @@ pub struct Trial {
 
 impl Trial {
     pub fn load(program: &Program, answer: &Path) -> Option<Trial> {
-        let source = read_source(&program.path).ok()?;
         Some(Trial {
             path: program.path.clone(),
-            settings: settings(program, &source),
-            source,
+            source: read_source(&program.path).ok()?,
+            settings: settings(program),
             is_generated: matches!(program.kind, Kind::Generated),
             answer: serde_json::from_slice(&fs::read(answer).ok()?).ok()?,
             mutated_interpreter: None,
