@@ -101,13 +101,13 @@ fn copy(input: &[u8], out: &mut [u8]) -> Option<usize> {
     Some(input.len())
 }
 
-/// A crash in this run is reported like one in the target's.
+/// A crash in this run leaves its program as `unfinished-HASH.js`, since no input holds it.
 fn printed_by(source: &str) -> Vec<String> {
     let mut settings = crate::settings();
     // Guidance must not learn of it.
     settings.fault = None;
     let mut prints = Vec::new();
-    let program: Program = Program { source: source.to_owned(), hash: hash(source.as_bytes()) };
+    let program = Program::<false> { source: source.to_owned(), hash: hash(source.as_bytes()) };
     program.test(&settings, |source| {
         prints = interpret(source, &settings).prints;
         None

@@ -145,7 +145,9 @@ fn a_function_that_is_called_once_runs_optimized() {
     for program in [
         "function f(x) { return x - x; }\nprint(f(Infinity))",
         "class A { m(x) { return x - x; } }\nconst r = new A().m(Infinity)\nprint(r) // The end",
-        "var big = Infinity;\n(function (x) { if (x - x === 0) throw new Error(); })(big);",
+        "function f(x) { return [x - x]; } function main() { print(f(Infinity)); } main();",
+        "function f(x) { return [x - x]; } for (const [a] of [f(Infinity)]) print(a);",
+        "var big = Infinity;\n(function (x) { print(x - x); })(big);",
     ] {
         let sandbox = Sandbox::with("a.js", program);
         let checked = sandbox.run("check --json a.js").exits(0).json();

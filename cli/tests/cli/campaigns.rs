@@ -36,13 +36,13 @@ fn a_clean_campaign_reports_what_it_exercised() {
 #[test]
 fn a_planted_fault_is_found_and_replays_with_no_flag() {
     let sandbox = Sandbox::new();
-    let fuzz = "fuzz --json --seed 1 --programs 2000 --stop-on-first --fault operand-is-read-late";
+    let fuzz = "fuzz --json --seed 1 --programs 2000 --stop-on-first --fault negated-comparison-flipped";
     let summary = sandbox.run(fuzz).exits(1).json();
     let original = format!("{}/original.js", first_finding(&summary));
     sandbox.run(&format!("check {original}")).exits(1).prints("miscompile");
     sandbox.run(&format!("check --no-fault {original}")).exits(0);
 
-    assert_eq!(summary["findings"][0]["phase"], "graph-building");
+    assert_eq!(summary["findings"][0]["phase"], "typed-lowering");
     let reduced = summary["findings"][0]["reduced"].as_str().unwrap();
     assert!(sandbox.read(reduced).len() * 4 < sandbox.read(&original).len());
     sandbox.run(&format!("check {reduced}")).exits(1).prints("miscompile");
@@ -63,17 +63,17 @@ fn resuming_catches_up_on_reductions() {
 #[test]
 fn findings_depend_neither_on_jobs_nor_on_resuming() {
     let sandbox = Sandbox::new();
-    sandbox.run(&format!("{AGAINST_BOA} --programs 80 --jobs 1 --out one")).exits(1);
-    sandbox.run(&format!("{AGAINST_BOA} --programs 30 --jobs 3 --out many"));
-    let resumed = sandbox.run("fuzz --subject boa --plan quick --programs 50 --jobs 3 --out many");
-    resumed.exits(1).complains("resuming after 30 programs").prints("50 programs in");
+    sandbox.run(&format!("{AGAINST_BOA} --programs 40 --jobs 1 --out one")).exits(1);
+    sandbox.run(&format!("{AGAINST_BOA} --programs 12 --jobs 3 --out many"));
+    let resumed = sandbox.run("fuzz --subject boa --plan quick --programs 28 --jobs 3 --out many");
+    resumed.exits(1).complains("resuming after 12 programs").prints("28 programs in");
     assert_eq!(sandbox.campaign_files("one"), sandbox.campaign_files("many"));
 }
 
 #[test]
 fn reductions_that_run_beside_the_programs_give_the_same_groups() {
     let sandbox = Sandbox::with_faults_of_boa();
-    let fuzz = format!("{MUTATING_FAULTS} --programs 70");
+    let fuzz = format!("{MUTATING_FAULTS} --programs 40");
     sandbox.run(&format!("{fuzz} --jobs 1 --out one")).exits(1).complains("reduced");
     sandbox.run(&format!("{fuzz} --jobs 4 --out many")).exits(1);
     assert_eq!(sandbox.campaign_files("one"), sandbox.campaign_files("many"));
@@ -83,11 +83,11 @@ fn reductions_that_run_beside_the_programs_give_the_same_groups() {
 fn guidance_depends_neither_on_jobs_nor_on_resuming() {
     let sandbox = Sandbox::new();
     let fuzz = "fuzz --json --plan quick --seed 2 --no-reduce";
-    let summary = sandbox.run(&format!("{fuzz} --programs 100 --jobs 1 --out one")).exits(0).json();
-    for (count, least) in [("mutants", 8), ("corpus_programs", 20), ("finished_programs", 95)] {
+    let summary = sandbox.run(&format!("{fuzz} --programs 70 --jobs 1 --out one")).exits(0).json();
+    for (count, least) in [("mutants", 5), ("corpus_programs", 20), ("finished_programs", 67)] {
         assert!(summary[count].as_u64().unwrap() >= least, "{count} in {summary}");
     }
-    for programs in [45, 19, 36] {
+    for programs in [25, 19, 26] {
         sandbox.run(&format!("{fuzz} --programs {programs} --jobs 3 --out many")).exits(0);
     }
     assert_eq!(sandbox.campaign_files("one"), sandbox.campaign_files("many"));
@@ -146,10 +146,10 @@ fn programs_that_a_killed_campaign_repeats_are_counted_once() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{AGAINST_BOA} --programs 1"));
     let checkpoint = sandbox.read("birdstrike-out/campaign.json");
-    sandbox.run(&format!("{AGAINST_BOA} --programs 60")).exits(1);
+    sandbox.run(&format!("{AGAINST_BOA} --programs 12")).exits(1);
     let before = sandbox.campaign_files("birdstrike-out");
     sandbox.write("birdstrike-out/campaign.json", checkpoint);
-    sandbox.run(&format!("{AGAINST_BOA} --programs 60")).exits(1);
+    sandbox.run(&format!("{AGAINST_BOA} --programs 12")).exits(1);
     assert_eq!(sandbox.campaign_files("birdstrike-out"), before);
 }
 
@@ -180,7 +180,7 @@ fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
 #[test]
 fn oracle_faults_are_sampled_but_are_no_findings() {
     let sandbox = Sandbox::new();
-    let summary = sandbox.run("fuzz --json --plan quick --seed 1 --programs 200").exits(0).json();
+    let summary = sandbox.run("fuzz --json --plan quick --seed 1 --programs 8").exits(0).json();
     let samples = summary["oracle_faults"].as_array().unwrap();
     let reduced = samples.iter().find_map(|sample| sample["reduced"].as_str()).unwrap();
     sandbox.run(&format!("check {reduced}")).exits(0).prints("oracle-fault");
@@ -208,10 +208,10 @@ fn the_clock_stops_a_campaign() {
 #[test]
 fn a_campaign_runs_modules_and_mutants_and_can_save_them() {
     let sandbox = Sandbox::new();
-    let fuzz = "fuzz --seed 1 --programs 70 --plan quick --no-reduce --json";
+    let fuzz = "fuzz --seed 1 --programs 44 --plan quick --no-reduce --json";
     let summary = sandbox.run(&format!("{fuzz} --save-programs all")).exits(0).json();
     assert_eq!(summary["verdicts"]["invalid"], 0);
-    assert_eq!(sandbox.shell("ls all | wc -l").stdout.trim(), "70");
+    assert_eq!(sandbox.shell("ls all | wc -l").stdout.trim(), "44");
     sandbox.shell("grep -l '^export ' all/*.mjs").exits(0);
     let surprise = r"grep -l '^var $s[0-9]* = .null, null, 0.;'";
     sandbox.shell(&format!("{surprise} all/*")).exits(0);

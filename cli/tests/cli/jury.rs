@@ -51,7 +51,7 @@ fn faults_that_both_jurors_share_are_known() {
         "try { eval('c = 1; const c = 1;'); } catch (e) { print(e.name); }",
         "var all = []; eval('{ try { a = 2; } catch (e) { all.push(e); } const a = 3; } function* a() {} \
          try { (function (b = typeof a, a = 5) { all.push(a, b); })(7); } catch (e) { all.push(e); } \
-         try { all.push(a, a.name, a.length); } catch (e) { all.push(e); } for (var k in all) all.push(k);');
+         try { all.push(a, a.name, a.length); } catch (e) { all.push(e); } all.push([a].length, 0);');
          print(all[0].name);",
         "var o = Object.freeze({ a: 1 }); try { class A { [o.a = 2]() {} } } catch (e) { print(e.name); }",
         "var [huge, small] = [-(2n ** 65n), -1.5]; print(huge < small, 2 ** -24);",
@@ -122,4 +122,18 @@ fn boa_does_not_wait_for_a_timer() {
     let began = Instant::now();
     Sandbox::with("a.js", program).run("run --engine boa a.js").exits(0).prints("timed-out");
     assert!(began.elapsed() < Duration::from_secs(30));
+}
+
+#[test]
+fn a_known_fault_hides_no_strict_store_of_ours() {
+    let store = "const o = Object.freeze({ resize: 1 }); o.resize = 2; print(o.resize);";
+    let known = "var a = []; for (var i = 0; i < 4; i++) {
+        a[0] = a[2] = a[4] = 0; a.length = i & 1; a[11] = 0; print(a);
+    }";
+    for before in ["", known] {
+        let sandbox = Sandbox::with("a.js", format!("'use strict'; {before} {store}"));
+        sandbox.run("check --plan quick a.js").exits(0);
+        let faulty = sandbox.run("check --plan quick --fault store-cache-ignores-read-only a.js");
+        faulty.exits(1).prints("nonconformance");
+    }
 }

@@ -93,7 +93,10 @@ fn a_campaign_writes_a_test_case_for_each_finding() {
     sandbox.shell(replay).exits(1).prints(failures[0].attribute("type").unwrap());
     assert!(sandbox.read("summary.md").contains(&format!("```sh\n{replay}\n```")));
 
-    sandbox.run(&format!("{fuzz} --out b --known a")).exits(0);
+    // These are reduced, which may join or split their groups.
+    let summary = sandbox.run(&format!("{fuzz} --out b --known a")).exits(0).json();
+    let findings = summary["known"].as_array().unwrap();
+    assert!(!findings.is_empty());
     let totals = format!(r#"failures="0" errors="0" skipped="{}""#, findings.len());
     assert!(sandbox.read("junit.xml").contains(&totals));
     sandbox.run(&format!("{fuzz} --out c --max-steps 1")).exits(3);

@@ -48,7 +48,7 @@ impl Examiner<'_> {
         let source = &program.source;
         settings.helpers = helper_names(source);
         settings.warms_itself_up = true;
-        settings.needs_no_sample = true;
+        settings.skips_juror_reduction = true;
         let judgement = worker.judge(source, &settings)?;
         let mut cause = None;
         if judgement.verdict.is_finding() {

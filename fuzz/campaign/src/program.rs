@@ -61,6 +61,23 @@ pub(crate) struct Program {
     expected_steps: Option<u64>,
 }
 
+/// The random choices at one place, which are independent of each other.
+enum Draw {
+    IsOfGiven,
+    IsOfMember,
+    Parent,
+    Donors,
+    Donor,
+    IsAimed,
+    IsModule,
+}
+
+impl Draw {
+    fn at(self, place: Stream) -> u64 {
+        program_seed(place.program_seed(), self as u64)
+    }
+}
+
 /// What a mutant is made from.
 pub(crate) struct Parentage<'a> {
     parent: &'a Entry,
@@ -71,17 +88,22 @@ pub(crate) struct Parentage<'a> {
 impl<'a> Parentage<'a> {
     /// `None` if the program at this place is a new one.
     pub fn at(place: Stream, parents: &'a Parents) -> Option<Self> {
-        let draw = |purpose| program_seed(place.program_seed(), purpose);
-        let is_aimed = draw(5) % 100 < parents.focused_percent;
-        let list = match () {
-            () if is_aimed => &parents.focused,
-            () if !parents.given.is_empty() && draw(0) % 100 < GIVEN_PERCENT => &parents.given,
-            () if draw(1) % 100 < MEMBER_PERCENT => &parents.members,
-            () => return None,
+        let draw = |purpose: Draw| purpose.at(place);
+        let is_aimed = draw(Draw::IsAimed) % 100 < parents.focused_percent;
+        let list = if is_aimed {
+            &parents.focused
+        } else if !parents.given.is_empty() && draw(Draw::IsOfGiven) % 100 < GIVEN_PERCENT {
+            &parents.given
+        } else if draw(Draw::IsOfMember) % 100 < MEMBER_PERCENT {
+            &parents.members
+        } else {
+            return None;
         };
-        let parent = pick(list, draw(2))?;
-        let donors = if draw(3) % 2 == 0 { &parents.given } else { &parents.members };
-        let donor = pick(donors, draw(4)).or_else(|| pick(list, draw(4))).unwrap_or(parent);
+        let parent = pick(list, draw(Draw::Parent))?;
+        let donors = if draw(Draw::Donors) % 2 == 0 { &parents.given } else { &parents.members };
+        let donor = pick(donors, draw(Draw::Donor))
+            .or_else(|| pick(list, draw(Draw::Donor)))
+            .unwrap_or(parent);
         Some(Parentage { parent, donor, is_aimed })
     }
 }
@@ -90,7 +112,7 @@ impl Program {
     pub fn generate(place: Stream, recipe: Recipe, subject: &Subject) -> Program {
         let seed = place.program_seed();
         let runs_modules = !matches!(subject, Subject::Outside(_));
-        let (source, origin) = if runs_modules && program_seed(seed, 6) % 100 < MODULE_PERCENT {
+        let (source, origin) = if runs_modules && Draw::IsModule.at(place) % 100 < MODULE_PERCENT {
             (module_by_recipe(seed, recipe), Origin::Module { module_seed: seed.to_string() })
         } else {
             (program_by_recipe(seed, recipe), Origin::Generated { program_seed: seed.to_string() })

@@ -7,6 +7,7 @@
 //! try { assertEquals(2, f(1)); } catch (thrown$) { print("7 threw", ...); }
 //! ```
 
+use birdstrike_generator::internal::prelude_end;
 use birdstrike_syntax::equivalents::fits_in_a_block;
 use birdstrike_syntax::tree::{Tree, with_tree};
 use oxc_ast::AstKind;
@@ -20,8 +21,8 @@ const SHOWN: &str =
 /// Guards each statement of the top level, and each assertion in any other list of statements.
 pub(crate) fn guard_statements(source: String) -> String {
     let Ok(spans) = with_tree(&source, statements_to_guard) else { return source };
-    let mut insertions = Vec::new();
-    for span in spans {
+    let (mut insertions, start) = (Vec::new(), prelude_end(&source));
+    for span in spans.into_iter().filter(|span| span.start >= start) {
         let handler =
             format!(" }} catch (thrown$) {{ print(\"{} threw\", {SHOWN}); }}", span.start);
         // Where one statement ends and the next begins, the end comes first.

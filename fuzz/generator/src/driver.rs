@@ -180,7 +180,6 @@ impl Generator {
         // The first two calls go along the diagonal, and are the warm-up.
         if self.percent(80) {
             for (list, input) in lists[..2].iter_mut().zip(&subject.inputs) {
-                list.truncate(8);
                 list.splice(0..0, input.tame.clone());
             }
         }

@@ -36,12 +36,12 @@ use sections::Goal;
 pub mod internal {
     pub use crate::dialect::Dialect;
     pub use crate::generator::Recipe;
-    pub use crate::mutation::{Mutator, check_parent, helper_names, is_under_test};
+    pub use crate::mutation::{Mutator, check_parent, helper_names, is_under_test, prelude_end};
     pub use crate::prelude::HELPERS;
     use crate::sections::Goal;
 
     /// More than the longest program reads.
-    pub const SEEDED_BYTES: usize = 128 * crate::choices::SLOT_BYTES;
+    pub const SEEDED_BYTES: usize = 192 * crate::choices::SLOT_BYTES;
 
     /// The program that an input of a cargo-fuzz target stands for: a mutant's text, or else the
     /// generator's choices.

@@ -56,7 +56,7 @@ pub fn has_nan(samples: &[f64]) -> bool {
 }
 
 fn leaves_int32(samples: &[f64]) -> bool {
-    samples.iter().any(|it| it.abs() > f64::from(i32::MAX))
+    samples.iter().any(|&it| it < f64::from(i32::MIN) || it > f64::from(i32::MAX))
 }
 
 /// How much there is to get wrong about a value. One that is always the same has the least.

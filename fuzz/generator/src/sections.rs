@@ -35,7 +35,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (22, Generator::grid_section),
             (100, Generator::hot_section),
             (30, Generator::memory_section),
-            (20, Generator::probe_section),
+            (20, Generator::builtins_section),
             (15, Generator::script_section),
         ],
     ),
@@ -48,7 +48,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (50, Generator::grid_section),
             (300, Generator::hot_section),
             (100, Generator::memory_section),
-            (80, Generator::probe_section),
+            (80, Generator::builtins_section),
             (40, Generator::script_section),
         ],
     ),
@@ -59,7 +59,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (100, Generator::regexp_section),
             (50, Generator::near_miss_section),
             (140, Generator::cold_section),
-            (200, Generator::tour_section),
+            (200, Generator::misuse_section),
         ],
     ),
 ];
@@ -166,7 +166,8 @@ impl Generator {
     /// Few of these statements deopt, so one subject can have many.
     fn memory_section(&mut self) {
         use Topic::*;
-        let topic = self.pick(&[Objects, Objects, Arrays, TypedArrays, TypedArrays, Closures, Closures]);
+        let topic =
+            self.pick(&[Objects, Objects, Arrays, TypedArrays, TypedArrays, Closures, Closures]);
         self.lead_with(topic);
         let inputs = self.inputs();
         let subject = self.subject(inputs, |g| {
@@ -257,7 +258,7 @@ impl Generator {
     }
 
     /// One builtin, on the product of values for its receiver and its parameters.
-    fn probe_section(&mut self) {
+    fn builtins_section(&mut self) {
         self.lead_with(Topic::Library);
         let Some(signature) = self.signature(|_| true) else { return };
         let is_input = |ty: &Ty| {
@@ -291,7 +292,7 @@ impl Generator {
 
     /// Some builtins, each used rightly and wrongly. It comes last, since some of them touch open
     /// behaviour, after which engines are no longer compared.
-    fn tour_section(&mut self) {
+    fn misuse_section(&mut self) {
         // The inexact ones all do, so they keep to a few programs.
         let is_inexact = self.percent(5);
         let mut all = Vec::from_iter(SIGNATURES.iter().filter(|it| it.is_in(self.recipe.dialect)));

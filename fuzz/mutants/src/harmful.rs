@@ -85,8 +85,8 @@ fn unpack_sample(work: &Work) -> Result<Vec<Program>> {
 /// Stores what it knows after each suite, and skips those that this engine has been through.
 pub fn work_out(work: &Work, catalog: &Catalog, outside: Vec<Suite>) -> Result<GroundTruth> {
     let sample = unpack_sample(work)?;
-    let mut truth = match GroundTruth::read() {
-        Ok(truth) if truth.fingerprint == catalog.fingerprint => truth,
+    let mut truth = match GroundTruth::read()? {
+        truth if truth.fingerprint == catalog.fingerprint => truth,
         _ => with_trivial_mutants(work, catalog, &sample)?,
     };
     let written = |name| programs_in(&work.copy().join(name), &Kind::Written);

@@ -3,6 +3,8 @@
 //! The edited program prints what the original does, unless it looks at the text of a function, at
 //! a stack trace, or at the names of its globals. The names that an edit adds start with `$`.
 
+use std::cmp::Reverse;
+
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Expression, Statement, VariableDeclarationKind};
 use oxc_span::{GetSpan, Span};
@@ -12,10 +14,11 @@ use crate::edits::Edits;
 use crate::sites::{self, Site};
 use crate::tree::{Tree, is_literal};
 
-/// The name of the functions that [`repeat_calls`] adds.
+/// Each function that [`repeat_calls`] adds is assigned to this, and so has one name by which an
+/// engine can be told to leave it alone.
 pub const THUNK: &str = "$call";
 /// This bounds the growth of a long script.
-const MAX_THUNKS: usize = 500;
+const MAX_THUNKS: usize = 5000;
 
 /// `a + b` becomes `(() => (a + b))()`, which an optimizer inlines.
 pub fn outlined(site: &Site) -> Option<Change> {
@@ -89,6 +92,9 @@ pub fn repeat_calls(
 ) -> Option<Edits> {
     let mut thunks = sites::all(tree);
     thunks.retain(|site| site.value.span().start >= start && is_worth_repeating(tree, site));
+    // Each is repeated with the one around it.
+    thunks.sort_by_key(|site| (site.value.span().start, Reverse(site.value.span().end)));
+    thunks.dedup_by(|inner, outer| outer.value.span().contains_inclusive(inner.value.span()));
     thunks.truncate(MAX_THUNKS);
     if thunks.is_empty() {
         return None;
@@ -107,15 +113,12 @@ pub fn repeat_calls(
 }
 
 fn is_worth_repeating(tree: &Tree, site: &Site) -> bool {
-    use AstKind::*;
-    let is_whole = matches!(site.user.kind(), ExpressionStatement(_) | IfStatement(_))
-        || matches!(site.user.kind(), VariableDeclarator(it) if it.id.is_binding_identifier());
     let runs_no_code = is_literal(site.value)
         || site.value.is_function()
         || matches!(site.value, Expression::Identifier(_));
-    let mut around = tree.semantic.nodes().ancestor_kinds(site.user.id());
-    is_whole
-        && site.is_movable
+    let nodes = tree.semantic.nodes();
+    let mut around = [site.user.kind()].into_iter().chain(nodes.ancestor_kinds(site.user.id()));
+    site.is_movable
         && !runs_no_code
-        && !around.any(|it| it.is_function_like() || matches!(it, Class(_)))
+        && !around.any(|it| it.is_function_like() || matches!(it, AstKind::Class(_)))
 }

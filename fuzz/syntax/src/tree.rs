@@ -229,6 +229,9 @@ pub fn operands<'a>(kind: AstKind<'a>) -> Vec<&'a Expression<'a>> {
         AstKind::VariableDeclarator(it) => it.init.iter().collect(),
         AstKind::ReturnStatement(it) => it.argument.iter().collect(),
         AstKind::ThrowStatement(it) => vec![&it.argument],
+        AstKind::ExportDefaultDeclaration(it) => {
+            it.declaration.as_expression().into_iter().collect()
+        }
         AstKind::IfStatement(it) => vec![&it.test],
         AstKind::SwitchStatement(it) => vec![&it.discriminant],
         AstKind::SwitchCase(it) => it.test.iter().collect(),

@@ -9,7 +9,7 @@ use birdstrike_syntax::tree::with_lenient_tree;
 use super::{Runner, comparison};
 use crate::judgement::Judgement;
 use crate::observation::Ending;
-use crate::settings::{Configuration, Plan, Scope, Settings, Subject};
+use crate::settings::{Configuration, Limits, Plan, Scope, Settings, Subject};
 
 pub(crate) fn repeat_cold_calls<R: Runner>(
     runner: &mut R,
@@ -25,19 +25,23 @@ pub(crate) fn repeat_cold_calls<R: Runner>(
         return Ok(judgement);
     };
     let repeating = edits.apply(source);
-    // Inlined into the call that repeats it, a function would be folded for its arguments.
-    let never_compile = vec![THUNK.to_owned()];
-    let settings = Settings {
-        scope: Scope::Configuration,
-        configuration: Some(Configuration { never_compile, ..Configuration::at_second_call() }),
-        ..judgement.settings.clone()
-    };
-    let outcome = comparison::run(runner, &repeating, &settings)?;
-    let optimized = outcome.runs.iter().flat_map(|it| &it.observation.activity.optimized_functions);
-    judgement.optimized_when_repeated = optimized.map(|&at| edits.original_offset(at)).collect();
-    if outcome.verdict.is_finding() {
-        judgement = judgement.overruled_by(&repeating, outcome);
-        judgement.reason += ", when the program's calls are repeated after its end";
+    let mut settings = Settings { scope: Scope::Configuration, ..judgement.settings.clone() };
+    let steps = settings.limits.max_steps;
+    settings.limits.max_steps = steps.max(steps.saturating_mul(2).min(Limits::CEILINGS.max_steps));
+    // Inlined into its caller, a function may be folded for its arguments.
+    for disable in [vec![], vec!["inlining".to_owned()]] {
+        let never_compile = vec![THUNK.to_owned()];
+        settings.configuration =
+            Some(Configuration { never_compile, disable, ..Configuration::at_second_call() });
+        let outcome = comparison::run(runner, &repeating, &settings)?;
+        let optimized =
+            outcome.runs.iter().flat_map(|it| &it.observation.activity.optimized_functions);
+        judgement.optimized_when_repeated.extend(optimized.map(|&at| edits.original_offset(at)));
+        if outcome.verdict.is_finding() {
+            judgement = judgement.overruled_by(&repeating, outcome);
+            judgement.reason += ", when the program's calls are repeated after its end";
+            break;
+        }
     }
     Ok(judgement)
 }

@@ -108,9 +108,9 @@ pub struct Settings {
     /// The program makes its own functions hot, as generated ones do, so no run has to do that.
     #[doc(hidden)]
     pub warms_itself_up: bool,
-    /// A juror's fault that is plain from the runs is not reduced to a program that shows it alone.
+    /// Where another juror printed our line, a juror's difference is cleared without reducing it.
     #[doc(hidden)]
-    pub needs_no_sample: bool,
+    pub skips_juror_reduction: bool,
     /// The program has no console or shell functions, since the subject has only `print`.
     pub(crate) is_bare: bool,
     /// The program runs with statement counters.

@@ -66,6 +66,14 @@ pub(crate) fn with_tree<T>(source: &str, inspect: impl FnOnce(&Tree<'_>) -> T) -
     })
 }
 
+/// `source` with `code` as its first statements, so that it stays strict if it was.
+#[cfg(feature = "jury")]
+pub(crate) fn after_directives(source: &str, code: &str) -> String {
+    let start = with_tree(source, |tree| tree.program.directives.last().map(|it| it.span.end));
+    let (directives, body) = source.split_at(start.flatten().unwrap_or(0) as usize);
+    format!("{directives}\n{code}\n;{body}")
+}
+
 /// Whether the byte at `offset` lies in a string or a template.
 pub(crate) fn is_in_string(source: &str, offset: usize) -> bool {
     let is_in_string = with_tree(source, |tree| {

@@ -130,6 +130,13 @@ impl<'a> Ballot<'a> {
             };
         }
         if !is_ours && supporters.len() < 2 {
+            // Boa shares libraries with our engine, so those two are not two witnesses.
+            let has_witness = supporters[..] == [REFERENCE] && *subject != Subject::Boa;
+            if let Some(first) = self.alone_at_first().filter(|_| has_witness) {
+                let place = first.difference.describe([&runs[own].observation, &runs[first.juror].observation]);
+                let reason = format!("{} differs from all other engines {place}", runs[first.juror].label());
+                return Ruling::new(Verdict::OracleFault, reason).showing(own, first.juror);
+            }
             return against_subject(Verdict::Inconclusive, ", but the jury is split".into());
         }
         let Some(&supporter) = supporters.last() else {
@@ -150,6 +157,13 @@ impl<'a> Ballot<'a> {
         let supporter = runs[supporter].label();
         let reason = format!("{juror_name} differs from {own_name} and {supporter} {place}");
         Ruling::new(Verdict::OracleFault, reason).showing(own, *juror)
+    }
+
+    /// The dissenter that leaves the subject first, unless another leaves at the same place.
+    fn alone_at_first(&self) -> Option<&Dissent> {
+        let first = self.dissents.iter().min_by_key(|it| it.difference.position())?;
+        let at_once = |it: &&Dissent| it.difference.position() == first.difference.position();
+        (self.dissents.iter().filter(at_once).count() == 1).then_some(first)
     }
 
     /// The most dissenters that are of one mind. Of equals, the last.

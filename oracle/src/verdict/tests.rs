@@ -206,6 +206,18 @@ fn jurors_that_agree_convict() {
 }
 
 #[test]
+fn our_interpreter_is_a_witness_for_an_outside_subject() {
+    let profile: std::sync::Arc<Profile> = Profile::load("node").unwrap().into();
+    let verdict = |boas, others| {
+        let own = Run::of_shell(&profile, 0, Role::Subject).with(boa("a b").observation);
+        let runs = [interpreter("a b"), own, boa(boas), quickjs(others)];
+        decide(&Subject::Outside(profile.clone()), "", &runs).verdict
+    };
+    assert_eq!(verdict("x b", "a y"), Verdict::OracleFault);
+    assert_eq!(verdict("x b", "y b"), Verdict::Inconclusive);
+}
+
+#[test]
 fn a_split_jury_disputes_our_engine_and_acquits_another() {
     check(&[interpreter("a"), boa("b"), quickjs("c")], Verdict::Disputed);
     check(&[interpreter("a b"), boa("x b"), quickjs("a y")], Verdict::Disputed);

@@ -70,7 +70,7 @@ impl Block {
     }
 
     pub(super) fn cell_at(self, word: usize) -> Option<HeapCell> {
-        if self.cell_size() == 0 || !self.cells().contains(&word) || sanitizer::is_forbidden(word) {
+        if self.cell_size() == 0 || !self.cells().contains(&word) || sanitizer::is_poisoned(word) {
             return None;
         }
         // SAFETY: during a collection every cell of a used block has a header, free ones too.
@@ -111,7 +111,7 @@ pub(super) unsafe fn label_as_free(run: Range<usize>, poison: bool) {
         return;
     }
     let size = Block(run.start & !(BLOCK_SIZE - 1)).cell_size();
-    sanitizer::allow(&run);
+    sanitizer::unpoison(&run);
     for address in run.clone().step_by(size) {
         // SAFETY: the caller's promise. Only a sweep poisons, and it finds a header in every cell.
         unsafe {
@@ -121,7 +121,7 @@ pub(super) unsafe fn label_as_free(run: Range<usize>, poison: bool) {
             fill(address..address + 8, 0);
         }
     }
-    sanitizer::forbid(&run);
+    sanitizer::poison(&run);
 }
 
 /// # Safety

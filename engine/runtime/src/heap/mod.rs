@@ -116,7 +116,7 @@ impl Heap {
             self.used_blocks.push(block);
             block.cells()
         });
-        sanitizer::allow(&run);
+        sanitizer::unpoison(&run);
         self.account(run.len());
         self.allocators[class] = Allocator { cursor: run.start, limit: run.end };
     }
@@ -203,7 +203,7 @@ impl Heap {
                     // SAFETY: the cells are unreachable.
                     unsafe { block::label_as_free(run.clone(), true) };
                 }
-                sanitizer::forbid(&run);
+                sanitizer::poison(&run);
                 runs.push(run);
             });
             if live == 0 {

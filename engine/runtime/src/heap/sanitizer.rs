@@ -17,17 +17,17 @@ unsafe extern "C" {
     safe fn __asan_address_is_poisoned(address: usize) -> i32;
 }
 
-pub(super) fn forbid(_cells: &Range<usize>) {
+pub(super) fn poison(_cells: &Range<usize>) {
     #[cfg(address_sanitizer)]
     __asan_poison_memory_region(_cells.start, _cells.len());
 }
 
-pub(super) fn allow(_cells: &Range<usize>) {
+pub(super) fn unpoison(_cells: &Range<usize>) {
     #[cfg(address_sanitizer)]
     __asan_unpoison_memory_region(_cells.start, _cells.len());
 }
 
-pub(super) fn is_forbidden(_address: usize) -> bool {
+pub(super) fn is_poisoned(_address: usize) -> bool {
     #[cfg(address_sanitizer)]
     return __asan_address_is_poisoned(_address) != 0;
     #[cfg(not(address_sanitizer))]

@@ -6,7 +6,7 @@
 //! a size, so nearly all do.
 
 mod calls;
-mod disguises;
+mod equivalents;
 mod harness;
 mod profile;
 mod statements;
@@ -23,7 +23,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::choices::SLOT_BYTES;
 use crate::generator::{Generator, Recipe};
-pub use harness::{helper_names, is_generated, is_under_test};
+pub use harness::{end as prelude_end, helper_names, is_generated, is_under_test};
 use profile::Profile;
 use survey::Survey;
 
@@ -46,10 +46,11 @@ const OF_BEHAVIOUR: Mutations = &[
     (6, calls::other_arguments),
     (3, calls::churn_between),
 ];
-/// Nor do these.
-const OF_FORM: Mutations =
-    &[(2, disguises::outlined), (2, disguises::boxed), (2, disguises::in_loop)];
-const OF_TIMING: Mutations = &[(2, disguises::after_deopt)];
+/// These keep the meaning, and use nothing of the prelude.
+const EQUIVALENTS: Mutations =
+    &[(2, equivalents::outlined), (2, equivalents::boxed), (2, equivalents::in_loop)];
+/// These keep it too, and count in the prelude's `$mark`.
+const EQUIVALENTS_WITH_STATE: Mutations = &[(2, equivalents::after_deopt)];
 
 /// Whether `source` is a script that can be mutated. The error says why not.
 pub fn check_parent(source: &str) -> Result<(), String> {
@@ -79,40 +80,40 @@ impl Mutator {
         donor: &str,
         interpret: impl FnOnce(&str) -> Vec<String>,
     ) -> String {
-        let disguises = !self.recipe.without_equivalents;
+        let uses_equivalents = !self.recipe.without_equivalents;
         let mut kinds = vec![OF_VALUES, OF_BEHAVIOUR];
-        kinds.extend([OF_FORM, OF_TIMING].iter().filter(|_| disguises));
+        kinds.extend([EQUIVALENTS, EQUIVALENTS_WITH_STATE].iter().filter(|_| uses_equivalents));
         let mut plan = vec![surprises::break_facts as Mutation; self.random.random_range(1..4)];
         if is_generated(parent) {
             // A mutant costs as much as a new program, so it has to differ in several places.
             plan.extend(self.draw(&kinds, 4..12));
-            return self.apply(parent, &plan, donor, interpret);
+            return self.apply(parent, &plan, donor, Some(interpret));
         }
         // A test's assertions hold in its equivalents, so all of it runs.
-        if disguises && self.random.random_ratio(1, 3) {
-            let equivalent = self.disguise(parent, interpret);
+        if uses_equivalents && self.random.random_ratio(1, 3) {
+            let equivalent = self.equivalent(parent, interpret);
             return self.repeating_calls(equivalent);
         }
         // Such a program was not written to reach the optimizer.
         plan.push(calls::hot);
         plan.extend(self.draw(&kinds, 1..6));
-        self.apply(&harness::adopt(parent), &plan, donor, interpret)
+        self.apply(&harness::adopt(parent), &plan, donor, Some(interpret))
     }
 
     /// A variant that prints what `parent` does, after what the prelude prints.
-    pub fn disguise(
+    pub fn equivalent(
         &mut self,
         parent: &str,
         interpret: impl FnOnce(&str) -> Vec<String>,
     ) -> String {
-        let plan = self.draw(&[OF_FORM, OF_TIMING], 2..12);
-        self.apply(&harness::adopt(parent), &plan, "", interpret)
+        let plan = self.draw(&[EQUIVALENTS, EQUIVALENTS_WITH_STATE], 2..12);
+        self.apply(&harness::adopt(parent), &plan, "", Some(interpret))
     }
 
     /// A variant that is hardly longer: it gets no prelude, and the parent is not run.
     pub fn mutate_lightly(&mut self, parent: &str) -> String {
-        let plan = self.draw(&[OF_VALUES, OF_FORM], 1..4);
-        self.apply(parent, &plan, "", |_| Vec::new())
+        let plan = self.draw(&[OF_VALUES, EQUIVALENTS], 1..4);
+        self.apply(parent, &plan, "", None::<fn(&str) -> Vec<String>>)
     }
 
     fn draw(&mut self, kinds: &[Mutations], count: std::ops::Range<usize>) -> Vec<Mutation> {
@@ -126,11 +127,11 @@ impl Mutator {
         parent: &str,
         plan: &[Mutation],
         donor: &str,
-        interpret: impl FnOnce(&str) -> Vec<String>,
+        interpret: Option<impl FnOnce(&str) -> Vec<String>>,
     ) -> String {
         let changes = with_tree(parent, |tree| {
             let mut survey = Survey::new(tree);
-            if !self.recipe.without_profile {
+            if let Some(interpret) = interpret.filter(|_| !self.recipe.without_profile) {
                 survey.learn(Profile::record(tree, &survey.sites, interpret));
             }
             let propose = |(index, mutation): (usize, &Mutation)| {

@@ -101,7 +101,7 @@ print(f({ n: 1, m() { return this.n } }, (...all) => print(all)))
 var each = steps(1); print(each.next().value, each.next(4).value)";
 
 #[test]
-fn a_disguise_keeps_the_meaning() {
+fn an_equivalent_keeps_the_meaning() {
     let generated = (0..60).map(|seed| (program_for_seed(seed), 1));
     let mut changed = 0;
     for (parent, seeds) in generated.chain([(DELICATE.to_owned(), 200)]) {
@@ -109,7 +109,7 @@ fn a_disguise_keeps_the_meaning() {
         assert!(expected.len() > 5);
         // The text of a function is all that may differ.
         for seed in (0..seeds).filter(|_| !expected.iter().any(|line| line.contains("return "))) {
-            let variant = Mutator::new(seed, Recipe::default()).disguise(&parent, interpret);
+            let variant = Mutator::new(seed, Recipe::default()).equivalent(&parent, interpret);
             changed += usize::from(!variant.contains(&parent));
             let mut printed = interpret(&variant);
             printed.pop_if(|line| line == "\"start\"");

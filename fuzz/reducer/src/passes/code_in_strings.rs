@@ -1,5 +1,6 @@
 //! Reduces the code in a string that goes to `eval` or `Function`, with the passes that need no run.
 
+use birdstrike_syntax::ast::string;
 use birdstrike_syntax::change::Change;
 use birdstrike_syntax::tree::{Tree, with_lenient_tree};
 use oxc_ast::AstKind;
@@ -43,7 +44,6 @@ fn variants(literal: &StringLiteral) -> Vec<Change> {
     let inner = with_lenient_tree(code, |tree| {
         Vec::from_iter(INNER.iter().flat_map(|pass| pass.changes(tree, &[])).take(MAX_CHANGES))
     });
-    // Rust's escapes are also JavaScript's.
-    let quoted = |change: Change| format!("{:?}", change.applied_within(code, whole).trim());
+    let quoted = |change: Change| string(change.applied_within(code, whole).trim()).to_string();
     inner.into_iter().flatten().map(|change| Change::replace(literal, quoted(change))).collect()
 }

@@ -8,6 +8,7 @@ use crate::judgement::{Evidence, Judgement};
 use crate::observation::{ANOTHER_PATH, Difference, Run, kind_of_value};
 use crate::plan::{self, Runner};
 use crate::settings::EngineKind;
+use crate::syntax::after_directives;
 use crate::syntax::features::features;
 use crate::verdict::Verdict;
 
@@ -89,7 +90,7 @@ impl KnownFault {
         let Evidence { source, judgement } = reduced;
         let changed = match (&self.control, &self.repair) {
             (Some([from, to]), _) => source.replace(from, to),
-            (_, Some(repair)) => format!("{repair}\n{source}"),
+            (_, Some(repair)) => after_directives(source, repair),
             (None, None) => return Ok(self.wrong.is_some()),
         };
         let control = plan::compare(runner, &changed, &judgement.settings)?;

@@ -7,6 +7,7 @@
 
 mod known_faults;
 mod missing_builtins;
+mod outvoted;
 mod separation;
 mod witness;
 
@@ -71,7 +72,7 @@ fn explain_each_difference(
     let mut separation = Separation::new(worker, judgement);
     let mut cleared = None;
     for &juror in judgement.dissenters.iter().filter(|&&it| !another_agrees_longer(judgement, it)) {
-        if judgement.settings.needs_no_sample && has_witness(judgement, source, juror) {
+        if judgement.settings.skips_juror_reduction && has_witness(judgement, source, juror) {
             cleared = cleared.or(Some(Explanation::Witnessed));
             continue;
         }

@@ -3,12 +3,13 @@
 
 use birdstrike_reducer::Environment;
 
+use super::outvoted::{are_aligned, outvoted_lines};
 use super::{known_faults, missing_builtins};
 use crate::judgement::{Evidence, Judgement};
 use crate::observation::{Difference, Ending, Limit, Observation, Run};
-use crate::plan::Runner;
+use crate::plan::{self, Runner};
 use crate::settings::{Scope, Settings};
-use crate::syntax::with_tree;
+use crate::syntax::after_directives;
 use crate::verdict::Verdict;
 use crate::workers::{Worker, WorkerError};
 
@@ -61,7 +62,7 @@ impl<'a> Separation<'a> {
         self.explain(source, &[juror], Goal::FirstValues(values))
     }
 
-    /// For the first print after their own mistakes at which all dissenters agree against us.
+    /// For the first print or ending after their own mistakes at which all dissenters agree against us.
     pub fn of_later_difference(
         &mut self,
         source: &str,
@@ -71,12 +72,20 @@ impl<'a> Separation<'a> {
         let jurors = Vec::from_iter(dissenters.iter().map(|&juror| &runs[juror].observation));
         let left_at = jurors.iter().filter_map(|it| Difference::between_engines(ours, it));
         let start = left_at.map(|it| it.position()).max().unwrap_or_default();
-        let Some(lines) =
-            outvoted_lines(ours, &jurors).find(|it| it.0 > start).filter(|_| jurors.len() > 1)
-        else {
-            return Ok(None);
-        };
-        self.explain(source, dissenters, Goal::Line(lines.1.map(str::to_owned))).map(Some)
+        let later = outvoted_lines(ours, &jurors).into_iter().find(|it| it.0 > start);
+        let Some((index, lines)) = later.filter(|_| jurors.len() > 1) else { return Ok(None) };
+        let is_surely_one_place = are_aligned(ours, &jurors) && index < ours.prints.len();
+        Ok(match self.explain(source, dissenters, Goal::Line(lines))? {
+            explanation if is_surely_one_place => Some(explanation),
+            // Each juror's own fault may have led it there.
+            Explanation::Ours(evidence) => {
+                let Evidence { source, judgement } = *evidence;
+                let judgement = plan::compare(self.worker, &source, &judgement.settings)?;
+                let is_outvoted = judgement.verdict == Verdict::Nonconformance;
+                is_outvoted.then(|| Explanation::Ours(Box::new(Evidence { source, judgement })))
+            }
+            _ => None,
+        })
     }
 
     fn explain(
@@ -140,23 +149,6 @@ fn first_values(runs: [&Observation; 2]) -> Option<[String; 2]> {
     difference.excuse(&runs[0].touches).is_none().then(|| difference.first_values(runs))
 }
 
-/// The prints before any touch at which all `jurors` have one line and we another. Prints match
-/// up only if all runs have as many.
-fn outvoted_lines<'o>(
-    ours: &'o Observation,
-    jurors: &[&'o Observation],
-) -> impl Iterator<Item = (usize, [&'o str; 2])> {
-    let are_aligned = jurors.iter().all(|juror| juror.prints.len() == ours.prints.len());
-    let end = ours.touches.iter().map(|touch| touch.prints_before).min().unwrap_or(usize::MAX);
-    let lines = ours.prints.iter().enumerate().take(if are_aligned { end } else { 0 });
-    lines.filter_map(move |(index, line)| {
-        let theirs = &jurors.first()?.prints[index];
-        let is_outvoted =
-            theirs != line && jurors.iter().all(|juror| juror.prints[index] == *theirs);
-        is_outvoted.then_some((index, [line.as_str(), theirs.as_str()]))
-    })
-}
-
 struct Search<'s, 'a> {
     separation: &'s mut Separation<'a>,
     /// Indexes into the original runs.
@@ -182,11 +174,9 @@ impl Search<'_, '_> {
     fn take_in_prelude(&mut self) -> Result<(), WorkerError> {
         let Some(prelude) = self.settings.prelude.take() else { return Ok(()) };
         let source = self.best_source();
-        let start = with_tree(&source, |tree| tree.program.directives.last().map(|it| it.span.end));
-        let (directives, body) = source.split_at(start.flatten().unwrap_or(0) as usize);
         let text = prelude.text();
         let orders = [
-            format!("{directives}\n{text}\n;{body}"),
+            after_directives(&source, text),
             format!("{text}\n;(function () {{ {source}\n}}).call(this);"),
         ];
         for joined in orders {
@@ -263,7 +253,7 @@ impl Search<'_, '_> {
             (&runs[0].observation, Vec::from_iter(runs[1..].iter().map(|run| &run.observation)));
         match &self.goal {
             Goal::FirstValues(values) => first_values([ours, jurors[0]]).as_ref() == Some(values),
-            Goal::Line(lines) => outvoted_lines(ours, &jurors).any(|it| it.1 == *lines),
+            Goal::Line(lines) => outvoted_lines(ours, &jurors).iter().any(|it| it.1 == *lines),
             Goal::AnyDifference => jurors.iter().all(|juror| first_values([ours, juror]).is_some()),
         }
     }
