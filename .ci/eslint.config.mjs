@@ -1,8 +1,10 @@
-// For the host, which has to run in shells that know only ES5. Its parts are joined into one function.
+// For the host and the generator's helpers, which have to run in shells that know only ES5. The parts
+// of each are joined, and so share names.
 import js from "@eslint/js";
 
 const shared = "apply create define defineGlobal defineHook nothing print quote uncurry";
 const given = "global host kept STEERING HAS_TIER_ASSERTIONS ArrayBuffer DataView Promise";
+const helpers = "$apply $report $seen $splice globalThis Proxy Reflect Uint8Array";
 const readOnly = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
 
 export default [
@@ -16,4 +18,5 @@ export default [
       "no-unused-vars": ["error", { vars: "local", caughtErrors: "none" }],
     },
   },
+  { files: ["fuzz/**"], languageOptions: { globals: readOnly(helpers) } },
 ];

@@ -36,7 +36,8 @@ fn a_clean_campaign_reports_what_it_exercised() {
 #[test]
 fn a_planted_fault_is_found_and_replays_with_no_flag() {
     let sandbox = Sandbox::new();
-    let fuzz = "fuzz --json --seed 1 --programs 2000 --stop-on-first --fault negated-comparison-flipped";
+    let fuzz =
+        "fuzz --json --seed 1 --programs 2000 --stop-on-first --fault negated-comparison-flipped";
     let summary = sandbox.run(fuzz).exits(1).json();
     let original = format!("{}/original.js", first_finding(&summary));
     sandbox.run(&format!("check {original}")).exits(1).prints("miscompile");

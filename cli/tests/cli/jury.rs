@@ -137,3 +137,12 @@ fn a_known_fault_hides_no_strict_store_of_ours() {
         faulty.exits(1).prints("nonconformance");
     }
 }
+
+#[test]
+fn a_doubt_about_boa_is_no_finding_where_boa_errs_too() {
+    let view = "new DataView(new ArrayBuffer(1, { maxByteLength: 1 }), 1)";
+    let store = format!("var v = {view}; v.buffer.resize(0); try {{ v.setBigUint64(0, 1n); }}");
+    let program = |shown| format!("{BOA_IS_WRONG}{store} catch (e) {{ print({shown}); }}");
+    assert_eq!(verdict(&program("e.name")), "oracle-fault");
+    assert_ne!(verdict(&program("e instanceof TypeError")), "disputed");
+}

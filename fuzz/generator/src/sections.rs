@@ -294,7 +294,7 @@ impl Generator {
     /// behaviour, after which engines are no longer compared.
     fn misuse_section(&mut self) {
         // The inexact ones all do, so they keep to a few programs.
-        let is_inexact = self.percent(5);
+        let is_inexact = self.percent(3);
         let mut all = Vec::from_iter(SIGNATURES.iter().filter(|it| it.is_in(self.recipe.dialect)));
         all.retain(|it| it.is_inexact == (is_inexact && self.has_edition(2015)));
         self.lead_with(Topic::Library);

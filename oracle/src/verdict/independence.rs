@@ -14,6 +14,9 @@ pub(crate) fn doubt_about_boa(
     // Two young parsers often refuse the same odd program, and nothing of it is then compared.
     if matches!(ours.ending(), Ending::Syntax(_)) || our_value.ends_with("SyntaxError") {
         Some("only in refusing the code")
+    } else if our_value.ends_with("Error") && their_value.ends_with("Error") {
+        // No library chooses between two classes of error.
+        None
     } else if may_use_shared_library(source) || has_doubtful_digits(&our_value, &their_value) {
         Some("but may be using the same library")
     } else {

@@ -133,8 +133,11 @@ impl<'a> Ballot<'a> {
             // Boa shares libraries with our engine, so those two are not two witnesses.
             let has_witness = supporters[..] == [REFERENCE] && *subject != Subject::Boa;
             if let Some(first) = self.alone_at_first().filter(|_| has_witness) {
-                let place = first.difference.describe([&runs[own].observation, &runs[first.juror].observation]);
-                let reason = format!("{} differs from all other engines {place}", runs[first.juror].label());
+                let place = first
+                    .difference
+                    .describe([&runs[own].observation, &runs[first.juror].observation]);
+                let reason =
+                    format!("{} differs from all other engines {place}", runs[first.juror].label());
                 return Ruling::new(Verdict::OracleFault, reason).showing(own, first.juror);
             }
             return against_subject(Verdict::Inconclusive, ", but the jury is split".into());

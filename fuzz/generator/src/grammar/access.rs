@@ -130,7 +130,12 @@ impl Generator {
             0 if self.frame.has_private_names => name("#q").op("in", object),
             0..=2 => string(key).op("in", object),
             3 => object.method("hasOwnProperty", [string(key)]),
-            4 | 5 => object.op(self.pick(&["===", "!==", "=="]), self.receiver()),
+            4 => object.op(self.pick(&["===", "!==", "=="]), self.receiver()),
+            5 => {
+                let nothing = name(self.pick(&["null", "undefined"]));
+                let other = self.parity().select(self.receiver(), nothing);
+                object.op(self.pick(&["==", "!=", "==="]), other)
+            }
             6 => path("Object.getPrototypeOf")
                 .call([object])
                 .op("===", self.leaf(Ty::Class).dot("prototype")),

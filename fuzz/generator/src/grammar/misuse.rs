@@ -18,11 +18,12 @@ use crate::types::Ty;
 const NAMESPACES: &[&str] = &["globalThis", "Atomics", "JSON", "Math", "Reflect"];
 
 impl Generator {
-    /// `None` if engines may differ on what a spy would see.
+    /// `None` if engines may differ on what a spy would see, or on a date's text.
     pub fn misuse(&mut self, signature: &Signature) -> Option<Expr> {
         let is_open = signature.is_inexact
             || signature.is_void
-            || signature.types().any(|ty| ty == Ty::Comparator);
+            || signature.name == "Date"
+            || signature.types().any(|ty| matches!(ty, Ty::Comparator | Ty::DateText));
         if is_open || !self.has(Part::Proxies) {
             return None;
         }

@@ -172,11 +172,8 @@ impl Generator {
                 0.25,
             ];
             let [yes, no] = [(); 2].map(|()| number(self.pick(&bases)));
-            let left = if self.percent(12) {
-                self.operand(Ty::Num)
-            } else {
-                self.parity().select(yes, no)
-            };
+            let left =
+                if self.percent(4) { self.operand(Ty::Num) } else { self.parity().select(yes, no) };
 
             let exponent = number(self.pick(&[0.0, 1.0, 2.0, 0.5, 0.5, -1.0, -0.5]));
             return Some(match self.has_edition(2016) && self.percent(60) {

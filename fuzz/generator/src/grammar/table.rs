@@ -57,7 +57,8 @@ impl Generator {
             let ty = self.pick(types);
             self.constant(ty, edge)
         };
-        let types: &[Ty] = if kind % 4 == 0 { &[Ty::Any] } else { &[Ty::Int, Ty::Int, Ty::Num] };
+        let types: &[Ty] =
+            if kind.is_multiple_of(4) { &[Ty::Any] } else { &[Ty::Int, Ty::Int, Ty::Num] };
         let (left, right) = (constant(types), constant(types));
         match (kind, self.pick(EXACT_MATH)) {
             (0..=4, _) => left.op(self.pick(BIT_OPERATORS), right),

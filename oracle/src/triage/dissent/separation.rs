@@ -124,7 +124,7 @@ impl<'a> Separation<'a> {
         }
         let mut reduced = search.best.unwrap_or_else(|| with_first_values.clone());
         let is_reduced = self.budget > 0;
-        if is_reduced && let Some(fault) = known_faults::find(self.worker, &reduced)? {
+        if let Some(fault) = known_faults::find(self.worker, &reduced)? {
             reduced.judgement = fault.clear(reduced.judgement);
         }
         if is_reduced
@@ -138,6 +138,11 @@ impl<'a> Separation<'a> {
             (Verdict::OracleFault, _) => Explanation::JurorsFault(Box::new(reduced)),
             (_, Verdict::Disputed) if !is_reduced => Explanation::OutOfBudget,
             (_, verdict) if verdict.is_finding() => Explanation::Ours(Box::new(with_first_values)),
+            // Boa sides with us there, though its word alone is not enough.
+            (_, Verdict::Inconclusive) => {
+                let reason = with_first_values.judgement.reason;
+                Explanation::JurorsCannotSay(format!("in the reduced program, {reason}"))
+            }
             _ => Explanation::Unexplained,
         })
     }
