@@ -125,7 +125,7 @@ fn what_is_thrown_is_compared() {
 #[test]
 fn a_function_that_is_called_twice_runs_optimized() {
     let program =
-        "function f(x) { return x - x; } print(f(0.5), f(Infinity)); eval(''), (() => 1)();";
+        "function f(x) { return x - x; } print(f(0.5), f(Infinity)); (() => 1)(); quit(0);";
     let sandbox = Sandbox::with("a.js", program);
     sandbox.write("harness.js", "function warm(x) { return x; } warm(1); warm(2); warm(3);");
     let checked = sandbox.run("check --json --prelude harness.js a.js").exits(0).json();

@@ -181,7 +181,9 @@ fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
 #[test]
 fn oracle_faults_are_sampled_but_are_no_findings() {
     let sandbox = Sandbox::new();
-    let summary = sandbox.run("fuzz --json --plan quick --seed 1 --programs 8").exits(0).json();
+    // These end at once, and count towards the first reduction all the same.
+    sandbox.run("fuzz --plan quick --seed 1 --programs 200 --max-steps 1").exits(3);
+    let summary = sandbox.run("fuzz --json --plan quick --programs 8").exits(0).json();
     let samples = summary["oracle_faults"].as_array().unwrap();
     let reduced = samples.iter().find_map(|sample| sample["reduced"].as_str()).unwrap();
     sandbox.run(&format!("check {reduced}")).exits(0).prints("oracle-fault");

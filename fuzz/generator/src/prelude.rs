@@ -72,6 +72,11 @@ pub fn each(function: Expr, lists: [Vec<Expr>; 3]) -> Expr {
     name("$each").call([function].into_iter().chain(lists.map(array)))
 }
 
+/// Calls each of the functions once.
+pub fn in_turn(functions: Vec<Expr>) -> Expr {
+    each(name("$apply"), [functions, vec![name("null")], vec![array([])]])
+}
+
 /// `operands` are the receiver and the arguments. `harm` is a function of the first two.
 pub fn misuse(builtin: Expr, operands: Vec<Expr>, harm: Function, odd: Vec<Expr>) -> Expr {
     let body = vec![Stmt::Return(array(operands))];

@@ -10,7 +10,7 @@ use crate::dialect::Dialect;
 const PLAIN: &str = "aaabbcAB01_- ";
 /// Characters at the edges of case folding, of Latin-1, of line ends and of the basic plane.
 const ODD: &str = "kKsS\u{17f}\u{212a}\u{df}\u{e9}\u{c9}\u{ff}\u{178}\u{b5}\u{3c3}\u{3c2}\u{130}\u{131}\
-                   zZ9/.\n\r\t\0\u{a0}\u{2028}\u{feff}\u{1f426}\u{10400}\u{10428}";
+                   zZ9/.\n\r\t\u{b}\u{c}\0\u{a0}\u{2028}\u{feff}\u{1f426}\u{10400}\u{10428}";
 /// An escape, and some characters that it matches.
 const CLASSES: &[(&str, &str)] = &[
     ("\\d", "019"),
@@ -77,6 +77,22 @@ pub fn draw(choose: &mut Choices, dialect: Dialect) -> RegExp {
     let tree = drawer.alternatives(0);
     let subjects = (0..5).map(|_| drawer.subject(&tree)).collect();
     RegExp { pattern: text(&tree), flags: drawer.flags, subjects }
+}
+
+/// Pieces of syntax that mean something only in some places, or only under some flags.
+const PIECES: &str = r"\c \c \0 \1 \8 \x \u \u{ \k \p \b \B \- \/ \_ \a \d \f \r \ 0 1 7 41 0041 110000
+    A J _ - , { } {1} {2,1} [ [^ ] ( ) (?: (?= (?<= (?<a> <a> (?i: (?i-i: {L} * ? && -- ^ |";
+/// It has what those pieces may stand for.
+pub const JUMBLE_SUBJECT: &str =
+    "\0\u{1}\u{7}\u{8}\n\u{c}\r\u{11}\u{1f}!,-/0178AJ_\\^]{}ackpux41<a>";
+
+/// A short pattern with its flags, which is about as likely to be an error as not.
+pub fn jumble(choose: &mut Choices) -> (String, &'static str) {
+    let pieces = Vec::from_iter(PIECES.split_whitespace());
+    let inner = String::from_iter((0..choose.pick(&[1, 2, 2, 3])).map(|_| choose.pick(&pieces)));
+    let (before, after) =
+        choose.pick(&[("", ""), ("", ""), ("[", "]"), ("(a)", ""), ("(?<a>a)", "")]);
+    (format!("{before}{inner}{after}"), choose.pick(&["g", "g", "gu", "gv"]))
 }
 
 impl Drawer<'_> {
@@ -204,6 +220,9 @@ impl Drawer<'_> {
         match character as u32 {
             _ if character.is_ascii_alphanumeric() && self.choose.percent(95) => character.into(),
             0x20 | 0x5f => character.into(),
+            code @ (0x09 | 0x0b..=0x0d) => {
+                ["\\t", "", "\\v", "\\f", "\\r"][code as usize - 9].to_owned()
+            }
             0x0a => self.choose.pick(&["\\n", "\\cJ"]).to_owned(),
             code @ ..0x100 => format!("\\x{code:02x}"),
             code if self.is_unicode() && self.choose.percent(50) => format!("\\u{{{code:x}}}"),

@@ -9,6 +9,7 @@ use crate::driver::{Input, Subject};
 use crate::generator::{Generator, Section};
 use crate::grammar::{Edge, Shape};
 use crate::prelude::{self, guarded, report};
+use crate::regexp;
 use crate::scopes::Variable;
 use crate::signatures::{SIGNATURES, Signature};
 use crate::swarm::{Swarm, Topic};
@@ -58,7 +59,8 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (100, Generator::folding_section),
             (100, Generator::regexp_section),
             (50, Generator::near_miss_section),
-            (140, Generator::cold_section),
+            (125, Generator::cold_section),
+            (130, Generator::protocol_section),
             (200, Generator::misuse_section),
         ],
     ),
@@ -311,11 +313,38 @@ impl Generator {
         }
     }
 
+    fn protocol_section(&mut self) {
+        self.lead_with(Topic::Objects);
+        let (object, steps) = self.constantly(|g| match g.below(4) {
+            0 | 1 if g.has(Part::Proxies) => g.internal_methods(),
+            2 if g.has(Part::Generators) => g.delegation(),
+            _ => g.updates(),
+        });
+        let step = |step| Function::new(&[], vec![Stmt::Return(array([step, name("o")]))]);
+        let steps = steps.into_iter().map(|it| step(it).into()).collect();
+        self.emit(guarded(vec![
+            Stmt::declare("var", name("o"), object),
+            prelude::in_turn(steps).into(),
+        ]));
+    }
+
     fn regexp_section(&mut self) {
         if !self.has(Part::RegExp) {
             return;
         }
         self.lead_with(Topic::RegExps);
+        if self.recipe.dialect.is_whole() {
+            self.choose.next_slot();
+            let attempt = |g: &mut Self| {
+                let (pattern, flags) = regexp::jumble(&mut g.choose);
+                let regexp = name("RegExp").construct([string(&pattern), string(flags)]);
+                let matches = string(regexp::JUMBLE_SUBJECT).method("match", [regexp]);
+                Function { is_arrow: true, ..Function::new(&[], vec![Stmt::Return(matches)]) }
+                    .into()
+            };
+            let attempts = self.several(&[8], attempt);
+            self.emit(prelude::in_turn(attempts));
+        }
         for _ in 0..5 {
             self.choose.next_slot();
             self.section.texts.clear();

@@ -23,6 +23,7 @@ mod objects;
 mod operators;
 mod parameters;
 mod patterns;
+mod protocols;
 mod reshaping;
 mod sizes;
 mod table;

@@ -1,0 +1,155 @@
+//! Rows of steps on one object, in any order: its internal methods, or a coroutine's.
+//!
+//! What a step may do depends on the state that earlier ones have left, such as a property that is
+//! no longer configurable, or a generator that is inside a `yield*`.
+
+use birdstrike_syntax::ast::{
+    Expr, Function, Member, Stmt, array, name, number, path, prefix, record, string,
+};
+
+use super::Edge;
+use crate::dialect::Part;
+use crate::generator::Generator;
+use crate::prelude::observe;
+use crate::types::Ty;
+
+const STEPS: usize = 12;
+
+/// The first value of the variable `o`, and the steps on it.
+pub type Protocol = (Expr, Vec<Expr>);
+
+fn reflect(method: &str, arguments: impl IntoIterator<Item = Expr>) -> Expr {
+    name("Reflect").method(method, arguments)
+}
+
+fn returning(result: Expr) -> Function {
+    Function::new(&[], vec![Stmt::Return(result)])
+}
+
+impl Generator {
+    /// Needs proxies.
+    pub fn internal_methods(&mut self) -> Protocol {
+        let (object, keys): (Expr, &[&str]) = match self.below(8) {
+            0 | 1 => (self.elements(), &["0", "2", "length", "length", "9"]),
+            2 if self.has(Part::TypedArrays) => {
+                (name("Int8Array").construct([number(2)]), &["0", "2", "-0", "1.5", "a"])
+            }
+            3 => (name("Object").call([string("ab")]), &["0", "2", "length"]),
+            _ => (record([("a", number(1))]), &["a", "a", "b", "0"]),
+        };
+        let keys = [(); 2].map(|()| string(self.pick(keys)));
+        let step = |g: &mut Self| {
+            let key = g.pick(&keys);
+            g.internal_method(key)
+        };
+        (object, self.several(&[STEPS], step))
+    }
+
+    fn internal_method(&mut self, key: Expr) -> Expr {
+        let value = number(self.pick(&[0, 1, 1, 3]));
+        let receiver = self.pick(&[name("o"), record([]), path("Object.create").call([name("o")])]);
+        let truth = name(self.pick(&["true", "true", "false"]));
+        // With each, an answer that a trap could give.
+        let (method, arguments, answer) = match self.below(16) {
+            0..=4 => ("defineProperty", vec![key, self.any_descriptor()], truth),
+            5 | 6 => ("set", vec![key, value], truth),
+            7 => {
+                let holder =
+                    self.pick(&[name("o"), record([]), path("Object.create").call([name("o")])]);
+                return reflect("set", [holder, key, value, receiver]);
+            }
+            8 => ("get", vec![key], self.pick(&[value, name("undefined")])),
+            9 => ("deleteProperty", vec![key], truth),
+            10 => ("has", vec![key], truth),
+            11 => {
+                let answer =
+                    if self.percent(25) { name("undefined") } else { self.any_descriptor() };
+                ("getOwnPropertyDescriptor", vec![key], answer)
+            }
+            12 => {
+                let keys = [key, string("a"), string("length")];
+                ("ownKeys", Vec::new(), array(self.several(&[0, 1, 2], |g| g.pick(&keys))))
+            }
+            13 => (self.pick(&["preventExtensions", "isExtensible"]), Vec::new(), truth),
+            14 => ("setPrototypeOf", vec![self.pick(&[name("null"), record([])])], truth),
+            _ => {
+                ("getPrototypeOf", Vec::new(), self.pick(&[name("null"), path("Object.prototype")]))
+            }
+        };
+        let traps = match self.below(8) {
+            0..=2 => Some(record([(method, returning(answer).into())])),
+            3 => Some(record([])),
+            _ => None,
+        };
+        let target = traps.map_or(name("o"), |traps| name("Proxy").construct([name("o"), traps]));
+        reflect(method, [target].into_iter().chain(arguments))
+    }
+
+    /// Any fields, from so few values that two descriptors often agree.
+    fn any_descriptor(&mut self) -> Expr {
+        let flags = [name("true"), name("false")];
+        let values = [number(0), number(1)];
+        let accessors = [name("Boolean"), name("undefined")];
+        let kind = match self.percent(30) {
+            true => [("get", &accessors), ("set", &accessors)],
+            false => [("value", &values), ("writable", &flags)],
+        };
+        let fields = kind.into_iter().chain([("enumerable", &flags), ("configurable", &flags)]);
+        let field = |(key, options): (&'static str, &[Expr; 2])| {
+            self.percent(55).then(|| (key, self.pick(options)))
+        };
+        record(Vec::from_iter(fields.filter_map(field)))
+    }
+
+    /// Needs generators. It delegates to an iterator that may lack a method, or answer wrongly.
+    pub fn delegation(&mut self) -> Protocol {
+        let is_async = self.has(Part::Async) && self.percent(40);
+        let symbol = if is_async && self.percent(50) { "asyncIterator" } else { "iterator" };
+        let mut members =
+            vec![Member::Method(name("Symbol").dot(symbol).into(), returning(name("this")))];
+        for (key, rate) in [("next", 100), ("throw", 50), ("return", 65)] {
+            let value = match self.below(6) {
+                0 if is_async => path("Promise.reject").call([number(4)]),
+                _ => self.constant(Ty::Int, Edge::Tame),
+            };
+            let is_done = name(if key != "next" && self.percent(50) { "true" } else { "false" });
+            let end = match self.below(12) {
+                0 => Stmt::Return(value),
+                1 => Stmt::Throw(number(5)),
+                _ => Stmt::Return(record([("done", is_done), ("value", value)])),
+            };
+            let told = observe([string(key), path("arguments.length"), name("sent")]).into();
+            if self.percent(rate) {
+                members.push(Member::Method(key.into(), Function::new(&["sent"], vec![told, end])));
+            }
+        }
+        let delegate = observe([prefix("yield*", Expr::Object(members))]).into();
+        let attempt = Stmt::Try {
+            body: vec![delegate],
+            handler: Some((Some(name("e")), vec![prefix("yield", array([name("e")])).into()])),
+            finalizer: self.percent(40).then(|| vec![prefix("yield", number(6)).into()]),
+        };
+        let function =
+            Function { is_async, is_generator: true, ..Function::new(&[], vec![attempt]) };
+        let resume =
+            |g: &mut Self| name("o").method(g.pick(&["next", "throw", "return"]), [number(7)]);
+        let steps = [name("o").method("next", [])].into_iter().chain(self.several(&[4], resume));
+        (Expr::from(function).call([]), steps.collect())
+    }
+
+    /// Updates of a property whose object, key and value may each be of any type.
+    pub fn updates(&mut self) -> Protocol {
+        let step = |g: &mut Self| {
+            let key = if g.percent(50) { g.fresh(Ty::Hooked) } else { string("a") };
+            let holder = record([("a", g.odd_value()), ("1", number(1))]);
+            let place = name("o").assign(holder).at(key);
+            match g.below(4) {
+                0 => prefix(g.pick(&["++", "--"]), place),
+                1 => place.postfix(g.pick(&["++", "--"])),
+                _ => place
+                    .update(g.pick(&["+=", "-=", "*=", "%=", "&=", ">>=", ">>>="]), g.odd_value()),
+            }
+        };
+        (name("null"), self.several(&[STEPS / 2], step))
+    }
+}
