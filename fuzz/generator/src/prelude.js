@@ -10,17 +10,17 @@ function $show(v) {
   if (typeof v === "function") return "function:" + $show(v.name) + "/" + $show(v.length);
   return typeof v === "object" && v !== null ? $inspect(v) : typeof v === "bigint" ? v + "n" : String(v);
 }
-function $inspect(v) {
+function $inspect(v, isParent) {
   if (v === Object.prototype || v === Array.prototype || v === $global) return v === $global ? "global" : $isArray(v) ? "Array" : "Object";
   var own = $own(v, "constructor") || $own(v, "next"), i;
   if (own && !own.enumerable) return "prototype:" + (typeof own.value === "function" ? $show(own.value.name) : "");
   for (i = 0; i < $met.length; i++) if ($met[i] === v) return "#" + i;
   if (i > 40) return "...";
   $met[i] = v;
-  var tag = $tag(v), text = $show($parent(v)) + ($isOpen(v) ? " {" : " closed {"), keys = tag === "[object Error]" ? ["cause", "errors", "error", "suppressed"] : tag === "[object Arguments]" ? ["0", "1", "2", "3", "4", "length"] : $keys(v);
+  var tag = $tag(v), parent = $parent(v), text = (parent && typeof parent === "object" ? $inspect(parent, true) : $show(parent)) + ($isOpen(v) ? " {" : " closed {"), keys = tag === "[object Error]" ? ["cause", "errors", "error", "suppressed"] : tag === "[object Arguments]" ? ["0", "1", "2", "3", "4", "length"] : $keys(v);
   for (i = 0; i < keys.length; i = i === 19 && keys.length > 40 ? keys.length - 20 : i + 1)
     if ((own = $own(v, keys[i]))) text += " " + String(keys[i]) + (own.enumerable ? "" : "-e") + (own.configurable ? "" : "-c") + (own.writable === false ? "-w: " : ": ") + ("value" in own ? $show(own.value) : typeof own.get + "/" + typeof own.set);
-  return text + (tag === "[object Object]" || tag === "[object Array]" ? "" : $slots(v, tag.slice(8, -1))) + " }";
+  return text + (isParent || tag === "[object Object]" || tag === "[object Array]" ? "" : $slots(v, tag.slice(8, -1))) + " }";
 }
 function $slots(v, kind) {
   var text = "", i, step;

@@ -320,7 +320,7 @@ impl Generator {
             2 if g.has(Part::Generators) => g.delegation(),
             _ => g.updates(),
         });
-        let step = |step| Function::new(&[], vec![Stmt::Return(array([step, name("o")]))]);
+        let step = |step| Function::new(&[], vec![Stmt::Return(step)]);
         let steps = steps.into_iter().map(|it| step(it).into()).collect();
         self.emit(guarded(vec![
             Stmt::declare("var", name("o"), object),

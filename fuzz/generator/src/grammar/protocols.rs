@@ -40,7 +40,7 @@ impl Generator {
         let keys = [(); 2].map(|()| string(self.pick(keys)));
         let step = |g: &mut Self| {
             let key = g.pick(&keys);
-            g.internal_method(key)
+            array([g.internal_method(key), name("o")])
         };
         (object, self.several(&[STEPS], step))
     }
@@ -143,12 +143,13 @@ impl Generator {
             let key = if g.percent(50) { g.fresh(Ty::Hooked) } else { string("a") };
             let holder = record([("a", g.odd_value()), ("1", number(1))]);
             let place = name("o").assign(holder).at(key);
-            match g.below(4) {
+            let update = match g.below(4) {
                 0 => prefix(g.pick(&["++", "--"]), place),
                 1 => place.postfix(g.pick(&["++", "--"])),
                 _ => place
                     .update(g.pick(&["+=", "-=", "*=", "%=", "&=", ">>=", ">>>="]), g.odd_value()),
-            }
+            };
+            array([update, name("o")])
         };
         (name("null"), self.several(&[STEPS / 2], step))
     }

@@ -92,6 +92,7 @@ fn the_observer_tells_near_twins_apart() {
         ("new Set([1, 2])", "new Set([2, 1])"),
         ("new TypeError()", "new RangeError()"),
         ("[1].values()", "[2].values()"),
+        ("(function* () { yield 1; })()", "(function* () { yield 2; })()"),
         ("new Date(0)", "new Date(1)"),
         ("/a/g", "/a/i"),
     ];
