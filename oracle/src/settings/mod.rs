@@ -108,7 +108,8 @@ pub struct Settings {
     /// The program makes its own functions hot, as generated ones do, so no run has to do that.
     #[doc(hidden)]
     pub warms_itself_up: bool,
-    /// Where another juror printed our line, a juror's difference is cleared without reducing it.
+    /// Where the jurors leave us at different places, only a line on which they agree against us is
+    /// reduced.
     #[doc(hidden)]
     pub skips_juror_reduction: bool,
     /// The program has no console or shell functions, since the subject has only `print`.

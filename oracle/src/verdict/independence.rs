@@ -3,7 +3,7 @@
 use crate::observation::{Difference, Ending, Run};
 
 /// Why boa alone cannot clear `ours` against `dissenter`, if it cannot.
-pub(crate) fn doubt_about_boa(
+pub(super) fn doubt_about_boa(
     source: &str,
     ours: &Run,
     dissenter: &Run,

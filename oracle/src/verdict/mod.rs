@@ -7,7 +7,7 @@ mod obstacle;
 mod tests;
 
 #[cfg(feature = "jury")]
-pub(crate) use independence::{doubt_about_boa, may_lack_a_feature};
+pub(crate) use independence::may_lack_a_feature;
 
 use std::fmt;
 

@@ -16,7 +16,7 @@ use crate::settings::{Settings, Subject};
 use crate::verdict::Verdict;
 use crate::workers::{Worker, WorkerError};
 use separation::{Explanation, Separation};
-use witness::{another_agrees_longer, has_witness};
+use witness::{another_agrees_longer, first_leaves_alone};
 
 pub(crate) fn explain(
     worker: &mut Worker,
@@ -39,7 +39,7 @@ pub(crate) fn explain(
             judgement.reason = format!("in the reduced program, {}", judgement.reason);
         }
         Explanation::Witnessed => {
-            let reason = "each juror differs where another agrees with the interpreter";
+            let reason = "the jurors differ from each other, and nowhere outvote the interpreter";
             judgement = judgement.turned_against_juror(reason.to_owned());
         }
         Explanation::JurorsCannotSay(reason) => {
@@ -70,12 +70,10 @@ fn explain_each_difference(
     judgement: &Judgement,
 ) -> Result<(Explanation, bool), WorkerError> {
     let mut separation = Separation::new(worker, judgement);
-    let mut cleared = None;
-    for &juror in judgement.dissenters.iter().filter(|&&it| !another_agrees_longer(judgement, it)) {
-        if judgement.settings.skips_juror_reduction && has_witness(judgement, source, juror) {
-            cleared = cleared.or(Some(Explanation::Witnessed));
-            continue;
-        }
+    let is_plain = judgement.settings.skips_juror_reduction && first_leaves_alone(judgement);
+    let mut cleared = is_plain.then_some(Explanation::Witnessed);
+    let is_open = |&&juror: &&usize| !is_plain && !another_agrees_longer(judgement, juror);
+    for &juror in judgement.dissenters.iter().filter(is_open) {
         match separation.of_first_difference(source, juror)? {
             fault @ Explanation::JurorsFault(_) => cleared = Some(fault),
             other => return Ok((other, cleared.is_some())),

@@ -20,7 +20,7 @@ const COST_OF_A_TIMEOUT: usize = 1000;
 pub(super) enum Explanation {
     /// On this program, which still has the difference, the juror is shown to be wrong.
     JurorsFault(Box<Evidence>),
-    /// Where each juror first differs, another has printed what we did.
+    /// Where the first juror differs, the others have printed what we did.
     Witnessed,
     /// A juror lacks a builtin, or the program had caught the error with which one gives up.
     JurorsCannotSay(String),
