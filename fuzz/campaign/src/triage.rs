@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use birdstrike_generator::internal::sections_of;
 use birdstrike_oracle::internal::{
     Blame, Confidence, Failure, LimitFlags, fingerprint, read_source,
 };
@@ -38,7 +39,8 @@ impl Cause {
     ) -> Result<Cause, WorkerError> {
         if !runs_out_of_time(judgement)
             && let Some((source, failure)) = Failure::of(judgement, source)
-            && let Some(blame) = Blame::phase_of(&failure, worker, source)?
+            && let (source, failure) = failing_section(worker, source, failure)?
+            && let Some(blame) = Blame::phase_of(&failure, worker, &source)?
             && says_more_than_the_symptom(&blame, judgement)
         {
             return Ok(Cause::new(judgement.verdict, blame.culprit(), Some(blame)));
@@ -58,6 +60,22 @@ impl Cause {
     pub fn set_apart(self, distinction: &str) -> Cause {
         Cause { id: id_for(self.verdict, &format!("{}\n{distinction}", self.text)), ..self }
     }
+}
+
+/// The first section that fails in this way by itself, or else the whole program. Blame runs it a
+/// hundred times.
+fn failing_section(
+    worker: &mut Worker,
+    source: &str,
+    failure: Failure,
+) -> Result<(String, Failure), WorkerError> {
+    let is_of_a_tier = failure.judgement().verdict == Verdict::Miscompile;
+    for section in sections_of(source).into_iter().filter(|_| is_of_a_tier) {
+        if let Some(alone) = failure.in_variant(worker, &section)? {
+            return Ok((section, alone));
+        }
+    }
+    Ok((source.to_owned(), failure))
 }
 
 pub(crate) fn id_for(verdict: Verdict, text: &str) -> String {

@@ -50,6 +50,22 @@ pub mod internal {
         mutant_in(bytes).map_or_else(generated, str::to_owned)
     }
 
+    /// Each section of a generated program as a program of its own. Any other has none.
+    pub fn sections_of(program: &str) -> Vec<String> {
+        let mut paragraphs =
+            program.split("\n\n").filter(|_| crate::mutation::is_generated(program));
+        let mut helpers = paragraphs.next().unwrap_or_default().to_owned();
+        let mut sections = Vec::new();
+        for paragraph in paragraphs {
+            if paragraph == crate::prelude::MISUSE_TEXT.trim_end() {
+                helpers = format!("{helpers}\n{paragraph}");
+            } else {
+                sections.push(format!("{helpers}\n\n{paragraph}\n"));
+            }
+        }
+        sections
+    }
+
     pub fn mutant_in(bytes: &[u8]) -> Option<&str> {
         str::from_utf8(bytes).ok().filter(|text| crate::mutation::is_generated(text))
     }

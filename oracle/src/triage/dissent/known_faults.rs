@@ -65,6 +65,15 @@ pub(super) fn find<R: Runner>(
     Ok(None)
 }
 
+/// For each entry that needs no symptom and may apply, the program with that fault avoided.
+pub(super) fn avoiding_each(source: &str) -> Vec<String> {
+    let features = features(source);
+    let may_apply = |fault: &&KnownFault| {
+        fault.wrong.is_none() && fault.needs.iter().all(|it| features.contains(it))
+    };
+    TABLE.iter().filter(may_apply).filter_map(|fault| fault.avoided_in(source)).collect()
+}
+
 impl KnownFault {
     fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
@@ -80,6 +89,11 @@ impl KnownFault {
         may_have_it && self.right.iter().any(|right| is(&got, right)) && is(&theirs, wrong)
     }
 
+    fn avoided_in(&self, source: &str) -> Option<String> {
+        let replaced = self.control.as_ref().map(|[from, to]| source.replace(from, to));
+        replaced.or_else(|| Some(after_directives(source, self.repair.as_ref()?)))
+    }
+
     /// Whether, without what sets the fault off or with its repair, we do as before and a juror does
     /// the same.
     fn passes_control<R: Runner>(
@@ -88,11 +102,7 @@ impl KnownFault {
         reduced: &Evidence,
     ) -> Result<bool, R::Error> {
         let Evidence { source, judgement } = reduced;
-        let changed = match (&self.control, &self.repair) {
-            (Some([from, to]), _) => source.replace(from, to),
-            (_, Some(repair)) => after_directives(source, repair),
-            (None, None) => return Ok(self.wrong.is_some()),
-        };
+        let Some(changed) = self.avoided_in(source) else { return Ok(self.wrong.is_some()) };
         let control = plan::compare(runner, &changed, &judgement.settings)?;
         let [before, after] =
             [judgement, &control].map(|it| it.reference().observation.behaviour());

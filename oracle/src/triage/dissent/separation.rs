@@ -74,6 +74,9 @@ impl<'a> Separation<'a> {
         let start = left_at.map(|it| it.position()).max().unwrap_or_default();
         let later = outvoted_lines(ours, &jurors).into_iter().find(|it| it.0 > start);
         let Some((index, lines)) = later.filter(|_| jurors.len() > 1) else { return Ok(None) };
+        if self.is_outvoted_only_by_a_known_fault(source)? {
+            return Ok(None);
+        }
         let is_surely_one_place = are_aligned(ours, &jurors) && index < ours.prints.len();
         Ok(match self.explain(source, dissenters, Goal::Line(lines))? {
             explanation if is_surely_one_place => Some(explanation),
@@ -86,6 +89,25 @@ impl<'a> Separation<'a> {
             }
             _ => None,
         })
+    }
+
+    /// Whether, with such a fault avoided, we do as before and no line is left to explain.
+    fn is_outvoted_only_by_a_known_fault(&mut self, source: &str) -> Result<bool, WorkerError> {
+        let Judgement { runs, dissenters, settings, .. } = self.original;
+        for changed in known_faults::avoiding_each(source) {
+            let mut observe =
+                |model| self.worker.run(model, settings, &changed).map(|it| it.observation);
+            let ours = observe(self.original.reference())?;
+            let jurors = dissenters.iter().map(|&juror| observe(&runs[juror]));
+            let jurors = jurors.collect::<Result<Vec<_>, WorkerError>>()?;
+            if ours.behaviour() == self.original.reference().observation.behaviour()
+                && jurors.iter().all(|juror| juror.ending.is_conclusive())
+                && outvoted_lines(&ours, &Vec::from_iter(&jurors)).is_empty()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn explain(
