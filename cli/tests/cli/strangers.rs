@@ -26,9 +26,11 @@ fn no_header_starts_an_engine() {
                 let advice = format!("birdstrike {command} --{key} {name} known/a.js");
                 sandbox.run(&format!("{command} known/a.js")).exits(2).complains(&advice);
             }
-            for command in
-                ["check good.js", "check good.js --subject birdstrike", "fuzz --programs 1"]
-            {
+            for command in [
+                "check good.js",
+                "check good.js --subject birdstrike",
+                "fuzz --seed 1 --programs 1",
+            ] {
                 sandbox
                     .run(&format!("{command} --known known"))
                     .exits(0)
