@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use birdstrike_generator::internal::check_parent;
 use birdstrike_oracle::internal::fingerprint;
 use birdstrike_oracle::{Ending, Judgement, Prelude, Verdict};
 use serde::{Deserialize, Serialize};
@@ -205,8 +206,8 @@ impl Corpus {
         }
         let reference = &judgement.reference().observation;
         let passed = matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault);
-        // Only scripts are mutated.
-        if !passed || reference.ending != Ending::Finished || program.is_module() {
+        let can_be_mutated = || !program.is_module() && check_parent(&program.source).is_ok();
+        if !passed || reference.ending != Ending::Finished || !can_be_mutated() {
             return;
         }
         let steps = reference.activity.steps;

@@ -32,7 +32,11 @@ fn mutants<'a>(parent: &'a str, donor: &'a str) -> impl Iterator<Item = String> 
 
 #[test]
 fn generations_of_mutants_stay_valid_and_keep_changing() {
-    for line in 0..20 {
+    // oxc refuses a few valid programs, and a campaign keeps those out of its corpus.
+    let is_parent = |&line: &u64| check_parent(&program_for_seed(line)).is_ok();
+    let lines = Vec::from_iter((0..20).filter(is_parent));
+    assert!(lines.len() >= 18);
+    for line in lines {
         let mut program = program_for_seed(line);
         for generation in 0..5 {
             let seed = 10 * line + generation;
