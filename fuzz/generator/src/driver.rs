@@ -7,9 +7,10 @@ use birdstrike_syntax::ast::{Expr, Key, Member, name, number, record};
 
 use crate::generator::{Assumption, Generator};
 use crate::grammar::Edge;
-use crate::prelude::{each, guarded, report, report_results, schedule};
+use crate::prelude::{each, guarded, report, report_results, schedule, vary};
 use crate::samples::LANES;
 use crate::scopes::Variable;
+use crate::subject::Subject;
 use crate::swarm::Topic;
 use crate::types::Ty;
 
@@ -44,14 +45,6 @@ impl Input {
     }
 }
 
-pub struct Subject {
-    pub name: String,
-    pub inputs: [Input; 3],
-    /// For each parameter, whether the body reads it.
-    pub is_read: [bool; 3],
-    pub cost: usize,
-}
-
 impl Generator {
     pub fn input(&mut self, ty: Ty) -> Input {
         self.constantly(|g| match ty {
@@ -71,29 +64,29 @@ impl Generator {
             _ => {
                 // Most are globals, which the subject may reach by name too.
                 let first = g.leaf(ty);
-                let second = if g.percent(60) { first.clone() } else { g.leaf(ty) };
-                let count = match ty.has_identity() {
-                    true if g.is_on(Topic::Sizes) => g.size(10),
-                    true => g.pick(&[0, 0, 1, 1, 2, 4]),
-                    false => 6,
-                };
-                let mut edges = vec![first.clone()];
-                let literal = g
-                    .scopes
-                    .globals()
-                    .iter()
-                    .find(|it| it.read() == first)
-                    .and_then(|it| it.literal.clone());
-                if let Some(literal @ (Expr::Array(_) | Expr::Object(_) | Expr::New(..))) = literal
-                {
-                    edges.extend(g.several(&[1, 2, 3], |g| g.twin_of(literal.clone())));
-                }
-                edges.extend(
-                    g.several(&[count], |g| if g.percent(30) { g.leaf(ty) } else { g.fresh(ty) }),
-                );
-                Input { ty, tame: [first, second], edges }
+                g.input_like(ty, first)
             }
         })
+    }
+
+    /// One that mostly gets `first` while it warms up.
+    pub fn input_like(&mut self, ty: Ty, first: Expr) -> Input {
+        let second = if self.percent(60) { first.clone() } else { self.leaf(ty) };
+        let count = match ty.has_identity() {
+            true if self.is_on(Topic::Sizes) => self.size(10),
+            true => self.pick(&[0, 0, 1, 1, 2, 4]),
+            false => 6,
+        };
+        let mut edges = vec![first.clone()];
+        let global = self.scopes.globals().iter().find(|it| it.read() == first);
+        if let Some(literal @ (Expr::Array(_) | Expr::Object(_) | Expr::New(..))) =
+            global.and_then(|it| it.literal.clone())
+        {
+            edges.extend(self.several(&[1, 2, 3], |g| g.twin_of(literal.clone())));
+        }
+        let other = |g: &mut Self| if g.percent(30) { g.leaf(ty) } else { g.fresh(ty) };
+        edges.extend(self.several(&[count], other));
+        Input { ty, tame: [first, second], edges }
     }
 
     /// At times makes the first input a multiple of the second while a function warms up, since only
@@ -191,12 +184,48 @@ impl Generator {
         self.emit_each(subject, subject.inputs.each_ref().map(|input| input.edges.clone()));
     }
 
-    pub fn drive(&mut self, subject: &Subject) {
-        self.choose.next_slot();
-        if self.percent(12) {
-            // Code that has seen edge cases from the start handles them without a deopt.
-            self.sweep(subject);
+    /// Gives each parameter new values while the others keep theirs, so that each call meets one guard.
+    pub fn drive_guards(&mut self, subject: &Subject) {
+        let relies_on_heap = self.relies_on_heap();
+        let churns_first = relies_on_heap && (self.percent(35) || subject.is_read == [false; 3]);
+        if churns_first {
+            self.warm_up(subject);
+            self.churn(subject);
         }
+        let mut lists = subject.inputs.each_ref().map(|input| vec![input.tame[0].clone()]);
+        for (position, input) in subject.inputs.iter().enumerate() {
+            if subject.is_read[position] {
+                let edges = input.edges.iter().filter(|it| **it != input.tame[0]);
+                let mut values = Vec::from_iter(edges.cloned());
+                while values.len() > 5 {
+                    values.remove(self.below(values.len()));
+                }
+                if !self.recipe.without_widening {
+                    values.extend(self.constantly(|g| g.several(&[4], |g| g.surprise_for(input))));
+                }
+                lists[position].extend(values);
+            }
+        }
+        if self.percent(25) {
+            // Code that has seen an odd value from the start takes another path for it.
+            let read = Vec::from_iter((0..3).filter(|&position| subject.is_read[position]));
+            lists[self.choose.pick_if_any(&read).unwrap_or(0)].rotate_right(1);
+        }
+        let warm_up = [lists[0][0].clone(), subject.inputs[0].tame[1].clone()];
+        lists[0].splice(0..0, warm_up);
+        self.emit(guarded(vec![vary(name(&subject.name), lists).into()]));
+        if relies_on_heap && !churns_first && self.percent(35) {
+            self.churn(subject);
+        }
+    }
+
+    /// Whether there is anything for churn to change.
+    fn relies_on_heap(&self) -> bool {
+        !self.recipe.without_churn
+            && self.section.assumptions.iter().any(|it| !matches!(it, Assumption::Builtin(..)))
+    }
+
+    fn warm_up(&mut self, subject: &Subject) {
         let [x, y, z] = subject.inputs.each_ref().map(|input| input.tame.to_vec());
         let calls = [0, 1, 0]
             .map(|round| report_results(name(&subject.name).call(Self::familiar(subject, round))));
@@ -206,14 +235,21 @@ impl Generator {
             true => self.emit(guarded(calls.map(Into::into).into())),
             false => self.emit_each(subject, [x, y, z[..1].to_vec()]),
         }
+    }
+
+    pub fn drive(&mut self, subject: &Subject) {
+        self.choose.next_slot();
+        if self.percent(12) {
+            // Code that has seen edge cases from the start handles them without a deopt.
+            self.sweep(subject);
+        }
+        self.warm_up(subject);
         let widens = !self.recipe.without_widening && self.percent(85);
         let widens_early = widens && self.percent(50);
         if widens_early {
             self.widen(subject);
         }
-        let relies_on_heap =
-            self.section.assumptions.iter().any(|it| !matches!(it, Assumption::Builtin(..)));
-        let rounds: &[usize] = match relies_on_heap {
+        let rounds: &[usize] = match self.relies_on_heap() {
             _ if self.recipe.without_churn => &[0],
             true => &[1, 2, 2, 3],
             false => &[0, 0, 0, 0, 0, 1],
@@ -280,6 +316,12 @@ impl Generator {
         self.sweep_over(subject, lists, most_calls);
     }
 
+    /// A value that the input has not had while the subject warmed up.
+    fn surprise_for(&mut self, input: &Input) -> Expr {
+        let is_role = !input.ty.has_identity() && !input.ty.fits(Ty::Any);
+        if is_role { self.pick(&input.edges) } else { self.wider(input.ty) }
+    }
+
     fn widen(&mut self, subject: &Subject) {
         // With all else as before, a new type gets further.
         let read = Vec::from_iter((0..3).filter(|&position| subject.is_read[position]));
@@ -292,10 +334,7 @@ impl Generator {
                 Some(only) if only == position => &[6],
                 Some(_) => return input.tame.to_vec(),
             };
-            let is_role = !input.ty.has_identity() && !input.ty.fits(Ty::Any);
-            let widen =
-                |g: &mut Self| if is_role { g.pick(&input.edges) } else { g.wider(input.ty) };
-            values.extend(self.constantly(|g| g.several(counts, widen)));
+            values.extend(self.constantly(|g| g.several(counts, |g| g.surprise_for(input))));
             values
         });
         self.sweep_over(subject, lists, 30);

@@ -20,6 +20,7 @@ mod samples;
 mod scopes;
 mod sections;
 mod signatures;
+mod subject;
 mod swarm;
 mod types;
 

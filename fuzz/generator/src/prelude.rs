@@ -9,6 +9,7 @@
 //! - `$report` prints one line: all that was pushed to `$seen`, and then its arguments.
 //! - `$each` calls a function on the product of three lists. It goes along the diagonals, so that
 //!   the first calls already differ in every argument.
+//! - `$vary` calls it on the first values of three lists, with each later value in turn.
 //! - `$unchain` pushes the values of a [`LOG`] to `$seen`.
 //! - `$tick` is a side effect that shows, and runs the action that is due. It goes through
 //!   `Reflect.apply`, which the optimizer does not look into: a plain call that has never run
@@ -38,6 +39,7 @@ pub const HELPERS: &[&str] = &[
     "$rejected",
     "$report",
     "$each",
+    "$vary",
     "$unchain",
     "$spy",
     "$trap",
@@ -70,6 +72,10 @@ pub fn report_results(call: Expr) -> Expr {
 
 pub fn each(function: Expr, lists: [Vec<Expr>; 3]) -> Expr {
     name("$each").call([function].into_iter().chain(lists.map(array)))
+}
+
+pub fn vary(function: Expr, lists: [Vec<Expr>; 3]) -> Expr {
+    name("$vary").call([function].into_iter().chain(lists.map(array)))
 }
 
 /// Calls each of the functions once.

@@ -5,12 +5,10 @@ use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number, path, st
 use birdstrike_syntax::print;
 
 use crate::dialect::Part;
-use crate::driver::{Input, Subject};
+use crate::driver::Input;
 use crate::generator::{Generator, Section};
-use crate::grammar::{Edge, Shape};
 use crate::prelude::{self, guarded, report};
 use crate::regexp;
-use crate::scopes::Variable;
 use crate::signatures::{SIGNATURES, Signature};
 use crate::swarm::{Swarm, Topic};
 use crate::types::Ty;
@@ -29,7 +27,7 @@ type Build = fn(&mut Generator);
 /// programs of its own, which are quick to run.
 const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     (
-        55,
+        40,
         &[
             (100, Generator::hot_section),
             (35, Generator::table_section),
@@ -42,7 +40,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     ),
     // These spread the fixed cost of a run over more subjects.
     (
-        15,
+        13,
         &[
             (300, Generator::hot_section),
             (100, Generator::table_section),
@@ -53,12 +51,13 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (40, Generator::script_section),
         ],
     ),
+    (20, &[(400, Generator::guard_section)]),
     (
-        30,
+        27,
         &[
             (100, Generator::folding_section),
             (100, Generator::regexp_section),
-            (50, Generator::near_miss_section),
+            (100, Generator::near_miss_section),
             (125, Generator::cold_section),
             (130, Generator::protocol_section),
             (200, Generator::misuse_section),
@@ -85,11 +84,6 @@ const COLD_TOPICS: &[Topic] = &[
     Topic::Proxies,
     Topic::Values,
 ];
-
-/// How often the word is in the statement's text, which takes in the code that it gives to `eval`.
-fn mentions(statement: &Stmt, word: &str) -> usize {
-    statement.to_string().split(|c: char| !c.is_alphanumeric()).filter(|it| *it == word).count()
-}
 
 impl Generator {
     pub fn program(&mut self, goal: Goal) -> String {
@@ -165,6 +159,28 @@ impl Generator {
         self.drive(&subject);
     }
 
+    /// Subjects of one operation each, on their bare parameters. In a longer subject, the first check
+    /// that a new value fails hides whether the later ones are there.
+    fn guard_section(&mut self) {
+        self.swarm.bounded_rate = 0;
+        for _ in 0..5 {
+            self.choose.next_slot();
+            self.restart_local_names();
+            (self.cost, self.section.ticks) = (0, false);
+            let inputs = self.inputs();
+            let subject = self.subject(inputs, |g| {
+                g.depth = 1;
+                if g.percent(45) {
+                    return g.statement();
+                }
+                // The accumulators would be constants here.
+                g.scopes.innermost().variables.truncate(3);
+                (0..3).find_map(|_| g.binding());
+            });
+            self.drive_guards(&subject);
+        }
+    }
+
     /// Few of these statements deopt, so one subject can have many.
     fn memory_section(&mut self) {
         use Topic::*;
@@ -182,11 +198,6 @@ impl Generator {
             }
         });
         self.drive(&subject);
-    }
-
-    fn keep_log(&mut self) {
-        self.frame.keeps_log = true;
-        self.emit(Stmt::declare("var", name(prelude::LOG), name("null")));
     }
 
     /// A deopt skips the rest of its function, so the rows are spread over several.
@@ -378,99 +389,12 @@ impl Generator {
         if !self.recipe.dialect.is_whole() {
             return;
         }
-        for _ in 0..6 {
-            self.choose.next_slot();
-            self.parse_near_miss();
-        }
-        self.emit(report([]));
-    }
-
-    /// The first two are mostly integers, and the third is what the section is about.
-    fn inputs(&mut self) -> [Input; 3] {
-        let by_topic = [
-            (Topic::Objects, Ty::Obj),
-            (Topic::Reshaping, Ty::Obj),
-            (Topic::Proxies, Ty::Obj),
-            (Topic::Prototypes, Ty::Instance),
-            (Topic::Classes, Ty::Instance),
-            (Topic::Arrays, Ty::Arr),
-            (Topic::Patterns, Ty::Arr),
-            (Topic::Iterators, Ty::Arr),
-            (Topic::TypedArrays, Ty::Typed),
-            (Topic::Calls, Ty::Func),
-            (Topic::Closures, Ty::Func),
-            (Topic::Strings, Ty::Str),
-            (Topic::RegExps, Ty::Str),
-            (Topic::Values, Ty::Any),
-            (Topic::BigInts, Ty::Big),
-        ];
-        let mut options =
-            by_topic.map(|(topic, ty)| (ty, self.swarm.emphasis(topic).pow(2))).to_vec();
-        options.push((Ty::Num, 10));
-        let third = self.choose.weighted(&options, |it| it.1).0;
-        let second = if self.percent(if third.has_identity() { 20 } else { 30 }) {
-            self.pick(&[third, Ty::Num])
-        } else {
-            Ty::Int
-        };
-        let mut inputs = [Ty::Int, second, third].map(|ty| self.input(ty));
-        self.relate(&mut inputs);
-        inputs
-    }
-
-    fn subject(&mut self, inputs: [Input; 3], body: impl FnOnce(&mut Self)) -> Subject {
-        let id = self.fresh_name("f");
-        let (is_generator, is_async) =
-            (self.wants(Topic::Generators, 75), self.wants(Topic::Async, 85));
-        let shape = Shape { result: None, is_generator, is_async, ..Shape::plain(&[]) };
-        let mut parameters =
-            Vec::from_iter(inputs.iter().enumerate().map(|(position, it)| it.variable(position)));
-        parameters
-            .iter_mut()
-            .for_each(|it| it.is_assignable = it.ty.is_number() && self.choose.percent(25));
-        self.section.assumptions.clear();
-        let build = |g: &mut Self| {
-            let mut function = g.function_of(shape, parameters, |g| {
-                g.accumulators();
-                body(g);
-                let end = g.leave();
-                g.emit(end);
-                let is_mentioned =
-                    |statement: &Stmt| ["n", "d"].iter().any(|id| mentions(statement, id) > 0);
-                let first = usize::from(matches!(g.out[0], Stmt::Expr(_)));
-                if !g.out[first + 1..].iter().any(is_mentioned) {
-                    g.out.remove(first);
-                }
-            });
-            function.name = Some(id.clone());
-            function
-        };
-        let declaration = if self.wants(Topic::Closures, 65) || self.percent(8) {
-            let maker = Expr::from(self.closure_over(&[], |g| build(g).into()));
-            Stmt::declare("var", name(&id), maker.call([]))
-        } else {
-            Stmt::Function(build(self))
-        };
-
-        let is_read = ["x", "y", "z"].map(|id| mentions(&declaration, id) > 1);
-        self.emit(declaration);
-        // An object in a result costs more to show than to make.
-        let objects =
-            inputs.iter().filter(|it| it.ty.has_identity()).count() + self.scopes.globals().len();
-        let cost =
-            self.cost + 6 * objects + 60 * usize::from(is_async) + 20 * usize::from(is_generator);
-        Subject { name: id, inputs, is_read, cost }
-    }
-
-    /// Two variables that any statement can assign.
-    pub fn accumulators(&mut self) {
-        let mut declared = Vec::new();
-        for (id, ty) in [("n", Ty::Int), ("d", Ty::Num)] {
-            let edge = self.pick(&[Edge::Tame, Edge::Tame, Edge::Mild]);
-            declared.push(name(id).assign(self.constant(ty, edge)));
-            self.scopes.add(Variable::new(id, ty).assignable().used());
-        }
-        self.emit(Stmt::Declare(self.lexical("let"), declared));
+        let attempts = self.several(&[12], |g| {
+            g.choose.next_slot();
+            g.near_miss_attempt()
+        });
+        // Each has a line of its own, so that a juror's mistake on one hides nothing about another.
+        self.emit(prelude::in_turn(attempts));
     }
 
     fn with_exports(&mut self, statements: Vec<Stmt>) -> Vec<Stmt> {

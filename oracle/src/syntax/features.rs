@@ -42,6 +42,12 @@ impl Survey {
             self.features.insert("code in a class's key or heritage".to_owned());
         }
         match node.kind {
+            AstKind::YieldExpression(it) if it.delegate => {
+                let function = node.ancestors().find_map(|it| it.kind.as_function());
+                if function.is_some_and(|it| it.r#async) {
+                    self.features.insert("yield* in an async generator".to_owned());
+                }
+            }
             AstKind::BindingIdentifier(it) => {
                 let mut around = node.ancestors().take_while(|it| !it.kind.is_function_like());
                 let declaration = around.find_map(|it| it.kind.as_variable_declaration());

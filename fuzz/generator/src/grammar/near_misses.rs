@@ -9,7 +9,6 @@ use birdstrike_syntax::ast::{
 
 use super::bindings::{Collisions, code_string};
 use crate::generator::Generator;
-use crate::prelude::guarded;
 
 const FUSSY_NAMES: &[&str] =
     &["a", "a", "let", "yield", "await", "async", "static", "eval", "arguments", "of", "public"];
@@ -34,8 +33,8 @@ impl Generator {
         code
     }
 
-    /// Shows whether a near miss is refused, without running it.
-    pub fn parse_near_miss(&mut self) {
+    /// A function that throws 0 if a near miss is accepted, without running it.
+    pub fn near_miss_attempt(&mut self) -> Expr {
         let mut code = self.near_miss();
         let start = code.iter().take_while(|it| matches!(it, Stmt::Expr(Expr::String(_)))).count();
         code.insert(start, Stmt::Throw(number(0)));
@@ -56,9 +55,9 @@ impl Generator {
         let call = match frame {
             0 => class(Member::Method("m".into(), method)).construct([]).method("m", []),
             1 if self.percent(40) => class(Member::Field("a".into(), Some(call))).construct([]),
-            _ => Expr::from(method).call([]),
+            _ => call,
         };
-        self.emit(guarded(vec![call.into()]));
+        Function::new(&[], vec![call.into()]).into()
     }
 
     fn fussy_expression(&mut self) -> Expr {

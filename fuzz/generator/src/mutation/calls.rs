@@ -9,9 +9,10 @@ use oxc_span::GetSpan;
 
 use super::statements::{declare_visible, enclosed};
 use super::survey::Survey;
-use crate::driver::{Input, Subject};
+use crate::driver::Input;
 use crate::generator::{Assumption, Generator};
 use crate::grammar::Edge;
+use crate::subject::Subject;
 use crate::types::Ty;
 
 /// A call of one of the program's own functions from its top level.
@@ -23,7 +24,7 @@ fn script_call<'t, 'a>(
         let AstKind::CallExpression(call) = node.kind() else { return None };
         let symbol = survey.symbol(call.callee.get_identifier_reference()?)?;
         let is_own = survey.tree.semantic.scoping().symbol_span(symbol).start >= survey.start;
-        let is_own = is_own || survey.tree.text(&call.callee) == "$each";
+        let is_own = is_own || matches!(survey.tree.text(&call.callee), "$each" | "$vary");
         (is_own && survey.outermost_function(node).is_none()).then_some((node, call))
     })
 }

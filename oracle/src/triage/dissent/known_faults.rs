@@ -14,6 +14,8 @@ use crate::verdict::Verdict;
 
 /// A longer program is not reduced, whatever the reducer says, and may hold a second fault.
 const MAX_CHARACTERS: usize = 300;
+/// The symptom of a job that runs too early or too late.
+const REORDERED: &str = "our lines in another order";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -78,6 +80,14 @@ impl KnownFault {
     fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };
+        if wrong == REORDERED {
+            let [ours, theirs] = runs.map(|run| {
+                let mut lines = run.prints.clone();
+                lines.sort_unstable();
+                (lines, &run.ending)
+            });
+            return ours == theirs;
+        }
         let is = |value: &str, stated: &str| {
             // An error is the same whether it is uncaught, unhandled, or caught and printed.
             let value = value.trim_start_matches(ANOTHER_PATH);
@@ -166,5 +176,7 @@ mod tests {
         let declared = "'use strict'; var x; x = globalThis.x = 1";
         assert_eq!(entry(declared, "'use strict'; x = globalThis.x = 1"), None);
         assert_eq!(entry("{ const x = 0; x = 1; }", "{ x = 1; const x = 0; }"), None);
+        let delegating = "async function* g() { yield* [0]; } g().return();";
+        assert_eq!(entry(delegating, "{ x = 1; const x = 0; }"), None);
     }
 }
