@@ -197,7 +197,7 @@ impl Generator {
             if subject.is_read[position] {
                 let edges = input.edges.iter().filter(|it| **it != input.tame[0]);
                 let mut values = Vec::from_iter(edges.cloned());
-                while values.len() > 5 {
+                while values.len() > if input.ty == Ty::Num { 9 } else { 5 } {
                     values.remove(self.below(values.len()));
                 }
                 if !self.recipe.without_widening {

@@ -27,7 +27,7 @@ type Build = fn(&mut Generator);
 /// programs of its own, which are quick to run.
 const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     (
-        40,
+        39,
         &[
             (100, Generator::hot_section),
             (35, Generator::table_section),
@@ -40,7 +40,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     ),
     // These spread the fixed cost of a run over more subjects.
     (
-        13,
+        10,
         &[
             (300, Generator::hot_section),
             (100, Generator::table_section),
@@ -51,14 +51,15 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (40, Generator::script_section),
         ],
     ),
-    (20, &[(400, Generator::guard_section)]),
+    (27, &[(230, Generator::guard_section)]),
     (
-        27,
+        24,
         &[
             (100, Generator::folding_section),
             (100, Generator::regexp_section),
             (100, Generator::near_miss_section),
             (125, Generator::cold_section),
+            (25, Generator::global_names_section),
             (130, Generator::protocol_section),
             (200, Generator::misuse_section),
         ],
@@ -259,6 +260,12 @@ impl Generator {
         self.drive_cold(&subject);
     }
 
+    fn global_names_section(&mut self) {
+        if self.has(Part::Eval) {
+            self.colliding_globals();
+        }
+    }
+
     /// Statements in the script itself, around a loop that gets hot.
     fn script_section(&mut self) {
         self.guarded(|g| {
@@ -389,7 +396,7 @@ impl Generator {
         if !self.recipe.dialect.is_whole() {
             return;
         }
-        let attempts = self.several(&[12], |g| {
+        let attempts = self.several(&[10], |g| {
             g.choose.next_slot();
             g.near_miss_attempt()
         });

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use birdstrike_generator::internal::HELPERS;
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{
-    Configuration, Ending, Limits, Observation, Plan, Prelude, Settings, Verdict, oracle_hook,
+    Configuration, Ending, Limit, Limits, Observation, Plan, Prelude, Settings, Verdict, oracle_hook,
 };
 use serde::{Deserialize, Serialize};
 
@@ -107,6 +107,9 @@ impl Trial {
         }
         seen.touches.extend(right.touches.iter().cloned());
         let outcome = match seen.ending {
+            Ending::Limit(Limit::Steps) if self.is_generated && seen.touches.is_empty() => {
+                Outcome::Killed(Kill::Hang)
+            }
             Ending::Limit(_) => Outcome::Stalled,
             _ if oracle_hook::is_outvoted(&seen, right) => Outcome::Killed(Kill::WrongOutput),
             _ => Outcome::Survived,

@@ -4,8 +4,8 @@ use super::Runner;
 use crate::judgement::Judgement;
 use crate::observation::{Difference, Ending, Limit, Obstacle, Role, Run};
 use crate::observe::Request;
-use crate::settings::{Configuration, EngineKind, Plan, Scope, Settings, Subject};
-use crate::verdict::{REFERENCE, fault_of_subject, outlasts};
+use crate::settings::{Configuration, EngineKind, Limits, Plan, Scope, Settings, Subject};
+use crate::verdict::{REFERENCE, fault_of_subject, may_be_stuck, outlasted_jury, outlasts};
 
 pub(super) fn run<R: Runner>(
     runner: &mut R,
@@ -134,6 +134,7 @@ impl<R: Runner> Comparison<'_, R> {
         match self.runs[REFERENCE].ending() {
             ending if ending.is_conclusive() => {}
             Ending::Crash { .. } | Ending::SelfCheck { .. } if boa_is_subject => {}
+            Ending::Limit(_) => return self.ask_whether_it_ends(),
             _ => return Ok(()),
         }
         self.add(Run::of(EngineKind::Boa))?;
@@ -154,6 +155,33 @@ impl<R: Runner> Comparison<'_, R> {
         Ok(())
     }
 
+    /// Our interpreter has reached a limit. The jurors' runs are kept only if they show that it hangs.
+    fn ask_whether_it_ends(&mut self) -> Result<(), R::Error> {
+        let Settings { subject, limits, .. } = self.settings;
+        let is_suspect = *subject == Subject::Birdstrike && may_be_stuck(&self.runs[REFERENCE]);
+        let Some(tight) = limits.for_jury_of_a_hang().filter(|_| is_suspect) else { return Ok(()) };
+        let mut runs = self.runs.clone();
+        for juror in [EngineKind::QuickJs, EngineKind::Boa] {
+            let run = self.run_within(tight, Run::of(juror))?;
+            if !run.ending().has_run() {
+                return Ok(());
+            }
+            runs.push(run);
+        }
+        if outlasted_jury(&runs).is_some() {
+            self.runner.restart();
+            if may_be_stuck(&self.run_within(limits.for_second_try(), Run::of_interpreter())?) {
+                self.runs = runs;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_within(&mut self, limits: Limits, model: Run) -> Result<Run, R::Error> {
+        let request = Request { limits, ..Request::new(&model, self.settings, self.source) };
+        Ok(model.with(self.runner.observe(request)?))
+    }
+
     fn add(&mut self, model: Run) -> Result<(), R::Error> {
         self.runs.push(self.runner.run(&model, self.settings, self.source)?);
 
@@ -164,9 +192,7 @@ impl<R: Runner> Comparison<'_, R> {
             && self.last_run_fails()
         {
             self.runner.restart();
-            let limits = self.settings.limits.for_second_try();
-            let request = Request { limits, ..Request::new(&model, self.settings, self.source) };
-            self.runs[last].observation = self.runner.observe(request)?;
+            self.runs[last] = self.run_within(self.settings.limits.for_second_try(), model)?;
         }
         Ok(())
     }

@@ -257,6 +257,24 @@ mod tests {
     }
 
     #[test]
+    fn the_interpreter_hangs_only_if_it_needs_far_more_than_the_jurors() {
+        let needing = |ours: u64, theirs: u64| {
+            let judgement = judge_with(Plan::Quick, move |request, _| {
+                let steps = if request.engine == EngineKind::Birdstrike { ours } else { theirs };
+                if request.limits.max_steps < steps {
+                    return Observation::new(Vec::new(), Ending::Limit(Limit::Steps));
+                }
+                prints(false)
+            });
+            judgement.verdict
+        };
+        let budget = Limits::default().max_steps;
+        assert_eq!(needing(u64::MAX, 1000), Verdict::Hang);
+        assert_eq!(needing(10 * budget, 1000), Verdict::Inconclusive);
+        assert_eq!(needing(u64::MAX, budget), Verdict::Inconclusive);
+    }
+
+    #[test]
     fn the_thorough_plan_sweeps_until_no_site_is_left() {
         let judgement = judge_with(Plan::Thorough, |request, _| {
             let swept = request.configuration.deopt_sweep.as_ref().map(Vec::len);

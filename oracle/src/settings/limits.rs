@@ -38,6 +38,18 @@ impl Limits {
         Limits { max_steps: 1_000_000, timeout: Duration::from_secs(3), max_memory: 256 * MIB }
     }
 
+    /// The bounds within which the jurors have to end, for our interpreter's run to count as a hang.
+    /// They leave so wide a gap that no engine is merely that much faster. `None` if these bounds are
+    /// too tight to leave it.
+    pub(crate) fn for_jury_of_a_hang(self) -> Option<Self> {
+        let least = Limits::for_generated_programs();
+        (self.max_steps >= least.max_steps && self.timeout >= least.timeout).then_some(Limits {
+            max_steps: least.max_steps / 10,
+            timeout: least.timeout / 10,
+            max_memory: self.max_memory,
+        })
+    }
+
     /// The bounds that a hang has to reach as well.
     pub(crate) fn for_second_try(self) -> Self {
         Limits {

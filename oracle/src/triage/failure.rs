@@ -10,7 +10,7 @@ use crate::judgement::Judgement;
 use crate::observation::{Difference, Ending, Observation, Run};
 use crate::observe::Request;
 use crate::settings::{Configuration, EngineKind, Limits, Settings};
-use crate::verdict::{REFERENCE, Verdict};
+use crate::verdict::{REFERENCE, Verdict, may_be_stuck};
 use crate::workers::{Worker, WorkerError};
 
 type Attempt = Result<Option<Failure>, WorkerError>;
@@ -248,6 +248,9 @@ impl Failure {
         // A juror runs only what has ended in the interpreter, and its steps are less exact.
         if model.engine == EngineKind::Birdstrike || self.symptom.verdict == Verdict::Hang {
             request.limits = self.tight_limits();
+        }
+        if model.engine != EngineKind::Birdstrike && may_be_stuck(self.judgement.reference()) {
+            request.limits = request.limits.for_jury_of_a_hang().unwrap_or(request.limits);
         }
         Ok(model.with(worker.observe(request)?))
     }

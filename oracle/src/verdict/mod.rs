@@ -125,6 +125,10 @@ pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
     {
         return Ruling::new(Verdict::Invalid, reference.ending().to_string());
     }
+    if let Some(juror) = outlasted_jury(runs).filter(|_| *subject == Subject::Birdstrike) {
+        let reason = format!("interpreter {}, where the jurors soon ended", reference.ending());
+        return Ruling::new(Verdict::Hang, reason).showing(juror, REFERENCE);
+    }
     match reference.ending() {
         Ending::Limit(limit) => {
             return Ruling::new(Verdict::Inconclusive, format!("the interpreter reached {limit}"));
@@ -238,4 +242,24 @@ fn against_shell_reference(runs: &[Run], index: usize) -> Option<Ruling> {
 pub(crate) fn outlasts(run: &Run, reference: &Run) -> bool {
     reference.ending().is_conclusive()
         && matches!(run.ending(), Ending::Limit(Limit::Steps | Limit::Time | Limit::Memory))
+}
+
+/// Whether this run of our interpreter may be stuck where the program is not. After a touch, other
+/// engines may rightly take another path.
+pub(crate) fn may_be_stuck(reference: &Run) -> bool {
+    matches!(reference.ending(), Ending::Limit(Limit::Steps | Limit::Time))
+        && reference.observation.touches.is_empty()
+}
+
+/// If our interpreter may be stuck and every juror has ended: one that has printed the same so far.
+pub(crate) fn outlasted_jury(runs: &[Run]) -> Option<usize> {
+    let reference = &runs[REFERENCE];
+    let jurors = Vec::from_iter((0..runs.len()).filter(|&it| runs[it].configuration.is_none()));
+    let have_ended = jurors.len() >= 2 && jurors.iter().all(|&it| runs[it].ending().has_run());
+    let bears_out = |&juror: &usize| {
+        let [ours, theirs] = [reference, &runs[juror]].map(|run| &run.observation.prints);
+        // A loop that prints goes on past the end of what the juror has printed.
+        runs[juror].engine != EngineKind::Boa && ours.iter().zip(theirs).all(|(a, b)| a == b)
+    };
+    jurors.into_iter().find(bears_out).filter(|_| have_ended && may_be_stuck(reference))
 }

@@ -120,6 +120,17 @@ fn only_the_subjects_death_is_a_crash() {
 }
 
 #[test]
+fn the_interpreter_hangs_if_every_juror_ends_on_its_path() {
+    let stuck = || interpreter("a").reaches(Limit::Steps);
+    check(&[stuck(), quickjs("a b"), boa("x")], Verdict::Hang);
+    check(&[stuck(), quickjs("x b"), boa("a b")], Verdict::Inconclusive);
+    check(&[stuck(), quickjs("a b"), boa("a").reaches(Limit::Steps)], Verdict::Inconclusive);
+    check(&[stuck().touches(0, false), quickjs("a b"), boa("a b")], Verdict::Inconclusive);
+    let full = interpreter("a").reaches(Limit::Memory);
+    check(&[full, quickjs("a b"), boa("a b")], Verdict::Inconclusive);
+}
+
+#[test]
 fn outlasting_the_reference_is_a_hang() {
     check(&[interpreter("a"), jit("").reaches(Limit::Steps)], Verdict::Hang);
     check(&[interpreter("a"), jit("a").reaches(Limit::Time)], Verdict::Hang);

@@ -225,7 +225,11 @@ impl<'g> Collisions<'g> {
 }
 
 pub fn code_string(code: &[Stmt]) -> Expr {
-    string(&Vec::from_iter(print::statements(code).lines().map(str::trim_start)).join(" "))
+    string(&on_one_line(code))
+}
+
+pub fn on_one_line(code: &[Stmt]) -> String {
+    Vec::from_iter(print::statements(code).lines().map(str::trim_start)).join(" ")
 }
 
 impl Generator {
@@ -233,7 +237,7 @@ impl Generator {
         if self.nesting > 1 || !self.can_afford(100) {
             return None;
         }
-        let (closures, counter) = (name(&self.fresh_name("v")), name(&self.fresh_name("i")));
+        let closures = name(&self.fresh_name("v"));
         // The outermost function declares the names, so that no assignment makes a global.
         let frame =
             Frame { is_strict: self.frame.is_strict, has_arguments: true, ..Frame::default() };
@@ -241,13 +245,41 @@ impl Generator {
         let outermost = Expr::from(Function::new(&["a", "b"], vec![call.into()]));
         self.emit(Stmt::declare("var", closures.clone(), array([])));
         self.emit(guarded(vec![outermost.call([number(100), number(200)]).into()]));
+        self.call_each(closures);
+        Some(())
+    }
+
+    /// Scripts that share the global scope, in which a name may also be declared nowhere. And
+    /// functions that are made from text there.
+    pub fn colliding_globals(&mut self) {
+        let closures = name(&self.fresh_name("v"));
+        self.emit(Stmt::declare("var", closures.clone(), array([])));
+        for _ in 0..2 {
+            self.choose.next_slot();
+            self.scopes.open_function();
+            let code = self.in_frame(Frame::default(), |g| {
+                code_string(&Collisions::new(g, closures.clone(), false).statements(1))
+            });
+            self.scopes.close();
+            let call = if self.percent(75) {
+                number(0).then(name("eval")).call([code])
+            } else {
+                let parameters = self.several(&[1, 2], |g| string(g.pick(&["a", "b", "p, q"])));
+                name("Function").call(parameters.into_iter().chain([code])).call([7, 8].map(number))
+            };
+            self.emit(guarded(vec![observe([call]).into()]));
+        }
+        self.call_each(closures);
+    }
+
+    fn call_each(&mut self, closures: Expr) {
+        let counter = name(&self.fresh_name("i"));
         self.emit(Stmt::For {
             start: Box::new(Stmt::declare("var", counter.clone(), number(0))),
             test: counter.clone().op("<", closures.clone().dot("length")),
             update: counter.clone().postfix("++"),
             body: vec![guarded(vec![observe([closures.at(counter).call([])]).into()])],
         });
-        Some(())
     }
 
     /// Runs generated statements as text, and looks at the value that they complete with.

@@ -157,7 +157,7 @@ impl Generator {
         let off = |length: Expr, by: i32| if by == 0 { length } else { length.op("-", number(by)) };
         let count = if self.percent(75) {
             let (start, operator) =
-                (number(self.pick(&[0, 0, 0, 0, 1, -1])), self.pick(&["<", "<", "<", "<=", "<="]));
+                (number(self.pick(&[0, 0, 0, 0, 1, -1])), self.pick(&["<", "<="]));
             let limit = off(length, self.pick(&[0, 0, 0, 0, 1, -1]));
             Count {
                 start,
@@ -189,7 +189,7 @@ impl Generator {
             }
             let is_far = counter.read().op(">", far);
             g.emit(Stmt::when(is_far, Stmt::Jump("break", None)));
-            g.statements(&[0, 0, 0, 1]);
+            g.statements(&[0, 0, 0, 0, 1]);
             let element = list.at(off(counter.read(), g.pick(&[0, 0, 0, 0, 1, -1])));
             if g.percent(75) {
                 g.bind(element, Ty::Num);

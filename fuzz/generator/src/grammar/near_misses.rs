@@ -1,17 +1,25 @@
 //! Code that may or may not be an early error. Engines have to agree on which it is.
 //!
 //! Most early errors are about a node in the wrong surroundings. So a node that is fussy about them
-//! is put into a few layers of surroundings, drawn with no regard for it.
+//! is put into a few layers of surroundings, drawn with no regard for it. The others are about
+//! tokens, so some of the texts get a typing mistake.
 
 use birdstrike_syntax::ast::{
     Class, Expr, Function, Member, Stmt, array, name, number, prefix, record, string,
 };
 
-use super::bindings::{Collisions, code_string};
+use super::bindings::{Collisions, on_one_line};
 use crate::generator::Generator;
 
 const FUSSY_NAMES: &[&str] =
     &["a", "a", "let", "yield", "await", "async", "static", "eval", "arguments", "of", "public"];
+/// Tokens, and parts of them, that the grammar allows only in a few places.
+const STRAY_TEXTS: &[&str] = &[
+    "\n", "\n", "\n", "\u{2028}", ",", ";", "=", "= 1", "=>", "...", "?.", "??", "**", "-", "++",
+    "*", "async ", "await ", "yield ", "let ", "using ", "static ", "get ", "new ", " in ", " of ",
+    "\\u0061", "\\u{61}", "\\", "'", "`", "/", "/*", "<!--", "\n-->", "#", "[]", "{}", ".",
+    "\u{200d}", "\u{85}", "\u{feff}",
+];
 
 impl Generator {
     /// Needs all of the language.
@@ -37,10 +45,15 @@ impl Generator {
     pub fn near_miss_attempt(&mut self) -> Expr {
         let mut code = self.near_miss();
         let start = code.iter().take_while(|it| matches!(it, Stmt::Expr(Expr::String(_)))).count();
-        code.insert(start, Stmt::Throw(number(0)));
+        let mut body = on_one_line(&code.split_off(start));
+        if self.percent(35) {
+            body = self.mistyped(&body);
+        }
+        code.push(Stmt::Throw(number(0)));
+        let text = string(&format!("{} {body}", on_one_line(&code)));
         let call = match self.below(3) {
-            0 => name("Function").call([code_string(&code)]).call([]),
-            _ => name("eval").call([code_string(&code)]),
+            0 => name("Function").call([text]).call([]),
+            _ => name("eval").call([text]),
         };
         let frame = self.pick(&[0, 1, 2]);
         let method = Function::new(&[], vec![call.clone().into()]);
@@ -58,6 +71,36 @@ impl Generator {
             _ => call,
         };
         Function::new(&[], vec![call.into()]).into()
+    }
+
+    /// The text with one token lost, doubled, bracketed, moved, or added.
+    fn mistyped(&mut self, text: &str) -> String {
+        let mut tokens = Vec::<String>::new();
+        for character in text.chars() {
+            let is_in_word = |last: &&mut String| {
+                last.ends_with(char::is_alphanumeric) && character.is_alphanumeric()
+            };
+            match tokens.last_mut().filter(is_in_word) {
+                Some(word) => word.push(character),
+                None => tokens.push(character.into()),
+            }
+        }
+        let places = Vec::from_iter((0..tokens.len()).filter(|&it| tokens[it] != " "));
+        let Some(at) = self.choose.pick_if_any(&places) else { return text.to_owned() };
+        let token = tokens[at].clone();
+        match self.below(9) {
+            0 => tokens[at].clear(),
+            1 => tokens[at] = format!("{token} {token}"),
+            2 => tokens[at] = format!("({token})"),
+            3 => tokens.swap(at, self.pick(&places)),
+            4 => {
+                let mut rest = token.chars();
+                let first = rest.next().map_or(0, u32::from);
+                tokens[at] = format!("\\u{{{first:x}}}{}", rest.as_str());
+            }
+            _ => tokens.insert(at + self.below(2), self.pick(STRAY_TEXTS).to_owned()),
+        }
+        tokens.concat()
     }
 
     fn fussy_expression(&mut self) -> Expr {
@@ -139,6 +182,17 @@ impl Generator {
                     members: self.several(&[1, 2], member),
                 })
             }
+            8 => {
+                let target = self.fussy_target();
+                let target = match self.below(3) {
+                    0 => target.into(),
+                    1 => Stmt::Declare(keyword, vec![target]),
+                    _ => Stmt::declare(keyword, target, number(1)),
+                };
+                let (awaits, each) = self.pick(&[(false, "in"), (false, "of"), (true, "of")]);
+                let (target, source, body) = (Box::new(target), name("b"), Vec::new());
+                Stmt::ForEach { awaits, target, each, source, body }
+            }
             _ => self.fussy_expression().into(),
         }
     }
@@ -146,6 +200,7 @@ impl Generator {
     fn fussy_function(&mut self, mut body: Vec<Stmt>) -> Function {
         let parameters = self.several(&[0, 0, 1, 2], |g| match g.below(4) {
             0 => name("b").assign(g.fussy_expression()),
+            1 if g.percent(50) => g.fussy_target(),
             _ => name(g.pick(FUSSY_NAMES)),
         });
         if self.percent(20) {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::judgement::{Evidence, Judgement};
 use crate::observation::{ANOTHER_PATH, Difference, Run, kind_of_value};
 use crate::plan::{self, Runner};
-use crate::settings::EngineKind;
+use crate::settings::{EngineKind, Settings};
 use crate::syntax::after_directives;
 use crate::syntax::features::features;
 use crate::verdict::Verdict;
@@ -16,6 +16,10 @@ use crate::verdict::Verdict;
 const MAX_CHARACTERS: usize = 300;
 /// The symptom of a job that runs too early or too late.
 const REORDERED: &str = "our lines in another order";
+/// For an entry whose needs are so many that they say enough.
+const ANYTHING: &str = "anything";
+/// For those two, since it takes more code to set jobs going and to show what they did.
+const MAX_CHARACTERS_WITH_JOBS: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,7 +61,9 @@ pub(super) fn find<R: Runner>(
     for fault in TABLE.iter().filter(|fault| fault.needs.iter().all(|it| features.contains(it))) {
         let mut dissenters = judgement.dissenters.iter().map(|&juror| &judgement.runs[juror]);
         let looks_like_it = fault.wrong.as_deref().is_none_or(|wrong| {
-            characters <= MAX_CHARACTERS
+            let has_jobs = [REORDERED, ANYTHING].contains(&wrong);
+            let most = if has_jobs { MAX_CHARACTERS_WITH_JOBS } else { MAX_CHARACTERS };
+            characters <= most
                 && dissenters.all(|juror| fault.has_symptom(wrong, judgement.reference(), juror))
         });
         if looks_like_it && fault.passes_control(runner, reduced)? {
@@ -76,10 +82,29 @@ pub(super) fn avoiding_each(source: &str) -> Vec<String> {
     TABLE.iter().filter(may_apply).filter_map(|fault| fault.avoided_in(source)).collect()
 }
 
+/// An entry that may have led the jurors past a loop which does not end in our interpreter.
+pub(super) fn excusing_hang<R: Runner>(
+    runner: &mut R,
+    source: &str,
+    settings: &Settings,
+) -> Result<Option<&'static str>, R::Error> {
+    let features = features(source);
+    for fault in TABLE.iter().filter(|fault| fault.needs.iter().all(|it| features.contains(it))) {
+        let control = fault.avoided_in(source).map(|it| plan::compare(runner, &it, settings));
+        if control.transpose()?.is_none_or(|it| it.verdict != Verdict::Hang) {
+            return Ok(Some(&fault.name));
+        }
+    }
+    Ok(None)
+}
+
 impl KnownFault {
     fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };
+        if wrong == ANYTHING {
+            return true;
+        }
         if wrong == REORDERED {
             let [ours, theirs] = runs.map(|run| {
                 let mut lines = run.prints.clone();
@@ -139,7 +164,7 @@ mod tests {
     use crate::observation::{Observation, WorkerHistory};
     use crate::observe::transcript::Transcript;
     use crate::observe::{Request, observe, spawn};
-    use crate::settings::{Scope, Settings};
+    use crate::settings::Scope;
 
     struct OnThreads;
 

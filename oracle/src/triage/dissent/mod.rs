@@ -29,6 +29,13 @@ pub(crate) fn explain(
     if shown.verdict == Verdict::OracleFault && blames_our_interpreter {
         return look_for_known_fault(worker, source, judgement);
     }
+    if shown.verdict == Verdict::Hang && blames_our_interpreter {
+        if let Some(fault) = known_faults::excusing_hang(worker, program, &shown.settings)? {
+            judgement.verdict = Verdict::Inconclusive;
+            judgement.reason += &format!(", perhaps by a known fault of theirs: {fault}");
+        }
+        return Ok(judgement);
+    }
     if shown.dissenters.is_empty() {
         return Ok(judgement);
     }

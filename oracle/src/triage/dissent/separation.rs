@@ -15,6 +15,9 @@ use crate::workers::{Worker, WorkerError};
 
 /// How many candidates one program may cost. One that makes a juror hang counts for many.
 const BUDGET: usize = 4000;
+/// Keeping the first values can use all of that up, on the code that prints them. Then the search
+/// for any difference, which soon drops that code, still gets so many.
+const RESERVE: usize = 1500;
 const COST_OF_A_TIMEOUT: usize = 1000;
 
 pub(super) enum Explanation {
@@ -44,11 +47,12 @@ pub(super) struct Separation<'a> {
     worker: &'a mut Worker,
     original: &'a Judgement,
     budget: usize,
+    reserve: usize,
 }
 
 impl<'a> Separation<'a> {
     pub fn new(worker: &'a mut Worker, original: &'a Judgement) -> Self {
-        Separation { worker, original, budget: BUDGET }
+        Separation { worker, original, budget: BUDGET, reserve: RESERVE }
     }
 
     pub fn of_first_difference(
@@ -136,6 +140,8 @@ impl<'a> Separation<'a> {
         // Values that depend on both jurors' faults, such as a sum, cannot be kept while one fault
         // goes. And the table knows programs without their ways of showing a result.
         if !search.is_explained() {
+            let Separation { budget, reserve, .. } = search.separation;
+            *budget += std::mem::take(reserve);
             search.take_in_prelude()?;
             search.goal = Goal::AnyDifference;
             search.reduce(&search.best_source())?;
