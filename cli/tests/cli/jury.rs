@@ -34,8 +34,9 @@ fn a_juror_that_lacks_a_builtin_is_no_witness_to_it() {
     for program in [
         "print([...Iterator.zip([[1], [2]])]);",
         "try { Iterator.zipKeyed({}); print('made'); } catch (e) { print(e.name); }",
-        // Only QuickJS has this, and it errs.
+        // Only QuickJS has these, and it errs.
         "print((function* () {})()[Symbol.dispose]());",
+        "try { Iterator.prototype.windows.call([], 1); print(1); } catch {} print(2);",
     ] {
         Sandbox::with("a.js", program).run("check a.js").exits(3).prints("boa has no `");
     }
@@ -58,6 +59,12 @@ fn faults_that_both_jurors_share_are_known() {
     ] {
         assert_eq!(verdict(program), "oracle-fault", "{program}");
     }
+}
+
+#[test]
+fn a_known_fault_that_leads_the_jurors_past_a_loop_is_no_hang() {
+    let program = "'use strict'; try { x = globalThis.x = 1; } catch { for (;;); }";
+    assert_eq!(verdict(program), "inconclusive");
 }
 
 #[test]

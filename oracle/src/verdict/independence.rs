@@ -25,7 +25,7 @@ pub(super) fn doubt_about_boa(
 }
 
 /// Whether `dissenter` does what an engine does that has not got a feature yet.
-pub(crate) fn may_lack_a_feature(subject: &Run, dissenter: &Run, difference: &Difference) -> bool {
+pub(super) fn may_lack_a_feature(subject: &Run, dissenter: &Run, difference: &Difference) -> bool {
     const SIGNS: [&str; 5] =
         ["syntax error", "SyntaxError", "ReferenceError", "TypeError", "undefined"];
     let [_, value] = difference.first_values([&subject.observation, &dissenter.observation]);

@@ -6,9 +6,6 @@ mod obstacle;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "jury")]
-pub(crate) use independence::may_lack_a_feature;
-
 use std::fmt;
 
 use serde::{Deserialize, Serialize};

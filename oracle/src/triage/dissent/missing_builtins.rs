@@ -1,10 +1,9 @@
 //! The standard builtins that a juror has not got. It is no witness to what they do.
 
 use crate::judgement::Evidence;
-use crate::observation::{Difference, Run};
+use crate::observation::Run;
 use crate::settings::EngineKind;
 use crate::syntax::features::features;
-use crate::verdict::may_lack_a_feature;
 
 const MISSING_FROM_BOA: &[&str] = &[
     "AsyncDisposableStack",
@@ -43,13 +42,12 @@ fn name(path: &str) -> &str {
 /// have the builtins that it uses.
 pub(super) fn excuse(reduced: &Evidence) -> Option<String> {
     let Evidence { source, judgement } = reduced;
-    let (ours, features) = (judgement.reference(), features(source));
+    let features = features(source);
+    // The program may have caught the juror's error, so the lack can look like any other difference.
     let lack_of = |juror: &Run| {
-        let difference = Difference::between_engines(&ours.observation, &juror.observation)?;
         let mut names = missing_from(juror.engine).iter().map(|path| name(path));
         let name = names.find(|&name| features.contains(name))?;
-        may_lack_a_feature(ours, juror, &difference)
-            .then(|| format!("{} has no `{name}`", juror.label()))
+        Some(format!("{} has no `{name}`", juror.label()))
     };
     let dissenters = &judgement.dissenters;
     let lacks = Vec::from_iter(dissenters.iter().filter_map(|&it| lack_of(&judgement.runs[it])));
