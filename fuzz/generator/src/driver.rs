@@ -187,7 +187,7 @@ impl Generator {
     /// Gives each parameter new values while the others keep theirs, so that each call meets one guard.
     pub fn drive_guards(&mut self, subject: &Subject) {
         let relies_on_heap = self.relies_on_heap();
-        let churns_first = relies_on_heap && (self.percent(35) || subject.is_read == [false; 3]);
+        let churns_first = relies_on_heap && (self.percent(50) || subject.is_read == [false; 3]);
         if churns_first {
             self.warm_up(subject);
             self.churn(subject);
@@ -363,7 +363,7 @@ impl Generator {
     pub fn change(&mut self, subject: Option<&Subject>) -> Option<Expr> {
         let weight = |assumption: &Assumption| match assumption {
             Assumption::Property(..) | Assumption::Elements(..) => 5,
-            Assumption::Iteration => 3,
+            Assumption::Iteration => 6,
             Assumption::Global(_) | Assumption::Builtin(..) => 2,
         };
         let assumptions = self.section.assumptions.clone();

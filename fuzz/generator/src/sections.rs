@@ -7,6 +7,7 @@ use birdstrike_syntax::print;
 use crate::dialect::Part;
 use crate::driver::Input;
 use crate::generator::{Generator, Section};
+use crate::grammar::Edge;
 use crate::prelude::{self, guarded, report};
 use crate::regexp;
 use crate::signatures::{SIGNATURES, Signature};
@@ -33,7 +34,8 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (35, Generator::table_section),
             (22, Generator::grid_section),
             (100, Generator::hot_section),
-            (30, Generator::memory_section),
+            (30, Generator::identities_section),
+            (40, Generator::memory_section),
             (20, Generator::builtins_section),
             (15, Generator::script_section),
         ],
@@ -51,7 +53,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (40, Generator::script_section),
         ],
     ),
-    (27, &[(230, Generator::guard_section)]),
+    (27, &[(230, Generator::guard_section), (30, Generator::identities_section)]),
     (
         24,
         &[
@@ -234,6 +236,20 @@ impl Generator {
             g.grid();
         });
         self.drive_grid(&subject);
+    }
+
+    fn identities_section(&mut self) {
+        let ty = self.pick(&[Ty::Num, Ty::Num, Ty::Int, Ty::Any]);
+        let (id, mut values) = (self.fresh_name("f"), self.edge_values(ty, 20));
+        // What it gets while it warms up decides whether it computes in integers, in doubles or on
+        // any values.
+        let tame = if ty == Ty::Any { string("3") } else { self.constant(ty, Edge::Tame) };
+        values.splice(0..0, [tame.clone(), tame]);
+        let operand = if ty == Ty::Int { name("x").op("|", number(0)) } else { name("x") };
+        let operations = array((0..24).map(|_| self.identity(&operand)));
+        let function = Function::new(&["x"], vec![Stmt::Return(operations)]);
+        self.emit(Stmt::Function(Function { name: Some(id.clone()), ..function }));
+        self.emit(prelude::each(name(&id), [values, vec![number(0)], vec![number(0)]]));
     }
 
     /// Operations on constants, which an optimizer works out with code of its own.

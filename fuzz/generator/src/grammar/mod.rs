@@ -13,6 +13,7 @@ mod constants;
 mod functions;
 mod grid;
 mod hazards;
+mod identities;
 mod iteration;
 mod library;
 mod loops;

@@ -133,6 +133,13 @@ impl Generator {
                 _ => element.assign(self.literal(Ty::Num)),
             };
         }
+        let literal = self.scopes.globals().iter().find(|it| it.read() == list);
+        let literal = literal.and_then(|it| it.literal.as_ref());
+        let has_holes = matches!(literal, Some(Expr::Array(items)) if items.contains(&Expr::Hole));
+        // What a hole reads as depends on the prototypes alone.
+        if has_holes && self.percent(50) {
+            return path("Array.prototype").method("push", (40..48).map(number));
+        }
         match self.below(24) {
             0..=3 if !self.recipe.without_widening => {
                 element.assign(self.constantly(|g| g.wider(Ty::Int)))
