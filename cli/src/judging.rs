@@ -85,8 +85,12 @@ impl JudgingFlags {
 }
 
 pub fn pool(jobs: NonZeroUsize) -> io::Result<Pool> {
+    Ok(Pool::new(&worker_command()?, jobs))
+}
+
+pub fn worker_command() -> io::Result<WorkerCommand> {
     // This link leads to the running build even after `cargo build` has replaced its file.
     let linux = cfg!(target_os = "linux").then(|| Ok("/proc/self/exe".into()));
     let program = linux.unwrap_or_else(std::env::current_exe)?;
-    Ok(Pool::new(&WorkerCommand::new(program, ["worker"]), jobs))
+    Ok(WorkerCommand::new(program, ["worker"]))
 }

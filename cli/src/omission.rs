@@ -1,6 +1,6 @@
 //! `--without`, which measures what a technique finds by leaving it out.
 
-use birdstrike_campaign::{Campaign, Technique};
+use birdstrike_campaign::Technique;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Omission {
@@ -13,16 +13,16 @@ pub enum Omission {
     SelfChecks,
 }
 
-impl Omission {
-    pub fn apply_to(self, campaign: &mut Campaign) {
-        match self {
-            Omission::ForcedDeopts => campaign.settings.without_forced_deopts = true,
-            Omission::SelfChecks => campaign.settings.without_self_checks = true,
-            Omission::Widening => campaign.without = Some(Technique::Widening),
-            Omission::Churn => campaign.without = Some(Technique::Churn),
-            Omission::Guidance => campaign.without = Some(Technique::Guidance),
-            Omission::Profiles => campaign.without = Some(Technique::Profiles),
-            Omission::Equivalents => campaign.without = Some(Technique::Equivalents),
+impl From<Omission> for Technique {
+    fn from(omission: Omission) -> Technique {
+        match omission {
+            Omission::ForcedDeopts => Technique::ForcedDeopts,
+            Omission::Widening => Technique::Widening,
+            Omission::Churn => Technique::Churn,
+            Omission::Guidance => Technique::Guidance,
+            Omission::Profiles => Technique::Profiles,
+            Omission::Equivalents => Technique::Equivalents,
+            Omission::SelfChecks => Technique::SelfChecks,
         }
     }
 }

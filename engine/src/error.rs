@@ -87,7 +87,7 @@ impl Error {
             Abrupt::Exception(exception) => {
                 let callee = site.map(|it| it.function.code.callee_text(it.offset).to_owned());
                 let exception = Exception { callee, ..vm.describe_exception(exception) };
-                let Exception { class, message, .. } = vm.uncaught.insert(exception).clone();
+                let Exception { class, message, .. } = vm.thrown.uncaught.insert(exception).clone();
                 Error::Uncaught { class: class.to_owned(), message, location }
             }
             Abrupt::Termination(Termination::Unsupported(feature)) => {

@@ -32,18 +32,19 @@ impl FrameCheck {
         name: &str,
         source: &str,
     ) -> Result<(), Error> {
-        if let Some((phase, message)) = vm.rebuilt_frames.conviction.take() {
+        if let Some((phase, message)) = vm.frame_logs.rebuilt.conviction.take() {
             return Err(Error::SelfCheck { phase: phase.to_owned(), message });
         }
-        self.0.vm.expected_frames = Some(std::mem::take(&mut vm.rebuilt_frames));
+        self.0.vm.frame_logs.expected = Some(std::mem::take(&mut vm.frame_logs.rebuilt));
         let is_cut_short =
             matches!(run(&mut self.0.vm, name, source), Err(Error::Limit(Limit::Memory(_))));
         let may_differ = vm
-            .touches()
+            .touches
+            .all
             .iter()
             .chain(self.0.touches())
             .any(|touch| touch.kind.is_open_between_tiers());
-        match self.0.vm.expected_frames.take().and_then(|log| log.first_mismatch()) {
+        match self.0.vm.frame_logs.expected.take().and_then(|log| log.first_mismatch()) {
             Some(message) if !is_cut_short && !may_differ => {
                 Err(Error::SelfCheck { phase: "frame-check".to_owned(), message })
             }

@@ -17,8 +17,8 @@ pub use birdstrike_base::faults::Fault;
 pub use birdstrike_base::host::Host;
 pub use birdstrike_base::options::{DeoptPoint, FIXED_TIME, Options, Tier};
 pub use birdstrike_base::touch::{Touch, TouchKind};
-use birdstrike_optimizer::gate::Rule;
 use birdstrike_optimizer::ir::Reason;
+use birdstrike_optimizer::rules::{Role, Rule};
 use birdstrike_runtime::Vm;
 pub use error::{Error, Limit, Location};
 use frame_check::FrameCheck;
@@ -87,19 +87,19 @@ impl Engine {
 
     /// The first touch of each kind of open behaviour, in the order in which they happened.
     pub fn touches(&self) -> &[Touch] {
-        self.vm.touches()
+        self.vm.touches.all.as_slice()
     }
 
     /// For each of [`Engine::touches`], its script and its byte there.
     #[doc(hidden)]
     pub fn touch_places(&self) -> &[Option<(String, u32)>] {
-        self.vm.touch_places()
+        self.vm.touches.places.as_slice()
     }
 
     /// The exception behind the last [`Error::Uncaught`].
     #[doc(hidden)]
     pub fn uncaught(&self) -> Option<&Exception> {
-        self.vm.uncaught.as_ref()
+        self.vm.thrown.uncaught.as_ref()
     }
 
     /// The first `most` of them, under [`Options::tracks_rejections`].
@@ -142,6 +142,11 @@ fn run_module(vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
 pub struct Rewrite {
     pub phase: &'static str,
     pub name: &'static str,
+    /// Whether it only opens a path through the later phases, and so is seldom at fault.
+    #[doc(hidden)]
+    pub only_opens_a_path: bool,
+    #[doc(hidden)]
+    pub follows_the_typer: bool,
 }
 
 /// Every rewrite. [`Options::disabled`] takes their names and their phases.
@@ -158,6 +163,11 @@ pub fn deopt_reasons() -> impl Iterator<Item = &'static str> {
 #[doc(hidden)]
 impl From<Rule> for Rewrite {
     fn from(rule: Rule) -> Rewrite {
-        Rewrite { phase: rule.phase(), name: rule.name() }
+        Rewrite {
+            phase: rule.phase(),
+            name: rule.name(),
+            only_opens_a_path: rule.role() == Role::Opening,
+            follows_the_typer: rule.follows_the_typer(),
+        }
     }
 }

@@ -106,9 +106,9 @@ fn deoptimize(vm: &mut Vm, function: Gc<FunctionInfo>, reason: &'static str) {
 
 /// Only the lower tiers note the instruction that they run.
 fn is_called_from_lower_tier(vm: &Vm, caller: Gc<FunctionInfo>) -> bool {
-    vm.running_function == Some(caller)
+    vm.stack.function == Some(caller)
         && matches!(
-            caller.code.instructions.get(vm.running_offset.index()),
+            caller.code.instructions.get(vm.stack.offset.index()),
             Some(Instruction::CallRuntime { function: RuntimeFunction::Native(_), .. })
         )
 }

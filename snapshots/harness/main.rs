@@ -8,11 +8,13 @@ mod run;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use birdstrike_engine::rewrites;
+use libtest_mimic::{Arguments, Trial};
 
 use case::Case;
-use examine::examine;
+use examine::{Examined, examine};
 
 #[track_caller]
 fn report(problems: &[String]) {
@@ -30,49 +32,67 @@ fn matches_snapshot(case: &Case, view: &str, text: &str) -> bool {
     catch_unwind(AssertUnwindSafe(compare)).is_ok()
 }
 
-#[test]
-fn cases_run_right_and_match_their_snapshots() {
-    let (mut cases, mut problems) = case::all();
-    let filter = std::env::var("BIRDSTRIKE_CASES").unwrap_or_default();
-    cases.retain(|case| case.name.contains(&filter));
-    assert!(!cases.is_empty(), "no case has `{filter}` in its path; {problems:?}");
-    let mut decisive = Vec::new();
-    for case in &cases {
+/// A case, and what its runs have shown once a test has asked.
+type Examination = (Case, OnceLock<Result<Examined, String>>);
+
+fn examined((case, outcome): &Examination) -> &Result<Examined, String> {
+    outcome.get_or_init(|| {
         let examined = catch_unwind(AssertUnwindSafe(|| examine(case)));
-        match examined.unwrap_or_else(|_| Err("the engine panics".to_owned())) {
-            Ok(examined) => {
-                decisive.extend(examined.decisive);
-                for (view, text) in case.views.iter().zip(&examined.texts) {
-                    if !matches_snapshot(case, view, text) {
-                        problems.push(format!("{}: the snapshot of {view} differs", case.name));
-                    }
-                }
-            }
-            Err(problem) => problems.push(format!("{}: {problem}", case.name)),
-        }
-    }
-    if filter.is_empty() {
-        let idle = rewrites().filter(|rewrite| !decisive.contains(&rewrite.name));
-        problems.extend(idle.map(|rewrite| {
-            format!("{}: no passing case fires it so that the final code changes", rewrite.name)
-        }));
-    }
-    report(&problems);
+        examined.unwrap_or_else(|_| Err("the engine panics".to_owned()))
+    })
 }
 
-#[test]
-fn no_snapshot_is_orphaned() {
-    let (cases, mut problems) = case::all();
+fn main() {
+    let (cases, malformed) = case::all();
+    let cases: &[Examination] =
+        Vec::from_iter(cases.into_iter().map(|case| (case, OnceLock::new()))).leak();
+    let mut trials =
+        Vec::from_iter(cases.iter().map(|it| trial(&it.0.name, || runs_right_and_matches(it))));
+    trials.extend([
+        trial("every_header_is_well_formed", move || report(&malformed)),
+        trial("every_rule_decides_some_case", || every_rule_decides_some_case(cases)),
+        trial("no_snapshot_is_orphaned", || no_snapshot_is_orphaned(cases)),
+        trial("wrong_cases_are_refused", wrong_cases_are_refused),
+        trial("every_part_of_a_result_is_compared", every_part_of_a_result_is_compared),
+    ]);
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// It fails by a panic, as other tests do.
+fn trial(name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
+}
+
+fn runs_right_and_matches(examination: &Examination) {
+    let case = &examination.0;
+    let texts = &examined(examination).as_ref().unwrap_or_else(|problem| panic!("{problem}")).texts;
+    let changed =
+        case.views.iter().zip(texts).filter(|(view, text)| !matches_snapshot(case, view, text));
+    report(&Vec::from_iter(changed.map(|(view, _)| format!("the snapshot of {view} differs"))));
+}
+
+fn every_rule_decides_some_case(cases: &[Examination]) {
+    let decisive = Vec::from_iter(cases.iter().flat_map(examined).flat_map(|it| &it.decisive));
+    let idle = rewrites().filter(|rewrite| !decisive.contains(&&rewrite.name));
+    report(&Vec::from_iter(idle.map(|rewrite| {
+        format!("{}: no passing case fires it so that the final code changes", rewrite.name)
+    })));
+}
+
+fn no_snapshot_is_orphaned(cases: &[Examination]) {
     let owned: Vec<_> = cases
         .iter()
-        .flat_map(|case| case.views.iter().map(|view| case.snapshot_path(view)))
+        .flat_map(|(case, _)| case.views.iter().map(|view| case.snapshot_path(view)))
         .collect();
     let orphans = case::files("snap").into_iter().filter(|path| !owned.contains(path));
-    problems.extend(orphans.map(|path| format!("{}: no case has it", case::name_of(&path))));
-    report(&problems);
+    report(&Vec::from_iter(
+        orphans.map(|path| format!("{}: no case has it", case::name_of(&path))),
+    ));
 }
 
-#[test]
 fn wrong_cases_are_refused() {
     const PROGRAM: &str = "function f(x) { return x + 1; }\nfor (let i = 0; i < 3000; i++) f(i);";
     for (header, complaint) in [
@@ -94,7 +114,6 @@ fn wrong_cases_are_refused() {
     }
 }
 
-#[test]
 fn every_part_of_a_result_is_compared() {
     let run = |program: &str| {
         let source = format!("// phases: typer\n{program}");

@@ -1,42 +1,41 @@
 //! JUnit XML, in the form that Jenkins, GitLab and GitHub's actions read.
 
-use super::text::{excerpt, markup};
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::text::{excerpt, visible_in_markup};
 use super::{Case, Results, Status};
 
 const MAX_PROGRAM_LINES: usize = 200;
 
 pub fn render(results: &Results) -> String {
-    let name = format!("birdstrike.{}", results.command);
-    let totals = format!(
-        r#"name="{name}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3}""#,
-        results.cases.len(),
-        results.count(Status::Failed),
-        results.count(Status::Error),
-        results.count(Status::Skipped) + results.count(Status::Known),
-        results.seconds,
-    );
-    let cases: String = results.cases.iter().map(|case| test_case(&name, case)).collect();
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
-         <testsuites {totals}>\n  <testsuite {totals}>\n{cases}  </testsuite>\n</testsuites>\n"
-    )
+    let (name, time) =
+        (format!("birdstrike.{}", results.command), Duration::from_secs_f64(results.seconds));
+    let mut suite = TestSuite::new(&name);
+    suite.set_time(time).add_test_cases(results.cases.iter().map(|case| test_case(&name, case)));
+    let mut report = Report::new(&name);
+    report.set_time(time).add_test_suite(suite);
+    report.to_string().expect("a string takes all that is written to it")
 }
 
-fn test_case(suite: &str, case: &Case) -> String {
-    let start = format!(r#"    <testcase classname="{suite}" name="{}""#, markup(&case.name));
+fn test_case(suite: &str, case: &Case) -> TestCase {
+    let problem = |kind| {
+        let mut status = TestCaseStatus::non_success(kind);
+        status.set_type(&case.verdict).set_description(visible_in_markup(&details(case)));
+        status
+    };
+    let mut status = match case.status {
+        Status::Passed => TestCaseStatus::success(),
+        Status::Known | Status::Skipped => TestCaseStatus::skipped(),
+        Status::Failed => problem(NonSuccessKind::Failure),
+        Status::Error => problem(NonSuccessKind::Error),
+    };
     let known = if case.status == Status::Known { "known " } else { "" };
-    let message = markup(&format!("{known}{}: {}", case.verdict, case.reason));
-    let problem = |tag: &str| {
-        let (verdict, details) = (markup(&case.verdict), markup(&details(case)));
-        format!(r#"<{tag} type="{verdict}" message="{message}">{details}</{tag}>"#)
-    };
-    let outcome = match case.status {
-        Status::Passed => return start + "/>\n",
-        Status::Known | Status::Skipped => format!(r#"<skipped message="{message}"/>"#),
-        Status::Failed => problem("failure"),
-        Status::Error => problem("error"),
-    };
-    format!("{start}>\n      {outcome}\n    </testcase>\n")
+    status.set_message(visible_in_markup(&format!("{known}{}: {}", case.verdict, case.reason)));
+    let mut test_case = TestCase::new(visible_in_markup(&case.name), status);
+    test_case.set_classname(suite);
+    test_case
 }
 
 fn details(case: &Case) -> String {

@@ -7,21 +7,18 @@ use birdstrike_oracle::internal::escaped;
 
 use crate::output::{counted, visible};
 
-/// For the text and the quoted attributes of HTML and XML.
+/// Also spells out the two characters that XML has no way to hold.
+pub fn visible_in_markup(text: &str) -> String {
+    visible(text).replace('\u{fffe}', r"\u{fffe}").replace('\u{ffff}', r"\u{ffff}")
+}
+
+/// For the text and the quoted attributes of HTML.
 pub fn markup(text: &str) -> String {
-    let mut markup = String::new();
-    for character in visible(text).chars() {
-        match character {
-            '&' => markup.push_str("&amp;"),
-            '<' => markup.push_str("&lt;"),
-            '>' => markup.push_str("&gt;"),
-            '"' => markup.push_str("&quot;"),
-            // XML has no way to hold these.
-            '\u{fffe}' | '\u{ffff}' => markup.extend(character.escape_default()),
-            _ => markup.push(character),
-        }
-    }
-    markup
+    visible_in_markup(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// The first `most` lines of a program, after its header, and a comment on the rest.
@@ -42,12 +39,9 @@ pub fn excerpt(program: &str, most: usize) -> String {
 
 /// A call of `birdstrike` for a POSIX shell.
 pub fn command(arguments: impl IntoIterator<Item = String>) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "+,-./:=@_".contains(c);
-    let quote = |word: String| match word.chars().all(is_plain) && !word.is_empty() {
-        true => word,
-        false => format!("'{}'", escaped(&word).replace('\'', r"'\''")),
-    };
-    arguments.into_iter().map(quote).fold("birdstrike".to_owned(), |line, word| line + " " + &word)
+    let words = Vec::from_iter(arguments.into_iter().map(|word| escaped(&word)));
+    let words = ["birdstrike"].into_iter().chain(words.iter().map(String::as_str));
+    shlex::try_join(words).expect("no zero byte is left")
 }
 
 /// A path that no command takes for a flag.

@@ -5,7 +5,6 @@ mod blame;
 mod browser;
 mod campaigns;
 mod check;
-mod corpus;
 mod damage;
 mod dump;
 mod faults;

@@ -28,6 +28,14 @@ fn elements<'a>(document: &'a Document, name: &str) -> Vec<Node<'a, 'a>> {
     document.descendants().filter(|node| node.has_tag_name(name)).collect()
 }
 
+/// The suite's tests, failures, errors and skipped tests.
+fn counts(xml: &str) -> [usize; 4] {
+    let document = Document::parse(xml).unwrap();
+    let suite = elements(&document, "testsuite")[0];
+    ["tests", "failures", "errors", "skipped"]
+        .map(|name| suite.attribute(name).unwrap().parse().unwrap())
+}
+
 #[test]
 fn check_writes_a_test_case_for_each_file_and_its_replay_command_works() {
     let sandbox = hostile_files();
@@ -35,9 +43,7 @@ fn check_writes_a_test_case_for_each_file_and_its_replay_command_works() {
     assert!(has_only_visible_characters(&(terminal.stdout + &terminal.stderr)));
     let xml = sandbox.read("out/junit.xml");
     let document = Document::parse(&xml).unwrap();
-    let suite = elements(&document, "testsuite")[0];
-    let counts = ["tests", "failures", "errors", "skipped"].map(|name| suite.attribute(name));
-    assert_eq!(counts, ["4", "1", "1", "1"].map(Some));
+    assert_eq!(counts(&xml), [4, 1, 1, 1]);
     assert_eq!(elements(&document, "testcase").len(), 4);
     assert!(elements(&document, "error")[0].text().unwrap().contains("not UTF-8"));
 
@@ -97,8 +103,7 @@ fn a_campaign_writes_a_test_case_for_each_finding() {
     let summary = sandbox.run(&format!("{fuzz} --out b --known a")).exits(0).json();
     let findings = summary["known"].as_array().unwrap();
     assert!(!findings.is_empty());
-    let totals = format!(r#"failures="0" errors="0" skipped="{}""#, findings.len());
-    assert!(sandbox.read("junit.xml").contains(&totals));
+    assert_eq!(counts(&sandbox.read("junit.xml"))[1..], [0, 0, findings.len()]);
     sandbox.run(&format!("{fuzz} --out c --max-steps 1")).exits(3);
-    assert!(sandbox.read("junit.xml").contains(r#"tests="1" failures="0" errors="1""#));
+    assert_eq!(counts(&sandbox.read("junit.xml")), [1, 0, 1, 0]);
 }

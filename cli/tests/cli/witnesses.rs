@@ -1,6 +1,6 @@
-//! Each planted fault has a program under corpus/witnesses/ which proves that it is live.
+//! Each planted fault has a program under corpus/witnesses/ which proves that it is live. The
+//! corpus's own tests run each of them.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use birdstrike_engine::Fault;
@@ -13,24 +13,6 @@ fn folder() -> PathBuf {
 
 fn run(arguments: &str, path: &Path) -> Output {
     Sandbox::new().command(arguments).arg(path).output().unwrap().into()
-}
-
-/// The names of the witnesses that are findings, under their own headers and these flags.
-fn failing(flags: &str) -> BTreeSet<String> {
-    let results = run(&format!("check --json {flags}"), &folder()).json_lines();
-    assert_eq!(results.len(), Fault::all().count());
-    let failing = results.iter().filter(|result| result["finding"] == true);
-    let name = |file: &str| Path::new(file).file_stem().unwrap().to_string_lossy().into_owned();
-    failing.map(|result| name(result["file"].as_str().unwrap())).collect()
-}
-
-#[test]
-fn each_witness_fails_with_its_fault_and_only_with_it() {
-    assert_eq!(
-        failing("--plan quick"),
-        Fault::all().map(|fault| fault.name().to_owned()).collect()
-    );
-    assert_eq!(failing("--no-fault"), BTreeSet::new());
 }
 
 #[test]

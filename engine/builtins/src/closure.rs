@@ -14,15 +14,3 @@ pub fn captures<const N: usize>(call: Call) -> [Value; N] {
     let captures = Storage::of(call.callee.native_data()).expect("the function has captures");
     std::array::from_fn(|index| captures.get(index as u32))
 }
-
-/// Implements `Trace` by tracing the fields that are named.
-macro_rules! trace_fields {
-    ($type:ty: $($field:tt),*) => {
-        impl birdstrike_runtime::heap::Trace for $type {
-            fn trace(&self, tracer: &mut birdstrike_runtime::heap::Tracer) {
-                $(self.$field.trace(tracer);)*
-            }
-        }
-    };
-}
-pub(crate) use trace_fields;

@@ -2,13 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{
     Call, Capability, ErrorKind, InternalSlots, Intrinsic, JsResult, NativeSpec, Object,
     Settlement, Value, Vm,
 };
 
-use crate::closure::{captures, new_closure, trace_fields};
+use crate::closure::{captures, new_closure};
 use crate::declare::{ClassSpec, Member, getter, method};
 use crate::iterator::asynchronous::promising;
 use crate::operations::{require_function, require_new, require_object};
@@ -45,24 +45,16 @@ pub static CLASSES: [ClassSpec; 2] = [
 ];
 
 /// A method and its receiver. A `null` or `undefined` that is only awaited has no method.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 struct Resource {
     value: Value,
     method: Option<Value>,
 }
 
-trace_fields!(Resource: value, method);
-
-#[derive(Default)]
+#[derive(Default, Trace)]
 struct Stack<const ASYNC: bool> {
     is_disposed: Cell<bool>,
     resources: RefCell<Vec<Resource>>,
-}
-
-impl<const ASYNC: bool> Trace for Stack<ASYNC> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.resources.trace(tracer);
-    }
 }
 
 impl<const ASYNC: bool> InternalSlots for Stack<ASYNC> {
@@ -176,6 +168,7 @@ fn dispose(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 /// One run of `disposeAsync`.
+#[derive(Trace)]
 struct Disposal {
     stack: Gc<Stack<true>>,
     promise: Object,
@@ -183,8 +176,6 @@ struct Disposal {
     needs_await: Cell<bool>,
     has_awaited: Cell<bool>,
 }
-
-trace_fields!(Disposal: stack, promise, failure);
 
 fn dispose_async(vm: &mut Vm, call: Call) -> JsResult<Value> {
     promising(vm, |vm, promise| {

@@ -28,6 +28,7 @@ mod scope;
 mod source;
 mod stack;
 mod survey;
+mod verify;
 
 pub use analysis::{Analysis, Loop};
 pub use compile::{

@@ -47,7 +47,9 @@ pub struct Profile {
 
 impl TierState for Profile {}
 
-impl Trace for Profile {
+#[allow(unsafe_code)]
+// SAFETY: the other fields are counters, flags and facts about the bytecode.
+unsafe impl Trace for Profile {
     fn trace(&self, tracer: &mut Tracer) {
         self.baseline.get().inspect(|code| code.trace(tracer));
         self.optimized.trace(tracer);

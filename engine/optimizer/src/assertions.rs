@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntitySet;
 
-use crate::ir::{Graph, Helper, NodeId, Op, Rep, Vocabulary};
+use crate::ir::{Graph, Helper, Js, JsOp, MachineOp, NodeId, Op, Rep, Simplified, SimplifiedOp};
 use crate::types::Type;
 
 /// Tests each value just before the first effect that depends on it. It runs before any fold, so
@@ -11,8 +11,10 @@ pub(crate) fn assert_types(graph: &mut Graph) {
     let mut seen = EntitySet::new();
     for &user in graph.order().iter() {
         // A call's result is no value until the branch on its exception has been taken.
-        let tests_exception =
-            graph.values(user).first().is_some_and(|&value| graph.op(value) == Op::HasThrown);
+        let tests_exception = graph
+            .values(user)
+            .first()
+            .is_some_and(|&value| graph.op(value) == SimplifiedOp::HasThrown);
         if graph.effects(user).len() != 1 || tests_exception || initializes_cell(graph, user) {
             continue;
         }
@@ -32,25 +34,29 @@ pub(crate) fn assert_types(graph: &mut Graph) {
                     graph.op(value).name(),
                     graph.origin(value),
                 ));
-                graph.insert_before(user, Op::Call(Helper::AssertType), &[value, index]);
+                graph.insert_before(user, MachineOp::Call(Helper::AssertType), &[value, index]);
             }
         }
     }
 }
 
 fn initializes_cell(graph: &Graph, node: NodeId) -> bool {
-    matches!(graph.op(node), Op::StoreField(_) | Op::StoreElement(_))
-        && matches!(graph.op(graph.value(node, 0)), Op::Allocate(_))
+    matches!(
+        graph.op(node),
+        Simplified(SimplifiedOp::StoreField(_) | SimplifiedOp::StoreElement(_))
+    ) && matches!(graph.op(graph.value(node, 0)), Simplified(SimplifiedOp::Allocate(_)))
 }
 
 /// Only a type that was computed from others can be wrong in an interesting way.
 fn is_worth_testing(graph: &Graph, value: NodeId) -> bool {
     let (op, value_type) = (graph.op(value), graph.type_of(value));
     let is_computed = match op {
-        Op::Phi(_) | Op::Bound(_) | Op::CheckBounds | Op::JsBinary(_) | Op::JsUnary(_) => true,
+        Op::Phi(_)
+        | Simplified(SimplifiedOp::Bound(_) | SimplifiedOp::CheckBounds)
+        | Js(JsOp::Binary(_) | JsOp::Unary(_)) => true,
         _ => {
             op.row().is_pure()
-                && op.row().vocabulary == Vocabulary::Simplified
+                && matches!(op, Simplified(_))
                 && op.row().output != Rep::Word32
                 && !op.is_constant()
         }

@@ -3,9 +3,10 @@
 use birdstrike_base::options::Options;
 
 use crate::broker::Broker;
-use crate::gate::{Gate, Rule};
-use crate::ir::{Constant, Graph, NodeId, Op};
+use crate::gate::Gate;
+use crate::ir::{Constant, Graph, NodeId, Op, Simplified, SimplifiedOp};
 use crate::listing::{Listing, list_graph};
+use crate::rules::Rule;
 use crate::schedule::schedule;
 use crate::verify::verify;
 use crate::{BrokenIr, Phase};
@@ -47,8 +48,8 @@ impl Compilation<'_> {
             value.map(|&value| graph.type_of(value).outline())
         };
         let op = graph.op(node);
-        let variant = if let Op::Number(op) = op { op as u8 } else { 0 };
-        let subject = (std::mem::discriminant(&op), variant, outline(0), outline(1));
+        let variant = if let Simplified(SimplifiedOp::Number(op)) = op { op as u8 } else { 0 };
+        let subject = (op.name(), variant, outline(0), outline(1));
         self.gate.allows_on(rule, graph.origin(node), subject)
     }
 
@@ -57,7 +58,13 @@ impl Compilation<'_> {
         self.allows(rule, node).then_some(&mut self.graph)
     }
 
-    pub fn morph(&mut self, rule: Rule, node: NodeId, op: Op, values: &[NodeId]) -> Option<()> {
+    pub fn morph(
+        &mut self,
+        rule: Rule,
+        node: NodeId,
+        op: impl Into<Op>,
+        values: &[NodeId],
+    ) -> Option<()> {
         self.begin(rule, node).map(|graph| graph.morph(node, op, values))
     }
 

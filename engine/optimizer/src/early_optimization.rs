@@ -1,9 +1,18 @@
 //! Early optimization: identities and cheaper forms of machine operators, and value numbering of
 //! the conversions that simplified lowering has made.
+//!
+//! For `x & 255 & 15`:
+//!
+//! ```text
+//! v3 = Int32And v2, 255    =>  v3 = Int32And v2, 15
+//! v4 = Int32And v3, 15
+//! ```
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{Conversion, Graph, IntOp, NodeId, Op, Width};
+use crate::ir::{
+    Conversion, Graph, IntOp, Machine, MachineOp, NodeId, Simplified, SimplifiedOp, Width,
+};
+use crate::rules::Rule;
 use birdstrike_base::faults::Fault;
 
 pub(crate) fn optimize_machine_graph(compilation: &mut Compilation<'_>) {
@@ -17,17 +26,26 @@ fn fold_round_trip(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()
     let &[inner] = graph.values(node) else { return None };
     let &[original] = graph.values(inner) else { return None };
     match (graph.op(node), graph.op(inner)) {
-        (Op::TaggedToInt32 | Op::TruncateTagged, Op::Int32ToTagged)
-        | (Op::TruncateTagged, Op::Uint32ToTagged)
-        | (
-            Op::TruncateFloat64,
-            Op::Convert(Conversion::Int32ToFloat64 | Conversion::Uint32ToFloat64),
+        (
+            Simplified(SimplifiedOp::TaggedToInt32 | SimplifiedOp::TruncateTagged),
+            Simplified(SimplifiedOp::Int32ToTagged),
         )
-        | (Op::CheckedFloat64ToInt32, Op::Convert(Conversion::Int32ToFloat64)) => {
+        | (Simplified(SimplifiedOp::TruncateTagged), Simplified(SimplifiedOp::Uint32ToTagged))
+        | (
+            Simplified(SimplifiedOp::TruncateFloat64),
+            Machine(MachineOp::Convert(Conversion::Int32ToFloat64 | Conversion::Uint32ToFloat64)),
+        )
+        | (
+            Simplified(SimplifiedOp::CheckedFloat64ToInt32),
+            Machine(MachineOp::Convert(Conversion::Int32ToFloat64)),
+        ) => {
             compilation.begin(Rule::FoldRoundTrip, node).map(|graph| graph.replace(node, original))
         }
-        (Op::TruncateTagged, Op::Float64ToTagged(_)) => {
-            compilation.morph(Rule::FoldRoundTrip, node, Op::TruncateFloat64, &[original])
+        (
+            Simplified(SimplifiedOp::TruncateTagged),
+            Simplified(SimplifiedOp::Float64ToTagged(_)),
+        ) => {
+            compilation.morph(Rule::FoldRoundTrip, node, SimplifiedOp::TruncateFloat64, &[original])
         }
         _ => None,
     }
@@ -37,8 +55,12 @@ fn fold_round_trip(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()
 fn split_constant(graph: &Graph, node: NodeId) -> Option<(NodeId, i32)> {
     let &[left, right] = graph.values(node) else { return None };
     match (graph.op(left), graph.op(right)) {
-        (_, Op::IntConstant(Width::Word32, constant)) => Some((left, constant as i32)),
-        (Op::IntConstant(Width::Word32, constant), _) if graph.op(node).row().is_commutative => {
+        (_, Machine(MachineOp::IntConstant(Width::Word32, constant))) => {
+            Some((left, constant as i32))
+        }
+        (Machine(MachineOp::IntConstant(Width::Word32, constant)), _)
+            if graph.op(node).row().is_commutative =>
+        {
             Some((right, constant as i32))
         }
         _ => None,
@@ -48,7 +70,9 @@ fn split_constant(graph: &Graph, node: NodeId) -> Option<(NodeId, i32)> {
 fn simplify_with_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
     use IntOp::*;
     let graph = &compilation.graph;
-    let (Op::Int(op, Width::Word32) | Op::TruncatedDivision(op)) = graph.op(node) else {
+    let (Machine(MachineOp::Int(op, Width::Word32))
+    | Simplified(SimplifiedOp::TruncatedDivision(op))) = graph.op(node)
+    else {
         return None;
     };
     let (operand, constant) = split_constant(graph, node)?;
@@ -94,7 +118,7 @@ fn simplify_with_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Op
         _ => return None,
     };
     let graph = compilation.begin(rule, node)?;
-    let constant = graph.leaf(Op::IntConstant(Width::Word32, constant.into()));
-    graph.morph(node, Op::Int(op, Width::Word32), &[operand, constant]);
+    let constant = graph.leaf(MachineOp::IntConstant(Width::Word32, constant.into()));
+    graph.morph(node, MachineOp::Int(op, Width::Word32), &[operand, constant]);
     Some(())
 }

@@ -23,6 +23,7 @@ mod lowering;
 mod peephole;
 mod phase;
 mod representation;
+pub mod rules;
 mod schedule;
 mod trimming;
 mod typed_lowering;

@@ -1,7 +1,8 @@
 //! The driver of all local rewrites.
 //!
 //! It visits each node after its inputs: brings its inputs and its type up to date, lets the
-//! rules at it, and merges it with an equal pure node. It sweeps until nothing changes.
+//! rules at it, and merges it with an equal pure node. It sweeps until nothing changes, or
+//! [`MAX_SWEEPS`] times.
 //!
 //! A rule looks at one node and what that uses. It may morph or replace the node, and make new
 //! pure ones, once the gate allows it. It must not undo another rule.
@@ -11,8 +12,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{Condition, Graph, NodeId, Op};
+use crate::ir::{Condition, Graph, NodeId, Op, Simplified, SimplifiedOp};
+use crate::rules::Rule;
 use crate::trimming::trim;
 
 /// Chains of rewrites that need more sweeps than this are not worth the time.
@@ -69,10 +70,10 @@ pub(crate) fn sweep(
                 values.sort();
             }
             let key = match op {
-                Op::NumberCompare(Condition::LessOrEqual)
+                Simplified(SimplifiedOp::NumberCompare(Condition::LessOrEqual))
                     if compilation.options.planted(Fault::NumberingIgnoresCondition) =>
                 {
-                    Op::NumberCompare(Condition::Less)
+                    Simplified(SimplifiedOp::NumberCompare(Condition::Less))
                 }
                 _ => op,
             };

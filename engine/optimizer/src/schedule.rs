@@ -5,14 +5,23 @@
 //! uses. It goes late, except that it leaves the loops that would run it every time round, and
 //! that it is copied into the arms of a branch if only they use it. Constants and frame states
 //! need no code, and are not scheduled.
+//!
+//! A product of values from before a loop leaves the loop:
+//!
+//! ```text
+//! b0: ...                            =>  b0: v5 = Float64Multiply v1, v2
+//! b1: Loop b0, b2                        b1: Loop b0, b2
+//!     v5 = Float64Multiply v1, v2            v6 = Float64Add v4, v5
+//!     v6 = Float64Add v4, v5
+//! ```
 
 use birdstrike_base::faults::Fault;
 use birdstrike_base::options::Options;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
-use crate::gate::Rule;
 use crate::ir::{BlockId, Cfg, Graph, NodeId, Op, Origin};
+use crate::rules::Rule;
 
 pub(crate) struct Schedule {
     pub cfg: Cfg,

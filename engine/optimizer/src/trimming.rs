@@ -2,6 +2,14 @@
 //!
 //! Nodes that the graph's end does not reach are gone already. This pass cuts the control flow
 //! behind constant branches, and takes unused values off the effect chain.
+//!
+//! A branch on a constant:
+//!
+//! ```text
+//! Branch true ? b1 : b2    =>  Return v0
+//! b1: Return v0
+//! b2: Return v1
+//! ```
 
 use std::rc::Rc;
 
@@ -9,8 +17,10 @@ use birdstrike_base::faults::Fault;
 use cranelift_entity::EntitySet;
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{Constant, Graph, NodeId, Op, TypeTest};
+use crate::ir::{
+    Constant, Graph, Machine, MachineOp, NodeId, Op, Simplified, SimplifiedOp, TypeTest,
+};
+use crate::rules::Rule;
 
 /// The first trimming, before the typer.
 ///
@@ -24,8 +34,8 @@ pub(crate) fn trim_new_graph(compilation: &mut Compilation<'_>) {
     for &node in order.iter().rev() {
         let graph = &compilation.graph;
         let is_result_check = |node| {
-            graph.op(node) == Op::Check(TypeTest::Int32)
-                && (matches!(graph.op(graph.unrefined(node)), Op::Number(_))
+            graph.op(node) == SimplifiedOp::Check(TypeTest::Int32)
+                && (matches!(graph.op(graph.unrefined(node)), Simplified(SimplifiedOp::Number(_)))
                     || compilation.options.planted(Fault::UnusedOperationIsDropped))
         };
         let is_dead = uses[node] == 0 && graph.op(node).row().is_pure();
@@ -72,7 +82,7 @@ pub(crate) fn trim(graph: &mut Graph) -> Rc<[NodeId]> {
 fn constant_condition(graph: &Graph, branch: NodeId) -> Option<bool> {
     match graph.op(graph.value(branch, 0)) {
         Op::Constant(Constant::Boolean(condition)) => Some(condition),
-        Op::IntConstant(_, bit) => Some(bit != 0),
+        Machine(MachineOp::IntConstant(_, bit)) => Some(bit != 0),
         _ => None,
     }
 }

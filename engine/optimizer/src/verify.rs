@@ -15,7 +15,7 @@ use birdstrike_base::options::Options;
 use cranelift_entity::SecondaryMap;
 
 use crate::Phase;
-use crate::ir::{Arity, BlockId, Graph, NodeId, Op, Rep, StateUse, Vocabulary};
+use crate::ir::{Arity, BlockId, Graph, Js, NodeId, Op, Rep, StateUse};
 use crate::schedule::{Schedule, schedule};
 
 type Verdict = Result<(), String>;
@@ -99,7 +99,7 @@ fn verify_inputs(graph: &Graph, node: NodeId, phase: Phase) -> Verdict {
         )?;
     }
     require(
-        phase < Phase::GenericLowering || row.vocabulary != Vocabulary::Js,
+        phase < Phase::GenericLowering || !matches!(op, Js(_)),
         "is left after generic lowering",
     )
 }

@@ -102,6 +102,16 @@ pub enum Abrupt {
     Termination(Termination),
 }
 
+/// What an engine knows of the latest exceptions.
+#[derive(Default)]
+pub struct Thrown {
+    /// What the pending [`Throw`] stands for.
+    pub(crate) abrupt: Option<Abrupt>,
+    pub(crate) site: Option<crate::Site>,
+    /// The last exception that ended a script.
+    pub uncaught: Option<Exception>,
+}
+
 impl Vm {
     pub fn throw(&mut self, exception: Value) -> Throw {
         self.unwind_with(Abrupt::Exception(exception))
@@ -112,8 +122,8 @@ impl Vm {
     }
 
     fn unwind_with(&mut self, abrupt: Abrupt) -> Throw {
-        self.abrupt = Some(abrupt);
-        self.throw_site = None;
+        self.thrown.abrupt = Some(abrupt);
+        self.thrown.site = None;
         Throw
     }
 
@@ -178,26 +188,26 @@ impl Vm {
 
     /// Takes the pending exception. A termination stays pending.
     pub fn catch(&mut self) -> JsResult<Value> {
-        match self.abrupt.take_if(|abrupt| matches!(abrupt, Abrupt::Exception(_))) {
+        match self.thrown.abrupt.take_if(|abrupt| matches!(abrupt, Abrupt::Exception(_))) {
             Some(Abrupt::Exception(exception)) => Ok(exception),
             _ => Err(Throw),
         }
     }
 
     pub fn is_terminating(&self) -> bool {
-        matches!(self.abrupt, Some(Abrupt::Termination(_)))
+        matches!(self.thrown.abrupt, Some(Abrupt::Termination(_)))
     }
 
     /// Tells where the unwinding started, unless an inner frame has, or this is the library's.
     pub fn note_throw_site(&mut self, site: Site) {
-        if self.throw_site.is_none() && site.is_in_program() {
-            self.throw_site = Some(site);
+        if self.thrown.site.is_none() && site.is_in_program() {
+            self.thrown.site = Some(site);
         }
     }
 
     /// Takes what unwound the whole stack, and the place where it started.
     pub fn take_abrupt(&mut self, _: Throw) -> (Abrupt, Option<Site>) {
-        (self.abrupt.take().expect("a throw leaves its cause"), self.throw_site.take())
+        (self.thrown.abrupt.take().expect("a throw leaves its cause"), self.thrown.site.take())
     }
 
     /// This runs no program code.

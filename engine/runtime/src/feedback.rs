@@ -9,11 +9,12 @@ use birdstrike_bytecode::{ConstantIndex, SlotLayout};
 
 use crate::cache::{ElementSite, PropertyCache};
 use crate::globals::GlobalCache;
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{
     ArraySite, Attributes, FieldCache, Object, Property, PropertyKey, SpreadFeedback, Value, Vm,
 };
 
+#[derive(Trace)]
 pub struct Feedback {
     pub types: Box<[Cell<TypeFeedback>]>,
     pub elements: Box<[ElementSite]>,
@@ -49,23 +50,6 @@ impl Feedback {
                 .collect(),
             arrays,
             fields: (0..slots.fields).map(|_| FieldCache::default()).collect(),
-        }
-    }
-}
-
-impl Trace for Feedback {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.elements.trace(tracer);
-        self.properties.trace(tracer);
-        self.globals.trace(tracer);
-        self.fields.trace(tracer);
-        for call in &self.calls {
-            call.targets.trace(tracer);
-            call.applied.trace(tracer);
-        }
-        for site in &self.objects {
-            site.keys.trace(tracer);
-            site.shape.trace(tracer);
         }
     }
 }
@@ -106,7 +90,7 @@ impl Vm {
 }
 
 /// The functions that one site has called.
-#[derive(Default)]
+#[derive(Default, Trace)]
 #[repr(C)]
 pub struct CallFeedback {
     /// The callee for which nothing is left to record but the count.
@@ -179,6 +163,7 @@ impl CallFeedback {
 }
 
 /// One object literal.
+#[derive(Trace)]
 pub struct ObjectSite {
     pub keys: Box<[PropertyKey]>,
     shape: Cell<ShapeId>,

@@ -64,12 +64,21 @@ impl FrameLog {
     }
 }
 
+/// The two sides of `--verify-frames`.
+#[derive(Default)]
+pub struct FrameLogs {
+    /// What optimized code has logged.
+    pub rebuilt: FrameLog,
+    /// Another engine's log, with which the interpreter compares each frame that it runs.
+    pub expected: Option<FrameLog>,
+}
+
 impl Vm {
     /// Logs the registers that a deopt before this instruction would rebuild.
     pub fn log_frame(&mut self, site: Site, registers: Vec<Register>, values: &[Value]) {
-        if self.rebuilt_frames.samples.len() < MAX_SAMPLES {
+        if self.frame_logs.rebuilt.samples.len() < MAX_SAMPLES {
             let rebuilt = self.describe_registers(values);
-            let log = &mut self.rebuilt_frames;
+            let log = &mut self.frame_logs.rebuilt;
             log.unconfirmed
                 .entry((self.steps, site.function.code.span.start, site.offset))
                 .or_default()
@@ -81,7 +90,7 @@ impl Vm {
 
     /// Compares a frame with the samples of [`Vm::expected_frames`] that were taken at its place.
     pub(crate) fn confirm_frame(&mut self, frame: Frame, offset: Offset) {
-        let Some(mut log) = self.expected_frames.take() else { return };
+        let Some(mut log) = self.frame_logs.expected.take() else { return };
         if let Some(pending) =
             log.unconfirmed.get_mut(&(self.steps, frame.function.code.span.start, offset))
         {
@@ -100,7 +109,7 @@ impl Vm {
                 differs
             });
         }
-        self.expected_frames = Some(log);
+        self.frame_logs.expected = Some(log);
     }
 
     /// Each value with its direct members. Cells are numbered as they are met, to show identity.

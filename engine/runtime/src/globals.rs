@@ -7,12 +7,12 @@ use std::cell::Cell;
 
 use birdstrike_bytecode::GlobalKind;
 
-use crate::heap::{Gc, Heap, Trace, Tracer};
+use crate::heap::{Gc, Heap, Trace};
 use crate::{
     Attributes, Descriptor, ErrorKind, JsResult, Object, Property, PropertyKey, Value, Vm, Watch,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
 enum Constness {
     /// Declared, but not yet given a value.
     Unassigned,
@@ -20,6 +20,7 @@ enum Constness {
     Variable,
 }
 
+#[derive(Trace)]
 #[repr(C)]
 pub struct GlobalCell {
     /// The hole before a lexical binding is initialized, and once the cell is retired.
@@ -91,14 +92,8 @@ impl GlobalCell {
     }
 }
 
-impl Trace for GlobalCell {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.value.trace(tracer);
-        self.watch.trace(tracer);
-    }
-}
-
 /// The inline cache of one global variable access.
+#[derive(Trace)]
 #[repr(C)]
 pub struct GlobalCache {
     pub cell: Cell<Option<Gc<GlobalCell>>>,
@@ -118,13 +113,6 @@ impl GlobalCache {
             .filter(|cell| cell.is_variable())
             .map(|cell| cell.value.set(value))
             .is_some()
-    }
-}
-
-impl Trace for GlobalCache {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.cell.trace(tracer);
-        self.key.trace(tracer);
     }
 }
 

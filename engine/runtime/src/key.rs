@@ -2,12 +2,12 @@
 
 use birdstrike_base::number;
 
-use crate::heap::{Heap, Trace, Tracer};
+use crate::heap::{Heap, Trace};
 use crate::string::Atoms;
 use crate::{JsResult, JsString, Symbol, Units, Value, Vm};
 
 /// An array index, an interned string that does not spell one, or a symbol. So `==` is key equality.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 #[repr(transparent)]
 pub struct PropertyKey(Value);
 
@@ -96,12 +96,6 @@ impl From<Symbol> for PropertyKey {
     }
 }
 
-impl Trace for PropertyKey {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-    }
-}
-
 impl Vm {
     pub fn key(&mut self, text: &str) -> PropertyKey {
         let string = self.intern_text(text);
@@ -138,6 +132,7 @@ impl Vm {
 macro_rules! names {
     ($($field:ident $text:literal)*) => {
         /// Keys that are interned when the engine starts.
+        #[derive(Trace)]
         pub struct Names {
             $(pub $field: PropertyKey,)*
         }
@@ -149,11 +144,6 @@ macro_rules! names {
             }
         }
 
-        impl Trace for Names {
-            fn trace(&self, tracer: &mut Tracer) {
-                $(self.$field.trace(tracer);)*
-            }
-        }
     };
 }
 

@@ -3,7 +3,10 @@
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 //!
 //! Its handles ([`Value`], [`Object`], [`JsString`], [`heap::Gc`]) are plain pointers. They are
-//! safe to use under the one rule in [`heap`], and never leave the engine's crates.
+//! safe to use under the rules in [`heap`], and never leave the engine's crates.
+
+// `#[derive(Trace)]` names the trait by this crate's name.
+extern crate self as birdstrike_runtime;
 
 mod bigint;
 pub mod cache;
@@ -32,6 +35,7 @@ mod shape;
 mod string;
 mod symbol;
 mod tiering;
+mod touches;
 mod value;
 mod value_table;
 mod vm;

@@ -17,15 +17,15 @@ impl Vm {
         fn below_the_base<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> T) -> T {
             work(vm)
         }
-        self.stack_base = stack_pointer();
-        self.set_stack_limit(self.stack_base.saturating_sub(self.options.max_stack));
+        self.stack.base = stack_pointer();
+        self.set_stack_limit(self.stack.base.saturating_sub(self.options.max_stack));
         let result = below_the_base(self, work);
-        self.stack_base = 0;
+        self.stack.base = 0;
         result
     }
 
     pub(crate) fn set_stack_limit(&mut self, limit: usize) {
-        self.stack_limit = limit;
+        self.stack.limit = limit;
         if !self.heap.wants_collection() {
             self.heap.poll_limit = limit;
         }
@@ -87,7 +87,7 @@ impl Vm {
 
     #[inline]
     pub(crate) fn has_stack(&self) -> bool {
-        stack_pointer() >= self.stack_limit
+        stack_pointer() >= self.stack.limit
     }
 
     #[cold]
@@ -113,7 +113,7 @@ impl Vm {
         let mut tracer = Tracer::new(&self.shapes, self.empty_storage);
         roots.trace(&mut tracer);
         self.trace_fields(&mut tracer);
-        for_each_stack_word(self.stack_base, |word| self.heap.find(word).trace(&mut tracer));
+        for_each_stack_word(self.stack.base, |word| self.heap.find(word).trace(&mut tracer));
         let external_bytes = tracer.finish();
         self.roots = roots;
 
@@ -122,6 +122,6 @@ impl Vm {
         self.symbol_registry.drop_unmarked();
         self.shapes.sweep();
         self.heap.sweep(external_bytes, self.options.stress_gc.is_some());
-        self.heap.poll_limit = self.stack_limit;
+        self.heap.poll_limit = self.stack.limit;
     }
 }

@@ -7,7 +7,7 @@
 
 use birdstrike_base::layout::Class;
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{Attributes, Intrinsic, Object, PropertyKey, Value, Vm, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,28 +36,18 @@ impl Protector {
 }
 
 /// A property as the library made it. `None` says that the whole prototype chain lacks it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 struct Original {
     holder: Object,
     key: PropertyKey,
     stored: Option<Value>,
 }
 
+#[derive(Trace)]
 pub(crate) struct Protection {
     originals: Vec<Original>,
     /// Whether all were intact, and the watch that says that none has changed since.
     verdict: Option<(bool, Gc<Watch>)>,
-}
-
-impl Trace for Protection {
-    fn trace(&self, tracer: &mut Tracer) {
-        for Original { holder, key, stored } in &self.originals {
-            holder.trace(tracer);
-            key.trace(tracer);
-            stored.trace(tracer);
-        }
-        self.verdict.map(|(_, watch)| watch).trace(tracer);
-    }
 }
 
 impl Original {

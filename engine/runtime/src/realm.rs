@@ -11,7 +11,7 @@ use birdstrike_bytecode::{Instruction, RuntimeFunction};
 use rustc_hash::FxHashMap;
 
 use crate::error::Abrupt;
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::protector::{Protection, Protector};
 use crate::script::CompilationCache;
 use crate::shape::Shape;
@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Names a realm. Realms live as long as their engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
 pub struct RealmId(pub(crate) i32);
 
 impl RealmId {
@@ -28,7 +28,7 @@ impl RealmId {
 }
 
 /// Shapes that are needed too often to look up. Each is [`ShapeId::NONE`] until first needed.
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub(crate) struct CommonShapes {
     pub(crate) array: ShapeId,
     pub(crate) closure: ShapeId,
@@ -38,6 +38,7 @@ pub(crate) struct CommonShapes {
     pub(crate) arguments: [ShapeId; 2],
 }
 
+#[derive(Trace)]
 pub(crate) struct Realm {
     pub(crate) id: RealmId,
     pub(crate) global: Option<Object>,
@@ -67,29 +68,6 @@ impl Realm {
             strict_callee: Value::UNDEFINED,
             compilation_cache: CompilationCache::default(),
         }
-    }
-}
-
-impl Trace for Realm {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.global.trace(tracer);
-        for (key, cell) in &self.lexicals {
-            key.trace(tracer);
-            cell.trace(tracer);
-        }
-        self.library_keys.trace(tracer);
-        self.intrinsics.trace(tracer);
-        self.protections.trace(tracer);
-        let CommonShapes {
-            array,
-            closure,
-            native_function,
-            iterator_result,
-            arguments: [sloppy, strict],
-        } = self.common_shapes;
-        [array, closure, native_function, iterator_result, sloppy, strict].trace(tracer);
-        self.strict_callee.trace(tracer);
-        self.compilation_cache.trace(tracer);
     }
 }
 
@@ -187,8 +165,8 @@ impl Vm {
                     Instruction::CallRuntime { function: RuntimeFunction::ThrowNoInstance, .. }
                 )
         };
-        if let Some(site) = self.throw_site.filter(|&site| is_result_check(site))
-            && let Some(Abrupt::Exception(error)) = self.abrupt
+        if let Some(site) = self.thrown.site.filter(|&site| is_result_check(site))
+            && let Some(Abrupt::Exception(error)) = self.thrown.abrupt
             && let Some(error) = error.as_object()
         {
             for prototype in [Intrinsic::TypeErrorPrototype, Intrinsic::ReferenceErrorPrototype] {

@@ -8,7 +8,7 @@ use birdstrike_bytecode::{
     SourceText,
 };
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{ErrorKind, FunctionInfo, JsResult, JsString, Object, Throw, Units, Value, Vm};
 
 /// How many sources keep their feedback and code, and how long each may be.
@@ -16,6 +16,7 @@ const COMPILATION_CACHE_ENTRIES: usize = 64;
 const MAX_CACHED_SOURCE: usize = 64 << 10;
 
 /// Code that a program asks for, with all that decides what it is compiled to.
+#[derive(Trace)]
 struct Request {
     /// The text of an `eval`. For a function: its keywords, its parameters and its body.
     parts: Vec<SourceText>,
@@ -36,14 +37,8 @@ impl PartialEq for Request {
 type Compiled = (Rc<Script>, Gc<FunctionInfo>);
 
 /// The code of the latest `eval` and `new Function` sources, most recent first.
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub(crate) struct CompilationCache(VecDeque<(Request, Compiled)>);
-
-impl Trace for CompilationCache {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.iter().for_each(|(_, (_, function))| function.trace(tracer));
-    }
-}
 
 impl Vm {
     pub fn compile_options(&self) -> CompileOptions {
@@ -87,7 +82,7 @@ impl Vm {
     }
 
     pub fn indirect_eval(&mut self, source: Value) -> JsResult<Value> {
-        self.eval(source, self.running_function, None, Value::UNDEFINED)
+        self.eval(source, self.stack.function, None, Value::UNDEFINED)
     }
 
     /// The standard's PerformEval. It is direct if it has a scope, which the context belongs to.
@@ -118,7 +113,7 @@ impl Vm {
             Some(CoroutineKind::Async) => "async function",
             Some(CoroutineKind::AsyncGenerator) => "async function*",
         });
-        let request = self.request(self.running_function, &[keywords, parameters, body]);
+        let request = self.request(self.stack.function, &[keywords, parameters, body]);
         let (_, function) = self.compile_cached(request)?;
         Ok(self.new_closure(function, Value::UNDEFINED))
     }

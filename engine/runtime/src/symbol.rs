@@ -3,32 +3,27 @@
 use birdstrike_base::layout::{Class, ShapeId};
 use rustc_hash::FxHashMap;
 
-use crate::heap::{Gc, Heap, Trace, Tracer};
+use crate::heap::{Gc, Heap, Trace};
 use crate::{JsString, PropertyKey, Units, Value, Vm};
 
 /// A symbol. `==` compares identity.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Trace)]
 pub struct Symbol(Gc<SymbolData>);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
 enum Kind {
     Plain,
     Registered,
     Private,
 }
 
+#[derive(Trace)]
 struct SymbolData {
     /// Never a rope.
     description: Option<JsString>,
     kind: Kind,
     /// Made from the description, so that it is the same in every tier.
     hash: u32,
-}
-
-impl Trace for SymbolData {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.description.trace(tracer);
-    }
 }
 
 impl Symbol {
@@ -70,12 +65,6 @@ impl Symbol {
 impl std::fmt::Debug for Symbol {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.to_text())
-    }
-}
-
-impl Trace for Symbol {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
     }
 }
 
@@ -134,6 +123,7 @@ impl Vm {
 macro_rules! well_known {
     ($($field:ident $name:literal)*) => {
         /// The well-known symbols, which all realms share.
+        #[derive(Trace)]
         pub struct WellKnownSymbols {
             $(pub $field: PropertyKey,)*
         }
@@ -155,11 +145,6 @@ macro_rules! well_known {
             }
         }
 
-        impl Trace for WellKnownSymbols {
-            fn trace(&self, tracer: &mut Tracer) {
-                $(self.$field.trace(tracer);)*
-            }
-        }
     };
 }
 

@@ -8,7 +8,7 @@ use birdstrike_base::touch::TouchKind;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{JsResult, Value, Vm};
 
 /// About how many bytes an entry takes, with its share of the spare room.
@@ -17,10 +17,11 @@ const ENTRY_FOOTPRINT: usize = 48;
 const MAX_ENTRIES: usize = 1 << 25;
 
 /// Keys are compared as by the standard's SameValueZero.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Trace)]
+#[trace(owns = self.size() * ENTRY_FOOTPRINT)]
 pub struct ValueTable(RefCell<Entries>);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Trace)]
 struct Entries {
     list: Vec<Entry>,
     /// The positions in `list` of those that are not removed.
@@ -30,7 +31,7 @@ struct Entries {
     last_serial: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 struct Entry {
     /// The hole once the entry is removed.
     key: Value,
@@ -41,7 +42,7 @@ struct Entry {
 }
 
 /// How far an iteration has come.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Trace)]
 pub struct Cursor {
     /// That of the last entry that was visited.
     serial: u64,
@@ -184,12 +185,5 @@ impl ValueTable {
 
     pub fn iter_from(&self, mut cursor: Cursor) -> impl Iterator<Item = (Value, Value)> {
         std::iter::from_fn(move || self.next(&mut cursor))
-    }
-}
-
-impl Trace for ValueTable {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.owns(self.size() * ENTRY_FOOTPRINT);
-        self.0.borrow().list.iter().for_each(|entry| [entry.key, entry.value].trace(tracer));
     }
 }

@@ -1,7 +1,6 @@
 //! The state of one engine.
 
-use std::collections::VecDeque;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use birdstrike_base::events::Events;
 use birdstrike_base::faults::Fault;
@@ -9,28 +8,28 @@ use birdstrike_base::host::Host;
 use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_base::options::{HOST_SCRIPT, Options};
 use birdstrike_base::random::RandomSequence;
-use birdstrike_base::touch::{Touch, TouchKind};
-use birdstrike_bytecode::{Offset, Position, Source};
+use birdstrike_bytecode::{Offset, Position};
 use rustc_hash::FxHashSet;
 
 use crate::cache::{MegamorphicCache, ShapeStress};
-use crate::error::Abrupt;
+use crate::error::{Abrupt, Thrown};
+use crate::frame_log::FrameLogs;
 use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
-use crate::interpreter::ValueStack;
+use crate::interpreter::CallStack;
 use crate::key::Names;
 use crate::module::Modules;
-use crate::promise::{Job, Rejections};
+use crate::promise::Queues;
 use crate::realm::{Realm, RealmId};
 use crate::shape::Shapes;
 use crate::string::Atoms;
 use crate::symbol::{SymbolRegistry, WellKnownSymbols};
+use crate::touches::Touches;
+use crate::watch::Watches;
 use crate::weak::WeakRoots;
-use crate::{
-    Dependent, FrameLog, FunctionInfo, JsString, Library, Object, RootedVec, Tiering, Value, Watch,
-};
+use crate::{FunctionInfo, JsString, Library, Object, RootedVec, Tiering, Value};
 
 /// An instruction of a function.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub struct Site {
     pub function: Gc<FunctionInfo>,
     pub offset: Offset,
@@ -53,15 +52,7 @@ pub struct Vm {
     pub steps: u64,
     /// The step at which a poll next takes its slow path.
     pub next_polled_step: u64,
-    pub(crate) value_stack: ValueStack,
-    /// The innermost function that runs on the value stack.
-    pub running_function: Option<Gc<FunctionInfo>>,
-    /// The instruction of that function which last left the fast paths.
-    pub running_offset: Offset,
-    /// Where the native stack ends for scripts.
-    pub(crate) stack_limit: usize,
-    /// Where the collector's scan of the native stack ends.
-    pub(crate) stack_base: usize,
+    pub stack: CallStack,
 
     pub options: Options,
     pub events: Events,
@@ -70,25 +61,16 @@ pub struct Vm {
     pub symbols: WellKnownSymbols,
     pub shapes: Shapes,
     pub empty_storage: Storage,
-    /// Holds while no prototype has an element, so that a hole reads as `undefined`.
-    pub no_prototype_elements: Gc<Watch>,
-    /// Holds while there is no proxy, so that shapes tell every prototype.
-    pub no_proxies: Gc<Watch>,
-    /// Holds while no typed array has changed its length or its memory.
-    pub fixed_buffers: Gc<Watch>,
+    pub watches: Watches,
     pub tiering: Option<Rc<dyn Tiering>>,
     /// The strings of one Latin-1 unit that were needed so far.
     pub unit_strings: [Option<JsString>; 256],
     pub megamorphic_cache: MegamorphicCache,
     /// The receivers of the running calls of `join` and `toLocaleString`, which keep them alive.
     pub lists_being_joined: FxHashSet<Object>,
-    /// What optimized code has logged for `--verify-frames`.
-    pub rebuilt_frames: FrameLog,
-    /// Another engine's log, with which the interpreter compares each frame that it runs.
-    pub expected_frames: Option<FrameLog>,
-
-    /// The last exception that ended a script.
-    pub uncaught: Option<crate::Exception>,
+    pub frame_logs: FrameLogs,
+    pub thrown: Thrown,
+    pub touches: Touches,
 
     pub(crate) shape_stress: Option<ShapeStress>,
     pub(crate) atoms: Atoms,
@@ -103,18 +85,8 @@ pub struct Vm {
     pub(crate) orphan_shapes: Vec<ShapeId>,
     pub(crate) array_sites: Vec<ElementKind>,
     pub(crate) modules: Modules,
-    pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
-    pub(crate) jobs: VecDeque<Job>,
-    /// Functions that the host calls, each when no job is left.
-    pub(crate) tasks: VecDeque<Value>,
-    pub(crate) rejections: Rejections,
+    pub(crate) queues: Queues,
     pub(crate) roots: Roots,
-    pub(crate) abrupt: Option<Abrupt>,
-    pub(crate) throw_site: Option<Site>,
-    touches: Vec<Touch>,
-    /// For each touch, its script and its byte there.
-    touch_places: Vec<Option<(String, u32)>>,
-    prints: u64,
     host: Box<dyn Host>,
     /// Last, so that it is dropped after everything that points into it.
     pub heap: Heap,
@@ -127,11 +99,7 @@ impl Vm {
         let mut vm = Box::new(Vm {
             steps: 0,
             next_polled_step: 0,
-            value_stack: ValueStack::new(options.max_stack),
-            running_function: None,
-            running_offset: Offset(0),
-            stack_limit: 0,
-            stack_base: 0,
+            stack: CallStack::new(options.max_stack),
             shape_stress: options.stress_shapes.map(ShapeStress::new),
             options,
             events: Events::default(),
@@ -140,16 +108,14 @@ impl Vm {
             symbols: WellKnownSymbols::new(&mut heap),
             shapes: Shapes::new(&mut heap),
             empty_storage: Storage::from_slice(&mut heap, &[]),
-            no_prototype_elements: Watch::new(&mut heap),
-            no_proxies: Watch::new(&mut heap),
-            fixed_buffers: Watch::new(&mut heap),
+            watches: Watches::new(&mut heap),
             tiering: None,
             unit_strings: [None; 256],
             megamorphic_cache: MegamorphicCache::default(),
             lists_being_joined: FxHashSet::default(),
-            rebuilt_frames: FrameLog::default(),
-            expected_frames: None,
-            uncaught: None,
+            frame_logs: FrameLogs::default(),
+            thrown: Thrown::default(),
+            touches: Touches::default(),
             atoms,
             symbol_registry: SymbolRegistry::default(),
             realm: Realm::new(RealmId::FIRST, &library),
@@ -159,16 +125,8 @@ impl Vm {
             orphan_shapes: Vec::new(),
             array_sites: vec![ElementKind::PackedInt32],
             modules: Modules::default(),
-            invalidations: Vec::new(),
-            jobs: VecDeque::new(),
-            tasks: VecDeque::new(),
-            rejections: Rejections::default(),
+            queues: Queues::default(),
             roots: Roots::default(),
-            abrupt: None,
-            throw_site: None,
-            touches: Vec::new(),
-            touch_places: Vec::new(),
-            prints: 0,
             host,
             heap,
         });
@@ -182,7 +140,7 @@ impl Vm {
     }
 
     pub fn print(&mut self, text: &str) {
-        self.prints += 1;
+        self.touches.prints += 1;
         self.host.print(text);
     }
 
@@ -196,47 +154,16 @@ impl Vm {
 
     /// Where the innermost function that is not optimized stands.
     pub fn running_site(&self) -> Option<Site> {
-        self.running_function.map(|function| Site { function, offset: self.running_offset })
-    }
-
-    /// Notes that the program used behaviour that the standard leaves open.
-    pub fn touch(&mut self, kind: TouchKind) {
-        if !self.has_touched(kind) {
-            let site = self.running_site().filter(|site| site.is_in_program());
-            let code = site.map(|site| (Rc::clone(&site.function.code), site.offset));
-            let place = code.as_ref().map(|(code, at)| (&*code.source, code.positions[at.index()]));
-            self.touch_at(kind, place);
-        }
-    }
-
-    pub(crate) fn touch_at(&mut self, kind: TouchKind, place: Option<(&Source, u32)>) {
-        if !self.has_touched(kind) {
-            let line = place.map_or(0, |(source, byte)| source.position(byte).line);
-            self.touches.push(Touch::new(kind, line, self.prints));
-            self.touch_places.push(place.map(|(source, byte)| (source.name.clone(), byte)));
-        }
-    }
-
-    pub fn touch_places(&self) -> &[Option<(String, u32)>] {
-        &self.touch_places
-    }
-
-    pub fn has_touched(&self, kind: TouchKind) -> bool {
-        self.touches.iter().any(|touch| touch.kind == kind)
-    }
-
-    pub fn touches(&self) -> &[Touch] {
-        &self.touches
+        self.stack.function.map(|function| Site { function, offset: self.stack.offset })
     }
 
     /// Traces what the fields hold strongly, other than `roots`.
     pub(crate) fn trace_fields(&self, tracer: &mut Tracer) {
-        self.value_stack.trace(tracer);
-        self.running_function.trace(tracer);
+        self.stack.trace(tracer);
         self.names.trace(tracer);
         self.symbols.trace(tracer);
         Value::from(self.empty_storage).trace(tracer);
-        [self.no_prototype_elements, self.no_proxies, self.fixed_buffers].trace(tracer);
+        self.watches.trace_watches(tracer);
         if !self.options.planted(Fault::UnitStringsAreNoRoots) {
             self.unit_strings.trace(tracer);
         }
@@ -244,12 +171,10 @@ impl Vm {
         self.parked_realms.trace(tracer);
         self.weak.trace(tracer);
         self.modules.trace(tracer);
-        self.jobs.iter().for_each(|job| job.trace(tracer));
-        self.tasks.iter().for_each(|task| task.trace(tracer));
-        self.rejections.trace(tracer);
+        self.queues.trace(tracer);
         self.orphan_shapes.trace(tracer);
-        self.throw_site.map(|site| site.function).trace(tracer);
-        if let Some(Abrupt::Exception(exception)) = &self.abrupt {
+        self.thrown.site.trace(tracer);
+        if let Some(Abrupt::Exception(exception)) = &self.thrown.abrupt {
             exception.trace(tracer);
         }
     }

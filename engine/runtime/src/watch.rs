@@ -22,6 +22,29 @@ pub struct Watch {
     follower: OnceCell<Rc<dyn Dependent>>,
 }
 
+/// The watches on the whole engine.
+pub struct Watches {
+    /// Holds while no prototype has an element, so that a hole reads as `undefined`.
+    pub no_prototype_elements: Gc<Watch>,
+    /// Holds while there is no proxy, so that shapes tell every prototype.
+    pub no_proxies: Gc<Watch>,
+    /// Holds while no typed array has changed its length or its memory.
+    pub fixed_buffers: Gc<Watch>,
+    /// What has relied on a broken watch, and has yet to be told.
+    pub(crate) invalidations: Vec<Weak<dyn Dependent>>,
+}
+
+impl Watches {
+    pub(crate) fn new(heap: &mut Heap) -> Watches {
+        let [no_prototype_elements, no_proxies, fixed_buffers] = [(); 3].map(|()| Watch::new(heap));
+        Watches { no_prototype_elements, no_proxies, fixed_buffers, invalidations: Vec::new() }
+    }
+
+    pub(crate) fn trace_watches(&self, tracer: &mut Tracer) {
+        [self.no_prototype_elements, self.no_proxies, self.fixed_buffers].trace(tracer);
+    }
+}
+
 impl Watch {
     /// Of the byte that is zero while the watch holds.
     pub const BROKEN_OFFSET: u32 = std::mem::offset_of!(Watch, broken) as u32;
@@ -55,17 +78,17 @@ impl Gc<Watch> {
     pub(crate) fn fire(self, vm: &mut Vm, reason: &'static str) {
         self.broken.set(true);
         vm.megamorphic_cache.note_broken_watch();
-        let is_outermost = vm.invalidations.is_empty();
-        vm.invalidations.extend(self.dependents.take());
+        let is_outermost = vm.watches.invalidations.is_empty();
+        vm.watches.invalidations.extend(self.dependents.take());
         // Followers come back here. Their chain is as long as a prototype chain, so only the
         // outermost call loops.
         if is_outermost {
             let mut next = 0;
-            while let Some(dependent) = vm.invalidations.get(next).map(Weak::upgrade) {
+            while let Some(dependent) = vm.watches.invalidations.get(next).map(Weak::upgrade) {
                 dependent.inspect(|dependent| dependent.invalidate(vm, reason));
                 next += 1;
             }
-            vm.invalidations.clear();
+            vm.watches.invalidations.clear();
         }
     }
 }
@@ -76,6 +99,8 @@ impl Dependent for Gc<Watch> {
     }
 }
 
-impl Trace for Watch {
+#[allow(unsafe_code)]
+// SAFETY: a dependent keeps itself alive, or is gone before it would be told.
+unsafe impl Trace for Watch {
     fn trace(&self, _: &mut Tracer) {}
 }

@@ -53,7 +53,9 @@ impl WeakRoots {
     }
 }
 
-impl Trace for WeakRoots {
+#[allow(unsafe_code)]
+// SAFETY: the other fields are weak. `drop_weakly_held` takes out what is not marked.
+unsafe impl Trace for WeakRoots {
     fn trace(&self, tracer: &mut Tracer) {
         self.kept.iter().for_each(|key| key.0.trace(tracer));
     }
@@ -113,7 +115,9 @@ impl WeakTable {
     }
 }
 
-impl Trace for WeakTable {
+#[allow(unsafe_code)]
+// SAFETY: `drop_weakly_held` takes out the entries whose keys are not marked.
+unsafe impl Trace for WeakTable {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.owns(self.0.borrow().len() * ENTRY_FOOTPRINT);
         self.0.borrow().iter().for_each(|(key, &value)| tracer.ephemeron(key.0, value));
@@ -141,7 +145,9 @@ impl WeakReference {
     }
 }
 
-impl Trace for WeakReference {
+#[allow(unsafe_code)]
+// SAFETY: `drop_weakly_held` clears a target that is not marked.
+unsafe impl Trace for WeakReference {
     fn trace(&self, _: &mut Tracer) {}
 }
 
@@ -216,7 +222,9 @@ impl Finalizers {
     }
 }
 
-impl Trace for Finalizers {
+#[allow(unsafe_code)]
+// SAFETY: `drop_weakly_held` takes out the targets and the tokens that are not marked.
+unsafe impl Trace for Finalizers {
     fn trace(&self, tracer: &mut Tracer) {
         self.callback.trace(tracer);
         let all = &self.registrations.borrow().all;

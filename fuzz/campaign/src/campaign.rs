@@ -20,6 +20,8 @@ pub enum Technique {
     Guidance,
     Profiles,
     Equivalents,
+    ForcedDeopts,
+    SelfChecks,
 }
 
 /// What to run, and when to stop.
@@ -39,6 +41,7 @@ pub struct Campaign {
     pub time: Option<Duration>,
     pub stop_on_first: bool,
     pub reduces: bool,
+    /// Set it with [`Campaign::leave_out`].
     pub without: Option<Technique>,
     /// A folder that gets a copy of every program.
     pub saves_programs_in: Option<PathBuf>,
@@ -102,6 +105,12 @@ impl Campaign {
             saves_programs_in: None,
             stop: Arc::default(),
         }
+    }
+
+    pub fn leave_out(&mut self, technique: Option<Technique>) {
+        self.without = technique;
+        self.settings.without_forced_deopts = technique == Some(Technique::ForcedDeopts);
+        self.settings.without_self_checks = technique == Some(Technique::SelfChecks);
     }
 
     fn recipe(&self) -> Result<Recipe, Error> {

@@ -34,6 +34,7 @@ pub mod reduction;
 mod run_on;
 mod salvage;
 mod scheduler;
+pub mod scoring;
 mod seeds;
 mod signature;
 mod snapshot;

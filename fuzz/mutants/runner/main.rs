@@ -4,8 +4,6 @@
 mod compared;
 #[path = "../src/protocol.rs"]
 mod protocol;
-#[path = "../../../cli/src/commands/test262/case.rs"]
-mod test262;
 mod watchdog;
 
 use std::path::Path;
@@ -20,9 +18,6 @@ use protocol::{CleanRun, Kill, Kind, Outcome, Program, REPLY_MARK, Reply, Reques
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Why a test of test262 failed.
-type Failure = String;
 
 /// The few tests that take more steps would take most of the time.
 const SUITE_STEPS: u64 = 200_000;
@@ -55,7 +50,7 @@ fn passes_test262(suite: &Path, test: &Path, eager: bool) -> bool {
     options.max_steps = Some(SUITE_STEPS);
     options.max_memory = Some(Limits::for_generated_programs().max_memory);
     // The path is absolute, so it stands for itself below the suite's folder.
-    test262::run(suite, &test.to_string_lossy(), &options).is_ok()
+    birdstrike_test262::run(suite, &test.to_string_lossy(), &options).is_ok()
 }
 
 fn survey(program: &Program, answer: &Path, slots: u16) -> Option<Vec<CleanRun>> {

@@ -1,6 +1,7 @@
 //! What a program is judged under.
 
 pub(crate) mod configuration;
+mod flag_value;
 pub(crate) mod limits;
 mod profile;
 mod subject;

@@ -1,6 +1,5 @@
 //! `birdstrike faults`
 
-mod attempt;
 mod score;
 mod table;
 

@@ -4,15 +4,15 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use birdstrike_campaign::scoring::{Conditions, Summary, score};
 use birdstrike_engine::Fault;
 use birdstrike_oracle::Plan;
 use birdstrike_oracle::internal::parse_duration;
 
-use super::attempt;
-use super::table::{Summary, Table};
+use super::table::Table;
 use crate::exit::{Exit, Outcome};
 use crate::omission::Omission;
-use crate::{output, signals};
+use crate::{judging, output, signals};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,33 +35,32 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    conditions: Conditions,
+    conditions: ConditionFlags,
     /// Print JSON: one object for each campaign, then one with the summary
     #[arg(long)]
     json: bool,
 }
 
-/// What all campaigns of one score share.
 #[derive(clap::Args)]
-pub struct Conditions {
+struct ConditionFlags {
     /// How long each campaign may take
     #[arg(long, value_name = "T", default_value = "60s", value_parser = parse_duration)]
-    pub time: Duration,
+    time: Duration,
     /// How many programs to run at once
     #[arg(long, short, value_name = "N", default_value = "1")]
-    pub jobs: NonZeroUsize,
+    jobs: NonZeroUsize,
     /// How hard to look at each program
     #[arg(long, value_enum, default_value_t)]
-    pub plan: Plan,
+    plan: Plan,
     /// Leave one technique out, to see what it finds
     #[arg(long, value_enum, value_name = "TECHNIQUE")]
-    pub without: Option<Omission>,
+    without: Option<Omission>,
     /// Neither reduce nor blame
     #[arg(long)]
-    pub no_reduce: bool,
+    no_reduce: bool,
     /// Go on for the whole time, and count the findings that the campaign files for the fault
     #[arg(long)]
-    pub count_findings: bool,
+    count_findings: bool,
 }
 
 fn is_called(fault: Fault, word: &str) -> bool {
@@ -79,6 +78,10 @@ pub fn execute(Arguments { selection, seeds, seed, conditions, json }: Arguments
         |&fault: &Fault| selection.is_empty() || selection.iter().any(|it| is_called(fault, it));
     let faults: Vec<Fault> = Fault::all().filter(is_selected).collect();
     let seeds = (0..seeds).map(|offset| seed.wrapping_add(offset));
+    let ConditionFlags { time, jobs, plan, without, no_reduce, count_findings } = conditions;
+    let without = without.map(Into::into);
+    let conditions = Conditions { time, jobs, plan, without, reduces: !no_reduce, count_findings };
+    let worker = judging::worker_command()?;
     let interrupted = signals::stop_flag()?;
 
     let table = Table::new(&faults, &conditions);
@@ -89,7 +92,7 @@ pub fn execute(Arguments { selection, seeds, seed, conditions, json }: Arguments
     for (seed, fault) in seeds.flat_map(|seed| faults.iter().map(move |&fault| (seed, fault))) {
         let line = output::live_line().with_message(format!("{}, seed {seed}", fault.name()));
         line.enable_steady_tick(Duration::from_millis(100));
-        let score = attempt::score(fault, seed, &conditions, &interrupted);
+        let score = score(fault, seed, &conditions, &worker, &interrupted);
         line.finish_and_clear();
         if interrupted.load(Ordering::Relaxed) {
             output::note("interrupted: the summary has only the campaigns that ended");

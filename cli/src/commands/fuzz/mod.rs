@@ -131,7 +131,7 @@ pub fn execute(arguments: Arguments) -> Outcome {
         stop,
         ..Campaign::new(out, settings)
     };
-    without.inspect(|omission| omission.apply_to(&mut campaign));
+    campaign.leave_out(without.map(Into::into));
     let summary = campaign.run(&mut pool, &mut status::Status::new(&campaign, judging.jobs()))?;
 
     let show = if judging.json { summary::as_json } else { summary::as_text };

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use birdstrike_campaign::Error;
 use birdstrike_campaign::reduction::{
-    Reduced, ReductionObserver, TestCommand, reduce_by_command, reduce_failure,
+    Reduced, ReductionObserver, Size, TestCommand, reduce_by_command, reduce_failure,
 };
 use birdstrike_oracle::internal::Failure;
 use birdstrike_oracle::{Header, Pool, Verdict};
@@ -19,8 +19,7 @@ use crate::exit::{Exit, Outcome};
 use crate::input::{Input, InputFlags};
 use crate::output_file::{Inputs, Kind, OutputFile};
 use crate::{output, signals};
-pub(super) use status::Size;
-use status::Status;
+use status::{Status, size_text};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -94,6 +93,7 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
     }
     let end = if reduced.is_complete { "reduced" } else { "interrupted; so far reduced" };
     let tests = output::counted(tests, "test");
+    let [before, after] = [before, after].map(size_text);
     output::note(format_args!("{end} from {before} to {after}, with {tests} in {seconds:.1} s"));
     saved?;
     Ok(Exit::Clean)

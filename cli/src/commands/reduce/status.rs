@@ -1,9 +1,8 @@
 //! Shows a reduction's progress on standard error, and keeps its best result on disk.
 
-use std::fmt;
 use std::time::{Duration, Instant};
 
-use birdstrike_campaign::reduction::ReductionObserver;
+use birdstrike_campaign::reduction::{ReductionObserver, Size};
 use birdstrike_oracle::internal::printable;
 use indicatif::ProgressBar;
 
@@ -12,25 +11,8 @@ use crate::output_file::OutputFile;
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 
-/// Without white space and comment lines.
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub lines: usize,
-    pub characters: usize,
-}
-
-impl Size {
-    pub fn of(text: &str) -> Size {
-        let code = text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with("//"));
-        let characters = code.clone().flat_map(str::chars).filter(|c| !c.is_whitespace()).count();
-        Size { lines: code.count(), characters }
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", counted(self.lines, "line"), counted(self.characters, "character"))
-    }
+pub fn size_text(Size { lines, characters }: Size) -> String {
+    format!("{} ({})", counted(lines, "line"), counted(characters, "character"))
 }
 
 pub struct Status<'a> {
@@ -61,7 +43,7 @@ impl<'a> Status<'a> {
 impl ReductionObserver for Status<'_> {
     fn tested(&mut self, candidates: usize) {
         self.tests += candidates;
-        let progress = format!("{} after {}", self.size, counted(self.tests, "test"));
+        let progress = format!("{} after {}", size_text(self.size), counted(self.tests, "test"));
         if !self.line.is_hidden() {
             self.line.set_message(progress);
         } else if self.shown.elapsed() >= PLAIN_INTERVAL {

@@ -1,22 +1,21 @@
 //! `birdstrike test262`
 
-mod case;
 mod report;
-mod workers;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use birdstrike_campaign::walk::{Entry, Reason, Walk};
 use birdstrike_oracle::Limits;
-use birdstrike_oracle::internal::LimitFlags;
+use birdstrike_oracle::internal::{LimitFlags, read_source};
+use birdstrike_test262::{KnownFailures, is_test, run_all, serve};
 
 use crate::engine_flags::EngineFlags;
-use crate::exit::Outcome;
+use crate::exit::{Exit, Outcome};
 use crate::output;
 use crate::output_file::{Inputs, Kind, OutputFile};
 use crate::search::note_skipped;
-use report::KnownFailures;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -58,9 +57,6 @@ pub struct Arguments {
     limits: LimitFlags,
 }
 
-/// Why a test failed, in one line.
-type Failure = String;
-
 pub fn execute(arguments: Arguments) -> Outcome {
     let mut options = arguments.flags.options()?;
     if arguments.worker {
@@ -68,18 +64,28 @@ pub fn execute(arguments: Arguments) -> Outcome {
         (options.shell, options.allow_imports, options.test262) = (true, true, true);
         options.max_steps = arguments.limits.max_steps;
         options.max_memory = Some(limits.max_memory);
-        return workers::serve(&arguments.suite, &options, limits);
+        serve(&arguments.suite, &options, limits)?;
+        return Ok(Exit::Clean);
     }
     let tests = select(&arguments)?;
     let known = match &arguments.known {
-        Some(file) if file.exists() || !arguments.update => KnownFailures::read(file)?,
+        Some(file) if file.exists() || !arguments.update => {
+            KnownFailures::parse(&read_source(file)?)
+        }
         _ => KnownFailures::default(),
     };
     let open =
         |file| OutputFile::new("--update", file, Kind::Page, &mut Inputs::default())?.tried();
     let list = arguments.known.as_deref().filter(|_| arguments.update).map(open).transpose()?;
     let jobs = arguments.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-    let results = workers::run_all(&tests, jobs)?;
+    let (program, status) = (std::env::current_exe()?, output::live_line());
+    let worker = || {
+        let mut command = Command::new(&program);
+        command.args(["test262", "--worker"]).args(std::env::args_os().skip(2));
+        command
+    };
+    let results = run_all(&tests, jobs, worker, |test| status.set_message(test.to_owned()))?;
+    drop(status);
     if let Some(list) = list {
         let known = known.updated(&results);
         list.write(&known.text())?;
@@ -109,8 +115,7 @@ fn select(arguments: &Arguments) -> Outcome<Vec<String>> {
             }
         };
         let is_in = |filters: &[String]| filters.iter().any(|filter| name.contains(filter));
-        let is_test = name.ends_with(".js") && !name.contains("_FIXTURE");
-        if is_test && (filters.is_empty() || is_in(filters)) && !is_in(skip) {
+        if is_test(&name) && (filters.is_empty() || is_in(filters)) && !is_in(skip) {
             tests.push(name);
         }
     }

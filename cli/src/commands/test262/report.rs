@@ -1,37 +1,11 @@
-//! The counts, and the comparison with the list of known failures.
+//! Prints the counts, and the tests that differ from the list of known failures.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeMap;
 
-use birdstrike_oracle::internal::read_source;
+use birdstrike_test262::{KnownFailures, Results};
 
-use super::Failure;
 use crate::exit::{Exit, Outcome};
 use crate::output;
-
-pub type Results<'a> = BTreeMap<&'a str, Result<(), Failure>>;
-
-/// A file with the path of one test on each line.
-#[derive(Default)]
-pub struct KnownFailures(BTreeSet<String>);
-
-impl KnownFailures {
-    pub fn read(file: &Path) -> Outcome<KnownFailures> {
-        Ok(KnownFailures(read_source(file)?.lines().map(|line| line.trim().to_owned()).collect()))
-    }
-
-    /// The tests that did not run stay as they are.
-    pub fn updated(mut self, results: &Results) -> KnownFailures {
-        self.0.retain(|test| !test.is_empty() && !results.contains_key(test.as_str()));
-        let failed = results.iter().filter(|(_, result)| result.is_err());
-        self.0.extend(failed.map(|(&test, _)| test.to_owned()));
-        self
-    }
-
-    pub fn text(&self) -> String {
-        self.0.iter().flat_map(|test| [test, "\n"]).collect()
-    }
-}
 
 #[derive(Default)]
 struct Count {
@@ -60,7 +34,7 @@ pub fn print(results: &Results, known: &KnownFailures, depth: usize) -> Outcome 
         let end = test.match_indices('/').take(depth).last().map_or(0, |(index, _)| index);
         folders.entry(&test[..end]).or_default().add(result.is_ok());
         total.add(result.is_ok());
-        match (result, known.0.contains(test)) {
+        match (result, known.contains(test)) {
             (Err(failure), false) => output::result(format_args!("FAIL {test}: {failure}"))?,
             (Ok(()), true) => {
                 output::result(format_args!("PASS {test}: but is listed as failing"))?

@@ -3,17 +3,16 @@
 
 use std::cell::Cell;
 
-use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Call, IteratorRecord, JsResult, Object, Settlement, Value, Vm};
 
 use super::{create, create_empty, subclass_of};
-use crate::closure::trace_fields;
 use crate::iterator::asynchronous::promising;
 use crate::list::{ArrayLike, Receiver, define_element, set_length};
 use crate::operations::{index_value, optional, require_function};
 
 /// What the awaited value is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 enum Stage {
     IteratorResult,
     Element,
@@ -22,6 +21,7 @@ enum Stage {
     Closing,
 }
 
+#[derive(Trace)]
 struct Collection {
     promise: Object,
     result: Object,
@@ -35,8 +35,6 @@ struct Collection {
     stage: Cell<Stage>,
     error: Cell<Value>,
 }
-
-trace_fields!(Collection: promise, result, iterator, items, mapper, this, error);
 
 pub fn from_async(vm: &mut Vm, call: Call) -> JsResult<Value> {
     promising(vm, |vm, promise| {

@@ -7,13 +7,13 @@ use std::cell::{Cell, RefCell};
 
 use birdstrike_base::layout::ElementKind;
 use birdstrike_base::touch::TouchKind;
-use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, Object, Settlement, Value, Vm};
 
 use super::{Place, first_array};
-use crate::closure::trace_fields;
 use crate::operations::{new_record, optional};
 
+#[derive(Trace)]
 struct Waiter {
     buffer: Object,
     byte: u32,
@@ -21,9 +21,7 @@ struct Waiter {
     deadline: f64,
 }
 
-trace_fields!(Waiter: buffer, promise);
-
-#[derive(Default)]
+#[derive(Default, Trace)]
 struct Waiters {
     /// In the order in which they came.
     list: RefCell<Vec<Waiter>>,
@@ -31,8 +29,6 @@ struct Waiters {
     /// Whether [`pass_time`] is among the jobs.
     is_clock_running: Cell<bool>,
 }
-
-trace_fields!(Waiters: list);
 
 impl InternalSlots for Waiters {
     const NAME: &'static str = "Waiter List";

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{
     Call, Cursor, InternalSlots, Intrinsic, IterationKind, JsResult, Value, Vm,
 };
@@ -14,17 +14,12 @@ use crate::iterator::next;
 pub static MAP_MEMBERS: &[Member] = &[next!(step::<MAP>), Member::Tag("Map Iterator")];
 pub static SET_MEMBERS: &[Member] = &[next!(step::<SET>), Member::Tag("Set Iterator")];
 
+#[derive(Trace)]
 struct TableIterator<const IS_MAP: bool> {
     /// `None` once the iterator has ended.
     table: Cell<Option<Gc<Table<IS_MAP>>>>,
     cursor: Cell<Cursor>,
     kind: IterationKind,
-}
-
-impl<const IS_MAP: bool> Trace for TableIterator<IS_MAP> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.table.trace(tracer);
-    }
 }
 
 impl<const IS_MAP: bool> InternalSlots for TableIterator<IS_MAP> {

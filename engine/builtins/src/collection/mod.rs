@@ -9,7 +9,7 @@ pub mod weak_ref;
 
 use std::ops::Deref;
 
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, Value, ValueTable, Vm};
 
 use crate::operations::{get_named, require_function, require_new, require_object};
@@ -18,7 +18,7 @@ const MAP: bool = true;
 const SET: bool = false;
 
 /// The slots of a `Map`, or of a `Set`, which has each member as both key and value.
-#[derive(Default)]
+#[derive(Default, Trace)]
 struct Table<const IS_MAP: bool>(ValueTable);
 
 impl<const IS_MAP: bool> Deref for Table<IS_MAP> {
@@ -26,12 +26,6 @@ impl<const IS_MAP: bool> Deref for Table<IS_MAP> {
 
     fn deref(&self) -> &ValueTable {
         &self.0
-    }
-}
-
-impl<const IS_MAP: bool> Trace for Table<IS_MAP> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
     }
 }
 

@@ -1,6 +1,6 @@
 //! `WeakMap` and `WeakSet`.
 
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{
     Call, InternalSlots, Intrinsic, JsResult, NativeSpec, Value, Vm, WeakKey, WeakTable,
 };
@@ -38,13 +38,8 @@ pub static WEAK_SET: ClassSpec = ClassSpec::new(
     Member::Tag("WeakSet"),
 ]);
 
+#[derive(Trace)]
 struct Weak<const IS_MAP: bool>(Gc<WeakTable>);
-
-impl<const IS_MAP: bool> Trace for Weak<IS_MAP> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-    }
-}
 
 impl<const IS_MAP: bool> InternalSlots for Weak<IS_MAP> {
     const NAME: &'static str = if IS_MAP { "WeakMap" } else { "WeakSet" };

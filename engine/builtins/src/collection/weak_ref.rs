@@ -1,12 +1,11 @@
 //! `WeakRef` and `FinalizationRegistry`.
 
-use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{
     Call, Finalizers, InternalSlots, Intrinsic, JsResult, NativeSpec, Value, Vm, WeakReference,
 };
 
 use super::weak::require_weak_key;
-use crate::closure::trace_fields;
 use crate::declare::{ClassSpec, Member, method};
 use crate::operations::{optional, require_function, require_new};
 
@@ -29,17 +28,15 @@ pub static REGISTRY: ClassSpec = ClassSpec::new(
     Member::Tag("FinalizationRegistry"),
 ]);
 
+#[derive(Trace)]
 struct WeakRef(Gc<WeakReference>);
-
-trace_fields!(WeakRef: 0);
 
 impl InternalSlots for WeakRef {
     const NAME: &'static str = "WeakRef";
 }
 
+#[derive(Trace)]
 struct Registry(Gc<Finalizers>);
-
-trace_fields!(Registry: 0);
 
 impl InternalSlots for Registry {
     const NAME: &'static str = "FinalizationRegistry";

@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 
+use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{Call, IteratorRecord, JsResult, Value, Vm};
 
 use super::helper::{Source, new_helper};
-use crate::closure::trace_fields;
 use crate::operations::require_object;
 
+#[derive(Trace)]
 struct Concat {
     iterables: Vec<Value>,
     /// The `Symbol.iterator` of each.
@@ -15,8 +16,6 @@ struct Concat {
     opened: Cell<usize>,
     current: Cell<Option<IteratorRecord>>,
 }
-
-trace_fields!(Concat: iterables, methods, current);
 
 pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let methods = vm.root(Vec::new());

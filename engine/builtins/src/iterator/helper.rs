@@ -6,7 +6,6 @@ use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, Value, Vm};
 
 use super::next;
-use crate::closure::trace_fields;
 use crate::declare::{Member, method};
 
 pub static MEMBERS: &[Member] =
@@ -20,7 +19,7 @@ pub(super) trait Source: Trace + 'static {
     fn close(&self, vm: &mut Vm) -> JsResult<()>;
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
 enum State {
     Unstarted,
     Suspended,
@@ -28,12 +27,11 @@ enum State {
     Completed,
 }
 
+#[derive(Trace)]
 struct Helper {
     state: Cell<State>,
     source: Box<dyn Source>,
 }
-
-trace_fields!(Helper: source);
 
 impl InternalSlots for Helper {
     const NAME: &'static str = "Iterator Helper";

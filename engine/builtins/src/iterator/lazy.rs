@@ -2,23 +2,22 @@
 
 use std::cell::{Cell, RefCell};
 
+use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{Call, IteratorRecord, JsResult, Value, Vm};
 
 use super::helper::{Source, new_helper};
 use super::{get_iterator_flattenable, this_iterator};
-use crate::closure::trace_fields;
 use crate::operations::{
     MAX_SAFE_INTEGER, index_value, optional, require_function, require_object,
 };
 
 /// An iterator, with the callback from the first argument.
+#[derive(Trace)]
 pub(super) struct Visitor {
     pub iterator: IteratorRecord,
     pub function: Value,
     index: Cell<u64>,
 }
-
-trace_fields!(Visitor: iterator, function);
 
 impl Visitor {
     pub fn new(vm: &mut Vm, call: Call) -> JsResult<Visitor> {
@@ -35,9 +34,8 @@ impl Visitor {
     }
 }
 
+#[derive(Trace)]
 struct Map(Visitor);
-
-trace_fields!(Map: 0);
 
 pub fn map(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let visitor = Visitor::new(vm, call)?;
@@ -54,9 +52,8 @@ impl Source for Map {
     }
 }
 
+#[derive(Trace)]
 struct Filter(Visitor);
-
-trace_fields!(Filter: 0);
 
 pub fn filter(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let visitor = Visitor::new(vm, call)?;
@@ -79,12 +76,11 @@ impl Source for Filter {
     }
 }
 
+#[derive(Trace)]
 struct FlatMap {
     outer: Visitor,
     inner: Cell<Option<IteratorRecord>>,
 }
-
-trace_fields!(FlatMap: outer, inner);
 
 pub fn flat_map(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let outer = Visitor::new(vm, call)?;
@@ -126,12 +122,11 @@ pub(super) fn check_count(vm: &mut Vm, count: f64) -> JsResult<f64> {
 }
 
 /// An iterator, and how many values are still to be taken or dropped.
+#[derive(Trace)]
 struct Counted {
     iterator: IteratorRecord,
     remaining: Cell<f64>,
 }
-
-trace_fields!(Counted: iterator);
 
 impl Counted {
     fn new(vm: &mut Vm, call: Call) -> JsResult<Counted> {
@@ -148,9 +143,8 @@ impl Counted {
     }
 }
 
+#[derive(Trace)]
 struct Take(Counted);
-
-trace_fields!(Take: 0);
 
 pub fn take(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let counted = Counted::new(vm, call)?;
@@ -171,9 +165,8 @@ impl Source for Take {
     }
 }
 
+#[derive(Trace)]
 struct Skip(Counted);
-
-trace_fields!(Skip: 0);
 
 pub fn drop(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let counted = Counted::new(vm, call)?;
@@ -196,7 +189,7 @@ impl Source for Skip {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
 enum Grouping {
     Chunks,
     FullWindows,
@@ -204,6 +197,7 @@ enum Grouping {
     PartialWindows,
 }
 
+#[derive(Trace)]
 struct Groups {
     /// `None` once it has ended, when there may still be a short group to yield.
     iterator: Cell<Option<IteratorRecord>>,
@@ -211,8 +205,6 @@ struct Groups {
     grouping: Grouping,
     buffer: RefCell<Vec<Value>>,
 }
-
-trace_fields!(Groups: iterator, buffer);
 
 pub fn chunks(vm: &mut Vm, call: Call) -> JsResult<Value> {
     new_groups(vm, call, |_| Ok(Grouping::Chunks))

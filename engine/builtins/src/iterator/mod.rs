@@ -8,11 +8,11 @@ mod lazy;
 mod zip;
 
 use birdstrike_base::layout::Class;
+use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{
     Call, InternalSlots, Intrinsic, IteratorRecord, JsResult, NativeSpec, PropertyKey, Value, Vm,
 };
 
-use crate::closure::trace_fields;
 use crate::declare::{ClassSpec, Member, method};
 use crate::operations::{require_new, require_object};
 
@@ -84,9 +84,8 @@ pub static WRAPPER_MEMBERS: &[Member] = &[
     }),
 ];
 
+#[derive(Trace)]
 struct Wrapper(IteratorRecord);
-
-trace_fields!(Wrapper: 0);
 
 impl InternalSlots for Wrapper {
     const NAME: &'static str = "Iterator Wrapper";

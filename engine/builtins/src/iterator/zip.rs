@@ -3,22 +3,23 @@
 use std::cell::Cell;
 
 use birdstrike_base::layout::Class;
+use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{
     Call, IteratorRecord, JsResult, Object, PropertyKey, RootedVec, Throw, Value, Vm,
 };
 
 use super::get_iterator_flattenable;
 use super::helper::{Source, new_helper};
-use crate::closure::trace_fields;
 use crate::operations::{get_named, optional, require_object};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
 enum Mode {
     Shortest,
     Longest,
     Strict,
 }
 
+#[derive(Trace)]
 struct Zip {
     /// Each is `None` once it has ended or thrown.
     iterators: Vec<Cell<Option<IteratorRecord>>>,
@@ -27,8 +28,6 @@ struct Zip {
     /// For `zipKeyed`.
     keys: Option<Vec<PropertyKey>>,
 }
-
-trace_fields!(Zip: iterators, padding, keys);
 
 /// The mode and the padding that the second argument gives.
 fn options(vm: &mut Vm, call: Call) -> JsResult<(Mode, Option<Object>)> {

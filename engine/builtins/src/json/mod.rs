@@ -4,12 +4,12 @@ mod parse;
 mod revive;
 mod stringify;
 
+use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{
     Attributes, Call, ErrorKind, InternalSlots, Intrinsic, JsResult, JsString, Object, Property,
     Value, Vm,
 };
 
-use crate::closure::trace_fields;
 use crate::declare::{Member, method};
 
 pub static MEMBERS: &[Member] = &[
@@ -21,9 +21,8 @@ pub static MEMBERS: &[Member] = &[
 ];
 
 /// The text of a primitive, which `stringify` writes as it is.
+#[derive(Trace)]
 struct RawJson(JsString);
-
-trace_fields!(RawJson: 0);
 
 impl InternalSlots for RawJson {
     const NAME: &'static str = "Raw JSON";

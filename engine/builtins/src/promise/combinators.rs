@@ -2,15 +2,15 @@
 
 use std::cell::{Cell, RefCell};
 
-use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Call, Capability, JsResult, NativeSpec, Settlement, Value, Vm};
 
 use super::invoke_then;
-use crate::closure::{captures, new_closure, trace_fields};
+use crate::closure::{captures, new_closure};
 use crate::error::new_aggregate_error;
 use crate::operations::{get_named, new_record, require_function};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
 pub enum Combinator {
     All,
     AllSettled,
@@ -19,6 +19,7 @@ pub enum Combinator {
 }
 
 /// What the handlers of one call share.
+#[derive(Trace)]
 struct Gathering {
     combinator: Combinator,
     capability: Capability,
@@ -27,8 +28,6 @@ struct Gathering {
     /// How many those are, and one more until the iteration has ended.
     remaining: Cell<usize>,
 }
-
-trace_fields!(Gathering: capability, results);
 
 static FULFILLED: NativeSpec = NativeSpec::new("", 1, |vm, call| record(vm, call, Ok));
 static REJECTED: NativeSpec = NativeSpec::new("", 1, |vm, call| record(vm, call, Err));

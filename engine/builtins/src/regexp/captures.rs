@@ -4,22 +4,20 @@ use std::ops::Range;
 
 use birdstrike_base::layout::Class;
 use birdstrike_regexp::UNSET;
-use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Attributes, JsString, Object, Property, PropertyKey, Value, Vm};
 use smallvec::SmallVec;
 
 use super::RegExp;
 use super::state::State;
-use crate::closure::trace_fields;
 
+#[derive(Trace)]
 pub struct Match {
     pattern: Gc<RegExp>,
     pub text: JsString,
     /// The start and the end of each group.
     bounds: SmallVec<[u32; 10]>,
 }
-
-trace_fields!(Match: pattern, text);
 
 impl Clone for Match {
     /// Copies the bounds as one block, which a derived method would not.

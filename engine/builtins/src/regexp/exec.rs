@@ -1,6 +1,6 @@
 //! The standard's RegExpExec, and its results.
 
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Call, JsResult, JsString, NativeSpec, Object, Protector, Value, Vm};
 
 use super::RegExp;
@@ -16,7 +16,7 @@ pub static EXEC: NativeSpec = NativeSpec::new("exec", 1, |vm, call| {
 });
 
 /// A match. The standard `exec` makes no array until a program would see it.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub enum Found {
     Builtin(Match),
     Custom(Object),
@@ -148,15 +148,6 @@ impl Found {
                 Ok(found.by_name(vm, |vm, number| found.group_text(vm, number)))
             }
             Found::Custom(result) => vm.get((*result).into(), vm.names.groups),
-        }
-    }
-}
-
-impl Trace for Found {
-    fn trace(&self, tracer: &mut Tracer) {
-        match self {
-            Found::Builtin(found) => found.trace(tracer),
-            Found::Custom(result) => result.trace(tracer),
         }
     }
 }

@@ -11,7 +11,7 @@ pub mod symbols;
 
 use birdstrike_base::layout::Class;
 use birdstrike_regexp::{FLAGS, Flags, Program};
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{
     Attributes, Call, InternalSlots, Intrinsic, JsResult, JsString, NativeSpec, Object, Property,
     Protector, Value, Vm,
@@ -68,6 +68,8 @@ pub fn install(vm: &mut Vm) {
 const SLOTS: u32 = 0;
 
 /// A compiled pattern. All regular expressions with its source and flags have it as their slots.
+#[derive(Trace)]
+#[trace(owns = self.program.footprint())]
 pub struct RegExp {
     source: JsString,
     program: Program,
@@ -77,13 +79,6 @@ impl RegExp {
     #[inline]
     fn flags(&self) -> Flags {
         self.program.flags()
-    }
-}
-
-impl Trace for RegExp {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.source.trace(tracer);
-        tracer.owns(self.program.footprint());
     }
 }
 

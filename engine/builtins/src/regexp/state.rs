@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_regexp::{Flags, Matcher, Monitor, Refusal};
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{
     Attributes, ErrorKind, InternalSlots, Intrinsic, JsResult, JsString, Object, Template, Throw,
     Units, Value, Vm,
@@ -20,6 +20,7 @@ const MAX_CACHED_BYTES: usize = 8 << 20;
 /// The most memory in which one search keeps the ways that it has left to try.
 const MAX_BACKTRACKING_BYTES: usize = 512 << 20;
 
+#[derive(Trace)]
 pub struct State {
     /// By interned source.
     patterns: RefCell<FxHashMap<(JsString, Flags), Gc<RegExp>>>,
@@ -32,15 +33,6 @@ pub struct State {
     pub last_match: RefCell<Option<Match>>,
     /// `RegExp.input`.
     pub input: Cell<Option<JsString>>,
-}
-
-impl Trace for State {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.patterns.borrow().values().for_each(|pattern| pattern.trace(tracer));
-        [self.instance, self.result].trace(tracer);
-        self.last_match.trace(tracer);
-        self.input.trace(tracer);
-    }
 }
 
 impl InternalSlots for State {

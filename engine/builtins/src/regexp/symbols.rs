@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use birdstrike_regexp::Flags;
+use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, JsString, Object, Value, Vm};
 
 use super::exec::{as_standard, exec, last_index, set_last_index, take_matched, this_and_text};
-use crate::closure::trace_fields;
 use crate::declare::Member;
 use crate::iterator::next;
 use crate::operations::{construct, get_named, species_constructor};
@@ -52,14 +52,13 @@ pub fn r#match(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(if matches.length() == 0 { Value::NULL } else { matches.into() })
 }
 
+#[derive(Trace)]
 struct MatchIterator {
     /// `None` once the iterator has ended.
     regexp: Cell<Option<Object>>,
     text: JsString,
     flags: Flags,
 }
-
-trace_fields!(MatchIterator: regexp, text);
 
 impl InternalSlots for MatchIterator {
     const NAME: &'static str = "RegExp String Iterator";

@@ -2,22 +2,21 @@
 
 use std::cell::Cell;
 
+use birdstrike_runtime::heap::Trace;
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, JsString, Value, Vm};
 
 use super::this_string;
-use crate::closure::trace_fields;
 use crate::declare::Member;
 use crate::iterator::next;
 use crate::text::next_code_point_index;
 
 pub static ITERATOR_MEMBERS: &[Member] = &[next!(step), Member::Tag("String Iterator")];
 
+#[derive(Trace)]
 struct StringIterator {
     string: JsString,
     index: Cell<u32>,
 }
-
-trace_fields!(StringIterator: string);
 
 impl InternalSlots for StringIterator {
     const NAME: &'static str = "String Iterator";

@@ -50,7 +50,8 @@ pub(crate) fn program<'a>(
         FunctionKind::Script
     };
     let code = generator.finish(kind, Span::new(0, source.text.len() as u32));
-    generator.error.map_or_else(|| Ok(Rc::new(code)), Err)
+    let code = generator.verified(code);
+    generator.error.map_or(Ok(code), Err)
 }
 
 impl<'a> Generator<'a> {
@@ -189,7 +190,7 @@ impl<'a> Generator<'a> {
             self.code.bind(epilogue);
             self.finish_derived_constructor(syntax.span, result);
         }
-        Rc::new(FunctionCode {
+        let code = FunctionCode {
             name,
             length: syntax.parameters.iter().take_while(|it| it.initializer.is_none()).count()
                 as u16,
@@ -197,7 +198,18 @@ impl<'a> Generator<'a> {
             arguments: extras.arguments,
             rest: extras.rest,
             ..self.finish(syntax.kind, syntax.text)
-        })
+        };
+        self.verified(code)
+    }
+
+    /// The only way to share a function, and so to run it.
+    fn verified(&self, code: FunctionCode) -> Rc<FunctionCode> {
+        if self.error.is_none()
+            && let Err(problem) = crate::verify::verify(&code)
+        {
+            panic!("the bytecode of `{}` {problem}", code.name);
+        }
+        Rc::new(code)
     }
 
     fn enter_constructor(&mut self, syntax: FunctionSyntax<'a, 'a>) {

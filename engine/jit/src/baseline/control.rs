@@ -244,7 +244,7 @@ impl Assembler<'_, '_> {
         let count = self.builder.ins().iadd_imm_s(count, 1);
         self.store(feedback, offset_of!(CallFeedback, count) as u32, count);
         let (vm, offset) = (self.vm_address(), self.int(self.offset.0));
-        self.store(vm, offset_of!(Vm, running_offset) as u32, offset);
+        self.store(vm, offset_of!(Vm, stack.offset) as u32, offset);
 
         let shared = self.load(I64, callee, object::SHARED);
         let entry = self.load(I64, shared, MANAGED_VALUE);

@@ -50,7 +50,9 @@ impl BaselineCode {
     }
 }
 
-impl Trace for BaselineCode {
+#[allow(unsafe_code)]
+// SAFETY: all that its machine code names is in `embedded`.
+unsafe impl Trace for BaselineCode {
     fn trace(&self, tracer: &mut Tracer) {
         self.embedded.globals.trace(tracer);
         self.embedded.entries.trace(tracer);

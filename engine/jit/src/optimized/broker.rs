@@ -13,7 +13,7 @@ use birdstrike_bytecode::{
 use birdstrike_optimizer::broker::*;
 use birdstrike_optimizer::ir::{Constant, FieldKind, HeapRef, Origin};
 use birdstrike_runtime::cache::{Access, Handler, PropertyCache};
-use birdstrike_runtime::heap::{Gc, Storage, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, Storage, Trace};
 use birdstrike_runtime::{
     FunctionInfo, GlobalCell, Intrinsic, Object, PropertyKey, Protector, RealmId, Site,
     SpreadFeedback, Value, Vm, Watch,
@@ -24,7 +24,7 @@ use super::stress_feedback::Distortion;
 use crate::Profile;
 
 /// The cells and shapes that one compilation mentions. Its code keeps them alive.
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub(super) struct References {
     cells: Vec<Value>,
     shapes: Vec<ShapeId>,
@@ -52,13 +52,6 @@ impl References {
 
     pub fn site(&self, origin: Origin) -> Site {
         Site { function: self.function(origin.function), offset: origin.offset }
-    }
-}
-
-impl Trace for References {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.cells.trace(tracer);
-        self.shapes.trace(tracer);
     }
 }
 
@@ -403,7 +396,7 @@ impl Broker for HeapBroker<'_> {
     }
 
     fn assume_no_prototype_elements(&mut self) -> bool {
-        let watch = self.vm.no_prototype_elements;
+        let watch = self.vm.watches.no_prototype_elements;
         if watch.holds() && !self.vm.options.planted(Fault::HoleIgnoresLaterPrototypeElement) {
             self.assume(watch);
         }
@@ -416,12 +409,12 @@ impl Broker for HeapBroker<'_> {
             self.vm.resolve_on_watched(self.object(function)?, self.vm.symbols.has_instance)?;
         let is_standard =
             matches!(method, Handler::Constant(method) if self.vm.is_standard_has_instance(method));
-        (is_standard && self.assume_if_true(self.vm.no_proxies))
+        (is_standard && self.assume_if_true(self.vm.watches.no_proxies))
             .then(|| self.prototype_property(function))?
     }
 
     fn assume_fixed_buffers(&mut self) -> bool {
-        self.assume_if_true(self.vm.fixed_buffers)
+        self.assume_if_true(self.vm.watches.fixed_buffers)
     }
 
     fn assume_plain_array_iteration(&mut self) -> bool {
@@ -463,7 +456,8 @@ impl Broker for HeapBroker<'_> {
             None => {
                 // `Array.isArray` is a test of the class only while there is no proxy.
                 let is_inlinable = |builtin: &Builtin| {
-                    *builtin != Builtin::ArrayIsArray || self.assume_if_true(self.vm.no_proxies)
+                    *builtin != Builtin::ArrayIsArray
+                        || self.assume_if_true(self.vm.watches.no_proxies)
                 };
                 Some(Callee::Native(object.native_spec()?.builtin.filter(is_inlinable)))
             }

@@ -53,7 +53,9 @@ pub(crate) struct PendingCode {
     pub(super) job: Job,
 }
 
-impl Trace for PendingCode {
+#[allow(unsafe_code)]
+// SAFETY: the program names cells only by their indexes in the code's references, and the job none.
+unsafe impl Trace for PendingCode {
     fn trace(&self, tracer: &mut Tracer) {
         self.code.trace(tracer);
         self.watches.trace(tracer);
@@ -68,7 +70,9 @@ impl Dependent for CodeDependent {
     }
 }
 
-impl Trace for OptimizedCode {
+#[allow(unsafe_code)]
+// SAFETY: all that its machine code and its exits name is in `references`.
+unsafe impl Trace for OptimizedCode {
     fn trace(&self, tracer: &mut Tracer) {
         self.function.trace(tracer);
         self.references.trace(tracer);

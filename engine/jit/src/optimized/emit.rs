@@ -3,7 +3,7 @@
 use birdstrike_base::layout::{GRANULE, MANAGED_VALUE};
 use birdstrike_base::tags;
 use birdstrike_optimizer::block::{self, CauseId, ExitId, Instruction, Label, Program, Terminator};
-use birdstrike_optimizer::ir::{External, Helper, IntOp, Op, Parameter, Rep};
+use birdstrike_optimizer::ir::{External, Helper, IntOp, Machine, MachineOp, Op, Parameter, Rep};
 use birdstrike_runtime::Vm;
 use birdstrike_runtime::heap::{Allocator, Gc};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -132,10 +132,10 @@ impl Emitter<'_, '_> {
     fn value(&mut self, value: block::Value) -> Value {
         let bits = match self.program.values[value].constant {
             None => return self.values[value].expect("values are defined before they are used"),
-            Some(Op::FloatConstant(bits)) => {
+            Some(Machine(MachineOp::FloatConstant(bits))) => {
                 return self.builder.ins().f64const(Ieee64::with_bits(bits));
             }
-            Some(Op::IntConstant(width, bits)) => {
+            Some(Machine(MachineOp::IntConstant(width, bits))) => {
                 let int = type_of(width.rep());
                 return self
                     .builder
@@ -143,7 +143,7 @@ impl Emitter<'_, '_> {
                     .iconst(int, bits & (u64::MAX >> (64 - int.bits())) as i64);
             }
             Some(Op::Constant(constant)) => self.code.references.value(constant).bits() as i64,
-            Some(Op::External(external)) => self.external(external),
+            Some(Machine(MachineOp::External(external))) => self.external(external),
             Some(other) => unreachable!("{other:?} is no machine constant"),
         };
         self.word(bits)
@@ -337,7 +337,7 @@ impl Emitter<'_, '_> {
         let (fixed, rest) = arguments.split_at(signature.row.fixed_count);
         let mut arguments = fixed.to_vec();
         arguments.extend(signature.row.rest.map(|_| self.list(rest)).into_iter().flatten());
-        if let (Helper::AssertType, Some(Op::IntConstant(_, index))) = (
+        if let (Helper::AssertType, Some(Machine(MachineOp::IntConstant(_, index)))) = (
             helper,
             instruction.arguments.last().and_then(|&last| self.program.values[last].constant),
         ) {
@@ -363,13 +363,28 @@ impl Emitter<'_, '_> {
         arguments: &[Value],
         is_cold: bool,
     ) -> Option<Value> {
-        Some(match (instruction.op, arguments) {
-            (Op::Parameter(parameter), _) => self.parameter(parameter),
-            (Op::DeoptimizeIf(expected, _), &[condition]) => {
-                self.exit_if(condition, expected, instruction.cause, is_cold);
-                return None;
+        match instruction.op {
+            Machine(op) => self.emit_machine_op(op, instruction, arguments, is_cold),
+            Op::Parameter(parameter) => Some(self.parameter(parameter)),
+            Op::DeoptimizeIf(expected, _) => {
+                self.exit_if(arguments[0], expected, instruction.cause, is_cold);
+                None
             }
-            (Op::IntWithoutOverflow(op), &[left, right]) => {
+            other => unreachable!("{other:?} is no instruction of the block IR"),
+        }
+    }
+
+    fn emit_machine_op(
+        &mut self,
+        op: MachineOp,
+        instruction: &Instruction,
+        arguments: &[Value],
+        is_cold: bool,
+    ) -> Option<Value> {
+        use MachineOp::*;
+        Some(match op {
+            IntWithoutOverflow(op) => {
+                let (left, right) = (arguments[0], arguments[1]);
                 let (result, overflows) = match op {
                     IntOp::Add => self.builder.ins().sadd_overflow(left, right),
                     IntOp::Subtract => self.builder.ins().ssub_overflow(left, right),
@@ -378,24 +393,23 @@ impl Emitter<'_, '_> {
                 self.exit_if(overflows, true, instruction.cause, is_cold);
                 result
             }
-            (Op::Load(memory, offset, _), &[address]) => {
-                load(self.builder, memory, address, offset as i32)
-            }
-            (Op::Store(memory, offset, _), &[address, value]) => {
-                store(self.builder, memory, address, offset as i32, value);
+            Load(memory, offset, _) => load(self.builder, memory, arguments[0], offset as i32),
+            Store(memory, offset, _) => {
+                store(self.builder, memory, arguments[0], offset as i32, arguments[1]);
                 return None;
             }
-            (Op::BumpAllocate(size_class, count), _) => {
-                self.bump_allocate(size_class, count, is_cold)
-            }
-            (Op::LogFrame, _) => {
+            BumpAllocate(size_class, count) => self.bump_allocate(size_class, count, is_cold),
+            LogFrame => {
                 let cause = instruction.cause?;
                 self.store_exit_values(self.program.causes[cause].exit);
                 let cause = self.builder.ins().iconst(I32, i64::from(cause.as_u32()));
                 return self.call_with_exit(helpers::log_frame as _, cause, None);
             }
-            (Op::Call(helper), _) => return self.call_helper(helper, instruction, arguments),
-            (Op::CallEntry, &[shared, callee, this, new_target, ref rest @ ..]) => {
+            Call(helper) => return self.call_helper(helper, instruction, arguments),
+            CallEntry => {
+                let &[shared, callee, this, new_target, ref rest @ ..] = arguments else {
+                    unreachable!("its row has four inputs")
+                };
                 let [count, address] = self.list(rest);
                 let entry = self.builder.ins().load(I64, MEMORY, shared, MANAGED_VALUE as i32);
                 return self.call_address(
@@ -404,7 +418,13 @@ impl Emitter<'_, '_> {
                     Some(I64),
                 );
             }
-            (op, _) => compute(self.builder, op, arguments),
+            Int(..) | CountLeadingZeros | IntCompare(..) | Float(_) | UnaryFloat(_)
+            | FloatCompare(_) | Convert(_) | Select(_) | StackPointer => {
+                compute(self.builder, op, arguments)
+            }
+            IntConstant(..) | FloatConstant(_) | External(_) => {
+                unreachable!("a constant is made where it is used")
+            }
         })
     }
 

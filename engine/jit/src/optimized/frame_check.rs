@@ -17,13 +17,14 @@ pub(super) fn check(vm: &mut Vm, code: &OptimizedCode, cause: Cause, values: &Ma
 
     if let Some(reason) = code.invalidation.get() {
         let message = format!("optimized code goes on in {place} although {reason}");
-        vm.rebuilt_frames.convict("deoptimizer", message);
+        vm.frame_logs.rebuilt.convict("deoptimizer", message);
     }
     if let Some((frame, header)) = code.deoptimizer.entered_loop.take() {
         let mut entered = registers.iter().zip(&values);
         if header != site.offset {
             let line = frame.function.code.position_at(header).line;
-            vm.rebuilt_frames
+            vm.frame_logs
+                .rebuilt
                 .convict("osr", format!("the loop at line {line} is entered in {place}"));
         } else if let Some((register, &value)) =
             entered.find(|&(&register, &value)| !vm.same_value(frame.get(register), value))
@@ -32,7 +33,7 @@ pub(super) fn check(vm: &mut Vm, code: &OptimizedCode, cause: Cause, values: &Ma
             let message = format!(
                 "the loop in {place} is entered with {has} in {register}, which held {had}"
             );
-            vm.rebuilt_frames.convict("osr", message);
+            vm.frame_logs.rebuilt.convict("osr", message);
         }
     }
     vm.log_frame(site, registers, &values);

@@ -13,8 +13,8 @@ mod stress_feedback;
 
 use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{Offset, Position};
-use birdstrike_optimizer::gate::Rule;
 use birdstrike_optimizer::listing::Listing;
+use birdstrike_optimizer::rules::Rule;
 use birdstrike_optimizer::{Phase, Request, optimize};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{FunctionInfo, Vm};

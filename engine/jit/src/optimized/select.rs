@@ -1,6 +1,8 @@
 //! The Cranelift instruction for each machine operator that needs nothing of the engine.
 
-use birdstrike_optimizer::ir::{Condition, Conversion, FloatOp, IntOp, Memory, Op, UnaryFloatOp};
+use birdstrike_optimizer::ir::{
+    Condition, Conversion, FloatOp, IntOp, MachineOp, Memory, UnaryFloatOp,
+};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Value};
@@ -57,10 +59,15 @@ pub(super) fn negation(builder: &mut FunctionBuilder<'_>, condition: Value) -> O
     Some(builder.ins().icmp(cond.complement(), left, right))
 }
 
-pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Value]) -> Value {
+pub(super) fn compute(
+    builder: &mut FunctionBuilder<'_>,
+    op: MachineOp,
+    arguments: &[Value],
+) -> Value {
+    use MachineOp::*;
     let ins = builder.ins();
     match (op, arguments) {
-        (Op::Int(op, _), &[left, right]) => match op {
+        (Int(op, _), &[left, right]) => match op {
             IntOp::Add => ins.iadd(left, right),
             IntOp::Subtract => ins.isub(left, right),
             IntOp::Multiply => ins.imul(left, right),
@@ -77,8 +84,8 @@ pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Va
             IntOp::DivideUnsigned => ins.udiv(left, right),
             IntOp::RemainderUnsigned => ins.urem(left, right),
         },
-        (Op::CountLeadingZeros, &[value]) => ins.clz(value),
-        (Op::IntCompare(condition, _), &[left, right]) => {
+        (CountLeadingZeros, &[value]) => ins.clz(value),
+        (IntCompare(condition, _), &[left, right]) => {
             let code = match condition {
                 Condition::Equal => IntCC::Equal,
                 Condition::NotEqual => IntCC::NotEqual,
@@ -89,7 +96,7 @@ pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Va
             };
             ins.icmp(code, left, right)
         }
-        (Op::Float(op), &[left, right]) => match op {
+        (Float(op), &[left, right]) => match op {
             FloatOp::Add => ins.fadd(left, right),
             FloatOp::Subtract => ins.fsub(left, right),
             FloatOp::Multiply => ins.fmul(left, right),
@@ -97,7 +104,7 @@ pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Va
             FloatOp::Min => ins.fmin(left, right),
             FloatOp::Max => ins.fmax(left, right),
         },
-        (Op::UnaryFloat(op), &[value]) => match op {
+        (UnaryFloat(op), &[value]) => match op {
             UnaryFloatOp::Abs => ins.fabs(value),
             UnaryFloatOp::Sqrt => ins.sqrt(value),
             UnaryFloatOp::Floor => ins.floor(value),
@@ -109,7 +116,7 @@ pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Va
                 builder.ins().fpromote(F64, single)
             }
         },
-        (Op::FloatCompare(condition), &[left, right]) => {
+        (FloatCompare(condition), &[left, right]) => {
             let code = match condition {
                 Condition::Equal => FloatCC::Equal,
                 Condition::NotEqual => FloatCC::NotEqual,
@@ -118,7 +125,7 @@ pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Va
             };
             ins.fcmp(code, left, right)
         }
-        (Op::Convert(conversion), &[value]) => match conversion {
+        (Convert(conversion), &[value]) => match conversion {
             Conversion::BitToWord32 => ins.uextend(I32, value),
             Conversion::Uint32ToWord64 => ins.uextend(I64, value),
             Conversion::Word64ToWord32 => ins.ireduce(I32, value),
@@ -129,8 +136,8 @@ pub(super) fn compute(builder: &mut FunctionBuilder<'_>, op: Op, arguments: &[Va
             Conversion::Float64ToBits => ins.bitcast(I64, MemFlagsData::new(), value),
             Conversion::BitsToFloat64 => ins.bitcast(F64, MemFlagsData::new(), value),
         },
-        (Op::Select(_), &[condition, then, otherwise]) => ins.select(condition, then, otherwise),
-        (Op::StackPointer, _) => ins.get_stack_pointer(I64),
-        (other, _) => unreachable!("{other:?} is no machine operator"),
+        (Select(_), &[condition, then, otherwise]) => ins.select(condition, then, otherwise),
+        (StackPointer, _) => ins.get_stack_pointer(I64),
+        (other, _) => unreachable!("{other:?} needs the engine"),
     }
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Block, CauseId, Instruction, Label, Program, Terminator, Value, ValueInfo};
 use crate::ir::{
-    Condition, Conversion, External, FloatOp, Helper, IntOp, Memory, Op, Origin, Regions, Rep,
-    UnaryFloatOp, Width,
+    Condition, Conversion, External, FloatOp, Helper, IntOp, Machine, MachineOp, Memory, Op,
+    Origin, Regions, Rep, UnaryFloatOp, Width,
 };
 
 pub(super) struct Assembler {
@@ -31,7 +31,7 @@ impl Operand for Value {
 
 impl Operand for i64 {
     fn into_value(self, assembler: &mut Assembler, width: Width) -> Value {
-        assembler.constant(Op::IntConstant(
+        assembler.constant(MachineOp::IntConstant(
             width,
             if width == Width::Word32 { (self as i32).into() } else { self },
         ))
@@ -161,7 +161,8 @@ impl Assembler {
         self.bind(done);
     }
 
-    pub fn constant(&mut self, op: Op) -> Value {
+    pub fn constant(&mut self, op: impl Into<Op>) -> Value {
+        let op = op.into();
         *self.constants.entry(op).or_insert_with(|| {
             self.program.values.push(ValueInfo { rep: op.row().output, constant: Some(op) })
         })
@@ -180,22 +181,23 @@ impl Assembler {
     }
 
     pub fn double(&mut self, value: f64) -> Value {
-        self.constant(Op::FloatConstant(value.to_bits()))
+        self.constant(MachineOp::FloatConstant(value.to_bits()))
     }
 
     pub fn as_int32(&self, value: Value) -> Option<i32> {
         match self.program.values[value].constant? {
-            Op::IntConstant(Width::Word32, constant) => Some(constant as i32),
+            Machine(MachineOp::IntConstant(Width::Word32, constant)) => Some(constant as i32),
             _ => None,
         }
     }
 
     pub fn instruction(
         &mut self,
-        op: Op,
+        op: impl Into<Op>,
         arguments: &[Value],
         cause: Option<CauseId>,
     ) -> Option<Value> {
+        let op = op.into();
         let rep = op.row().output;
         let result =
             (rep != Rep::None).then(|| self.program.values.push(ValueInfo { rep, constant: None }));
@@ -209,7 +211,7 @@ impl Assembler {
         result
     }
 
-    pub fn op(&mut self, op: Op, arguments: &[Value]) -> Value {
+    pub fn op(&mut self, op: impl Into<Op>, arguments: &[Value]) -> Value {
         self.instruction(op, arguments, None).expect("the operator gives a value")
     }
 
@@ -224,13 +226,13 @@ impl Assembler {
     pub fn int(&mut self, op: IntOp, left: Value, right: impl Operand) -> Value {
         let width = self.width(left);
         let right = right.into_value(self, width);
-        self.op(Op::Int(op, width), &[left, right])
+        self.op(MachineOp::Int(op, width), &[left, right])
     }
 
     pub fn compare(&mut self, condition: Condition, left: Value, right: impl Operand) -> Value {
         let width = self.width(left);
         let right = right.into_value(self, width);
-        self.op(Op::IntCompare(condition, width), &[left, right])
+        self.op(MachineOp::IntCompare(condition, width), &[left, right])
     }
 
     pub fn equal(&mut self, left: Value, right: impl Operand) -> Value {
@@ -249,27 +251,27 @@ impl Assembler {
     }
 
     pub fn float(&mut self, op: FloatOp, left: Value, right: Value) -> Value {
-        self.op(Op::Float(op), &[left, right])
+        self.op(MachineOp::Float(op), &[left, right])
     }
 
     pub fn unary_float(&mut self, op: UnaryFloatOp, value: Value) -> Value {
-        self.op(Op::UnaryFloat(op), &[value])
+        self.op(MachineOp::UnaryFloat(op), &[value])
     }
 
     pub fn float_compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
-        self.op(Op::FloatCompare(condition), &[left, right])
+        self.op(MachineOp::FloatCompare(condition), &[left, right])
     }
 
     pub fn convert(&mut self, conversion: Conversion, value: Value) -> Value {
-        self.op(Op::Convert(conversion), &[value])
+        self.op(MachineOp::Convert(conversion), &[value])
     }
 
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
-        self.op(Op::Select(self.program.values[then].rep), &[condition, then, otherwise])
+        self.op(MachineOp::Select(self.program.values[then].rep), &[condition, then, otherwise])
     }
 
     pub fn load(&mut self, memory: Memory, address: Value, offset: u32, region: Regions) -> Value {
-        self.op(Op::Load(memory, offset, region), &[address])
+        self.op(MachineOp::Load(memory, offset, region), &[address])
     }
 
     pub fn store(
@@ -280,16 +282,16 @@ impl Assembler {
         region: Regions,
         value: Value,
     ) {
-        self.instruction(Op::Store(memory, offset, region), &[address, value], None);
+        self.instruction(MachineOp::Store(memory, offset, region), &[address, value], None);
     }
 
     pub fn load_external(&mut self, memory: Memory, external: External) -> Value {
-        let address = self.constant(Op::External(external));
+        let address = self.constant(MachineOp::External(external));
         self.load(memory, address, 0, Regions::ENGINE)
     }
 
     pub fn store_external(&mut self, memory: Memory, external: External, value: Value) {
-        let address = self.constant(Op::External(external));
+        let address = self.constant(MachineOp::External(external));
         self.store(memory, address, 0, Regions::ENGINE, value);
     }
 
@@ -307,7 +309,7 @@ impl Assembler {
 
     /// Calls a helper, and returns from the function if that ends the run.
     pub fn call(&mut self, helper: Helper, arguments: &[Value]) -> Option<Value> {
-        let result = self.instruction(Op::Call(helper), arguments, None);
+        let result = self.instruction(MachineOp::Call(helper), arguments, None);
         if let Some(result) = result.filter(|_| helper.signature().row.may_terminate) {
             let termination = self.termination.unwrap_or_else(|| self.label(true));
             self.termination = Some(termination);

@@ -1,12 +1,20 @@
 //! Removing instructions and jumps that achieve nothing.
+//!
+//! A store that the next one overwrites, with no call or check between them:
+//!
+//! ```text
+//! Store[Tagged at 16] v0, v1    =>  Store[Tagged at 16] v0, v2
+//! Store[Tagged at 16] v0, v2
+//! ```
 
 use birdstrike_base::faults::Fault;
 use birdstrike_base::options::Options;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{Block, Program, Terminator, Value};
-use crate::gate::{Gate, Rule};
-use crate::ir::{Op, Origin, Reason, Regions};
+use crate::gate::Gate;
+use crate::ir::{Machine, MachineOp, Op, Origin, Reason, Regions};
+use crate::rules::Rule;
 
 pub(crate) fn remove_dead_code(
     program: &mut Program,
@@ -34,12 +42,12 @@ fn remove_dead_instructions(
     block.instructions.retain(|instruction| {
         let row = instruction.op.row();
         let rule = match instruction.op {
-            Op::Store(..) if overwritten.contains(&(instruction.op, instruction.arguments[0])) => {
+            Machine(MachineOp::Store(..)) if overwritten.contains(&(instruction.op, instruction.arguments[0])) => {
                 Some(Rule::RemoveDeadStore)
             }
             _ if instruction.result.is_some_and(|result| uses[result] == 0)
                 && (row.is_eliminatable()
-                    || (matches!(instruction.op, Op::IntWithoutOverflow(_))
+                    || (matches!(instruction.op, Machine(MachineOp::IntWithoutOverflow(_)))
                         && options.planted(Fault::UnusedOverflowCheckIsDropped))) =>
             {
                 Some(Rule::RemoveDeadInstruction)
@@ -51,18 +59,18 @@ fn remove_dead_instructions(
             return false;
         }
         match instruction.op {
-            Op::Store(.., region) if region != Regions::NONE => {
+            Machine(MachineOp::Store(.., region)) if region != Regions::NONE => {
                 overwritten.push((instruction.op, instruction.arguments[0]))
             }
-            Op::Load(.., read) => overwritten.retain(
-                |&(store, _)| !matches!(store, Op::Store(.., region) if region.interferes(read)),
+            Machine(MachineOp::Load(.., read)) => overwritten.retain(
+                |&(store, _)| !matches!(store, Machine(MachineOp::Store(.., region)) if region.interferes(read)),
             ),
-            op if (matches!(op, Op::Call(_) | Op::CallEntry) || instruction.cause.is_some())
+            op if (matches!(op, Machine(MachineOp::Call(_) | MachineOp::CallEntry)) || instruction.cause.is_some())
                 && !overwritten.is_empty() =>
             {
                 let is_of_call = matches!(
                     op,
-                    Op::Call(_) | Op::CallEntry | Op::DeoptimizeIf(_, Reason::AfterCall)
+                    Machine(MachineOp::Call(_) | MachineOp::CallEntry) | Op::DeoptimizeIf(_, Reason::AfterCall)
                 );
                 if !options.planted(if is_of_call {
                     Fault::DeadStoreAcrossCall
@@ -109,7 +117,7 @@ fn thread_jumps(
         for &from in &predecessors[label] {
             let argument = program.blocks[from].terminator.arguments_mut()[0];
             program.blocks[from].terminator = match program.values[argument].constant {
-                Some(Op::IntConstant(_, bit)) => {
+                Some(Machine(MachineOp::IntConstant(_, bit))) => {
                     Terminator::Goto(if bit != 0 { then } else { otherwise }, Default::default())
                 }
                 _ => Terminator::Branch(argument, then, otherwise),

@@ -6,6 +6,7 @@ use cranelift_entity::entity_impl;
 use super::Value;
 use crate::ir::{
     Allocation, Constant, Graph, HeapRef, Memory, NodeId, Op, Origin, Reason, Resumption,
+    Simplified, SimplifiedOp,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -81,10 +82,10 @@ impl Exit {
             let form = match graph.op(value) {
                 Op::Constant(constant) => return ExitValue::Constant(constant),
                 Op::VirtualObject(id) => return ExitValue::Object(id),
-                Op::Int32ToTagged => ExitValue::Int32,
-                Op::Uint32ToTagged => ExitValue::Uint32,
-                Op::Float64ToTagged(_) => ExitValue::Float64,
-                Op::BitToTagged => ExitValue::Bit,
+                Simplified(SimplifiedOp::Int32ToTagged) => ExitValue::Int32,
+                Simplified(SimplifiedOp::Uint32ToTagged) => ExitValue::Uint32,
+                Simplified(SimplifiedOp::Float64ToTagged(_)) => ExitValue::Float64,
+                Simplified(SimplifiedOp::BitToTagged) => ExitValue::Bit,
                 _ => ExitValue::Tagged,
             };
             let (argument, is_boxed) = lowered(value);

@@ -1,4 +1,12 @@
 //! Late load elimination: the loads that machine lowering has made, and made twice.
+//!
+//! `push` has read the length, and the test for room reads it again:
+//!
+//! ```text
+//! v12 = Load[Word32 at 24] v0         =>  v12 = Load[Word32 at 24] v0
+//! v13 = Load[Word32 at 24] v0             v13 = Int32UnsignedLess v12, v12
+//! v14 = Int32UnsignedLess v12, v13
+//! ```
 
 use birdstrike_base::faults::Fault;
 use birdstrike_base::options::Options;
@@ -6,8 +14,9 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::{Label, Program, Value};
-use crate::gate::{Gate, Rule};
-use crate::ir::{Field, Helper, Op, Regions};
+use crate::gate::Gate;
+use crate::ir::{Field, Helper, Machine, MachineOp, Op, Regions};
+use crate::rules::Rule;
 
 const MAX_FACTS: usize = 24;
 
@@ -28,7 +37,9 @@ pub(crate) fn eliminate_late_loads(program: &mut Program, gate: &mut Gate, optio
             let argument = |index: usize| {
                 replacements[instruction.arguments[index]].unwrap_or(instruction.arguments[index])
             };
-            if let (Op::Load(..), Some(result)) = (instruction.op, instruction.result) {
+            if let (Machine(MachineOp::Load(..)), Some(result)) =
+                (instruction.op, instruction.result)
+            {
                 let address = argument(0);
                 match facts.iter().find(|fact| (fact.0, fact.1) == (instruction.op, address)) {
                     Some(&(.., known))
@@ -43,8 +54,8 @@ pub(crate) fn eliminate_late_loads(program: &mut Program, gate: &mut Gate, optio
             }
             let row = instruction.op.row();
             let writes = match instruction.op {
-                Op::Store(.., region) => region,
-                Op::Call(Helper::GrowElements)
+                Machine(MachineOp::Store(.., region)) => region,
+                Machine(MachineOp::Call(Helper::GrowElements))
                     if options.planted(Fault::LateLoadSurvivesGrowth) =>
                 {
                     Field::LENGTH.region()

@@ -5,8 +5,10 @@ use birdstrike_bytecode::{ArraySlot, FunctionIndex, ObjectSlot};
 
 use super::Builder;
 use crate::broker::{ArraySite, ObjectLayout, StandardCell, StandardLayout};
-use crate::gate::Rule;
-use crate::ir::{Allocation, Constant, Elements, Field, HeapRef, Inputs, NodeId, Op};
+use crate::ir::{
+    Allocation, Constant, Elements, Field, HeapRef, Inputs, JsOp, NodeId, Op, SimplifiedOp,
+};
+use crate::rules::Rule;
 
 fn fits_inline(words: usize) -> bool {
     words < (MAX_INLINE_ALLOCATION / 8) as usize
@@ -18,9 +20,9 @@ impl Builder<'_> {
         allocation: Allocation,
         fields: impl IntoIterator<Item = (Field, NodeId)>,
     ) -> NodeId {
-        let cell = self.emit(Op::Allocate(allocation), &[]);
+        let cell = self.emit(SimplifiedOp::Allocate(allocation), &[]);
         for (field, value) in fields {
-            self.emit(Op::StoreField(field), &[cell, value]);
+            self.emit(SimplifiedOp::StoreField(field), &[cell, value]);
         }
         cell
     }
@@ -47,7 +49,7 @@ impl Builder<'_> {
         let storage = self.allocate(Self::storage_allocation(class, values.len()), []);
         for (index, &value) in (0..).zip(values) {
             let index = self.graph.number(index);
-            self.emit(Op::StoreElement(Elements(kind)), &[storage, index, value]);
+            self.emit(SimplifiedOp::StoreElement(Elements(kind)), &[storage, index, value]);
         }
         storage
     }
@@ -81,13 +83,13 @@ impl Builder<'_> {
         self.graph.cell(cell)
     }
 
-    fn emit_with_context(&mut self, op: Op, context: NodeId) -> NodeId {
+    fn emit_with_context(&mut self, op: impl Into<Op>, context: NodeId) -> NodeId {
         self.append(op, Inputs { context: Some(context), ..Inputs::default() })
     }
 
     pub(super) fn create_context(&mut self, parent: NodeId, size: u32) -> NodeId {
         if !(fits_inline(size as usize + 1) && self.allows(Rule::AllocateInline)) {
-            return self.emit_with_context(Op::JsCreateContext, parent);
+            return self.emit_with_context(JsOp::CreateContext, parent);
         }
         let undefined = self.undefined();
         let slots = (0..size).map(|index| (Field::context_slot(index), undefined));
@@ -96,7 +98,7 @@ impl Builder<'_> {
 
     pub(super) fn clone_context(&mut self, context: NodeId, size: u32) -> NodeId {
         if !(fits_inline(size as usize + 1) && self.allows(Rule::AllocateInline)) {
-            return self.emit_with_context(Op::JsCloneContext, context);
+            return self.emit_with_context(JsOp::CloneContext, context);
         }
         let fields = [Field::CONTEXT_PARENT].into_iter().chain((0..size).map(Field::context_slot));
         let copies = fields.map(|field| (field, self.load(context, field))).collect();
@@ -111,7 +113,7 @@ impl Builder<'_> {
             let fields = [(Field::SHARED, self.graph.cell(function)), (Field::CONTEXT, context)];
             self.allocate_object(Class::Closure, layout, (ElementKind::Plain, &[]), &fields)
         } else {
-            self.emit_with_context(Op::JsCreateClosure, context)
+            self.emit_with_context(JsOp::CreateClosure, context)
         };
         self.closures.insert(closure, function);
         closure
@@ -130,7 +132,7 @@ impl Builder<'_> {
                     &fields.zip(values.iter().copied()).collect::<Vec<_>>(),
                 )
             }
-            _ => self.emit(Op::JsCreateObject, values),
+            _ => self.emit(JsOp::CreateObject, values),
         }
     }
 
@@ -148,7 +150,7 @@ impl Builder<'_> {
         {
             self.allocate_array(site, values)
         } else {
-            self.emit(Op::JsCreateArray, values)
+            self.emit(JsOp::CreateArray, values)
         }
     }
 
@@ -158,7 +160,7 @@ impl Builder<'_> {
         let kind = if values.contains(&hole) { site.kind.to_holey() } else { site.kind };
         let fit = |&value: &NodeId| match value {
             _ if value != hole => self.check_fits(value, kind),
-            _ if kind.is_double_array() => self.graph.leaf(Op::DoubleHole),
+            _ if kind.is_double_array() => self.graph.leaf(SimplifiedOp::DoubleHole),
             _ => hole,
         };
         let elements: Vec<_> = values.iter().map(fit).collect();
@@ -183,14 +185,14 @@ impl Builder<'_> {
         if fits_inline(rest.len()) && self.allows(Rule::AllocateRest) {
             self.allocate_array(ArraySite { id: 0, kind: ElementKind::PackedAny }, rest)
         } else {
-            self.emit(Op::JsCreateInlinedRest, &[&[callee], arguments].concat())
+            self.emit(JsOp::CreateInlinedRest, &[&[callee], arguments].concat())
         }
     }
 
     /// The arguments object of the function that is being inlined.
     pub(super) fn create_inlined_arguments(&mut self, callee: NodeId, values: &[NodeId]) -> NodeId {
         if !(fits_inline(values.len()) && self.allows(Rule::AllocateInline)) {
-            return self.emit(Op::JsCreateInlinedArguments, &[&[callee], values].concat());
+            return self.emit(JsOp::CreateInlinedArguments, &[&[callee], values].concat());
         }
         let strict = self.frame().view.code.strict;
         let fields = [

@@ -6,8 +6,8 @@ use birdstrike_base::layout::ElementKind;
 use super::calls::Invocation;
 use super::{Builder, Flow};
 use crate::broker::{CallFeedback, Callee, StandardLayout};
-use crate::gate::Rule;
-use crate::ir::{Constant, Field, HeapRef, NodeId, Op, Reason, ShapeSet, TypeTest};
+use crate::ir::{Constant, Field, HeapRef, NodeId, Reason, ShapeSet, SimplifiedOp, TypeTest};
+use crate::rules::Rule;
 
 impl Builder<'_> {
     /// Builds nothing and gives `None` unless it is known which loop the method would run.
@@ -26,7 +26,7 @@ impl Builder<'_> {
             let usual = self.broker.standard_layout(StandardLayout::Array).shape;
             let this = self.check(TypeTest::Cell, invocation.this);
             let shape = self.load(this, Field::SHAPE);
-            let is_usual = self.emit(Op::IsShape(ShapeSet::new(&[usual])), &[shape]);
+            let is_usual = self.emit(SimplifiedOp::IsShape(ShapeSet::new(&[usual])), &[shape]);
             self.deoptimize_unless(is_usual, Reason::WrongShape);
             let has_second = self.graph.constant(Constant::Boolean(!rest.is_empty()));
             let arguments = &[&[callback, has_second], rest].concat();
@@ -51,7 +51,7 @@ impl Builder<'_> {
                 let kind = self.load(array, Field::ELEMENT_KIND);
                 let dense =
                     ElementKind::ALL.into_iter().filter(|kind| kind.is_dense_array()).collect();
-                Ok(self.emit(Op::IsElementKind(dense), &[kind]))
+                Ok(self.emit(SimplifiedOp::IsElementKind(dense), &[kind]))
             },
         )
     }

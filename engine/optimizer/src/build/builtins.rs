@@ -10,8 +10,10 @@ use super::calls::Invocation;
 use super::elements::{Case, group_kinds};
 use super::{Builder, Flow};
 use crate::broker::{CallFeedback, CallTarget};
-use crate::gate::Rule;
-use crate::ir::{Condition, Constant, Elements, Field, NodeId, Op, Reason, TypeTest};
+use crate::ir::{
+    Condition, Constant, Elements, Field, NodeId, Op, Reason, Simplified, SimplifiedOp, TypeTest,
+};
+use crate::rules::Rule;
 
 impl Builder<'_> {
     /// Builds nothing and gives `None` if the builtin is to be called after all.
@@ -30,18 +32,22 @@ impl Builder<'_> {
         };
         Some(Ok(match (builtin, arguments) {
             (Builtin::Math(function), &[argument, ..]) if guesses(Rule::InlineMath) => {
-                self.on_numbers(Op::NumberMath(function), [argument])
+                self.on_numbers(SimplifiedOp::NumberMath(function), [argument])
             }
             (Builtin::MathImul, &[left, right, ..]) if guesses(Rule::InlineMath) => {
-                self.on_numbers(Op::NumberImul, [left, right])
+                self.on_numbers(SimplifiedOp::NumberImul, [left, right])
             }
             (Builtin::MathPow, &[base, exponent, ..]) if guesses(Rule::InlineMath) => {
-                self.on_numbers(Op::Number(BinaryOp::Exponentiate), [base, exponent])
+                self.on_numbers(SimplifiedOp::Number(BinaryOp::Exponentiate), [base, exponent])
             }
             (Builtin::MathMin | Builtin::MathMax, &[first, ref rest @ ..])
                 if guesses(Rule::InlineMath) =>
             {
-                let op = if builtin == Builtin::MathMin { Op::NumberMin } else { Op::NumberMax };
+                let op = if builtin == Builtin::MathMin {
+                    Simplified(SimplifiedOp::NumberMin)
+                } else {
+                    Simplified(SimplifiedOp::NumberMax)
+                };
                 if rest.is_empty() && self.options.planted(Fault::MinOfOneSkipsConversion) {
                     return Some(Ok(first));
                 }
@@ -55,26 +61,26 @@ impl Builder<'_> {
                 rest.iter().take(count).fold(first, |best, &next| self.on_numbers(op, [best, next]))
             }
             (Builtin::ArrayIsArray, &[value, ..]) if guesses(Rule::InlineTypeTest) => {
-                self.emit(Op::Is(TypeTest::Array), &[value])
+                self.emit(SimplifiedOp::Is(TypeTest::Array), &[value])
             }
             (Builtin::ObjectIs, &[left, right, ..]) if guesses(Rule::InlineTypeTest) => {
-                self.emit(Op::SameValue, &[left, right])
+                self.emit(SimplifiedOp::SameValue, &[left, right])
             }
             (Builtin::NumberIsNaN, &[value, ..]) if guesses(Rule::InlineTypeTest) => {
                 let nan = self.graph.number(f64::NAN);
-                self.emit(Op::SameValue, &[value, nan])
+                self.emit(SimplifiedOp::SameValue, &[value, nan])
             }
             (Builtin::StringCharCodeAt, &[index, ..]) if guesses(Rule::InlineStringBuiltin) => {
                 self.code_unit_at(this, index)
             }
             (Builtin::StringCharAt, &[index, ..]) if guesses(Rule::InlineStringBuiltin) => {
                 let unit = self.code_unit_at(this, index);
-                self.emit(Op::StringFromCodeUnit, &[unit])
+                self.emit(SimplifiedOp::StringFromCodeUnit, &[unit])
             }
             (Builtin::StringFromCharCode, &[code]) if guesses(Rule::InlineStringBuiltin) => {
                 let mask = self.graph.number(u16::MAX);
-                let unit = self.on_numbers(Op::Number(BinaryOp::BitAnd), [code, mask]);
-                self.emit(Op::StringFromCodeUnit, &[unit])
+                let unit = self.on_numbers(SimplifiedOp::Number(BinaryOp::BitAnd), [code, mask]);
+                self.emit(SimplifiedOp::StringFromCodeUnit, &[unit])
             }
             (Builtin::ArrayIsPlain, &[array]) if may_guess => return self.is_plain_array(array),
             (Builtin::TypedArrayLength, _) => return self.typed_array_length(this),
@@ -108,7 +114,7 @@ impl Builder<'_> {
         }))
     }
 
-    fn on_numbers<const N: usize>(&mut self, op: Op, operands: [NodeId; N]) -> NodeId {
+    fn on_numbers<const N: usize>(&mut self, op: impl Into<Op>, operands: [NodeId; N]) -> NodeId {
         let numbers = operands.map(|operand| self.check(TypeTest::Number, operand));
         self.emit(op, &numbers)
     }
@@ -117,8 +123,8 @@ impl Builder<'_> {
         let (string, index) =
             (self.check(TypeTest::String, string), self.check(TypeTest::Int32, index));
         let length = self.load(string, Field::STRING_LENGTH);
-        let index = self.emit(Op::CheckBounds, &[index, length]);
-        self.emit(Op::StringCodeUnit, &[string, index])
+        let index = self.emit(SimplifiedOp::CheckBounds, &[index, length]);
+        self.emit(SimplifiedOp::StringCodeUnit, &[string, index])
     }
 
     fn typed_array_length(&mut self, receiver: NodeId) -> Option<Flow<NodeId>> {
@@ -128,7 +134,7 @@ impl Builder<'_> {
             let array = self.check(TypeTest::Cell, receiver);
             let kind = self.load(array, Field::ELEMENT_KIND);
             let is_typed = self.emit(
-                Op::IsElementKind(
+                SimplifiedOp::IsElementKind(
                     ElementKind::ALL.into_iter().filter(|kind| kind.is_typed()).collect(),
                 ),
                 &[kind],
@@ -155,17 +161,20 @@ impl Builder<'_> {
     fn pop(&mut self, array: NodeId, kind: ElementKind) -> Flow<NodeId> {
         let (length, zero, one) =
             (self.dense_length(array), self.graph.number(0), self.graph.number(1));
-        let is_empty = self.emit(Op::NumberCompare(Condition::Equal), &[length, zero]);
+        let is_empty = self.emit(SimplifiedOp::NumberCompare(Condition::Equal), &[length, zero]);
         let take_last = |builder: &mut Self| {
-            let index = builder.emit(Op::Number(BinaryOp::Subtract), &[length, one]);
+            let index = builder.emit(SimplifiedOp::Number(BinaryOp::Subtract), &[length, one]);
             let last = builder.load_element(array, index, kind, true)?;
             let storage = builder.load(array, Field::ELEMENTS);
             let hole = builder.graph.leaf(if kind.is_double_array() {
-                Op::DoubleHole
+                Simplified(SimplifiedOp::DoubleHole)
             } else {
                 Op::Constant(Constant::Hole)
             });
-            builder.emit(Op::StoreElement(Elements(kind.to_holey())), &[storage, index, hole]);
+            builder.emit(
+                SimplifiedOp::StoreElement(Elements(kind.to_holey())),
+                &[storage, index, hole],
+            );
             builder.store(array, Field::LENGTH, index);
             Ok(last)
         };
@@ -175,7 +184,7 @@ impl Builder<'_> {
     /// Only a sparse array can be too long for an int32.
     fn dense_length(&mut self, array: NodeId) -> NodeId {
         let length = self.load(array, Field::LENGTH);
-        self.emit(Op::Refine(TypeTest::Int32), &[length])
+        self.emit(SimplifiedOp::Refine(TypeTest::Int32), &[length])
     }
 
     /// The arguments that `apply` would take from this value, if they are known.

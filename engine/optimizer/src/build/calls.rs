@@ -6,8 +6,10 @@ use birdstrike_bytecode::{CallSlot, FunctionKind};
 
 use super::{Builder, Flow};
 use crate::broker::{CallFeedback, CallTarget, Callee};
-use crate::gate::Rule;
-use crate::ir::{Constant, Field, HeapRef, NodeId, Op, Reason, TypeTest};
+use crate::ir::{
+    Constant, Field, HeapRef, JsOp, Machine, MachineOp, NodeId, Reason, SimplifiedOp, TypeTest,
+};
+use crate::rules::Rule;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -88,7 +90,7 @@ impl Builder<'_> {
     }
 
     fn call_unknown(&mut self, callee: NodeId, invocation: Invocation<'_>) -> NodeId {
-        self.emit_call(Op::JsCall, &[&[callee, invocation.this], invocation.arguments].concat())
+        self.emit_call(JsOp::Call, &[&[callee, invocation.this], invocation.arguments].concat())
     }
 
     /// Deoptimizes unless the callee is one of the targets.
@@ -112,7 +114,7 @@ impl Builder<'_> {
                 builder.load(checked, Field::SHARED)
             });
             let expected = builder.graph.cell(function.unwrap_or(target));
-            builder.emit(Op::Identical, &[actual, expected])
+            builder.emit(SimplifiedOp::Identical, &[actual, expected])
         };
         let invocation =
             Invocation { frequency: invocation.frequency / cases.len() as f64, ..invocation };
@@ -165,13 +167,17 @@ impl Builder<'_> {
             return self.inline(function, view, [callee, new_target], invocation);
         }
         let head = [self.graph.cell(function), callee, invocation.this, new_target];
-        Ok(self.emit_call_for(receiver, Op::CallEntry, &[&head, invocation.arguments].concat()))
+        Ok(self.emit_call_for(
+            receiver,
+            Machine(MachineOp::CallEntry),
+            &[&head, invocation.arguments].concat(),
+        ))
     }
 
     /// Deoptimizes unless the value is this very object, and returns that as a constant.
     pub(super) fn check_identity(&mut self, value: NodeId, expected: HeapRef) -> NodeId {
         let expected = self.graph.cell(expected);
-        let is_expected = self.emit(Op::Identical, &[value, expected]);
+        let is_expected = self.emit(SimplifiedOp::Identical, &[value, expected]);
         self.deoptimize_unless(is_expected, Reason::WrongCallTarget);
         expected
     }
@@ -185,7 +191,7 @@ impl Builder<'_> {
         let (feedback, frequency) = self.feedback_at(slot)?;
         let callee = self.guess_constructor(callee, &feedback);
         self.construct_known([callee, callee], arguments, &feedback, frequency).unwrap_or_else(
-            || Ok(self.emit_call(Op::JsConstruct, &[&[callee], arguments].concat())),
+            || Ok(self.emit_call(JsOp::Construct, &[&[callee], arguments].concat())),
         )
     }
 
@@ -225,7 +231,7 @@ impl Builder<'_> {
                 let invocation =
                     Invocation { this: self.undefined(), arguments, purpose, frequency };
                 let result = self.call_closure(callee, function, invocation)?;
-                Ok(self.emit(Op::Refine(TypeTest::Object), &[result]))
+                Ok(self.emit(SimplifiedOp::Refine(TypeTest::Object), &[result]))
             });
         }
         let new_target = self.graph.as_cell(new_target).filter(|_| code.is_constructor())?;
@@ -240,10 +246,10 @@ impl Builder<'_> {
             if self.graph.as_constant(result) == Some(Constant::Undefined) {
                 return Ok(this);
             }
-            let is_object = self.emit(Op::Is(TypeTest::Object), &[result]);
+            let is_object = self.emit(SimplifiedOp::Is(TypeTest::Object), &[result]);
             self.if_else(
                 is_object,
-                |builder| Ok(builder.emit(Op::Refine(TypeTest::Object), &[result])),
+                |builder| Ok(builder.emit(SimplifiedOp::Refine(TypeTest::Object), &[result])),
                 |_| Ok(this),
             )
         })

@@ -7,8 +7,8 @@ use smallvec::smallvec;
 use super::properties::{Case, can_grow_inline};
 use super::{Builder, Flow};
 use crate::broker::{CallFeedback, FieldFeedback, FieldSite, PropertyAccess};
-use crate::gate::Rule;
-use crate::ir::{HeapRef, NodeId, Op, Reason};
+use crate::ir::{HeapRef, JsOp, NodeId, Reason, SimplifiedOp};
+use crate::rules::Rule;
 
 impl Builder<'_> {
     pub(super) fn access_field(
@@ -27,7 +27,7 @@ impl Builder<'_> {
             FieldFeedback::Uniform(site) => self.access_own(op, &site, operands),
             _ => None,
         };
-        specialized.unwrap_or_else(|| Ok(self.emit_call(Op::JsField(op), &operands)))
+        specialized.unwrap_or_else(|| Ok(self.emit_call(JsOp::Field(op), &operands)))
     }
 
     fn access_own(
@@ -86,7 +86,7 @@ impl Builder<'_> {
     fn check_same(&mut self, value: NodeId, expected: HeapRef, reason: Reason) {
         let expected = self.graph.cell(expected);
         if value != expected {
-            let is_expected = self.emit(Op::Identical, &[value, expected]);
+            let is_expected = self.emit(SimplifiedOp::Identical, &[value, expected]);
             self.deoptimize_unless(is_expected, reason);
         }
     }

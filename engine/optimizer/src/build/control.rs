@@ -4,8 +4,8 @@ use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{Loop, Offset};
 
 use super::{Builder, Flow, State, Unreachable};
-use crate::gate::Rule;
-use crate::ir::{Inputs, NodeId, Op, Origin, Rep};
+use crate::ir::{Inputs, NodeId, Op, Origin, Rep, SimplifiedOp};
+use crate::rules::Rule;
 
 impl Builder<'_> {
     pub(super) fn build_body(&mut self) {
@@ -117,7 +117,7 @@ impl Builder<'_> {
             return self.graph.rewrite(header, Op::Merge, |_| {});
         }
         if self.allocations != allocations && !self.options.counts_steps() {
-            self.emit(Op::Poll(false), &[]);
+            self.emit(SimplifiedOp::Poll(false), &[]);
         }
         let back = &self.state;
         self.graph.rewrite(header, Op::Loop, |inputs| inputs.controls.push(back.control));
@@ -153,7 +153,7 @@ impl Builder<'_> {
     /// Counts a back edge or an inlined entry, if the options need the count.
     pub(super) fn count_step(&mut self) {
         if self.options.counts_steps() {
-            self.emit(Op::Poll(false), &[]);
+            self.emit(SimplifiedOp::Poll(false), &[]);
             self.state.checkpoint = None;
         }
     }

@@ -6,8 +6,8 @@ use birdstrike_bytecode::{Offset, Register};
 use rustc_hash::FxHasher;
 
 use super::{Builder, Flow};
-use crate::gate::Rule;
-use crate::ir::{FrameInfo, Inputs, NodeId, Op, Reason, Resumption};
+use crate::ir::{FrameInfo, Inputs, JsOp, MachineOp, NodeId, Op, Reason, Resumption, SimplifiedOp};
+use crate::rules::Rule;
 
 impl Builder<'_> {
     /// Whether the current instruction may be specialized for what `basis` describes. It may not
@@ -68,14 +68,14 @@ impl Builder<'_> {
         (self.state.checkpoint, self.state.has_passed_site) = (Some(checkpoint), false);
         if self.options.verify_frames {
             let frame_state = Some(checkpoint);
-            self.append(Op::LogFrame, Inputs { frame_state, ..Inputs::default() });
+            self.append(MachineOp::LogFrame, Inputs { frame_state, ..Inputs::default() });
         }
         checkpoint
     }
 
     pub(super) fn add_forced_site(&mut self, checkpoint: NodeId) {
         let frame_state = Some(checkpoint);
-        self.append(Op::ForcedDeoptSite, Inputs { frame_state, ..Inputs::default() });
+        self.append(SimplifiedOp::ForcedDeoptSite, Inputs { frame_state, ..Inputs::default() });
         self.state.has_passed_site = true;
     }
 
@@ -124,7 +124,8 @@ impl Builder<'_> {
     }
 
     /// Adds a node that may run program code and throw.
-    pub(super) fn emit_call(&mut self, op: Op, values: &[NodeId]) -> NodeId {
+    pub(super) fn emit_call(&mut self, op: impl Into<Op>, values: &[NodeId]) -> NodeId {
+        let op = op.into();
         self.emit_call_for(None, op, values)
     }
 
@@ -140,9 +141,9 @@ impl Builder<'_> {
         self.state.checkpoint = None;
         self.state.shape_hints.clear();
         if let Some(depth) = catching_frame {
-            let has_thrown = self.emit(Op::HasThrown, &[call]);
+            let has_thrown = self.emit(SimplifiedOp::HasThrown, &[call]);
             let returned = self.branch(has_thrown);
-            let exception = self.emit(Op::JsCatch, &[]);
+            let exception = self.emit(JsOp::Catch, &[]);
             self.jump_to_handler(depth, exception);
             self.state = returned;
         }

@@ -6,8 +6,10 @@ use birdstrike_base::layout::ElementKind;
 use birdstrike_bytecode::{BinaryOp, ElementSlot};
 
 use super::{Builder, Flow};
-use crate::gate::Rule;
-use crate::ir::{Condition, Elements, Field, NodeId, Op, Reason, TypeTest};
+use crate::ir::{
+    Condition, Elements, Field, JsOp, NodeId, Op, Reason, Simplified, SimplifiedOp, TypeTest,
+};
+use crate::rules::Rule;
 
 const MAX_CASES: usize = 3;
 
@@ -66,7 +68,7 @@ impl Builder<'_> {
         }
         let may_be_absent = seen.contains(ElementFeedback::ABSENT);
         let Some(cases) = self.element_cases(seen, false, may_be_absent)? else {
-            return Ok(self.emit_call(Op::JsGetElement, &[object, key]));
+            return Ok(self.emit_call(JsOp::GetElement, &[object, key]));
         };
         let index = self.check_index(key, seen);
         self.dispatch_on_kind(object, &cases, |builder, object, case| {
@@ -93,7 +95,7 @@ impl Builder<'_> {
             !kind.is_typed() && (kind.is_holey() || seen.contains(ElementFeedback::GROWTH))
         });
         let Some(cases) = self.element_cases(seen, true, fills_holes)? else {
-            return Ok(self.emit_call(Op::JsSetElement, &[object, key, value]));
+            return Ok(self.emit_call(JsOp::SetElement, &[object, key, value]));
         };
         let index = self.check_index(key, seen);
         self.dispatch_on_kind(object, &cases, |builder, object, case| {
@@ -138,7 +140,7 @@ impl Builder<'_> {
         if seen.contains(ElementFeedback::DOUBLE_KEY) {
             // Adding zero unboxes the key, and turns -0 into 0.
             let (number, zero) = (self.check(TypeTest::Number, key), self.graph.number(0));
-            key = self.emit(Op::Number(BinaryOp::Add), &[number, zero]);
+            key = self.emit(SimplifiedOp::Number(BinaryOp::Add), &[number, zero]);
         }
         self.check(TypeTest::Int32, key)
     }
@@ -151,8 +153,9 @@ impl Builder<'_> {
     ) -> Flow<NodeId> {
         let cell = self.check(TypeTest::Cell, object);
         let kind = self.load(cell, Field::ELEMENT_KIND);
-        let applies =
-            |builder: &mut Self, case: &Case| builder.emit(Op::IsElementKind(case.kinds), &[kind]);
+        let applies = |builder: &mut Self, case: &Case| {
+            builder.emit(SimplifiedOp::IsElementKind(case.kinds), &[kind])
+        };
         self.dispatch(cases, Reason::WrongElementKind, applies, |builder, &case| {
             build(builder, cell, case)
         })
@@ -182,11 +185,12 @@ impl Builder<'_> {
         access: impl FnOnce(&mut Self, NodeId) -> Flow<NodeId>,
     ) -> Flow<NodeId> {
         let limit = if may_be_absent { self.graph.number(i32::MAX) } else { length };
-        let index = self.emit(Op::CheckBounds, &[index, limit]);
+        let index = self.emit(SimplifiedOp::CheckBounds, &[index, limit]);
         if !may_be_absent {
             return access(self, index);
         }
-        let is_in_bounds = self.emit(Op::NumberCompare(Condition::Less), &[index, length]);
+        let is_in_bounds =
+            self.emit(SimplifiedOp::NumberCompare(Condition::Less), &[index, length]);
         self.if_else(
             is_in_bounds,
             |builder| access(builder, index),
@@ -203,22 +207,26 @@ impl Builder<'_> {
         may_be_hole: bool,
     ) -> Flow<NodeId> {
         if kind == ElementKind::String {
-            let unit = self.emit(Op::StringCodeUnit, &[object, index]);
-            return Ok(self.emit(Op::StringFromCodeUnit, &[unit]));
+            let unit = self.emit(SimplifiedOp::StringCodeUnit, &[object, index]);
+            return Ok(self.emit(SimplifiedOp::StringFromCodeUnit, &[unit]));
         }
         let storage =
             self.load(object, if kind.is_typed() { Field::TYPED_DATA } else { Field::ELEMENTS });
-        let element = self.emit(Op::LoadElement(Elements(kind)), &[storage, index]);
+        let element = self.emit(SimplifiedOp::LoadElement(Elements(kind)), &[storage, index]);
         if kind == ElementKind::HoleyDouble && !self.options.planted(Fault::HoleyDoubleReadAsValue)
         {
-            let is_hole = self.emit(Op::IsDoubleHole, &[element]);
+            let is_hole = self.emit(SimplifiedOp::IsDoubleHole, &[element]);
             if may_be_hole {
                 return self.if_else(is_hole, |builder| Ok(builder.undefined()), |_| Ok(element));
             }
             self.emit(Op::DeoptimizeIf(true, Reason::Hole), &[is_hole]);
         } else if kind.is_holey() && !kind.is_double_array() {
             return Ok(self.emit(
-                if may_be_hole { Op::HoleToUndefined } else { Op::Check(TypeTest::NotHole) },
+                if may_be_hole {
+                    Simplified(SimplifiedOp::HoleToUndefined)
+                } else {
+                    Simplified(SimplifiedOp::Check(TypeTest::NotHole))
+                },
                 &[element],
             ));
         }
@@ -245,16 +253,16 @@ impl Builder<'_> {
         let kind = case.widest;
         let value = self.check_fits(value, kind);
         if case.kinds.iter().any(|seen| seen.to_holey() != kind.to_holey()) {
-            self.emit(Op::WidenElements(kind.to_packed()), &[object]);
+            self.emit(SimplifiedOp::WidenElements(kind.to_packed()), &[object]);
         }
         if may_grow {
-            self.emit(Op::GrowElements(kind != ElementKind::Plain), &[object, index]);
+            self.emit(SimplifiedOp::GrowElements(kind != ElementKind::Plain), &[object, index]);
         } else {
             let length = self.element_count(object, kind);
-            index = self.emit(Op::CheckBounds, &[index, length]);
+            index = self.emit(SimplifiedOp::CheckBounds, &[index, length]);
         }
         let storage = self.load(object, Field::ELEMENTS);
-        self.emit(Op::StoreElement(Elements(kind)), &[storage, index, value]);
+        self.emit(SimplifiedOp::StoreElement(Elements(kind)), &[storage, index, value]);
         self.note_write_to(object);
     }
 
@@ -268,12 +276,12 @@ impl Builder<'_> {
     ) -> Flow<NodeId> {
         let mut number = self.check(TypeTest::Number, value);
         if kind == ElementKind::Uint8Clamped {
-            number = self.emit(Op::NumberToUint8Clamped, &[number]);
+            number = self.emit(SimplifiedOp::NumberToUint8Clamped, &[number]);
         }
         let length = self.element_count(array, kind);
         self.access_if_in_bounds(index, length, may_be_absent, |builder, index| {
             let data = builder.load(array, Field::TYPED_DATA);
-            builder.emit(Op::StoreElement(Elements(kind)), &[data, index, number]);
+            builder.emit(SimplifiedOp::StoreElement(Elements(kind)), &[data, index, number]);
             builder.note_write_to(array);
             Ok(builder.undefined())
         })

@@ -1,10 +1,17 @@
 //! Building a callee's body in place of its call.
+//!
+//! A call of `half = x => x / 2`, once the callee is known:
+//!
+//! ```text
+//! v2 = JsCall half, undefined, v0    =>  v1 = Check[Number] v0
+//!                                        v2 = NumberDivide v1, 2
+//! ```
 
 use super::calls::{Invocation, Purpose};
 use super::{Builder, Flow, Frame};
 use crate::broker::FunctionView;
-use crate::gate::Rule;
 use crate::ir::{HeapRef, NodeId, Op};
+use crate::rules::Rule;
 use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::FunctionKind;
 

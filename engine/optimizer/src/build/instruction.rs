@@ -4,8 +4,8 @@ use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{Instruction, Offset, Predicate, Register, RuntimeFunction};
 
 use super::{Builder, Flow, Unreachable};
-use crate::gate::Rule;
-use crate::ir::{Constant, Field, NodeId, Op, Reason, TypeTest};
+use crate::ir::{Constant, Field, JsOp, NodeId, Op, Reason, Simplified, SimplifiedOp, TypeTest};
+use crate::rules::Rule;
 
 impl Builder<'_> {
     /// Succeeds if control goes on to the next instruction.
@@ -94,9 +94,9 @@ impl Builder<'_> {
             }
             Instruction::Test { predicate, src, expected, .. } => {
                 let answer = self.test(predicate, self.get(src));
-                if expected { answer } else { self.emit(Op::Not, &[answer]) }
+                if expected { answer } else { self.emit(SimplifiedOp::Not, &[answer]) }
             }
-            Instruction::TypeOf { src, .. } => self.emit(Op::JsTypeOf, &[self.get(src)]),
+            Instruction::TypeOf { src, .. } => self.emit(JsOp::TypeOf, &[self.get(src)]),
             Instruction::InstanceOf { object, constructor, slot, .. } => {
                 self.instance_of(self.get(object), self.get(constructor), slot)?
             }
@@ -157,7 +157,7 @@ impl Builder<'_> {
             ) => {
                 // No feedback says whether this has run. If it has, the guess fails once.
                 self.cut_if_unreached(false)?;
-                self.emit_call(Op::JsCallRuntime(function), arguments);
+                self.emit_call(JsOp::CallRuntime(function), arguments);
                 return self.exit(Op::Unreachable, &[]);
             }
             (IteratesByIndex, &[value]) => self.iterates_by_index(value),
@@ -166,17 +166,19 @@ impl Builder<'_> {
             }
             (ToString | ToPropertyKey, &[value]) => {
                 self.allows(Rule::SkipStringConversion).then(|| {
-                    let is_string = self.emit(Op::Is(TypeTest::String), &[value]);
+                    let is_string = self.emit(SimplifiedOp::Is(TypeTest::String), &[value]);
                     self.if_else(
-                        is_string,
-                        |builder| Ok(builder.emit(Op::Refine(TypeTest::String), &[value])),
-                        |builder| Ok(builder.emit_call(Op::JsCallRuntime(function), arguments)),
-                    )
+                            is_string,
+                            |builder| {
+                                Ok(builder.emit(SimplifiedOp::Refine(TypeTest::String), &[value]))
+                            },
+                            |builder| Ok(builder.emit_call(JsOp::CallRuntime(function), arguments)),
+                        )
                 })
             }
             _ => None,
         };
-        lowered.unwrap_or_else(|| Ok(self.emit_call(Op::JsCallRuntime(function), arguments)))
+        lowered.unwrap_or_else(|| Ok(self.emit_call(JsOp::CallRuntime(function), arguments)))
     }
 
     pub(super) fn jump_if(
@@ -204,16 +206,16 @@ impl Builder<'_> {
 
     fn test(&mut self, predicate: Predicate, value: NodeId) -> NodeId {
         let op = match predicate {
-            Predicate::Truthy => Op::ToBoolean,
-            Predicate::Undefined => Op::Is(TypeTest::Undefined),
-            Predicate::Null => Op::Is(TypeTest::Null),
-            Predicate::Nullish => Op::Is(TypeTest::Nullish),
-            Predicate::Boolean => Op::Is(TypeTest::Boolean),
-            Predicate::Number => Op::Is(TypeTest::Number),
-            Predicate::String => Op::Is(TypeTest::String),
-            Predicate::Function => Op::Is(TypeTest::Function),
-            Predicate::Object => Op::Is(TypeTest::Object),
-            Predicate::TypeofObject => Op::Is(TypeTest::TypeofObject),
+            Predicate::Truthy => Simplified(SimplifiedOp::ToBoolean),
+            Predicate::Undefined => Simplified(SimplifiedOp::Is(TypeTest::Undefined)),
+            Predicate::Null => Simplified(SimplifiedOp::Is(TypeTest::Null)),
+            Predicate::Nullish => Simplified(SimplifiedOp::Is(TypeTest::Nullish)),
+            Predicate::Boolean => Simplified(SimplifiedOp::Is(TypeTest::Boolean)),
+            Predicate::Number => Simplified(SimplifiedOp::Is(TypeTest::Number)),
+            Predicate::String => Simplified(SimplifiedOp::Is(TypeTest::String)),
+            Predicate::Function => Simplified(SimplifiedOp::Is(TypeTest::Function)),
+            Predicate::Object => Simplified(SimplifiedOp::Is(TypeTest::Object)),
+            Predicate::TypeofObject => Simplified(SimplifiedOp::Is(TypeTest::TypeofObject)),
         };
         self.emit(op, &[value])
     }
@@ -221,19 +223,20 @@ impl Builder<'_> {
     fn throw_if_hole(&mut self, register: Register) -> Flow<()> {
         let value = self.get(register);
         let initialized = if self.may_guess(()) && self.allows(Rule::SpeculateInitialized) {
-            let is_captured = matches!(self.graph.op(value), Op::LoadField(_));
+            let is_captured =
+                matches!(self.graph.op(value), Simplified(SimplifiedOp::LoadField(_)));
             if is_captured && self.options.planted(Fault::CapturedBindingIsInitialized) {
                 return Ok(());
             }
             self.check(TypeTest::NotHole, value)
         } else {
-            let is_hole = self.emit(Op::Is(TypeTest::Hole), &[value]);
+            let is_hole = self.emit(SimplifiedOp::Is(TypeTest::Hole), &[value]);
             let throw = |builder: &mut Self| {
-                builder.emit_call(Op::JsThrowUninitialized, &[]);
+                builder.emit_call(JsOp::ThrowUninitialized, &[]);
                 builder.exit(Op::Unreachable, &[])
             };
             self.if_else(is_hole, throw, |builder| {
-                Ok(builder.emit(Op::Refine(TypeTest::NotHole), &[value]))
+                Ok(builder.emit(SimplifiedOp::Refine(TypeTest::NotHole), &[value]))
             })?
         };
         self.set(register, initialized);
@@ -247,7 +250,7 @@ impl Builder<'_> {
         if is_likely_object && self.may_guess(()) && self.allows(Rule::SpeculateObjectThis) {
             self.check(TypeTest::Object, this)
         } else {
-            self.emit(Op::JsCoerceThis, &[this])
+            self.emit(JsOp::CoerceThis, &[this])
         }
     }
 
@@ -268,7 +271,7 @@ impl Builder<'_> {
             self.jump_to_handler(depth, exception);
             return Err(Unreachable);
         }
-        self.emit_call(Op::JsThrow, &[exception]);
+        self.emit_call(JsOp::Throw, &[exception]);
         self.exit(Op::Unreachable, &[])
     }
 }

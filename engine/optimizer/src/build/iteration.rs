@@ -7,8 +7,11 @@ use super::calls::{Invocation, Purpose};
 use super::elements::group_kinds;
 use super::{Builder, Flow};
 use crate::broker::{CallFeedback, StandardLayout};
-use crate::gate::Rule;
-use crate::ir::{Condition, Constant, Field, NodeId, Op, Reason, ShapeSet, TypeTest};
+use crate::ir::{
+    Condition, Constant, Field, Js, JsOp, NodeId, Op, Reason, ShapeSet, Simplified, SimplifiedOp,
+    TypeTest,
+};
+use crate::rules::Rule;
 
 /// The longest array whose elements become the arguments of a direct call.
 const MAX_EXPANDED: u32 = 8;
@@ -17,14 +20,14 @@ impl Builder<'_> {
     fn has_array_shape(&mut self, cell: NodeId) -> NodeId {
         let standard = self.broker.standard_layout(StandardLayout::Array).shape;
         let shape = self.load(cell, Field::SHAPE);
-        self.emit(Op::IsShape(ShapeSet::new(&[standard])), &[shape])
+        self.emit(SimplifiedOp::IsShape(ShapeSet::new(&[standard])), &[shape])
     }
 
     pub(super) fn iterates_by_index(&mut self, value: NodeId) -> Option<Flow<NodeId>> {
         let applies =
             self.broker.assume_plain_array_iteration() && self.allows(Rule::IterateByIndex);
         applies.then(|| {
-            let is_array = self.emit(Op::Is(TypeTest::Array), &[value]);
+            let is_array = self.emit(SimplifiedOp::Is(TypeTest::Array), &[value]);
             self.if_else(
                 is_array,
                 |it| it.array_iterates_by_index(value),
@@ -35,13 +38,13 @@ impl Builder<'_> {
 
     /// Guesses that the array has the standard prototype, and no named property.
     fn array_iterates_by_index(&mut self, value: NodeId) -> Flow<NodeId> {
-        let array = self.emit(Op::Refine(TypeTest::Array), &[value]);
+        let array = self.emit(SimplifiedOp::Refine(TypeTest::Array), &[value]);
         let is_standard = self.has_array_shape(array);
         if self.may_guess(()) {
             self.deoptimize_unless(is_standard, Reason::WrongShape);
             return Ok(self.graph.boolean(true));
         }
-        let ask = Op::JsCallRuntime(RuntimeFunction::IteratesByIndex);
+        let ask = Js(JsOp::CallRuntime(RuntimeFunction::IteratesByIndex));
         self.if_else(
             is_standard,
             |it| Ok(it.graph.boolean(true)),
@@ -62,9 +65,9 @@ impl Builder<'_> {
             if self.is_counting(index, 0) {
                 return Ok(self.undefined());
             }
-            let has_iterator = self.emit(Op::Is(TypeTest::Undefined), &[index]);
+            let has_iterator = self.emit(SimplifiedOp::Is(TypeTest::Undefined), &[index]);
             let close =
-                |it: &mut Self| Ok(it.emit_call(Op::JsCallRuntime(function), &[iterator, index]));
+                |it: &mut Self| Ok(it.emit_call(JsOp::CallRuntime(function), &[iterator, index]));
             self.if_else(has_iterator, close, |builder| Ok(builder.undefined()))
         })
     }
@@ -75,9 +78,9 @@ impl Builder<'_> {
         const MAX_DEPTH: u32 = 6;
         let index = self.graph.unrefined(index);
         match self.graph.op(index) {
-            Op::Constant(Constant::Number(_)) | Op::Number(_) | Op::JsUnary(UnaryOp::Increment) => {
-                true
-            }
+            Op::Constant(Constant::Number(_))
+            | Simplified(SimplifiedOp::Number(_))
+            | Js(JsOp::Unary(UnaryOp::Increment)) => true,
             Op::Phi(_) if depth < MAX_DEPTH => {
                 self.graph.values(index).iter().all(|&input| self.is_counting(input, depth + 1))
             }
@@ -118,7 +121,7 @@ impl Builder<'_> {
                 return result;
             }
         }
-        Ok(self.emit_call(Op::JsInvoke(form), &[&[callee, receiver], operands].concat()))
+        Ok(self.emit_call(JsOp::Invoke(form), &[&[callee, receiver], operands].concat()))
     }
 
     /// The elements of an array that is spread, if they are known or their number can be guessed.
@@ -147,10 +150,12 @@ impl Builder<'_> {
                 let (actual, expected) =
                     (self.load(array, Field::LENGTH), self.graph.number(length));
                 let fits = match self.options.planted(Fault::SpreadDropsExtraElements) {
-                    true => {
-                        self.emit(Op::NumberCompare(Condition::LessOrEqual), &[expected, actual])
-                    }
-                    false => self.emit(Op::NumberCompare(Condition::Equal), &[actual, expected]),
+                    true => self.emit(
+                        SimplifiedOp::NumberCompare(Condition::LessOrEqual),
+                        &[expected, actual],
+                    ),
+                    false => self
+                        .emit(SimplifiedOp::NumberCompare(Condition::Equal), &[actual, expected]),
                 };
                 self.deoptimize_unless(fits, Reason::OutOfBounds);
                 let element = |index| {

@@ -4,6 +4,14 @@
 //! Where the feedback allows, it emits checks and simplified operators in place of a JavaScript
 //! operator. It inlines by building the callee in place, and peels a loop by building its body
 //! twice. It alone threads the effect and control chains.
+//!
+//! An addition that has seen only small integers:
+//!
+//! ```text
+//! r5 = r4 + 1    =>  v1 = Check[Int32] v0
+//!                    v2 = NumberAdd v1, 1
+//!                    v3 = Check[Int32] v2
+//! ```
 
 mod allocation;
 mod array_loops;
@@ -30,8 +38,11 @@ use rustc_hash::FxHashMap;
 
 use crate::Request;
 use crate::broker::{Broker, FunctionView};
-use crate::gate::{Gate, Rule};
-use crate::ir::{Constant, Field, Graph, HeapRef, NodeId, Op, Origin, Parameter};
+use crate::gate::Gate;
+use crate::ir::{
+    Constant, Field, Graph, HeapRef, Js, JsOp, NodeId, Op, Origin, Parameter, SimplifiedOp,
+};
+use crate::rules::Rule;
 use budget::Budget;
 use state::State;
 
@@ -154,10 +165,10 @@ impl Builder<'_> {
         let arguments: Vec<_> = (0..code.parameter_count)
             .map(|index| self.parameter(Parameter::Argument(index)))
             .collect();
-        self.emit(Op::Poll(true), &[]);
+        self.emit(SimplifiedOp::Poll(true), &[]);
         self.bind_parameters(callee, this, new_target, &arguments);
         for (register, op) in
-            [(code.arguments, Op::JsCreateArguments), (code.rest, Op::JsCreateRest)]
+            [(code.arguments, Js(JsOp::CreateArguments)), (code.rest, Js(JsOp::CreateRest))]
         {
             let Some(register) = register else { continue };
             let [count, address] = [Parameter::ArgumentCount, Parameter::ArgumentAddress]

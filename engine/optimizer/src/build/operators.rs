@@ -10,9 +10,11 @@ use birdstrike_bytecode::{
 };
 
 use super::{Builder, Flow};
-use crate::gate::Rule;
-use crate::ir::{Condition, Field, NodeId, Op, Reason, Relation, TypeTest};
+use crate::ir::{
+    Condition, Field, JsOp, NodeId, Reason, Relation, Simplified, SimplifiedOp, TypeTest,
+};
 use crate::lowering::{is_bitwise, lower_comparison, unary_as_binary};
+use crate::rules::Rule;
 
 /// What the operands of an operator are taken to be.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -79,7 +81,7 @@ impl Builder<'_> {
         let checked = self.check(guess.row().1, value);
         match guess {
             Guess::NumberOrBoolean | Guess::NumberOrOddball => {
-                self.emit(Op::OddballToNumber, &[checked])
+                self.emit(SimplifiedOp::OddballToNumber, &[checked])
             }
             _ => checked,
         }
@@ -99,7 +101,7 @@ impl Builder<'_> {
             {
                 Some(Guess::String) => self.concat(left, right),
                 Some(guess) => self.arithmetic(guess, op, left, right),
-                None => self.emit_call(Op::JsBinary(op), &[left, right]),
+                None => self.emit_call(JsOp::Binary(op), &[left, right]),
             },
         )
     }
@@ -111,7 +113,7 @@ impl Builder<'_> {
                 self.arithmetic(guess, op, operand, constant)
             }
             (Some(guess), None) => self.checked(guess, operand),
-            (None, _) => self.emit_call(Op::JsUnary(op), &[operand]),
+            (None, _) => self.emit_call(JsOp::Unary(op), &[operand]),
         })
     }
 
@@ -120,7 +122,7 @@ impl Builder<'_> {
             let unchecked = if is_bitwise(op) { self.unchecked_sum(operand, 0) } else { None };
             unchecked.unwrap_or_else(|| self.checked(guess, operand))
         });
-        let result = self.emit(Op::Number(op), &operands);
+        let result = self.emit(SimplifiedOp::Number(op), &operands);
         let is_always_int32 = is_bitwise(op) && op != BinaryOp::ShiftRightUnsigned;
         if guess == Guess::Int32 && !is_always_int32 {
             self.check(TypeTest::Int32, result)
@@ -133,11 +135,12 @@ impl Builder<'_> {
     /// low bits even where they would fail.
     fn unchecked_sum(&mut self, value: NodeId, depth: u32) -> Option<NodeId> {
         const MAX_DEPTH: u32 = 4;
-        (depth <= MAX_DEPTH && self.graph.op(value) == Op::Check(TypeTest::Int32)).then_some(())?;
+        (depth <= MAX_DEPTH && self.graph.op(value) == SimplifiedOp::Check(TypeTest::Int32))
+            .then_some(())?;
         let sum = self.graph.value(value, 0);
         match self.graph.op(sum) {
-            Op::Check(TypeTest::Int32) => self.unchecked_sum(sum, depth),
-            op @ Op::Number(BinaryOp::Add | BinaryOp::Subtract)
+            Simplified(SimplifiedOp::Check(TypeTest::Int32)) => self.unchecked_sum(sum, depth),
+            op @ Simplified(SimplifiedOp::Number(BinaryOp::Add | BinaryOp::Subtract))
                 if self.allows(Rule::BypassOverflowCheck) =>
             {
                 let terms = self
@@ -153,11 +156,13 @@ impl Builder<'_> {
     fn concat(&mut self, left: NodeId, right: NodeId) -> NodeId {
         let strings = [left, right].map(|operand| self.check(TypeTest::String, operand));
         let lengths = strings.map(|string| self.load(string, Field::STRING_LENGTH));
-        let (length, limit) =
-            (self.emit(Op::Number(BinaryOp::Add), &lengths), self.graph.number(string::MAX_LENGTH));
-        let fits = self.emit(Op::NumberCompare(Condition::LessOrEqual), &[length, limit]);
+        let (length, limit) = (
+            self.emit(SimplifiedOp::Number(BinaryOp::Add), &lengths),
+            self.graph.number(string::MAX_LENGTH),
+        );
+        let fits = self.emit(SimplifiedOp::NumberCompare(Condition::LessOrEqual), &[length, limit]);
         self.deoptimize_unless(fits, Reason::StringTooLong);
-        self.emit(Op::StringConcat, &strings)
+        self.emit(SimplifiedOp::StringConcat, &strings)
     }
 
     pub(super) fn compare(
@@ -193,21 +198,23 @@ impl Builder<'_> {
             Some(ObjectOrOddball) => [left, self.checked(ObjectOrOddball, right)],
             Some(guess) => [left, right].map(|operand| self.checked(guess, operand)),
             None if is_strict && self.allows(Rule::LowerComparison) => [left, right],
-            None => return Ok((self.emit_call(Op::JsCompare(op), &[left, right]), None)),
+            None => return Ok((self.emit_call(JsOp::Compare(op), &[left, right]), None)),
         };
         let (condition, ordered, is_negated) = lower_comparison(op, operands);
         let comparison = match guess {
             Some(Int32 | Int32Operands | Number | NumberOrBoolean | NumberOrOddball) => {
-                Op::NumberCompare(condition)
+                Simplified(SimplifiedOp::NumberCompare(condition))
             }
-            Some(String) if condition != Condition::Equal => Op::StringCompare(condition),
-            Some(String) | None => Op::StrictEqual,
-            Some(Object | ObjectOrOddball) => Op::Identical,
-            Some(ObjectOrNullish) => Op::IdenticalOrNullish,
+            Some(String) if condition != Condition::Equal => {
+                Simplified(SimplifiedOp::StringCompare(condition))
+            }
+            Some(String) | None => Simplified(SimplifiedOp::StrictEqual),
+            Some(Object | ObjectOrOddball) => Simplified(SimplifiedOp::Identical),
+            Some(ObjectOrNullish) => Simplified(SimplifiedOp::IdenticalOrNullish),
         };
         let holds = self.emit(comparison, &ordered);
         Ok((
-            if is_negated { self.emit(Op::Not, &[holds]) } else { holds },
+            if is_negated { self.emit(SimplifiedOp::Not, &[holds]) } else { holds },
             (guess == Some(Int32)).then_some(operands),
         ))
     }
@@ -252,7 +259,7 @@ impl Builder<'_> {
             .iter()
             .any(|body| body.end == end && body.assigned.contains(register));
         if is_counter && self.allows(Rule::BoundInductionVariable) {
-            let bounded = self.emit(Op::Bound(relation), &operands);
+            let bounded = self.emit(SimplifiedOp::Bound(relation), &operands);
             self.set(register, bounded);
         }
     }
@@ -274,7 +281,7 @@ impl Builder<'_> {
         {
             constructor = self.check_identity(constructor, target.callee);
         }
-        Ok(self.emit_call(Op::JsInstanceOf, &[value, constructor]))
+        Ok(self.emit_call(JsOp::InstanceOf, &[value, constructor]))
     }
 }
 

@@ -8,8 +8,8 @@ use smallvec::{SmallVec, smallvec};
 use super::calls::{Invocation, Purpose};
 use super::{Builder, Flow};
 use crate::broker::{Global, PropertyAccess, PropertyFeedback};
-use crate::gate::Rule;
-use crate::ir::{Field, HeapRef, NodeId, Op, Reason, ShapeSet, TypeTest};
+use crate::ir::{Field, HeapRef, JsOp, NodeId, Reason, ShapeSet, SimplifiedOp, TypeTest};
+use crate::rules::Rule;
 
 /// Shapes for which an access does the same.
 pub(super) struct Case {
@@ -39,7 +39,7 @@ impl Builder<'_> {
                 let cell = self.graph.cell(cell);
                 self.load(cell, Field::GLOBAL_VALUE)
             }
-            _ => self.emit_call(Op::JsLoadGlobal, &[]),
+            _ => self.emit_call(JsOp::LoadGlobal, &[]),
         }
     }
 
@@ -50,7 +50,7 @@ impl Builder<'_> {
                 self.store(cell, Field::GLOBAL_VALUE, value);
                 value
             }
-            _ => self.emit_call(Op::JsStoreGlobal, &[value]),
+            _ => self.emit_call(JsOp::StoreGlobal, &[value]),
         }
     }
 
@@ -69,18 +69,19 @@ impl Builder<'_> {
             }),
             None if feedback.is_megamorphic && self.allows(Rule::ProbeSharedCache) => {
                 let name = self.graph.cell(feedback.name);
-                let cached = self.emit(Op::ProbeSharedCache(feedback.name_hash), &[receiver, name]);
-                let is_hit = self.emit(Op::Is(TypeTest::NotHole), &[cached]);
+                let cached = self
+                    .emit(SimplifiedOp::ProbeSharedCache(feedback.name_hash), &[receiver, name]);
+                let is_hit = self.emit(SimplifiedOp::Is(TypeTest::NotHole), &[cached]);
                 let on_miss = |builder: &mut Self| {
-                    Ok(builder.emit_call(Op::JsGetProperty(feedback.name), &[receiver]))
+                    Ok(builder.emit_call(JsOp::GetProperty(feedback.name), &[receiver]))
                 };
                 self.if_else(
                     is_hit,
-                    |builder| Ok(builder.emit(Op::Refine(TypeTest::NotHole), &[cached])),
+                    |builder| Ok(builder.emit(SimplifiedOp::Refine(TypeTest::NotHole), &[cached])),
                     on_miss,
                 )
             }
-            None => Ok(self.emit_call(Op::JsGetProperty(feedback.name), &[receiver])),
+            None => Ok(self.emit_call(JsOp::GetProperty(feedback.name), &[receiver])),
         }
     }
 
@@ -96,7 +97,7 @@ impl Builder<'_> {
             Some(cases) => self.dispatch_on_shape(receiver, &cases, |builder, receiver, access| {
                 builder.store_property(receiver, access, &feedback, value)
             }),
-            None => Ok(self.emit_call(Op::JsSetProperty(feedback.name), &[receiver, value])),
+            None => Ok(self.emit_call(JsOp::SetProperty(feedback.name), &[receiver, value])),
         }
     }
 
@@ -114,7 +115,7 @@ impl Builder<'_> {
         self.allows(Rule::SpeculateSymbolKey).then_some(())?;
         let cases = self.cases(receiver, &feedback, value.is_some())?;
         let symbol = self.graph.cell(feedback.name);
-        let is_expected = self.emit(Op::Identical, &[key, symbol]);
+        let is_expected = self.emit(SimplifiedOp::Identical, &[key, symbol]);
         self.deoptimize_unless(is_expected, Reason::WrongKey);
         Some(self.dispatch_on_shape(receiver, &cases, |builder, receiver, access| match value {
             Some(value) => builder.store_property(receiver, access, &feedback, value),
@@ -179,7 +180,7 @@ impl Builder<'_> {
         let cell = self.check(TypeTest::Cell, receiver);
         let shape = self.load(cell, Field::SHAPE);
         let applies = |builder: &mut Self, case: &Case| {
-            builder.emit(Op::IsShape(ShapeSet::new(&case.shapes)), &[shape])
+            builder.emit(SimplifiedOp::IsShape(ShapeSet::new(&case.shapes)), &[shape])
         };
         self.dispatch(cases, Reason::WrongShape, applies, |builder, case| {
             if let [shape] = case.shapes[..] {
@@ -238,10 +239,10 @@ impl Builder<'_> {
             self.grow_overflow(receiver, index);
         }
         let (holder, field) = self.locate(receiver, slot, feedback.name);
-        self.emit(Op::StoreField(field), &[holder, value]);
+        self.emit(SimplifiedOp::StoreField(field), &[holder, value]);
         self.note_write_to(receiver);
         if let Some(shape) = next_shape {
-            let shape_node = self.graph.leaf(Op::Shape(shape));
+            let shape_node = self.graph.leaf(SimplifiedOp::Shape(shape));
             self.store(receiver, Field::SHAPE, shape_node);
             self.hint_shape(receiver, shape);
         }

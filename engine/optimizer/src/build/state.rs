@@ -6,7 +6,10 @@ use birdstrike_bytecode::{Offset, Operand, Register, RegisterList};
 use smallvec::SmallVec;
 
 use super::{Builder, Flow, Unreachable};
-use crate::ir::{Arity, Field, FieldKind, Inputs, NodeId, Op, Regions, Rep, StateUse, TypeTest};
+use crate::ir::{
+    Arity, Field, FieldKind, Inputs, NodeId, Op, Regions, Rep, Simplified, SimplifiedOp, StateUse,
+    TypeTest,
+};
 
 #[derive(Clone)]
 pub(super) struct State {
@@ -55,12 +58,14 @@ impl Builder<'_> {
     }
 
     /// Adds a node that runs no program code, with the inputs that its row asks for.
-    pub(super) fn emit(&mut self, op: Op, values: &[NodeId]) -> NodeId {
+    pub(super) fn emit(&mut self, op: impl Into<Op>, values: &[NodeId]) -> NodeId {
+        let op = op.into();
         let frame_state = (op.row().state == StateUse::Eager).then(|| self.checkpoint());
         self.append(op, Inputs { values, frame_state, ..Inputs::default() })
     }
 
-    pub(super) fn append(&mut self, op: Op, inputs: Inputs<'_>) -> NodeId {
+    pub(super) fn append(&mut self, op: impl Into<Op>, inputs: Inputs<'_>) -> NodeId {
+        let op = op.into();
         let row = op.row();
         let (effect, control) = ([self.state.effect], [self.state.control]);
         let effects = if row.effects == Arity::One { &effect[..] } else { &[] };
@@ -82,15 +87,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn check(&mut self, test: TypeTest, value: NodeId) -> NodeId {
-        self.emit(Op::Check(test), &[value])
+        self.emit(SimplifiedOp::Check(test), &[value])
     }
 
     pub(super) fn load(&mut self, cell: NodeId, field: Field) -> NodeId {
-        self.emit(Op::LoadField(field), &[cell])
+        self.emit(SimplifiedOp::LoadField(field), &[cell])
     }
 
     pub(super) fn store(&mut self, cell: NodeId, field: Field, value: NodeId) {
-        self.emit(Op::StoreField(field), &[cell, value]);
+        self.emit(SimplifiedOp::StoreField(field), &[cell, value]);
         if !(field.kind == FieldKind::ContextSlot && self.options.planted(Fault::DeoptRepeatsStore))
         {
             self.note_write_to(cell);
@@ -101,7 +106,7 @@ impl Builder<'_> {
     /// interpreter would make a cell of its own.
     pub(super) fn note_write_to(&mut self, cell: NodeId) {
         let cell = self.graph.unrefined(cell);
-        let is_fresh = matches!(self.graph.op(cell), Op::Allocate(_));
+        let is_fresh = matches!(self.graph.op(cell), Simplified(SimplifiedOp::Allocate(_)));
         self.state.checkpoint =
             self.state.checkpoint.filter(|&checkpoint| is_fresh && checkpoint < cell);
     }

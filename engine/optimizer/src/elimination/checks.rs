@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{BlockId, Cfg, Field, Graph, NodeId, Op, Regions};
+use crate::ir::{BlockId, Cfg, Field, Graph, NodeId, Op, Regions, Simplified, SimplifiedOp};
+use crate::rules::Rule;
 
 type Facts<Key, Fact> = FxHashMap<Key, SmallVec<[(BlockId, Fact); 2]>>;
 
@@ -41,7 +41,7 @@ impl<'a> KnownChecks<'a> {
         if let Op::IfTrue | Op::IfFalse = op {
             let (branch, condition) = (graph.control(node), graph.value(graph.control(node), 0));
             let outlives = op == Op::IfTrue
-                && matches!(graph.op(condition), Op::NumberCompare(_))
+                && matches!(graph.op(condition), Simplified(SimplifiedOp::NumberCompare(_)))
                 && compilation.options.planted(Fault::BranchFactOutlivesBranch);
             let scope =
                 if outlives { self.cfg.block_of(graph, branch) } else { self.cfg.block_at(node) };
@@ -68,7 +68,7 @@ impl<'a> KnownChecks<'a> {
                     graph.remove(node);
                 }
             }
-            Op::Check(test) => {
+            Simplified(SimplifiedOp::Check(test)) => {
                 let earlier = self.type_checks.entry(graph.unrefined(node)).or_default();
                 let implying = in_scope(self.cfg, earlier, block)
                     .find(|&check| graph.type_of(check).is(test.accepted()));
@@ -79,10 +79,10 @@ impl<'a> KnownChecks<'a> {
                     None => earlier.push((block, node)),
                 }
             }
-            Op::StoreField(field) if field.region() == Regions::NONE => {
+            Simplified(SimplifiedOp::StoreField(field)) if field.region() == Regions::NONE => {
                 self.know_field(block, graph.value(node, 0), field, graph.value(node, 1))
             }
-            Op::Allocate(allocation) if allocation.class < Class::String => {
+            Simplified(SimplifiedOp::Allocate(allocation)) if allocation.class < Class::String => {
                 let capacity = graph.number(allocation.shape_or_capacity);
                 self.know_field(block, node, Field::CAPACITY, capacity);
             }
@@ -90,7 +90,7 @@ impl<'a> KnownChecks<'a> {
                 let values =
                     graph.values(node).iter().map(|&value| graph.unrefined(value)).collect();
                 let earlier = self.results.entry((op, values)).or_default();
-                let rule = if let Op::LoadField(_) = op {
+                let rule = if let Simplified(SimplifiedOp::LoadField(_)) = op {
                     Rule::EliminateLoad
                 } else {
                     Rule::EliminateCheck
@@ -107,7 +107,7 @@ impl<'a> KnownChecks<'a> {
 
     fn know_field(&mut self, block: BlockId, cell: NodeId, field: Field, value: NodeId) {
         self.results
-            .entry((Op::LoadField(field), [cell][..].into()))
+            .entry((Simplified(SimplifiedOp::LoadField(field)), [cell][..].into()))
             .or_default()
             .push((block, value));
     }
@@ -128,12 +128,14 @@ impl<'a> KnownChecks<'a> {
         let holds =
             decided.find_map(|(known, holds)| match (graph.op(known), graph.op(condition)) {
                 _ if known == condition => Some(holds),
-                (Op::IsShape(known), Op::IsShape(asked)) if holds => {
-                    all_or_none(known.iter().map(|shape| asked.contains(shape)))
-                }
-                (Op::IsElementKind(known), Op::IsElementKind(asked)) if holds => {
-                    all_or_none(known.iter().map(|kind| asked.contains(kind)))
-                }
+                (
+                    Simplified(SimplifiedOp::IsShape(known)),
+                    Simplified(SimplifiedOp::IsShape(asked)),
+                ) if holds => all_or_none(known.iter().map(|shape| asked.contains(shape))),
+                (
+                    Simplified(SimplifiedOp::IsElementKind(known)),
+                    Simplified(SimplifiedOp::IsElementKind(asked)),
+                ) if holds => all_or_none(known.iter().map(|kind| asked.contains(kind))),
                 _ => None,
             });
         holds.map(|holds| holds != is_negated)
@@ -154,7 +156,7 @@ fn in_scope<'a, Fact: Copy>(
 }
 
 fn without_negation(graph: &Graph, condition: NodeId) -> (NodeId, bool) {
-    if graph.op(condition) == Op::Not {
+    if graph.op(condition) == SimplifiedOp::Not {
         (graph.value(condition, 0), true)
     } else {
         (condition, false)
@@ -163,7 +165,9 @@ fn without_negation(graph: &Graph, condition: NodeId) -> (NodeId, bool) {
 
 /// What a condition is about: conditions with one subject may imply each other.
 fn subject(graph: &Graph, condition: NodeId) -> NodeId {
-    if let Op::IsShape(_) | Op::IsElementKind(_) = graph.op(condition) {
+    if let Simplified(SimplifiedOp::IsShape(_) | SimplifiedOp::IsElementKind(_)) =
+        graph.op(condition)
+    {
         graph.value(condition, 0)
     } else {
         condition

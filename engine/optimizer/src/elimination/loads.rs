@@ -11,8 +11,8 @@ use birdstrike_base::options::Options;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{Elements, Field, Graph, NodeId, Op, Regions};
+use crate::ir::{Elements, Field, Graph, NodeId, Op, Regions, Simplified, SimplifiedOp};
+use crate::rules::Rule;
 
 /// Beyond this the oldest facts are forgotten, which keeps the pass linear.
 const MAX_FACTS: usize = 64;
@@ -78,7 +78,10 @@ impl KnownMemory {
                     }
                 }
             }
-            (Op::LoadField(_) | Op::LoadElement(_), Some(location)) => {
+            (
+                Simplified(SimplifiedOp::LoadField(_) | SimplifiedOp::LoadElement(_)),
+                Some(location),
+            ) => {
                 match known
                     .and_then(|value| Some((value, compilation.begin(Rule::EliminateLoad, node)?)))
                 {
@@ -86,7 +89,10 @@ impl KnownMemory {
                     None => learn(&mut facts, location, node),
                 }
             }
-            (Op::StoreField(_) | Op::StoreElement(_), Some(location)) => {
+            (
+                Simplified(SimplifiedOp::StoreField(_) | SimplifiedOp::StoreElement(_)),
+                Some(location),
+            ) => {
                 let value = *graph.values(node).last().expect("a store has a value");
                 // A typed array converts what it is given.
                 let keeps_value = location.region() != Regions::TYPED_ELEMENTS;
@@ -101,9 +107,11 @@ impl KnownMemory {
                     learn(&mut facts, location, value);
                 }
             }
-            (Op::Allocate(allocation), _) if allocation.class >= Class::FIRST_OBJECT => {
+            (Simplified(SimplifiedOp::Allocate(allocation)), _)
+                if allocation.class >= Class::FIRST_OBJECT =>
+            {
                 let (shape, kind) = (
-                    graph.leaf(Op::Shape(ShapeId(allocation.shape_or_capacity))),
+                    graph.leaf(SimplifiedOp::Shape(ShapeId(allocation.shape_or_capacity))),
                     graph.number(allocation.kind as u8),
                 );
                 learn(
@@ -128,10 +136,12 @@ impl Location {
     fn of(graph: &Graph, node: NodeId) -> Option<Location> {
         let value = |index| graph.unrefined(graph.resolved(graph.value(node, index)));
         let place = match graph.op(node) {
-            Op::LoadField(field) | Op::StoreField(field) => Place::Field(field),
-            Op::LoadElement(elements) | Op::StoreElement(elements) => {
-                Place::Element(elements, value(1))
+            Simplified(SimplifiedOp::LoadField(field) | SimplifiedOp::StoreField(field)) => {
+                Place::Field(field)
             }
+            Simplified(
+                SimplifiedOp::LoadElement(elements) | SimplifiedOp::StoreElement(elements),
+            ) => Place::Element(elements, value(1)),
             _ => return None,
         };
         Some(Location { cell: value(0), place })

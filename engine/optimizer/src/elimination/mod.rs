@@ -1,11 +1,21 @@
 //! Load, check and branch elimination, in one forward walk, so that each feeds the others: a
 //! forwarded load makes two checks equal, and a removed check makes two loads so.
+//!
+//! For `o.x + o.x`, with nothing between the loads that could write `x`:
+//!
+//! ```text
+//! v2 = LoadField["x"] v1    =>  v2 = LoadField["x"] v1
+//! v3 = Check[Int32] v2          v3 = Check[Int32] v2
+//! v4 = LoadField["x"] v1        v4 = NumberAdd v3, v3
+//! v5 = Check[Int32] v4
+//! v6 = NumberAdd v3, v5
+//! ```
 
 mod checks;
 mod loads;
 
 use crate::Compilation;
-use crate::ir::{Cfg, Graph, NodeId, Op};
+use crate::ir::{Cfg, Graph, NodeId, Op, Simplified, SimplifiedOp};
 use crate::peephole::sweep;
 use crate::trimming::trim;
 use crate::typed_lowering;
@@ -38,9 +48,12 @@ impl Graph {
         // Nodes are numbered as they are built, so a value with a smaller number existed before
         // the allocation ran, or else in an earlier iteration.
         let is_newer = |new, old| {
-            matches!(self.op(new), Op::Allocate(_))
+            matches!(self.op(new), Simplified(SimplifiedOp::Allocate(_)))
                 && (old < new
-                    || matches!(self.op(old), Op::Allocate(_) | Op::Constant(_) | Op::Parameter(_)))
+                    || matches!(
+                        self.op(old),
+                        Simplified(SimplifiedOp::Allocate(_)) | Op::Constant(_) | Op::Parameter(_)
+                    ))
         };
         a == b
             || !(is_newer(a, b)

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{Graph, Memory, NodeId, Op};
+use crate::ir::{Graph, Memory, NodeId, Simplified, SimplifiedOp};
+use crate::rules::Rule;
 
 /// Each change to a field copies all of them, so their number must be bounded.
 const MAX_WORDS: u32 = 1024;
@@ -21,10 +21,14 @@ pub(super) struct Access {
 impl Access {
     pub(super) fn of(graph: &Graph, node: NodeId) -> Option<Access> {
         let &object = graph.values(node).first()?;
-        let Op::Allocate(allocation) = graph.op(object) else { return None };
+        let Simplified(SimplifiedOp::Allocate(allocation)) = graph.op(object) else { return None };
         let (offset, memory) = match graph.op(node) {
-            Op::LoadField(field) | Op::StoreField(field) => (field.offset, field.memory()),
-            Op::LoadElement(elements) | Op::StoreElement(elements) if !elements.0.is_typed() => {
+            Simplified(SimplifiedOp::LoadField(field) | SimplifiedOp::StoreField(field)) => {
+                (field.offset, field.memory())
+            }
+            Simplified(
+                SimplifiedOp::LoadElement(elements) | SimplifiedOp::StoreElement(elements),
+            ) if !elements.0.is_typed() => {
                 let index = graph
                     .as_number(graph.unrefined(graph.value(node, 1)))
                     .filter(|index| (0.0..1e6).contains(index))?;
@@ -32,9 +36,12 @@ impl Access {
             }
             _ => return None,
         };
-        let stored = matches!(graph.op(node), Op::StoreField(_) | Op::StoreElement(_))
-            .then(|| graph.values(node).last().copied())
-            .flatten();
+        let stored = matches!(
+            graph.op(node),
+            Simplified(SimplifiedOp::StoreField(_) | SimplifiedOp::StoreElement(_))
+        )
+        .then(|| graph.values(node).last().copied())
+        .flatten();
         (offset + memory.size() <= allocation.size).then_some(Access {
             object,
             offset,
@@ -49,7 +56,9 @@ pub(super) type Objects = BTreeMap<NodeId, BTreeMap<u32, Memory>>;
 
 pub(super) fn find(compilation: &mut Compilation<'_>, order: &[NodeId]) -> Objects {
     let graph = &compilation.graph;
-    let allocations = order.iter().filter(|&&node| matches!(graph.op(node), Op::Allocate(_)));
+    let allocations = order
+        .iter()
+        .filter(|&&node| matches!(graph.op(node), Simplified(SimplifiedOp::Allocate(_))));
     let mut objects: Objects = allocations.map(|&node| (node, BTreeMap::new())).collect();
     if objects.is_empty() {
         return objects;

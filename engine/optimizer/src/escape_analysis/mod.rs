@@ -5,6 +5,15 @@
 //! each field as a variable. Frame states keep a [`Op::VirtualObject`](crate::ir::Op) in place of
 //! the allocation, and each deopt is told the fields as they are there, so that it can make the
 //! object after all: once, however many registers and fields refer to it.
+//!
+//! For `return { x, y }.y`, after load elimination has forwarded the store:
+//!
+//! ```text
+//! v2 = Allocate[{x, y}]     =>  Return v1
+//! StoreField["x"] v2, v0
+//! StoreField["y"] v2, v1
+//! Return v1
+//! ```
 
 mod candidates;
 mod replacement;

@@ -10,7 +10,8 @@ use cranelift_entity::SecondaryMap;
 
 use super::candidates::{Access, Objects};
 use crate::ir::{
-    Allocation, Constant, Graph, Inputs, Memory, NodeId, ObjectInfo, Op, Rep, StateUse,
+    Allocation, Constant, Graph, Inputs, Memory, NodeId, ObjectInfo, Op, Rep, Simplified,
+    SimplifiedOp, StateUse,
 };
 
 /// The value of each variable, or `None` where its object is not allocated or the field not stored.
@@ -42,7 +43,7 @@ pub(super) fn replace(
 ) -> bool {
     let mut headers = Vec::new();
     let mut number_fields = |(&node, stored): (&NodeId, &BTreeMap<u32, Memory>)| {
-        let Op::Allocate(allocation) = graph.op(node) else {
+        let Simplified(SimplifiedOp::Allocate(allocation)) = graph.op(node) else {
             unreachable!("candidates are allocations")
         };
         let (mut fields, first) = (stored.clone(), headers.len());
@@ -123,7 +124,7 @@ impl Replacement<'_> {
         } else if let Some(object) = self.objects.get(&node) {
             let first = object.allocation.shape_or_capacity;
             let first = if object.allocation.class >= Class::FIRST_OBJECT {
-                self.graph.leaf(Op::Shape(ShapeId(first)))
+                self.graph.leaf(SimplifiedOp::Shape(ShapeId(first)))
             } else {
                 self.graph.number(first)
             };

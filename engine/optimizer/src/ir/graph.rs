@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{
     Arity, Constant, FrameInfo, FrameInfoId, HeapRef, ObjectInfo, ObjectInfoId, Op, Origin,
-    StateUse,
+    SimplifiedOp, StateUse,
 };
 use crate::typer::Typer;
 use crate::types::Type;
@@ -98,7 +98,8 @@ impl Graph {
         (node.0 + 1..self.nodes.len() as u32).map(NodeId)
     }
 
-    pub fn add(&mut self, op: Op, inputs: Inputs<'_>) -> NodeId {
+    pub fn add(&mut self, op: impl Into<Op>, inputs: Inputs<'_>) -> NodeId {
+        let op = op.into();
         let (inputs, starts) = pack(inputs);
         let node = self.nodes.push(Node {
             op,
@@ -111,12 +112,13 @@ impl Graph {
         node
     }
 
-    pub fn pure(&mut self, op: Op, values: &[NodeId]) -> NodeId {
+    pub fn pure(&mut self, op: impl Into<Op>, values: &[NodeId]) -> NodeId {
         self.add(op, Inputs { values, ..Inputs::default() })
     }
 
     /// The one node of an operator that has no inputs.
-    pub fn leaf(&mut self, op: Op) -> NodeId {
+    pub fn leaf(&mut self, op: impl Into<Op>) -> NodeId {
+        let op = op.into();
         if let Some(&node) = self.constants.get(&op).filter(|&&node| self.op(node) == op) {
             return node;
         }
@@ -262,7 +264,13 @@ impl Graph {
     }
 
     /// Changes some of a node's groups of inputs, and perhaps its operator.
-    pub fn rewrite(&mut self, node: NodeId, op: Op, change: impl FnOnce(&mut OwnedInputs)) {
+    pub fn rewrite(
+        &mut self,
+        node: NodeId,
+        op: impl Into<Op>,
+        change: impl FnOnce(&mut OwnedInputs),
+    ) {
+        let op = op.into();
         let mut inputs = OwnedInputs {
             values: self.values(node).into(),
             context: self.context(node),
@@ -289,7 +297,8 @@ impl Graph {
 
     /// Makes the node compute its value in another way, keeping the inputs of the other groups
     /// that the new operator has.
-    pub fn morph(&mut self, node: NodeId, op: Op, values: &[NodeId]) {
+    pub fn morph(&mut self, node: NodeId, op: impl Into<Op>, values: &[NodeId]) {
+        let op = op.into();
         let row = op.row();
         if row.controls == Arity::None && !self.controls(node).is_empty() {
             let pure = self.pure(op, values);
@@ -304,7 +313,8 @@ impl Graph {
     }
 
     /// Changes the operator to one that has the same groups of inputs.
-    pub fn set_op(&mut self, node: NodeId, op: Op) {
+    pub fn set_op(&mut self, node: NodeId, op: impl Into<Op>) {
+        let op = op.into();
         self.nodes[node].op = op;
         self.version += 1;
     }
@@ -330,7 +340,7 @@ impl Graph {
     /// The value, pinned where the node is, and with the type that the node was last given.
     pub fn with_type_of(&mut self, node: NodeId, value: NodeId) -> NodeId {
         let pinned = self.add(
-            Op::KeepType,
+            SimplifiedOp::KeepType,
             Inputs { values: &[value], controls: &[self.control(node)], ..Inputs::default() },
         );
         self.set_type(pinned, self.nodes[pinned].value_type.intersect(self.nodes[node].value_type));
@@ -352,7 +362,7 @@ impl Graph {
     }
 
     /// Puts a new node on the effect chain just before `user`.
-    pub fn insert_before(&mut self, user: NodeId, op: Op, values: &[NodeId]) -> NodeId {
+    pub fn insert_before(&mut self, user: NodeId, op: impl Into<Op>, values: &[NodeId]) -> NodeId {
         let (effects, controls) = (&[self.effect(user)], &[self.control(user)]);
         let node = self.add(op, Inputs { values, effects, controls, ..Inputs::default() });
         let position = self.group(user, 3).start;

@@ -1,6 +1,6 @@
 //! The functions of the runtime that optimized code calls.
 
-use super::{FieldKind, Regions, Rep, Row, Vocabulary};
+use super::{FieldKind, Regions, Rep, Row};
 
 /// Each takes the engine first. Those for one instruction then take its function and offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,7 +82,7 @@ pub(super) const CONTEXT_SLOTS: Regions =
 impl Helper {
     pub fn signature(self) -> HelperSignature {
         use Rep::{Float64 as F, Tagged as T, Word32 as W, Word64 as P};
-        let row = |inputs: &[Rep], output| Row::new(Vocabulary::Machine, inputs, output);
+        let row = Row::new;
         let hot = |row| HelperSignature { row, is_cold: false };
         let cold = |row| HelperSignature { row, is_cold: true };
         match self {

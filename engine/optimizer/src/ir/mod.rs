@@ -15,6 +15,7 @@ pub use frame_state::{FrameInfo, FrameInfoId, ObjectInfo, ObjectInfoId, Resumpti
 pub use graph::{Graph, Inputs, NodeId};
 pub use helper::{Helper, HelperSignature};
 pub use machine::{Condition, Conversion, External, FloatOp, IntOp, Memory, UnaryFloatOp, Width};
-pub use operator::Op;
+pub use operator::Op::{Js, Machine, Simplified};
+pub use operator::{JsOp, MachineOp, Op, SimplifiedOp};
 pub use parameters::*;
-pub use row::{Arity, Regions, Rep, Row, StateUse, Vocabulary};
+pub use row::{Arity, Regions, Rep, Row, StateUse};

@@ -2,18 +2,6 @@
 
 use super::FieldKind;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vocabulary {
-    /// Control flow, constants and frame states, which every phase has.
-    Common,
-    /// A JavaScript operation in full, on any values.
-    Js,
-    /// An operation on values of known types, which runs no program code.
-    Simplified,
-    /// What a processor does.
-    Machine,
-}
-
 /// How a value is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rep {
@@ -87,7 +75,6 @@ pub enum Arity {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
-    pub vocabulary: Vocabulary,
     fixed: [Rep; 5],
     pub fixed_count: usize,
     /// The representation of any further value inputs, if there may be some.
@@ -112,9 +99,8 @@ pub struct Row {
 impl Row {
     /// A pure operator.
     #[inline(always)]
-    pub(super) fn new(vocabulary: Vocabulary, inputs: &[Rep], output: Rep) -> Row {
+    pub(super) fn new(inputs: &[Rep], output: Rep) -> Row {
         Row {
-            vocabulary,
             fixed: std::array::from_fn(|index| inputs.get(index).copied().unwrap_or(Rep::None)),
             fixed_count: inputs.len(),
             rest: None,

@@ -4,7 +4,10 @@ use birdstrike_base::layout::{Class, ShapeId, storage};
 
 use super::{join, one_line};
 use crate::broker::Broker;
-use crate::ir::{Allocation, Constant, Field, FieldKind, Op, Rep, Width};
+use crate::ir::{
+    Allocation, Constant, Field, FieldKind, Js, JsOp, Machine, MachineOp, Op, Rep, Simplified,
+    SimplifiedOp, Width,
+};
 
 pub(super) fn constant_text(broker: &mut dyn Broker, constant: Constant) -> String {
     match constant {
@@ -29,26 +32,30 @@ fn allocation_text(broker: &mut dyn Broker, cell: Allocation) -> String {
 pub(super) fn op_text(broker: &mut dyn Broker, op: Op) -> String {
     match op {
         Op::Constant(constant) => constant_text(broker, constant),
-        Op::IntConstant(_, value) if i32::try_from(value).is_ok() => value.to_string(),
-        Op::IntConstant(_, value) => format!("{value:#x}"),
-        Op::FloatConstant(bits) => constant_text(broker, Constant::Number(bits)),
-        Op::Shape(shape) => one_line(&broker.describe_shape(shape)),
-        Op::External(external) => format!("&{external:?}"),
+        Machine(MachineOp::IntConstant(_, value)) if i32::try_from(value).is_ok() => {
+            value.to_string()
+        }
+        Machine(MachineOp::IntConstant(_, value)) => format!("{value:#x}"),
+        Machine(MachineOp::FloatConstant(bits)) => constant_text(broker, Constant::Number(bits)),
+        Simplified(SimplifiedOp::Shape(shape)) => one_line(&broker.describe_shape(shape)),
+        Machine(MachineOp::External(external)) => format!("&{external:?}"),
         Op::DeoptimizeIf(true, reason) => format!("DeoptimizeIf[{}]", reason.text()),
         Op::DeoptimizeIf(false, reason) => format!("DeoptimizeUnless[{}]", reason.text()),
-        Op::Number(op) => format!("Number{op:?}"),
-        Op::NumberCompare(condition) => format!("Number{condition:?}"),
-        Op::StringCompare(condition) => format!("String{condition:?}"),
-        Op::CheckedInt32(op, false) => format!("CheckedInt32{op:?}"),
-        Op::CheckedInt32(op, true) => format!("CheckedInt32{op:?}[and -0]"),
-        Op::TruncatedDivision(op) => format!("TruncatedInt32{op:?}"),
-        Op::Int(op, width) => format!("{}{op:?}", width_text(width)),
-        Op::IntCompare(condition, width) => format!("{}{condition:?}", width_text(width)),
-        Op::IntWithoutOverflow(op) => format!("Int32{op:?}OrDeoptimize"),
-        Op::Float(op) => format!("Float64{op:?}"),
-        Op::UnaryFloat(op) => format!("Float64{op:?}"),
-        Op::FloatCompare(condition) => format!("Float64{condition:?}"),
-        Op::Convert(conversion) => format!("{conversion:?}"),
+        Simplified(SimplifiedOp::Number(op)) => format!("Number{op:?}"),
+        Simplified(SimplifiedOp::NumberCompare(condition)) => format!("Number{condition:?}"),
+        Simplified(SimplifiedOp::StringCompare(condition)) => format!("String{condition:?}"),
+        Simplified(SimplifiedOp::CheckedInt32(op, false)) => format!("CheckedInt32{op:?}"),
+        Simplified(SimplifiedOp::CheckedInt32(op, true)) => format!("CheckedInt32{op:?}[and -0]"),
+        Simplified(SimplifiedOp::TruncatedDivision(op)) => format!("TruncatedInt32{op:?}"),
+        Machine(MachineOp::Int(op, width)) => format!("{}{op:?}", width_text(width)),
+        Machine(MachineOp::IntCompare(condition, width)) => {
+            format!("{}{condition:?}", width_text(width))
+        }
+        Machine(MachineOp::IntWithoutOverflow(op)) => format!("Int32{op:?}OrDeoptimize"),
+        Machine(MachineOp::Float(op)) => format!("Float64{op:?}"),
+        Machine(MachineOp::UnaryFloat(op)) => format!("Float64{op:?}"),
+        Machine(MachineOp::FloatCompare(condition)) => format!("Float64{condition:?}"),
+        Machine(MachineOp::Convert(conversion)) => format!("{conversion:?}"),
         _ => match parameters_text(broker, op) {
             parameters if parameters.is_empty() => op.name().to_owned(),
             parameters => format!("{}[{}]", op.name(), one_line(&parameters)),
@@ -66,32 +73,50 @@ fn width_text(width: Width) -> &'static str {
 
 fn parameters_text(broker: &mut dyn Broker, op: Op) -> String {
     match op {
-        Op::IsShape(shapes) => join(shapes.iter().map(|shape| broker.describe_shape(shape))),
-        Op::IsElementKind(kinds) => kinds.to_string(),
-        Op::JsGetProperty(name) | Op::JsSetProperty(name) => broker.describe(name),
-        Op::LoadField(field) | Op::StoreField(field) => field_text(broker, field),
-        Op::LoadElement(elements) | Op::StoreElement(elements) => format!("{:?}", elements.0),
-        Op::Allocate(cell) => allocation_text(broker, cell),
-        Op::Load(memory, 0, _) | Op::Store(memory, 0, _) => format!("{memory:?}"),
-        Op::Load(memory, offset, _) | Op::Store(memory, offset, _) => {
+        Simplified(SimplifiedOp::IsShape(shapes)) => {
+            join(shapes.iter().map(|shape| broker.describe_shape(shape)))
+        }
+        Simplified(SimplifiedOp::IsElementKind(kinds)) => kinds.to_string(),
+        Js(JsOp::GetProperty(name) | JsOp::SetProperty(name)) => broker.describe(name),
+        Simplified(SimplifiedOp::LoadField(field) | SimplifiedOp::StoreField(field)) => {
+            field_text(broker, field)
+        }
+        Simplified(SimplifiedOp::LoadElement(elements) | SimplifiedOp::StoreElement(elements)) => {
+            format!("{:?}", elements.0)
+        }
+        Simplified(SimplifiedOp::Allocate(cell)) => allocation_text(broker, cell),
+        Machine(MachineOp::Load(memory, 0, _) | MachineOp::Store(memory, 0, _)) => {
+            format!("{memory:?}")
+        }
+        Machine(MachineOp::Load(memory, offset, _) | MachineOp::Store(memory, offset, _)) => {
             format!("{memory:?} at {offset}")
         }
-        Op::BumpAllocate(class, 0) => format!("size class {class}, already reserved"),
-        Op::BumpAllocate(class, count) => format!("size class {class}, reserving {count}"),
+        Machine(MachineOp::BumpAllocate(class, 0)) => {
+            format!("size class {class}, already reserved")
+        }
+        Machine(MachineOp::BumpAllocate(class, count)) => {
+            format!("size class {class}, reserving {count}")
+        }
         Op::Deoptimize(reason) => reason.text().to_owned(),
-        Op::Poll(true) => "function entry".to_owned(),
-        Op::Poll(false) => "step".to_owned(),
-        Op::Float64ToTagged(true) => "whole as int32".to_owned(),
+        Simplified(SimplifiedOp::Poll(true)) => "function entry".to_owned(),
+        Simplified(SimplifiedOp::Poll(false)) => "step".to_owned(),
+        Simplified(SimplifiedOp::Float64ToTagged(true)) => "whole as int32".to_owned(),
         Op::Phi(Rep::Tagged)
-        | Op::GrowElements(_)
-        | Op::ProbeSharedCache(_)
-        | Op::Float64ToTagged(false) => String::new(),
-        _ => format!("{op:?}")
-            .strip_suffix(')')
-            .and_then(|text| text.split_once('('))
-            .map_or("", |parts| parts.1)
-            .to_owned(),
+        | Simplified(
+            SimplifiedOp::GrowElements(_)
+            | SimplifiedOp::ProbeSharedCache(_)
+            | SimplifiedOp::Float64ToTagged(false),
+        ) => String::new(),
+        Js(op) => debug_parameters(op),
+        Simplified(op) => debug_parameters(op),
+        Machine(op) => debug_parameters(op),
+        common => debug_parameters(common),
     }
+}
+
+fn debug_parameters(op: impl std::fmt::Debug) -> String {
+    let text = format!("{op:?}");
+    text.strip_suffix(')').and_then(|it| it.split_once('(')).map_or("", |it| it.1).to_owned()
 }
 
 fn field_text(broker: &mut dyn Broker, field: Field) -> String {

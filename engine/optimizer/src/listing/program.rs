@@ -11,7 +11,9 @@ use super::{Line, ListedBlock, Listing, Numbering, frame_text, join, position_in
 use crate::block::{Exit, ExitValue, Instruction, Label, Program, Terminator, Value};
 use crate::broker::Broker;
 use crate::gate::Gate;
-use crate::ir::{Condition, Field, Memory, Op, Origin};
+use crate::ir::{
+    Condition, Field, Machine, MachineOp, Memory, Op, Origin, Simplified, SimplifiedOp,
+};
 
 struct Printer<'a> {
     program: &'a Program,
@@ -106,22 +108,27 @@ impl Printer<'_> {
     /// The second operand by name, if it holds a shape's number, which any new builtin may change.
     fn shape_operand(&mut self, instruction: &Instruction) -> Option<String> {
         let &[first, second] = &instruction.arguments[..] else { return None };
-        let Op::IntConstant(_, word) = self.program.values[second].constant? else { return None };
+        let Machine(MachineOp::IntConstant(_, word)) = self.program.values[second].constant? else {
+            return None;
+        };
         let of_shapes = Field::SHAPE.region();
         let is_object = (word >> (8 * header::CLASS)) as u8 >= Class::FIRST_OBJECT as u8;
         let prefix = match (instruction.op, self.definitions.get(&first)) {
-            (Op::Store(Memory::Word64, 0, _), Some(Op::BumpAllocate(..))) if is_object => {
-                "header of "
-            }
-            (Op::Store(Memory::Word32, _, region), _) if region == of_shapes => "",
-            (Op::IntCompare(Condition::Equal, _), Some(&Op::Load(Memory::Word32, _, region)))
-                if region == of_shapes =>
-            {
-                ""
-            }
+            (
+                Machine(MachineOp::Store(Memory::Word64, 0, _)),
+                Some(Machine(MachineOp::BumpAllocate(..))),
+            ) if is_object => "header of ",
+            (Machine(MachineOp::Store(Memory::Word32, _, region)), _) if region == of_shapes => "",
+            (
+                Machine(MachineOp::IntCompare(Condition::Equal, _)),
+                Some(&Machine(MachineOp::Load(Memory::Word32, _, region))),
+            ) if region == of_shapes => "",
             _ => return None,
         };
-        Some(format!("{prefix}{}", op_text(self.broker, Op::Shape(ShapeId(word as u32)))))
+        Some(format!(
+            "{prefix}{}",
+            op_text(self.broker, Simplified(SimplifiedOp::Shape(ShapeId(word as u32))))
+        ))
     }
 
     fn terminator(&mut self, terminator: &Terminator, successors: &[usize]) -> Line {

@@ -9,7 +9,10 @@ use birdstrike_base::options::Options;
 use rustc_hash::FxHashMap;
 
 use crate::Compilation;
-use crate::ir::{Condition, Constant, Conversion, Graph, NodeId, Op, Rep, Width};
+use crate::ir::{
+    Condition, Constant, Conversion, Graph, Machine, MachineOp, NodeId, Op, Rep, Simplified,
+    SimplifiedOp, Width,
+};
 use crate::types::Type;
 
 struct Converter<'a> {
@@ -51,11 +54,14 @@ impl Converter<'_> {
 
     fn constant(&mut self, value: NodeId, to: Rep) -> Option<NodeId> {
         let op = match (self.graph.as_constant(value)?, to) {
-            (Constant::Number(bits), Rep::Float64) => Op::FloatConstant(bits),
-            (Constant::Number(bits), Rep::Word32) => {
-                Op::IntConstant(Width::Word32, number::to_int32(f64::from_bits(bits)).into())
+            (Constant::Number(bits), Rep::Float64) => Machine(MachineOp::FloatConstant(bits)),
+            (Constant::Number(bits), Rep::Word32) => Machine(MachineOp::IntConstant(
+                Width::Word32,
+                number::to_int32(f64::from_bits(bits)).into(),
+            )),
+            (Constant::Boolean(bit), Rep::Bit) => {
+                Machine(MachineOp::IntConstant(Width::Bit, bit.into()))
             }
-            (Constant::Boolean(bit), Rep::Bit) => Op::IntConstant(Width::Bit, bit.into()),
             _ => return None,
         };
         Some(self.graph.leaf(op))
@@ -69,32 +75,46 @@ impl Converter<'_> {
             || (from == Rep::Word32 && self.options.planted(Fault::UnsignedHeldAsSigned));
         let (op, input) = match (from, to) {
             (Rep::Word32, Rep::Float64) => (
-                Op::Convert(if is_signed {
+                Machine(MachineOp::Convert(if is_signed {
                     Conversion::Int32ToFloat64
                 } else {
                     Conversion::Uint32ToFloat64
-                }),
+                })),
                 value,
             ),
-            (Rep::Word32, Rep::Tagged | Rep::Word64) => {
-                (if is_signed { Op::Int32ToTagged } else { Op::Uint32ToTagged }, value)
-            }
-            (Rep::Float64, Rep::Word32) => (Op::TruncateFloat64, value),
+            (Rep::Word32, Rep::Tagged | Rep::Word64) => (
+                if is_signed {
+                    Simplified(SimplifiedOp::Int32ToTagged)
+                } else {
+                    Simplified(SimplifiedOp::Uint32ToTagged)
+                },
+                value,
+            ),
+            (Rep::Float64, Rep::Word32) => (Simplified(SimplifiedOp::TruncateFloat64), value),
             (Rep::Float64, Rep::Tagged | Rep::Word64) => {
-                (Op::Float64ToTagged(self.is_often_whole(value)), value)
+                (Simplified(SimplifiedOp::Float64ToTagged(self.is_often_whole(value))), value)
             }
-            (Rep::Bit, Rep::Tagged | Rep::Word64) => (Op::BitToTagged, value),
+            (Rep::Bit, Rep::Tagged | Rep::Word64) => (Simplified(SimplifiedOp::BitToTagged), value),
             (_, Rep::Word32) => (
-                if is_int32 { Op::TaggedToInt32 } else { Op::TruncateTagged },
+                if is_int32 {
+                    Simplified(SimplifiedOp::TaggedToInt32)
+                } else {
+                    Simplified(SimplifiedOp::TruncateTagged)
+                },
                 self.convert(value, Rep::Tagged),
             ),
-            (_, Rep::Float64) if is_int32 => {
-                (Op::Convert(Conversion::Int32ToFloat64), self.convert(value, Rep::Word32))
+            (_, Rep::Float64) if is_int32 => (
+                Machine(MachineOp::Convert(Conversion::Int32ToFloat64)),
+                self.convert(value, Rep::Word32),
+            ),
+            (_, Rep::Float64) => {
+                (Simplified(SimplifiedOp::TaggedToFloat64), self.convert(value, Rep::Tagged))
             }
-            (_, Rep::Float64) => (Op::TaggedToFloat64, self.convert(value, Rep::Tagged)),
             _ => {
                 let operands = [self.convert(value, Rep::Tagged), self.graph.boolean(true)];
-                return self.graph.pure(Op::IntCompare(Condition::Equal, Width::Word64), &operands);
+                return self
+                    .graph
+                    .pure(MachineOp::IntCompare(Condition::Equal, Width::Word64), &operands);
             }
         };
         self.graph.pure(op, &[input])
@@ -106,7 +126,7 @@ impl Converter<'_> {
         use crate::ir::FloatOp::{Add, Divide, Multiply, Subtract};
         let is_arithmetic = matches!(
             self.graph.op(value),
-            Op::Float(Add | Subtract | Multiply | Divide) | Op::Phi(_)
+            Machine(MachineOp::Float(Add | Subtract | Multiply | Divide)) | Op::Phi(_)
         );
         !(is_arithmetic && self.graph.type_of(value).has_fractions())
     }

@@ -3,6 +3,15 @@
 //! Backwards, each node learns how much of its value its users observe; a deopt observes all of
 //! it. From that and the types, [`select`] picks an operator. Forwards, [`convert`] then bridges
 //! each edge whose ends disagree. No conversion can fail: graph building has put in every check.
+//!
+//! A sum and its overflow check become one operation on 32 bits:
+//!
+//! ```text
+//! v2 = NumberAdd v1, 1    =>  v2 = TaggedToInt32 v1
+//! v3 = Check[Int32] v2        v3 = CheckedInt32Add v2, 1
+//! Return v3                   v4 = Int32ToTagged v3
+//!                             Return v4
+//! ```
 
 mod convert;
 mod select;
@@ -12,8 +21,8 @@ use birdstrike_bytecode::BinaryOp;
 use cranelift_entity::SecondaryMap;
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{NodeId, Op, Rep, TypeTest};
+use crate::ir::{NodeId, Op, Rep, Simplified, SimplifiedOp, TypeTest};
+use crate::rules::Rule;
 use crate::trimming::trim;
 use crate::types::Type;
 use select::Selector;
@@ -68,9 +77,11 @@ pub(crate) fn select_representations(compilation: &mut Compilation<'_>) {
 fn fuse_overflow_check(compilation: &mut Compilation<'_>, check: NodeId) -> Option<()> {
     use BinaryOp::*;
     let graph = &compilation.graph;
-    (graph.op(check) == Op::Check(TypeTest::Int32)).then_some(())?;
+    (graph.op(check) == SimplifiedOp::Check(TypeTest::Int32)).then_some(())?;
     let result = graph.value(check, 0);
-    let Op::Number(op @ (Add | Subtract | Multiply | Divide | Remainder)) = graph.op(result) else {
+    let Simplified(SimplifiedOp::Number(op @ (Add | Subtract | Multiply | Divide | Remainder))) =
+        graph.op(result)
+    else {
         return None;
     };
     let operands = graph.operands::<2>(result);
@@ -82,7 +93,7 @@ fn fuse_overflow_check(compilation: &mut Compilation<'_>, check: NodeId) -> Opti
     compilation.morph(
         Rule::FuseOverflowCheck,
         check,
-        Op::CheckedInt32(op, may_be_minus_zero),
+        SimplifiedOp::CheckedInt32(op, may_be_minus_zero),
         &operands,
     )
 }

@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::Truncation;
 use crate::Compilation;
-use crate::gate::Rule;
 use crate::ir::{
-    Condition, Conversion, FloatOp, Helper, IntOp, NodeId, Op, Rep, TypeTest, UnaryFloatOp, Width,
+    Condition, Conversion, FloatOp, Helper, IntOp, Machine, MachineOp, NodeId, Op, Rep, Simplified,
+    SimplifiedOp, TypeTest, UnaryFloatOp, Width,
 };
+use crate::rules::Rule;
 use crate::types::Type;
 
 const SIGNED: Type = Type::INT32.union(Type::MINUS_ZERO);
@@ -67,13 +68,15 @@ impl Selector {
             .fold(Type::NONE, |all, &value| all.union(graph.type_of(value)));
         // Where the sign of a zero result does not matter, neither does that of a zero operand.
         let zero_sign_as_result = truncation.max(Truncation::IgnoresZeroSign);
-        let int = |op| Op::Int(op, Width::Word32);
+        let int = |op| Machine(MachineOp::Int(op, Width::Word32));
         let selected = match op {
-            Op::Refine(_) | Op::KeepType => return (Op::Replaced, truncation),
+            Simplified(SimplifiedOp::Refine(_) | SimplifiedOp::KeepType) => {
+                return (Op::Replaced, truncation);
+            }
             Op::FrameState(_) if compilation.options.planted(Fault::DeoptIgnoresZeroSign) => {
                 return (op, Truncation::IgnoresZeroSign);
             }
-            Op::Bound(_) => return (Op::Replaced, Truncation::Exact),
+            Simplified(SimplifiedOp::Bound(_)) => return (Op::Replaced, Truncation::Exact),
             Op::Phi(_) if own_type.is(Type::BOOLEAN) => Op::Phi(Rep::Bit),
             Op::Phi(_) if own_type.is(Type::NUMBER) => {
                 let rep = if self.fits_word32(compilation, node, truncation) {
@@ -83,24 +86,34 @@ impl Selector {
                 };
                 return (Op::Phi(rep), zero_sign_as_result);
             }
-            Op::Check(TypeTest::Int32) if inputs.is(Type::UINT32) && !inputs.is(Type::INT32) => {
-                Op::CheckedUint32ToInt32
+            Simplified(SimplifiedOp::Check(TypeTest::Int32))
+                if inputs.is(Type::UINT32) && !inputs.is(Type::INT32) =>
+            {
+                Simplified(SimplifiedOp::CheckedUint32ToInt32)
             }
-            Op::Check(TypeTest::Int32) if inputs.is(Type::NUMBER) => Op::CheckedFloat64ToInt32,
-            Op::ToBoolean if inputs.is(SIGNED.union(Type::NAN)) || inputs.is(UNSIGNED) => {
-                Op::Word32ToBit
+            Simplified(SimplifiedOp::Check(TypeTest::Int32)) if inputs.is(Type::NUMBER) => {
+                Simplified(SimplifiedOp::CheckedFloat64ToInt32)
             }
-            Op::ToBoolean if inputs.is(Type::NUMBER) => {
-                return (Op::Float64ToBit, Truncation::IgnoresZeroSign);
+            Simplified(SimplifiedOp::ToBoolean)
+                if inputs.is(SIGNED.union(Type::NAN)) || inputs.is(UNSIGNED) =>
+            {
+                Simplified(SimplifiedOp::Word32ToBit)
             }
-            Op::OddballToNumber if inputs.is(Type::BOOLEAN) => Op::Convert(Conversion::BitToWord32),
-            Op::OddballToNumber
+            Simplified(SimplifiedOp::ToBoolean) if inputs.is(Type::NUMBER) => {
+                return (Simplified(SimplifiedOp::Float64ToBit), Truncation::IgnoresZeroSign);
+            }
+            Simplified(SimplifiedOp::OddballToNumber) if inputs.is(Type::BOOLEAN) => {
+                Machine(MachineOp::Convert(Conversion::BitToWord32))
+            }
+            Simplified(SimplifiedOp::OddballToNumber)
                 if truncation == Truncation::Word32
                     && self.allows(compilation, Rule::Truncate, node) =>
             {
-                Op::TruncateTagged
+                Simplified(SimplifiedOp::TruncateTagged)
             }
-            Op::Number(op @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)) => {
+            Simplified(SimplifiedOp::Number(
+                op @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply),
+            )) => {
                 let (int_op, float_op) = match op {
                     BinaryOp::Add => (IntOp::Add, FloatOp::Add),
                     BinaryOp::Subtract => (IntOp::Subtract, FloatOp::Subtract),
@@ -112,44 +125,48 @@ impl Selector {
                         && is_wrongly_exact(compilation, op, inputs));
                 let narrow = is_exact && self.fits_word32(compilation, node, truncation);
                 return (
-                    if narrow { int(int_op) } else { Op::Float(float_op) },
+                    if narrow { int(int_op) } else { Machine(MachineOp::Float(float_op)) },
                     zero_sign_as_result,
                 );
             }
-            Op::Number(op @ (BinaryOp::Divide | BinaryOp::Remainder)) => {
+            Simplified(SimplifiedOp::Number(op @ (BinaryOp::Divide | BinaryOp::Remainder))) => {
                 let is_divide = op == BinaryOp::Divide;
                 let narrow = (inputs.is(SIGNED) || inputs.is(UNSIGNED))
                     && self.fits_word32(compilation, node, truncation);
                 match (narrow, inputs.is(UNSIGNED)) {
-                    (true, false) => Op::TruncatedDivision(if is_divide {
+                    (true, false) => Simplified(SimplifiedOp::TruncatedDivision(if is_divide {
                         IntOp::Divide
                     } else {
                         IntOp::Remainder
-                    }),
-                    (true, true) => Op::TruncatedDivision(if is_divide {
+                    })),
+                    (true, true) => Simplified(SimplifiedOp::TruncatedDivision(if is_divide {
                         IntOp::DivideUnsigned
                     } else {
                         IntOp::RemainderUnsigned
-                    }),
-                    _ if is_divide => Op::Float(FloatOp::Divide),
-                    _ => Op::Call(Helper::Remainder),
+                    })),
+                    _ if is_divide => Machine(MachineOp::Float(FloatOp::Divide)),
+                    _ => Machine(MachineOp::Call(Helper::Remainder)),
                 }
             }
-            Op::Number(BinaryOp::Exponentiate) => Op::Call(Helper::Power),
-            Op::Number(BinaryOp::BitAnd) => int(IntOp::And),
-            Op::Number(BinaryOp::BitOr) => int(IntOp::Or),
-            Op::Number(BinaryOp::BitXor) => int(IntOp::Xor),
-            Op::Number(BinaryOp::ShiftLeft) => int(IntOp::ShiftLeft),
-            Op::Number(BinaryOp::ShiftRight) => int(IntOp::ShiftRight),
-            Op::Number(BinaryOp::ShiftRightUnsigned)
+            Simplified(SimplifiedOp::Number(BinaryOp::Exponentiate)) => {
+                Machine(MachineOp::Call(Helper::Power))
+            }
+            Simplified(SimplifiedOp::Number(BinaryOp::BitAnd)) => int(IntOp::And),
+            Simplified(SimplifiedOp::Number(BinaryOp::BitOr)) => int(IntOp::Or),
+            Simplified(SimplifiedOp::Number(BinaryOp::BitXor)) => int(IntOp::Xor),
+            Simplified(SimplifiedOp::Number(BinaryOp::ShiftLeft)) => int(IntOp::ShiftLeft),
+            Simplified(SimplifiedOp::Number(BinaryOp::ShiftRight)) => int(IntOp::ShiftRight),
+            Simplified(SimplifiedOp::Number(BinaryOp::ShiftRightUnsigned))
                 if self.allows(compilation, Rule::SelectInt32, node) =>
             {
                 int(IntOp::ShiftRightUnsigned)
             }
-            Op::Number(BinaryOp::ShiftRightUnsigned) => Op::Call(Helper::ShiftRightUnsigned),
-            Op::NumberImul => int(IntOp::Multiply),
-            Op::NumberMin | Op::NumberMax => {
-                let (int_op, float_op) = if op == Op::NumberMin {
+            Simplified(SimplifiedOp::Number(BinaryOp::ShiftRightUnsigned)) => {
+                Machine(MachineOp::Call(Helper::ShiftRightUnsigned))
+            }
+            Simplified(SimplifiedOp::NumberImul) => int(IntOp::Multiply),
+            Simplified(SimplifiedOp::NumberMin | SimplifiedOp::NumberMax) => {
+                let (int_op, float_op) = if op == SimplifiedOp::NumberMin {
                     (IntOp::Min, FloatOp::Min)
                 } else {
                     (IntOp::Max, FloatOp::Max)
@@ -159,33 +176,34 @@ impl Selector {
                         && compilation.options.planted(Fault::MinMaxIgnoresZeroSign));
                 let narrow = fits && self.allows(compilation, Rule::SelectInt32, node);
                 return (
-                    if narrow { int(int_op) } else { Op::Float(float_op) },
+                    if narrow { int(int_op) } else { Machine(MachineOp::Float(float_op)) },
                     zero_sign_as_result,
                 );
             }
-            Op::NumberMath(MathFunction::Abs)
+            Simplified(SimplifiedOp::NumberMath(MathFunction::Abs))
                 if inputs.is(SIGNED) && self.allows(compilation, Rule::SelectInt32, node) =>
             {
-                Op::Int32Abs
+                Simplified(SimplifiedOp::Int32Abs)
             }
-            Op::NumberMath(function) => select_math(function),
-            Op::NumberCompare(condition) => {
+            Simplified(SimplifiedOp::NumberMath(function)) => select_math(function),
+            Simplified(SimplifiedOp::NumberCompare(condition)) => {
                 let narrow = (inputs.is(SIGNED) || inputs.is(UNSIGNED))
                     && self.allows(compilation, Rule::SelectInt32, node);
                 let compare = match condition {
-                    _ if !narrow => Op::FloatCompare(condition),
+                    _ if !narrow => Machine(MachineOp::FloatCompare(condition)),
                     _ if !inputs.is(SIGNED)
                         && compilation.options.planted(Fault::UnsignedComparedAsSigned) =>
                     {
-                        Op::IntCompare(condition, Width::Word32)
+                        Machine(MachineOp::IntCompare(condition, Width::Word32))
                     }
                     Condition::Less if !inputs.is(SIGNED) => {
-                        Op::IntCompare(Condition::UnsignedLess, Width::Word32)
+                        Machine(MachineOp::IntCompare(Condition::UnsignedLess, Width::Word32))
                     }
-                    Condition::LessOrEqual if !inputs.is(SIGNED) => {
-                        Op::IntCompare(Condition::UnsignedLessOrEqual, Width::Word32)
-                    }
-                    _ => Op::IntCompare(condition, Width::Word32),
+                    Condition::LessOrEqual if !inputs.is(SIGNED) => Machine(MachineOp::IntCompare(
+                        Condition::UnsignedLessOrEqual,
+                        Width::Word32,
+                    )),
+                    _ => Machine(MachineOp::IntCompare(condition, Width::Word32)),
                 };
                 return (compare, Truncation::IgnoresZeroSign);
             }
@@ -210,13 +228,13 @@ fn is_wrongly_exact(compilation: &Compilation<'_>, op: BinaryOp, inputs: Type) -
 
 fn select_math(function: MathFunction) -> Op {
     match function {
-        MathFunction::Abs => Op::UnaryFloat(UnaryFloatOp::Abs),
-        MathFunction::Ceil => Op::UnaryFloat(UnaryFloatOp::Ceil),
-        MathFunction::Clz32 => Op::CountLeadingZeros,
-        MathFunction::Floor => Op::UnaryFloat(UnaryFloatOp::Floor),
-        MathFunction::Fround => Op::UnaryFloat(UnaryFloatOp::ToSingle),
-        MathFunction::Sqrt => Op::UnaryFloat(UnaryFloatOp::Sqrt),
-        MathFunction::Trunc => Op::UnaryFloat(UnaryFloatOp::Trunc),
-        _ => Op::NumberMath(function),
+        MathFunction::Abs => Machine(MachineOp::UnaryFloat(UnaryFloatOp::Abs)),
+        MathFunction::Ceil => Machine(MachineOp::UnaryFloat(UnaryFloatOp::Ceil)),
+        MathFunction::Clz32 => Machine(MachineOp::CountLeadingZeros),
+        MathFunction::Floor => Machine(MachineOp::UnaryFloat(UnaryFloatOp::Floor)),
+        MathFunction::Fround => Machine(MachineOp::UnaryFloat(UnaryFloatOp::ToSingle)),
+        MathFunction::Sqrt => Machine(MachineOp::UnaryFloat(UnaryFloatOp::Sqrt)),
+        MathFunction::Trunc => Machine(MachineOp::UnaryFloat(UnaryFloatOp::Trunc)),
+        _ => Simplified(SimplifiedOp::NumberMath(function)),
     }
 }

@@ -3,8 +3,11 @@
 use birdstrike_base::faults::Fault;
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{Condition, Constant, Field, FieldKind, NodeId, Op, Regions, Relation, TypeTest};
+use crate::ir::{
+    Condition, Constant, Field, FieldKind, NodeId, Op, Regions, Relation, Simplified, SimplifiedOp,
+    TypeTest,
+};
+use crate::rules::Rule;
 use crate::types::Type;
 
 pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
@@ -12,45 +15,57 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
     let &first = graph.values(node).first()?;
     let (op, first_type) = (graph.op(node), graph.type_of(first));
     match op {
-        Op::Check(test) | Op::Refine(test) if first_type.is(test.accepted()) => {
-            let is_overflow_check =
-                test == TypeTest::Int32 && matches!(graph.op(first), Op::Number(_));
+        Simplified(SimplifiedOp::Check(test) | SimplifiedOp::Refine(test))
+            if first_type.is(test.accepted()) =>
+        {
+            let is_overflow_check = test == TypeTest::Int32
+                && matches!(graph.op(first), Simplified(SimplifiedOp::Number(_)));
             compilation.replace_by_input(
                 if is_overflow_check { Rule::RemoveOverflowCheck } else { Rule::RemoveTypeCheck },
                 node,
                 0,
             )
         }
-        Op::KeepType if first_type.is(graph.type_of(node)) => {
+        Simplified(SimplifiedOp::KeepType) if first_type.is(graph.type_of(node)) => {
             compilation.graph.replace(node, first);
             Some(())
         }
-        Op::CheckBounds if is_in_bounds(compilation, graph.operands(node)) => {
+        Simplified(SimplifiedOp::CheckBounds)
+            if is_in_bounds(compilation, graph.operands(node)) =>
+        {
             compilation.replace_by_input(Rule::RemoveBoundsCheck, node, 0)
         }
-        Op::OddballToNumber if first_type.is(Type::NUMBER) => {
+        Simplified(SimplifiedOp::OddballToNumber) if first_type.is(Type::NUMBER) => {
             compilation.replace_by_input(Rule::RemoveConversion, node, 0)
         }
-        Op::HoleToUndefined if !first_type.maybe(Type::HOLE) => {
+        Simplified(SimplifiedOp::HoleToUndefined) if !first_type.maybe(Type::HOLE) => {
             compilation.replace_by_input(Rule::RemoveConversion, node, 0)
         }
-        Op::ToBoolean if first_type.is(Type::BOOLEAN) => {
+        Simplified(SimplifiedOp::ToBoolean) if first_type.is(Type::BOOLEAN) => {
             compilation.replace_by_input(Rule::LowerToBoolean, node, 0)
         }
-        Op::ToBoolean if first_type.is(Type::OBJECT.union(Type::NULLISH)) => {
-            compilation.morph(Rule::LowerToBoolean, node, Op::Is(TypeTest::Cell), &[first])
+        Simplified(SimplifiedOp::ToBoolean) if first_type.is(Type::OBJECT.union(Type::NULLISH)) => {
+            compilation.morph(
+                Rule::LowerToBoolean,
+                node,
+                SimplifiedOp::Is(TypeTest::Cell),
+                &[first],
+            )
         }
         Op::DeoptimizeIf(bit, _) if first_type.is(Type::boolean(!bit)) => {
             compilation.begin(Rule::FoldConstant, node).map(|graph| graph.remove(node))
         }
-        Op::Not => fold_negation(compilation, node, first),
-        Op::IsShape(shapes) if let Op::Shape(shape) = graph.op(first) => compilation
-            .replace_by_constant(
+        Simplified(SimplifiedOp::Not) => fold_negation(compilation, node, first),
+        Simplified(SimplifiedOp::IsShape(shapes))
+            if let Simplified(SimplifiedOp::Shape(shape)) = graph.op(first) =>
+        {
+            compilation.replace_by_constant(
                 Rule::FoldShapeTest,
                 node,
                 Constant::Boolean(shapes.contains(shape)),
-            ),
-        Op::Identical => {
+            )
+        }
+        Simplified(SimplifiedOp::Identical) => {
             let [left, right] = graph.operands(node).map(|operand| graph.unrefined(operand));
             let is_identical = (left == right && !first_type.maybe(Type::NUMBER))
                 .then_some(true)
@@ -61,24 +76,24 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
                 Constant::Boolean(is_identical),
             )
         }
-        Op::StrictEqual | Op::SameValue => {
+        Simplified(SimplifiedOp::StrictEqual | SimplifiedOp::SameValue) => {
             let operands = graph.operands::<2>(node);
             let types = operands.map(|operand| graph.type_of(operand));
             let lowered = if types.iter().all(|operand| operand.is(Type::NUMBER)) {
-                if op == Op::SameValue {
-                    Op::NumberSameValue
+                if op == SimplifiedOp::SameValue {
+                    Simplified(SimplifiedOp::NumberSameValue)
                 } else {
-                    Op::NumberCompare(Condition::Equal)
+                    Simplified(SimplifiedOp::NumberCompare(Condition::Equal))
                 }
             } else {
                 // Only numbers, strings and BigInts can be equal without being the same word.
                 let may_both_be = |kind| types.iter().all(|operand| operand.maybe(kind));
                 (![Type::NUMBER, Type::STRING, Type::BIGINT].into_iter().any(may_both_be))
-                    .then_some(Op::Identical)?
+                    .then_some(Simplified(SimplifiedOp::Identical))?
             };
             compilation.morph(Rule::LowerComparison, node, lowered, &operands)
         }
-        Op::LoadField(field) if field.region() == Regions::BUFFER_BOUNDS => {
+        Simplified(SimplifiedOp::LoadField(field)) if field.region() == Regions::BUFFER_BOUNDS => {
             let kind = if field.kind == FieldKind::TypedData {
                 FieldKind::FixedData
             } else {
@@ -88,11 +103,11 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
             compilation.morph(
                 Rule::AssumeFixedBuffer,
                 node,
-                Op::LoadField(Field { kind, ..field }),
+                SimplifiedOp::LoadField(Field { kind, ..field }),
                 &[first],
             )
         }
-        Op::LoadField(field) if field.region() == Regions::NONE => {
+        Simplified(SimplifiedOp::LoadField(field)) if field.region() == Regions::NONE => {
             let value = compilation
                 .broker
                 .immutable_field(graph.as_cell(graph.unrefined(first))?, field.kind)?;
@@ -110,9 +125,13 @@ fn is_in_bounds(compilation: &Compilation<'_>, [index, length]: [NodeId; 2]) -> 
     });
     let is_below_length = |value| {
         let op = graph.op(value);
-        matches!(op, Op::Bound(Relation::Below | Relation::AtMost) | Op::CheckBounds)
-            && graph.unrefined(graph.value(value, 1)) == graph.unrefined(length)
-            && (op != Op::Bound(Relation::AtMost)
+        matches!(
+            op,
+            Simplified(
+                SimplifiedOp::Bound(Relation::Below | Relation::AtMost) | SimplifiedOp::CheckBounds
+            )
+        ) && graph.unrefined(graph.value(value, 1)) == graph.unrefined(length)
+            && (op != SimplifiedOp::Bound(Relation::AtMost)
                 || compilation.options.planted(Fault::BoundsCheckIgnoresLastIteration))
     };
     index_type.is(Type::integers(0.0, i32::MAX.into()))
@@ -122,18 +141,25 @@ fn is_in_bounds(compilation: &Compilation<'_>, [index, length]: [NodeId; 2]) -> 
 fn fold_negation(compilation: &mut Compilation<'_>, node: NodeId, operand: NodeId) -> Option<()> {
     let graph = &compilation.graph;
     match graph.op(operand) {
-        Op::Not => {
+        Simplified(SimplifiedOp::Not) => {
             let original = graph.value(operand, 0);
             compilation.begin(Rule::FoldNegation, node).map(|graph| graph.replace(node, original))
         }
-        Op::NumberCompare(condition @ (Condition::Less | Condition::LessOrEqual)) => {
+        Simplified(SimplifiedOp::NumberCompare(
+            condition @ (Condition::Less | Condition::LessOrEqual),
+        )) => {
             let [left, right] = graph.operands(operand);
             let may_be_nan = graph.type_of(left).union(graph.type_of(right)).maybe(Type::NAN);
             (!may_be_nan || compilation.options.planted(Fault::NegatedComparisonFlipped))
                 .then_some(())?;
             let opposite =
                 if condition == Condition::Less { Condition::LessOrEqual } else { Condition::Less };
-            compilation.morph(Rule::FoldNegation, node, Op::NumberCompare(opposite), &[right, left])
+            compilation.morph(
+                Rule::FoldNegation,
+                node,
+                SimplifiedOp::NumberCompare(opposite),
+                &[right, left],
+            )
         }
         _ => None,
     }

@@ -4,9 +4,9 @@ use birdstrike_bytecode::CompareOp;
 
 use crate::Compilation;
 use crate::broker::StandardCell;
-use crate::gate::Rule;
-use crate::ir::{Condition, Constant, Field, Graph, NodeId, Op};
+use crate::ir::{Condition, Constant, Field, Graph, Js, JsOp, NodeId, Simplified, SimplifiedOp};
 use crate::lowering::{lower_comparison, unary_as_binary};
+use crate::rules::Rule;
 use crate::types::Type;
 
 pub(super) fn lower(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
@@ -14,21 +14,23 @@ pub(super) fn lower(compilation: &mut Compilation<'_>, node: NodeId) -> Option<(
     let all_are =
         |expected| graph.values(node).iter().all(|&value| graph.type_of(value).is(expected));
     match graph.op(node) {
-        Op::JsBinary(op) if all_are(Type::NUMBER_OR_ODDBALL) => {
+        Js(JsOp::Binary(op)) if all_are(Type::NUMBER_OR_ODDBALL) => {
             let graph = compilation.begin(Rule::LowerArithmetic, node)?;
             let operands = graph.operands::<2>(node).map(|operand| to_number(graph, operand));
-            graph.morph(node, Op::Number(op), &operands);
+            graph.morph(node, SimplifiedOp::Number(op), &operands);
         }
-        Op::JsUnary(op) if all_are(Type::NUMBER_OR_ODDBALL) => {
+        Js(JsOp::Unary(op)) if all_are(Type::NUMBER_OR_ODDBALL) => {
             let graph = compilation.begin(Rule::LowerArithmetic, node)?;
             let operand = to_number(graph, graph.value(node, 0));
             match unary_as_binary(op).map(|(op, constant)| (op, graph.number(constant))) {
-                Some((op, constant)) => graph.morph(node, Op::Number(op), &[operand, constant]),
+                Some((op, constant)) => {
+                    graph.morph(node, SimplifiedOp::Number(op), &[operand, constant])
+                }
                 None => graph.replace(node, operand),
             }
         }
-        Op::JsCompare(op) => return lower_compare(compilation, node, op),
-        Op::JsTypeOf => {
+        Js(JsOp::Compare(op)) => return lower_compare(compilation, node, op),
+        Js(JsOp::TypeOf) => {
             let names = [
                 (Type::NUMBER, "number"),
                 (Type::STRING, "string"),
@@ -43,26 +45,30 @@ pub(super) fn lower(compilation: &mut Compilation<'_>, node: NodeId) -> Option<(
             let name = compilation.broker.standard_cell(StandardCell::Text(name));
             return compilation.replace_by_constant(Rule::LowerTypeOf, node, Constant::Cell(name));
         }
-        Op::JsCoerceThis if all_are(Type::OBJECT) => {
+        Js(JsOp::CoerceThis) if all_are(Type::OBJECT) => {
             return compilation.replace_by_input(Rule::LowerThis, node, 0);
         }
-        Op::JsCoerceThis if all_are(Type::NULLISH) => {
+        Js(JsOp::CoerceThis) if all_are(Type::NULLISH) => {
             let global = compilation.broker.standard_cell(StandardCell::GlobalObject);
             return compilation.replace_by_constant(Rule::LowerThis, node, Constant::Cell(global));
         }
-        Op::JsGetProperty(name)
+        Js(JsOp::GetProperty(name))
             if all_are(Type::STRING)
                 && name == compilation.broker.standard_cell(StandardCell::Text("length")) =>
         {
             let graph = compilation.begin(Rule::LowerStringLength, node)?;
-            graph.morph(node, Op::LoadField(Field::STRING_LENGTH), &graph.operands::<1>(node));
+            graph.morph(
+                node,
+                SimplifiedOp::LoadField(Field::STRING_LENGTH),
+                &graph.operands::<1>(node),
+            );
         }
-        Op::JsInstanceOf => {
+        Js(JsOp::InstanceOf) => {
             let [value, constructor] = graph.operands(node);
             let prototype = compilation.broker.instance_prototype(graph.as_cell(constructor)?)?;
             let graph = compilation.begin(Rule::LowerInstanceOf, node)?;
             let prototype = graph.cell(prototype);
-            graph.morph(node, Op::HasPrototype, &[value, prototype]);
+            graph.morph(node, SimplifiedOp::HasPrototype, &[value, prototype]);
         }
         _ => return None,
     }
@@ -73,7 +79,7 @@ fn to_number(graph: &mut Graph, value: NodeId) -> NodeId {
     if graph.type_of(value).is(Type::NUMBER) {
         value
     } else {
-        graph.pure(Op::OddballToNumber, &[value])
+        graph.pure(SimplifiedOp::OddballToNumber, &[value])
     }
 }
 
@@ -84,18 +90,22 @@ fn lower_compare(compilation: &mut Compilation<'_>, node: NodeId, op: CompareOp)
         .fold(Type::NONE, |both, &operand| both.union(compilation.graph.type_of(operand)));
     let is_strict = matches!(op, CompareOp::StrictEqual | CompareOp::StrictNotEqual);
     let lowered = match condition {
-        Condition::Equal if is_strict || both.is(Type::STRING) => Op::StrictEqual,
-        Condition::Equal if both.is(Type::OBJECT.union(Type::NULLISH)) => Op::IdenticalOrNullish,
+        Condition::Equal if is_strict || both.is(Type::STRING) => {
+            Simplified(SimplifiedOp::StrictEqual)
+        }
+        Condition::Equal if both.is(Type::OBJECT.union(Type::NULLISH)) => {
+            Simplified(SimplifiedOp::IdenticalOrNullish)
+        }
         Condition::Equal if both.is(Type::NUMBER.union(Type::BOOLEAN)) => {
-            Op::NumberCompare(condition)
+            Simplified(SimplifiedOp::NumberCompare(condition))
         }
         Condition::Equal => return None,
-        _ if both.is(Type::STRING) => Op::StringCompare(condition),
-        _ if both.is(Type::NUMBER_OR_ODDBALL) => Op::NumberCompare(condition),
+        _ if both.is(Type::STRING) => Simplified(SimplifiedOp::StringCompare(condition)),
+        _ if both.is(Type::NUMBER_OR_ODDBALL) => Simplified(SimplifiedOp::NumberCompare(condition)),
         _ => return None,
     };
     let graph = compilation.begin(Rule::LowerComparison, node)?;
-    let operands = if let Op::NumberCompare(_) = lowered {
+    let operands = if let Simplified(SimplifiedOp::NumberCompare(_)) = lowered {
         operands.map(|operand| to_number(graph, operand))
     } else {
         operands
@@ -106,7 +116,7 @@ fn lower_compare(compilation: &mut Compilation<'_>, node: NodeId, op: CompareOp)
         } else {
             graph.insert_before(node, lowered, &operands)
         };
-        graph.morph(node, Op::Not, &[holds]);
+        graph.morph(node, SimplifiedOp::Not, &[holds]);
     } else {
         graph.morph(node, lowered, &operands);
     }

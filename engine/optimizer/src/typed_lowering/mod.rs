@@ -1,12 +1,20 @@
 //! Typed lowering: rewrites that the types prove right, with no guess and no check.
+//!
+//! A sum that cannot overflow needs no check:
+//!
+//! ```text
+//! v3: Int[1, 8] = NumberAdd v2, 1    =>  v3: Int[1, 8] = NumberAdd v2, 1
+//! v4 = Check[Int32] v3                   Return v3
+//! Return v4
+//! ```
 
 mod checks;
 mod js;
 mod numbers;
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{NodeId, Op, Vocabulary};
+use crate::ir::{Js, NodeId, Op};
+use crate::rules::Rule;
 
 pub(crate) fn lower_by_types(compilation: &mut Compilation<'_>) {
     crate::peephole::run_to_fixed_point(compilation, rewrite);
@@ -25,6 +33,6 @@ pub(crate) fn rewrite(compilation: &mut Compilation<'_>, node: NodeId) {
 fn fold_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
     let constant = compilation.graph.type_of(node).as_constant()?;
     let row = compilation.graph.op(node).row();
-    (row.is_eliminatable() && row.vocabulary != Vocabulary::Js).then_some(())?;
+    (row.is_eliminatable() && !matches!(compilation.graph.op(node), Js(_))).then_some(())?;
     compilation.replace_by_constant(Rule::FoldConstant, node, constant)
 }

@@ -6,14 +6,14 @@ use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::BinaryOp;
 
 use crate::Compilation;
-use crate::gate::Rule;
-use crate::ir::{Constant, NodeId, Op};
+use crate::ir::{Constant, NodeId, Simplified, SimplifiedOp};
+use crate::rules::Rule;
 use crate::types::Type;
 
 pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
     let graph = &compilation.graph;
     match graph.op(node) {
-        Op::Number(op) => {
+        Simplified(SimplifiedOp::Number(op)) => {
             let [left, right] = graph.operands(node);
             let is_commutative = graph.op(node).row().is_commutative;
             match (graph.as_number(left), graph.as_number(right)) {
@@ -34,7 +34,7 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
                 _ => None,
             }
         }
-        Op::NumberMath(function) => {
+        Simplified(SimplifiedOp::NumberMath(function)) => {
             let unchanged = match function {
                 MathFunction::Floor
                 | MathFunction::Ceil
@@ -77,31 +77,35 @@ fn with_constant(
         constant.is_normal() && constant.recip().is_normal() && constant.to_bits() << 12 == 0;
     match op {
         _ if is_identity => compilation.replace_by_input(Rule::RemoveIdentity, node, position),
-        Exponentiate if constant == 2.0 => {
-            compilation.morph(Rule::ReducePower, node, Op::Number(Multiply), &[operand, operand])
-        }
+        Exponentiate if constant == 2.0 => compilation.morph(
+            Rule::ReducePower,
+            node,
+            SimplifiedOp::Number(Multiply),
+            &[operand, operand],
+        ),
         Exponentiate if constant == 0.5 && compilation.options.planted(Fault::PowHalfIsSqrt) => {
             compilation.morph(
                 Rule::ReducePower,
                 node,
-                Op::NumberMath(MathFunction::Sqrt),
+                SimplifiedOp::NumberMath(MathFunction::Sqrt),
                 &[operand],
             )
         }
         Exponentiate if constant == 0.5 => {
-            compilation.morph(Rule::ReducePower, node, Op::NumberPowHalf, &[operand])
+            compilation.morph(Rule::ReducePower, node, SimplifiedOp::NumberPowHalf, &[operand])
         }
         Exponentiate if constant == -0.5 => {
             compilation.begin(Rule::ReducePower, node).map(|graph| {
-                let operands = [graph.number(1), graph.pure(Op::NumberPowHalf, &[operand])];
-                graph.morph(node, Op::Number(Divide), &operands);
+                let operands =
+                    [graph.number(1), graph.pure(SimplifiedOp::NumberPowHalf, &[operand])];
+                graph.morph(node, SimplifiedOp::Number(Divide), &operands);
             })
         }
         // An int32 quotient may stay an integer division.
         Divide if is_power_of_two && !operand_type.is(Type::INT32) => {
             compilation.begin(Rule::DivideByPowerOfTwo, node).map(|graph| {
                 let reciprocal = graph.number(constant.recip());
-                graph.morph(node, Op::Number(Multiply), &[operand, reciprocal]);
+                graph.morph(node, SimplifiedOp::Number(Multiply), &[operand, reciprocal]);
             })
         }
         _ => None,

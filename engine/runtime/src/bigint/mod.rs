@@ -7,7 +7,7 @@ use birdstrike_base::touch::TouchKind;
 use num_bigint::BigInt;
 use num_traits::Zero;
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{JsResult, Value, Vm};
 
 mod convert;
@@ -20,13 +20,9 @@ pub(crate) const MAX_BITS: u64 = 1 << 20;
 #[derive(Clone, Copy)]
 pub struct JsBigInt(Gc<Digits>);
 
+#[derive(Trace)]
+#[trace(owns = footprint(&self.0))]
 struct Digits(BigInt);
-
-impl Trace for Digits {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.owns(footprint(&self.0));
-    }
-}
 
 fn footprint(integer: &BigInt) -> usize {
     integer.bits().div_ceil(8) as usize

@@ -7,11 +7,11 @@ use birdstrike_base::feedback::ElementFeedback;
 use birdstrike_base::layout::ElementKind;
 
 use super::PropertyCache;
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{JsResult, Object, Value, Vm};
 
 /// One `object[key]`. It dereferences to its feedback.
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub struct ElementSite {
     feedback: Cell<ElementFeedback>,
     /// The inline cache of the first key that was a symbol.
@@ -37,12 +37,6 @@ impl Deref for ElementSite {
     #[inline]
     fn deref(&self) -> &Cell<ElementFeedback> {
         &self.feedback
-    }
-}
-
-impl Trace for ElementSite {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.by_symbol.trace(tracer);
     }
 }
 
@@ -143,7 +137,7 @@ impl Vm {
                 feedback,
                 if element.is_some() { seen } else { seen.with(ElementFeedback::ABSENT) },
             );
-            if element.is_some() || self.no_prototype_elements.holds() {
+            if element.is_some() || self.watches.no_prototype_elements.holds() {
                 return Ok(element.unwrap_or(Value::UNDEFINED));
             }
         } else if let Some(cache) = feedback.cache_for(self, key) {
@@ -175,7 +169,8 @@ impl Vm {
                 )
             } else if object.try_overwrite_element(index, value) {
                 Some(seen)
-            } else if self.no_prototype_elements.holds() && object.try_put_dense(self, index, value)
+            } else if self.watches.no_prototype_elements.holds()
+                && object.try_put_dense(self, index, value)
             {
                 Some(
                     seen.with(ElementFeedback::GROWTH)

@@ -4,7 +4,7 @@ use birdstrike_base::faults::Fault;
 use birdstrike_base::layout::storage::{GETTER, SETTER};
 use birdstrike_base::layout::{Class, ShapeId, Slot};
 
-use crate::heap::{Gc, Storage, Trace, Tracer};
+use crate::heap::{Gc, Storage, Trace};
 use crate::{Attributes, Intrinsic, JsResult, Object, PropertyKey, Value, Vm, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub enum Access {
     Store,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Trace)]
 pub enum Handler {
     /// The receiver has the value in this slot.
     Own(Slot),
@@ -37,7 +37,7 @@ pub enum Handler {
     StringLength,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub struct CacheEntry {
     pub shape: ShapeId,
     pub handler: Handler,
@@ -52,24 +52,6 @@ impl CacheEntry {
     #[inline]
     pub(super) fn serves(&self, shape: ShapeId) -> bool {
         self.shape == shape && self.watch.is_none_or(|watch| watch.holds())
-    }
-}
-
-impl Trace for CacheEntry {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.shape.trace(tracer);
-        self.watch.trace(tracer);
-        match self.handler {
-            Handler::Constant(value) => value.trace(tracer),
-            Handler::Inherited { holder: object, .. } | Handler::InheritedAccessor(object) => {
-                object.trace(tracer)
-            }
-            Handler::Transition { shape, .. } => shape.trace(tracer),
-            Handler::Own(_)
-            | Handler::OwnAccessor(_)
-            | Handler::ArrayLength
-            | Handler::StringLength => {}
-        }
     }
 }
 

@@ -8,9 +8,10 @@ use birdstrike_base::feedback::MAX_POLYMORPHISM;
 use birdstrike_base::layout::{ShapeId, Slot};
 
 use super::{Access, CacheEntry, Handler};
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{JsResult, Object, PropertyKey, Value, Vm};
 
+#[derive(Trace)]
 #[repr(C)]
 pub struct PropertyCache {
     /// A shape that has the property as plain data at `inline_offset`: the fastest case.
@@ -195,15 +196,6 @@ impl PropertyCache {
         });
         let (key, state, shape) = (self.key.to_text(), self.state_name(), vm.describe_shape(shape));
         vm.trace(&format!("[{access:?}IC .{key}{place}: {old_state} -> {state}, {shape}]"));
-    }
-}
-
-impl Trace for PropertyCache {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.inline_shape.trace(tracer);
-        self.key.trace(tracer);
-        self.own_accessor.trace(tracer);
-        self.entries().for_each(|entry| entry.trace(tracer));
     }
 }
 

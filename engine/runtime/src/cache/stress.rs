@@ -27,7 +27,7 @@ impl Vm {
         if random.one_in(4) {
             self.megamorphic_cache.clear();
         }
-        let caches = self.running_function.iter().flat_map(|it| it.feedback.properties.iter());
+        let caches = self.stack.function.iter().flat_map(|it| it.feedback.properties.iter());
         caches.filter(|_| random.one_in(3)).for_each(PropertyCache::flush);
         Some(1 + u64::from(random.below(16)))
     }

@@ -7,16 +7,18 @@ use birdstrike_bytecode::coroutine::Signal;
 
 use super::generator::State;
 use super::{Coroutine, signal_of};
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{InternalSlots, JsResult, Object, Settlement, Value, Vm};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 struct Request {
     signal: Signal,
     value: Value,
     promise: Object,
 }
 
+#[derive(Trace)]
+#[trace(owns = self.requests.borrow().len() * size_of::<Request>())]
 pub(super) struct AsyncGenerator {
     coroutine: Coroutine,
     /// It counts as running for as long as any request is being served.
@@ -30,16 +32,6 @@ impl AsyncGenerator {
             coroutine,
             state: Cell::new(State::Unstarted(coroutine)),
             requests: RefCell::default(),
-        }
-    }
-}
-
-impl Trace for AsyncGenerator {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.coroutine.trace(tracer);
-        for request in self.requests.borrow().iter() {
-            tracer.owns(size_of::<Request>());
-            [request.value, request.promise.into()].trace(tracer);
         }
     }
 }

@@ -5,23 +5,15 @@ use std::cell::Cell;
 use birdstrike_bytecode::coroutine::Signal;
 
 use super::Coroutine;
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{InternalSlots, JsResult, Value, Vm};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub(super) enum State {
     Unstarted(Coroutine),
     Suspended(Coroutine),
     Running,
     Done,
-}
-
-impl Trace for State {
-    fn trace(&self, tracer: &mut Tracer) {
-        if let State::Unstarted(coroutine) | State::Suspended(coroutine) = self {
-            coroutine.trace(tracer);
-        }
-    }
 }
 
 impl State {
@@ -34,17 +26,12 @@ impl State {
     }
 }
 
+#[derive(Trace)]
 pub(super) struct Generator(Cell<State>);
 
 impl Generator {
     pub(super) fn new(coroutine: Coroutine) -> Generator {
         Generator(Cell::new(State::Unstarted(coroutine)))
-    }
-}
-
-impl Trace for Generator {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
     }
 }
 

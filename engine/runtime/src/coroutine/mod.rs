@@ -8,20 +8,14 @@ use birdstrike_bytecode::coroutine::{RECEIVED, SIGNAL, Signal};
 use birdstrike_bytecode::{CoroutineKind, FunctionKind};
 
 use crate::function::context_at;
-use crate::heap::{Storage, Trace, Tracer};
+use crate::heap::{Storage, Trace};
 use crate::{Intrinsic, JsResult, Object, RealmId, Settlement, Value, Vm};
 use async_generator::AsyncGenerator;
 use generator::Generator;
 
 /// A suspended call: a closure of its function that has captured its frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub(crate) struct Coroutine(pub Object);
-
-impl Trace for Coroutine {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-    }
-}
 
 impl Coroutine {
     /// Where the results of its `yield` and the promises of its `await` are made.

@@ -10,13 +10,15 @@ use birdstrike_bytecode::{FunctionCode, FunctionIndex};
 
 use super::{BaselineEntry, Entry};
 use crate::feedback::Feedback;
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{RealmId, Value, Vm, interpreter};
 
 /// What the tiering hooks keep for a function.
 pub trait TierState: Trace + Any {}
 
+#[derive(Trace)]
 #[repr(C)]
+#[trace(owns = self.footprint())]
 pub struct FunctionInfo {
     /// Where calls go. Changing tier is one store here.
     pub entry: Cell<Entry>,
@@ -111,16 +113,5 @@ impl FunctionInfo {
     /// The name for traces.
     pub fn display_name(&self) -> &str {
         self.code.display_name()
-    }
-}
-
-impl Trace for FunctionInfo {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.owns(self.footprint());
-        self.constants.trace(tracer);
-        self.closure_shape.trace(tracer);
-        self.feedback.trace(tracer);
-        self.tier_state.trace(tracer);
-        self.children.trace(tracer);
     }
 }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use birdstrike_base::layout::Class;
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{FunctionInfo, JsResult, Object, Protector, Value, Vm, WeakTable};
 
 /// The name of the script in which a loop is written.
@@ -20,17 +20,11 @@ pub const LIBRARY_SCRIPT: &str = "<library>";
 const MIN_ELEMENTS: u32 = 16;
 
 /// The data of one method.
+#[derive(Trace)]
 struct Loops {
     original: Cell<Option<Object>>,
     /// By the callback's function: its copy, or how many elements it has had.
     copies: Gc<WeakTable>,
-}
-
-impl Trace for Loops {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.original.trace(tracer);
-        self.copies.trace(tracer);
-    }
 }
 
 impl Object {

@@ -124,6 +124,19 @@ pub(super) unsafe fn label_as_free(run: Range<usize>, poison: bool) {
     sanitizer::poison(&run);
 }
 
+/// Overwrites a large cell as [`label_as_free`] does a small one.
+///
+/// # Safety
+///
+/// The range must be a cell that is not live.
+pub(super) unsafe fn poison_large(address: usize, size: usize) {
+    let words = std::ptr::with_exposed_provenance_mut::<u64>(address);
+    for index in 0..size / 8 {
+        // SAFETY: the caller's promise. A plain store would be dropped, as the memory is freed next.
+        unsafe { words.add(index).write_volatile(if index == 0 { 0 } else { POISON }) };
+    }
+}
+
 /// # Safety
 ///
 /// The range must be whole words inside a block, and hold no live cell.

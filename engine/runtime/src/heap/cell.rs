@@ -73,7 +73,7 @@ impl HeapCell {
         unsafe { self.pointer::<T>(offset as usize).write(field) }
     }
 
-    /// Stores a value in the cell: the one place where a write barrier would go.
+    /// Stores a value in one of the cell's own words.
     ///
     /// # Safety
     ///

@@ -1,8 +1,19 @@
 //! The heap: non-moving cells in blocks of one size class each, marked and swept.
 //!
-//! Allocation never collects. It only asks for a collection, which runs at the next poll, so code
-//! that calls no JavaScript may hold values anywhere. Across a call, a value must be in a local
-//! variable (the native stack is scanned), in another live cell, or in a [`RootedVec`].
+//! # What safe code must not do
+//!
+//! A handle ([`Value`](crate::Value), `Object`, `JsString`, [`Gc`]) is a plain pointer, and its type
+//! does not tie it to its cell's life. So these rules are not checked:
+//!
+//! 1. **Do not keep a handle across a poll in memory that the collector does not see.** It sees
+//!    local variables (the native stack is scanned), live cells, the engine's own tables, and a
+//!    [`RootedVec`]. It does not see a `Vec` or a `Box` that only a local variable owns. Allocation
+//!    never collects, it only asks for a collection at the next poll. So the rule matters only
+//!    across a call into JavaScript, or of `Vm::step`.
+//! 2. **Do not use a handle with another engine, or after its engine is dropped.**
+//! 3. **Do not use a handle while its holder is dropped.** Its cell may have been freed first.
+//!
+//! `--stress-gc` finds most breaches of the first: it collects often, and overwrites what it frees.
 
 #![allow(unsafe_code)]
 
@@ -13,6 +24,7 @@ mod native_stack;
 mod rooted;
 mod sanitizer;
 mod storage;
+mod trace;
 mod tracer;
 mod trim;
 
@@ -22,6 +34,7 @@ use std::ops::Range;
 
 use birdstrike_base::layout::{GRANULE, MAX_INLINE_ALLOCATION, flags, small_size_class};
 
+pub use birdstrike_derive::Trace;
 use block::{Block, Chunks};
 pub use cell::HeapCell;
 pub use managed::Gc;
@@ -29,7 +42,8 @@ pub(crate) use native_stack::{for_each_stack_word, stack_pointer};
 pub use rooted::RootedVec;
 pub(crate) use rooted::Roots;
 pub use storage::{Bytes, Storage};
-pub use tracer::{Trace, Tracer};
+pub use trace::Trace;
+pub use tracer::Tracer;
 
 const SMALL_CLASSES: usize = (MAX_INLINE_ALLOCATION / GRANULE) as usize;
 const MEDIUM_SIZES: [usize; 10] = [320, 400, 528, 672, 896, 1152, 1616, 2320, 3248, 5408];
@@ -222,6 +236,9 @@ impl Heap {
             } else {
                 // SAFETY: the cell is unreachable, and was allocated with this layout.
                 unsafe {
+                    if poison {
+                        block::poison_large(address, size);
+                    }
                     alloc::dealloc(
                         std::ptr::with_exposed_provenance_mut(address),
                         large_layout(size),

@@ -3,24 +3,16 @@
 //! Its time goes into waiting for memory. So a reference is queued unseen, and its cell is fetched
 //! some steps before it is looked at.
 
-use std::cell::{Cell, OnceCell, RefCell};
-
 use birdstrike_base::layout::{Class, ShapeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Gc, HeapCell, Storage, managed};
+use super::{HeapCell, Storage, Trace, managed};
 use crate::shape::Shapes;
 use crate::{JsString, Object, Value};
 
 /// How many cells are on their way from memory at a time.
 const FETCH_AHEAD: usize = 16;
-
-/// Something that refers to cells or shapes.
-pub trait Trace {
-    /// Passes each reference to the tracer.
-    fn trace(&self, tracer: &mut Tracer);
-}
 
 pub struct Tracer<'a> {
     shapes: &'a Shapes,
@@ -121,68 +113,20 @@ impl<'a> Tracer<'a> {
     }
 }
 
-impl Trace for HeapCell {
+// SAFETY: it is one reference.
+unsafe impl Trace for HeapCell {
     #[inline]
     fn trace(&self, tracer: &mut Tracer) {
         tracer.pending_cells.push(*self);
     }
 }
 
-impl Trace for ShapeId {
+// SAFETY: it is one reference.
+unsafe impl Trace for ShapeId {
     #[inline]
     fn trace(&self, tracer: &mut Tracer) {
         if tracer.shapes[*self].mark() {
             tracer.pending_shapes.push(*self);
         }
-    }
-}
-
-impl Trace for Value {
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        self.as_cell().trace(tracer);
-    }
-}
-
-impl<T> Trace for Gc<T> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.cell().trace(tracer);
-    }
-}
-
-impl<T: Trace> Trace for Option<T> {
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        self.iter().for_each(|item| item.trace(tracer));
-    }
-}
-
-impl<T: Trace> Trace for [T] {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.iter().for_each(|item| item.trace(tracer));
-    }
-}
-
-impl<T: Trace> Trace for Vec<T> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.as_slice().trace(tracer);
-    }
-}
-
-impl<T: Trace + Copy> Trace for Cell<T> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.get().trace(tracer);
-    }
-}
-
-impl<T: Trace> Trace for RefCell<T> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.borrow().trace(tracer);
-    }
-}
-
-impl<T: Trace + ?Sized> Trace for OnceCell<Box<T>> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.get().into_iter().for_each(|item| item.trace(tracer));
     }
 }

@@ -12,7 +12,7 @@ use crate::{JsResult, LoopOutcome, Value, Vm};
 
 #[inline(always)]
 pub(super) fn run(vm: &mut Vm, frame: Frame, start: Offset) -> JsResult<Value> {
-    if vm.expected_frames.is_some() {
+    if vm.frame_logs.expected.is_some() {
         dispatch::<true>(vm, frame, start)
     } else {
         dispatch::<false>(vm, frame, start)
@@ -54,7 +54,7 @@ fn dispatch<const CONFIRMS_FRAMES: bool>(
         macro_rules! call {
             ($dst:expr, $callee:expr, $this:expr, $arguments:expr, $slot:expr) => {{
                 let (callee, this) = (frame.get($callee), $this);
-                vm.running_offset = cursor.offset();
+                vm.stack.offset = cursor.offset();
                 feedback.calls[$slot.index()].record(vm, callee, this);
                 match vm.call(callee, this, frame.list($arguments)) {
                     Ok(result) => give!($dst, result),

@@ -18,7 +18,7 @@ impl Frame {
         let function = self.function;
         let (feedback, strict) = (&function.feedback, function.code.strict);
         let next = Offset(offset.0 + 1);
-        vm.running_offset = offset;
+        vm.stack.offset = offset;
         let (dst, value) = match function.code.instructions[offset.index()] {
             Instruction::ThrowIfHole { src, name } if self.get(src).is_hole() => {
                 let name = vm.to_string(function.constants[name.index()])?.to_text(vm);

@@ -10,6 +10,32 @@ use birdstrike_bytecode::{Instruction, Offset, Operand, Register, RegisterList};
 use crate::heap::{Gc, Trace, Tracer};
 use crate::{FunctionInfo, JsResult, Value, Vm};
 
+/// Where the running functions are.
+#[derive(Trace)]
+pub struct CallStack {
+    pub(crate) values: ValueStack,
+    /// The innermost function that runs on the value stack.
+    pub function: Option<Gc<FunctionInfo>>,
+    /// The instruction of that function which last left the fast paths.
+    pub offset: Offset,
+    /// Where the native stack ends for scripts.
+    pub(crate) limit: usize,
+    /// Where the collector's scan of the native stack ends.
+    pub(crate) base: usize,
+}
+
+impl CallStack {
+    pub(crate) fn new(bytes: usize) -> CallStack {
+        CallStack {
+            values: ValueStack::new(bytes),
+            function: None,
+            offset: Offset(0),
+            limit: 0,
+            base: 0,
+        }
+    }
+}
+
 pub(crate) struct ValueStack {
     /// Every word below this is a value.
     top: *mut Value,
@@ -47,7 +73,8 @@ impl ValueStack {
     }
 }
 
-impl Trace for ValueStack {
+// SAFETY: every word below the top of each stack is traced.
+unsafe impl Trace for ValueStack {
     fn trace(&self, tracer: &mut Tracer) {
         for stack in std::iter::successors(Some(self), |stack| stack.below.as_deref()) {
             // SAFETY: frames are filled as they are pushed.
@@ -79,17 +106,17 @@ impl Vm {
             usize::from(function.code.register_count).next_multiple_of(CHUNK)
         };
         let registers = functions.iter().map(room).sum();
-        if self.value_stack.has_room(registers) {
+        if self.stack.values.has_room(registers) {
             return push_and_work(self);
         }
-        let full = std::mem::replace(&mut self.value_stack, ValueStack::with_room(registers));
-        self.value_stack.below = Some(Box::new(full));
+        let full = std::mem::replace(&mut self.stack.values, ValueStack::with_room(registers));
+        self.stack.values.below = Some(Box::new(full));
         // The native stack pays for it, so that extensions cannot nest without bound.
-        let limit = self.stack_limit;
+        let limit = self.stack.limit;
         self.set_stack_limit(limit + registers * size_of::<Value>());
         let result = push_and_work(self);
         self.set_stack_limit(limit);
-        self.value_stack = *self.value_stack.below.take().expect("the extension is on top");
+        self.stack.values = *self.stack.values.below.take().expect("the extension is on top");
         result
     }
 }
@@ -106,10 +133,10 @@ impl Frame {
     /// Pushes a frame whose registers are all `undefined`.
     #[inline(always)]
     fn push(vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<Frame> {
-        let (registers, count) = (vm.value_stack.top, usize::from(function.code.register_count));
+        let (registers, count) = (vm.stack.values.top, usize::from(function.code.register_count));
         // Rounding up lets the fill below run in whole vectors, with no remainder loop.
         let chunks = count.div_ceil(CHUNK);
-        if !vm.value_stack.has_room(chunks * CHUNK) {
+        if !vm.stack.values.has_room(chunks * CHUNK) {
             return Err(vm.stack_overflow());
         }
         // SAFETY: the stack has room, as just checked.
@@ -119,7 +146,7 @@ impl Frame {
                 // Keeps the optimizer from unrolling a loop that mostly runs a few times.
                 std::hint::black_box(());
             }
-            vm.value_stack.top = registers.add(count);
+            vm.stack.values.top = registers.add(count);
         }
         Ok(Frame { registers, function })
     }
@@ -159,20 +186,20 @@ impl Frame {
     /// Pops this frame and all that are above it.
     #[inline(always)]
     pub fn pop(self, vm: &mut Vm) {
-        vm.value_stack.top = self.registers;
+        vm.stack.values.top = self.registers;
     }
 
     #[inline(always)]
     pub fn get(self, register: Register) -> Value {
         debug_assert!(register.0 < self.function.code.register_count);
-        // SAFETY: a function's bytecode names only its own registers.
+        // SAFETY: the bytecode verifier has found every register of the function in its frame.
         unsafe { self.registers.add(register.index()).read() }
     }
 
     #[inline(always)]
     pub fn set(self, register: Register, value: Value) {
         debug_assert!(register.0 < self.function.code.register_count);
-        // SAFETY: a function's bytecode names only its own registers.
+        // SAFETY: the bytecode verifier has found every register of the function in its frame.
         unsafe { self.registers.add(register.index()).write(value) }
     }
 
@@ -209,7 +236,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(super) fn instruction(self) -> &'a Instruction {
         debug_assert!(self.offset().index() < self.instructions.len());
-        // SAFETY: bytecode jumps only to its own instructions, and never falls off its end.
+        // SAFETY: the bytecode verifier has found that control stays in the instructions.
         unsafe { &*self.current }
     }
 

@@ -11,7 +11,7 @@ pub(crate) mod operators;
 use birdstrike_bytecode::{Instruction, Offset};
 
 pub use frame::Frame;
-pub(crate) use frame::{ValueStack, entry, marked_entry};
+pub(crate) use frame::{CallStack, entry, marked_entry};
 
 use crate::heap::Gc;
 use crate::{BaselineEntry, FunctionInfo, JsResult, LoopOutcome, RealmId, Site, Throw, Value, Vm};
@@ -102,10 +102,10 @@ impl Frame {
         vm: &mut Vm,
         run: impl FnOnce(&mut Vm) -> JsResult<Value>,
     ) -> JsResult<Value> {
-        let caller = (vm.running_function.replace(self.function), vm.running_offset);
+        let caller = (vm.stack.function.replace(self.function), vm.stack.offset);
         debug_assert_eq!(self.function.realm, vm.current_realm());
         let result = run(vm);
-        (vm.running_function, vm.running_offset) = caller;
+        (vm.stack.function, vm.stack.offset) = caller;
         result
     }
 
@@ -151,7 +151,7 @@ impl Frame {
 
     pub(crate) fn ask_tiering(self, vm: &mut Vm, header: Offset) -> LoopOutcome {
         // Optimized code keeps no offset, and the last one may be that of the caller.
-        vm.running_offset = header;
+        vm.stack.offset = header;
         self.function.budget.set(i32::MAX);
         match vm.tiering.clone().filter(|_| vm.has_stack() && self.function.realm == RealmId::FIRST)
         {

@@ -6,27 +6,22 @@ use birdstrike_base::layout::Class;
 
 use super::IteratorRecord;
 use super::native::step_of;
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{InternalSlots, Intrinsic, JsResult, Object, Protector, Value, Vm};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
 pub enum IterationKind {
     Keys,
     Values,
     Entries,
 }
 
+#[derive(Trace)]
 struct ArrayIterator {
     /// `None` once the iterator has ended.
     iterated: Cell<Option<Object>>,
     index: Cell<u64>,
     kind: IterationKind,
-}
-
-impl Trace for ArrayIterator {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.iterated.trace(tracer);
-    }
 }
 
 impl InternalSlots for ArrayIterator {

@@ -8,31 +8,20 @@ pub use native::NativeStep;
 
 use birdstrike_base::layout::{Class, ShapeId, Slot};
 
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{InternalSlots, Intrinsic, JsResult, Object, RootedVec, Throw, Value, Vm};
 
 /// The standard's Iterator Record. Whoever holds one keeps track of `[[Done]]`: an iterator whose
 /// step threw or ended is not closed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub struct IteratorRecord {
     pub iterator: Object,
     pub next: Value,
 }
 
-impl Trace for IteratorRecord {
-    fn trace(&self, tracer: &mut Tracer) {
-        [self.iterator.into(), self.next].trace(tracer);
-    }
-}
-
 /// The slots of the object that lets `for await` read an iterator that is not async.
+#[derive(Trace)]
 pub struct AsyncFromSyncIterator(pub IteratorRecord);
-
-impl Trace for AsyncFromSyncIterator {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-    }
-}
 
 impl InternalSlots for AsyncFromSyncIterator {
     const NAME: &'static str = "Async-from-Sync Iterator";
@@ -155,13 +144,13 @@ impl IteratorRecord {
 
     /// The standard's IteratorClose while an exception is pending, which wins over a new one.
     pub fn close_after_throw(self, vm: &mut Vm, _: Throw) -> Throw {
-        let site = vm.throw_site;
+        let site = vm.thrown.site;
         let Ok(exception) = vm.catch() else { return Throw };
         if self.close(vm).is_err() && vm.catch().is_err() {
             return Throw;
         }
         let throw = vm.throw(exception);
-        vm.throw_site = site;
+        vm.thrown.site = site;
         throw
     }
 

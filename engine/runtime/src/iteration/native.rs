@@ -1,17 +1,14 @@
 //! The `next` methods of builtin iterators. The engine's own consumers call their step directly,
 //! and so make no result objects.
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{Call, JsResult, NativeSpec, Object, Value, Vm};
 
 /// Takes the receiver of `next`, which it must check, and gives a value or else `None` at the end.
 pub type NativeStep = fn(&mut Vm, Value) -> JsResult<Option<Value>>;
 
+#[derive(Trace)]
 struct Step(NativeStep);
-
-impl Trace for Step {
-    fn trace(&self, _: &mut Tracer) {}
-}
 
 static NEXT: NativeSpec = NativeSpec::new("next", 0, next);
 

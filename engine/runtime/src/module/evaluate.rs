@@ -6,10 +6,10 @@ use birdstrike_bytecode::CoroutineKind;
 use birdstrike_bytecode::coroutine::Signal;
 
 use super::Record;
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{JsResult, Object, Settlement, Value, Vm};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Trace)]
 enum Status {
     #[default]
     Linked,
@@ -18,7 +18,7 @@ enum Status {
     Evaluated,
 }
 
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub(super) struct Evaluation {
     status: Cell<Status>,
     error: Cell<Option<Value>>,
@@ -34,15 +34,6 @@ pub(super) struct Evaluation {
     promise: Cell<Option<Object>>,
 }
 
-impl Trace for Evaluation {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.error.trace(tracer);
-        self.cycle_root.trace(tracer);
-        self.parents.trace(tracer);
-        self.promise.trace(tracer);
-    }
-}
-
 impl Gc<Record> {
     /// Gives the promise of the module's evaluation.
     pub(super) fn evaluate(self, vm: &mut Vm) -> JsResult<Object> {
@@ -53,7 +44,7 @@ impl Gc<Record> {
         let (promise, mut stack) = (vm.new_promise(), Vec::new());
         root.evaluation.promise.set(Some(promise));
         if root.visit(vm, &mut stack).is_err() {
-            vm.modules.error_site = vm.throw_site;
+            vm.modules.error_site = vm.thrown.site;
             let error = vm.catch()?;
             for record in stack {
                 record.evaluation.status.set(Status::Evaluated);
@@ -164,7 +155,7 @@ impl Gc<Record> {
                 continue;
             }
             if record.execute(vm).is_err() {
-                vm.modules.error_site = vm.throw_site;
+                vm.modules.error_site = vm.thrown.site;
                 let error = vm.catch()?;
                 record.reject(vm, error)?;
             } else if !record.awaits() {

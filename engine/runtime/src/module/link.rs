@@ -8,11 +8,11 @@ use rustc_hash::FxHashSet;
 use super::Record;
 use crate::coroutine::Coroutine;
 use crate::function::context_at;
-use crate::heap::Gc;
+use crate::heap::{Gc, Trace};
 use crate::{ErrorKind, FunctionInfo, JsResult, Value, Vm};
 
 /// What the name of an export leads to.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Trace)]
 pub(super) enum Resolution {
     Cell(Value),
     Namespace(Gc<Record>),

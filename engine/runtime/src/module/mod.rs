@@ -16,11 +16,12 @@ use birdstrike_bytecode::{
 use rustc_hash::FxHashMap;
 
 use crate::coroutine::Coroutine;
-use crate::heap::{Gc, Storage, Trace, Tracer};
+use crate::heap::{Gc, Storage, Trace};
 use crate::{ErrorKind, Intrinsic, JsResult, Object, Settlement, Site, Value, Vm};
 use evaluate::Evaluation;
 
 /// The standard's Module Record.
+#[derive(Trace)]
 struct Record {
     /// `None` for JSON.
     code: Option<Rc<FunctionCode>>,
@@ -35,17 +36,7 @@ struct Record {
     evaluation: Evaluation,
 }
 
-impl Trace for Record {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.cells.trace(tracer);
-        self.requested.trace(tracer);
-        self.coroutine.trace(tracer);
-        self.namespace.get().copied().trace(tracer);
-        self.evaluation.trace(tracer);
-    }
-}
-
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub(crate) struct Modules {
     /// By their files, and whether they are JSON.
     records: FxHashMap<(PathBuf, bool), Gc<Record>>,
@@ -53,13 +44,6 @@ pub(crate) struct Modules {
     async_count: u32,
     /// Where the latest error of a module's own code was thrown.
     error_site: Option<Site>,
-}
-
-impl Trace for Modules {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.records.values().for_each(|record| record.trace(tracer));
-        self.error_site.map(|site| site.function).trace(tracer);
-    }
 }
 
 fn identity(path: &Path) -> PathBuf {
@@ -90,7 +74,7 @@ impl Vm {
             Some(Ok(_)) => Ok(()),
             Some(Err(reason)) => {
                 let throw = self.throw(reason);
-                self.throw_site = self.modules.error_site;
+                self.thrown.site = self.modules.error_site;
                 Err(throw)
             }
             None => Err(self.throw_error(ErrorKind::Error, "A top-level await never ended")),
@@ -227,16 +211,11 @@ impl Vm {
 }
 
 /// An `import()` that waits for its turn.
+#[derive(Trace)]
 struct Import {
     referrer: String,
     request: ModuleRequest,
     promise: Object,
-}
-
-impl Trace for Import {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.promise.trace(tracer);
-    }
 }
 
 fn start_import(vm: &mut Vm, import: Value, _: Settlement) -> JsResult<()> {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Record;
 use super::link::Resolution;
 use crate::function::context_at;
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{
     Attributes, Call, Descriptor, Intrinsic, JsResult, NativeSpec, Object, Property, PropertyKey,
     Value, Vm,
@@ -19,16 +19,10 @@ use crate::{
 const EXPORT: Attributes = Attributes::WRITABLE.with(Attributes::ENUMERABLE);
 
 /// The data of the traps. The modules keep the cells alive.
-#[derive(Default)]
+#[derive(Default, Trace)]
 struct Exports {
     keys: Vec<PropertyKey>,
     bindings: FxHashMap<PropertyKey, Resolution>,
-}
-
-impl Trace for Exports {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.keys.trace(tracer);
-    }
 }
 
 static TRAPS: [NativeSpec; 5] = [

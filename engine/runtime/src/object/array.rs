@@ -3,6 +3,7 @@
 use birdstrike_base::layout::{Class, ElementKind, ShapeId, flags};
 
 use super::elements::{MAX_DENSE_LENGTH, dense_storage, kind_for};
+use crate::heap::Trace;
 use crate::{Attributes, Descriptor, Intrinsic, JsResult, Object, Property, Value, Vm};
 
 /// `new Array(n)` is sparse beyond this.
@@ -11,7 +12,7 @@ const MAX_PREALLOCATED: u32 = 1 << 25;
 const MAX_SITES: usize = 1 << 22;
 
 /// A place that makes arrays. It starts them with the widest kind that an earlier one reached.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Trace)]
 pub struct ArraySite(pub u32);
 
 impl ArraySite {
@@ -114,7 +115,7 @@ impl Object {
     /// whole prototype chain, and which may grow and shrink. Accessing it runs no program code.
     #[inline]
     pub fn is_plain_array(self, vm: &Vm) -> bool {
-        self.element_kind().is_dense_array() && vm.no_prototype_elements.holds()
+        self.element_kind().is_dense_array() && vm.watches.no_prototype_elements.holds()
     }
 
     /// Appends to an array whose length is writable and below its limit, ignoring prototypes.

@@ -120,8 +120,8 @@ impl Object {
 
     fn update_arrays(self, vm: &mut Vm) {
         let Some(first) = self.internal(FIRST_ARRAY).as_object() else { return };
-        if vm.fixed_buffers.holds() {
-            vm.fixed_buffers.fire(vm, "a buffer was resized or detached");
+        if vm.watches.fixed_buffers.holds() {
+            vm.watches.fixed_buffers.fire(vm, "a buffer was resized or detached");
         }
         for array in vm.weak.later_arrays.get(&self).into_iter().flatten().chain([&first]) {
             array.fit_to_buffer(array.element_kind());

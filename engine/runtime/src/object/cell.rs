@@ -10,7 +10,7 @@ use crate::shape::Shape;
 use crate::{Value, Vm};
 
 /// A JavaScript object. `==` compares identity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 #[repr(transparent)]
 pub struct Object(HeapCell);
 
@@ -242,12 +242,6 @@ impl Object {
         for index in 0..shape.slot_count.min(shape.inline_capacity) {
             self.slot(Slot::Inline(self.class().inline_slot(index) as u16)).trace(tracer);
         }
-    }
-}
-
-impl Trace for Object {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
     }
 }
 

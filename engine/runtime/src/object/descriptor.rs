@@ -2,11 +2,11 @@
 
 use birdstrike_base::layout::storage::{GETTER, SETTER};
 
-use crate::heap::{Storage, Trace, Tracer};
+use crate::heap::{Storage, Trace};
 use crate::{Attributes, Value, Vm};
 
 /// An own property.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Trace)]
 pub struct Property {
     /// For an accessor, a storage of getter and setter, which never changes.
     pub(crate) stored: Value,
@@ -52,14 +52,8 @@ impl Property {
     }
 }
 
-impl Trace for Property {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.stored.trace(tracer);
-    }
-}
-
 /// The standard's Property Descriptor. It has either `get` and `set`, or `value` and `writable`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Trace)]
 pub struct Descriptor {
     pub value: Option<Value>,
     pub writable: Option<bool>,
@@ -67,12 +61,6 @@ pub struct Descriptor {
     pub set: Option<Value>,
     pub enumerable: Option<bool>,
     pub configurable: Option<bool>,
-}
-
-impl Trace for Descriptor {
-    fn trace(&self, tracer: &mut Tracer) {
-        [self.value, self.get, self.set].trace(tracer);
-    }
 }
 
 impl Descriptor {

@@ -7,7 +7,7 @@ use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_base::tags::DOUBLE_HOLE;
 use birdstrike_base::touch::TouchKind;
 
-use crate::heap::{Bytes, Gc, Storage, Trace, Tracer};
+use crate::heap::{Bytes, Gc, Storage, Trace};
 use crate::{Attributes, JsResult, Object, Property, Unpacked, Value, Vm};
 
 /// A store further than this beyond the storage makes the elements sparse.
@@ -17,15 +17,9 @@ pub(super) const MAX_DENSE_LENGTH: u32 = 1 << 27;
 const MAX_PLACES_PER_ELEMENT: usize = 8;
 const SPARSE_ENTRY_FOOTPRINT: usize = 40;
 
-#[derive(Default)]
+#[derive(Default, Trace)]
+#[trace(owns = self.0.borrow().len() * SPARSE_ENTRY_FOOTPRINT)]
 pub(crate) struct SparseElements(pub(super) RefCell<BTreeMap<u32, Property>>);
-
-impl Trace for SparseElements {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.owns(self.0.borrow().len() * SPARSE_ENTRY_FOOTPRINT);
-        self.0.borrow().values().for_each(|property| property.trace(tracer));
-    }
-}
 
 /// The narrowest kind of array that can hold the value, which may be a hole.
 #[inline]

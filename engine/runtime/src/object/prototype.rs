@@ -97,6 +97,6 @@ impl Vm {
     }
 
     pub(crate) fn note_prototype_element(&mut self) {
-        self.no_prototype_elements.fire(self, "a prototype has elements");
+        self.watches.no_prototype_elements.fire(self, "a prototype has elements");
     }
 }

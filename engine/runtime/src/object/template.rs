@@ -3,18 +3,12 @@
 use birdstrike_base::layout::{Class, ElementKind, ShapeId, Slot};
 
 use super::elements::dense_storage;
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{Attributes, Object, PropertyKey, Value, Vm};
 
 /// A shape whose properties are all inline.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub struct Template(ShapeId);
-
-impl Trace for Template {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-    }
-}
 
 impl Template {
     /// The keys must differ, and be no indices.

@@ -91,7 +91,8 @@ impl Vm {
     pub fn set_index(&mut self, object: Object, index: u64, value: Value) -> JsResult<()> {
         if let Ok(index) = u32::try_from(index)
             && (object.try_overwrite_element(index, value)
-                || (self.no_prototype_elements.holds() && object.try_put_dense(self, index, value)))
+                || (self.watches.no_prototype_elements.holds()
+                    && object.try_put_dense(self, index, value)))
         {
             return Ok(());
         }

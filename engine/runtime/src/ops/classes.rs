@@ -7,12 +7,12 @@ use birdstrike_base::layout::{Class, ShapeId};
 use birdstrike_bytecode::FieldOp;
 
 use crate::cache::{Access, CacheEntry, Handler};
-use crate::heap::{Trace, Tracer};
+use crate::heap::Trace;
 use crate::{Attributes, Intrinsic, JsResult, Object, Property, PropertyKey, Value, Vm};
 
 /// The inline cache of one `Field` instruction. Each evaluation of a class has its own private
 /// names and homes, so the cache is for the latest key or home that came.
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub struct FieldCache {
     pub key: Cell<Option<Value>>,
     /// For `super`.
@@ -20,14 +20,6 @@ pub struct FieldCache {
     /// Some access was not like the others, or like none that an entry can describe.
     pub is_generic: Cell<bool>,
     pub entries: [Cell<Option<CacheEntry>>; MAX_POLYMORPHISM],
-}
-
-impl Trace for FieldCache {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.key.trace(tracer);
-        self.home.trace(tracer);
-        self.entries.trace(tracer);
-    }
 }
 
 impl FieldCache {

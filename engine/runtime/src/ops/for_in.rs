@@ -10,9 +10,10 @@ use birdstrike_base::layout::ShapeId;
 use birdstrike_base::touch::TouchKind;
 use rustc_hash::FxHashSet;
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{Attributes, JsResult, Object, PropertyKey, Value, Vm, Watch};
 
+#[derive(Trace)]
 pub(super) struct ForIn {
     object: Option<Object>,
     enumeration: Gc<Enumeration>,
@@ -21,27 +22,13 @@ pub(super) struct ForIn {
     next: Cell<usize>,
 }
 
-impl Trace for ForIn {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.object.trace(tracer);
-        self.enumeration.trace(tracer);
-    }
-}
-
+#[derive(Trace)]
 pub(crate) struct Enumeration {
     keys: Vec<PropertyKey>,
     /// That of the records which have these keys, or none.
     shape: ShapeId,
     /// Covers their prototypes.
     watch: Option<Gc<Watch>>,
-}
-
-impl Trace for Enumeration {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.keys.trace(tracer);
-        self.shape.trace(tracer);
-        self.watch.trace(tracer);
-    }
 }
 
 impl Enumeration {
@@ -75,7 +62,7 @@ impl Enumeration {
 
 #[inline]
 fn may_share_keys(vm: &Vm, object: Object) -> bool {
-    vm.options.use_ic && object.has_shared_keys(vm) && vm.no_prototype_elements.holds()
+    vm.options.use_ic && object.has_shared_keys(vm) && vm.watches.no_prototype_elements.holds()
 }
 
 impl ForIn {

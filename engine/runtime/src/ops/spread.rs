@@ -4,6 +4,7 @@ use birdstrike_base::feedback::KindSet;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_bytecode::Invocation;
 
+use crate::heap::Trace;
 use crate::{
     Attributes, CallFeedback, Intrinsic, IterationKind, IteratorRecord, JsResult, Object, Property,
     Protector, Value, Vm,
@@ -13,7 +14,7 @@ use crate::{
 const MAX_SPREAD_ARGUMENTS: usize = 1 << 20;
 
 /// The arrays that one call has spread.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Trace)]
 pub enum SpreadFeedback {
     #[default]
     None,

@@ -1,21 +1,14 @@
 //! The means to settle a promise: resolving functions and capabilities.
 
-use crate::heap::{Storage, Trace, Tracer};
+use crate::heap::{Storage, Trace};
 use crate::{Call, Intrinsic, JsResult, NativeSpec, Object, Settlement, Value, Vm};
 
 /// The standard's PromiseCapability Record.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
 pub struct Capability {
     pub promise: Object,
     /// Resolve, then reject. A standard promise does without them until a program could see them.
     functions: Option<[Value; 2]>,
-}
-
-impl Trace for Capability {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.promise.trace(tracer);
-        self.functions.inspect(|functions| functions.trace(tracer));
-    }
 }
 
 impl Capability {

@@ -1,6 +1,8 @@
 //! The job queue.
 
-use crate::heap::{Trace, Tracer};
+use std::collections::VecDeque;
+
+use crate::heap::Trace;
 use crate::{Capability, JsResult, Object, RealmId, Settlement, Value, Vm};
 
 /// Goes on with the engine's own work, which the value describes. An exception that it lets out is
@@ -8,6 +10,7 @@ use crate::{Capability, JsResult, Object, RealmId, Settlement, Value, Vm};
 pub type Continuation = fn(&mut Vm, Value, Settlement) -> JsResult<()>;
 
 /// What waits for a promise, and the realm in which it began to.
+#[derive(Trace)]
 pub(crate) enum Reaction {
     Handlers {
         on_fulfilled: Value,
@@ -18,42 +21,26 @@ pub(crate) enum Reaction {
     Resume(Continuation, Value, RealmId),
 }
 
+#[derive(Trace)]
+#[trace(owns = size_of::<Job>())]
 pub(crate) enum Job {
     React(Reaction, Settlement),
     ResolveThenable { promise: Object, thenable: Value, then: Value },
 }
 
-impl Trace for Reaction {
-    fn trace(&self, tracer: &mut Tracer) {
-        match *self {
-            Reaction::Handlers { on_fulfilled, on_rejected, capability, .. } => {
-                [on_fulfilled, on_rejected].trace(tracer);
-                capability.trace(tracer);
-            }
-            Reaction::Resume(_, data, _) => data.trace(tracer),
-        }
-    }
-}
-
-impl Trace for Job {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.owns(size_of::<Job>());
-        match *self {
-            Job::React(ref reaction, settlement) => {
-                reaction.trace(tracer);
-                settlement.trace(tracer);
-            }
-            Job::ResolveThenable { promise, thenable, then } => {
-                [promise.into(), thenable, then].trace(tracer);
-            }
-        }
-    }
+/// What runs after the script.
+#[derive(Default, Trace)]
+pub(crate) struct Queues {
+    pub jobs: VecDeque<Job>,
+    /// Functions that the host calls, each when no job is left.
+    pub tasks: VecDeque<Value>,
+    pub rejections: super::Rejections,
 }
 
 impl Vm {
     pub(super) fn enqueue(&mut self, job: Job) {
         self.heap.account(size_of::<Job>());
-        self.jobs.push_back(job);
+        self.queues.jobs.push_back(job);
     }
 
     /// Calls `resume` with `data` from a job, after those that are already waiting.
@@ -63,12 +50,12 @@ impl Vm {
     }
 
     pub fn has_jobs(&self) -> bool {
-        !self.jobs.is_empty()
+        !self.queues.jobs.is_empty()
     }
 
     /// Runs jobs until none is left. Each counts a step, since builtins alone can go on for ever.
     pub fn run_jobs(&mut self) -> JsResult<()> {
-        while let Some(job) = self.jobs.pop_front() {
+        while let Some(job) = self.queues.jobs.pop_front() {
             self.weak.clear_kept_values();
             match job {
                 Job::React(reaction, settlement) => {
@@ -90,13 +77,13 @@ impl Vm {
 
     /// Calls `function` once no job is left, after the tasks that are already waiting.
     pub fn enqueue_task(&mut self, function: Value) {
-        self.tasks.push_back(function);
+        self.queues.tasks.push_back(function);
     }
 
     /// Runs the jobs, and then each task with the jobs that it brings.
     pub fn run_event_loop(&mut self) -> JsResult<()> {
         self.run_jobs()?;
-        while let Some(task) = self.tasks.pop_front() {
+        while let Some(task) = self.queues.tasks.pop_front() {
             self.weak.clear_kept_values();
             self.call(task, Value::UNDEFINED, &[])?;
             self.run_jobs()?;

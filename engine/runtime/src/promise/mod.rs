@@ -8,17 +8,18 @@ use std::cell::{Cell, RefCell};
 
 pub use capability::Capability;
 pub use jobs::Continuation;
-pub(crate) use jobs::Job;
-use jobs::Reaction;
+pub(crate) use jobs::Queues;
+use jobs::{Job, Reaction};
 pub(crate) use rejections::Rejections;
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{InternalSlots, Intrinsic, JsResult, Object, Value, Vm};
 
 /// The value with which a promise was fulfilled, or the reason with which it was rejected.
 pub type Settlement = Result<Value, Value>;
 
-#[derive(Default)]
+#[derive(Default, Trace)]
+#[trace(owns = self.reactions.borrow().capacity() * size_of::<Reaction>())]
 pub struct Promise {
     settlement: Cell<Option<Settlement>>,
     reactions: RefCell<Vec<Reaction>>,
@@ -29,21 +30,6 @@ impl Promise {
     /// `None` while the promise is pending.
     pub fn settlement(&self) -> Option<Settlement> {
         self.settlement.get()
-    }
-}
-
-impl Trace for Settlement {
-    fn trace(&self, tracer: &mut Tracer) {
-        let (Ok(value) | Err(value)) = self;
-        value.trace(tracer);
-    }
-}
-
-impl Trace for Promise {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.settlement.trace(tracer);
-        self.reactions.trace(tracer);
-        tracer.owns(self.reactions.borrow().capacity() * size_of::<Reaction>());
     }
 }
 
@@ -81,7 +67,7 @@ impl Vm {
         debug_assert!(promise.settlement().is_none());
         promise.settlement.set(Some(settlement));
         if settlement.is_err() && !promise.is_handled.get() && self.options.tracks_rejections {
-            self.rejections.add(promise);
+            self.queues.rejections.add(promise);
         }
         for reaction in promise.reactions.take() {
             self.enqueue(Job::React(reaction, settlement));

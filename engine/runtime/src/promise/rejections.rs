@@ -1,11 +1,11 @@
 //! The standard's HostPromiseRejectionTracker.
 
 use super::Promise;
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Trace};
 use crate::{Exception, Vm};
 
 /// The promises that had no handler when they were rejected, oldest first.
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub(crate) struct Rejections(Vec<Gc<Promise>>);
 
 impl Rejections {
@@ -19,16 +19,10 @@ impl Rejections {
     }
 }
 
-impl Trace for Rejections {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.iter().for_each(|promise| promise.trace(tracer));
-    }
-}
-
 impl Vm {
     /// The reasons of the first `most` promises that are rejected and still have no handler.
     pub fn unhandled_rejections(&mut self, most: usize) -> Vec<Exception> {
-        let unhandled = self.rejections.0.iter().filter(|promise| !promise.is_handled.get());
+        let unhandled = self.queues.rejections.0.iter().filter(|promise| !promise.is_handled.get());
         let reasons = unhandled.filter_map(|promise| promise.settlement()?.err());
         let reasons = Vec::from_iter(reasons.take(most));
         reasons.into_iter().map(|reason| self.describe_exception(reason)).collect()

@@ -58,8 +58,8 @@ impl Trap {
 impl Vm {
     /// The standard's ProxyCreate.
     pub fn new_proxy(&mut self, target: Object, handler: Object) -> Object {
-        if self.no_proxies.holds() {
-            self.no_proxies.fire(self, "a proxy was made");
+        if self.watches.no_proxies.holds() {
+            self.watches.no_proxies.fire(self, "a proxy was made");
         }
         let proxy = match target.is_callable() {
             true if target.is_constructor() => self.new_callable_proxy(&CONSTRUCTOR),

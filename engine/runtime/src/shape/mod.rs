@@ -216,7 +216,9 @@ impl Shape {
     }
 }
 
-impl Trace for Shape {
+#[allow(unsafe_code)]
+// SAFETY: the keys that it does not trace itself are traced by its parent, and its transitions are weak.
+unsafe impl Trace for Shape {
     fn trace(&self, tracer: &mut Tracer) {
         self.prototype.trace(tracer);
         self.enumeration.trace(tracer);

@@ -4,9 +4,10 @@ use birdstrike_base::layout::Slot;
 use rustc_hash::FxHashMap;
 
 use crate::PropertyKey;
+use crate::heap::Trace;
 
 /// What may be done with a property, and how it is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct Attributes(u16);
 
 impl Attributes {

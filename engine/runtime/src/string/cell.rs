@@ -14,7 +14,7 @@ use crate::Value;
 use crate::heap::{Heap, HeapCell, Trace, Tracer};
 
 /// A primitive string. `==` compares identity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 #[repr(transparent)]
 pub struct JsString(HeapCell);
 
@@ -267,13 +267,6 @@ pub(super) unsafe fn fill<'a>(
                     .for_each(|(at, &unit)| narrow_start.add(at).write(unit as u8)),
             }
         }
-    }
-}
-
-impl Trace for JsString {
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
     }
 }
 

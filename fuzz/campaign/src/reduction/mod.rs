@@ -2,6 +2,7 @@
 
 mod command;
 mod failure;
+mod size;
 
 use std::ops::ControlFlow;
 
@@ -12,6 +13,7 @@ use crate::Error;
 pub use command::{TestCommand, reduce_by_command};
 pub use failure::reduce_failure;
 pub(crate) use failure::reduce_keeping_failure;
+pub use size::Size;
 
 /// The outcome of a reduction.
 pub struct Reduced {

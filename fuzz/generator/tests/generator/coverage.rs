@@ -184,8 +184,16 @@ fn programs_have_every_bytecode() {
 
 #[test]
 fn programs_reach_every_operator_rule_and_reason_for_a_deopt() {
-    let table = include_str!("../../../../engine/optimizer/src/ir/operator.rs");
-    let operators = variants(table, "\noperators! {");
+    let [common, js, simplified, machine] = [
+        include_str!("../../../../engine/optimizer/src/ir/operator/mod.rs"),
+        include_str!("../../../../engine/optimizer/src/ir/operator/js.rs"),
+        include_str!("../../../../engine/optimizer/src/ir/operator/simplified.rs"),
+        include_str!("../../../../engine/optimizer/src/ir/operator/machine.rs"),
+    ]
+    .map(|table| variants(table, "\noperators! {"));
+    let js = js.map(|name| &*format!("Js{name}").leak());
+    let common = common.filter(|name| !["Js", "Simplified", "Machine"].contains(name));
+    let operators = common.chain(js).chain(simplified).chain(machine);
     let spell = |name| SPELLINGS.iter().find(|row| row.0 == name).map_or(name, |row| row.1);
     let operators = BTreeSet::from_iter(operators.map(spell));
     let wanted =

@@ -63,10 +63,17 @@ pub struct OperatorTable(pub Vec<(Ident, Expr)>);
 
 impl Parse for OperatorTable {
     fn parse(input: ParseStream) -> syn::Result<OperatorTable> {
+        Attribute::parse_outer(input)?;
+        input.parse::<Token![enum]>()?;
+        input.parse::<Ident>()?;
+        input.parse::<Token![as]>()?;
+        let prefix = input.parse::<syn::LitStr>()?.value();
+        input.parse::<Token![;]>()?;
         let mut rows = Vec::new();
         while !input.is_empty() {
             Attribute::parse_outer(input)?;
-            let name = input.parse()?;
+            let name: Ident = input.parse()?;
+            let name = Ident::new(&format!("{prefix}{name}"), name.span());
             if input.peek(syn::token::Paren) {
                 input.parse::<proc_macro2::Group>()?;
             }

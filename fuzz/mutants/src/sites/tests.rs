@@ -75,7 +75,7 @@ fn each_mutant_makes_its_change_and_tells_when_it_would() {
 fn a_row_of_the_operator_table_loses_and_gains_properties() {
     let (clean, mutants) = run_all(
         "macro_rules! operators {
-            ($name:ident($($parameter:tt)*) => $row:expr;) => { fn probe() -> String { $row.0 } };
+            (enum Op as $prefix:literal; $name:ident($($parameter:tt)*) => $row:expr;) => { fn probe() -> String { $row.0 } };
         }
         struct Row(String);
         fn row(_: &[char]) -> Row { Row(String::new()) }
@@ -84,7 +84,7 @@ fn a_row_of_the_operator_table_loses_and_gains_properties() {
             fn checking(self) -> Row { Row(self.0 + \"k\") }
             fn commutative(self, _: bool) -> Row { Row(self.0 + \"c\") }
         }
-        operators! { Less(_: bool) => row(&['a', 'b']).reading(\"r\").checking(); }",
+        operators! { enum Op as \"\"; Less(_: bool) => row(&['a', 'b']).reading(\"r\").checking(); }",
     );
     assert_eq!(clean, "\"rk\"");
     let results = Vec::from_iter(mutants.values().map(|(_, result)| result.trim_matches('"')));

@@ -6,7 +6,7 @@ use birdstrike_engine::{Rewrite, Tier, rewrites};
 
 use super::Confidence::{Certain, Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
-use super::rules::{Narrowing, only_opens_a_path, with_only};
+use super::rules::{Narrowing, with_only};
 use super::{Blame, FRAME_COMPARISON, Witness, WrongRewrite};
 use crate::observation::Run;
 use crate::settings::Configuration;
@@ -129,7 +129,7 @@ fn rule_that_breaks_the_ir(
     verified: &Configuration,
     phase: &str,
 ) -> Outcome<Option<String>> {
-    let suspects = rewrites().filter(|rule| rule.phase == phase && !only_opens_a_path(rule));
+    let suspects = rewrites().filter(|rule| rule.phase == phase && !rule.only_opens_a_path);
     for name in Vec::from_iter(suspects.map(|rule| rule.name.to_owned())).into_iter().rev() {
         if experiments.self_check(&Witness::PassesWithout(name.clone()).flags(verified))?.is_none()
         {
@@ -168,7 +168,7 @@ pub(super) fn by_order_in_time(
 ) -> Outcome<Blame> {
     let is_interleaved = ["load-elimination", "escape-analysis"].contains(&&*blame.phase);
     let rule = rewrites().find(|rule| rule.name == last.rule && rule.phase == "typed-lowering");
-    match rule.filter(|rule| is_interleaved && !only_opens_a_path(rule)) {
+    match rule.filter(|rule| is_interleaved && !rule.only_opens_a_path) {
         Some(rule) => Ok(Some(by_rule(experiments, flags, rule)?)
             .filter(|it| it.confidence == Likely)
             .unwrap_or(blame)),

@@ -92,7 +92,7 @@ impl Witness {
         match self {
             Witness::PassesWithout(rule) => flags.disable.push(rule.clone()),
             Witness::FailsTypeAssertion => {
-                flags = rules::with_only(&flags, |rule| !rules::follows_the_typer(rule));
+                flags = rules::with_only(&flags, |rule| !rule.follows_the_typer);
                 (flags.assert_types, flags.verify_frames) = (true, false);
             }
             Witness::FailsFrameCheck => (flags.assert_types, flags.verify_frames) = (false, true),

@@ -6,18 +6,6 @@ use super::experiments::{Experiments, Outcome, flags_of};
 use crate::observation::Run;
 use crate::settings::Configuration;
 
-/// Whether a rule only chooses a path through the later phases. Most failures need several such
-/// rules, and few are their fault.
-pub(super) fn only_opens_a_path(rule: &Rewrite) -> bool {
-    const PREFIXES: &str = "speculate- cut- embed- access- allocate- call- iterate- expand-spread inline- lower- peel-";
-    PREFIXES.split(' ').any(|prefix| rule.name.starts_with(prefix))
-}
-
-/// Whether a rule runs once the graph has types.
-pub(super) fn follows_the_typer(rule: &Rewrite) -> bool {
-    !["graph-building", "inlining", "loop-peeling", "trimming"].contains(&rule.phase)
-}
-
 /// `flags` with all other rules switched off. A phase stands for all its rules.
 pub(super) fn with_only(flags: &Configuration, keeps: impl Fn(&Rewrite) -> bool) -> Configuration {
     let mut flags = flags.clone();
@@ -62,7 +50,7 @@ impl Narrowing {
     /// mostly prepare the ground for the one that goes wrong.
     pub fn last_suspect(&mut self, experiments: &mut Experiments) -> Outcome<Option<Rewrite>> {
         let suspects: Vec<_> =
-            self.rules.iter().copied().filter(|r| !only_opens_a_path(r)).collect();
+            self.rules.iter().copied().filter(|r| !r.only_opens_a_path).collect();
         if self.drop(experiments, &suspects)? {
             return Ok(None);
         }

@@ -6,24 +6,27 @@ use birdstrike_bytecode::BinaryOp;
 use super::super::Value;
 use super::super::assembler::Assembler;
 use super::Lowering;
-use crate::gate::Rule;
 use crate::ir::{
-    Condition, Conversion, External, Field, Helper, IntOp, Memory, NodeId, Op, Reason, TypeTest,
+    Condition, Conversion, External, Field, Helper, IntOp, MachineOp, Memory, NodeId, Reason,
+    SimplifiedOp, TypeTest,
 };
+use crate::rules::Rule;
 
 impl Lowering<'_> {
-    pub(super) fn lower_check(&mut self, node: NodeId, inputs: &[Value]) -> Option<Value> {
-        match (self.graph.op(node), inputs) {
-            (Op::CheckedInt32(..) | Op::CheckedFloat64ToInt32, _)
+    pub(super) fn lower_check(
+        &mut self,
+        node: NodeId,
+        op: SimplifiedOp,
+        inputs: &[Value],
+    ) -> Option<Value> {
+        use SimplifiedOp::*;
+        match (op, inputs) {
+            (CheckedInt32(..) | CheckedFloat64ToInt32, _)
                 if !self.allows(Rule::ExpandCheckedArithmetic, node) =>
             {
                 return Some(self.check_in_doubles(node, inputs));
             }
-            (Op::DeoptimizeIf(expected, reason), _) => {
-                let (condition, is_negated) = self.condition(self.graph.value(node, 0));
-                self.fail_if(node, condition, expected != is_negated, reason);
-            }
-            (Op::Check(test), &[value]) => {
+            (Check(test), &[value]) => {
                 let passes = if let TypeTest::String
                 | TypeTest::Object
                 | TypeTest::Function
@@ -38,32 +41,28 @@ impl Lowering<'_> {
                 self.fail_if(node, passes, false, test.failure());
                 return Some(value);
             }
-            (Op::CheckBounds, &[index, length]) => {
+            (CheckBounds, &[index, length]) => {
                 let is_in_bounds = self.asm.compare(Condition::UnsignedLess, index, length);
                 self.fail_if(node, is_in_bounds, false, Reason::OutOfBounds);
                 return Some(index);
             }
-            (Op::CheckedUint32ToInt32, &[value]) => {
+            (CheckedUint32ToInt32, &[value]) => {
                 let is_too_large = self.asm.compare(Condition::Less, value, 0i64);
                 self.fail_if(node, is_too_large, true, Reason::NotInt32);
                 return Some(value);
             }
-            (Op::CheckedFloat64ToInt32, &[value]) => {
+            (CheckedFloat64ToInt32, &[value]) => {
                 let (int, is_exact) = self.asm.try_int32(value);
                 self.fail_if(node, is_exact, false, Reason::LostPrecision);
                 return Some(int);
             }
-            (Op::CheckedInt32(op, may_be_minus_zero), &[left, right]) => {
+            (CheckedInt32(op, may_be_minus_zero), &[left, right]) => {
                 return Some(self.checked_int32(node, op, may_be_minus_zero, left, right));
             }
-            (Op::GrowElements(is_array), &[object, index]) => {
+            (GrowElements(is_array), &[object, index]) => {
                 self.grow_elements(node, is_array, object, index)
             }
-            (Op::LogFrame, _) => {
-                let cause = self.cause(node, Reason::Forced);
-                self.asm.instruction(Op::LogFrame, &[], Some(cause));
-            }
-            (Op::ForcedDeoptSite, _) => {
+            (ForcedDeoptSite, _) => {
                 let cause = self.cause(node, Reason::Forced);
                 self.forced_deopt_site(cause);
             }
@@ -111,7 +110,7 @@ impl Lowering<'_> {
                 }
                 (
                     self.asm
-                        .instruction(Op::IntWithoutOverflow(op), &[left, right], Some(cause))
+                        .instruction(MachineOp::IntWithoutOverflow(op), &[left, right], Some(cause))
                         .expect("it gives a value"),
                     None,
                 )
@@ -208,7 +207,7 @@ impl Lowering<'_> {
         // Counted steps reach the slow path often enough for the collector.
         if is_entry || !counts_steps {
             let (stack_pointer, limit) = (
-                asm.op(Op::StackPointer, &[]),
+                asm.op(MachineOp::StackPointer, &[]),
                 asm.load_external(Memory::Word64, External::PollLimit),
             );
             let is_due = asm.compare(Condition::UnsignedLess, stack_pointer, limit);

@@ -6,31 +6,32 @@ use birdstrike_base::tags;
 use super::super::Value;
 use super::super::assembler::Assembler;
 use crate::ir::{
-    Condition, Conversion, Elements, External, Field, Helper, IntOp, Memory, Op, Regions, Rep,
-    TypeTest,
+    Condition, Conversion, Elements, External, Field, Helper, IntOp, MachineOp, Memory, Regions,
+    Rep, SimplifiedOp, TypeTest,
 };
 
-pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Value> {
+pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> Option<Value> {
+    use SimplifiedOp::*;
     Some(match (op, inputs) {
-        (Op::Allocate(allocation), _) => {
+        (Allocate(allocation), _) => {
             let (cell, header) = (
-                asm.op(Op::BumpAllocate(allocation.size_class(), 1), &[]),
+                asm.op(MachineOp::BumpAllocate(allocation.size_class(), 1), &[]),
                 asm.word(allocation.header()),
             );
             asm.store(Memory::Word64, cell, 0, Regions::NONE, header);
             cell
         }
-        (Op::LoadField(field), &[cell]) => asm.load_field(cell, field),
-        (Op::StoreField(field), &[cell, value]) => {
+        (LoadField(field), &[cell]) => asm.load_field(cell, field),
+        (StoreField(field), &[cell, value]) => {
             asm.store_field(cell, field, value);
             return None;
         }
-        (Op::LoadElement(elements), &[storage, index]) => {
+        (LoadElement(elements), &[storage, index]) => {
             let address = asm.indexed(storage, index, elements.memory().size());
             let element = asm.load(elements.memory(), address, elements.start(), elements.region());
             purify_if_typed(asm, elements, element)
         }
-        (Op::StoreElement(elements), &[storage, index, value]) => {
+        (StoreElement(elements), &[storage, index, value]) => {
             let (value, address) = (
                 purify_if_typed(asm, elements, value),
                 asm.indexed(storage, index, elements.memory().size()),
@@ -38,37 +39,36 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
             asm.store(elements.memory(), address, elements.start(), elements.region(), value);
             return None;
         }
-        (Op::WidenElements(kind), &[array]) => {
+        (WidenElements(kind), &[array]) => {
             let wide_enough =
                 ElementKind::ALL.into_iter().filter(|other| other.to_packed() == kind).collect();
             let actual = asm.load_field(array, Field::ELEMENT_KIND);
-            let is_wide_enough =
-                super::tagging::lower(asm, Op::IsElementKind(wide_enough), &[actual])?;
+            let is_wide_enough = super::tagging::lower(asm, IsElementKind(wide_enough), &[actual]);
             let kind = asm.int32(kind as i64);
             asm.when(is_wide_enough, false, true, |asm| {
                 _ = asm.call(Helper::WidenElements, &[array, kind])
             });
             return None;
         }
-        (Op::ProbeSharedCache(hash), &[receiver, name]) => {
+        (ProbeSharedCache(hash), &[receiver, name]) => {
             probe_shared_cache(asm, receiver, name, hash)
         }
-        (Op::HasPrototype, &[value, prototype]) => has_prototype(asm, value, prototype),
-        (Op::StrictEqual, &[left, right]) => strict_equal(asm, left, right),
-        (Op::SameValue, _) => {
+        (HasPrototype, &[value, prototype]) => has_prototype(asm, value, prototype),
+        (StrictEqual, &[left, right]) => strict_equal(asm, left, right),
+        (SameValue, _) => {
             let is_same = asm.call_for_value(Helper::SameValue, inputs);
             asm.compare(Condition::NotEqual, is_same, 0i64)
         }
-        (Op::StringCompare(condition), _) => {
+        (StringCompare(condition), _) => {
             let order = asm.call_for_value(Helper::CompareStrings, inputs);
             asm.compare(condition, order, 0i64)
         }
-        (Op::StringConcat, _) => asm.call_for_value(Helper::ConcatStrings, inputs),
-        (Op::StringCodeUnit, &[string, index]) => code_unit(asm, string, index),
-        (Op::StringFromCodeUnit, &[unit]) => {
+        (StringConcat, _) => asm.call_for_value(Helper::ConcatStrings, inputs),
+        (StringCodeUnit, &[string, index]) => code_unit(asm, string, index),
+        (StringFromCodeUnit, &[unit]) => {
             let is_latin1 = asm.compare(Condition::UnsignedLess, unit, 256i64);
             let look_up = |asm: &mut Assembler| {
-                let table = asm.constant(Op::External(External::UnitStrings));
+                let table = asm.constant(MachineOp::External(External::UnitStrings));
                 let address = asm.indexed(table, unit, 8);
                 asm.load(Memory::Tagged, address, 0, Regions::ENGINE)
             };
@@ -80,7 +80,7 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
                 |asm| asm.call_for_value(Helper::UnitString, &[unit]),
             )
         }
-        (other, _) => unreachable!("{other:?} is left after simplified lowering"),
+        (other, _) => unreachable!("{other:?} has nothing to do with the heap"),
     })
 }
 
@@ -97,8 +97,10 @@ fn probe_shared_cache(asm: &mut Assembler, receiver: Value, name: Value, hash: u
     let (miss, done) = (asm.inner_label(true), asm.inner_label(false));
     let is_cell = asm.test(TypeTest::Cell, receiver);
     asm.goto_if(is_cell, false, miss);
-    let (shape, table) =
-        (asm.load_field(receiver, Field::SHAPE), asm.constant(Op::External(External::ProbeTable)));
+    let (shape, table) = (
+        asm.load_field(receiver, Field::SHAPE),
+        asm.constant(MachineOp::External(External::ProbeTable)),
+    );
     let sum = asm.int(IntOp::Add, shape, u64::from(hash % probe::ENTRIES));
     let position = asm.int(IntOp::And, sum, u64::from(probe::ENTRIES - 1));
     let entry = asm.indexed(table, position, probe::SIZE);

@@ -9,42 +9,47 @@ use birdstrike_bytecode::BinaryOp;
 use super::super::Value;
 use super::super::assembler::Assembler;
 use super::Lowering;
-use crate::ir::{Condition, Conversion, FloatOp, Helper, IntOp, NodeId, Op, Reason, UnaryFloatOp};
+use crate::ir::{
+    Condition, Conversion, FloatOp, Helper, IntOp, NodeId, Reason, Simplified, SimplifiedOp,
+    UnaryFloatOp,
+};
 
 /// Whether [`lower`] knows the operator, and has a way for it that differs from the inline one.
-pub(super) fn covers(op: Op) -> bool {
+pub(super) fn covers(op: SimplifiedOp) -> bool {
     use MathFunction::{Round, Sign};
+    use SimplifiedOp::*;
     matches!(
         op,
-        Op::TruncateFloat64
-            | Op::Int32Abs
-            | Op::TruncatedDivision(_)
-            | Op::NumberPowHalf
-            | Op::NumberMath(Round | Sign)
-            | Op::NumberSameValue
+        TruncateFloat64
+            | Int32Abs
+            | TruncatedDivision(_)
+            | NumberPowHalf
+            | NumberMath(Round | Sign)
+            | NumberSameValue
     )
 }
 
-pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Value {
+pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> Value {
+    use SimplifiedOp::*;
     let untruncated = match (op, inputs) {
-        (Op::NumberMath(function), &[value]) => {
+        (NumberMath(function), &[value]) => {
             let index = asm.int32(function as i64);
             return asm.call_for_value(Helper::Math, &[index, value]);
         }
-        (Op::NumberPowHalf, &[value]) => {
+        (NumberPowHalf, &[value]) => {
             let half = asm.double(0.5);
             return asm.call_for_value(Helper::Power, &[value, half]);
         }
-        (Op::NumberSameValue, &[left, right]) => {
+        (NumberSameValue, &[left, right]) => {
             let boxed = [left, right].map(|operand| asm.box_double(operand));
             let is_same = asm.call_for_value(Helper::SameValue, &boxed);
             return asm.compare(Condition::NotEqual, is_same, 0i64);
         }
-        (Op::Int32Abs, &[value]) => {
+        (Int32Abs, &[value]) => {
             let value = asm.convert(Conversion::Int32ToFloat64, value);
             asm.unary_float(UnaryFloatOp::Abs, value)
         }
-        (Op::TruncatedDivision(op), &[left, right]) => {
+        (TruncatedDivision(op), &[left, right]) => {
             let (op, conversion) = match op {
                 IntOp::Divide => (BinaryOp::Divide, Conversion::Int32ToFloat64),
                 IntOp::Remainder => (BinaryOp::Remainder, Conversion::Int32ToFloat64),
@@ -73,7 +78,7 @@ impl Lowering<'_> {
     /// For `CheckedInt32` and `CheckedFloat64ToInt32`.
     pub(super) fn check_in_doubles(&mut self, node: NodeId, inputs: &[Value]) -> Value {
         let (asm, mut exact) = (&mut self.asm, inputs[0]);
-        if let Op::CheckedInt32(op, may_be_minus_zero) = self.graph.op(node) {
+        if let Simplified(SimplifiedOp::CheckedInt32(op, may_be_minus_zero)) = self.graph.op(node) {
             exact = arithmetic(asm, op, [inputs[0], inputs[1]], Conversion::Int32ToFloat64);
             if !may_be_minus_zero {
                 let zero = asm.double(0.0);
@@ -82,7 +87,7 @@ impl Lowering<'_> {
         }
         let int = asm.call_for_value(Helper::ToInt32, &[exact]);
         let back = asm.convert(Conversion::Int32ToFloat64, int);
-        let is_exact = lower(asm, Op::NumberSameValue, &[exact, back]);
+        let is_exact = lower(asm, SimplifiedOp::NumberSameValue, &[exact, back]);
         self.fail_if(node, is_exact, false, Reason::LostPrecision);
         int
     }

@@ -1,5 +1,13 @@
 //! Machine lowering: copying the schedule into the block IR, and expanding each simplified
 //! operator on the way. Only now may an operator turn into control flow.
+//!
+//! An int32 is a word with its highest bits set:
+//!
+//! ```text
+//! v1 = Check[Int32] v0     =>  v1 = Int64UnsignedLessOrEqual 0xfffe000000000000, v0
+//! v2 = TaggedToInt32 v1        DeoptimizeUnless[not an int32] v1 -> exit0
+//!                              v2 = Word64ToWord32 v0
+//! ```
 
 mod checks;
 mod forced_deopts;
@@ -17,10 +25,12 @@ use smallvec::SmallVec;
 
 use super::assembler::Assembler;
 use super::{Cause, CauseId, Exit, ExitId, Label, Program, Terminator, Value};
-use crate::gate::{Gate, Rule};
+use crate::gate::Gate;
 use crate::ir::{
-    BlockId, External, Graph, IntOp, Memory, NodeId, Op, Reason, StateUse, Vocabulary, Width,
+    BlockId, External, Graph, IntOp, Machine, MachineOp, Memory, NodeId, Op, Reason, Simplified,
+    SimplifiedOp, StateUse, Width,
 };
+use crate::rules::Rule;
 use crate::schedule::Schedule;
 
 struct Lowering<'a> {
@@ -58,7 +68,7 @@ pub(crate) fn lower_to_blocks(
     for (id, block) in &schedule.cfg.blocks {
         let is_catch = schedule.nodes[id]
             .iter()
-            .any(|&node| graph.op(node) == Op::Call(crate::ir::Helper::Catch));
+            .any(|&node| graph.op(node) == MachineOp::Call(crate::ir::Helper::Catch));
         let label = lowering.asm.label(
             is_catch
                 || block.end.is_some_and(|end| {
@@ -91,8 +101,12 @@ fn value_of(
     node: NodeId,
 ) -> Value {
     match graph.op(node) {
-        Op::Shape(shape) => asm.constant(Op::IntConstant(Width::Word32, shape.0.into())),
-        Op::DoubleHole => asm.constant(Op::FloatConstant(tags::DOUBLE_HOLE)),
+        Simplified(SimplifiedOp::Shape(shape)) => {
+            asm.constant(MachineOp::IntConstant(Width::Word32, shape.0.into()))
+        }
+        Simplified(SimplifiedOp::DoubleHole) => {
+            asm.constant(MachineOp::FloatConstant(tags::DOUBLE_HOLE))
+        }
         op if op.is_constant() => asm.constant(op),
         _ => values[node].expect("values are scheduled before their uses"),
     }
@@ -145,7 +159,7 @@ impl Lowering<'_> {
 
     /// A condition without its negation, which costs a branch nothing.
     fn condition(&mut self, node: NodeId) -> (Value, bool) {
-        if self.graph.op(node) == Op::Not {
+        if self.graph.op(node) == SimplifiedOp::Not {
             (self.value(self.graph.value(node, 0)), true)
         } else {
             (self.value(node), false)
@@ -154,30 +168,67 @@ impl Lowering<'_> {
 
     fn lower_node(&mut self, node: NodeId) -> Option<Value> {
         let op = self.graph.op(node);
-        let row = op.row();
         let inputs: SmallVec<[Value; 4]> =
             self.graph.values(node).iter().map(|&value| self.value(value)).collect();
         match op {
-            _ if row.state == StateUse::Eager => self.lower_check(node, &inputs),
-            _ if row.state == StateUse::Lazy => {
+            Simplified(op) => self.expand(node, op, &inputs),
+            Op::DeoptimizeIf(expected, reason) => {
+                let (condition, is_negated) = self.condition(self.graph.value(node, 0));
+                self.fail_if(node, condition, expected != is_negated, reason);
+                None
+            }
+            Machine(MachineOp::LogFrame) => {
+                let cause = self.cause(node, Reason::Forced);
+                self.asm.instruction(op, &[], Some(cause))
+            }
+            _ if op.row().state == StateUse::Lazy => {
                 let result = self.asm.op(op, &inputs);
                 self.exit_after_call(node, result);
                 Some(result)
             }
-            Op::Call(helper) => self.asm.call(helper, &inputs),
-            Op::Poll(is_entry) => {
+            Machine(MachineOp::Call(helper)) => self.asm.call(helper, &inputs),
+            _ => self.asm.instruction(op, &inputs, None),
+        }
+    }
+
+    /// Hands the operator to the module that knows its expansion.
+    fn expand(&mut self, node: NodeId, op: SimplifiedOp, inputs: &[Value]) -> Option<Value> {
+        use SimplifiedOp::*;
+        if in_doubles::covers(op) && !self.allows(Rule::ExpandNumberOperation, node) {
+            return Some(in_doubles::lower(&mut self.asm, op, inputs));
+        }
+        match op {
+            Check(_)
+            | CheckBounds
+            | CheckedFloat64ToInt32
+            | CheckedUint32ToInt32
+            | CheckedInt32(..)
+            | GrowElements(_)
+            | ForcedDeoptSite => self.lower_check(node, op, inputs),
+            Poll(is_entry) => {
                 self.poll(is_entry);
                 None
             }
-            _ if row.vocabulary != Vocabulary::Simplified => {
-                self.asm.instruction(op, &inputs, None)
+            Is(_) | HasThrown | Identical | IdenticalOrNullish | Not | IsShape(_)
+            | IsElementKind(_) | IsDoubleHole | HoleToUndefined | SharedOf | ToBoolean
+            | Word32ToBit | Float64ToBit | Int32ToTagged | Uint32ToTagged | Float64ToTagged(_)
+            | BitToTagged | TaggedToInt32 | TaggedToFloat64 | OddballToNumber | TruncateTagged => {
+                Some(tagging::lower(&mut self.asm, op, inputs))
             }
-            _ if in_doubles::covers(op) && !self.allows(Rule::ExpandNumberOperation, node) => {
-                Some(in_doubles::lower(&mut self.asm, op, &inputs))
+            TruncateFloat64 | Int32Abs | TruncatedDivision(_) | NumberPowHalf | NumberMath(_)
+            | NumberToUint8Clamped | NumberSameValue => {
+                Some(numbers::lower(&mut self.asm, op, inputs, self.options))
             }
-            _ if row.is_pure() => tagging::lower(&mut self.asm, op, &inputs)
-                .or_else(|| Some(numbers::lower(&mut self.asm, op, &inputs, self.options))),
-            _ => heap::lower(&mut self.asm, op, &inputs),
+            Allocate(_) | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_)
+            | WidenElements(_) | ProbeSharedCache(_) | HasPrototype | StrictEqual | SameValue
+            | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit => {
+                heap::lower(&mut self.asm, op, inputs)
+            }
+            Shape(_) | DoubleHole => unreachable!("a constant is made where it is used"),
+            Refine(_) | KeepType | Bound(_) | Number(_) | NumberImul | NumberMin | NumberMax
+            | NumberCompare(_) => {
+                unreachable!("{op:?} is left after simplified lowering")
+            }
         }
     }
 
@@ -189,9 +240,12 @@ impl Lowering<'_> {
         let boxes_here = has_unboxed && !self.allows(Rule::HandOverUnboxed, node);
         let mut exit = Exit::new(graph, node, result, |value| {
             let unboxed = value_of(graph, &self.values, &mut self.asm, graph.unboxed(value));
-            let boxed = (boxes_here && graph.op(value).is_boxing())
-                .then(|| tagging::lower(&mut self.asm, graph.op(value), &[unboxed]));
-            boxed.flatten().map_or((unboxed, false), |boxed| (boxed, true))
+            match graph.op(value) {
+                Simplified(op) if boxes_here && graph.op(value).is_boxing() => {
+                    (tagging::lower(&mut self.asm, op, &[unboxed]), true)
+                }
+                _ => (unboxed, false),
+            }
         });
         if !exit.state.objects.is_empty() && self.options.planted(Fault::ObjectIsMaterializedTwice)
         {

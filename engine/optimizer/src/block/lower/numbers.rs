@@ -6,19 +6,25 @@ use birdstrike_base::options::Options;
 
 use super::super::Value;
 use super::super::assembler::Assembler;
-use crate::ir::{Condition, Conversion, FloatOp, Helper, IntOp, Op, UnaryFloatOp};
+use crate::ir::{Condition, Conversion, FloatOp, Helper, IntOp, SimplifiedOp, UnaryFloatOp};
 
-pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value], options: &Options) -> Value {
+pub(super) fn lower(
+    asm: &mut Assembler,
+    op: SimplifiedOp,
+    inputs: &[Value],
+    options: &Options,
+) -> Value {
+    use SimplifiedOp::*;
     let value = inputs[0];
     match op {
-        Op::TruncateFloat64 => asm.truncate(value),
-        Op::Int32Abs => {
+        TruncateFloat64 => asm.truncate(value),
+        Int32Abs => {
             let zero = asm.int32(0);
             let negated = asm.int(IntOp::Subtract, zero, value);
             asm.int(IntOp::Max, value, negated)
         }
-        Op::TruncatedDivision(op) => truncated_division(asm, op, value, inputs[1]),
-        Op::NumberPowHalf => {
+        TruncatedDivision(op) => truncated_division(asm, op, value, inputs[1]),
+        NumberPowHalf => {
             let [zero, infinity, minus_infinity] =
                 [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|constant| asm.double(constant));
             let is_usual = asm.float_compare(Condition::NotEqual, value, minus_infinity);
@@ -28,12 +34,12 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value], options: &Opt
             };
             asm.usually(is_usual, root, |_| infinity)
         }
-        Op::NumberMath(MathFunction::Round) if options.planted(Fault::RoundAddsHalf) => {
+        NumberMath(MathFunction::Round) if options.planted(Fault::RoundAddsHalf) => {
             let half = asm.double(0.5);
             let sum = asm.float(FloatOp::Add, value, half);
             asm.unary_float(UnaryFloatOp::Floor, sum)
         }
-        Op::NumberMath(MathFunction::Round) => {
+        NumberMath(MathFunction::Round) => {
             let (half, one, up) =
                 (asm.double(0.5), asm.double(1.0), asm.unary_float(UnaryFloatOp::Ceil, value));
             let (halfway, down) =
@@ -41,7 +47,7 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value], options: &Opt
             let is_below_halfway = asm.float_compare(Condition::Less, value, halfway);
             asm.select(is_below_halfway, down, up)
         }
-        Op::NumberMath(MathFunction::Sign) => {
+        NumberMath(MathFunction::Sign) => {
             let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|constant| asm.double(constant));
             let (is_positive, is_negative) = (
                 asm.float_compare(Condition::Less, zero, value),
@@ -50,17 +56,17 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value], options: &Opt
             let unless_positive = asm.select(is_negative, minus_one, value);
             asm.select(is_positive, one, unless_positive)
         }
-        Op::NumberMath(function) => {
+        NumberMath(function) => {
             let index = asm.int32(function as i64);
             asm.call_for_value(Helper::Math, &[index, value])
         }
-        Op::NumberToUint8Clamped => {
+        NumberToUint8Clamped => {
             let nearest = asm.unary_float(UnaryFloatOp::Nearest, value);
             let int = asm.convert(Conversion::Float64ToInt32, nearest);
             let non_negative = asm.int(IntOp::Max, int, 0i64);
             asm.int(IntOp::Min, non_negative, 255i64)
         }
-        Op::NumberSameValue => {
+        NumberSameValue => {
             let [left, right] = [value, inputs[1]].map(|operand| {
                 let keeps_bits = options.planted(Fault::SameValueComparesNanBits);
                 let purified = if keeps_bits { operand } else { asm.purify(operand) };
@@ -68,7 +74,7 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value], options: &Opt
             });
             asm.equal(left, right)
         }
-        other => unreachable!("{other:?} is left after simplified lowering"),
+        other => unreachable!("{other:?} is no operation on numbers"),
     }
 }
 

@@ -6,39 +6,41 @@ use birdstrike_base::tags;
 use super::super::Value;
 use super::super::assembler::Assembler;
 use crate::ir::{
-    Condition, Conversion, External, IntOp, Memory, Op, Regions, TypeTest, UnaryFloatOp,
+    Condition, Conversion, External, IntOp, MachineOp, Memory, Regions, SimplifiedOp, TypeTest,
+    UnaryFloatOp,
 };
 
-pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Value> {
+pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> Value {
+    use SimplifiedOp::*;
     let value = inputs[0];
-    Some(match op {
-        Op::Is(test) => asm.test(test, value),
-        Op::HasThrown => asm.equal(value, tags::EXCEPTION),
-        Op::Identical => asm.equal(value, inputs[1]),
-        Op::IdenticalOrNullish => {
+    match op {
+        Is(test) => asm.test(test, value),
+        HasThrown => asm.equal(value, tags::EXCEPTION),
+        Identical => asm.equal(value, inputs[1]),
+        IdenticalOrNullish => {
             // Setting this bit makes `null` into `undefined`, and no cell into another.
             let [left, right] =
                 [value, inputs[1]].map(|operand| asm.int(IntOp::Or, operand, tags::UNDEFINED_BIT));
             asm.equal(left, right)
         }
-        Op::Not => asm.int(IntOp::Xor, value, 1i64),
-        Op::IsShape(shapes) => {
+        Not => asm.int(IntOp::Xor, value, 1i64),
+        IsShape(shapes) => {
             asm.is_one_of(value, &shapes.iter().map(|shape| shape.0).collect::<Vec<_>>())
         }
-        Op::IsElementKind(kinds) => {
+        IsElementKind(kinds) => {
             asm.is_one_of(value, &kinds.iter().map(|kind| kind as u32).collect::<Vec<_>>())
         }
-        Op::IsDoubleHole => {
+        IsDoubleHole => {
             let bits = asm.convert(Conversion::Float64ToBits, value);
             asm.equal(bits, tags::DOUBLE_HOLE)
         }
-        Op::HoleToUndefined => {
+        HoleToUndefined => {
             let (is_hole, undefined) = (asm.equal(value, tags::HOLE), asm.word(tags::UNDEFINED));
             asm.select(is_hole, undefined, value)
         }
-        Op::SharedOf => {
+        SharedOf => {
             let is_cell = asm.test(TypeTest::Cell, value);
-            let not_callable = asm.constant(Op::External(External::NotCallable));
+            let not_callable = asm.constant(MachineOp::External(External::NotCallable));
             let of_cell = |asm: &mut Assembler| {
                 let is_function = asm.test_cell(TypeTest::Function, value);
                 asm.usually(
@@ -49,11 +51,11 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
             };
             asm.usually(is_cell, of_cell, |_| not_callable)
         }
-        Op::ToBoolean => asm.is_truthy(value),
-        Op::Word32ToBit => asm.compare(Condition::NotEqual, value, 0i64),
-        Op::Float64ToBit => asm.is_truthy_double(value),
-        Op::Int32ToTagged => asm.box_int32(value),
-        Op::Uint32ToTagged => {
+        ToBoolean => asm.is_truthy(value),
+        Word32ToBit => asm.compare(Condition::NotEqual, value, 0i64),
+        Float64ToBit => asm.is_truthy_double(value),
+        Int32ToTagged => asm.box_int32(value),
+        Uint32ToTagged => {
             let is_small = asm.compare(Condition::UnsignedLessOrEqual, value, i64::from(i32::MAX));
             let as_double = |asm: &mut Assembler| {
                 let double = asm.convert(Conversion::Uint32ToFloat64, value);
@@ -61,20 +63,20 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
             };
             asm.choose(is_small, |asm| asm.box_int32(value), as_double)
         }
-        Op::Float64ToTagged(false) => asm.box_double(value),
-        Op::Float64ToTagged(true) => {
+        Float64ToTagged(false) => asm.box_double(value),
+        Float64ToTagged(true) => {
             let (int, is_exact) = asm.try_int32(value);
             let (as_int32, as_double) = (asm.box_int32(int), asm.box_double(value));
             asm.select(is_exact, as_int32, as_double)
         }
-        Op::BitToTagged => {
+        BitToTagged => {
             let word32 = asm.convert(Conversion::BitToWord32, value);
             let word64 = asm.convert(Conversion::Uint32ToWord64, word32);
             asm.int(IntOp::Or, word64, tags::FALSE)
         }
-        Op::TaggedToInt32 => asm.convert(Conversion::Word64ToWord32, value),
-        Op::TaggedToFloat64 => asm.unbox_number(value),
-        Op::OddballToNumber => {
+        TaggedToInt32 => asm.convert(Conversion::Word64ToWord32, value),
+        TaggedToFloat64 => asm.unbox_number(value),
+        OddballToNumber => {
             let is_number = asm.test(TypeTest::Number, value);
             asm.usually(
                 is_number,
@@ -82,7 +84,7 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
                 |asm| asm.oddball_to_number(value),
             )
         }
-        Op::TruncateTagged => {
+        TruncateTagged => {
             let is_int32 = asm.test(TypeTest::Int32, value);
             let otherwise = |asm: &mut Assembler| {
                 let is_number = asm.test(TypeTest::Number, value);
@@ -95,8 +97,8 @@ pub(super) fn lower(asm: &mut Assembler, op: Op, inputs: &[Value]) -> Option<Val
             };
             asm.usually(is_int32, |asm| asm.convert(Conversion::Word64ToWord32, value), otherwise)
         }
-        _ => return None,
-    })
+        other => unreachable!("{other:?} has nothing to do with tags"),
+    }
 }
 
 impl Assembler {

@@ -6,19 +6,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use birdstrike_campaign::reduction::reduce_failure;
-use birdstrike_campaign::{Campaign, Error, Finding, Observer, Statistics, Stream};
 use birdstrike_engine::Fault;
 use birdstrike_oracle::internal::{Blame, Confidence, Failure, read_source};
 use birdstrike_oracle::{
-    Header, Judgement, Limits, Overrides, Pool, Settings, Verdict, Worker, WorkerError,
+    Header, Judgement, Limits, Overrides, Pool, Settings, Verdict, Worker, WorkerCommand,
+    WorkerError,
 };
 use serde::Serialize;
 
-use super::score::Conditions;
-use crate::commands::reduce::Size;
-use crate::exit::Outcome;
-use crate::judging;
+use super::Conditions;
+use crate::reduction::{Size, reduce_failure};
+use crate::{Campaign, Error, Finding, Observer, Statistics, Stream};
+
+/// A campaign can fail, and so can the reading of what it has stored.
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// For reducing and blaming together.
 const TRIAGE_TIME: Duration = Duration::from_secs(120);
@@ -68,18 +69,19 @@ pub fn score(
     fault: Fault,
     seed: u64,
     conditions: &Conditions,
+    worker: &WorkerCommand,
     interrupted: &Arc<AtomicBool>,
 ) -> Outcome<Score> {
     let folder = tempfile::Builder::new().prefix("birdstrike-score-").tempdir()?;
     let mut campaign = Campaign::new(folder.path().into(), Settings::default());
     configure(&mut campaign, fault, seed, conditions);
-    let mut pool = judging::pool(conditions.jobs)?;
+    let mut pool = Pool::new(worker, conditions.jobs);
     let mut scorer = Scorer {
         score: Score { fault: fault.name(), phase: fault.phase(), seed, ..Score::default() },
         stop: &campaign.stop,
         interrupted,
         goes_on: conditions.count_findings,
-        control: judging::pool(NonZeroUsize::MIN)?,
+        control: Pool::new(worker, NonZeroUsize::MIN),
         began: Instant::now(),
         detection: Ok(None),
     };
@@ -95,7 +97,7 @@ pub fn score(
         }
         score.findings = Some(count);
     }
-    if let Some((source, judgement)) = detection?.filter(|_| !conditions.no_reduce) {
+    if let Some((source, judgement)) = detection?.filter(|_| conditions.reduces) {
         let (began, interrupted) = (Instant::now(), interrupted.clone());
         pool.stop_when(move || {
             interrupted.load(Ordering::Relaxed) || began.elapsed() >= TRIAGE_TIME
@@ -113,12 +115,12 @@ fn configure(campaign: &mut Campaign, fault: Fault, seed: u64, conditions: &Cond
     campaign.seed = Some(seed);
     campaign.time = Some(conditions.time);
     // A campaign merges findings whose reduced programs get the same blame.
-    campaign.reduces = conditions.count_findings && !conditions.no_reduce;
+    campaign.reduces = conditions.count_findings && conditions.reduces;
     let settings = &mut campaign.settings;
     settings.fault = Some(fault);
     settings.plan = conditions.plan;
     settings.limits = Limits::for_generated_programs();
-    conditions.without.inspect(|omission| omission.apply_to(campaign));
+    campaign.leave_out(conditions.without);
 }
 
 struct Scorer<'a> {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use birdstrike_engine::{Engine, Error, Host, Options};
 use birdstrike_oracle::internal::read_source;
 
-use super::Failure;
+use crate::Failure;
 
 const ASYNC_SUCCESS: &str = "Test262:AsyncTestComplete";
 const ASYNC_FAILURE: &str = "Test262:AsyncTestFailure:";
@@ -80,6 +80,7 @@ struct Case<'a> {
     harness: Vec<(&'a str, String)>,
 }
 
+/// Runs the test at `name` below the suite's `test` folder, in each mode that it allows.
 pub fn run(suite: &Path, name: &str, options: &Options) -> Result<(), Failure> {
     let read = |path: &Path| read_source(path).map_err(|error| error.to_string());
     let path = suite.join("test").join(name);

@@ -1,7 +1,7 @@
 //! Worker processes, so that a test which crashes or hangs takes nothing else with it.
 //!
-//! A worker is this command again, with `--worker`. It reads a test's name from each line of its
-//! input and answers with a line: an empty one for a pass, or else the failure.
+//! A worker is a process that calls [`serve`]. It reads a test's name from each line of its input
+//! and answers with a line: an empty one for a pass, or else the failure.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::num::NonZeroUsize;
@@ -9,55 +9,58 @@ use std::path::Path;
 use std::process::{self, Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::{env, panic, thread};
+use std::{panic, thread};
 
 use birdstrike_engine::Options;
 use birdstrike_oracle::internal::{Watched, printable, watch};
 use birdstrike_oracle::{EngineKind, Limits};
 
-use super::report::Results;
-use super::{Failure, case};
-use crate::exit::{Exit, Outcome};
-use crate::output;
+use crate::{Failure, Results, case};
 
 /// Starts the answer of a worker that exits after it.
 const LAST_ANSWER: char = '!';
 
-pub fn serve(suite: &Path, options: &Options, limits: Limits) -> Outcome {
+pub fn serve(suite: &Path, options: &Options, limits: Limits) -> io::Result<()> {
     panic::set_hook(Box::new(|panic| retire(&panic.to_string())));
     let (sender, names) = mpsc::channel();
     thread::spawn(move || {
         // The input ends when the parent does, which may be in the middle of a test.
         let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|name| sender.send(name));
-        process::exit(Exit::Clean as i32)
+        process::exit(0)
     });
     for name in names {
         let (suite, options) = (suite.to_owned(), options.clone());
         let run = move || case::run(&suite, &name, &options);
         match watch(EngineKind::Birdstrike, Some(limits.timeout), Some(limits.max_memory), run) {
-            Watched::Ended(Ok(())) => output::result("")?,
-            Watched::Ended(Err(failure)) => output::result(format!(" {}", printable(&failure)))?,
+            Watched::Ended(Ok(())) => writeln!(io::stdout())?,
+            Watched::Ended(Err(failure)) => writeln!(io::stdout(), " {}", printable(&failure))?,
             Watched::Exceeded(limit) => retire(&format!("the test reached {limit}")),
-            Watched::NotStarted(error) => return Err(error.into()),
+            Watched::NotStarted(error) => return Err(error),
             Watched::Panicked => unreachable!("a panic ends the process"),
         }
     }
-    Ok(Exit::Clean)
+    Ok(())
 }
 
 fn retire(failure: &str) -> ! {
     // If the parent is gone, nobody is left to tell.
-    let _ = output::result(format_args!("{LAST_ANSWER}{}", printable(failure)));
-    process::exit(Exit::Failure as i32)
+    let _ = writeln!(io::stdout(), "{LAST_ANSWER}{}", printable(failure));
+    process::exit(1)
 }
 
-pub fn run_all(tests: &[String], jobs: NonZeroUsize) -> io::Result<Results<'_>> {
-    let (next, status) = (AtomicUsize::new(0), output::live_line());
+/// `command` starts a worker, and `on_start` hears of each test as it begins.
+pub fn run_all(
+    tests: &[String],
+    jobs: NonZeroUsize,
+    command: impl Fn() -> Command + Sync,
+    on_start: impl Fn(&str) + Sync,
+) -> io::Result<Results<'_>> {
+    let next = AtomicUsize::new(0);
     let work = || -> io::Result<Results<'_>> {
         let (mut results, mut worker) = (Results::new(), None);
         while let Some(test) = tests.get(next.fetch_add(1, Ordering::Relaxed)) {
-            status.set_message(test.clone());
-            let mut current = worker.take().map_or_else(Worker::spawn, Ok)?;
+            on_start(test);
+            let mut current = worker.take().map_or_else(|| Worker::spawn(command()), Ok)?;
             let (result, is_alive) = current.run(test)?;
             results.insert(test, result);
             worker = is_alive.then_some(current);
@@ -80,9 +83,7 @@ struct Worker {
 }
 
 impl Worker {
-    fn spawn() -> io::Result<Worker> {
-        let mut command = Command::new(env::current_exe()?);
-        command.args(["test262", "--worker"]).args(env::args_os().skip(2));
+    fn spawn(mut command: Command) -> io::Result<Worker> {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(process.stdout.take().expect("the output is piped"));
         Ok(Worker { process, answers })
