@@ -19,14 +19,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/rust
         with:
           cache: release
       - run: cargo build --release --locked --bin birdstrike
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: binary
+          overwrite: true
           path: target/release/birdstrike
 
   shard:
@@ -39,13 +40,19 @@ jobs:
       matrix:
         shard: [0, 1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: binary
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: latest
+      - name: Fetch the last night's campaign
+        uses: actions/cache/restore@v6
+        with:
+          path: nightly
+          key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: campaign-
       - name: Fuzz
         env:
           TIME: ${{ inputs.time || '2h' }}
@@ -53,12 +60,14 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: |
           chmod +x birdstrike
+          if [ -d nightly ]; then ./birdstrike merge birdstrike-out nightly; fi
           ./birdstrike fuzz --time "$TIME" --seed "$SEED" --shard "$SHARD" --juror node \
             --known .github/known-findings
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: shard-${{ matrix.shard }}
+          overwrite: true
           path: birdstrike-out
           retention-days: 3
 
@@ -69,13 +78,21 @@ jobs:
     timeout-minutes: 15
     steps:
       # Each artifact gets a folder of its name.
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: "{binary,shard-*}"
       - name: Join the shards
         run: |
           chmod +x binary/birdstrike
           binary/birdstrike merge nightly shard-*
           binary/birdstrike report nightly --junit nightly/junit.xml --summary "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: nightly
+          overwrite: true
           path: nightly
+      - name: Keep the campaign for the next night
+        uses: actions/cache/save@v6
+        with:
+          path: nightly
+          key: campaign-${{ github.run_id }}-${{ github.run_attempt }}

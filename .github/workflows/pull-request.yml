@@ -18,7 +18,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           # With the commit that a pull request is merged into.
           fetch-depth: 2
@@ -34,10 +34,11 @@ jobs:
       - name: Show the snapshot diffs
         if: ${{ !cancelled() }}
         run: .github/snapshot-summary HEAD^ >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: new-snapshots
+          overwrite: true
           path: |
             engine/**/*.snap.new
             snapshots/**/*.snap.new
@@ -47,7 +48,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/rust
         with:
           cache: release
@@ -70,7 +71,8 @@ jobs:
         run: birdstrike report birdstrike-out
       - name: Upload the reproducers
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: birdstrike-out
+          overwrite: true
           path: birdstrike-out

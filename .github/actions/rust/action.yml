@@ -12,9 +12,8 @@ runs:
         version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
         rustup toolchain install "$version" --profile minimal --component rustfmt,clippy
         rustup default "$version"
-    - uses: actions/cache@v4
+    - uses: Swatinem/rust-cache@v2
       with:
-        path: |
-          ~/.cargo/registry
-          target
-        key: ${{ inputs.cache }}-${{ runner.os }}-${{ hashFiles('Cargo.toml', 'Cargo.lock') }}
+        shared-key: ${{ inputs.cache }}
+        # A job that has found a fault has still built everything.
+        cache-on-failure: true
