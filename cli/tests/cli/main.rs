@@ -35,5 +35,6 @@ mod signals;
 #[cfg(unix)]
 mod slurm;
 mod strangers;
+mod tour;
 mod usage;
 mod witnesses;
