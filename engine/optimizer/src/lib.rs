@@ -3,7 +3,18 @@
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 //!
 //! It knows neither the heap nor the back end. It asks a [`Broker`] about the first, and returns a
-//! [`Program`] for the second. [`optimize`] lists the phases.
+//! [`Program`] for the second. [`optimize`] lists the phases. The examples in their headers leave out
+//! most checks and all frame states.
+//!
+//! | Word | Meaning |
+//! | --- | --- |
+//! | Sea of nodes | A graph of operations in which a node has only the order that its inputs force on it |
+//! | Effect chain | The inputs that keep loads, stores, checks and calls in their order |
+//! | Pure | A node with no effect and no fixed place, such as a sum |
+//! | Phi | Where paths merge, the value that came by the path that was taken |
+//! | Value numbering | Merging pure nodes that have the same operator and inputs |
+//! | To morph | To give a node another operator, and keep its users |
+//! | Rule, gate | An optional rewrite, and the one place that counts it and may refuse it |
 
 #![forbid(unsafe_code)]
 

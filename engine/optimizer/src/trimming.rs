@@ -3,7 +3,7 @@
 //! Nodes that the graph's end does not reach are gone already. This pass cuts the control flow
 //! behind constant branches, and takes unused values off the effect chain.
 //!
-//! A branch on a constant:
+//! Later phases call it whenever they have made a condition constant:
 //!
 //! ```text
 //! Branch true ? b1 : b2    =>  Return v0

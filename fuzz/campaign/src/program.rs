@@ -13,8 +13,9 @@ use crate::{Error, Stream, atomic, layout, run_on, storage};
 
 /// The share of mutants of the user's files, if there are any.
 const GIVEN_PERCENT: u64 = 50;
-/// Of the rest, the share of mutants of the campaign's own corpus.
-const MEMBER_PERCENT: u64 = 25;
+/// Of the rest, the share of mutants of the campaign's own corpus. It is small because such a
+/// mutant finds no more than a new program does; docs/mutants.md has the measure.
+const MEMBER_PERCENT: u64 = 5;
 /// Of the new programs, the share of modules.
 const MODULE_PERCENT: u64 = 6;
 

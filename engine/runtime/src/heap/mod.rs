@@ -7,11 +7,13 @@
 //!
 //! 1. **Do not keep a handle across a poll in memory that the collector does not see.** It sees
 //!    local variables (the native stack is scanned), live cells, the engine's own tables, and a
-//!    [`RootedVec`]. It does not see a `Vec` or a `Box` that only a local variable owns. Allocation
-//!    never collects, it only asks for a collection at the next poll. So the rule matters only
-//!    across a call into JavaScript, or of `Vm::step`.
+//!    [`RootedVec`] from `Vm::root`. It does not see a `Vec` or a `Box` that only a local variable
+//!    owns. Allocation never collects, it only asks for a collection at the next poll. A call into
+//!    JavaScript may poll, and so do `Vm::step`, `Vm::poll` and `Vm::collect_garbage`.
 //! 2. **Do not use a handle with another engine, or after its engine is dropped.**
-//! 3. **Do not use a handle while its holder is dropped.** Its cell may have been freed first.
+//! 3. **Do not use a handle in the `Drop` of a value in the heap.** The same sweep may have freed its
+//!    cell already.
+//! 4. **Do not hold a `borrow_mut` of a traced `RefCell` across a poll.** The collector would panic.
 //!
 //! `--stress-gc` finds most breaches of the first: it collects often, and overwrites what it frees.
 
