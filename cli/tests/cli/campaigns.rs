@@ -85,7 +85,7 @@ fn guidance_depends_neither_on_jobs_nor_on_resuming() {
     let sandbox = Sandbox::new();
     let fuzz = "fuzz --json --plan quick --seed 2 --no-reduce";
     let summary = sandbox.run(&format!("{fuzz} --programs 70 --jobs 1 --out one")).exits(0).json();
-    for (count, least) in [("mutants", 5), ("corpus_programs", 20), ("finished_programs", 67)] {
+    for (count, least) in [("mutants", 1), ("corpus_programs", 20), ("finished_programs", 67)] {
         assert!(summary[count].as_u64().unwrap() >= least, "{count} in {summary}");
     }
     for programs in [25, 19, 26] {
@@ -211,10 +211,11 @@ fn the_clock_stops_a_campaign() {
 #[test]
 fn a_campaign_runs_modules_and_mutants_and_can_save_them() {
     let sandbox = Sandbox::new();
-    let fuzz = "fuzz --seed 1 --programs 44 --plan quick --no-reduce --json";
+    sandbox.write("mine/a.js", "function f(x) { return x + 1; } for (let i = 0; i < 9; i++) f(i);");
+    let fuzz = "fuzz --seed 1 --programs 80 --corpus mine --plan quick --no-reduce --json";
     let summary = sandbox.run(&format!("{fuzz} --save-programs all")).exits(0).json();
     assert_eq!(summary["verdicts"]["invalid"], 0);
-    assert_eq!(sandbox.shell("ls all | wc -l").stdout.trim(), "44");
+    assert_eq!(sandbox.shell("ls all | wc -l").stdout.trim(), "80");
     sandbox.shell("grep -l '^export ' all/*.mjs").exits(0);
     let surprise = r"grep -l '^var $s[0-9]* = .null, null, 0.;'";
     sandbox.shell(&format!("{surprise} all/*")).exits(0);

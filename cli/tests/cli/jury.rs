@@ -65,6 +65,14 @@ fn faults_that_both_jurors_share_are_known() {
 fn a_known_fault_that_leads_the_jurors_past_a_loop_is_no_hang() {
     let program = "'use strict'; try { x = globalThis.x = 1; } catch { for (;;); }";
     assert_eq!(verdict(program), "inconclusive");
+    assert_eq!(verdict("try { Iterator.zip([]); for (;;); } catch {}"), "inconclusive");
+}
+
+#[test]
+fn a_write_to_a_const_that_we_let_through_is_no_known_fault() {
+    // Only our engine has the builtin, so it alone skips the assignment.
+    let program = "const x = 0; try { Iterator['zi' + 'p'] || (x = 1); print(1); } catch (e) { print(e.name); }";
+    assert_ne!(verdict(program), "oracle-fault");
 }
 
 #[test]

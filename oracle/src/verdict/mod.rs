@@ -252,7 +252,9 @@ pub(crate) fn may_be_stuck(reference: &Run) -> bool {
 pub(crate) fn outlasted_jury(runs: &[Run]) -> Option<usize> {
     let reference = &runs[REFERENCE];
     let jurors = Vec::from_iter((0..runs.len()).filter(|&it| runs[it].configuration.is_none()));
-    let have_ended = jurors.len() >= 2 && jurors.iter().all(|&it| runs[it].ending().has_run());
+    // A juror that throws may have stopped short of the loop by a fault of its own.
+    let have_ended =
+        jurors.len() >= 2 && jurors.iter().all(|&it| *runs[it].ending() == Ending::Finished);
     let bears_out = |&juror: &usize| {
         let [ours, theirs] = [reference, &runs[juror]].map(|run| &run.observation.prints);
         // A loop that prints goes on past the end of what the juror has printed.

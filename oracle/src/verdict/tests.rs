@@ -126,6 +126,7 @@ fn the_interpreter_hangs_if_every_juror_ends_on_its_path() {
     check(&[stuck(), quickjs("x b"), boa("a b")], Verdict::Inconclusive);
     check(&[stuck(), quickjs("a b"), boa("a").reaches(Limit::Steps)], Verdict::Inconclusive);
     check(&[stuck().touches(0, false), quickjs("a b"), boa("a b")], Verdict::Inconclusive);
+    check(&[stuck(), quickjs("a").throws("TypeError", ""), boa("a b")], Verdict::Inconclusive);
     let full = interpreter("a").reaches(Limit::Memory);
     check(&[full, quickjs("a b"), boa("a b")], Verdict::Inconclusive);
 }

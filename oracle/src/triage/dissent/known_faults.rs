@@ -24,7 +24,7 @@ const MAX_CHARACTERS_WITH_JOBS: usize = 1000;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct KnownFault {
-    name: String,
+    pub name: String,
     section: String,
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run it"))]
     program: String,
@@ -61,8 +61,7 @@ pub(super) fn find<R: Runner>(
     for fault in TABLE.iter().filter(|fault| fault.needs.iter().all(|it| features.contains(it))) {
         let mut dissenters = judgement.dissenters.iter().map(|&juror| &judgement.runs[juror]);
         let looks_like_it = fault.wrong.as_deref().is_none_or(|wrong| {
-            let has_jobs = [REORDERED, ANYTHING].contains(&wrong);
-            let most = if has_jobs { MAX_CHARACTERS_WITH_JOBS } else { MAX_CHARACTERS };
+            let most = if fault.is_vague() { MAX_CHARACTERS_WITH_JOBS } else { MAX_CHARACTERS };
             characters <= most
                 && dissenters.all(|juror| fault.has_symptom(wrong, judgement.reference(), juror))
         });
@@ -99,6 +98,11 @@ pub(super) fn excusing_hang<R: Runner>(
 }
 
 impl KnownFault {
+    /// Whether a fault of ours in the same place would look like it.
+    pub fn is_vague(&self) -> bool {
+        matches!(self.wrong.as_deref(), Some(REORDERED | ANYTHING))
+    }
+
     fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };

@@ -38,6 +38,13 @@ fn name(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path).trim_end_matches(']')
 }
 
+/// A builtin that the program names, and that boa or QuickJS lacks.
+pub(super) fn named_in(source: &str) -> Option<&'static str> {
+    let features = features(source);
+    let mut names = MISSING_FROM_BOA.iter().chain(MISSING_FROM_QUICKJS).map(|path| name(path));
+    names.find(|&name| features.contains(name))
+}
+
 /// Why the jury cannot convict us on this reduced program, if fewer than two of those against us
 /// have the builtins that it uses.
 pub(super) fn excuse(reduced: &Evidence) -> Option<String> {

@@ -30,7 +30,10 @@ pub(crate) fn explain(
         return look_for_known_fault(worker, source, judgement);
     }
     if shown.verdict == Verdict::Hang && blames_our_interpreter {
-        if let Some(fault) = known_faults::excusing_hang(worker, program, &shown.settings)? {
+        if let Some(name) = missing_builtins::named_in(program) {
+            judgement.verdict = Verdict::Inconclusive;
+            judgement.reason += &format!(", perhaps since one has no `{name}`");
+        } else if let Some(fault) = known_faults::excusing_hang(worker, program, &shown.settings)? {
             judgement.verdict = Verdict::Inconclusive;
             judgement.reason += &format!(", perhaps by a known fault of theirs: {fault}");
         }

@@ -153,6 +153,13 @@ impl<'a> Separation<'a> {
         let mut reduced = search.best.unwrap_or_else(|| with_first_values.clone());
         let is_reduced = self.budget > 0;
         if let Some(fault) = known_faults::find(self.worker, &reduced)? {
+            if fault.is_vague() {
+                let reason = format!(
+                    "it may be a known fault of both jurors: {}; add a --juror",
+                    fault.name
+                );
+                return Ok(Explanation::JurorsCannotSay(reason));
+            }
             reduced.judgement = fault.clear(reduced.judgement);
         }
         if is_reduced
