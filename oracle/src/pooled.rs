@@ -17,7 +17,12 @@ impl Worker {
         let judgement = touches::retry_without(self, source, judgement)?;
         let judgement = dissent::explain(self, source, judgement)?;
         let judgement = plan::repetition::repeat_cold_calls(self, source, judgement)?;
-        plan::confirm(self, source, judgement)
+        let judgement = plan::confirm(self, source, judgement)?;
+        // The set-up may also have broken during those later runs.
+        if judgement.verdict.is_finding() {
+            self.check_shells(&judgement)?;
+        }
+        Ok(judgement)
     }
 
     /// Fails if what an outside engine did may say more about its set-up than about the program.

@@ -34,9 +34,9 @@ fn a_juror_that_lacks_a_builtin_is_no_witness_to_it() {
     for program in [
         "print([...Iterator.zip([[1], [2]])]);",
         "try { Iterator.zipKeyed({}); print('made'); } catch (e) { print(e.name); }",
-        // Only QuickJS has these, and it errs.
+        // Only QuickJS has this, and it errs.
         "print((function* () {})()[Symbol.dispose]());",
-        "try { Iterator.prototype.windows.call([], 1); print(1); } catch {} print(2);",
+        "try { (function* () {})()[Symbol.dispose]() ?? print(1); } catch {} print(2);",
     ] {
         Sandbox::with("a.js", program).run("check a.js").exits(3).prints("boa has no `");
     }

@@ -29,7 +29,7 @@ fn no_header_starts_an_engine() {
             for command in [
                 "check good.js",
                 "check good.js --subject birdstrike",
-                "fuzz --seed 1 --programs 1",
+                "fuzz --seed 2 --programs 1",
             ] {
                 sandbox
                     .run(&format!("{command} --known known"))

@@ -93,5 +93,7 @@ leaves! {
     feedback::ElementFeedback, feedback::KindSet, feedback::TypeFeedback, layout::ElementKind, layout::Slot,
     bytecode::Linkage, bytecode::Offset, bytecode::SourceText, bytecode::ModuleRequest, bytecode::coroutine::Signal,
     Rc<bytecode::FunctionCode>, Rc<bytecode::OuterScope>, Rc<bytecode::Script>,
-    birdstrike_regexp::Flags, birdstrike_regexp::Matcher, birdstrike_regexp::Program,
+    birdstrike_regexp::Flags, birdstrike_regexp::Program,
+    // A long match polls, so this may be borrowed during a collection.
+    RefCell<birdstrike_regexp::Matcher>,
 }

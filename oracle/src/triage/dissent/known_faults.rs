@@ -34,6 +34,8 @@ pub(super) struct KnownFault {
     needs: Vec<String>,
     #[serde(default)]
     boa_is_right: bool,
+    #[serde(default)]
+    quickjs_is_right: bool,
     control: Option<[String; 2]>,
     repair: Option<String>,
 }
@@ -106,6 +108,14 @@ impl KnownFault {
     fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };
+        let is_right = match juror.engine {
+            EngineKind::Boa => self.boa_is_right,
+            EngineKind::QuickJs => self.quickjs_is_right,
+            EngineKind::Birdstrike | EngineKind::Outside => false,
+        };
+        if is_right {
+            return false;
+        }
         if wrong == ANYTHING {
             return true;
         }
@@ -124,8 +134,7 @@ impl KnownFault {
             value == stated || kind_of_value(value) == stated
         };
         let [got, theirs] = difference.first_values(runs);
-        let may_have_it = !(self.boa_is_right && juror.engine == EngineKind::Boa);
-        may_have_it && self.right.iter().any(|right| is(&got, right)) && is(&theirs, wrong)
+        self.right.iter().any(|right| is(&got, right)) && is(&theirs, wrong)
     }
 
     fn avoided_in(&self, source: &str) -> Option<String> {
@@ -187,7 +196,13 @@ mod tests {
     /// The entry for `source`, if it made the engines differ as they do on `like`.
     fn entry(source: &str, like: &str) -> Option<&'static str> {
         let settings = Settings { scope: Scope::Jury, ..Settings::default() };
-        let judgement = plan::compare(&mut OnThreads, like, &settings).unwrap();
+        let mut judgement = plan::compare(&mut OnThreads, like, &settings).unwrap();
+        // One juror alone is outvoted. With an outside juror on its side it would not be.
+        if judgement.dissenters.is_empty() {
+            let outvoted = judgement.actual().map(|run| run.engine);
+            let juror = judgement.runs.iter().position(|run| Some(run.engine) == outvoted);
+            judgement.dissenters.extend(juror);
+        }
         let found = find(&mut OnThreads, &Evidence { source: source.into(), judgement });
         found.unwrap().map(|fault| &*fault.name)
     }
