@@ -113,13 +113,22 @@ fn an_outside_juror_has_a_vote() {
     sandbox.run("check --juror own.toml --subject own.toml a.js").exits(2).complains("its own");
     sandbox.run("fuzz --juror own.toml --seed 1 --programs 4").exits(0);
 
-    // With a juror that shares boa's fault we are outvoted, and the finding needs that juror.
+    // A juror that shares boa's fault only makes a tie.
     let command = [env!("CARGO_BIN_EXE_birdstrike"), "run", "--engine", "boa"];
     sandbox.write("boa.toml", format!("command = {command:?}"));
     sandbox.write("a.js", BOA_IS_WRONG);
-    sandbox.run("reduce --juror boa.toml a.js -o small.js").exits(0).prints("verdict: disputed");
+    sandbox.run("check --juror boa.toml a.js").exits(3).prints("quickjs does not");
+
+    // With one that shares a fault of QuickJS we are outvoted, and the finding needs that juror.
+    let command = [env!("CARGO_BIN_EXE_birdstrike"), "run", "--engine", "quickjs"];
+    sandbox.write("quickjs.toml", format!("command = {command:?}"));
+    sandbox.write("a.js", QUICKJS_IS_WRONG);
+    sandbox
+        .run("reduce --juror quickjs.toml a.js -o small.js")
+        .exits(0)
+        .prints("verdict: disputed");
     sandbox.run("check small.js").exits(2).complains("--juror");
-    sandbox.run("check --juror boa.toml --juror own.toml small.js").exits(0);
+    sandbox.run("check --juror quickjs.toml --juror own.toml small.js").exits(0);
 }
 
 #[test]

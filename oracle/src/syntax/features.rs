@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{ClassElement, Expression, RegExpFlags};
+use oxc_ast::ast::{ClassElement, Expression};
 use oxc_span::GetSpan;
 
 use super::{Node, with_tree};
@@ -90,12 +90,6 @@ fn phrase(kind: AstKind<'_>) -> Option<&str> {
         AstKind::Program(it) if it.source_type.is_module() => "strict code",
         AstKind::Class(_) => "strict code",
         AstKind::ThisExpression(_) => "the global object",
-        AstKind::RegExpLiteral(it)
-            if it.regex.flags.contains(RegExpFlags::I | RegExpFlags::V)
-                && it.regex.pattern.text.contains(r"\q{") =>
-        {
-            "class strings that ignore case"
-        }
         AstKind::BigIntLiteral(_) => "a BigInt",
         AstKind::BinaryExpression(it) if it.operator.is_compare() => "an ordering",
         AstKind::IdentifierName(it) => it.name.as_str(),

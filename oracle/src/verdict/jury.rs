@@ -121,7 +121,15 @@ impl<'a> Ballot<'a> {
 
         if bloc.len() >= 2 && self.is_outvoted_by(&bloc) {
             let rest = format!(", and {} agrees with {juror_name}", runs[bloc[0].juror].label());
+            let has_quickjs = supporters.iter().any(|&it| runs[it].engine == EngineKind::QuickJs);
             return match supporters.first() {
+                // Boa errs often, and a shell may follow an older standard, so they meet by chance.
+                Some(_) if is_ours && has_quickjs && bloc.len() == supporters.len() + 1 => {
+                    against_subject(
+                        Verdict::Inconclusive,
+                        format!("{rest}; quickjs does not{CURE}"),
+                    )
+                }
                 Some(&supporter) if is_ours => {
                     let rest = format!("{rest}; {} does not", runs[supporter].label());
                     against_subject(Verdict::Disputed, rest)

@@ -268,7 +268,8 @@ fn an_outside_juror_settles_a_tie_and_can_be_wrong_too() {
         &[interpreter("a"), lacking(boa("")), quickjs("a"), lacking(node(""))],
         Verdict::OracleFault,
     );
-    check(&[interpreter("a"), boa("b"), quickjs("a"), node("b")], Verdict::Disputed);
+    check(&[interpreter("a"), boa("b"), quickjs("a"), node("b")], Verdict::Inconclusive);
+    check(&[interpreter("a"), boa("b"), quickjs("a"), node("b"), node("b")], Verdict::Disputed);
 }
 
 #[test]

@@ -34,8 +34,6 @@ pub(super) struct KnownFault {
     needs: Vec<String>,
     #[serde(default)]
     boa_is_right: bool,
-    #[serde(default)]
-    quickjs_is_right: bool,
     control: Option<[String; 2]>,
     repair: Option<String>,
 }
@@ -108,12 +106,7 @@ impl KnownFault {
     fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };
-        let is_right = match juror.engine {
-            EngineKind::Boa => self.boa_is_right,
-            EngineKind::QuickJs => self.quickjs_is_right,
-            EngineKind::Birdstrike | EngineKind::Outside => false,
-        };
-        if is_right {
+        if self.boa_is_right && juror.engine == EngineKind::Boa {
             return false;
         }
         if wrong == ANYTHING {
