@@ -21,7 +21,9 @@ pub(crate) fn features(source: &str) -> BTreeSet<String> {
         _ if survey.declared.contains(name) => "a write to a variable",
         _ => "a write to an undeclared name",
     });
-    writes.map(str::to_owned).chain(survey.features).collect()
+    let clash = survey.functions.intersection(&survey.caught).next();
+    let clash = clash.map(|_| "a function with the name of a catch parameter");
+    writes.chain(clash).map(str::to_owned).chain(survey.features).collect()
 }
 
 #[derive(Default)]
@@ -30,6 +32,8 @@ struct Survey {
     declared: BTreeSet<String>,
     constants: BTreeSet<String>,
     written: BTreeSet<String>,
+    functions: BTreeSet<String>,
+    caught: BTreeSet<String>,
     /// Strings that are still to be read as code. Each is shorter than the text that held it.
     texts: Vec<String>,
 }
@@ -47,6 +51,10 @@ impl Survey {
                 if function.is_some_and(|it| it.r#async) {
                     self.features.insert("yield* in an async generator".to_owned());
                 }
+            }
+            AstKind::Function(it) => self.functions.extend(it.name().map(|it| it.to_string())),
+            AstKind::CatchParameter(it) => {
+                self.caught.extend(it.pattern.get_identifier_name().map(|it| it.to_string()))
             }
             AstKind::BindingIdentifier(it) => {
                 let mut around = node.ancestors().take_while(|it| !it.kind.is_function_like());
