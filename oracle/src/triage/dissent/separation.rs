@@ -1,6 +1,8 @@
 //! Reduces the difference between Birdstrike's engine and some jurors, and asks the whole jury
 //! about each smaller program.
 
+use std::time::{Duration, Instant};
+
 use birdstrike_reducer::Environment;
 
 use super::outvoted::{are_aligned, outvoted_lines};
@@ -19,6 +21,9 @@ const BUDGET: usize = 4000;
 /// for any difference, which soon drops that code, still gets so many.
 const RESERVE: usize = 1500;
 const COST_OF_A_TIMEOUT: usize = 1000;
+/// Candidates that are slow, but within the time limit, would hold a campaign up for many minutes.
+/// Others use up the budget in a fraction of this.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub(super) enum Explanation {
     /// On this program, which still has the difference, the juror is shown to be wrong.
@@ -48,11 +53,18 @@ pub(super) struct Separation<'a> {
     original: &'a Judgement,
     budget: usize,
     reserve: usize,
+    deadline: Instant,
 }
 
 impl<'a> Separation<'a> {
     pub fn new(worker: &'a mut Worker, original: &'a Judgement) -> Self {
-        Separation { worker, original, budget: BUDGET, reserve: RESERVE }
+        Separation {
+            worker,
+            original,
+            budget: BUDGET,
+            reserve: RESERVE,
+            deadline: Instant::now() + PATIENCE,
+        }
     }
 
     pub fn of_first_difference(
@@ -149,6 +161,10 @@ impl<'a> Separation<'a> {
         if let Some(label) = search.limit {
             let reason = format!("{label} differs only by reaching a limit of its own");
             return Ok(Explanation::JurorsCannotSay(reason));
+        }
+        if !search.is_explained() && Instant::now() > search.separation.deadline {
+            let reason = "it runs too slowly to tell whose fault its difference is; add a --juror";
+            return Ok(Explanation::JurorsCannotSay(reason.to_owned()));
         }
         let mut reduced = search.best.unwrap_or_else(|| with_first_values.clone());
         let is_reduced = self.budget > 0;
@@ -326,6 +342,7 @@ impl Environment for Search<'_, '_> {
     fn improved(&mut self, _: &str) {}
 
     fn should_stop(&self) -> bool {
-        self.error.is_some() || self.separation.budget == 0 || self.is_explained()
+        let Separation { budget, deadline, .. } = *self.separation;
+        self.error.is_some() || budget == 0 || Instant::now() > deadline || self.is_explained()
     }
 }
