@@ -9,7 +9,6 @@ pub enum Omission {
     Churn,
     Guidance,
     Profiles,
-    Equivalents,
     SelfChecks,
 }
 
@@ -21,7 +20,6 @@ impl From<Omission> for Technique {
             Omission::Churn => Technique::Churn,
             Omission::Guidance => Technique::Guidance,
             Omission::Profiles => Technique::Profiles,
-            Omission::Equivalents => Technique::Equivalents,
             Omission::SelfChecks => Technique::SelfChecks,
         }
     }

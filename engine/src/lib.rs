@@ -25,7 +25,7 @@ use frame_check::FrameCheck;
 use tiering::Policy;
 #[doc(hidden)]
 pub use {
-    birdstrike_base::{options::HOST_SCRIPT, random::RandomSequence, root::read_under},
+    birdstrike_base::{options::HOST_SCRIPT, random::RandomSequence, root::read_under, specifier},
     birdstrike_bytecode::with_syntax_tree,
     birdstrike_runtime::{Author, Exception},
 };

@@ -81,11 +81,11 @@ fn reductions_that_run_beside_the_programs_give_the_same_groups() {
 }
 
 #[test]
-fn guidance_depends_neither_on_jobs_nor_on_resuming() {
+fn the_corpus_depends_neither_on_jobs_nor_on_resuming() {
     let sandbox = Sandbox::new();
     let fuzz = "fuzz --json --plan quick --seed 2 --no-reduce";
     let summary = sandbox.run(&format!("{fuzz} --programs 70 --jobs 1 --out one")).exits(0).json();
-    for (count, least) in [("mutants", 1), ("corpus_programs", 20), ("finished_programs", 67)] {
+    for (count, least) in [("corpus_programs", 20), ("finished_programs", 67)] {
         assert!(summary[count].as_u64().unwrap() >= least, "{count} in {summary}");
     }
     for programs in [25, 19, 26] {

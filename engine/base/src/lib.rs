@@ -15,5 +15,6 @@ pub mod number;
 pub mod options;
 pub mod random;
 pub mod root;
+pub mod specifier;
 pub mod tags;
 pub mod touch;

@@ -19,7 +19,6 @@ pub enum Technique {
     Churn,
     Guidance,
     Profiles,
-    Equivalents,
     ForcedDeopts,
     SelfChecks,
 }
@@ -123,7 +122,6 @@ impl Campaign {
             without_widening: self.without == Some(Technique::Widening),
             without_churn: self.without == Some(Technique::Churn),
             without_profile: self.without == Some(Technique::Profiles),
-            without_equivalents: self.without == Some(Technique::Equivalents),
         })
     }
 

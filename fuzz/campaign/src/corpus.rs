@@ -1,11 +1,9 @@
-//! The programs that a campaign mutates: a user's own, and those that made the engine do something
-//! new.
+//! The programs that a campaign keeps: a user's own, and those that made the engine do something new.
 //!
 //! What a round reads is fixed at its start. Its programs only count signals and queue up, and
-//! [`Corpus::end_round`] turns that into members and weights. All of it is in the checkpoint, so a
+//! [`Corpus::end_round`] makes members of them. All of it is in the checkpoint, so a
 //! resumed campaign goes on as if it had never stopped.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +18,7 @@ use crate::layout::CORPUS;
 use crate::program::Program;
 use crate::{Damage, Error, Focus, atomic, storage};
 
-/// A user's own files come on top.
+/// The oldest make room, since later signals are rarer. A user's own files come on top.
 const MAX_MEMBERS: usize = 512;
 /// The oldest make room, so that the focus is reached in ever new ways.
 const MAX_FOCUSED: usize = 128;
@@ -29,8 +27,6 @@ const MAX_BYTES: usize = 20_000;
 const MAX_STEPS: u64 = 20_000;
 /// Far more than the engine has. It bounds memory whatever a later engine reports.
 const MAX_SIGNALS: usize = 1 << 16;
-/// The weight of a signal that one program has shown.
-const RAREST: u64 = 1 << 16;
 
 /// `A-after-B.js` runs after `prelude-B.js`.
 const AFTER: &str = "-after-";
@@ -43,10 +39,6 @@ pub(crate) struct Entry {
     /// The user's file or the generated program that its line began with.
     pub ancestor: String,
     pub steps: u64,
-    /// How likely it is to be mutated, against the others of its list.
-    pub weight: u64,
-    /// Those that it was the first to show.
-    signals: Vec<u32>,
     #[serde(skip)]
     pub source: Arc<str>,
     #[serde(skip)]
@@ -58,8 +50,7 @@ impl Entry {
         // The name ties it to its prelude even if the index is lost.
         let after = prelude.iter().map(|it| format!("{AFTER}{}", hash(it.text())));
         let file = format!("{}{}.js", hash(source), String::from_iter(after));
-        let (source, signals) = (source.into(), Vec::new());
-        Entry { file, ancestor, steps, weight: 1, signals, source, prelude }
+        Entry { file, ancestor, steps, source: source.into(), prelude }
     }
 
     fn prelude_file(&self) -> Option<String> {
@@ -212,38 +203,31 @@ impl Corpus {
         }
         let steps = reference.activity.steps;
         let is_cheap = program.source.len() <= MAX_BYTES && steps <= MAX_STEPS;
-        let mut new = Vec::new();
+        let mut is_novel = false;
         for signal in judgement.signals() {
             if let Some(count) = self.signals.get_mut(&signal) {
                 *count += 1;
             } else if is_cheap && self.signals.len() < MAX_SIGNALS {
                 self.signals.insert(signal, 1);
-                new.push(signal);
+                is_novel = true;
             }
         }
         let ancestor = program.origin.ancestor();
         let entry =
             || Entry::new(&program.source, program.prelude.clone(), ancestor.clone(), steps);
         // To keep every mutant that reaches it would soon leave only one family.
-        if reached_focus && (!program.is_aimed || !new.is_empty()) {
+        if reached_focus && (!program.is_aimed || is_novel) {
             self.focusing.newcomers.push(entry());
         }
-        if !new.is_empty() {
-            self.newcomers.push(Entry { signals: new, ..entry() });
+        if is_novel {
+            self.newcomers.push(entry());
         }
     }
 
-    /// Weighs each program by its rarest signal. Mutants that keep the signal make it common, so
-    /// attention moves on by itself.
     pub fn end_round(&mut self) {
         let members = &mut self.parents.members;
         members.append(&mut self.newcomers);
-        for member in members.iter_mut() {
-            let rarest = member.signals.iter().filter_map(|it| self.signals.get(it)).min();
-            member.weight = RAREST.div_ceil(rarest.map_or(RAREST, |&count| count.max(1)));
-        }
-        members.sort_by_key(|member| Reverse(member.weight));
-        members.truncate(MAX_MEMBERS);
+        members.drain(..members.len().saturating_sub(MAX_MEMBERS));
 
         let focused = &mut self.parents.focused;
         focused.append(&mut self.focusing.newcomers);
@@ -253,7 +237,7 @@ impl Corpus {
         }
     }
 
-    /// Takes in another campaign's corpus. Its programs compete for a place when a round ends.
+    /// Takes in another campaign's corpus. Its programs become members when a round ends.
     pub fn join(&mut self, other: Corpus) {
         let mut files = self.files();
         let mut is_new = |entry: &Entry| files.insert(entry.file.clone());
@@ -316,18 +300,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_full_corpus_keeps_the_programs_with_the_rarest_signals() {
+    fn a_full_corpus_drops_its_oldest_programs_but_no_edited_file() {
         let mut corpus = Corpus::default();
-        for signal in 0..2 * MAX_MEMBERS as u32 {
-            corpus.signals.insert(signal, if signal % 2 == 0 { 100 } else { 1 });
-            let entry = Entry::new(&format!("{signal};"), None, String::new(), 1);
-            corpus.newcomers.push(Entry { signals: vec![signal], ..entry });
+        for age in 0..2 * MAX_MEMBERS as u64 {
+            corpus.newcomers.push(Entry::new(&format!("{age};"), None, String::new(), age));
         }
         let folder = tempfile::tempdir().unwrap();
         assert!(corpus.store(folder.path()).unwrap().is_empty());
         corpus.end_round();
         assert_eq!(corpus.len(), MAX_MEMBERS);
-        assert!(corpus.entries().all(|entry| entry.signals[0] % 2 == 1));
+        assert!(corpus.entries().all(|entry| entry.steps >= MAX_MEMBERS as u64));
         let edited = folder.path().join(CORPUS).join(hash("0;") + ".js");
         std::fs::write(&edited, "0; // Mine now.").unwrap();
         let outdated = corpus.store(folder.path()).unwrap();

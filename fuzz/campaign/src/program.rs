@@ -11,11 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::corpus::{Entry, Parents};
 use crate::{Error, Stream, atomic, layout, run_on, storage};
 
-/// The share of mutants of the user's files, if there are any.
+/// The share of mutants of the user's files, if there are any. A generated program is a parent only
+/// for a focus, since its mutants find no more than new programs do; docs/mutants.md has the measure.
 const GIVEN_PERCENT: u64 = 50;
-/// Of the rest, the share of mutants of the campaign's own corpus. It is small because such a
-/// mutant finds no more than a new program does; docs/mutants.md has the measure.
-const MEMBER_PERCENT: u64 = 5;
 /// Of the new programs, the share of modules.
 const MODULE_PERCENT: u64 = 6;
 
@@ -65,7 +63,6 @@ pub(crate) struct Program {
 /// The random choices at one place, which are independent of each other.
 enum Draw {
     IsOfGiven,
-    IsOfMember,
     Parent,
     Donors,
     Donor,
@@ -95,8 +92,6 @@ impl<'a> Parentage<'a> {
             &parents.focused
         } else if !parents.given.is_empty() && draw(Draw::IsOfGiven) % 100 < GIVEN_PERCENT {
             &parents.given
-        } else if draw(Draw::IsOfMember) % 100 < MEMBER_PERCENT {
-            &parents.members
         } else {
             return None;
         };
@@ -178,8 +173,5 @@ impl Program {
 }
 
 fn pick(entries: &[Entry], random: u64) -> Option<&Entry> {
-    let mut ticket = random.checked_rem(entries.iter().map(|entry| entry.weight).sum())?;
-    entries
-        .iter()
-        .find(|entry| ticket.checked_sub(entry.weight).map(|rest| ticket = rest).is_none())
+    entries.get(random.checked_rem(entries.len() as u64)? as usize)
 }

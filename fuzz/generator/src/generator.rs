@@ -23,8 +23,6 @@ pub struct Recipe {
     pub without_churn: bool,
     /// A mutation does not know what a run of its parent saw.
     pub without_profile: bool,
-    /// No mutation is one that keeps the meaning.
-    pub without_equivalents: bool,
     pub dialect: Dialect,
 }
 
@@ -92,6 +90,8 @@ pub struct Generator {
     pub section: Section,
     /// Whether the whole program is strict code.
     pub is_strict: bool,
+    /// Whether it has coroutines whose steps are worth timing against a clock of jobs.
+    pub has_jobs: bool,
     /// The declarations of globals, which are made when an operation first needs one.
     pub world: Vec<Stmt>,
     /// The statements so far of the innermost block.
@@ -121,6 +121,7 @@ impl Generator {
             frame: Frame { rank: KEYS.len(), ..Frame::default() },
             section: Section::default(),
             is_strict: false,
+            has_jobs: false,
             world: Vec::new(),
             out: Vec::new(),
             depth: 0,

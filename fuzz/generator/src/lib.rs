@@ -58,7 +58,7 @@ pub mod internal {
         let mut helpers = paragraphs.next().unwrap_or_default().to_owned();
         let mut sections = Vec::new();
         for paragraph in paragraphs {
-            if paragraph == crate::prelude::MISUSE_TEXT.trim_end() {
+            if crate::prelude::OPTIONAL.iter().any(|(_, text)| paragraph == text.trim_end()) {
                 helpers = format!("{helpers}\n{paragraph}");
             } else {
                 sections.push(format!("{helpers}\n\n{paragraph}\n"));
@@ -75,7 +75,7 @@ pub mod internal {
         crate::seeded(seed, recipe).program(Goal::Script)
     }
 
-    /// A module that imports nothing. The recipe's dialect has to have ES2015.
+    /// A module that imports no file. The recipe's dialect has to have ES2015.
     pub fn module_by_recipe(seed: u64, recipe: Recipe) -> String {
         crate::seeded(seed, recipe).program(Goal::Module)
     }

@@ -10,12 +10,13 @@
 //! - `$each` calls a function on the product of three lists. It goes along the diagonals, so that
 //!   the first calls already differ in every argument.
 //! - `$vary` calls it on the first values of three lists, with each later value in turn.
+//! - `$clock` prints a line in each of the next jobs, which shows how many jobs other code takes.
 //! - `$unchain` pushes the values of a [`LOG`] to `$seen`.
 //! - `$tick` is a side effect that shows, and runs the action that is due. It goes through
 //!   `Reflect.apply`, which the optimizer does not look into: a plain call that has never run
 //!   would be a deopt, and leave optimized code just before the action.
 
-use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number};
+use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number, prefix};
 
 pub const TEXT: &str = include_str!("prelude.js");
 
@@ -24,9 +25,18 @@ pub const TEXT: &str = include_str!("prelude.js");
 /// - `$spy` stands in for a value, and tells `$seen` of each conversion and each trap.
 /// - `$try` calls a builtin on fresh operands. The one at `at` gives way to `odd`, and those from
 ///   `firstSpy` on to spies. The operands come to harm when a spy is used for the `due`th time.
-/// - `$misuse` tries each odd value in each place. Then it makes a plain call, one with only spies,
+/// - `$misuse` tries each odd value in each place, and then as an argument the receiver, one of its
+///   elements, its length, and the operand before. Then it makes a plain call, one with only spies,
 ///   two with harm in the middle, and one after harm.
-pub const MISUSE_TEXT: &str = include_str!("misuse.js");
+const MISUSE_TEXT: &str = include_str!("misuse.js");
+
+/// The helper of [`import_in_turn`]. How many jobs an import takes is up to the host, so it lets all
+/// others end before it prints.
+const MODULES_TEXT: &str = include_str!("modules.js");
+
+/// The helpers that only some programs have, each with the call that needs it.
+pub const OPTIONAL: [(&str, &str); 3] =
+    [("$misuse(", MISUSE_TEXT), ("$spy(", MISUSE_TEXT), ("$import(", MODULES_TEXT)];
 
 /// The functions that are there only to print and count.
 pub const HELPERS: &[&str] = &[
@@ -45,6 +55,10 @@ pub const HELPERS: &[&str] = &[
     "$trap",
     "$try",
     "$misuse",
+    "$odd",
+    "$clock",
+    "$import",
+    "$url",
     OPERANDS,
 ];
 /// The name of the functions that make a builtin's operands.
@@ -88,6 +102,16 @@ pub fn misuse(builtin: Expr, operands: Vec<Expr>, harm: Function, odd: Vec<Expr>
     let body = vec![Stmt::Return(array(operands))];
     let make = Function { name: Some(OPERANDS.to_owned()), ..Function::new(&[], body) };
     name("$misuse").call([builtin, make.into(), harm.into(), array(odd)])
+}
+
+/// `texts` are modules, in which the specifier `#N` stands for an earlier one. `order` says which
+/// to import.
+pub fn import_in_turn(texts: Vec<Expr>, order: Vec<Expr>) -> Expr {
+    prefix("await", name("$import").call([array(texts), array(order)]))
+}
+
+pub fn clock() -> Expr {
+    name("$clock").call([number(10)])
 }
 
 /// A store that changes nothing else. A deopt goes back to the last effect and computes all since

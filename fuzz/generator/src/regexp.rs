@@ -27,6 +27,11 @@ const PROPERTIES: &[(&str, &str)] = &[
     ("\\p{Script=Greek}", "\u{3c3}"),
     ("\\p{ASCII}", "a\u{7f}"),
     ("\\p{Nd}", "0\u{660}"),
+    ("\\p{gc=Sm}", "+\u{d7}"),
+    ("\\p{scx=Latn}", "a\u{e9}"),
+    ("\\P{Any}", "a"),
+    ("\\p{Assigned}", "a\u{1f426}"),
+    ("\\p{White_Space}", " \u{85}"),
 ];
 /// Backtracking can take exponential time in this.
 const MAX_SUBJECT: usize = 14;
@@ -81,18 +86,19 @@ pub fn draw(choose: &mut Choices, dialect: Dialect) -> RegExp {
 
 /// Pieces of syntax that mean something only in some places, or only under some flags.
 const PIECES: &str = r"\c \c \0 \1 \8 \x \u \u{ \k \p \b \B \- \/ \_ \a \d \f \r \ 0 1 7 41 0041 110000
-    A J _ - , { } {1} {2,1} [ [^ ] ( ) (?: (?= (?<= (?<a> <a> (?i: (?i-i: {L} * ? && -- ^ |";
+    A J _ - , { } {1} {2,1} [ [^ ] ( ) (?: (?= (?<= (?<a> <a> (?i: (?i-i: {L} * ? && -- ^ |
+    \u{10ffff} \u{110000} \ud83d \udc26 \c1 \c_ \cA \47 \377 \q{a|41} \k<a> / $ + (?<a>c) (?m-m: (?-:";
 /// It has what those pieces may stand for.
 pub const JUMBLE_SUBJECT: &str =
-    "\0\u{1}\u{7}\u{8}\n\u{c}\r\u{11}\u{1f}!,-/0178AJ_\\^]{}ackpux41<a>";
+    "\0\u{1}\u{7}\u{8}\n\u{c}\r\u{11}\u{1f}!,-/0178AJ_\\^]{}ackpux41<a>'\u{ff}\u{1f426}";
 
-/// A short pattern with its flags, which is about as likely to be an error as not.
-pub fn jumble(choose: &mut Choices) -> (String, &'static str) {
+/// A short pattern, which is about as likely to be an error as not.
+pub fn jumble(choose: &mut Choices) -> String {
     let pieces = Vec::from_iter(PIECES.split_whitespace());
     let inner = String::from_iter((0..choose.pick(&[1, 2, 2, 3])).map(|_| choose.pick(&pieces)));
     let (before, after) =
-        choose.pick(&[("", ""), ("", ""), ("[", "]"), ("(a)", ""), ("(?<a>a)", "")]);
-    (format!("{before}{inner}{after}"), choose.pick(&["g", "g", "gu", "gv"]))
+        choose.pick(&[("", ""), ("", ""), ("[", "]"), ("[", "]"), ("(a)", ""), ("(?<a>a)", "")]);
+    format!("{before}{inner}{after}")
 }
 
 impl Drawer<'_> {
@@ -159,7 +165,7 @@ impl Drawer<'_> {
         let index = self.captures.len();
         let (opening, capture) = match self.choose.below(16) {
             0..=3 => ("(?:".to_owned(), None),
-            4 if self.dialect.has_edition(2025) => {
+            4 | 8 if self.dialect.has_edition(2025) => {
                 (format!("(?{}:", self.choose.pick(&["i", "-i", "m", "s", "i-s", "-m"])), None)
             }
             5..=7 if self.dialect.has_edition(2018) => (format!("(?<g{index}>"), Some(index)),

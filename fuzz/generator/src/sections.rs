@@ -1,7 +1,7 @@
 //! A program is a row of sections. Each has topics and globals of its own, and most have a
 //! *subject*: a function under test, with the calls that drive it.
 
-use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number, path, string};
+use birdstrike_syntax::ast::{Expr, Function, Names, Stmt, array, name, number, path, string};
 use birdstrike_syntax::print;
 
 use crate::dialect::Part;
@@ -62,7 +62,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (100, Generator::near_miss_section),
             (125, Generator::cold_section),
             (25, Generator::global_names_section),
-            (130, Generator::protocol_section),
+            (300, Generator::protocol_section),
             (200, Generator::misuse_section),
         ],
     ),
@@ -93,7 +93,11 @@ impl Generator {
         self.is_strict = goal == Goal::Module || self.percent(8);
         let mut text =
             String::from(if self.is_strict { "\"use strict\";\n" } else { "" }) + prelude::TEXT;
-        let sections = self.layout();
+        let mut sections = self.layout();
+        if goal == Goal::Module && self.has_edition(2022) && self.has(Part::Async) {
+            // They come first, while no other job waits and no builtin has been replaced.
+            sections.splice(0..0, [Self::module_graph as Build; 3]);
+        }
         for build in sections {
             self.choose.next_slot();
             let mut statements = self.section(build);
@@ -101,15 +105,18 @@ impl Generator {
                 statements = self.with_exports(statements);
             }
             let section = print::statements(&statements);
-            if section.contains("$misuse(") && !text.contains(prelude::MISUSE_TEXT) {
-                text = text + "\n" + prelude::MISUSE_TEXT;
+            for (call, helpers) in prelude::OPTIONAL {
+                if section.contains(call) && !text.contains(helpers) {
+                    text = text + "\n" + helpers;
+                }
             }
             text = text + "\n" + &section;
         }
         if goal == Goal::Module {
             text += &print::statements(&self.module_ending());
         }
-        text + &print::statements(&[report([]).into()])
+        let ending = if self.has_jobs { prelude::clock() } else { report([]) };
+        text + &print::statements(&[ending.into()])
     }
 
     fn layout(&mut self) -> Vec<Build> {
@@ -349,9 +356,13 @@ impl Generator {
 
     fn protocol_section(&mut self) {
         self.lead_with(Topic::Objects);
-        let (object, steps) = self.constantly(|g| match g.below(4) {
-            0 | 1 if g.has(Part::Proxies) => g.internal_methods(),
-            2 if g.has(Part::Generators) => g.delegation(),
+        let (object, steps) = self.constantly(|g| match g.below(16) {
+            0..=4 if g.has(Part::Proxies) => g.internal_methods(),
+            5..=7 if g.has(Part::Iterators) => g.method_sequence(),
+            8..=10 if g.has(Part::Generators) => g.resumptions(),
+            11 | 12 if g.has(Part::Generators) => g.delegation(),
+            13 if g.has(Part::Async) => g.promise_constructors(),
+            14 if g.has(Part::Classes) => g.constructions(),
             _ => g.updates(),
         });
         let step = |step| Function::new(&[], vec![Stmt::Return(step)]);
@@ -369,15 +380,13 @@ impl Generator {
         self.lead_with(Topic::RegExps);
         if self.recipe.dialect.is_whole() {
             self.choose.next_slot();
-            let attempt = |g: &mut Self| {
-                let (pattern, flags) = regexp::jumble(&mut g.choose);
-                let regexp = name("RegExp").construct([string(&pattern), string(flags)]);
-                let matches = string(regexp::JUMBLE_SUBJECT).method("match", [regexp]);
-                Function { is_arrow: true, ..Function::new(&[], vec![Stmt::Return(matches)]) }
-                    .into()
-            };
-            let attempts = self.several(&[8], attempt);
-            self.emit(prelude::in_turn(attempts));
+            let patterns = self.several(&[12], |g| string(&regexp::jumble(&mut g.choose)));
+            let regexp = name("re").assign(name("RegExp").construct(["x", "y"].map(name)));
+            let matches = string(regexp::JUMBLE_SUBJECT).method("match", [regexp]);
+            let body = vec![Stmt::Return(array([matches, name("re").dot("source")]))];
+            let flags = ["g", self.pick(&["gu", "gv"])].map(string).into();
+            let attempt = Function::new(&["x", "y", "re"], body).into();
+            self.emit(prelude::each(attempt, [patterns, flags, vec![number(0)]]));
         }
         for _ in 0..5 {
             self.choose.next_slot();
@@ -412,7 +421,7 @@ impl Generator {
         if !self.recipe.dialect.is_whole() {
             return;
         }
-        let attempts = self.several(&[10], |g| {
+        let attempts = self.several(&[16], |g| {
             g.choose.next_slot();
             g.near_miss_attempt()
         });
@@ -437,7 +446,10 @@ impl Generator {
             g.guarded(|g| g.statements(&[1, 2, 3]));
             let value = g.literal(Ty::Any);
             g.out.extend([
-                Stmt::ExportAs("f0".to_owned(), "first".to_owned()),
+                Stmt::ExportNames(
+                    Names::Renamed(vec![("f0".to_owned(), "first".to_owned())]),
+                    None,
+                ),
                 Stmt::ExportDefault(value),
             ]);
             if g.has_edition(2020) {

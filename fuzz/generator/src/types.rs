@@ -91,6 +91,7 @@ types! {
     Encoded,
     Base64,
     Hex,
+    Flags,
     Form,
     Replacement,
     /// A string or a regular expression.

@@ -134,8 +134,19 @@ pub enum Stmt {
     Debugger,
     Export(Box<Stmt>),
     ExportDefault(Expr),
-    /// A local name, and the name that it is exported under.
-    ExportAs(String, String),
+    /// With the specifier of the module that they are from, unless they are local.
+    ExportNames(Names, Option<String>),
+    /// With the specifier.
+    Import(Names, String),
+}
+
+/// What an import or an export lists.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Names {
+    /// `*`, or `* as name`.
+    All(Option<String>),
+    /// `{ a as b }`
+    Renamed(Vec<(String, String)>),
 }
 
 pub fn name(name: &str) -> Expr {

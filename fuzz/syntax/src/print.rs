@@ -5,7 +5,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::ast::{Class, Expr, Function, Key, Member, Stmt};
+use crate::ast::{Class, Expr, Function, Key, Member, Names, Stmt, string};
 
 const INLINE_WIDTH: usize = 200;
 const SHORT_MEMBER: usize = 16;
@@ -105,7 +105,22 @@ fn statement(node: &Stmt) -> String {
         Stmt::Debugger => "debugger;".to_owned(),
         Stmt::Export(declaration) => format!("export {declaration}"),
         Stmt::ExportDefault(value) => format!("export default ({value});"),
-        Stmt::ExportAs(local, exported) => format!("export {{ {local} as {exported} }};"),
+        Stmt::ExportNames(list, None) => format!("export {};", names(list)),
+        Stmt::ExportNames(list, Some(from)) => {
+            format!("export {} from {};", names(list), string(from))
+        }
+        Stmt::Import(list, from) => format!("import {} from {};", names(list), string(from)),
+    }
+}
+
+fn names(list: &Names) -> String {
+    match list {
+        Names::All(None) => "*".to_owned(),
+        Names::All(Some(name)) => format!("* as {name}"),
+        Names::Renamed(pairs) => {
+            let pairs = Vec::from_iter(pairs.iter().map(|(old, new)| format!("{old} as {new}")));
+            format!("{{ {} }}", pairs.join(", "))
+        }
     }
 }
 

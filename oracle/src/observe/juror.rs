@@ -60,6 +60,9 @@ pub enum Access {
 
 impl Access {
     pub(super) fn read_import(&self, path: &Path) -> Result<String, String> {
+        if let Some(text) = birdstrike_engine::specifier::inline_text(path) {
+            return Ok(text);
+        }
         match self {
             Access::Nothing => Err("This code cannot import".to_owned()),
             Access::Imports(root) => read_named_source(root, path),

@@ -1,6 +1,6 @@
 //! Modules: finding their files, and `import()`.
 //!
-//! A specifier is a path, relative to the importing file.
+//! A specifier is a path relative to the importing file, or a `data:` URL.
 
 mod evaluate;
 mod link;
@@ -10,6 +10,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use birdstrike_base::specifier;
 use birdstrike_bytecode::{
     CompileError, Export, FunctionCode, Linkage, Module, ModuleRequest, Source,
 };
@@ -99,7 +100,9 @@ impl Vm {
 
     /// The standard's HostLoadImportedModule.
     fn load_module(&mut self, referrer: &str, request: &ModuleRequest) -> JsResult<Gc<Record>> {
-        if !self.options.allow_imports {
+        let path = specifier::resolve(Path::new(referrer), &request.specifier);
+        let inline_text = specifier::inline_text(&path);
+        if !self.options.allow_imports && inline_text.is_none() {
             return Err(
                 self.unsupported("imports in a program that is not run as a module from a file")
             );
@@ -116,14 +119,12 @@ impl Vm {
                 );
             }
         };
-        let path: PathBuf =
-            Path::new(referrer).with_file_name(&request.specifier).components().collect();
         let key = (identity(&path), is_json);
         if let Some(&record) = self.modules.records.get(&key) {
             return Ok(record);
         }
         let name = path.to_string_lossy();
-        let text = self.read_module(&path)?;
+        let text = inline_text.map_or_else(|| self.read_module(&path), Ok)?;
         let record = if is_json {
             self.new_json_record(&text)?
         } else {

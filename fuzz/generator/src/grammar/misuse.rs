@@ -32,7 +32,10 @@ impl Generator {
         operands.extend(self.arguments_for(signature, &mut Self::fresh));
         let victim = name(if signature.receiver.is_some() { "o" } else { "p" });
         let harm = self.harm(victim, signature.types().next().unwrap_or(Ty::Obj));
-        let odd = self.several(&[2, 3], Self::odd_value);
+        let mut odd = self.several(&[2, 3], Self::odd_value);
+        // Only a size costs more for being large.
+        let largest = if signature.types().any(|ty| ty == Ty::Size) { 0.0 } else { f64::INFINITY };
+        odd.extend(self.several(&[2], |g| number(g.pick(&[-1.0, -0.0, f64::NAN, largest]))));
         Some(prelude::misuse(builtin, operands, Function::new(&["o", "p"], vec![harm.into()]), odd))
     }
 

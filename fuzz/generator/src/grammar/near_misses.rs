@@ -128,6 +128,10 @@ impl Generator {
             10 => self.fussy_target().update(self.pick(&["=", "=", "+=", "&&="]), number(1)),
             11 => self.fussy_target().postfix("++"),
             12 => name("#q").op("in", id),
+            13 => {
+                let target = Expr::Object(vec![Member::Bare(id)]);
+                self.pick(&[target.clone(), array([target])]).assign(name("b"))
+            }
             _ => id,
         }
     }
@@ -142,6 +146,7 @@ impl Generator {
             4 => id.optional().dot("b").chain(),
             5 => id.dot("b"),
             6 => name(self.pick(&["this", "new.target"])),
+            7 => self.pick(&[number(1), id.clone().assign(number(1)), id.clone().then(id)]),
             _ => id,
         }
     }
@@ -186,6 +191,7 @@ impl Generator {
                 let target = self.fussy_target();
                 let target = match self.below(3) {
                     0 => target.into(),
+                    1 if self.percent(20) => Stmt::Declare("using", vec![target]),
                     1 => Stmt::Declare(keyword, vec![target]),
                     _ => Stmt::declare(keyword, target, number(1)),
                 };

@@ -115,6 +115,7 @@ impl Generator {
                 }
                 Expr::String(units)
             }
+            Ty::Flags => self.pieces(&["g", "i", "m", "y", "s", "u", "d", "v", ""]),
             Ty::Form => string(self.pick(&["NFC", "NFD", "NFKC", "NFKD", "nfc"])),
             Ty::Replacement if self.percent(30) => {
                 let body = vec![
@@ -141,12 +142,12 @@ impl Generator {
             Ty::Entries => array(
                 self.several(&[0, 1, 2, 3, 5, 9], |g| array([g.part(Ty::Any), g.part(Ty::Int)])),
             ),
-            Ty::Options => record(self.several(&[0, 1, 2], |g| match g.below(5) {
+            Ty::Options => record(self.several(&[0, 1, 2], |g| match g.below(6) {
                 0 => ("cause", g.part(Ty::Any)),
                 1 => ("raw", g.elements()),
                 2 => ("alphabet", string("base64url")),
                 3 => ("omitPadding", name("true")),
-
+                4 => ("maxByteLength", g.fresh(Ty::Size)),
                 _ => ("lastChunkHandling", string(g.pick(&["strict", "stop-before-partial"]))),
             })),
             Ty::List => match self.below(8) {
@@ -223,8 +224,15 @@ impl Generator {
     }
 
     fn date_text(&mut self) -> Expr {
-        let mut text =
-            self.pick(&["1970", "2000", "2024", "0001", "+012345", "-000001"]).to_owned();
+        if self.percent(20) {
+            // The standard asks that these forms are read back, to the second.
+            let time = number(self.pick(&[0.0, 951782400000.0, 1709251199000.0, -1e12]));
+            return name("Date")
+                .construct([time])
+                .method(self.pick(&["toUTCString", "toJSON"]), []);
+        }
+        let years = ["1970", "2000", "2024", "0001", "0000", "+012345", "-000001"];
+        let mut text = self.pick(&years).to_owned();
         text += self.pick(&["", "-02", "-02-28", "-12-31", "-03-01"]);
         if self.percent(60) {
             text += self.pick(&["T00:00", "T23:59:59", "T12:30:00.123", "T24:00:00"]);

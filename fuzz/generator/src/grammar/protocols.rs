@@ -29,35 +29,94 @@ fn returning(result: Expr) -> Function {
 impl Generator {
     /// Needs proxies.
     pub fn internal_methods(&mut self) -> Protocol {
-        let (object, keys): (Expr, &[&str]) = match self.below(8) {
-            0 | 1 => (self.elements(), &["0", "2", "length", "length", "9"]),
-            2 if self.has(Part::TypedArrays) => {
-                (name("Int8Array").construct([number(2)]), &["0", "2", "-0", "1.5", "a"])
-            }
-            3 => (name("Object").call([string("ab")]), &["0", "2", "length"]),
-            _ => (record([("a", number(1))]), &["a", "a", "b", "0"]),
-        };
+        let (object, keys) = self.exotic_object();
         let keys = [(); 2].map(|()| string(self.pick(keys)));
         let step = |g: &mut Self| {
             let key = g.pick(&keys);
-            array([g.internal_method(key), name("o")])
+            let step = match g.percent(70) {
+                true => g.internal_method(name("o"), key),
+                false => g.use_of_internal_methods(key),
+            };
+            array([step, name("o")])
         };
         (object, self.several(&[STEPS], step))
     }
 
-    fn internal_method(&mut self, key: Expr) -> Expr {
+    /// An object, with the keys that it treats in a way of its own.
+    fn exotic_object(&mut self) -> (Expr, &'static [&'static str]) {
+        match self.below(16) {
+            0..=2 => (self.elements(), &["0", "2", "length", "length", "9"]),
+            3 => (self.elements(), &["1", "length", "4294967294", "4294967295", "70000"]),
+            4 | 5 if self.has(Part::TypedArrays) => {
+                (name("Int8Array").construct([number(2)]), &["0", "2", "-0", "1.5", "a", "1e21"])
+            }
+            6 => (name("Object").call([string("ab")]), &["0", "2", "length"]),
+            7 | 8 => {
+                // `a` shows the parameter that the first element may stand for.
+                let both = Function::new(&[], vec![Stmt::Return(name("p").postfix("++"))]);
+                let reveal = [name("arguments"), string("a"), record([("get", both.into())])];
+                let body = vec![Stmt::Return(path("Object.defineProperty").call(reveal))];
+                let arguments = self.several(&[1, 2, 3], |_| number(1));
+                (
+                    Expr::from(Function::new(&["p", "q"], body)).call(arguments),
+                    &["0", "0", "1", "a"],
+                )
+            }
+            9 => {
+                let function = Expr::from(Function::new(&["p"], Vec::new()));
+                let bound = function.clone().method("bind", [number(0), number(1)]);
+                (self.pick(&[function, bound]), &["name", "length", "prototype"])
+            }
+            10 if self.has(Part::RegExp) => {
+                (name("RegExp").call([string("a")]), &["lastIndex", "a"])
+            }
+            11 => (path("Object.create").call([self.elements()]), &["0", "2", "length"]),
+            _ => (record([("a", number(1))]), &["a", "a", "b", "0"]),
+        }
+    }
+
+    /// A piece of syntax or a builtin that calls several internal methods, or has a fast path for one.
+    fn use_of_internal_methods(&mut self, key: Expr) -> Expr {
+        let object = match self.below(6) {
+            0 => name("$spy").call([name("o"), name("Boolean")]),
+            1 => path("Object.create").call([name("o")]),
+            _ => name("o"),
+        };
+        let strictly = |step| {
+            let body = vec![string("use strict").into(), Stmt::Return(step)];
+            Expr::from(Function::new(&[], body)).call([])
+        };
+        match self.below(10) {
+            0 | 1 => {
+                let target = Box::new(Stmt::Declare("var", vec![name("key")]));
+                // Which traps a `for-in` calls, and when, is open.
+                let plain = name("Proxy").construct([name("o"), record([])]);
+                let heir = path("Object.create").call([name("o")]);
+                let (source, body) =
+                    (self.pick(&[name("o"), plain, heir]), vec![observe([name("key")]).into()]);
+                let walk = Stmt::ForEach { awaits: false, target, each: "in", source, body };
+                Expr::from(Function::new(&[], vec![walk])).call([])
+            }
+            2 if self.has(Part::Destructuring) => Expr::Object(vec![Member::Bare(object.spread())]),
+            3 | 4 => {
+                let methods = ["keys", "freeze", "seal", "isFrozen", "isSealed", "entries"];
+                name("Object").method(self.pick(&methods), [object])
+            }
+            5 => strictly(prefix("delete", object.at(key))),
+            6 => object.at(key).postfix("++"),
+            _ => strictly(object.at(key).assign(number(self.pick(&[0.0, 1.0, 3.0, 1.5])))),
+        }
+    }
+
+    pub fn internal_method(&mut self, object: Expr, key: Expr) -> Expr {
         let value = number(self.pick(&[0, 1, 1, 3]));
-        let receiver = self.pick(&[name("o"), record([]), path("Object.create").call([name("o")])]);
+        let kin = [object.clone(), record([]), path("Object.create").call([object.clone()])];
         let truth = name(self.pick(&["true", "true", "false"]));
         // With each, an answer that a trap could give.
         let (method, arguments, answer) = match self.below(16) {
             0..=4 => ("defineProperty", vec![key, self.any_descriptor()], truth),
             5 | 6 => ("set", vec![key, value], truth),
-            7 => {
-                let holder =
-                    self.pick(&[name("o"), record([]), path("Object.create").call([name("o")])]);
-                return reflect("set", [holder, key, value, receiver]);
-            }
+            7 => return reflect("set", [self.pick(&kin), key, value, self.pick(&kin)]),
             8 => ("get", vec![key], self.pick(&[value, name("undefined")])),
             9 => ("deleteProperty", vec![key], truth),
             10 => ("has", vec![key], truth),
@@ -81,7 +140,8 @@ impl Generator {
             3 => Some(record([])),
             _ => None,
         };
-        let target = traps.map_or(name("o"), |traps| name("Proxy").construct([name("o"), traps]));
+        let target =
+            traps.into_iter().fold(object, |it, traps| name("Proxy").construct([it, traps]));
         reflect(method, [target].into_iter().chain(arguments))
     }
 
@@ -104,6 +164,7 @@ impl Generator {
     /// Needs generators. It delegates to an iterator that may lack a method, or answer wrongly.
     pub fn delegation(&mut self) -> Protocol {
         let is_async = self.has(Part::Async) && self.percent(40);
+        self.has_jobs |= is_async;
         let symbol = if is_async && self.percent(50) { "asyncIterator" } else { "iterator" };
         let mut members =
             vec![Member::Method(name("Symbol").dot(symbol).into(), returning(name("this")))];

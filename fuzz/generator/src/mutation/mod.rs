@@ -46,11 +46,13 @@ const OF_BEHAVIOUR: Mutations = &[
     (6, calls::other_arguments),
     (3, calls::churn_between),
 ];
-/// These keep the meaning, and use nothing of the prelude.
-const EQUIVALENTS: Mutations =
-    &[(2, equivalents::outlined), (2, equivalents::boxed), (2, equivalents::in_loop)];
-/// These keep it too, and count in the prelude's `$mark`.
-const EQUIVALENTS_WITH_STATE: Mutations = &[(2, equivalents::after_deopt)];
+/// These keep the meaning, so they are for tests with assertions of their own.
+const EQUIVALENTS: Mutations = &[
+    (1, equivalents::outlined),
+    (1, equivalents::boxed),
+    (1, equivalents::in_loop),
+    (1, equivalents::after_deopt),
+];
 
 /// Whether `source` is a script that can be mutated. The error says why not.
 pub fn check_parent(source: &str) -> Result<(), String> {
@@ -80,9 +82,7 @@ impl Mutator {
         donor: &str,
         interpret: impl FnOnce(&str) -> Vec<String>,
     ) -> String {
-        let uses_equivalents = !self.recipe.without_equivalents;
-        let mut kinds = vec![OF_VALUES, OF_BEHAVIOUR];
-        kinds.extend([EQUIVALENTS, EQUIVALENTS_WITH_STATE].iter().filter(|_| uses_equivalents));
+        let kinds = [OF_VALUES, OF_BEHAVIOUR];
         let mut plan = vec![surprises::break_facts as Mutation; self.random.random_range(1..4)];
         if is_generated(parent) {
             // A mutant costs as much as a new program, so it has to differ in several places.
@@ -90,7 +90,7 @@ impl Mutator {
             return self.apply(parent, &plan, donor, Some(interpret));
         }
         // A test's assertions hold in its equivalents, so all of it runs.
-        if uses_equivalents && self.random.random_ratio(1, 3) {
+        if self.random.random_ratio(1, 3) {
             let equivalent = self.equivalent(parent, interpret);
             return self.repeating_calls(equivalent);
         }
@@ -106,13 +106,13 @@ impl Mutator {
         parent: &str,
         interpret: impl FnOnce(&str) -> Vec<String>,
     ) -> String {
-        let plan = self.draw(&[EQUIVALENTS, EQUIVALENTS_WITH_STATE], 2..12);
+        let plan = self.draw(&[EQUIVALENTS], 2..12);
         self.apply(&harness::adopt(parent), &plan, "", Some(interpret))
     }
 
     /// A variant that is hardly longer: it gets no prelude, and the parent is not run.
     pub fn mutate_lightly(&mut self, parent: &str) -> String {
-        let plan = self.draw(&[OF_VALUES, EQUIVALENTS], 1..4);
+        let plan = self.draw(&[OF_VALUES], 1..4);
         self.apply(parent, &plan, "", None::<fn(&str) -> Vec<String>>)
     }
 

@@ -37,8 +37,8 @@ const SYNTAX: &str = "Program IdentifierName IdentifierReference BindingIdentifi
 /// What is left out on purpose, and why.
 const EXCUSED: &[(&str, &str)] = &[
     (
-        "ImportExpression ImportDeclaration ExportFromDeclaration ExportAllDeclaration",
-        "a program is one file",
+        "ImportDeclaration ExportFromDeclaration ExportAllDeclaration",
+        "they are in the texts of `data:` URLs, where this test does not look",
     ),
     ("string-too-long", "the limit is open"),
     (
@@ -68,7 +68,7 @@ const SPELLINGS: &[(&str, &str)] = &[
 /// The engine's functions and getters that no signature names, and why.
 const UNCALLED: &[(&str, &str)] = &[
     (
-        "globalThis.eval globalThis.Function globalThis.Proxy globalThis.DataView globalThis.ArrayBuffer globalThis.SharedArrayBuffer",
+        "globalThis.eval globalThis.Function globalThis.Proxy globalThis.SharedArrayBuffer",
         "productions of their own call them",
     ),
     ("globalThis.Iterator", "it can only be extended"),

@@ -1,10 +1,11 @@
-//! Finds boa's modules as Birdstrike's engine finds its own: by paths relative to the importer.
+//! Finds boa's modules as Birdstrike's engine finds its own.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use birdstrike_engine::specifier;
 use boa_engine::module::{ModuleLoader, ModuleRequest, Referrer};
 use boa_engine::{Context, JsNativeError, JsResult, Module, Source, js_string};
 
@@ -51,9 +52,8 @@ impl ModuleLoader for Files {
         context: &RefCell<&mut Context>,
     ) -> JsResult<Module> {
         let fail = |message: String| JsNativeError::typ().with_message(message);
-        let importer = referrer.path();
-        let importer = importer.ok_or_else(|| fail("This code cannot import".to_owned()))?;
-        let path = importer.with_file_name(request.specifier().to_std_string_lossy());
+        let importer = referrer.path().unwrap_or(Path::new(""));
+        let path = specifier::resolve(importer, &request.specifier().to_std_string_lossy());
         let is_json = request.attributes().iter().any(|it| *it.value() == js_string!("json"));
         self.load(&path, is_json, || {
             let text = self.access.read_import(&path).map_err(fail)?;

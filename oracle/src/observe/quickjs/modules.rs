@@ -1,8 +1,9 @@
-//! Finds QuickJS's modules as Birdstrike's engine finds its own: by paths relative to the importer.
+//! Finds QuickJS's modules as Birdstrike's engine finds its own.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use birdstrike_engine::specifier;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{Ctx, Exception, Module, Result};
 
@@ -27,7 +28,7 @@ impl Resolver for Names {
         specifier: &str,
         _: Option<ImportAttributes<'js>>,
     ) -> Result<String> {
-        Ok(self.name_of(&Path::new(importer).with_file_name(specifier)))
+        Ok(self.name_of(&specifier::resolve(Path::new(importer), specifier)))
     }
 }
 
