@@ -17,37 +17,50 @@ pub struct EngineFlags {
     predictable: bool,
     #[command(flatten)]
     configuration: Configuration,
+    #[command(flatten)]
+    traces: Traces,
+}
 
+/// Declares flags that only watch the engine. Each sets the option of its name.
+macro_rules! traces {
+    ($($(#[$($help:tt)*])* $name:ident,)*) => {
+        #[derive(clap::Args, Default, PartialEq)]
+        struct Traces {
+            $($(#[$($help)*])* #[arg(long, help_heading = "Traces")] $name: bool,)*
+        }
+
+        impl Traces {
+            fn apply(&self, options: &mut Options) {
+                $(options.$name = self.$name;)*
+            }
+        }
+    };
+}
+
+traces! {
     /// Say when and why a function is optimized
-    #[arg(long, help_heading = "Traces")]
-    trace_opt: bool,
+    trace_opt,
     /// Say when and why optimized code is left
-    #[arg(long, help_heading = "Traces")]
-    trace_deopt: bool,
+    trace_deopt,
     /// Also show each deopt's place and the frame that it rebuilt
-    #[arg(long, help_heading = "Traces")]
-    trace_deopt_verbose: bool,
+    trace_deopt_verbose,
     /// Show each change of an inline cache
-    #[arg(long, help_heading = "Traces")]
-    trace_ic: bool,
+    trace_ic,
     /// Show each function's bytecode
-    #[arg(long, help_heading = "Traces")]
-    print_bytecode: bool,
+    print_bytecode,
     /// Show the machine code of optimized functions
-    #[arg(long, help_heading = "Traces")]
-    print_opt_code: bool,
+    print_opt_code,
     /// Add comments to the code that --print-opt-code shows
-    #[arg(long, help_heading = "Traces")]
-    code_comments: bool,
+    code_comments,
     /// Write a map of compiled code for Linux perf
-    #[arg(long, help_heading = "Traces")]
-    perf_basic_prof: bool,
+    perf_basic_prof,
 }
 
 impl EngineFlags {
     /// Whether the flags leave it open when a function changes tier.
     pub fn allow_background_compilation(&self) -> bool {
-        *self == EngineFlags { perf_basic_prof: self.perf_basic_prof, ..EngineFlags::default() }
+        let traces = Traces { perf_basic_prof: self.traces.perf_basic_prof, ..Traces::default() };
+        *self == EngineFlags { traces, ..EngineFlags::default() }
     }
 
     /// The options for an engine on a thread from `watch`.
@@ -56,14 +69,8 @@ impl EngineFlags {
         let mut options = self.configuration.options();
         options.fault = self.fault;
         options.allow_natives_syntax = self.allow_natives_syntax;
-        options.trace_opt = self.trace_opt;
-        options.trace_deopt = self.trace_deopt || self.trace_deopt_verbose;
-        options.trace_deopt_verbose = self.trace_deopt_verbose;
-        options.trace_ic = self.trace_ic;
-        options.print_bytecode = self.print_bytecode;
-        options.print_opt_code = self.print_opt_code;
-        options.code_comments = self.code_comments;
-        options.perf_basic_prof = self.perf_basic_prof;
+        self.traces.apply(&mut options);
+        options.trace_deopt |= options.trace_deopt_verbose;
         options.max_stack = MAX_SCRIPT_STACK;
         Ok(options)
     }

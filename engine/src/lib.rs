@@ -6,7 +6,6 @@
 pub mod compilation;
 mod error;
 mod frame_check;
-mod natives;
 mod shared_scripts;
 mod tiering;
 

@@ -29,10 +29,15 @@ impl<'a, const IS_TEXT: bool> Arbitrary<'a> for Program<IS_TEXT> {
 /// What `cargo fuzz fmt` shows.
 impl<const IS_TEXT: bool> fmt::Debug for Program<IS_TEXT> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&crate::report::without_controls(&self.source))
+        f.write_str(&without_controls(&self.source))
     }
 }
 
 pub(crate) fn hash(bytes: &[u8]) -> String {
     sha1_smol::Sha1::from(bytes).hexdigest()
+}
+
+/// `text`, without the control characters that would reach a terminal.
+pub(crate) fn without_controls(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "\u{fffd}")
 }

@@ -11,7 +11,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
 use std::{env, process};
 
-use crate::input::hash;
+use crate::input::{hash, without_controls};
 
 /// The first argument of the reporter, which gets the target's after it.
 pub(crate) const FLAG: &str = "--reporter";
@@ -42,8 +42,9 @@ pub(crate) fn serve() -> ! {
         let path = Path::new(&path);
         let advice = match save(path, &program) {
             Ok(()) => {
-                let quoted = path.display().to_string().replace('\'', r"'\''");
-                format!("Reduce it with:\n\n\tcargo run --release -- reduce '{quoted}'")
+                let quoted = path.to_string_lossy();
+                let quoted = shlex::try_quote(&quoted).expect("a path has no zero byte");
+                format!("Reduce it with:\n\n\tcargo run --release -- reduce {quoted}")
             }
             Err(error) => format!("error: cannot write {}: {error}", path.display()),
         };
@@ -72,9 +73,4 @@ fn save(path: &Path, program: &str) -> io::Result<()> {
     file.write_all(program.as_bytes())?;
     // cargo-fuzz takes each file that is newer than its own start for an artifact.
     file.set_modified(fs::metadata(crate::this_program())?.modified()?)
-}
-
-/// `text`, without the control characters that would reach a terminal.
-pub(crate) fn without_controls(text: &str) -> String {
-    text.replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "\u{fffd}")
 }

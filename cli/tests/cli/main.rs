@@ -12,6 +12,7 @@ mod focus;
 mod formats;
 mod grouping;
 mod harness;
+mod imports;
 mod inputs;
 mod jury;
 mod known;

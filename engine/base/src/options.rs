@@ -49,118 +49,135 @@ impl FromStr for DeoptPoint {
     }
 }
 
-/// The settings of one engine. Start from [`Options::default`] and assign fields.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Options {
+/// Declares each option once, with its default.
+macro_rules! options {
+    ($($(#[$attribute:meta])* $name:ident: $type:ty = $default:expr;)*) => {
+        /// The settings of one engine. Start from [`Options::default`] and assign fields.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Options {
+            $($(#[$attribute])* pub $name: $type,)*
+        }
+
+        impl Default for Options {
+            fn default() -> Self {
+                Options { $($name: $default,)* }
+            }
+        }
+    };
+}
+
+options! {
     /// The fastest tier that may run.
-    pub max_tier: Tier,
+    max_tier: Tier = Tier::Optimizing;
     /// Tier up after about two calls or iterations.
-    pub eager: bool,
+    eager: bool = false;
     /// Compiles each function before its first call, and so without feedback. Implies
     /// [`Options::eager`].
-    pub always_compile: bool,
+    always_compile: bool = false;
     /// Compiles each function at its second call, from the feedback of its first. Implies
     /// [`Options::eager`].
-    pub compile_second_call: bool,
+    compile_second_call: bool = false;
     /// The names of functions that get no code of their own. Their callers may still inline them.
-    pub never_compile: Vec<String>,
+    never_compile: Vec<String> = Vec::new();
     /// How many times a function may lose its optimized code before it stays in a lower tier.
-    pub max_opt_count: u32,
+    max_opt_count: u32 = 10;
     /// How many failed guesses a function's optimized code survives.
-    pub keep_code: u32,
+    keep_code: u32 = 0;
     /// Phases and rewrites that are switched off, by name.
-    pub disabled: Vec<String>,
+    disabled: Vec<String> = Vec::new();
     /// How many optional rewrites the whole run may apply.
-    pub opt_fuel: Option<u64>,
+    opt_fuel: Option<u64> = None;
     /// Whether Cranelift runs its own optimizer and its better register allocator on our code.
-    pub cranelift_optimizer: bool,
+    cranelift_optimizer: bool = true;
     /// Whether optimized code may take over a running loop.
-    pub use_osr: bool,
+    use_osr: bool = true;
     /// Whether named accesses are cached.
-    pub use_ic: bool,
+    use_ic: bool = true;
     /// Lets the program go on while other threads compile it. When a function changes tier then
     /// depends on their speed, so events and traces differ from run to run.
-    pub background_compilation: bool,
+    background_compilation: bool = false;
 
     /// Forces a deopt at every n-th deopt site that optimized code reaches.
-    pub deopt_every_n_times: Option<NonZeroU32>,
+    deopt_every_n_times: Option<NonZeroU32> = None;
     /// Forces one deopt.
-    pub deopt_at: Option<DeoptPoint>,
+    deopt_at: Option<DeoptPoint> = None;
     /// Forces one deopt at each site that optimized code reaches, other than the listed ones, which
     /// are from the [`Events::swept_sites`](crate::events::Events::swept_sites) of earlier runs.
-    pub deopt_sweep: Option<Vec<u32>>,
+    deopt_sweep: Option<Vec<u32>> = None;
     /// The seed for handing the optimizer narrower, wider and false feedback.
-    pub stress_feedback: Option<u32>,
+    stress_feedback: Option<u32> = None;
     /// The seed for dictionary mode, flushed and tiny caches, and spurious invalidation.
-    pub stress_shapes: Option<u32>,
+    stress_shapes: Option<u32> = None;
     /// The seed for the moments of tiering up, of linking code and of entering loops, and for
     /// inlining budgets.
-    pub stress_tiering: Option<u32>,
+    stress_tiering: Option<u32> = None;
     /// Collects garbage at every n-th step, and poisons what is freed.
-    pub stress_gc: Option<NonZeroU32>,
+    stress_gc: Option<NonZeroU32> = None;
 
     /// Verifies the IR after each phase.
-    pub turbo_verify: bool,
+    turbo_verify: bool = false;
     /// Tests each inferred type at run time.
-    pub assert_types: bool,
+    assert_types: bool = false;
     /// Runs each script again in the interpreter, and compares its frames with those that deopts
     /// would have rebuilt. Implies [`Options::fixed_clock`].
-    pub verify_frames: bool,
+    verify_frames: bool = false;
 
-    pub trace_opt: bool,
-    pub trace_deopt: bool,
-    pub trace_deopt_verbose: bool,
-    pub trace_ic: bool,
-    pub print_bytecode: bool,
-    pub print_opt_code: bool,
-    pub code_comments: bool,
-    pub perf_basic_prof: bool,
+    trace_opt: bool = false;
+    trace_deopt: bool = false;
+    trace_deopt_verbose: bool = false;
+    trace_ic: bool = false;
+    print_bytecode: bool = false;
+    print_opt_code: bool = false;
+    code_comments: bool = false;
+    perf_basic_prof: bool = false;
     /// Keeps the IR of each optimized compilation.
     #[doc(hidden)]
-    pub record_compilations: bool,
+    record_compilations: bool = false;
     /// Keeps the bytecode of the latest scripts for the next engine on this thread.
     #[doc(hidden)]
-    pub shares_bytecode: bool,
+    shares_bytecode: bool = false;
 
     /// Accepts `%OptimizeFunctionOnNextCall(f)` and the other natives.
-    pub allow_natives_syntax: bool,
+    allow_natives_syntax: bool = false;
     /// Defines the globals `load`, `read`, `quit`, `gc` and `performance`.
-    pub shell: bool,
-    /// Lets `import` read files, by paths relative to the name of the importing source.
-    pub allow_imports: bool,
+    shell: bool = false;
+    /// Lets `import` read files, by paths relative to the name of the importing source. A `data:` URL
+    /// needs no permission.
+    allow_imports: bool = false;
     /// Ends the run with an error if `import` names anything but a regular file under this folder.
     #[doc(hidden)]
-    pub import_root: Option<PathBuf>,
+    import_root: Option<PathBuf> = None;
     /// Takes `0..$$Name()`, which any engine parses, for the native `%Name()`.
     #[doc(hidden)]
-    pub portable_natives: bool,
+    portable_natives: bool = false;
     /// Defines the global `$host`, on which a script named [`HOST_SCRIPT`] builds a shell.
     #[doc(hidden)]
-    pub host_object: bool,
+    host_object: bool = false;
     /// Keeps the promises that were rejected and have no handler, and digests what is not caught.
     #[doc(hidden)]
-    pub tracks_rejections: bool,
+    tracks_rejections: bool = false;
     /// Defines the global `$262`.
     #[doc(hidden)]
-    pub test262: bool,
+    test262: bool = false;
     /// Makes `Atomics.wait` throw, as on a browser's main thread.
     #[doc(hidden)]
-    pub cannot_block: bool,
+    cannot_block: bool = false;
     /// Holds the clock at [`FIXED_TIME`].
-    pub fixed_clock: bool,
+    fixed_clock: bool = false;
 
     /// Ends the run after this many function entries and loop back edges.
-    pub max_steps: Option<u64>,
+    max_steps: Option<u64> = None;
     /// Ends the run when the heap holds more than this many bytes.
-    pub max_memory: Option<usize>,
+    max_memory: Option<usize> = None;
     /// Bytes of the calling thread's stack that scripts may use before they get a `RangeError`.
-    pub max_stack: usize,
+    /// The default leaves room for the compilers on the 2 MiB that Rust gives a new thread.
+    max_stack: usize = 1 << 20;
 
     /// The planted fault that is switched on.
-    pub fault: Option<Fault>,
+    fault: Option<Fault> = None;
     #[doc(hidden)]
-    pub tripwire: Tripwire,
+    tripwire: Tripwire = Tripwire::default();
 }
 
 /// The name of a script that is part of the embedder, and not of the program. Its functions stay in
@@ -169,62 +186,6 @@ pub const HOST_SCRIPT: &str = "<host>";
 
 /// What `Date.now()` returns under [`Options::fixed_clock`]: 2020-01-01T00:00:00Z.
 pub const FIXED_TIME: u64 = 1_577_836_800_000;
-
-impl Default for Options {
-    fn default() -> Self {
-        Options {
-            max_tier: Tier::Optimizing,
-            eager: false,
-            always_compile: false,
-            compile_second_call: false,
-            never_compile: Vec::new(),
-            max_opt_count: 10,
-            keep_code: 0,
-            disabled: Vec::new(),
-            opt_fuel: None,
-            cranelift_optimizer: true,
-            use_osr: true,
-            use_ic: true,
-            background_compilation: false,
-            deopt_every_n_times: None,
-            deopt_at: None,
-            deopt_sweep: None,
-            stress_feedback: None,
-            stress_shapes: None,
-            stress_tiering: None,
-            stress_gc: None,
-            turbo_verify: false,
-            assert_types: false,
-            verify_frames: false,
-            trace_opt: false,
-            trace_deopt: false,
-            trace_deopt_verbose: false,
-            trace_ic: false,
-            print_bytecode: false,
-            print_opt_code: false,
-            code_comments: false,
-            perf_basic_prof: false,
-            record_compilations: false,
-            shares_bytecode: false,
-            allow_natives_syntax: false,
-            shell: false,
-            allow_imports: false,
-            import_root: None,
-            portable_natives: false,
-            host_object: false,
-            tracks_rejections: false,
-            test262: false,
-            cannot_block: false,
-            fixed_clock: false,
-            max_steps: None,
-            max_memory: None,
-            // Leaves room for the compilers on the 2 MiB that Rust gives a new thread.
-            max_stack: 1 << 20,
-            fault: None,
-            tripwire: Tripwire::default(),
-        }
-    }
-}
 
 impl Options {
     /// Whether compiled code has to count steps exactly as the interpreter does.

@@ -1,8 +1,8 @@
 //! `DisposableStack` and `AsyncDisposableStack`.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use birdstrike_runtime::heap::{Gc, Trace};
+use birdstrike_runtime::heap::{Field, Gc, RefField, Trace};
 use birdstrike_runtime::{
     Call, Capability, ErrorKind, InternalSlots, Intrinsic, JsResult, NativeSpec, Object,
     Settlement, Value, Vm,
@@ -54,7 +54,7 @@ struct Resource {
 #[derive(Default, Trace)]
 struct Stack<const ASYNC: bool> {
     is_disposed: Cell<bool>,
-    resources: RefCell<Vec<Resource>>,
+    resources: RefField<Vec<Resource>>,
 }
 
 impl<const ASYNC: bool> InternalSlots for Stack<ASYNC> {
@@ -144,7 +144,8 @@ fn dispose_method(vm: &mut Vm, value: Value, is_async: bool) -> JsResult<Value> 
 fn transfer<const ASYNC: bool>(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (stack, prototype) = (open_stack::<ASYNC>(vm, call)?, Stack::<ASYNC>::PROTOTYPE);
     stack.is_disposed.set(true);
-    let moved = Stack::<ASYNC> { resources: stack.resources.take().into(), ..Stack::default() };
+    let moved =
+        Stack::<ASYNC> { resources: RefField::new(stack.resources.take()), ..Stack::default() };
     let prototype = vm.intrinsic(prototype);
     Ok(vm.new_object_with(prototype, moved).into())
 }
@@ -172,7 +173,7 @@ fn dispose(vm: &mut Vm, call: Call) -> JsResult<Value> {
 struct Disposal {
     stack: Gc<Stack<true>>,
     promise: Object,
-    failure: Cell<Option<Value>>,
+    failure: Field<Option<Value>>,
     needs_await: Cell<bool>,
     has_awaited: Cell<bool>,
 }

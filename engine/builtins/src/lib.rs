@@ -37,6 +37,8 @@ mod reflect;
 mod regexp;
 mod shell;
 mod string;
+mod substitution;
+mod substring;
 mod symbol;
 mod test262;
 mod text;

@@ -9,20 +9,12 @@ use oxc_span::{SourceType, Span};
 use crate::CompileErrorKind::{Syntax, TooLarge};
 use crate::scope::{self, Goal, Interface};
 use crate::{
-    CompileError, FunctionCode, Module, OuterScope, Script, Source, SourceText, early, generate,
-    parse, stack, survey,
+    CompileError, CompileOptions, FunctionCode, Module, OuterScope, Script, Source, SourceText,
+    early, generate, parse, stack, survey,
 };
 
 /// Compiling an `eval` takes time for each, and an `eval` that calls `eval` adds one.
 const MAX_SCOPES_AROUND_EVAL: usize = 1000;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct CompileOptions {
-    /// Accepts `%Name(...)` calls.
-    pub allow_natives: bool,
-    /// Takes `0..$$Name(...)` for `%Name(...)`.
-    pub portable_natives: bool,
-}
 
 pub fn compile_script(source: Rc<Source>, options: CompileOptions) -> Result<Script, CompileError> {
     let (code, interface) = Compiler::new(&source, options, Goal::Script).compile()?;

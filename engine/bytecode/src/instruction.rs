@@ -189,21 +189,6 @@ impl Invocation {
     }
 }
 
-/// The functions of `--allow-natives-syntax`, spelled as in a script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Native {
-    PrepareFunctionForOptimization,
-    OptimizeFunctionOnNextCall,
-    CompileBaseline,
-    OptimizeOsr,
-    NeverOptimizeFunction,
-    DeoptimizeNow,
-    DeoptimizeFunction,
-    GetOptimizationStatus,
-    HaveSameMap,
-    DebugPrint,
-}
-
 /// One instruction. Only [`Instruction::JumpLoop`] jumps backwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]

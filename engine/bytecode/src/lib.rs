@@ -21,6 +21,8 @@ mod instruction;
 mod listing;
 mod module;
 mod names;
+mod options;
+mod outer_scope;
 mod parse;
 mod register_set;
 mod runtime_function;
@@ -32,14 +34,14 @@ mod verify;
 
 pub use analysis::{Analysis, Loop};
 pub use compile::{
-    CompileOptions, compile_dynamic_function, compile_eval, compile_module, compile_script,
-    with_syntax_tree,
+    compile_dynamic_function, compile_eval, compile_module, compile_script, with_syntax_tree,
 };
 pub use error::{CompileError, CompileErrorKind};
 pub use function::*;
 pub use instruction::*;
 pub use module::{Export, ImportedName, Linkage, Module, ModuleRequest};
+pub use options::CompileOptions;
+pub use outer_scope::OuterScope;
 pub use register_set::RegisterSet;
-pub use runtime_function::RuntimeFunction;
-pub use scope::OuterScope;
+pub use runtime_function::{Native, RuntimeFunction};
 pub use source::{Position, Source, SourceText};

@@ -97,3 +97,31 @@ impl fmt::Debug for RegisterSet {
         f.debug_set().entries(self.iter().map(|register| register.0)).finish()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn it_acts_as_a_set(a in vec(0..300u16, 0..20), b in vec(0..300u16, 0..3), gone in 0..300u16) {
+            let [mut left, right] = [&a, &b].map(|members| {
+                let mut set = RegisterSet::default();
+                members.iter().for_each(|&it| set.insert(Register(it)));
+                set
+            });
+            prop_assert_eq!(left.union_with(&right), b.iter().any(|it| !a.contains(it)));
+            left.remove(Register(gone));
+            let model = BTreeSet::from_iter(a.into_iter().chain(b).filter(|&it| it != gone));
+            prop_assert!(left.iter().map(|it| it.0).eq(model));
+        }
+    }
+}

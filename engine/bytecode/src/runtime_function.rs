@@ -1,7 +1,5 @@
 //! The operations that bytecode leaves to the runtime.
 
-use crate::Native;
-
 /// An operation that is too rare for an instruction of its own. Every tier calls the runtime for
 /// it, so a new one needs no change to the compilers. Each variant lists its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,4 +127,19 @@ pub enum RuntimeFunction {
     ThrowIsNot,
     /// `(arguments...)`: a `%Name(...)` call.
     Native(Native),
+}
+
+/// The functions of `--allow-natives-syntax`, spelled as in a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Native {
+    PrepareFunctionForOptimization,
+    OptimizeFunctionOnNextCall,
+    CompileBaseline,
+    OptimizeOsr,
+    NeverOptimizeFunction,
+    DeoptimizeNow,
+    DeoptimizeFunction,
+    GetOptimizationStatus,
+    HaveSameMap,
+    DebugPrint,
 }

@@ -1,4 +1,4 @@
-//! `#[derive(Trace)]`, which the runtime exports beside the trait.
+//! `#[derive(Trace, PointerFree)]`, which the runtime exports beside the traits.
 //!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 
@@ -14,6 +14,25 @@ use syn::{Data, DeriveInput, Error, Expr, Fields, parse_macro_input, parse_quote
 #[proc_macro_derive(Trace, attributes(trace))]
 pub fn derive_trace(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Compiles only if every field is `PointerFree` too.
+#[proc_macro_derive(PointerFree)]
+pub fn derive_pointer_free(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let input: DeriveInput = parse_macro_input!(input);
+    let fields = match &input.data {
+        Data::Struct(it) => Vec::from_iter(&it.fields),
+        Data::Enum(it) => Vec::from_iter(it.variants.iter().flat_map(|variant| &variant.fields)),
+        Data::Union(it) => Vec::from_iter(&it.fields.named),
+    };
+    let (name, types) = (&input.ident, fields.iter().map(|field| &field.ty));
+    let marker = quote!(::birdstrike_runtime::heap::PointerFree);
+    quote! {
+        // SAFETY: no field holds a reference.
+        #[automatically_derived]
+        unsafe impl #marker for #name where #(#types: #marker),* {}
+    }
+    .into()
 }
 
 fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {

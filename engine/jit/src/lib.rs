@@ -7,9 +7,11 @@
 mod backend;
 mod background;
 mod baseline;
+mod code;
 mod code_memory;
+mod compiler;
 mod optimized;
-mod profile;
+mod refusal;
 mod trampoline;
 
 use std::cell::{OnceCell, RefCell};
@@ -19,9 +21,10 @@ use birdstrike_base::options::Options;
 use birdstrike_optimizer::gate::Gate;
 
 use backend::Backend;
-use optimized::Deoptimizer;
-pub use optimized::{CompilationRecord, FiredRewrite, OptimizedCode, Refusal};
-pub use profile::Profile;
+use code::Deoptimizer;
+pub use code::{OptimizedCode, Profile};
+pub use optimized::{CompilationRecord, FiredRewrite};
+pub use refusal::Refusal;
 
 /// The compilers of one engine. Cranelift is set up only when something is first compiled.
 pub struct Jit {

@@ -13,8 +13,8 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 
-use crate::backend::{Compiler, address_of};
 use crate::code_memory::MachineCode;
+use crate::compiler::{Compiler, address_of};
 
 pub(crate) struct Trampoline {
     code: MachineCode,

@@ -2,8 +2,9 @@
 
 use cranelift_entity::EntitySet;
 
-use crate::ir::{Graph, Helper, Js, JsOp, MachineOp, NodeId, Op, Rep, Simplified, SimplifiedOp};
-use crate::types::Type;
+use crate::ir::{
+    Graph, Helper, Js, JsOp, MachineOp, NodeId, Op, Rep, Simplified, SimplifiedOp, Type,
+};
 
 /// Tests each value just before the first effect that depends on it. It runs before any fold, so
 /// a wrong type is caught even where folding would have hidden it.

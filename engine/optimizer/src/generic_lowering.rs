@@ -1,6 +1,6 @@
 //! Generic lowering: each JavaScript operator that is left becomes a call.
 //!
-//! The helper gets the function and the offset of the instruction that it stands for:
+//! The call names the function and the offset of its instruction, for the back end to decode:
 //!
 //! ```text
 //! v2 = JsBinary[Add] v0, v1    =>  v2 = Call[Binary] <code f>, 1, v0, v1
@@ -30,12 +30,12 @@ fn lower(graph: &mut Graph, node: NodeId, op: JsOp, options: &Options) {
         values.reverse();
     }
     values.extend(graph.context(node));
-    let Some((helper, needs_instruction)) = helper_for(op) else {
+    let Some(helper) = helper_for(op) else {
         values.insert(2, graph.constant(Constant::Undefined));
         values.insert(0, graph.pure(SimplifiedOp::SharedOf, &[values[0]]));
         return graph.morph(node, MachineOp::CallEntry, &values);
     };
-    if needs_instruction {
+    if helper.is_for_instruction() {
         let origin = graph.origin(node);
         values.splice(
             0..0,
@@ -48,36 +48,35 @@ fn lower(graph: &mut Graph, node: NodeId, op: JsOp, options: &Options) {
     graph.morph(node, MachineOp::Call(helper), &values);
 }
 
-/// The helper, and whether it reads its operator, slot or name from the instruction. A call needs
-/// none.
-fn helper_for(op: JsOp) -> Option<(Helper, bool)> {
+/// A call needs none.
+fn helper_for(op: JsOp) -> Option<Helper> {
     Some(match op {
         JsOp::Call => return None,
-        JsOp::Binary(_) => (Helper::Binary, true),
-        JsOp::Unary(_) => (Helper::Unary, true),
-        JsOp::Compare(_) => (Helper::Compare, true),
-        JsOp::InstanceOf => (Helper::InstanceOf, true),
-        JsOp::LoadGlobal => (Helper::LoadGlobal, true),
-        JsOp::StoreGlobal => (Helper::StoreGlobal, true),
-        JsOp::GetProperty(_) => (Helper::GetProperty, true),
-        JsOp::SetProperty(_) => (Helper::SetProperty, true),
-        JsOp::GetElement => (Helper::GetElement, true),
-        JsOp::SetElement => (Helper::SetElement, true),
-        JsOp::Construct => (Helper::Construct, true),
-        JsOp::CallRuntime(_) | JsOp::Invoke(_) | JsOp::Field(_) => (Helper::CallRuntime, true),
-        JsOp::ThrowUninitialized => (Helper::ThrowUninitialized, true),
-        JsOp::CreateClosure => (Helper::CreateClosure, true),
-        JsOp::CreateContext => (Helper::CreateContext, true),
-        JsOp::CreateObject => (Helper::CreateObject, true),
-        JsOp::CreateArray => (Helper::CreateArray, true),
-        JsOp::Throw => (Helper::Throw, false),
-        JsOp::Catch => (Helper::Catch, false),
-        JsOp::TypeOf => (Helper::TypeOf, false),
-        JsOp::CoerceThis => (Helper::CoerceThis, false),
-        JsOp::CloneContext => (Helper::CloneContext, false),
-        JsOp::CreateArguments => (Helper::CreateArguments, false),
-        JsOp::CreateInlinedArguments => (Helper::CreateInlinedArguments, false),
-        JsOp::CreateRest => (Helper::CreateRest, false),
-        JsOp::CreateInlinedRest => (Helper::CreateInlinedRest, false),
+        JsOp::Binary(_) => Helper::Binary,
+        JsOp::Unary(_) => Helper::Unary,
+        JsOp::Compare(_) => Helper::Compare,
+        JsOp::InstanceOf => Helper::InstanceOf,
+        JsOp::LoadGlobal => Helper::LoadGlobal,
+        JsOp::StoreGlobal => Helper::StoreGlobal,
+        JsOp::GetProperty(_) => Helper::GetProperty,
+        JsOp::SetProperty(_) => Helper::SetProperty,
+        JsOp::GetElement => Helper::GetElement,
+        JsOp::SetElement => Helper::SetElement,
+        JsOp::Construct => Helper::Construct,
+        JsOp::CallRuntime(_) | JsOp::Invoke(_) | JsOp::Field(_) => Helper::CallRuntime,
+        JsOp::ThrowUninitialized => Helper::ThrowUninitialized,
+        JsOp::CreateClosure => Helper::CreateClosure,
+        JsOp::CreateContext => Helper::CreateContext,
+        JsOp::CreateObject => Helper::CreateObject,
+        JsOp::CreateArray => Helper::CreateArray,
+        JsOp::Throw => Helper::Throw,
+        JsOp::Catch => Helper::Catch,
+        JsOp::TypeOf => Helper::TypeOf,
+        JsOp::CoerceThis => Helper::CoerceThis,
+        JsOp::CloneContext => Helper::CloneContext,
+        JsOp::CreateArguments => Helper::CreateArguments,
+        JsOp::CreateInlinedArguments => Helper::CreateInlinedArguments,
+        JsOp::CreateRest => Helper::CreateRest,
+        JsOp::CreateInlinedRest => Helper::CreateInlinedRest,
     })
 }

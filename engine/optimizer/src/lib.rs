@@ -39,7 +39,6 @@ mod schedule;
 mod trimming;
 mod typed_lowering;
 mod typer;
-pub mod types;
 mod verify;
 
 use birdstrike_base::options::Options;

@@ -179,7 +179,9 @@ impl Scheduler<'_> {
         /// Copies of copies must not grow the code without bound.
         const MAX_SPLIT_USES: usize = 8;
         let [first, second] = self.cfg.blocks[block].successors[..] else { return None };
-        (uses.len() <= MAX_SPLIT_USES).then_some(())?;
+        if uses.len() > MAX_SPLIT_USES {
+            return None;
+        }
         let under = |arm| {
             uses.iter()
                 .copied()

@@ -116,3 +116,28 @@ impl Class {
         self.characters.0.len() + self.strings.iter().map(Vec::len).sum::<usize>()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn operations_on_ranges_are_those_on_members(a in vec(0..24u32, 0..16), b in vec(0..24u32, 0..16)) {
+            let (left, right) = (CharSet::of(a.clone()), CharSet::of(b.clone()));
+            let has = |set: &CharSet, it| set.ranges().any(|range| range.contains(&it));
+            for it in (0..26).chain([MAX_CHARACTER]) {
+                let (in_a, in_b) = (a.contains(&it), b.contains(&it));
+                prop_assert_eq!(has(&left.union(&right), it), in_a || in_b);
+                prop_assert_eq!(has(&left.without(&right), it), in_a && !in_b);
+                prop_assert_eq!(has(&left.complement(), it), !in_a);
+            }
+        }
+    }
+}

@@ -52,7 +52,9 @@ impl<U: Unit> Text<'_, U> {
     /// The character of two units that has the position in its middle.
     #[inline(always)]
     pub fn pair_around(self, position: usize) -> Option<u32> {
-        (U::IS_WIDE && self.is_unicode).then_some(())?;
+        if !U::IS_WIDE || !self.is_unicode {
+            return None;
+        }
         join_surrogates(self.unit(position.wrapping_sub(1))?, self.unit(position)?)
     }
 

@@ -9,7 +9,7 @@ use birdstrike_bytecode::{ConstantIndex, SlotLayout};
 
 use crate::cache::{ElementSite, PropertyCache};
 use crate::globals::GlobalCache;
-use crate::heap::Trace;
+use crate::heap::{Field, Trace};
 use crate::{
     ArraySite, Attributes, FieldCache, Object, Property, PropertyKey, SpreadFeedback, Value, Vm,
 };
@@ -39,13 +39,13 @@ impl Feedback {
             globals: slots
                 .globals
                 .iter()
-                .map(|name| GlobalCache { cell: Cell::new(None), key: key(name) })
+                .map(|name| GlobalCache { cell: Field::new(None), key: key(name) })
                 .collect(),
             calls: (0..slots.calls).map(|_| CallFeedback::default()).collect(),
             objects: (slots.objects.iter())
                 .map(|names| ObjectSite {
                     keys: names.iter().map(&mut key).collect(),
-                    shape: Cell::new(ShapeId::NONE),
+                    shape: Field::new(ShapeId::NONE),
                 })
                 .collect(),
             arrays,
@@ -94,16 +94,16 @@ impl Vm {
 #[repr(C)]
 pub struct CallFeedback {
     /// The callee for which nothing is left to record but the count.
-    pub settled: Cell<Option<Object>>,
+    pub settled: Field<Option<Object>>,
     pub count: Cell<u32>,
     /// There were too many targets, or a callee that was no function.
     pub is_megamorphic: Cell<bool>,
     /// Bit i says that other closures of target i's function were called too.
     pub many_closures: Cell<u8>,
-    pub targets: [Cell<Option<Object>>; MAX_POLYMORPHISM],
+    pub targets: [Field<Option<Object>>; MAX_POLYMORPHISM],
     /// If the target is `call` or `apply`: its receiver, or the hole if there were several. For
     /// `super()`, likewise its `new.target`.
-    pub applied: Cell<Option<Value>>,
+    pub applied: Field<Option<Value>>,
     /// If the target is `push` or `pop`.
     pub receiver_kinds: Cell<KindSet>,
     /// If the target is `Array`.
@@ -166,7 +166,7 @@ impl CallFeedback {
 #[derive(Trace)]
 pub struct ObjectSite {
     pub keys: Box<[PropertyKey]>,
-    shape: Cell<ShapeId>,
+    shape: Field<ShapeId>,
 }
 
 impl ObjectSite {

@@ -7,12 +7,12 @@ use std::cell::Cell;
 
 use birdstrike_bytecode::GlobalKind;
 
-use crate::heap::{Gc, Heap, Trace};
+use crate::heap::{Field, Gc, Heap, PointerFree, Trace};
 use crate::{
     Attributes, Descriptor, ErrorKind, JsResult, Object, Property, PropertyKey, Value, Vm, Watch,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, Trace)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace, PointerFree)]
 enum Constness {
     /// Declared, but not yet given a value.
     Unassigned,
@@ -24,11 +24,11 @@ enum Constness {
 #[repr(C)]
 pub struct GlobalCell {
     /// The hole before a lexical binding is initialized, and once the cell is retired.
-    value: Cell<Value>,
+    value: Field<Value>,
     constness: Cell<Constness>,
     writable: bool,
     /// Holds while the cell stands for its name, and, unless it is a variable, keeps its value.
-    watch: Cell<Option<Gc<Watch>>>,
+    watch: Field<Option<Gc<Watch>>>,
 }
 
 impl GlobalCell {
@@ -38,7 +38,7 @@ impl GlobalCell {
             Cell::new(if is_unassigned { Constness::Unassigned } else { Constness::Constant });
         Gc::new(
             heap,
-            GlobalCell { value: Cell::new(value), constness, writable, watch: Cell::new(None) },
+            GlobalCell { value: Field::new(value), constness, writable, watch: Field::new(None) },
         )
     }
 
@@ -96,7 +96,7 @@ impl GlobalCell {
 #[derive(Trace)]
 #[repr(C)]
 pub struct GlobalCache {
-    pub cell: Cell<Option<Gc<GlobalCell>>>,
+    pub cell: Field<Option<Gc<GlobalCell>>>,
     pub key: PropertyKey,
 }
 

@@ -1,14 +1,13 @@
 //! The entries of a `Map` or a `Set`: a hash table that keeps the order of insertion, and that may
 //! change while it is iterated.
 
-use std::cell::RefCell;
 use std::hash::BuildHasher;
 
 use birdstrike_base::touch::TouchKind;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::heap::Trace;
+use crate::heap::{PointerFree, RefField, Trace};
 use crate::{JsResult, Value, Vm};
 
 /// About how many bytes an entry takes, with its share of the spare room.
@@ -17,9 +16,9 @@ const ENTRY_FOOTPRINT: usize = 48;
 const MAX_ENTRIES: usize = 1 << 25;
 
 /// Keys are compared as by the standard's SameValueZero.
-#[derive(Clone, Default, Trace)]
+#[derive(Default, Trace)]
 #[trace(owns = self.size() * ENTRY_FOOTPRINT)]
-pub struct ValueTable(RefCell<Entries>);
+pub struct ValueTable(RefField<Entries>);
 
 #[derive(Clone, Default, Trace)]
 struct Entries {
@@ -42,7 +41,7 @@ struct Entry {
 }
 
 /// How far an iteration has come.
-#[derive(Clone, Copy, Default, Trace)]
+#[derive(Clone, Copy, Default, Trace, PointerFree)]
 pub struct Cursor {
     /// That of the last entry that was visited.
     serial: u64,
@@ -155,13 +154,14 @@ impl ValueTable {
     }
 
     pub fn clear(&self) {
-        self.0.replace_with(|old| Entries { last_serial: old.last_serial, ..Entries::default() });
+        let mut entries = self.0.borrow_mut();
+        *entries = Entries { last_serial: entries.last_serial, ..Entries::default() };
     }
 
     /// A table with the same entries.
     pub fn copy(&self, vm: &mut Vm) -> ValueTable {
         vm.heap.account(self.size() * ENTRY_FOOTPRINT);
-        self.clone()
+        ValueTable(RefField::new(self.0.borrow().clone()))
     }
 
     /// The key and the value of the first entry that the cursor has not passed.

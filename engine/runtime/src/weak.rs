@@ -3,13 +3,13 @@
 //! The scan of the stack is conservative, so tiers differ in when a value goes. Whatever lets a
 //! program see that moment is a touch.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 
 use birdstrike_base::touch::TouchKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::heap::{Gc, HeapCell, Trace, Tracer};
+use crate::heap::{Gc, HeapCell, RefField, Trace, Tracer};
 use crate::{FunctionInfo, JsResult, Object, Settlement, Value, Vm};
 
 const ENTRY_FOOTPRINT: usize = 32;
@@ -86,7 +86,7 @@ impl Vm {
 
 /// The entries of a `WeakMap` or a `WeakSet`. A value lives only as long as its key.
 #[derive(Default)]
-pub struct WeakTable(RefCell<FxHashMap<WeakKey, Value>>);
+pub struct WeakTable(RefField<FxHashMap<WeakKey, Value>>);
 
 impl WeakTable {
     pub fn new(vm: &mut Vm) -> Gc<WeakTable> {
@@ -119,8 +119,9 @@ impl WeakTable {
 // SAFETY: `drop_weakly_held` takes out the entries whose keys are not marked.
 unsafe impl Trace for WeakTable {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.owns(self.0.borrow().len() * ENTRY_FOOTPRINT);
-        self.0.borrow().iter().for_each(|(key, &value)| tracer.ephemeron(key.0, value));
+        let entries = self.0.borrow_to_trace(tracer);
+        tracer.owns(entries.len() * ENTRY_FOOTPRINT);
+        entries.iter().for_each(|(key, &value)| tracer.ephemeron(key.0, value));
     }
 }
 
@@ -154,7 +155,7 @@ unsafe impl Trace for WeakReference {
 /// The state of a `FinalizationRegistry`.
 pub struct Finalizers {
     callback: Value,
-    registrations: RefCell<Registrations>,
+    registrations: RefField<Registrations>,
 }
 
 #[derive(Default)]
@@ -196,7 +197,7 @@ impl Registrations {
 impl Finalizers {
     pub fn new(vm: &mut Vm, callback: Value) -> Gc<Finalizers> {
         let finalizers =
-            Gc::new(&mut vm.heap, Finalizers { callback, registrations: RefCell::default() });
+            Gc::new(&mut vm.heap, Finalizers { callback, registrations: RefField::default() });
         vm.weak.finalizers.push(finalizers);
         finalizers
     }
@@ -227,7 +228,7 @@ impl Finalizers {
 unsafe impl Trace for Finalizers {
     fn trace(&self, tracer: &mut Tracer) {
         self.callback.trace(tracer);
-        let all = &self.registrations.borrow().all;
+        let all = &self.registrations.borrow_to_trace(tracer).all;
         tracer.owns(all.len() * 2 * ENTRY_FOOTPRINT);
         all.values().for_each(|registration| registration.held.trace(tracer));
     }

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::cause::Reproducer;
 use crate::findings::Findings;
-use crate::triage::Reproducer;
 use crate::{Error, Finding, Observer};
 
 pub(crate) type Outcome = Result<Option<Reproducer>, Error>;

@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use birdstrike_generator::internal::check_parent;
-use birdstrike_oracle::internal::fingerprint;
 use birdstrike_oracle::{Ending, Judgement, Prelude, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::focus::Chance;
 use crate::layout::CORPUS;
+use crate::parents::{Entry, PRELUDE, Parents, read_if_ours};
 use crate::program::Program;
 use crate::{Damage, Error, Focus, atomic, storage};
 
@@ -27,63 +27,6 @@ const MAX_BYTES: usize = 20_000;
 const MAX_STEPS: u64 = 20_000;
 /// Far more than the engine has. It bounds memory whatever a later engine reports.
 const MAX_SIGNALS: usize = 1 << 16;
-
-/// `A-after-B.js` runs after `prelude-B.js`.
-const AFTER: &str = "-after-";
-const PRELUDE: &str = "prelude-";
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    #[serde(deserialize_with = "crate::storage::file_name")]
-    pub file: String,
-    /// The user's file or the generated program that its line began with.
-    pub ancestor: String,
-    pub steps: u64,
-    #[serde(skip)]
-    pub source: Arc<str>,
-    #[serde(skip)]
-    pub prelude: Option<Prelude>,
-}
-
-impl Entry {
-    pub fn new(source: &str, prelude: Option<Prelude>, ancestor: String, steps: u64) -> Entry {
-        // The name ties it to its prelude even if the index is lost.
-        let after = prelude.iter().map(|it| format!("{AFTER}{}", hash(it.text())));
-        let file = format!("{}{}.js", hash(source), String::from_iter(after));
-        Entry { file, ancestor, steps, source: source.into(), prelude }
-    }
-
-    fn prelude_file(&self) -> Option<String> {
-        Some(format!("{PRELUDE}{}", self.file.split_once(AFTER)?.1))
-    }
-}
-
-fn hash(text: &str) -> String {
-    format!("{:016x}", fingerprint(text))
-}
-
-/// The text of a file that is named after it, as only a campaign names files.
-fn read_if_ours(path: &Path) -> Option<String> {
-    let name = storage::name_of(path);
-    let stem = name.strip_suffix(".js")?;
-    let stated = stem.strip_prefix(PRELUDE).unwrap_or(stem).split(AFTER).next()?;
-    u64::from_str_radix(stated, 16).ok()?;
-    storage::read_text(path).ok().filter(|text| hash(text) == stated)
-}
-
-/// What the programs of one round are made from.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Parents {
-    /// From `--corpus`. They stay for good.
-    pub given: Vec<Entry>,
-    pub members: Vec<Entry>,
-    /// They reached the focus.
-    #[serde(default)]
-    pub focused: Vec<Entry>,
-    /// The share of the programs that are their mutants.
-    #[serde(default)]
-    pub focused_percent: u64,
-}
 
 /// What a campaign with a focus has learnt, besides [`Parents::focused`].
 #[derive(Default, Serialize, Deserialize)]
@@ -310,7 +253,7 @@ mod tests {
         corpus.end_round();
         assert_eq!(corpus.len(), MAX_MEMBERS);
         assert!(corpus.entries().all(|entry| entry.steps >= MAX_MEMBERS as u64));
-        let edited = folder.path().join(CORPUS).join(hash("0;") + ".js");
+        let edited = folder.path().join(CORPUS).join(Entry::new("0;", None, String::new(), 0).file);
         std::fs::write(&edited, "0; // Mine now.").unwrap();
         let outdated = corpus.store(folder.path()).unwrap();
         assert!(outdated.len() == MAX_MEMBERS - 1 && !outdated.contains(&edited));

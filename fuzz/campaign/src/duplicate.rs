@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use birdstrike_oracle::internal::read_source;
 
+use crate::cause::Reproducer;
 use crate::finding::{RECORD_FILE, REDUCED_FILE, named_after};
-use crate::triage::Reproducer;
 use crate::{Damage, Error, Finding, storage};
 
 impl Finding {

@@ -6,9 +6,10 @@ use birdstrike_generator::internal::{Recipe, helper_names};
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Settings, Verdict, Worker, WorkerError};
 
+use crate::cause::Cause;
 use crate::pending::Pending;
 use crate::program::{Parentage, Program};
-use crate::triage::{self, Cause};
+use crate::triage;
 use crate::{Error, Finding, Known, Statistics, Stream};
 
 /// All that a worker finds out about one program.

@@ -7,11 +7,11 @@ use birdstrike_oracle::internal::{Blame, fingerprint};
 use birdstrike_oracle::{Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::cause::{Cause, Reproducer};
 use crate::operations::{Operations, operations};
 use crate::program::Origin;
 use crate::signature::{Culprit, Signature};
 use crate::tally::Tally;
-use crate::triage::{Cause, Reproducer};
 use crate::{Error, Stream, record, storage};
 
 const MAX_ORIGINALS: usize = 5;

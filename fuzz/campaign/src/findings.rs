@@ -14,9 +14,9 @@ use std::path::{Path, PathBuf};
 use birdstrike_oracle::{Judgement, Verdict};
 use tempfile::TempDir;
 
+use crate::cause::{Cause, Reproducer, id_for};
 use crate::program::Origin;
 use crate::tally::Tally;
-use crate::triage::{Cause, Reproducer, id_for};
 use crate::{Damage, Error, Finding, Known, Stream, atomic, salvage, storage};
 
 /// A failing program, and where it came.

@@ -9,7 +9,8 @@ use birdstrike_generator::internal::check_parent;
 use birdstrike_oracle::internal::{Obstacle, fingerprint, read_source};
 use birdstrike_oracle::{Ending, EngineKind, Header, Pool, Prelude, Settings, Worker, WorkerError};
 
-use crate::corpus::{Corpus, Entry};
+use crate::corpus::Corpus;
+use crate::parents::Entry;
 use crate::seeds::{Flaw, Seeds, Unusable};
 use crate::{Campaign, Error, Stream};
 

@@ -9,10 +9,24 @@ use std::path::{Path, PathBuf};
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Header, Judgement, Pool, Settings, Worker};
 
+use crate::cause::Cause;
 use crate::operations::operations;
 use crate::signature::{Culprit, Signature};
-use crate::triage::{self, Cause};
-use crate::{Error, Finding, KnownFiles};
+use crate::triage;
+use crate::{Error, Finding};
+
+/// What a search of the folders of `--known` has found.
+#[derive(Default)]
+pub struct KnownFiles {
+    /// None is fixed: one that comes back after its fix is news again.
+    pub(crate) findings: Vec<Finding>,
+    /// Each counts if it fails.
+    pub(crate) programs: Vec<PathBuf>,
+    /// The campaigns, records and programs that were read.
+    pub inputs: Vec<PathBuf>,
+    /// What had to be left out.
+    pub problems: Vec<String>,
+}
 
 /// The findings that do not make a run fail.
 #[derive(Clone, Debug, Default)]

@@ -5,19 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::finding::RECORD_FILE;
 use crate::folder::{self, Stored};
 use crate::walk::{Entry, Reason, Walk};
-use crate::{Damage, Error, Finding, salvage};
-
-#[derive(Default)]
-pub struct KnownFiles {
-    /// None is fixed: one that comes back after its fix is news again.
-    pub(crate) findings: Vec<Finding>,
-    /// Each counts if it fails.
-    pub(crate) programs: Vec<PathBuf>,
-    /// The campaigns, records and programs that were read.
-    pub inputs: Vec<PathBuf>,
-    /// What had to be left out.
-    pub problems: Vec<String>,
-}
+use crate::{Damage, Error, Finding, KnownFiles, salvage};
 
 impl KnownFiles {
     pub fn find(folders: &[PathBuf]) -> Result<KnownFiles, Error> {

@@ -8,7 +8,7 @@ use birdstrike_oracle::internal::fingerprint;
 use birdstrike_oracle::{EngineKind, Limits, Prelude, Settings, Subject, Worker, WorkerError};
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::{Entry, Parents};
+use crate::parents::{Entry, Parents};
 use crate::{Error, Stream, atomic, layout, run_on, storage};
 
 /// The share of mutants of the user's files, if there are any. A generated program is a parent only

@@ -14,6 +14,7 @@ use birdstrike_generator::internal::Recipe;
 use birdstrike_oracle::{Pool, Verdict, Worker, WorkerError};
 
 use crate::allowance::{Allowance, Outcome, Reductions};
+use crate::cause::{Cause, runs_out_of_time};
 use crate::examination::{Examined, Examiner, blame_unless_stopped, replay_finding};
 use crate::findings::{Findings, Sighting};
 use crate::folder::Folder;
@@ -21,7 +22,7 @@ use crate::pending::Pending;
 use crate::recovery::Recovery;
 use crate::scheduler::{Done, Scheduler};
 use crate::spot_checks::Need;
-use crate::triage::{self, Cause};
+use crate::triage;
 use crate::{
     Campaign, Error, Finding, History, Observer, Seeds, Statistics, Stream, Technique, given,
 };
@@ -237,8 +238,7 @@ impl<'a> Progress<'a> {
     fn chooses_spot_check(&mut self, place: Stream, examined: &Examined) -> bool {
         let Examined { judgement, cause: Some(cause), .. } = examined else { return false };
         let (culprit, known) = (cause.culprit(), &self.campaign.known);
-        let is_hard_to_reduce =
-            judgement.verdict == Verdict::Flaky || triage::runs_out_of_time(judgement);
+        let is_hard_to_reduce = judgement.verdict == Verdict::Flaky || runs_out_of_time(judgement);
         // A user may have deleted the symptom's group, and this program then starts it again.
         let is_first = self.folder.findings.holder_of(&cause.id).is_none();
         let need = if culprit.is_a_place() || is_hard_to_reduce || is_first {

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use birdstrike_oracle::{Judgement, Settings, Verdict, Worker};
 
+use crate::cause::Cause;
 use crate::findings::Sighting;
 use crate::folder::{Folder, Target};
 use crate::pending::Pending;
-use crate::triage::{self, Cause};
+use crate::triage;
 use crate::{Damage, Error, Finding, Observer, storage};
 
 pub(crate) struct Recovery<'a> {

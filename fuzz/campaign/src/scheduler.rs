@@ -12,8 +12,8 @@ use std::thread;
 use birdstrike_oracle::Pool;
 
 use crate::allowance::Outcome;
-use crate::corpus::Parents;
 use crate::examination::{Examined, Examiner};
+use crate::parents::Parents;
 use crate::program::Parentage;
 use crate::{Error, Finding, Stream, triage};
 

@@ -20,7 +20,7 @@ pub(crate) enum Culprit {
 }
 
 impl Culprit {
-    /// `cause` is a [`Cause::text`](crate::triage::Cause::text).
+    /// `cause` is a [`Cause::text`](crate::cause::Cause::text).
     pub fn of(verdict: Verdict, cause: &str, blame: Option<&Blame>) -> Culprit {
         match blame.filter(|blame| blame.culprit() == cause) {
             Some(blame) if blame.rule.is_some() => Culprit::Place(cause.to_owned()),

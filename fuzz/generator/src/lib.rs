@@ -13,6 +13,7 @@ mod dialect;
 mod driver;
 mod generator;
 mod grammar;
+mod input;
 mod mutation;
 mod prelude;
 mod regexp;

@@ -5,9 +5,9 @@ use birdstrike_syntax::ast::{Expr, Function, Names, Stmt, array, name, number, p
 use birdstrike_syntax::print;
 
 use crate::dialect::Part;
-use crate::driver::Input;
 use crate::generator::{Generator, Section};
 use crate::grammar::Edge;
+use crate::input::Input;
 use crate::prelude::{self, guarded, report};
 use crate::regexp;
 use crate::signatures::{SIGNATURES, Signature};

@@ -2,9 +2,9 @@
 
 use birdstrike_syntax::ast::{Expr, Function, Stmt, name};
 
-use crate::driver::Input;
 use crate::generator::Generator;
 use crate::grammar::{Edge, Shape};
+use crate::input::Input;
 use crate::prelude;
 use crate::scopes::Variable;
 use crate::swarm::Topic;

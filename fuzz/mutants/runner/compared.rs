@@ -60,7 +60,7 @@ pub fn survey(program: &Program, answer: &Path, mut meter: Meter) -> Option<Vec<
 }
 
 /// One program under a mutant.
-pub struct Trial {
+pub struct MutantRun {
     pub path: PathBuf,
     source: String,
     settings: Settings,
@@ -70,9 +70,9 @@ pub struct Trial {
     mutated_interpreter: Option<Observation>,
 }
 
-impl Trial {
-    pub fn load(program: &Program, answer: &Path) -> Option<Trial> {
-        Some(Trial {
+impl MutantRun {
+    pub fn load(program: &Program, answer: &Path) -> Option<MutantRun> {
+        Some(MutantRun {
             path: program.path.clone(),
             source: read_source(&program.path).ok()?,
             settings: settings(program),

@@ -13,7 +13,7 @@ use std::{env, io, panic, process, thread};
 use birdstrike_engine::Options;
 use birdstrike_oracle::Limits;
 use birdstrike_oracle::oracle_hook::THREAD_STACK;
-use compared::Trial;
+use compared::MutantRun;
 use protocol::{CleanRun, Kill, Kind, Outcome, Program, REPLY_MARK, Reply, Request};
 
 #[global_allocator]
@@ -63,7 +63,7 @@ fn survey(program: &Program, answer: &Path, slots: u16) -> Option<Vec<CleanRun>>
     }
 }
 
-fn try_run(program: &Program, answer: &Path, run: usize, trial: &mut Option<Trial>) -> Reply {
+fn try_run(program: &Program, answer: &Path, run: usize, loaded: &mut Option<MutantRun>) -> Reply {
     if let Kind::Test262 { suite, eager } = &program.kind {
         let passes = passes_test262(suite, &program.path, *eager);
         return Reply::Tried(if passes {
@@ -72,14 +72,14 @@ fn try_run(program: &Program, answer: &Path, run: usize, trial: &mut Option<Tria
             Outcome::Killed(Kill::WrongOutput)
         });
     }
-    if trial.as_ref().is_none_or(|trial| trial.path != program.path) {
-        *trial = Trial::load(program, answer);
+    if loaded.as_ref().is_none_or(|loaded| loaded.path != program.path) {
+        *loaded = MutantRun::load(program, answer);
     }
-    trial.as_mut().map_or(Reply::Unusable, |trial| Reply::Tried(trial.run(run)))
+    loaded.as_mut().map_or(Reply::Unusable, |loaded| Reply::Tried(loaded.run(run)))
 }
 
 fn serve() {
-    let mut trial = None;
+    let mut loaded = None;
     for line in io::stdin().lines().map_while(Result::ok) {
         let reply = match serde_json::from_str(&line).expect("the tool and its runner match") {
             Request::Survey { program, answer, slots, time } => {
@@ -87,7 +87,7 @@ fn serve() {
                 runs.map_or(Reply::Unusable, Reply::Surveyed)
             }
             Request::Try { program, answer, run, time } => {
-                watchdog::within(time, || try_run(&program, &answer, run, &mut trial))
+                watchdog::within(time, || try_run(&program, &answer, run, &mut loaded))
             }
         };
         println!("\n{REPLY_MARK}{}", serde_json::to_string(&reply).expect("a reply is plain data"));

@@ -55,7 +55,7 @@ enum Proposer {
     Text(TextPass),
 }
 
-struct Trial {
+struct PendingTest {
     attempt: Attempt,
     candidate: Candidate,
     /// The fingerprint of the change, if it is a single one.
@@ -184,19 +184,19 @@ impl<'e> Search<'e> {
         let mut next = Attempt { index: 0, count, is_narrowing: false };
         while next.index < changes.len() && !self.environment.should_stop() {
             let mut batch = self.next_batch(&changes, &mut next, postpones);
-            let texts: Vec<_> = batch.iter().map(|trial| trial.candidate.text.clone()).collect();
+            let texts: Vec<_> = batch.iter().map(|test| test.candidate.text.clone()).collect();
             let success =
                 if texts.is_empty() { None } else { self.environment.first_interesting(&texts) };
             for failed in batch.drain(..success.unwrap_or(texts.len())) {
                 self.tested.insert(fingerprint(&failed.candidate.text));
                 self.postponed.extend(failed.change.filter(|_| postpones));
             }
-            if let Some(trial) = batch.into_iter().next() {
-                self.best = trial.candidate;
+            if let Some(test) = batch.into_iter().next() {
+                self.best = test.candidate;
                 self.tested.insert(fingerprint(&self.best.text));
                 self.environment.improved(&self.best.text);
                 changes = self.propose(proposer);
-                next = trial.attempt.after_success();
+                next = test.attempt.after_success();
             }
         }
     }
@@ -214,8 +214,13 @@ impl<'e> Search<'e> {
     }
 
     /// The next attempts that are worth a test, supposing that each of them fails.
-    fn next_batch(&self, changes: &[Change], next: &mut Attempt, postpones: bool) -> Vec<Trial> {
-        let mut batch: Vec<Trial> = Vec::new();
+    fn next_batch(
+        &self,
+        changes: &[Change],
+        next: &mut Attempt,
+        postpones: bool,
+    ) -> Vec<PendingTest> {
+        let mut batch: Vec<PendingTest> = Vec::new();
         while next.index < changes.len()
             && batch.len() < self.environment.batch_size().max(1)
             && !self.environment.should_stop()
@@ -227,7 +232,7 @@ impl<'e> Search<'e> {
                 postpones && {
                     let key = key(change);
                     self.postponed.contains(&key)
-                        || batch.iter().any(|trial| trial.change == Some(key))
+                        || batch.iter().any(|test| test.change == Some(key))
                 }
             };
             if is_postponed(&changes[attempt.index]) {
@@ -241,9 +246,9 @@ impl<'e> Search<'e> {
             if let Some(candidate) = self.candidate(patch.apply(&self.best.text))
                 && candidate.size < self.best.size
                 && !self.tested.contains(&fingerprint(&candidate.text))
-                && batch.iter().all(|trial| trial.candidate.text != candidate.text)
+                && batch.iter().all(|test| test.candidate.text != candidate.text)
             {
-                batch.push(Trial { attempt, candidate, change });
+                batch.push(PendingTest { attempt, candidate, change });
             }
         }
         batch

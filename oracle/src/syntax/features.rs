@@ -21,8 +21,8 @@ pub(crate) fn features(source: &str) -> BTreeSet<String> {
         _ if survey.declared.contains(name) => "a write to a variable",
         _ => "a write to an undeclared name",
     });
-    let clash = survey.functions.intersection(&survey.caught).next();
-    let clash = clash.map(|_| "a function with the name of a catch parameter");
+    let clash = survey.hoisted.intersection(&survey.caught).next();
+    let clash = clash.map(|_| "a var or function with the name of a catch parameter");
     writes.chain(clash).map(str::to_owned).chain(survey.features).collect()
 }
 
@@ -32,7 +32,7 @@ struct Survey {
     declared: BTreeSet<String>,
     constants: BTreeSet<String>,
     written: BTreeSet<String>,
-    functions: BTreeSet<String>,
+    hoisted: BTreeSet<String>,
     caught: BTreeSet<String>,
     /// Strings that are still to be read as code. Each is shorter than the text that held it.
     texts: Vec<String>,
@@ -52,13 +52,16 @@ impl Survey {
                     self.features.insert("yield* in an async generator".to_owned());
                 }
             }
-            AstKind::Function(it) => self.functions.extend(it.name().map(|it| it.to_string())),
+            AstKind::Function(it) => self.hoisted.extend(it.name().map(|it| it.to_string())),
             AstKind::CatchParameter(it) => {
                 self.caught.extend(it.pattern.get_identifier_name().map(|it| it.to_string()))
             }
             AstKind::BindingIdentifier(it) => {
                 let mut around = node.ancestors().take_while(|it| !it.kind.is_function_like());
                 let declaration = around.find_map(|it| it.kind.as_variable_declaration());
+                if declaration.is_some_and(|it| it.kind.is_var()) {
+                    self.hoisted.insert(it.name.to_string());
+                }
                 let is_const = declaration.is_some_and(|it| it.kind.is_const());
                 (if is_const { &mut self.constants } else { &mut self.declared })
                     .insert(it.name.to_string());

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use birdstrike_runtime::heap::{Gc, Trace};
+use birdstrike_runtime::heap::{Field, Gc, PointerFree, Trace};
 use birdstrike_runtime::{Call, IteratorRecord, JsResult, Object, Settlement, Value, Vm};
 
 use super::{create, create_empty, subclass_of};
@@ -12,7 +12,7 @@ use crate::list::{ArrayLike, Receiver, define_element, set_length};
 use crate::operations::{index_value, optional, require_function};
 
 /// What the awaited value is.
-#[derive(Clone, Copy, Trace)]
+#[derive(Clone, Copy, Trace, PointerFree)]
 enum Stage {
     IteratorResult,
     Element,
@@ -33,7 +33,7 @@ struct Collection {
     this: Value,
     index: Cell<u64>,
     stage: Cell<Stage>,
-    error: Cell<Value>,
+    error: Field<Value>,
 }
 
 pub fn from_async(vm: &mut Vm, call: Call) -> JsResult<Value> {
@@ -72,7 +72,7 @@ pub fn from_async(vm: &mut Vm, call: Call) -> JsResult<Value> {
             this: call.argument(2),
             index: Cell::new(0),
             stage: Cell::new(Stage::Element),
-            error: Cell::new(Value::UNDEFINED),
+            error: Field::new(Value::UNDEFINED),
         };
         let collection = Gc::new(&mut vm.heap, collection);
         request(vm, collection)

@@ -3,11 +3,11 @@
 //! No other agent can notify, and no clock may reach a result. So time passes only when nothing
 //! else is left to do, and then all at once.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use birdstrike_base::layout::ElementKind;
 use birdstrike_base::touch::TouchKind;
-use birdstrike_runtime::heap::{Gc, Trace};
+use birdstrike_runtime::heap::{Gc, RefField, Trace};
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, Object, Settlement, Value, Vm};
 
 use super::{Place, first_array};
@@ -24,7 +24,7 @@ struct Waiter {
 #[derive(Default, Trace)]
 struct Waiters {
     /// In the order in which they came.
-    list: RefCell<Vec<Waiter>>,
+    list: RefField<Vec<Waiter>>,
     now: Cell<f64>,
     /// Whether [`pass_time`] is among the jobs.
     is_clock_running: Cell<bool>,

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use birdstrike_runtime::heap::{Gc, Trace};
+use birdstrike_runtime::heap::{Field, Gc, Trace};
 use birdstrike_runtime::{
     Call, Cursor, InternalSlots, Intrinsic, IterationKind, JsResult, Value, Vm,
 };
@@ -17,7 +17,7 @@ pub static SET_MEMBERS: &[Member] = &[next!(step::<SET>), Member::Tag("Set Itera
 #[derive(Trace)]
 struct TableIterator<const IS_MAP: bool> {
     /// `None` once the iterator has ended.
-    table: Cell<Option<Gc<Table<IS_MAP>>>>,
+    table: Field<Option<Gc<Table<IS_MAP>>>>,
     cursor: Cell<Cursor>,
     kind: IterationKind,
 }
@@ -37,7 +37,7 @@ pub(super) fn create<const IS_MAP: bool>(
     call: Call,
     kind: IterationKind,
 ) -> JsResult<Value> {
-    let table = Cell::new(Some(this_table::<IS_MAP>(vm, call)?));
+    let table = Field::new(Some(this_table::<IS_MAP>(vm, call)?));
     let prototype = vm.intrinsic(if IS_MAP {
         Intrinsic::MapIteratorPrototype
     } else {

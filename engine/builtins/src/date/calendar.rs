@@ -76,3 +76,22 @@ pub fn full_year(year: f64) -> f64 {
 pub fn time_clip(time: f64) -> f64 {
     if time.abs() <= 1e8 * MS_PER_DAY { time.trunc() + 0.0 } else { f64::NAN }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_time_is_its_fields_joined(time in -8_640_000_000_000_000..=8_640_000_000_000_000i64) {
+            let fields = split(time as f64);
+            prop_assert_eq!(join(fields), time as f64);
+            prop_assert!((0.0..12.0).contains(&fields[MONTH]) && (1.0..=31.0).contains(&fields[DAY]));
+        }
+    }
+}

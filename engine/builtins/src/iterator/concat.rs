@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use birdstrike_runtime::heap::Trace;
+use birdstrike_runtime::heap::{Field, Trace};
 use birdstrike_runtime::{Call, IteratorRecord, JsResult, Value, Vm};
 
 use super::helper::{Source, new_helper};
@@ -14,7 +14,7 @@ struct Concat {
     /// The `Symbol.iterator` of each.
     methods: Vec<Value>,
     opened: Cell<usize>,
-    current: Cell<Option<IteratorRecord>>,
+    current: Field<Option<IteratorRecord>>,
 }
 
 pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
@@ -25,7 +25,7 @@ pub fn concat(vm: &mut Vm, call: Call) -> JsResult<Value> {
         methods.push(method.ok_or_else(|| vm.not_a(iterable, "iterable"))?);
     }
     let (iterables, methods) = (call.arguments.to_vec(), methods.iter().collect());
-    new_helper(vm, Concat { iterables, methods, opened: Cell::new(0), current: Cell::new(None) })
+    new_helper(vm, Concat { iterables, methods, opened: Cell::new(0), current: Field::new(None) })
 }
 
 impl Source for Concat {

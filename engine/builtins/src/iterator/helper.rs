@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use birdstrike_runtime::heap::Trace;
+use birdstrike_runtime::heap::{PointerFree, Trace};
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, Value, Vm};
 
 use super::next;
@@ -19,7 +19,7 @@ pub(super) trait Source: Trace + 'static {
     fn close(&self, vm: &mut Vm) -> JsResult<()>;
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Trace)]
+#[derive(Clone, Copy, PartialEq, Eq, Trace, PointerFree)]
 enum State {
     Unstarted,
     Suspended,

@@ -1,8 +1,8 @@
 //! The methods of iterators that give another iterator.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use birdstrike_runtime::heap::Trace;
+use birdstrike_runtime::heap::{Field, RefField, Trace};
 use birdstrike_runtime::{Call, IteratorRecord, JsResult, Value, Vm};
 
 use super::helper::{Source, new_helper};
@@ -79,12 +79,12 @@ impl Source for Filter {
 #[derive(Trace)]
 struct FlatMap {
     outer: Visitor,
-    inner: Cell<Option<IteratorRecord>>,
+    inner: Field<Option<IteratorRecord>>,
 }
 
 pub fn flat_map(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let outer = Visitor::new(vm, call)?;
-    new_helper(vm, FlatMap { outer, inner: Cell::new(None) })
+    new_helper(vm, FlatMap { outer, inner: Field::new(None) })
 }
 
 impl Source for FlatMap {
@@ -200,10 +200,10 @@ enum Grouping {
 #[derive(Trace)]
 struct Groups {
     /// `None` once it has ended, when there may still be a short group to yield.
-    iterator: Cell<Option<IteratorRecord>>,
+    iterator: Field<Option<IteratorRecord>>,
     size: usize,
     grouping: Grouping,
-    buffer: RefCell<Vec<Value>>,
+    buffer: RefField<Vec<Value>>,
 }
 
 pub fn chunks(vm: &mut Vm, call: Call) -> JsResult<Value> {
@@ -234,7 +234,7 @@ fn new_groups(
         }
         Ok((size as usize, grouping(vm)?))
     })?;
-    let (iterator, buffer) = (Cell::new(Some(iterator)), RefCell::default());
+    let (iterator, buffer) = (Field::new(Some(iterator)), RefField::default());
     new_helper(vm, Groups { iterator, size, grouping, buffer })
 }
 

@@ -1,9 +1,7 @@
 //! `Iterator.zip` and `Iterator.zipKeyed`.
 
-use std::cell::Cell;
-
 use birdstrike_base::layout::Class;
-use birdstrike_runtime::heap::Trace;
+use birdstrike_runtime::heap::{Field, Trace};
 use birdstrike_runtime::{
     Call, IteratorRecord, JsResult, Object, PropertyKey, RootedVec, Throw, Value, Vm,
 };
@@ -22,7 +20,7 @@ enum Mode {
 #[derive(Trace)]
 struct Zip {
     /// Each is `None` once it has ended or thrown.
-    iterators: Vec<Cell<Option<IteratorRecord>>>,
+    iterators: Vec<Field<Option<IteratorRecord>>>,
     mode: Mode,
     padding: Vec<Value>,
     /// For `zipKeyed`.
@@ -61,12 +59,12 @@ fn close_all(
 fn open_all(
     vm: &mut Vm,
     open: impl FnOnce(&mut Vm, &RootedVec<IteratorRecord>) -> JsResult<()>,
-) -> JsResult<Vec<Cell<Option<IteratorRecord>>>> {
+) -> JsResult<Vec<Field<Option<IteratorRecord>>>> {
     let iterators = vm.root(Vec::new());
     if let Err(throw) = open(vm, &iterators) {
         close_all(vm, iterators.as_slice().iter().copied(), Err(throw))?;
     }
-    Ok(iterators.iter().map(|iterator| Cell::new(Some(iterator))).collect())
+    Ok(iterators.iter().map(|iterator| Field::new(Some(iterator))).collect())
 }
 
 fn open_one(vm: &mut Vm, source: Value) -> JsResult<IteratorRecord> {
@@ -120,7 +118,7 @@ pub fn zip_keyed(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 impl Zip {
     fn open_iterators(&self) -> impl DoubleEndedIterator<Item = IteratorRecord> {
-        self.iterators.iter().filter_map(Cell::get)
+        self.iterators.iter().filter_map(Field::get)
     }
 
     /// One value from each iterator, or `None` at the end. The caller closes those that stay open.

@@ -1,8 +1,8 @@
 //! `Promise.all`, `allSettled`, `any` and `race`.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use birdstrike_runtime::heap::{Gc, Trace};
+use birdstrike_runtime::heap::{Gc, RefField, Trace};
 use birdstrike_runtime::{Call, Capability, JsResult, NativeSpec, Settlement, Value, Vm};
 
 use super::invoke_then;
@@ -24,7 +24,7 @@ struct Gathering {
     combinator: Combinator,
     capability: Capability,
     /// The hole for each element whose handlers have not been called.
-    results: RefCell<Vec<Value>>,
+    results: RefField<Vec<Value>>,
     /// How many those are, and one more until the iteration has ended.
     remaining: Cell<usize>,
 }
@@ -35,7 +35,7 @@ static REJECTED: NativeSpec = NativeSpec::new("", 1, |vm, call| record(vm, call,
 pub fn combine(vm: &mut Vm, call: Call, combinator: Combinator) -> JsResult<Value> {
     let mut capability = vm.new_promise_capability(call.this)?;
     let functions = capability.functions(vm);
-    let (results, remaining) = (RefCell::default(), Cell::new(1));
+    let (results, remaining) = (RefField::default(), Cell::new(1));
     let gathering = Gc::new(&mut vm.heap, Gathering { combinator, capability, results, remaining });
     if subscribe_to_all(vm, call, gathering, functions).is_err() {
         let reason = vm.catch()?;

@@ -7,7 +7,7 @@ use super::RegExp;
 use super::exec::{Found, advance, as_standard, exec, set_last_index, take_matched, this_and_text};
 use super::state::State;
 use super::symbols::flags_of;
-use crate::string::replace::{Replacer, Splicer};
+use crate::substitution::{Replacer, Splicer};
 
 pub fn replace(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (regexp, text) = this_and_text(vm, call)?;

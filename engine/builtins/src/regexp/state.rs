@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_regexp::{Flags, Matcher, Monitor, Refusal};
-use birdstrike_runtime::heap::{Gc, Trace};
+use birdstrike_runtime::heap::{Field, Gc, RefField, Trace};
 use birdstrike_runtime::{
     Attributes, ErrorKind, InternalSlots, Intrinsic, JsResult, JsString, Object, Template, Throw,
     Units, Value, Vm,
@@ -23,16 +23,16 @@ const MAX_BACKTRACKING_BYTES: usize = 512 << 20;
 #[derive(Trace)]
 pub struct State {
     /// By interned source.
-    patterns: RefCell<FxHashMap<(JsString, Flags), Gc<RegExp>>>,
+    patterns: RefField<FxHashMap<(JsString, Flags), Gc<RegExp>>>,
     cached_bytes: Cell<usize>,
     matcher: RefCell<Matcher>,
     /// A regular expression, with its `lastIndex`.
     pub instance: Template,
     /// The array that `exec` gives.
     pub result: Template,
-    pub last_match: RefCell<Option<Match>>,
+    pub last_match: RefField<Option<Match>>,
     /// `RegExp.input`.
-    pub input: Cell<Option<JsString>>,
+    pub input: Field<Option<JsString>>,
 }
 
 impl InternalSlots for State {
@@ -45,13 +45,13 @@ pub fn new_state(vm: &mut Vm) -> Object {
     let (index_key, result_keys) =
         ([vm.names.last_index], [vm.names.index, vm.names.input, vm.names.groups]);
     let state = State {
-        patterns: RefCell::default(),
+        patterns: RefField::default(),
         cached_bytes: Cell::new(0),
         matcher: RefCell::default(),
         instance: Template::new(vm, Class::Slotted, prototype, &index_key, Attributes::WRITABLE),
         result: Template::new(vm, Class::Array, array_prototype, &result_keys, Attributes::DEFAULT),
-        last_match: RefCell::default(),
-        input: Cell::default(),
+        last_match: RefField::default(),
+        input: Field::default(),
     };
     vm.new_object_with(prototype, state)
 }

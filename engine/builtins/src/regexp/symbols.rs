@@ -1,9 +1,7 @@
 //! The methods through which strings match and search, and what all that strings call share.
 
-use std::cell::Cell;
-
 use birdstrike_regexp::Flags;
-use birdstrike_runtime::heap::Trace;
+use birdstrike_runtime::heap::{Field, Trace};
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, JsString, Object, Value, Vm};
 
 use super::exec::{as_standard, exec, last_index, set_last_index, take_matched, this_and_text};
@@ -55,7 +53,7 @@ pub fn r#match(vm: &mut Vm, call: Call) -> JsResult<Value> {
 #[derive(Trace)]
 struct MatchIterator {
     /// `None` once the iterator has ended.
-    regexp: Cell<Option<Object>>,
+    regexp: Field<Option<Object>>,
     text: JsString,
     flags: Flags,
 }
@@ -74,7 +72,7 @@ pub fn match_all(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let matcher = construct(vm, species, &[regexp.into(), flags.into()])?;
     let index = last_index(vm, regexp)?;
     set_last_index(vm, matcher, index)?;
-    let (regexp, flags) = (Cell::new(Some(matcher)), Flags::among(flags.units(vm).iter()));
+    let (regexp, flags) = (Field::new(Some(matcher)), Flags::among(flags.units(vm).iter()));
     let prototype = vm.intrinsic(Intrinsic::RegExpStringIteratorPrototype);
     Ok(vm.new_object_with(prototype, MatchIterator { regexp, text, flags }).into())
 }

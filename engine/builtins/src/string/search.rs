@@ -6,66 +6,7 @@ use birdstrike_runtime::{Call, JsResult, JsString, Units, Value, Vm};
 use super::transform::{compose, convert_text};
 use super::{position, this_string};
 use crate::regexp::is_regexp;
-
-/// Trying a longer pattern at each place could take quadratic time.
-const MAX_NAIVE_PATTERN: usize = 32;
-
-fn matches_at(text: Units, pattern: Units, index: usize) -> bool {
-    index + pattern.len() <= text.len() && text.slice(index..index + pattern.len()) == pattern
-}
-
-/// The standard's StringIndexOf.
-pub fn find(text: Units, pattern: Units, start: usize) -> Option<usize> {
-    let last = text.len().checked_sub(pattern.len())?;
-    if let (Units::Latin1(text), Units::Latin1(pattern)) = (text, pattern) {
-        let found = match *pattern {
-            [byte] => memchr::memchr(byte, text.get(start..)?),
-            _ => memchr::memmem::find(text.get(start..)?, pattern),
-        };
-        return found.map(|offset| start + offset);
-    }
-    if pattern.len() > MAX_NAIVE_PATTERN {
-        let rest = text.slice(start.min(text.len())..text.len());
-        return end_of_first(rest.iter(), pattern.iter()).map(|end| start + end - pattern.len());
-    }
-    let first_unit = pattern.iter().next();
-    (start..=last).find(|&index| {
-        first_unit.is_none_or(|unit| text.at(index) == unit && matches_at(text, pattern, index))
-    })
-}
-
-fn find_last(text: Units, pattern: Units, last_start: usize) -> Option<usize> {
-    if pattern.len() <= MAX_NAIVE_PATTERN {
-        return (0..=last_start).rfind(|&index| matches_at(text, pattern, index));
-    }
-    let end = text.len().min(last_start + pattern.len());
-    end_of_first(text.slice(0..end).iter().rev(), pattern.iter().rev()).map(|passed| end - passed)
-}
-
-/// The search of Knuth, Morris and Pratt, which takes linear time in either width and direction.
-fn end_of_first(
-    mut text: impl Iterator<Item = u16>,
-    pattern: impl Iterator<Item = u16>,
-) -> Option<usize> {
-    let pattern: Vec<u16> = pattern.collect();
-    // For each prefix, the length of the longest shorter one that it ends with.
-    let mut borders = vec![0u32];
-    let extend = |borders: &[u32], mut matched: usize, unit: u16| {
-        while matched > 0 && pattern[matched] != unit {
-            matched = borders[matched - 1] as usize;
-        }
-        matched + usize::from(pattern[matched] == unit)
-    };
-    for &unit in &pattern[1..] {
-        borders.push(extend(&borders, borders[borders.len() - 1] as usize, unit) as u32);
-    }
-    let mut matched = 0;
-    let last = text.position(|unit| {
-        matched = extend(&borders, matched, unit);
-        matched == pattern.len()
-    });
-    Some(last? + 1)
-}
+use crate::substring::{find, find_last, matches_at};
 
 /// `this` and the first argument.
 pub fn string_and_pattern(vm: &mut Vm, call: Call) -> JsResult<(JsString, JsString)> {

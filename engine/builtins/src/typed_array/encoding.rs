@@ -34,7 +34,9 @@ struct Malformed;
 type Decoder<'a> = &'a dyn Fn(Units<'_>, usize, &mut Decoded) -> Result<(), Malformed>;
 
 fn decode_hex(text: Units<'_>, limit: usize, out: &mut Decoded) -> Result<(), Malformed> {
-    text.len().is_multiple_of(2).then_some(()).ok_or(Malformed)?;
+    if !text.len().is_multiple_of(2) {
+        return Err(Malformed);
+    }
     let digit =
         |at| char::from_u32(text.at(at).into()).and_then(|c| c.to_digit(16)).ok_or(Malformed);
     while out.read < text.len() && out.bytes.len() < limit {
@@ -104,7 +106,9 @@ impl Base64 {
                 (LastChunk::Strict, is_padded) => is_padded && bytes[digits] == 0,
                 (_, true) => true,
             };
-            is_valid.then_some(()).ok_or(Malformed)?;
+            if !is_valid {
+                return Err(Malformed);
+            }
             out.bytes.extend(&bytes[1..digits]);
         }
         out.read = text.len();

@@ -10,38 +10,7 @@ use oxc_span::Span;
 
 use super::resolve::{Access, Resolver};
 use super::{BindingKind, ScopeId, ScopeKind, Scopes, VarTarget};
-
-/// A scope around a direct `eval`.
-#[derive(Debug)]
-pub struct OuterScope {
-    parent: Option<Rc<OuterScope>>,
-    kind: ScopeKind,
-    strict: bool,
-    only_parameters: bool,
-    context_size: u32,
-    bindings: Vec<OuterBinding>,
-}
-
-#[derive(Debug)]
-struct OuterBinding {
-    name: Box<str>,
-    kind: BindingKind,
-    slot: Option<u32>,
-    cell: Option<u32>,
-    may_be_hole: bool,
-    is_object: bool,
-}
-
-impl OuterScope {
-    pub(crate) fn is_strict(&self) -> bool {
-        self.strict
-    }
-
-    /// This scope and those around it.
-    pub(crate) fn outwards(&self) -> impl Iterator<Item = &OuterScope> {
-        std::iter::successors(Some(self), |it| it.parent.as_deref())
-    }
-}
+use crate::outer_scope::{OuterBinding, OuterScope};
 
 impl<'a> Resolver<'a> {
     /// Notes a call that may be a direct `eval`.

@@ -23,8 +23,8 @@ use oxc_ast::ast::Function;
 use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{GlobalKind, Linkage};
-pub use eval::OuterScope;
+pub(crate) use crate::outer_scope::{BindingKind, ScopeKind};
+use crate::{GlobalKind, Linkage, OuterScope};
 pub(crate) use resolve::analyze;
 pub(crate) use syntax::*;
 
@@ -75,55 +75,6 @@ pub(crate) struct ScopeId(pub usize);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct BindingId(pub usize);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum ScopeKind {
-    /// The top level of a script, a module or an `eval`.
-    Program,
-    /// The parameters of a function, and unless it has a `Body` scope, its declarations.
-    Function,
-    /// The declarations of a function with expressions in its parameters, which must not see them.
-    Body,
-    /// A block, a `switch`, the head of a loop, the parameter of a `catch`, a class, or an object
-    /// literal with methods.
-    Block,
-    With,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum BindingKind {
-    /// A `var`, or a function declared at the top of a function.
-    Var,
-    /// A `let`, a class, or a function declared in a block.
-    Let,
-    Const,
-    /// A `catch` parameter that is just a name, which a `var` may repeat.
-    Caught,
-    Import,
-    /// The index is that of the last parameter with the name.
-    Parameter(usize),
-    /// A name in a parameter's pattern, or a rest parameter.
-    PartOfParameter,
-    Arguments,
-    /// The name of a function expression, inside itself.
-    Callee,
-    This,
-    /// The `this` that `super()` initializes.
-    DerivedThis,
-    NewTarget,
-    /// Starts with the value of [`Binding::copies`], and keeps it.
-    Copy,
-    /// Holds a private name.
-    PrivateField,
-    /// Holds the private name that marks the class's instances. The next binding holds the method.
-    PrivateMethod,
-    /// Likewise. The next two bindings hold the getter and the setter.
-    PrivateAccessor,
-    /// Has no name, and no place unless it is captured.
-    Hidden,
-    /// Hides a name that the code may not use.
-    Forbidden,
-}
 
 pub(crate) struct Binding<'a> {
     pub name: &'a str,

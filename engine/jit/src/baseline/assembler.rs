@@ -12,7 +12,7 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::FunctionBuilder;
 
 use super::Embedded;
-use crate::backend::address_of;
+use crate::compiler::address_of;
 
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::trusted();
 

@@ -13,15 +13,15 @@ mod properties;
 
 use std::cell::RefCell;
 
-use birdstrike_runtime::cache::CacheEntry;
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
-use birdstrike_runtime::{BaselineEntry, Entry, FunctionInfo, GlobalCell, RealmId, Vm};
+use birdstrike_runtime::heap::Gc;
+use birdstrike_runtime::{FunctionInfo, RealmId, Vm};
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-use crate::backend::{announce_to_perf, host_isa};
+use crate::code::{BaselineCode, Embedded};
 use crate::code_memory::MachineCode;
+use crate::compiler::{announce_to_perf, host_isa};
 use crate::{Jit, Profile, Refusal};
 
 /// Bounds the pause for one compilation.
@@ -29,36 +29,6 @@ const MAX_INSTRUCTIONS: usize = 30_000;
 /// Larger functions get the single-pass register allocator. It makes tight loops up to twice as
 /// slow, but the time of the backtracking one grows with the square of the size.
 const MAX_BACKTRACKED_INSTRUCTIONS: usize = 2500;
-
-pub(crate) struct BaselineCode {
-    machine_code: MachineCode,
-    embedded: Embedded,
-}
-
-/// What the code holds the addresses and the shapes of.
-#[derive(Default)]
-struct Embedded {
-    globals: Vec<Gc<GlobalCell>>,
-    entries: Vec<CacheEntry>,
-}
-
-impl BaselineCode {
-    #[allow(unsafe_code)]
-    fn entry(&self) -> BaselineEntry {
-        // SAFETY: this is the signature that the code was compiled with.
-        unsafe { std::mem::transmute::<Entry, BaselineEntry>(self.machine_code.entry()) }
-    }
-}
-
-#[allow(unsafe_code)]
-// SAFETY: all that its machine code names is in `embedded`.
-unsafe impl Trace for BaselineCode {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.embedded.globals.trace(tracer);
-        self.embedded.entries.trace(tracer);
-        tracer.owns(self.machine_code.addresses().len());
-    }
-}
 
 /// Cranelift without its optimizer.
 pub(crate) struct Compiler {

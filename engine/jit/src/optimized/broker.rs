@@ -1,7 +1,5 @@
 //! Answers the optimizer's questions from the heap, and keeps track of what that commits it to.
 
-use std::cell::Cell;
-
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
@@ -13,47 +11,15 @@ use birdstrike_bytecode::{
 use birdstrike_optimizer::broker::*;
 use birdstrike_optimizer::ir::{Constant, FieldKind, HeapRef, Origin};
 use birdstrike_runtime::cache::{Access, Handler, PropertyCache};
-use birdstrike_runtime::heap::{Gc, Storage, Trace};
+use birdstrike_runtime::heap::{Field, Gc, Storage};
 use birdstrike_runtime::{
-    FunctionInfo, GlobalCell, Intrinsic, Object, PropertyKey, Protector, RealmId, Site,
-    SpreadFeedback, Value, Vm, Watch,
+    FunctionInfo, GlobalCell, Intrinsic, Object, PropertyKey, Protector, RealmId, SpreadFeedback,
+    Value, Vm, Watch,
 };
 use rustc_hash::FxHashMap;
 
 use super::stress_feedback::Distortion;
-use crate::Profile;
-
-/// The cells and shapes that one compilation mentions. Its code keeps them alive.
-#[derive(Default, Trace)]
-pub(super) struct References {
-    cells: Vec<Value>,
-    shapes: Vec<ShapeId>,
-}
-
-impl References {
-    pub fn cell(&self, cell: HeapRef) -> Value {
-        self.cells[cell.index as usize]
-    }
-
-    pub fn value(&self, constant: Constant) -> Value {
-        match constant {
-            Constant::Number(bits) => Value::number(f64::from_bits(bits)),
-            Constant::Undefined => Value::UNDEFINED,
-            Constant::Null => Value::NULL,
-            Constant::Boolean(value) => value.into(),
-            Constant::Hole => Value::HOLE,
-            Constant::Cell(cell) => self.cell(cell),
-        }
-    }
-
-    pub fn function(&self, function: HeapRef) -> Gc<FunctionInfo> {
-        Gc::of(self.cell(function)).expect("the reference is to a function")
-    }
-
-    pub fn site(&self, origin: Origin) -> Site {
-        Site { function: self.function(origin.function), offset: origin.offset }
-    }
-}
+use crate::code::{Profile, References};
 
 /// The value as the optimizer would write it. `refer` is asked for a cell.
 pub(super) fn constant_of(value: Value, refer: impl FnOnce() -> HeapRef) -> Constant {
@@ -279,7 +245,7 @@ impl Broker for HeapBroker<'_> {
         let function = self.references.function(function);
         let seen = &function.feedback.calls[slot.index()];
         let targets_of = |site: &birdstrike_runtime::CallFeedback| {
-            site.targets.each_ref().map(Cell::get).into_iter().flatten()
+            site.targets.each_ref().map(Field::get).into_iter().flatten()
         };
         let (mut targets, mut is_megamorphic) =
             (targets_of(seen).collect(), seen.is_megamorphic.get());

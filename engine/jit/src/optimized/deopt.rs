@@ -5,11 +5,9 @@
 //! Code that has taken over a loop instead hands its function back to the frame that it came
 //! from. Otherwise a loop that deoptimizes again and again would nest ever deeper.
 
-use std::cell::Cell;
-
 use birdstrike_base::events::{Events, signal};
 use birdstrike_base::faults::Fault;
-use birdstrike_base::options::{DeoptPoint, Options};
+use birdstrike_base::options::DeoptPoint;
 use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{Cause, ExitFrame, ExitState};
 use birdstrike_optimizer::ir::{Reason, Resumption};
@@ -17,31 +15,8 @@ use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{Frame, JsResult, LoopOutcome, Resume, Site, Throw, Value, Vm};
 
 use super::OptimizedCode;
-use super::code::Loss;
 use super::materialize::Materializer;
-use crate::Profile;
-
-pub(crate) struct Deoptimizer {
-    /// How many more deopt sites to pass before a forced deopt.
-    pub(super) countdown: Cell<u32>,
-    /// The frame that the innermost running loop code has taken over.
-    replaced_frame: Cell<Option<Frame>>,
-    /// That frame and its loop, until the frame check has seen how the code took it over.
-    pub(super) entered_loop: Cell<Option<(Frame, Offset)>>,
-    /// Where that frame goes on, once its code has deoptimized.
-    handed_back: Cell<Option<Resume>>,
-}
-
-impl Deoptimizer {
-    pub(crate) fn new(options: &Options) -> Deoptimizer {
-        Deoptimizer {
-            countdown: Cell::new(options.deopt_every_n_times.map_or(0, Into::into)),
-            replaced_frame: Cell::new(None),
-            entered_loop: Cell::new(None),
-            handed_back: Cell::new(None),
-        }
-    }
-}
+use crate::code::{Loss, Profile};
 
 impl OptimizedCode {
     /// Lets code for a loop take over a frame that stands at that loop's header.

@@ -2,10 +2,13 @@
 
 use birdstrike_base::layout::{GRANULE, MANAGED_VALUE};
 use birdstrike_base::tags;
+use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{self, CauseId, ExitId, Instruction, Label, Program, Terminator};
-use birdstrike_optimizer::ir::{External, Helper, IntOp, Machine, MachineOp, Op, Parameter, Rep};
-use birdstrike_runtime::Vm;
+use birdstrike_optimizer::ir::{
+    Constant, External, Helper, IntOp, Machine, MachineOp, Op, Parameter, Rep,
+};
 use birdstrike_runtime::heap::{Allocator, Gc};
+use birdstrike_runtime::{Site, Vm};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
@@ -19,8 +22,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::select::{MEMORY, compute, load, negation, store};
-use super::{OptimizedCode, helpers};
-use crate::backend::{Backend, address_of};
+use super::{OptimizedCode, entries, helpers};
+use crate::backend::Backend;
+use crate::compiler::address_of;
 
 /// Where a missing argument is loaded from.
 static UNDEFINED: u64 = tags::UNDEFINED;
@@ -159,7 +163,7 @@ impl Emitter<'_, '_> {
             External::UnitStrings => address_of(&raw mut self.vm.unit_strings),
             External::ValidityMask => address_of(self.code.validity_mask.as_ptr()),
             External::DeoptCountdown => address_of(self.code.deoptimizer.countdown.as_ptr()),
-            External::NotCallable => address_of(&helpers::NOT_CALLABLE),
+            External::NotCallable => address_of(&entries::NOT_CALLABLE),
         }
     }
 
@@ -253,7 +257,7 @@ impl Emitter<'_, '_> {
         }
         self.builder.switch_to_block(common);
         let cause = self.builder.ins().stack_load(I64, I32, self.cause, 0);
-        let result = self.call_with_exit(helpers::deoptimize as _, cause, Some(I64));
+        let result = self.call_with_exit(entries::deoptimize as _, cause, Some(I64));
         self.builder.ins().return_(result.as_slice());
     }
 
@@ -333,28 +337,47 @@ impl Emitter<'_, '_> {
         instruction: &Instruction,
         arguments: &[Value],
     ) -> Option<Value> {
-        let signature = helper.signature();
-        let (fixed, rest) = arguments.split_at(signature.row.fixed_count);
+        let row = helper.row();
+        let (fixed, rest) = arguments.split_at(row.fixed_count);
         let mut arguments = fixed.to_vec();
-        arguments.extend(signature.row.rest.map(|_| self.list(rest)).into_iter().flatten());
-        if let (Helper::AssertType, Some(Machine(MachineOp::IntConstant(_, index)))) = (
-            helper,
-            instruction.arguments.last().and_then(|&last| self.program.values[last].constant),
-        ) {
+        arguments.extend(row.rest.map(|_| self.list(rest)).into_iter().flatten());
+        if helper.is_for_instruction() {
+            let operands = self.decode(helper, instruction);
+            arguments.splice(..2, [operands]);
+        } else if helper == Helper::AssertType {
+            let index = self.int_constant(instruction.arguments[1]);
             arguments[1] = self.word(address_of(&self.code.assertions[index as usize]));
         }
-        if signature.is_cold {
-            return Some(self.backend.trampoline.call(
-                self.builder,
-                helpers::address(helper),
-                &arguments,
-            ));
+        let address = helpers::address(helper);
+        if helper.is_cold() {
+            return Some(self.backend.trampoline.call(self.builder, address, &arguments));
         }
-        self.call_function(
-            helpers::address(helper),
-            &arguments,
-            (signature.row.output != Rep::None).then(|| type_of(signature.row.output)),
-        )
+        let result = (row.output != Rep::None).then(|| type_of(row.output));
+        self.call_function(address, &arguments, result)
+    }
+
+    /// The address of the operands of the bytecode instruction that `call` stands for.
+    fn decode(&mut self, helper: Helper, call: &Instruction) -> Value {
+        let Some(Op::Constant(Constant::Cell(function))) =
+            self.program.values[call.arguments[0]].constant
+        else {
+            unreachable!("generic lowering passes the function as a constant")
+        };
+        let offset = Offset(self.int_constant(call.arguments[1]) as u32);
+        let operands = helpers::decode(
+            helper,
+            Site { function: self.code.references.function(function), offset },
+        );
+        let address = address_of(std::ptr::from_ref(&*operands).cast::<()>());
+        self.code.operands.borrow_mut().push(operands);
+        self.word(address)
+    }
+
+    fn int_constant(&self, value: block::Value) -> i64 {
+        match self.program.values[value].constant {
+            Some(Machine(MachineOp::IntConstant(_, bits))) => bits,
+            other => unreachable!("{other:?} is no integer constant"),
+        }
     }
 
     fn emit_instruction(
@@ -403,7 +426,7 @@ impl Emitter<'_, '_> {
                 let cause = instruction.cause?;
                 self.store_exit_values(self.program.causes[cause].exit);
                 let cause = self.builder.ins().iconst(I32, i64::from(cause.as_u32()));
-                return self.call_with_exit(helpers::log_frame as _, cause, None);
+                return self.call_with_exit(entries::log_frame as _, cause, None);
             }
             Call(helper) => return self.call_helper(helper, instruction, arguments),
             CallEntry => {
@@ -476,7 +499,7 @@ impl Emitter<'_, '_> {
             self.builder.ins().brif(has_room, ready, &[cell.into()], refill, &[]);
             self.builder.switch_to_block(refill);
             let arguments = [self.word(size_class.into()), self.word(count.into())];
-            self.backend.trampoline.call(self.builder, helpers::make_room as _, &arguments);
+            self.backend.trampoline.call(self.builder, entries::make_room as _, &arguments);
             let refilled = load_field(self, cursor_offset);
             self.builder.ins().jump(ready, &[refilled.into()]);
             self.builder.switch_to_block(ready);

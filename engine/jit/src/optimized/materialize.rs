@@ -10,7 +10,7 @@ use birdstrike_runtime::heap::HeapCell;
 use birdstrike_runtime::{JsResult, Throw, Value, Vm};
 
 use super::OptimizedCode;
-use super::broker::References;
+use crate::code::References;
 
 pub(super) struct Materializer<'a> {
     references: &'a References,

@@ -2,12 +2,13 @@
 //! the code when a guess fails.
 
 mod broker;
-mod code;
 mod deopt;
 mod emit;
+mod entries;
 mod frame_check;
 mod helpers;
 mod materialize;
+mod operands;
 mod select;
 mod stress_feedback;
 
@@ -22,14 +23,12 @@ use cranelift_codegen::ir::Function;
 use cranelift_frontend::FunctionBuilder;
 
 use broker::HeapBroker;
-pub use code::OptimizedCode;
-pub(crate) use code::PendingCode;
-pub(crate) use deopt::Deoptimizer;
 
-use crate::backend::announce_to_perf;
 use crate::background::Job;
+use crate::code::{OptimizedCode, PendingCode, Profile};
 use crate::code_memory::MachineCode;
-use crate::{Jit, Profile};
+use crate::compiler::announce_to_perf;
+use crate::{Jit, Refusal};
 
 /// Compile time grows a little faster than size, and a function this long is rarely hot all over.
 const MAX_INSTRUCTIONS: usize = 12_000;
@@ -37,17 +36,6 @@ const MAX_INSTRUCTIONS: usize = 12_000;
 const MAX_LOOP_DEPTH: usize = 20;
 /// Each instruction that can throw may need an exit with all its live registers.
 const MAX_EXIT_VALUES: usize = 150_000;
-
-/// Why a function has no optimized code after all.
-#[derive(Debug)]
-pub enum Refusal {
-    /// It never will, for this reason.
-    Unsuitable(&'static str),
-    /// An assumption broke during the compilation.
-    Outdated,
-    /// The optimizer or Cranelift found a mistake in the IR.
-    SelfCheck { phase: &'static str, message: String },
-}
 
 /// One optimized compilation, for dumps and for blame.
 pub struct CompilationRecord {

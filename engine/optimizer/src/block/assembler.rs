@@ -141,20 +141,22 @@ impl Assembler {
         self.parameter(done, self.program.values[first_value].rep)
     }
 
-    /// Runs `work` if the condition is `expected`.
-    pub fn when(
+    /// Runs `work`, in a cold block, if the condition holds.
+    pub fn rarely_if(&mut self, condition: Value, work: impl FnOnce(&mut Self)) {
+        self.rarely(|body, done| Terminator::Branch(condition, body, done), work);
+    }
+
+    pub fn rarely_unless(&mut self, condition: Value, work: impl FnOnce(&mut Self)) {
+        self.rarely(|body, done| Terminator::Branch(condition, done, body), work);
+    }
+
+    fn rarely(
         &mut self,
-        condition: Value,
-        expected: bool,
-        is_rare: bool,
+        branch: impl FnOnce(Label, Label) -> Terminator,
         work: impl FnOnce(&mut Self),
     ) {
-        let (body, done) = (self.inner_label(is_rare), self.inner_label(false));
-        self.end(if expected {
-            Terminator::Branch(condition, body, done)
-        } else {
-            Terminator::Branch(condition, done, body)
-        });
+        let (body, done) = (self.inner_label(true), self.inner_label(false));
+        self.end(branch(body, done));
         self.bind(body);
         work(self);
         self.goto(done, &[]);
@@ -310,7 +312,7 @@ impl Assembler {
     /// Calls a helper, and returns from the function if that ends the run.
     pub fn call(&mut self, helper: Helper, arguments: &[Value]) -> Option<Value> {
         let result = self.instruction(MachineOp::Call(helper), arguments, None);
-        if let Some(result) = result.filter(|_| helper.signature().row.may_terminate) {
+        if let Some(result) = result.filter(|_| helper.row().may_terminate) {
             let termination = self.termination.unwrap_or_else(|| self.label(true));
             self.termination = Some(termination);
             let has_terminated = self.equal(result, birdstrike_base::tags::EXCEPTION);

@@ -20,8 +20,7 @@ pub(crate) use load_elimination::eliminate_late_loads;
 pub(crate) use lower::lower_to_blocks;
 pub(crate) use verify::verify;
 
-use crate::ir::{Op, Origin, Rep};
-use crate::types::Type;
+use crate::ir::{Op, Origin, Rep, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(u32);

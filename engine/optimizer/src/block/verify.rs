@@ -169,7 +169,7 @@ mod tests {
         asm.bind(entry);
         let mut value = asm.op(MachineOp::StackPointer, &[]);
         let condition = asm.equal(value, 0i64);
-        asm.when(condition, true, false, |asm| {
+        asm.rarely_if(condition, |asm| {
             if from_the_arm {
                 value = asm.op(MachineOp::StackPointer, &[]);
             }

@@ -19,7 +19,9 @@ impl Builder<'_> {
         feedback: &CallFeedback,
     ) -> Option<Flow<NodeId>> {
         let (&callback, rest) = invocation.arguments.split_first()?;
-        (rest.len() < usize::from(max_arguments) && self.may_guess_call(feedback)).then_some(())?;
+        if rest.len() >= usize::from(max_arguments) || !self.may_guess_call(feedback) {
+            return None;
+        }
         let function = self.known_function(callback)?;
         let copy = self.broker.array_loop(method, function)?;
         self.allows(Rule::CallArrayLoop).then(|| {

@@ -48,7 +48,9 @@ impl Builder<'_> {
                 None => cases.push(Case { shapes: smallvec![shape], access }),
             }
         }
-        cases.iter().all(|case| can_grow_inline(case.access)).then_some(())?;
+        if !cases.iter().all(|case| can_grow_inline(case.access)) {
+            return None;
+        }
         let may_guess =
             hint.is_some() || (!cases.is_empty() && self.may_guess(&site.property.shapes));
         (may_guess && self.allows(Rule::SpeculateField)).then(|| {

@@ -25,7 +25,9 @@ impl Builder<'_> {
         function: HeapRef,
         invocation: Invocation<'_>,
     ) -> Option<FunctionView> {
-        (self.frames.len() <= MAX_DEPTH && self.graph.size() <= self.budget.nodes).then_some(())?;
+        if self.frames.len() > MAX_DEPTH || self.graph.size() > self.budget.nodes {
+            return None;
+        }
         let view = self.broker.function(function);
         let size = view.code.instructions.len();
         let frequency = self.frame().frequency * invocation.frequency;

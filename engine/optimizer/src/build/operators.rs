@@ -135,8 +135,9 @@ impl Builder<'_> {
     /// low bits even where they would fail.
     fn unchecked_sum(&mut self, value: NodeId, depth: u32) -> Option<NodeId> {
         const MAX_DEPTH: u32 = 4;
-        (depth <= MAX_DEPTH && self.graph.op(value) == SimplifiedOp::Check(TypeTest::Int32))
-            .then_some(())?;
+        if depth > MAX_DEPTH || self.graph.op(value) != SimplifiedOp::Check(TypeTest::Int32) {
+            return None;
+        }
         let sum = self.graph.value(value, 0);
         match self.graph.op(sum) {
             Simplified(SimplifiedOp::Check(TypeTest::Int32)) => self.unchecked_sum(sum, depth),

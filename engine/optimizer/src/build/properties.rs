@@ -109,10 +109,13 @@ impl Builder<'_> {
         value: Option<NodeId>,
         slot: ElementSlot,
     ) -> Option<Flow<NodeId>> {
-        (self.broker.element_feedback(self.function(), slot) == ElementFeedback::SYMBOL)
-            .then_some(())?;
+        if self.broker.element_feedback(self.function(), slot) != ElementFeedback::SYMBOL {
+            return None;
+        }
         let feedback = self.broker.symbol_feedback(self.function(), slot)?;
-        self.allows(Rule::SpeculateSymbolKey).then_some(())?;
+        if !self.allows(Rule::SpeculateSymbolKey) {
+            return None;
+        }
         let cases = self.cases(receiver, &feedback, value.is_some())?;
         let symbol = self.graph.cell(feedback.name);
         let is_expected = self.emit(SimplifiedOp::Identical, &[key, symbol]);
@@ -156,7 +159,9 @@ impl Builder<'_> {
                 PropertyAccess::Transition { .. } => can_grow_inline(access),
                 _ => shape != ShapeId::NUMBER && shape != ShapeId::BOOLEAN,
             };
-            is_compilable.then_some(())?;
+            if !is_compilable {
+                return None;
+            }
             match cases.iter_mut().find(|case| case.access == access) {
                 Some(case) => case.shapes.push(shape),
                 None => cases.push(Case { shapes: smallvec![shape], access }),

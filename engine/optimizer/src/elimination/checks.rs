@@ -122,7 +122,9 @@ impl<'a> KnownChecks<'a> {
 
     fn outcome(&self, graph: &Graph, block: BlockId, condition: NodeId) -> Option<bool> {
         let (condition, is_negated) = without_negation(graph, condition);
-        graph.as_constant(condition).is_none().then_some(())?;
+        if graph.as_constant(condition).is_some() {
+            return None;
+        }
         let mut decided =
             in_scope(self.cfg, self.conditions.get(&subject(graph, condition))?, block);
         let holds =

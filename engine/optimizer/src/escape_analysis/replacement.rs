@@ -148,10 +148,9 @@ impl Replacement<'_> {
             .collect();
         let undefined = self.graph.constant(Constant::Undefined);
         let merge_variable = |variable: usize| {
-            predecessors
-                .iter()
-                .all(|variables| variables[self.headers[variable]].is_some())
-                .then_some(())?;
+            if !predecessors.iter().all(|variables| variables[self.headers[variable]].is_some()) {
+                return None;
+            }
             // A virtual object is stored only in the block that allocates the outer one.
             let holds_object =
                 first[variable].is_some_and(|value| self.objects.contains_key(&value));

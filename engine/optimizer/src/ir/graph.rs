@@ -10,12 +10,11 @@ use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Type;
 use super::{
     Arity, Constant, FrameInfo, FrameInfoId, HeapRef, ObjectInfo, ObjectInfoId, Op, Origin,
     SimplifiedOp, StateUse,
 };
-use crate::typer::Typer;
-use crate::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
@@ -57,7 +56,7 @@ pub struct Graph {
     /// Given to new nodes.
     pub current_origin: Origin,
     /// While there is one, it types each new node.
-    pub(crate) typer: Option<Typer>,
+    pub(crate) typer: Option<Rc<dyn TypeInference>>,
     /// Grows with each change, so that a pass can tell when it has reached a fixed point.
     pub(crate) version: u64,
     /// The latest order, and the version that it is of.
@@ -420,4 +419,9 @@ fn pack(inputs: Inputs<'_>) -> (SmallVec<[NodeId; 6]>, [u32; 4]) {
         (packed.len() - group.len()) as u32
     });
     (packed, starts)
+}
+
+/// Types a node from its inputs. While one is installed, the graph types each node as it is made.
+pub(crate) trait TypeInference {
+    fn infer(&self, graph: &Graph, node: NodeId) -> Type;
 }

@@ -2,75 +2,145 @@
 
 use super::{FieldKind, Regions, Rep, Row};
 
-/// Each takes the engine first. Those for one instruction then take its function and offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Helper {
-    Binary,
-    Unary,
-    Compare,
-    InstanceOf,
-    LoadGlobal,
-    StoreGlobal,
-    GetProperty,
-    SetProperty,
-    GetElement,
-    SetElement,
-    Construct,
-    CallRuntime,
-    ThrowUninitialized,
-    CreateClosure,
-    CreateContext,
-    CreateObject,
-    CreateArray,
+/// Gives the table of helpers to a macro. This file makes [`Helper`] and its rows from it, and the
+/// JIT makes the `extern "C"` entries, so the two cannot differ.
+///
+/// A line has these parts:
+///
+/// - `hot`, or `cold` for a rare call that saves every register itself, and so costs no spills.
+/// - The helper, and the JIT's function that does its work. That gets the engine first.
+/// - `[T]` if it stands for a bytecode instruction. In the IR, its first inputs are then a function
+///   and an offset. The back end decodes that instruction, and passes the operands `T` in their place.
+/// - The parameters. `...values` are all further inputs, and `&values` is a count and an address.
+/// - The result, and the effects. A `Completion` is a value or an exception.
+#[macro_export]
+macro_rules! with_helpers {
+    ($declare:ident) => { $declare! {
+        hot Binary = binary[BinaryOp](left: Value, right: Value) -> Completion => row().calling();
+        hot Unary = unary[UnaryOp](operand: Value) -> Completion => row().calling();
+        hot Compare = compare[CompareOp](left: Value, right: Value) -> Completion => row().calling();
+        hot InstanceOf = instance_of[CallSlot](value: Value, class: Value) -> Completion => row().calling();
+        hot LoadGlobal = load_global[GlobalLoad]() -> Completion => row().calling();
+        hot StoreGlobal = store_global[GlobalSlot](value: Value) -> Completion => row().calling();
+        hot GetProperty = get_property[PropertySlot](base: Value) -> Completion => row().calling();
+        hot SetProperty = set_property[PropertySlot](base: Value, value: Value) -> Completion => row().calling();
+        hot GetElement = get_element[ElementSlot](base: Value, key: Value) -> Completion => row().calling();
+        hot SetElement = set_element[ElementSlot](base: Value, key: Value, value: Value) -> Completion => row().calling();
+        hot Construct = construct[CallSlot](callee: Value; ...arguments) -> Completion => row().calling();
+        hot CallRuntime = call_runtime[RuntimeCall](; ...arguments) -> Completion => row().calling();
+        hot ThrowUninitialized = throw_uninitialized[ConstantIndex]() -> Completion => row().calling();
+        hot CreateClosure = create_closure[FunctionIndex](context: Value) -> Object => row().allocating();
+        hot CreateContext = create_context[ContextSize](parent: Value) -> Value => row().allocating();
+        hot CreateObject = create_object[ObjectSlot](; ...values) -> Object => row().allocating();
+        hot CreateArray = create_array[ArraySlot](; ...values) -> Object => row().allocating();
 
-    Throw,
-    /// Takes the pending exception.
-    Catch,
-    TypeOf,
-    CoerceThis,
-    CloneContext,
-    /// From the callee, and the count and address of its arguments.
-    CreateArguments,
-    /// From the callee and the arguments themselves.
-    CreateInlinedArguments,
-    /// These two take the same, and make the array of a rest parameter.
-    CreateRest,
-    CreateInlinedRest,
-    StrictEqual,
-    SameValue,
-    /// Gives a negative, zero or positive number.
-    CompareStrings,
-    ConcatStrings,
-    /// From a value and the index of its type in the graph's assertions.
-    AssertType,
+        hot Throw = throw(exception: Value) -> Completion => row().calling();
+        /// Takes the pending exception.
+        hot Catch = catch() -> Completion => row().terminating();
+        hot TypeOf = type_of(value: Value) -> Value => row().allocating();
+        hot CoerceThis = coerce_this(this: Value) -> Value => row().allocating();
+        hot CloneContext = clone_context(context: Value) -> Value => row().reading(CONTEXT_SLOTS).allocating();
+        hot CreateArguments = create_arguments(callee: Object; &arguments) -> Object => row().allocating();
+        hot CreateInlinedArguments = create_arguments(callee: Object; ...arguments) -> Object => row().allocating();
+        hot CreateRest = create_rest(callee: Object; &arguments) -> Object => row().allocating();
+        hot CreateInlinedRest = create_rest(callee: Object; ...arguments) -> Object => row().allocating();
+        hot StrictEqual = strict_equal(left: Value, right: Value) -> i32 => row().flattening();
+        hot SameValue = same_value(left: Value, right: Value) -> i32 => row().flattening();
+        /// Gives a negative, zero or positive number.
+        hot CompareStrings = compare_strings(left: JsString, right: JsString) -> i32 => row().flattening();
+        hot ConcatStrings = concat_strings(left: JsString, right: JsString) -> Completion => row().allocating().terminating();
 
-    /// From a function and a key for a site in it: whether the sweep deoptimizes there now.
-    SweepSite,
+        /// In the IR, the assertion is an index into the graph's.
+        cold AssertType = assert_type(value: Value, assertion: AssertionRef) -> Completion => row().terminating();
+        /// Whether `--deopt-sweep` deoptimizes at this site of the function now.
+        cold SweepSite = sweep_site(function: Function, key: u32) -> u64 => row().writing(Regions::ENGINE);
 
-    ToInt32,
-    ShiftRightUnsigned,
-    Remainder,
-    Power,
-    /// From the index of a `MathFunction`, and its argument.
-    Math,
+        hot ToInt32 = to_int32(value: f64) -> i32 => row();
+        hot ShiftRightUnsigned = shift_right_unsigned(value: f64, count: f64) -> f64 => row();
+        hot Remainder = remainder(dividend: f64, divisor: f64) -> f64 => row();
+        hot Power = power(base: f64, exponent: f64) -> f64 => row();
+        hot Math = math(function: MathFunction, argument: f64) -> f64 => row();
 
-    PollAtEntry,
-    Poll,
-    FlattenString,
-    UnitString,
-    /// From an object and an index. Makes room for the element, if the elements can stay dense.
-    GrowElements,
-    /// From an array and an `ElementKind`.
-    WidenElements,
+        cold PollAtEntry = poll_at_entry() -> Completion => row().terminating();
+        cold Poll = poll() -> Completion => row().terminating();
+        cold FlattenString = flatten_string(string: JsString) -> Nothing => row().writing(Regions::ENGINE).allocating();
+        cold UnitString = unit_string(unit: u32) -> JsString => row().allocating();
+        /// Makes room for the element, if the elements can stay dense.
+        cold GrowElements = grow_elements(object: Object, index: u32) -> Nothing => row().writing(ARRAY_STRUCTURE).allocating();
+        cold WidenElements = widen_elements(array: Object, kind: ElementKind) -> Nothing => row().writing(ARRAY_STRUCTURE).allocating();
+    } };
 }
 
-/// How the back end calls a helper.
-pub struct HelperSignature {
-    /// Further inputs are passed as a count and an address.
-    pub row: Row,
-    /// The call is rare, so it saves every register itself, and costs the hot path no spills.
-    pub is_cold: bool,
+/// How a type of the table is passed.
+#[rustfmt::skip]
+macro_rules! rep {
+    (Value) => { Rep::Tagged };
+    (Completion) => { Rep::Tagged };
+    (Object) => { Rep::Tagged };
+    (JsString) => { Rep::Tagged };
+    (Function) => { Rep::Tagged };
+    (i32) => { Rep::Word32 };
+    (u32) => { Rep::Word32 };
+    (MathFunction) => { Rep::Word32 };
+    (ElementKind) => { Rep::Word32 };
+    (AssertionRef) => { Rep::Word32 };
+    (u64) => { Rep::Word64 };
+    (f64) => { Rep::Float64 };
+    (Nothing) => { Rep::None };
 }
+
+/// Stands for `$value` once for each `$token`.
+macro_rules! for_each {
+    ($token:tt, $value:expr) => {
+        $value
+    };
+}
+
+macro_rules! declare {
+    ($(
+        $(#[$doc:meta])* $heat:ident $name:ident = $function:ident $([$operands:ident])?
+        ($($parameter:ident: $type:ident),* $(; ...$rest:ident)? $(; &$slice:ident)?) -> $result:ident
+        => $row:expr;
+    )*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Helper {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Helper {
+            pub fn row(self) -> Row {
+                match self {$(
+                    Helper::$name => {
+                        fn row() -> Row {
+                            let inputs = [
+                                $(for_each!($operands, Rep::Tagged), Rep::Word32,)?
+                                $(rep!($type),)*
+                                $(for_each!($slice, Rep::Word64), Rep::Word64,)?
+                            ];
+                            Row::new(&inputs, rep!($result))$(.variadic(for_each!($rest, Rep::Tagged)))?
+                        }
+                        $row
+                    }
+                )*}
+            }
+
+            pub fn is_cold(self) -> bool {
+                match self {
+                    $(Helper::$name => stringify!($heat) == "cold",)*
+                }
+            }
+
+            /// Whether its first inputs are a function and the offset of an instruction.
+            pub fn is_for_instruction(self) -> bool {
+                match self {
+                    $(Helper::$name => !stringify!($($operands)?).is_empty(),)*
+                }
+            }
+        }
+    };
+}
+
+with_helpers!(declare);
 
 pub(super) const ARRAY_STRUCTURE: Regions = Regions::of_field(FieldKind::Elements)
     .with(Regions::of_field(FieldKind::ElementKind))
@@ -78,55 +148,3 @@ pub(super) const ARRAY_STRUCTURE: Regions = Regions::of_field(FieldKind::Element
 
 pub(super) const CONTEXT_SLOTS: Regions =
     Regions::of_field(FieldKind::ContextSlot).with(Regions::of_field(FieldKind::InternalSlot));
-
-impl Helper {
-    pub fn signature(self) -> HelperSignature {
-        use Rep::{Float64 as F, Tagged as T, Word32 as W, Word64 as P};
-        let row = Row::new;
-        let hot = |row| HelperSignature { row, is_cold: false };
-        let cold = |row| HelperSignature { row, is_cold: true };
-        match self {
-            Helper::LoadGlobal | Helper::ThrowUninitialized => hot(row(&[T, W], T).calling()),
-            Helper::Unary | Helper::StoreGlobal | Helper::GetProperty => {
-                hot(row(&[T, W, T], T).calling())
-            }
-            Helper::Binary
-            | Helper::Compare
-            | Helper::InstanceOf
-            | Helper::SetProperty
-            | Helper::GetElement => hot(row(&[T, W, T, T], T).calling()),
-            Helper::SetElement => hot(row(&[T, W, T, T, T], T).calling()),
-            Helper::Construct => hot(row(&[T, W, T], T).variadic(T).calling()),
-            Helper::CallRuntime => hot(row(&[T, W], T).variadic(T).calling()),
-            Helper::CreateClosure | Helper::CreateContext => hot(row(&[T, W, T], T).allocating()),
-            Helper::CreateObject | Helper::CreateArray => {
-                hot(row(&[T, W], T).variadic(T).allocating())
-            }
-            Helper::Throw => hot(row(&[T], T).calling()),
-            Helper::Catch => hot(row(&[], T).terminating()),
-            Helper::TypeOf | Helper::CoerceThis => hot(row(&[T], T).allocating()),
-            Helper::CloneContext => hot(row(&[T], T).reading(CONTEXT_SLOTS).allocating()),
-            Helper::CreateArguments | Helper::CreateRest => hot(row(&[T, P, P], T).allocating()),
-            Helper::CreateInlinedArguments | Helper::CreateInlinedRest => {
-                hot(row(&[T], T).variadic(T).allocating())
-            }
-            Helper::StrictEqual | Helper::SameValue | Helper::CompareStrings => {
-                hot(row(&[T, T], W).flattening())
-            }
-            Helper::ConcatStrings => hot(row(&[T, T], T).allocating().terminating()),
-            Helper::AssertType => cold(row(&[T, W], T).terminating()),
-            Helper::SweepSite => cold(row(&[T, W], P).writing(Regions::ENGINE)),
-            Helper::ToInt32 => hot(row(&[F], W)),
-            Helper::ShiftRightUnsigned | Helper::Remainder | Helper::Power => hot(row(&[F, F], F)),
-            Helper::Math => hot(row(&[W, F], F)),
-            Helper::PollAtEntry | Helper::Poll => cold(row(&[], T).terminating()),
-            Helper::FlattenString => {
-                cold(row(&[T], Rep::None).writing(Regions::ENGINE).allocating())
-            }
-            Helper::UnitString => cold(row(&[W], T).allocating()),
-            Helper::GrowElements | Helper::WidenElements => {
-                cold(row(&[T, W], Rep::None).writing(ARRAY_STRUCTURE).allocating())
-            }
-        }
-    }
-}

@@ -9,13 +9,16 @@ mod operator;
 mod order;
 mod parameters;
 mod row;
+mod types;
 
 pub use cfg::{BlockId, Cfg};
 pub use frame_state::{FrameInfo, FrameInfoId, ObjectInfo, ObjectInfoId, Resumption};
+pub(crate) use graph::TypeInference;
 pub use graph::{Graph, Inputs, NodeId};
-pub use helper::{Helper, HelperSignature};
+pub use helper::Helper;
 pub use machine::{Condition, Conversion, External, FloatOp, IntOp, Memory, UnaryFloatOp, Width};
 pub use operator::Op::{Js, Machine, Simplified};
 pub use operator::{JsOp, MachineOp, Op, SimplifiedOp};
 pub use parameters::*;
 pub use row::{Arity, Regions, Rep, Row, StateUse};
+pub use types::Type;

@@ -6,8 +6,8 @@ use birdstrike_base::layout::{
 };
 use birdstrike_bytecode::Offset;
 
+use super::Type;
 use super::{Memory, Regions};
-use crate::types::Type;
 
 /// A heap cell that the broker keeps alive. Equal references are the same cell, and others are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

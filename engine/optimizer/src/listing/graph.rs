@@ -8,9 +8,8 @@ use super::operators::op_text;
 use super::{Line, ListedBlock, Listing, Numbering, frame_text, join, position_in, source_of};
 use crate::broker::Broker;
 use crate::gate::Gate;
-use crate::ir::{Graph, NodeId, Op, Parameter, Rep};
+use crate::ir::{Graph, NodeId, Op, Parameter, Rep, Type};
 use crate::schedule::Schedule;
-use crate::types::Type;
 
 struct Printer<'a> {
     graph: &'a Graph,

@@ -11,9 +11,8 @@ use rustc_hash::FxHashMap;
 use crate::Compilation;
 use crate::ir::{
     Condition, Constant, Conversion, Graph, Machine, MachineOp, NodeId, Op, Rep, Simplified,
-    SimplifiedOp, Width,
+    SimplifiedOp, Type, Width,
 };
-use crate::types::Type;
 
 struct Converter<'a> {
     graph: &'a mut Graph,

@@ -21,10 +21,9 @@ use birdstrike_bytecode::BinaryOp;
 use cranelift_entity::SecondaryMap;
 
 use crate::Compilation;
-use crate::ir::{NodeId, Op, Rep, Simplified, SimplifiedOp, TypeTest};
+use crate::ir::{NodeId, Op, Rep, Simplified, SimplifiedOp, Type, TypeTest};
 use crate::rules::Rule;
 use crate::trimming::trim;
-use crate::types::Type;
 use select::Selector;
 
 /// How much of a number its users observe, from least to most.
@@ -77,7 +76,9 @@ pub(crate) fn select_representations(compilation: &mut Compilation<'_>) {
 fn fuse_overflow_check(compilation: &mut Compilation<'_>, check: NodeId) -> Option<()> {
     use BinaryOp::*;
     let graph = &compilation.graph;
-    (graph.op(check) == SimplifiedOp::Check(TypeTest::Int32)).then_some(())?;
+    if graph.op(check) != SimplifiedOp::Check(TypeTest::Int32) {
+        return None;
+    }
     let result = graph.value(check, 0);
     let Simplified(SimplifiedOp::Number(op @ (Add | Subtract | Multiply | Divide | Remainder))) =
         graph.op(result)
@@ -85,7 +86,9 @@ fn fuse_overflow_check(compilation: &mut Compilation<'_>, check: NodeId) -> Opti
         return None;
     };
     let operands = graph.operands::<2>(result);
-    operands.iter().all(|&operand| graph.type_of(operand).is(Type::INT32)).then_some(())?;
+    if !operands.iter().all(|&operand| graph.type_of(operand).is(Type::INT32)) {
+        return None;
+    }
     let is_square = op == Multiply && graph.unrefined(operands[0]) == graph.unrefined(operands[1]);
     let may_be_minus_zero = graph.type_of(result).maybe(Type::MINUS_ZERO)
         && !is_square

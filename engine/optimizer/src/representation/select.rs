@@ -12,10 +12,9 @@ use super::Truncation;
 use crate::Compilation;
 use crate::ir::{
     Condition, Conversion, FloatOp, Helper, IntOp, Machine, MachineOp, NodeId, Op, Rep, Simplified,
-    SimplifiedOp, TypeTest, UnaryFloatOp, Width,
+    SimplifiedOp, Type, TypeTest, UnaryFloatOp, Width,
 };
 use crate::rules::Rule;
-use crate::types::Type;
 
 const SIGNED: Type = Type::INT32.union(Type::MINUS_ZERO);
 const UNSIGNED: Type = Type::UINT32.union(Type::MINUS_ZERO);

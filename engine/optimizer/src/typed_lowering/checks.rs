@@ -5,10 +5,9 @@ use birdstrike_base::faults::Fault;
 use crate::Compilation;
 use crate::ir::{
     Condition, Constant, Field, FieldKind, NodeId, Op, Regions, Relation, Simplified, SimplifiedOp,
-    TypeTest,
+    Type, TypeTest,
 };
 use crate::rules::Rule;
-use crate::types::Type;
 
 pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
     let graph = &compilation.graph;
@@ -99,7 +98,9 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
             } else {
                 FieldKind::FixedLength
             };
-            compilation.broker.assume_fixed_buffers().then_some(())?;
+            if !compilation.broker.assume_fixed_buffers() {
+                return None;
+            }
             compilation.morph(
                 Rule::AssumeFixedBuffer,
                 node,
@@ -150,8 +151,9 @@ fn fold_negation(compilation: &mut Compilation<'_>, node: NodeId, operand: NodeI
         )) => {
             let [left, right] = graph.operands(operand);
             let may_be_nan = graph.type_of(left).union(graph.type_of(right)).maybe(Type::NAN);
-            (!may_be_nan || compilation.options.planted(Fault::NegatedComparisonFlipped))
-                .then_some(())?;
+            if may_be_nan && !compilation.options.planted(Fault::NegatedComparisonFlipped) {
+                return None;
+            }
             let opposite =
                 if condition == Condition::Less { Condition::LessOrEqual } else { Condition::Less };
             compilation.morph(

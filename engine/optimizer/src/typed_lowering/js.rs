@@ -4,10 +4,11 @@ use birdstrike_bytecode::CompareOp;
 
 use crate::Compilation;
 use crate::broker::StandardCell;
-use crate::ir::{Condition, Constant, Field, Graph, Js, JsOp, NodeId, Simplified, SimplifiedOp};
+use crate::ir::{
+    Condition, Constant, Field, Graph, Js, JsOp, NodeId, Simplified, SimplifiedOp, Type,
+};
 use crate::lowering::{lower_comparison, unary_as_binary};
 use crate::rules::Rule;
-use crate::types::Type;
 
 pub(super) fn lower(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
     let graph = &compilation.graph;

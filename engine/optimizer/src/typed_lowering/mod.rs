@@ -33,6 +33,8 @@ pub(crate) fn rewrite(compilation: &mut Compilation<'_>, node: NodeId) {
 fn fold_constant(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
     let constant = compilation.graph.type_of(node).as_constant()?;
     let row = compilation.graph.op(node).row();
-    (row.is_eliminatable() && !matches!(compilation.graph.op(node), Js(_))).then_some(())?;
+    if !row.is_eliminatable() || matches!(compilation.graph.op(node), Js(_)) {
+        return None;
+    }
     compilation.replace_by_constant(Rule::FoldConstant, node, constant)
 }

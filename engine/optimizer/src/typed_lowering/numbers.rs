@@ -6,9 +6,8 @@ use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::BinaryOp;
 
 use crate::Compilation;
-use crate::ir::{Constant, NodeId, Simplified, SimplifiedOp};
+use crate::ir::{Constant, NodeId, Simplified, SimplifiedOp, Type};
 use crate::rules::Rule;
-use crate::types::Type;
 
 pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Option<()> {
     let graph = &compilation.graph;
@@ -43,7 +42,9 @@ pub(super) fn simplify(compilation: &mut Compilation<'_>, node: NodeId) -> Optio
                 MathFunction::Abs => Type::range(0.0, f64::INFINITY, true),
                 _ => return None,
             };
-            graph.type_of(graph.value(node, 0)).is(unchanged.union(Type::NAN)).then_some(())?;
+            if !graph.type_of(graph.value(node, 0)).is(unchanged.union(Type::NAN)) {
+                return None;
+            }
             compilation.replace_by_input(Rule::RemoveIdentity, node, 0)
         }
         _ => None,

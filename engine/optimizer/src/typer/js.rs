@@ -3,9 +3,8 @@
 use birdstrike_bytecode::{BinaryOp, RuntimeFunction, UnaryOp};
 
 use super::{Typer, to_number};
-use crate::ir::JsOp;
+use crate::ir::{JsOp, Type};
 use crate::lowering::unary_as_binary;
-use crate::types::Type;
 
 /// The values for which ToNumeric may give a BigInt.
 const GIVES_BIGINT: Type = Type::BIGINT.union(Type::OBJECT);

@@ -16,12 +16,16 @@ mod js;
 mod numbers;
 mod simplified;
 
+use std::rc::Rc;
+
 use birdstrike_base::faults::Fault;
 use birdstrike_base::options::Options;
 use birdstrike_bytecode::BinaryOp;
 
-use crate::ir::{Graph, Js, Machine, MachineOp, NodeId, Op, Parameter, Simplified, SimplifiedOp};
-use crate::types::Type;
+use crate::ir::{
+    Graph, Js, Machine, MachineOp, NodeId, Op, Parameter, Simplified, SimplifiedOp, Type,
+    TypeInference,
+};
 
 #[derive(Clone)]
 pub(crate) struct Typer {
@@ -31,7 +35,7 @@ pub(crate) struct Typer {
 /// Types the graph, keeping what an earlier run has proved.
 pub(crate) fn install_typer(graph: &mut Graph, options: &Options) {
     let typer = Typer::new(options);
-    graph.typer = Some(typer.clone());
+    graph.typer = Some(Rc::new(typer.clone()));
     let order = graph.order();
     let typed: Vec<_> = order
         .iter()
@@ -67,6 +71,12 @@ pub(crate) fn install_typer(graph: &mut Graph, options: &Options) {
 /// The untyper. From here on, reading a type fails.
 pub(crate) fn remove_typer(graph: &mut Graph) {
     graph.typer = None;
+}
+
+impl TypeInference for Typer {
+    fn infer(&self, graph: &Graph, node: NodeId) -> Type {
+        Typer::infer(self, graph, node)
+    }
 }
 
 impl Typer {

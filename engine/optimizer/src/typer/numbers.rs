@@ -5,9 +5,8 @@ use birdstrike_base::number::{self, MathFunction};
 use birdstrike_bytecode::BinaryOp;
 
 use super::outcomes;
-use crate::ir::Condition;
+use crate::ir::{Condition, Type};
 use crate::lowering::is_bitwise;
-use crate::types::Type;
 
 const INFINITY: f64 = f64::INFINITY;
 

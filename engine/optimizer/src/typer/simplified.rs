@@ -6,8 +6,7 @@ use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::BinaryOp;
 
 use super::{Typer, numbers, outcomes, to_number};
-use crate::ir::{Graph, NodeId, Relation, SimplifiedOp, StateUse};
-use crate::types::Type;
+use crate::ir::{Graph, NodeId, Relation, SimplifiedOp, StateUse, Type};
 
 impl Typer {
     pub(super) fn of_simplified(&self, op: SimplifiedOp, graph: &Graph, node: NodeId) -> Type {

@@ -1,13 +1,13 @@
 //! `object[key]`: the fast paths by element kind, and the feedback that they leave.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::ops::Deref;
 
 use birdstrike_base::feedback::ElementFeedback;
 use birdstrike_base::layout::ElementKind;
 
 use super::PropertyCache;
-use crate::heap::Trace;
+use crate::heap::{OnceField, Trace};
 use crate::{JsResult, Object, Value, Vm};
 
 /// One `object[key]`. It dereferences to its feedback.
@@ -15,7 +15,7 @@ use crate::{JsResult, Object, Value, Vm};
 pub struct ElementSite {
     feedback: Cell<ElementFeedback>,
     /// The inline cache of the first key that was a symbol.
-    pub by_symbol: OnceCell<Box<PropertyCache>>,
+    pub by_symbol: OnceField<Box<PropertyCache>>,
 }
 
 impl ElementSite {
@@ -59,7 +59,9 @@ fn index_of(key: Value) -> Option<(u32, ElementFeedback)> {
 pub(crate) fn try_load(feedback: &Cell<ElementFeedback>, base: Value, key: Value) -> Option<Value> {
     let (object, index) = (base.as_object()?, key.as_int()? as u32);
     let kind = object.element_kind();
-    feedback.get().contains(ElementFeedback::of(kind)).then_some(())?;
+    if !feedback.get().contains(ElementFeedback::of(kind)) {
+        return None;
+    }
     if kind.is_typed() { try_load_typed(object, index) } else { object.dense_element(index) }
 }
 

@@ -203,7 +203,9 @@ impl Vm {
         object: Object,
         key: PropertyKey,
     ) -> Option<(Handler, Gc<Watch>)> {
-        self.shapes[object.shape()].is_watched().then_some(())?;
+        if !self.shapes[object.shape()].is_watched() {
+            return None;
+        }
         let handler = self.resolve_on_chain(Access::Load, Some(object), key)?;
         Some((handler, self.chain_watch(object.shape())))
     }
@@ -268,7 +270,9 @@ impl Vm {
             && shape.extensible
             && !shape.has_lazy_properties
             && from >= ShapeId::FIRST_OBJECT;
-        (can_add && shape.slot_count < MAX_CACHED_TRANSITIONS).then_some(())?;
+        if !can_add || shape.slot_count >= MAX_CACHED_TRANSITIONS {
+            return None;
+        }
         let shape = self.shapes.transition(&mut self.heap, from, key, Attributes::DEFAULT);
         Some(Handler::Transition { shape, slot: self.shapes[shape].find(key)?.slot })
     }

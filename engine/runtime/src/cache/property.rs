@@ -1,6 +1,6 @@
 //! The inline cache of one named access: uninitialized, monomorphic, polymorphic, megamorphic.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 
 use birdstrike_base::events::signal;
 use birdstrike_base::faults::Fault;
@@ -8,40 +8,40 @@ use birdstrike_base::feedback::MAX_POLYMORPHISM;
 use birdstrike_base::layout::{ShapeId, Slot};
 
 use super::{Access, CacheEntry, Handler};
-use crate::heap::Trace;
+use crate::heap::{Field, OnceField, Trace};
 use crate::{JsResult, Object, PropertyKey, Value, Vm};
 
 #[derive(Trace)]
 #[repr(C)]
 pub struct PropertyCache {
     /// A shape that has the property as plain data at `inline_offset`: the fastest case.
-    pub inline_shape: Cell<ShapeId>,
+    pub inline_shape: Field<ShapeId>,
     pub inline_offset: Cell<u16>,
     pub has_run: Cell<bool>,
     /// More shapes came than the entries hold. The rest go through the shared cache.
     pub is_megamorphic: Cell<bool>,
     pub key: PropertyKey,
     /// The latest getter or setter that was a receiver's own.
-    pub own_accessor: Cell<Option<Object>>,
-    first: Cell<CacheEntry>,
-    others: OnceCell<Box<[Cell<CacheEntry>; MAX_POLYMORPHISM - 1]>>,
+    pub own_accessor: Field<Option<Object>>,
+    first: Field<CacheEntry>,
+    others: OnceField<Box<[Field<CacheEntry>; MAX_POLYMORPHISM - 1]>>,
 }
 
 impl PropertyCache {
     pub(crate) fn new(key: PropertyKey) -> PropertyCache {
         PropertyCache {
-            inline_shape: Cell::new(ShapeId::NONE),
+            inline_shape: Field::new(ShapeId::NONE),
             inline_offset: Cell::new(0),
             has_run: Cell::new(false),
             is_megamorphic: Cell::new(false),
             key,
-            own_accessor: Cell::new(None),
-            first: Cell::new(CacheEntry::EMPTY),
-            others: OnceCell::new(),
+            own_accessor: Field::new(None),
+            first: Field::new(CacheEntry::EMPTY),
+            others: OnceField::default(),
         }
     }
 
-    fn entries(&self) -> impl Iterator<Item = &Cell<CacheEntry>> {
+    fn entries(&self) -> impl Iterator<Item = &Field<CacheEntry>> {
         std::iter::once(&self.first)
             .chain(self.others.get().into_iter().flat_map(|others| others.iter()))
     }
@@ -59,7 +59,7 @@ impl PropertyCache {
 
     /// The entries that still hold.
     pub fn valid_entries(&self) -> impl Iterator<Item = CacheEntry> {
-        let entries = self.entries().map(Cell::get);
+        let entries = self.entries().map(Field::get);
         entries.filter(|entry| entry.shape != ShapeId::NONE && entry.serves(entry.shape))
     }
 
@@ -169,7 +169,7 @@ impl PropertyCache {
         }
         if self.first.get().shape != ShapeId::NONE {
             vm.events.shape_changes += 1;
-            self.others.get_or_init(|| Box::new([const { Cell::new(CacheEntry::EMPTY) }; _]));
+            self.others.get_or_init(|| Box::new([CacheEntry::EMPTY; _].map(Field::new)));
         }
         let is_stale = |shape| shape == ShapeId::NONE || vm.shapes[shape].is_retired();
         let place = self.entries().find(|old| old.get().shape == entry.shape);

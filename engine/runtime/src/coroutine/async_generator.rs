@@ -1,13 +1,12 @@
 //! Async generator objects, which serve their requests in order.
 
-use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use birdstrike_bytecode::coroutine::Signal;
 
 use super::generator::State;
 use super::{Coroutine, signal_of};
-use crate::heap::{Gc, Trace};
+use crate::heap::{Field, Gc, RefField, Trace};
 use crate::{InternalSlots, JsResult, Object, Settlement, Value, Vm};
 
 #[derive(Clone, Copy, Trace)]
@@ -22,16 +21,16 @@ struct Request {
 pub(super) struct AsyncGenerator {
     coroutine: Coroutine,
     /// It counts as running for as long as any request is being served.
-    state: Cell<State>,
-    requests: RefCell<VecDeque<Request>>,
+    state: Field<State>,
+    requests: RefField<VecDeque<Request>>,
 }
 
 impl AsyncGenerator {
     pub(super) fn new(coroutine: Coroutine) -> AsyncGenerator {
         AsyncGenerator {
             coroutine,
-            state: Cell::new(State::Unstarted(coroutine)),
-            requests: RefCell::default(),
+            state: Field::new(State::Unstarted(coroutine)),
+            requests: RefField::default(),
         }
     }
 }

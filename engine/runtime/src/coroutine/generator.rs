@@ -1,11 +1,9 @@
 //! Generator objects.
 
-use std::cell::Cell;
-
 use birdstrike_bytecode::coroutine::Signal;
 
 use super::Coroutine;
-use crate::heap::Trace;
+use crate::heap::{Field, Trace};
 use crate::{InternalSlots, JsResult, Value, Vm};
 
 #[derive(Clone, Copy, Trace)]
@@ -27,11 +25,11 @@ impl State {
 }
 
 #[derive(Trace)]
-pub(super) struct Generator(Cell<State>);
+pub(super) struct Generator(Field<State>);
 
 impl Generator {
     pub(super) fn new(coroutine: Coroutine) -> Generator {
-        Generator(Cell::new(State::Unstarted(coroutine)))
+        Generator(Field::new(State::Unstarted(coroutine)))
     }
 }
 

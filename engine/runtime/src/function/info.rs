@@ -1,7 +1,7 @@
 //! What all closures of one function share: bytecode, constants, feedback and compiled code.
 
 use std::any::Any;
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use birdstrike_base::layout::ShapeId;
@@ -10,7 +10,7 @@ use birdstrike_bytecode::{FunctionCode, FunctionIndex};
 
 use super::{BaselineEntry, Entry};
 use crate::feedback::Feedback;
-use crate::heap::{Gc, Trace};
+use crate::heap::{Field, Gc, OnceField, Trace};
 use crate::{RealmId, Value, Vm, interpreter};
 
 /// What the tiering hooks keep for a function.
@@ -31,7 +31,7 @@ pub struct FunctionInfo {
     /// How many closures the runtime has made.
     pub(crate) closures: Cell<u32>,
     /// For a generator or an async function: the shape of its closures, once it has had one.
-    pub(crate) closure_shape: Cell<ShapeId>,
+    pub(crate) closure_shape: Field<ShapeId>,
     /// Whether one of the function's handlers has run.
     pub has_caught: Cell<bool>,
     /// Whether the function, being sloppy, has had a receiver that was no object.
@@ -42,8 +42,8 @@ pub struct FunctionInfo {
     pub code: Rc<FunctionCode>,
     pub constants: Box<[Value]>,
     pub feedback: Feedback,
-    pub tier_state: OnceCell<Box<dyn TierState>>,
-    children: Box<[Cell<Option<Gc<FunctionInfo>>>]>,
+    pub tier_state: OnceField<Box<dyn TierState>>,
+    children: Box<[Field<Option<Gc<FunctionInfo>>>]>,
 }
 
 impl FunctionInfo {
@@ -71,14 +71,14 @@ impl FunctionInfo {
             ),
             invocations: Cell::new(0),
             closures: Cell::new(0),
-            closure_shape: Cell::new(ShapeId::NONE),
+            closure_shape: Field::new(ShapeId::NONE),
             has_caught: Cell::new(false),
             has_coerced_this: Cell::new(false),
             feedback: Feedback::new(vm, &code.slots, &constants),
             constants,
             realm: vm.current_realm(),
-            tier_state: OnceCell::new(),
-            children: vec![Cell::new(None); code.functions.len()].into(),
+            tier_state: OnceField::default(),
+            children: code.functions.iter().map(|_| Field::new(None)).collect(),
             code,
         };
         if is_hosts {

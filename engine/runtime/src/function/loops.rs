@@ -5,12 +5,11 @@
 //! the method calls it, and optimized code may call or inline it in place of the method. So all
 //! tiers count the same steps.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use birdstrike_base::layout::Class;
 
-use crate::heap::{Gc, Trace};
+use crate::heap::{Field, Gc, Trace};
 use crate::{FunctionInfo, JsResult, Object, Protector, Value, Vm, WeakTable};
 
 /// The name of the script in which a loop is written.
@@ -22,7 +21,7 @@ const MIN_ELEMENTS: u32 = 16;
 /// The data of one method.
 #[derive(Trace)]
 struct Loops {
-    original: Cell<Option<Object>>,
+    original: Field<Option<Object>>,
     /// By the callback's function: its copy, or how many elements it has had.
     copies: Gc<WeakTable>,
 }
@@ -52,7 +51,7 @@ impl Vm {
         );
         let (Some(array), Some(callback)) = (array, callback) else { return Ok(None) };
         let loops = Gc::<Loops>::of(method.native_data()).unwrap_or_else(|| {
-            let loops = Loops { original: Cell::new(None), copies: WeakTable::new(self) };
+            let loops = Loops { original: Field::new(None), copies: WeakTable::new(self) };
             let loops = Gc::new(&mut self.heap, loops);
             method.set_internal(super::closure::CONTEXT, loops.into());
             loops

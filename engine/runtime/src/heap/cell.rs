@@ -8,6 +8,7 @@ use birdstrike_base::layout::{Class, ElementKind, ShapeId, flags, header};
 use birdstrike_base::tags;
 
 use super::block::Block;
+use super::{Owner, write_barrier};
 use crate::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,8 +81,19 @@ impl HeapCell {
     /// The cell's class must allow this value at the offset.
     #[inline]
     pub unsafe fn store(self, offset: usize, value: Value) {
+        write_barrier(Owner::Cell(self));
         // SAFETY: the caller's promise.
         unsafe { self.pointer::<Value>(offset).write(value) }
+    }
+
+    /// # Safety
+    ///
+    /// The cell must be an object, and the slots that the shape uses must be filled before the next poll.
+    #[inline]
+    pub(crate) unsafe fn store_shape(self, shape: ShapeId) {
+        write_barrier(Owner::Cell(self));
+        // SAFETY: every cell has a header.
+        unsafe { self.write(header::SHAPE, shape) }
     }
 
     /// The shape of an object or a string.

@@ -13,12 +13,14 @@
 //! 2. **Do not use a handle with another engine, or after its engine is dropped.**
 //! 3. **Do not use a handle in the `Drop` of a value in the heap.** The same sweep may have freed its
 //!    cell already.
-//! 4. **Do not hold a `borrow_mut` of a traced `RefCell` across a poll.** The collector would panic.
+//! 4. **Do not hold a `borrow_mut` of a [`RefField`] across a poll.** The collector would panic.
+//! 5. **Do not move a [`Field`] from one cell to another.** Move its value: the field remembers its cell.
 //!
 //! `--stress-gc` finds most breaches of the first: it collects often, and overwrites what it frees.
 
 #![allow(unsafe_code)]
 
+mod barrier;
 mod block;
 mod cell;
 mod managed;
@@ -36,7 +38,9 @@ use std::ops::Range;
 
 use birdstrike_base::layout::{GRANULE, MAX_INLINE_ALLOCATION, flags, small_size_class};
 
-pub use birdstrike_derive::Trace;
+pub use barrier::{Field, OnceField, RefField};
+pub(crate) use barrier::{Owner, write_barrier};
+pub use birdstrike_derive::{PointerFree, Trace};
 use block::{Block, Chunks};
 pub use cell::HeapCell;
 pub use managed::Gc;
@@ -44,7 +48,7 @@ pub(crate) use native_stack::{for_each_stack_word, stack_pointer};
 pub use rooted::RootedVec;
 pub(crate) use rooted::Roots;
 pub use storage::{Bytes, Storage};
-pub use trace::Trace;
+pub use trace::{PointerFree, Trace};
 pub use tracer::Tracer;
 
 const SMALL_CLASSES: usize = (MAX_INLINE_ALLOCATION / GRANULE) as usize;

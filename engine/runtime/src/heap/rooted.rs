@@ -1,12 +1,11 @@
 //! Vectors that the collector sees, for values that are held across a call into JavaScript.
 
-use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use super::{Trace, Tracer};
+use super::{RefField, Trace, Tracer};
 
 /// A growable list whose items stay alive until it is dropped.
-pub struct RootedVec<T>(Rc<RefCell<Vec<T>>>);
+pub struct RootedVec<T>(Rc<RefField<Vec<T>>>);
 
 impl<T: Clone> RootedVec<T> {
     pub fn push(&self, item: T) {
@@ -50,8 +49,8 @@ impl Roots {
     pub(crate) fn root<T: Trace + 'static>(&mut self, items: Vec<T>) -> RootedVec<T> {
         // Lists mostly die in the reverse order of their making.
         while self.0.pop_if(|list| list.strong_count() == 0).is_some() {}
-        let list = Rc::new(RefCell::new(items));
-        self.0.push(Rc::<RefCell<Vec<T>>>::downgrade(&list));
+        let list = Rc::new(RefField::new(items));
+        self.0.push(Rc::<RefField<Vec<T>>>::downgrade(&list));
         RootedVec(list)
     }
 

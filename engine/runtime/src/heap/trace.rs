@@ -1,6 +1,6 @@
 //! What the collector follows from a Rust value.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
@@ -21,6 +21,17 @@ use crate::Value;
 pub unsafe trait Trace {
     fn trace(&self, tracer: &mut Tracer);
 }
+
+/// A type that refers to no cell and no shape, and so may be in a `Cell` or a `RefCell` in the heap.
+/// Others need a [`Field`](super::Field). Derive it.
+///
+/// # Safety
+///
+/// The collector does not look into it.
+pub unsafe trait PointerFree {}
+
+// SAFETY: it holds nothing but a `T`.
+unsafe impl<T: PointerFree> PointerFree for Option<T> {}
 
 // SAFETY: only a cell is a reference.
 unsafe impl Trace for Value {
@@ -66,14 +77,23 @@ containers! {
     [K: Trace, V: Trace, S] HashMap<K, V, S>, |it| it.iter().flat_map(key_and_value);
     [K: Trace, V: Trace] BTreeMap<K, V>, |it| it.iter().flat_map(key_and_value);
     [T: Trace + ?Sized] Box<T>, |it| [&**it];
-    [T: Trace + Copy] Cell<T>, |it| [it.get()];
-    [T: Trace] RefCell<T>, |it| [it.borrow()];
-    [T: Trace] OnceCell<T>, |it| it.get().into_iter();
 }
 
 fn key_and_value<'a, K: Trace, V: Trace>((key, value): (&'a K, &'a V)) -> [&'a dyn Trace; 2] {
     [key, value]
 }
+
+macro_rules! cells {
+    ($($cell:ident),*) => {$(
+        // SAFETY: there is no reference in it.
+        unsafe impl<T: PointerFree> Trace for $cell<T> {
+            #[inline]
+            fn trace(&self, _: &mut Tracer) {}
+        }
+    )*};
+}
+
+cells!(Cell, RefCell);
 
 macro_rules! leaves {
     ($($type:ty),* $(,)?) => {$(
@@ -83,6 +103,9 @@ macro_rules! leaves {
             #[inline]
             fn trace(&self, _: &mut Tracer) {}
         }
+
+        // SAFETY: the same.
+        unsafe impl PointerFree for $type {}
     )*};
 }
 
@@ -93,7 +116,5 @@ leaves! {
     feedback::ElementFeedback, feedback::KindSet, feedback::TypeFeedback, layout::ElementKind, layout::Slot,
     bytecode::Linkage, bytecode::Offset, bytecode::SourceText, bytecode::ModuleRequest, bytecode::coroutine::Signal,
     Rc<bytecode::FunctionCode>, Rc<bytecode::OuterScope>, Rc<bytecode::Script>,
-    birdstrike_regexp::Flags, birdstrike_regexp::Program,
-    // A long match polls, so this may be borrowed during a collection.
-    RefCell<birdstrike_regexp::Matcher>,
+    birdstrike_regexp::Flags, birdstrike_regexp::Program, birdstrike_regexp::Matcher,
 }

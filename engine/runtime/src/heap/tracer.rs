@@ -24,6 +24,8 @@ pub struct Tracer<'a> {
     /// The values of ephemerons, by the keys that are not marked yet.
     waiting: FxHashMap<HeapCell, SmallVec<[Value; 1]>>,
     external_bytes: usize,
+    /// The cell whose Rust value is being traced. `None` among the roots and the shapes.
+    current_cell: Option<HeapCell>,
 }
 
 impl<'a> Tracer<'a> {
@@ -35,7 +37,13 @@ impl<'a> Tracer<'a> {
             pending_shapes: Vec::new(),
             waiting: FxHashMap::default(),
             external_bytes: 0,
+            current_cell: None,
         }
+    }
+
+    #[inline]
+    pub(super) fn current_cell(&self) -> Option<HeapCell> {
+        self.current_cell
     }
 
     /// Counts memory outside the heap that a live cell owns.
@@ -100,7 +108,9 @@ impl<'a> Tracer<'a> {
         } else if let Some(string) = JsString::of(cell) {
             string.trace_fields(self);
         } else {
+            self.current_cell = Some(cell);
             managed::trace(cell, self);
+            self.current_cell = None;
         }
     }
 

@@ -24,7 +24,9 @@ pub(crate) fn try_binary(
     let is_known = TypeFeedback::DOUBLE.is_within(seen)
         || (ints.is_some() && TypeFeedback::INT32_OPERANDS.is_within(seen));
     // A power may be a touch.
-    (is_known && op != BinaryOp::Exponentiate).then_some(())?;
+    if !is_known || op == BinaryOp::Exponentiate {
+        return None;
+    }
     Some(Value::number(op.on_numbers(left.as_number()?, right.as_number()?)))
 }
 
@@ -43,7 +45,9 @@ pub(crate) fn try_unary(
             _ => None,
         };
     };
-    TypeFeedback::INT32.is_within(feedback.get()).then_some(())?;
+    if !TypeFeedback::INT32.is_within(feedback.get()) {
+        return None;
+    }
     Some(Value::int(match op {
         UnaryOp::Increment => int.checked_add(1)?,
         UnaryOp::Decrement => int.checked_sub(1)?,
@@ -74,12 +78,16 @@ pub(crate) fn try_compare(
 #[inline(never)]
 fn try_equality(seen: TypeFeedback, op: CompareOp, left: Value, right: Value) -> Option<bool> {
     let kinds = left.type_feedback().with(right.type_feedback());
-    (kinds.is_within(seen) && !TypeFeedback::BIGINT_OR_SYMBOL.is_within(kinds)).then_some(())?;
+    if !kinds.is_within(seen) || TypeFeedback::BIGINT_OR_SYMBOL.is_within(kinds) {
+        return None;
+    }
     if let Some((left, right)) = left.as_string().zip(right.as_string()) {
         let is_evident = left == right
             || left.len() != right.len()
             || (left.is_interned() && right.is_interned());
-        is_evident.then_some(())?;
+        if !is_evident {
+            return None;
+        }
     }
     let is_equal = match op {
         CompareOp::StrictEqual | CompareOp::StrictNotEqual => left == right,

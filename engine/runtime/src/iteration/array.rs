@@ -6,7 +6,7 @@ use birdstrike_base::layout::Class;
 
 use super::IteratorRecord;
 use super::native::step_of;
-use crate::heap::Trace;
+use crate::heap::{Field, Trace};
 use crate::{InternalSlots, Intrinsic, JsResult, Object, Protector, Value, Vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
@@ -19,7 +19,7 @@ pub enum IterationKind {
 #[derive(Trace)]
 struct ArrayIterator {
     /// `None` once the iterator has ended.
-    iterated: Cell<Option<Object>>,
+    iterated: Field<Option<Object>>,
     index: Cell<u64>,
     kind: IterationKind,
 }
@@ -56,7 +56,7 @@ impl Vm {
         index: u64,
     ) -> Object {
         let prototype = self.intrinsic(Intrinsic::ArrayIteratorPrototype);
-        let (iterated, index) = (Cell::new(Some(iterated)), Cell::new(index));
+        let (iterated, index) = (Field::new(Some(iterated)), Cell::new(index));
         self.new_object_with(prototype, ArrayIterator { iterated, index, kind })
     }
 

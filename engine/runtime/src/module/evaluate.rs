@@ -1,15 +1,15 @@
 //! The standard's evaluation of a graph of modules, with its cycles and top-level awaits.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use birdstrike_bytecode::CoroutineKind;
 use birdstrike_bytecode::coroutine::Signal;
 
 use super::Record;
-use crate::heap::{Gc, Trace};
+use crate::heap::{Field, Gc, PointerFree, RefField, Trace};
 use crate::{JsResult, Object, Settlement, Value, Vm};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Trace)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Trace, PointerFree)]
 enum Status {
     #[default]
     Linked,
@@ -21,17 +21,17 @@ enum Status {
 #[derive(Default, Trace)]
 pub(super) struct Evaluation {
     status: Cell<Status>,
-    error: Cell<Option<Value>>,
+    error: Field<Option<Value>>,
     /// The lowest place on the stack of the search that this module leads back to.
     ancestor: Cell<usize>,
-    cycle_root: Cell<Option<Gc<Record>>>,
+    cycle_root: Field<Option<Gc<Record>>>,
     /// While it waits or awaits: its turn among the modules that do.
     async_order: Cell<Option<u32>>,
     /// How many imports it still waits for, and the modules that wait for it.
     pending: Cell<usize>,
-    parents: RefCell<Vec<Gc<Record>>>,
+    parents: RefField<Vec<Gc<Record>>>,
     /// For a module at which an evaluation has started.
-    promise: Cell<Option<Object>>,
+    promise: Field<Option<Object>>,
 }
 
 impl Gc<Record> {

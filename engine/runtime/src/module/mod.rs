@@ -6,7 +6,6 @@ mod evaluate;
 mod link;
 mod namespace;
 
-use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -17,7 +16,7 @@ use birdstrike_bytecode::{
 use rustc_hash::FxHashMap;
 
 use crate::coroutine::Coroutine;
-use crate::heap::{Gc, Storage, Trace};
+use crate::heap::{Field, Gc, OnceField, RefField, Storage, Trace};
 use crate::{ErrorKind, Intrinsic, JsResult, Object, Settlement, Site, Value, Vm};
 use evaluate::Evaluation;
 
@@ -30,10 +29,10 @@ struct Record {
     /// The context of its cells.
     cells: Value,
     /// The module of each request that is loaded so far.
-    requested: RefCell<Vec<Gc<Record>>>,
+    requested: RefField<Vec<Gc<Record>>>,
     /// Its code, from when it is linked.
-    coroutine: Cell<Option<Coroutine>>,
-    namespace: OnceCell<Object>,
+    coroutine: Field<Option<Coroutine>>,
+    namespace: OnceField<Object>,
     evaluation: Evaluation,
 }
 
@@ -88,9 +87,9 @@ impl Vm {
             code,
             linkage,
             cells,
-            requested: RefCell::default(),
-            coroutine: Cell::default(),
-            namespace: OnceCell::new(),
+            requested: RefField::default(),
+            coroutine: Field::default(),
+            namespace: OnceField::default(),
             evaluation: Evaluation::default(),
         };
         (0..record.linkage.cell_count)

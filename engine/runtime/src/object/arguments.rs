@@ -78,7 +78,9 @@ impl Object {
     }
 
     fn mapped_slot(self, stored: Property) -> Option<(Storage, u32)> {
-        stored.attributes.has(Attributes::INDIRECT).then_some(())?;
+        if !stored.attributes.has(Attributes::INDIRECT) {
+            return None;
+        }
         Some((Storage::of(self.internal(0))?, CONTEXT_SLOTS + stored.stored.as_int()? as u32))
     }
 

@@ -3,7 +3,7 @@
 use birdstrike_base::layout::{Class, ElementKind, ShapeId, flags};
 
 use super::elements::{MAX_DENSE_LENGTH, dense_storage, kind_for};
-use crate::heap::Trace;
+use crate::heap::{PointerFree, Trace};
 use crate::{Attributes, Descriptor, Intrinsic, JsResult, Object, Property, Value, Vm};
 
 /// `new Array(n)` is sparse beyond this.
@@ -12,7 +12,7 @@ const MAX_PREALLOCATED: u32 = 1 << 25;
 const MAX_SITES: usize = 1 << 22;
 
 /// A place that makes arrays. It starts them with the widest kind that an earlier one reached.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Trace)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Trace, PointerFree)]
 pub struct ArraySite(pub u32);
 
 impl ArraySite {

@@ -82,8 +82,8 @@ impl Object {
     /// The caller sees to it that the slots which the shape uses are filled before the next poll.
     #[inline]
     pub(crate) fn set_shape(self, shape: ShapeId) {
-        // SAFETY: every cell has a header.
-        unsafe { self.0.write(header::SHAPE, shape) }
+        // SAFETY: this is an object, and the rest is up to the caller.
+        unsafe { self.0.store_shape(shape) }
     }
 
     /// The value in a slot that the object's shape names.

@@ -1,13 +1,13 @@
 //! The storage of properties whose keys are array indices.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_base::tags::DOUBLE_HOLE;
 use birdstrike_base::touch::TouchKind;
 
-use crate::heap::{Bytes, Gc, Storage, Trace};
+use crate::heap::{Bytes, Gc, RefField, Storage, Trace};
 use crate::{Attributes, JsResult, Object, Property, Unpacked, Value, Vm};
 
 /// A store further than this beyond the storage makes the elements sparse.
@@ -19,7 +19,7 @@ const SPARSE_ENTRY_FOOTPRINT: usize = 40;
 
 #[derive(Default, Trace)]
 #[trace(owns = self.0.borrow().len() * SPARSE_ENTRY_FOOTPRINT)]
-pub(crate) struct SparseElements(pub(super) RefCell<BTreeMap<u32, Property>>);
+pub(crate) struct SparseElements(pub(super) RefField<BTreeMap<u32, Property>>);
 
 /// The narrowest kind of array that can hold the value, which may be a hole.
 #[inline]
@@ -200,7 +200,7 @@ impl Object {
             };
             let map: BTreeMap<_, _> = (0..self.capacity()).filter_map(entry).collect();
             vm.heap.account(map.len() * SPARSE_ENTRY_FOOTPRINT);
-            let sparse = Gc::new(&mut vm.heap, SparseElements(RefCell::new(map)));
+            let sparse = Gc::new(&mut vm.heap, SparseElements(RefField::new(map)));
             self.set_elements(ElementKind::Sparse, sparse.into());
             sparse
         })

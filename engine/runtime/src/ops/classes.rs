@@ -7,19 +7,19 @@ use birdstrike_base::layout::{Class, ShapeId};
 use birdstrike_bytecode::FieldOp;
 
 use crate::cache::{Access, CacheEntry, Handler};
-use crate::heap::Trace;
+use crate::heap::{Field, Trace};
 use crate::{Attributes, Intrinsic, JsResult, Object, Property, PropertyKey, Value, Vm};
 
 /// The inline cache of one `Field` instruction. Each evaluation of a class has its own private
 /// names and homes, so the cache is for the latest key or home that came.
 #[derive(Default, Trace)]
 pub struct FieldCache {
-    pub key: Cell<Option<Value>>,
+    pub key: Field<Option<Value>>,
     /// For `super`.
-    pub home: Cell<Option<Object>>,
+    pub home: Field<Option<Object>>,
     /// Some access was not like the others, or like none that an entry can describe.
     pub is_generic: Cell<bool>,
-    pub entries: [Cell<Option<CacheEntry>>; MAX_POLYMORPHISM],
+    pub entries: [Field<Option<CacheEntry>>; MAX_POLYMORPHISM],
 }
 
 impl FieldCache {
@@ -34,7 +34,7 @@ impl FieldCache {
         let Some(object) = base.as_object().filter(|_| self.key.get() == Some(key)) else {
             return self.miss(vm, op, base, key, value);
         };
-        let entry = self.entries.iter().map_while(Cell::get).find(|it| it.shape == object.shape());
+        let entry = self.entries.iter().map_while(Field::get).find(|it| it.shape == object.shape());
         match (op, entry.map(|entry| entry.handler)) {
             (FieldOp::GetPrivate, Some(Handler::Own(slot))) => return Ok(object.slot(slot)),
             (_, Some(Handler::Own(slot))) => object.set_slot(slot, value),

@@ -1,13 +1,11 @@
 //! What `CallRuntime` instructions do.
 
-use std::cell::Cell;
-
 use birdstrike_base::layout::Class;
 use birdstrike_bytecode::RuntimeFunction::{self, *};
 
 use super::for_in::ForIn;
 use crate::globals::GlobalCache;
-use crate::heap::Gc;
+use crate::heap::{Field, Gc};
 use crate::{
     Attributes, Descriptor, ErrorKind, FunctionInfo, Hint, Intrinsic, IteratorRecord, JsResult,
     NativeSpec, Property, Value, Vm,
@@ -36,7 +34,7 @@ impl Vm {
                 done(self.set(argument(0), key, argument(2), true)?)
             }
             SetGlobalStrictly => {
-                let cache = GlobalCache { cell: Cell::new(None), key: key(self, 0)? };
+                let cache = GlobalCache { cell: Field::new(None), key: key(self, 0)? };
                 done(self.store_global(&cache, argument(1), true)?)
             }
             DeleteProperty => {

@@ -4,7 +4,7 @@ use birdstrike_base::feedback::KindSet;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_bytecode::Invocation;
 
-use crate::heap::Trace;
+use crate::heap::{PointerFree, Trace};
 use crate::{
     Attributes, CallFeedback, Intrinsic, IterationKind, IteratorRecord, JsResult, Object, Property,
     Protector, Value, Vm,
@@ -14,7 +14,7 @@ use crate::{
 const MAX_SPREAD_ARGUMENTS: usize = 1 << 20;
 
 /// The arrays that one call has spread.
-#[derive(Clone, Copy, Default, Trace)]
+#[derive(Clone, Copy, Default, Trace, PointerFree)]
 pub enum SpreadFeedback {
     #[default]
     None,
@@ -100,7 +100,9 @@ impl Vm {
         index: Value,
     ) -> Option<IteratorRecord> {
         if let Some(index) = index.as_number() {
-            self.protector_watch(Protector::ArrayIteration).is_none().then_some(())?;
+            if self.protector_watch(Protector::ArrayIteration).is_some() {
+                return None;
+            }
             iterator = self.new_array_iterator_at(iterator, IterationKind::Values, index as u64);
         }
         Some(IteratorRecord { iterator, next: Value::UNDEFINED })

@@ -4,7 +4,7 @@ mod capability;
 mod jobs;
 mod rejections;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 pub use capability::Capability;
 pub use jobs::Continuation;
@@ -12,7 +12,7 @@ pub(crate) use jobs::Queues;
 use jobs::{Job, Reaction};
 pub(crate) use rejections::Rejections;
 
-use crate::heap::{Gc, Trace};
+use crate::heap::{Field, Gc, RefField, Trace};
 use crate::{InternalSlots, Intrinsic, JsResult, Object, Value, Vm};
 
 /// The value with which a promise was fulfilled, or the reason with which it was rejected.
@@ -21,8 +21,8 @@ pub type Settlement = Result<Value, Value>;
 #[derive(Default, Trace)]
 #[trace(owns = self.reactions.borrow().capacity() * size_of::<Reaction>())]
 pub struct Promise {
-    settlement: Cell<Option<Settlement>>,
-    reactions: RefCell<Vec<Reaction>>,
+    settlement: Field<Option<Settlement>>,
+    reactions: RefField<Vec<Reaction>>,
     is_handled: Cell<bool>,
 }
 

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use birdstrike_base::layout::{Class, GRANULE, ShapeId};
 
 use super::{Attributes, Shape, Sharing};
-use crate::heap::Heap;
+use crate::heap::{Heap, Owner, write_barrier};
 use crate::{Object, PropertyKey, Value};
 
 pub struct Shapes {
@@ -170,6 +170,7 @@ impl Index<ShapeId> for Shapes {
 impl IndexMut<ShapeId> for Shapes {
     #[inline]
     fn index_mut(&mut self, id: ShapeId) -> &mut Shape {
+        write_barrier(Owner::Shape(id));
         &mut self.shapes[id.0 as usize]
     }
 }

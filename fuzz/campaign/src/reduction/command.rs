@@ -65,7 +65,9 @@ impl TestCommand {
             let path = Path::new(word);
             let is_candidate = path.strip_prefix(".").unwrap_or(path) == self.file_name;
             let looks_like_path = is_first || word.contains(['/', '.']);
-            (looks_like_path && !is_candidate && path.is_file()).then_some(())?;
+            if !looks_like_path || is_candidate || !path.is_file() {
+                return None;
+            }
             let path = std::path::absolute(path).ok()?;
             Some(format!("'{}'", path.to_str()?.replace('\'', r"'\''")))
         };

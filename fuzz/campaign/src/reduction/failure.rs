@@ -5,7 +5,7 @@ use birdstrike_oracle::{EngineKind, Pool, Settings, Worker};
 
 use super::{Predicate, Reduced, Reduction, ReductionObserver};
 use crate::Error;
-use crate::triage::runs_out_of_time;
+use crate::cause::runs_out_of_time;
 
 impl Predicate for Failure {
     fn test(&self, worker: &mut Worker, candidate: &str) -> Result<Option<Self>, Error> {

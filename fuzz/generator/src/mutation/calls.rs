@@ -9,9 +9,9 @@ use oxc_span::GetSpan;
 
 use super::statements::{declare_visible, enclosed};
 use super::survey::Survey;
-use crate::driver::Input;
 use crate::generator::{Assumption, Generator};
 use crate::grammar::Edge;
+use crate::input::Input;
 use crate::subject::Subject;
 use crate::types::Ty;
 

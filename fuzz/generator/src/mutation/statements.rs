@@ -69,7 +69,9 @@ fn cut(g: &mut Generator, donor: &Survey, visible: &[Visible]) -> Option<String>
     let following = donor.nodes().filter(|it| it.id() >= first.id() && parent(it) == parent(first));
     let kept = following.take_while(|it| !matches!(it.kind(), AstKind::ReturnStatement(_)));
     let span = Span::new(first.span().start, kept.take(1 + g.choose.below(4)).last()?.span().end);
-    (span.size() <= MAX_SPLICED_BYTES).then_some(())?;
+    if span.size() > MAX_SPLICED_BYTES {
+        return None;
+    }
 
     let (mut text, mut copied) = (String::new(), span.start);
     let (mut names, mut declared) = (BTreeMap::new(), Vec::new());
@@ -120,7 +122,9 @@ fn cut(g: &mut Generator, donor: &Survey, visible: &[Visible]) -> Option<String>
         copied = reference.span.end;
     }
     // A declaration that comes along would capture a variable of the same name.
-    names.values().all(|name| !declared.contains(name)).then_some(())?;
+    if !names.values().all(|name| !declared.contains(name)) {
+        return None;
+    }
     text += Span::new(copied, span.end).source_text(tree.source);
     let results = if declared.is_empty() {
         String::new()

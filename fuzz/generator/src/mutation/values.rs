@@ -117,7 +117,9 @@ pub fn wrapped(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
 /// Has a side effect in the middle of an expression.
 pub fn interrupted(g: &mut Generator, survey: &Survey, _: &str) -> Option<Change> {
     let (user, value) = pick_operand(g, survey, |it| it.is_identifier_reference())?;
-    survey.is_in_subject(user).then_some(())?;
+    if !survey.is_in_subject(user) {
+        return None;
+    }
     let hook = g.tick();
     Some(replace_operand(survey, value.span(), format!("({hook}, {})", survey.tree.text(value))))
 }

@@ -1,4 +1,4 @@
-//! The two macros whose contents are mutated. syn leaves them as tokens.
+//! The macros whose contents are mutated. syn leaves them as tokens.
 
 use std::ops::Range;
 
@@ -83,6 +83,36 @@ impl Parse for OperatorTable {
         }
         Ok(OperatorTable(rows))
     }
+}
+
+/// The definition of the optimizer's `with_helpers!`: each helper's name, and the expression for its row.
+pub struct HelperTable(pub Vec<(Ident, Expr)>);
+
+impl Parse for HelperTable {
+    fn parse(input: ParseStream) -> syn::Result<HelperTable> {
+        let (rule, table);
+        skip_past::<Token![=>]>(input)?;
+        syn::braced!(rule in input);
+        skip_past::<Token![!]>(&rule)?;
+        syn::braced!(table in rule);
+        input.parse::<Token![;]>()?;
+        let mut rows = Vec::new();
+        while !table.is_empty() {
+            Attribute::parse_outer(&table)?;
+            let (_heat, name): (Ident, Ident) = (table.parse()?, table.parse()?);
+            skip_past::<Token![=>]>(&table)?;
+            rows.push((name, table.parse()?));
+            table.parse::<Token![;]>()?;
+        }
+        Ok(HelperTable(rows))
+    }
+}
+
+fn skip_past<T: Parse>(input: ParseStream) -> syn::Result<T> {
+    while input.fork().parse::<T>().is_err() {
+        input.parse::<proc_macro2::TokenTree>()?;
+    }
+    input.parse()
 }
 
 /// The methods that add a property to a row of the operator table, or to a helper's.

@@ -6,7 +6,7 @@ mod tests;
 
 use std::ops::Range;
 
-use macros::{Matches, OperatorTable, ROW_PROPERTIES, could_claim_to_commute};
+use macros::{HelperTable, Matches, OperatorTable, ROW_PROPERTIES, could_claim_to_commute};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, BinOp, Expr, ExprBinary, ExprMethodCall, Lit, Stmt, UnOp};
@@ -242,9 +242,9 @@ impl Finder<'_> {
         }
     }
 
-    fn operator_table(&mut self, table: &OperatorTable) {
-        self.owner = Some("Op".into());
-        for (name, row) in &table.0 {
+    fn table(&mut self, owner: &str, rows: &[(syn::Ident, Expr)]) {
+        self.owner = Some(owner.into());
+        for (name, row) in rows {
             self.within(name, false, |this| {
                 if could_claim_to_commute(row) {
                     let before = format!("mutant_switch::apply_if_on({SLOT}, ");
@@ -272,6 +272,14 @@ impl Visit<'_> for Finder<'_> {
             visit::visit_item_impl(self, item);
         }
         self.owner = outer;
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        if item.ident.as_ref().is_none_or(|name| name != "with_helpers") {
+            return self.visit_macro(&item.mac);
+        }
+        let parsed = item.mac.parse_body().map(|HelperTable(rows)| self.table("Helper", &rows));
+        self.error = self.error.take().or(parsed.err());
     }
 
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
@@ -420,7 +428,7 @@ impl Visit<'_> for Finder<'_> {
         let parsed = if call.path.is_ident("matches") {
             call.parse_body().map(|matches| self.matches(call, &matches))
         } else if call.path.is_ident("operators") {
-            call.parse_body().map(|table| self.operator_table(&table))
+            call.parse_body().map(|OperatorTable(rows)| self.table("Op", &rows))
         } else {
             Ok(())
         };

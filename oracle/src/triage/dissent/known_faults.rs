@@ -14,12 +14,22 @@ use crate::verdict::Verdict;
 
 /// A longer program is not reduced, whatever the reducer says, and may hold a second fault.
 const MAX_CHARACTERS: usize = 300;
-/// The symptom of a job that runs too early or too late.
-const REORDERED: &str = "our lines in another order";
-/// For an entry whose needs are so many that they say enough.
-const ANYTHING: &str = "anything";
-/// For those two, since it takes more code to set jobs going and to show what they did.
+/// For a vague symptom, since it takes more code to set jobs going and to show what they did.
 const MAX_CHARACTERS_WITH_JOBS: usize = 1000;
+
+/// How a dissenting juror's run goes on, where it first differs from ours.
+#[derive(Deserialize)]
+enum Symptom {
+    /// A job runs too early or too late.
+    #[serde(rename = "our lines in another order")]
+    Reordered,
+    /// For an entry whose needs are so many that they say enough.
+    #[serde(rename = "anything")]
+    Anything,
+    /// An error's class, an ending, or a kind of value.
+    #[serde(untagged)]
+    Value(String),
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,7 +40,7 @@ pub(super) struct KnownFault {
     program: String,
     #[serde(default)]
     right: Vec<String>,
-    wrong: Option<String>,
+    wrong: Option<Symptom>,
     needs: Vec<String>,
     #[serde(default)]
     boa_is_right: bool,
@@ -60,7 +70,7 @@ pub(super) fn find<R: Runner>(
     let features = features(source);
     for fault in TABLE.iter().filter(|fault| fault.needs.iter().all(|it| features.contains(it))) {
         let mut dissenters = judgement.dissenters.iter().map(|&juror| &judgement.runs[juror]);
-        let looks_like_it = fault.wrong.as_deref().is_none_or(|wrong| {
+        let looks_like_it = fault.wrong.as_ref().is_none_or(|wrong| {
             let most = if fault.is_vague() { MAX_CHARACTERS_WITH_JOBS } else { MAX_CHARACTERS };
             characters <= most
                 && dissenters.all(|juror| fault.has_symptom(wrong, judgement.reference(), juror))
@@ -100,26 +110,27 @@ pub(super) fn excusing_hang<R: Runner>(
 impl KnownFault {
     /// Whether a fault of ours in the same place would look like it.
     pub fn is_vague(&self) -> bool {
-        matches!(self.wrong.as_deref(), Some(REORDERED | ANYTHING))
+        matches!(self.wrong, Some(Symptom::Reordered | Symptom::Anything))
     }
 
-    fn has_symptom(&self, wrong: &str, ours: &Run, juror: &Run) -> bool {
+    fn has_symptom(&self, wrong: &Symptom, ours: &Run, juror: &Run) -> bool {
         let runs = [&ours.observation, &juror.observation];
         let Some(difference) = Difference::between_engines(runs[0], runs[1]) else { return false };
         if self.boa_is_right && juror.engine == EngineKind::Boa {
             return false;
         }
-        if wrong == ANYTHING {
-            return true;
-        }
-        if wrong == REORDERED {
-            let [ours, theirs] = runs.map(|run| {
-                let mut lines = run.prints.clone();
-                lines.sort_unstable();
-                (lines, &run.ending)
-            });
-            return ours == theirs;
-        }
+        let wrong = match wrong {
+            Symptom::Anything => return true,
+            Symptom::Reordered => {
+                let [ours, theirs] = runs.map(|run| {
+                    let mut lines = run.prints.clone();
+                    lines.sort_unstable();
+                    (lines, &run.ending)
+                });
+                return ours == theirs;
+            }
+            Symptom::Value(wrong) => wrong,
+        };
         let is = |value: &str, stated: &str| {
             // An error is the same whether it is uncaught, unhandled, or caught and printed.
             let value = value.trim_start_matches(ANOTHER_PATH);

@@ -122,7 +122,7 @@ impl Lowering<'_> {
         {
             let (cause, is_zero) =
                 (self.cause(node, Reason::MinusZero), self.asm.equal(result, 0i64));
-            self.asm.when(is_zero, true, true, |asm| {
+            self.asm.rarely_if(is_zero, |asm| {
                 let sign = sign.unwrap_or_else(|| asm.int(IntOp::Or, left, right));
                 let is_negative = asm.compare(Condition::Less, sign, 0i64);
                 asm.deoptimize_if(is_negative, true, cause);

@@ -45,7 +45,7 @@ pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> 
             let actual = asm.load_field(array, Field::ELEMENT_KIND);
             let is_wide_enough = super::tagging::lower(asm, IsElementKind(wide_enough), &[actual]);
             let kind = asm.int32(kind as i64);
-            asm.when(is_wide_enough, false, true, |asm| {
+            asm.rarely_unless(is_wide_enough, |asm| {
                 _ = asm.call(Helper::WidenElements, &[array, kind])
             });
             return None;
@@ -184,7 +184,7 @@ fn strict_equal(asm: &mut Assembler, left: Value, right: Value) -> Value {
 fn code_unit(asm: &mut Assembler, string: Value, index: Value) -> Value {
     let flags = asm.load(Memory::Uint8, string, header::FLAGS, Regions::ENGINE);
     let is_rope = asm.has_bits(flags, flags::STRING_ROPE.into(), true);
-    asm.when(is_rope, true, true, |asm| _ = asm.call(Helper::FlattenString, &[string]));
+    asm.rarely_if(is_rope, |asm| _ = asm.call(Helper::FlattenString, &[string]));
     let data = asm.load(Memory::Word64, string, string::DATA, Regions::ENGINE);
     let load = |memory: Memory| {
         move |asm: &mut Assembler| {

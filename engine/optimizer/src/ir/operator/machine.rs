@@ -30,7 +30,7 @@ operators! {
     BumpAllocate(_: u32, _: u32) => Row::new(&[], T).allocating();
     /// Logs the frame that a deopt would rebuild, and goes on.
     LogFrame => Row::new(&[], NO).reading(Regions::ALL).writing(Regions::ENGINE).allocating().checking();
-    Call(helper: Helper) => helper.signature().row;
+    Call(helper: Helper) => helper.row();
     /// A function's shared part, the callee, the receiver, `new.target`, the arguments.
     CallEntry => Row::new(&[T, T, T, T], T).variadic(T).calling();
 }

@@ -10,6 +10,8 @@
 //! Cranelift takes about as long for baseline code as for optimized code, so the baseline tier is
 //! no step on the way up. It is for hot functions that will not be optimized soon.
 
+mod natives;
+
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
@@ -366,6 +368,6 @@ impl Tiering for Policy {
         native: Native,
         arguments: &[Value],
     ) -> JsResult<Value> {
-        crate::natives::run(self, vm, caller, native, arguments)
+        natives::run(self, vm, caller, native, arguments)
     }
 }

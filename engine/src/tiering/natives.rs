@@ -9,7 +9,7 @@ use birdstrike_jit::Profile;
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{CallFeedback, FunctionInfo, JsResult, Object, Value, Vm};
 
-use crate::tiering::{Policy, give_up, may_optimize};
+use super::{Policy, give_up, may_optimize};
 
 /// The bits of `%GetOptimizationStatus`, as V8 12 numbers them.
 mod status {

@@ -5,23 +5,21 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use birdstrike_bytecode::{Analysis, Offset};
-use birdstrike_runtime::heap::{Gc, Trace, Tracer};
+use birdstrike_runtime::heap::{Gc, OnceField, RefField, Trace, Tracer};
 use birdstrike_runtime::{FunctionInfo, TierState};
 use rustc_hash::FxHashSet;
 
-use crate::OptimizedCode;
-use crate::baseline::BaselineCode;
-use crate::optimized::PendingCode;
+use super::{BaselineCode, OptimizedCode, PendingCode};
 
 #[derive(Default)]
 pub struct Profile {
     /// Once made, it lasts as long as the function: it assumes nothing that could break.
-    pub(crate) baseline: OnceCell<BaselineCode>,
+    pub(crate) baseline: OnceField<BaselineCode>,
     /// The baseline compiler has refused the function.
     pub never_baseline: Cell<bool>,
     /// The optimized code that is linked: for calls, and for entering loops.
-    pub(crate) optimized: RefCell<Vec<Gc<OptimizedCode>>>,
-    pub(crate) pending: RefCell<Option<Box<PendingCode>>>,
+    pub(crate) optimized: RefField<Vec<Gc<OptimizedCode>>>,
+    pub(crate) pending: RefField<Option<Box<PendingCode>>>,
     /// How many instructions of the block IR the latest optimized code had.
     pub(crate) optimized_size: Cell<usize>,
     /// The function has had the longer wait that its size, or the program's, called for.
@@ -51,9 +49,9 @@ impl TierState for Profile {}
 // SAFETY: the other fields are counters, flags and facts about the bytecode.
 unsafe impl Trace for Profile {
     fn trace(&self, tracer: &mut Tracer) {
-        self.baseline.get().inspect(|code| code.trace(tracer));
+        self.baseline.trace(tracer);
         self.optimized.trace(tracer);
-        self.pending.borrow().iter().for_each(|pending| pending.trace(tracer));
+        self.pending.trace(tracer);
     }
 }
 

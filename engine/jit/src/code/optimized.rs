@@ -3,41 +3,42 @@
 //! While linked, its function's profile keeps it alive. After that only the frames that still run
 //! it do, through their return addresses.
 
-use birdstrike_base::faults::Fault;
-use std::cell::{Cell, OnceCell};
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{Cause, CauseId, Exit, ExitId, Program};
+use birdstrike_optimizer::ir::Type;
 use birdstrike_runtime::heap::{Gc, Trace, Tracer};
 use birdstrike_runtime::{Dependent, Entry, FunctionInfo, Vm, Watch};
 use cranelift_entity::PrimaryMap;
 
-use super::Deoptimizer;
-use super::broker::References;
-use super::helpers::Assertion;
-use crate::Profile;
+use super::{Deoptimizer, Profile, References};
 use crate::background::Job;
 use crate::code_memory::MachineCode;
 
 pub struct OptimizedCode {
-    pub(super) function: Gc<FunctionInfo>,
+    pub(crate) function: Gc<FunctionInfo>,
     /// The loop at which the code takes over a frame. `None` if it is for calls.
     pub(crate) loop_header: Option<Offset>,
-    pub(super) references: References,
+    pub(crate) references: References,
     /// All ones until an assumption breaks, and then zero. Running frames test it after each call.
-    pub(super) validity_mask: Cell<u64>,
+    pub(crate) validity_mask: Cell<u64>,
     /// What broke the assumption.
-    pub(super) invalidation: Cell<Option<&'static str>>,
+    pub(crate) invalidation: Cell<Option<&'static str>>,
     /// How many more failed guesses leave it linked.
-    pub(super) reprieves: Cell<u32>,
-    pub(super) assertions: Vec<Assertion>,
-    pub(super) deoptimizer: Rc<Deoptimizer>,
+    pub(crate) reprieves: Cell<u32>,
+    pub(crate) assertions: Vec<Assertion>,
+    /// What its calls of helpers point to.
+    pub(crate) operands: RefCell<Vec<Box<dyn Any>>>,
+    pub(crate) deoptimizer: Rc<Deoptimizer>,
     /// Set by linking. The machine code holds this cell's address, so the cell comes first.
     body: OnceCell<Body>,
 }
 
-pub(super) struct Body {
+pub(crate) struct Body {
     pub machine_code: MachineCode,
     pub exits: PrimaryMap<ExitId, Exit>,
     pub causes: PrimaryMap<CauseId, Cause>,
@@ -45,12 +46,19 @@ pub(super) struct Body {
     _dependent: Rc<dyn Dependent>,
 }
 
+/// What `--assert-types` checks at one place.
+pub(crate) struct Assertion {
+    pub expected: Type,
+    /// The operator and its place.
+    pub subject: String,
+}
+
 /// Code that is not linked yet. Its assumptions may break meanwhile.
 pub(crate) struct PendingCode {
     pub(crate) code: Gc<OptimizedCode>,
-    pub(super) program: Program,
-    pub(super) watches: Vec<Gc<Watch>>,
-    pub(super) job: Job,
+    pub(crate) program: Program,
+    pub(crate) watches: Vec<Gc<Watch>>,
+    pub(crate) job: Job,
 }
 
 #[allow(unsafe_code)]
@@ -81,7 +89,7 @@ unsafe impl Trace for OptimizedCode {
 }
 
 impl OptimizedCode {
-    pub(super) fn new(
+    pub(crate) fn new(
         vm: &mut Vm,
         function: Gc<FunctionInfo>,
         loop_header: Option<Offset>,
@@ -109,6 +117,7 @@ impl OptimizedCode {
             OptimizedCode {
                 reprieves,
                 assertions,
+                operands: RefCell::default(),
                 function,
                 loop_header,
                 references,
@@ -120,7 +129,7 @@ impl OptimizedCode {
         )
     }
 
-    pub(super) fn link(
+    pub(crate) fn link(
         code: Gc<OptimizedCode>,
         vm: &mut Vm,
         machine_code: MachineCode,
@@ -138,7 +147,7 @@ impl OptimizedCode {
         }
     }
 
-    pub(super) fn body(&self) -> &Body {
+    pub(crate) fn body(&self) -> &Body {
         self.body.get().expect("only linked code runs")
     }
 
@@ -173,7 +182,7 @@ impl OptimizedCode {
     }
 
     /// Sends later calls and loops to a lower tier. Tells whether the code was still linked.
-    pub(super) fn unlink(&self, loss: Loss) -> bool {
+    pub(crate) fn unlink(&self, loss: Loss) -> bool {
         let profile = Profile::of(&self.function);
         let is_this = |code: &Gc<OptimizedCode>| std::ptr::eq(&**code, self);
         let was_linked = profile.optimized.borrow().iter().any(is_this);
@@ -193,7 +202,7 @@ impl OptimizedCode {
 
 /// Whether losing code says something against its function.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Loss {
+pub(crate) enum Loss {
     Counted,
     Expected,
 }

@@ -1,0 +1,14 @@
+//! The code that a function has in each tier, and what keeps it alive. The compilers build on this.
+
+mod baseline;
+mod deoptimizer;
+mod optimized;
+mod profile;
+mod references;
+
+pub(crate) use baseline::{BaselineCode, Embedded};
+pub(crate) use deoptimizer::Deoptimizer;
+pub use optimized::OptimizedCode;
+pub(crate) use optimized::{Assertion, Loss, PendingCode};
+pub use profile::Profile;
+pub(crate) use references::References;
