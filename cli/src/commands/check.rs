@@ -26,7 +26,7 @@ Examples:
   birdstrike check --plan thorough --json corpus/seeds
   birdstrike check tests --known accepted --junit results.xml")]
 pub struct Arguments {
-    /// JavaScript files, cargo-fuzz artifacts, and folders to search for .js files
+    /// JavaScript files, cargo-fuzz artifacts, and folders to search for .js and .mjs files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Do not fail on a finding that has the cause of one in this folder; may be given more than once

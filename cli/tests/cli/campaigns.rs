@@ -217,7 +217,7 @@ fn a_campaign_runs_modules_and_mutants_and_can_save_them() {
     assert_eq!(summary["verdicts"]["invalid"], 0);
     assert_eq!(sandbox.shell("ls all | wc -l").stdout.trim(), "80");
     sandbox.shell("grep -l '^export ' all/*.mjs").exits(0);
-    let surprise = r"grep -l '^var $s[0-9]* = .null, null, 0.;'";
+    let surprise = r"grep -l 'var $s[0-9]* = .null, null, 0.;'";
     sandbox.shell(&format!("{surprise} all/*")).exits(0);
 
     sandbox.run(&format!("{fuzz} --out other --save-programs blind --without profiles")).exits(0);

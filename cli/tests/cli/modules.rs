@@ -42,3 +42,16 @@ fn a_reduced_module_replays_as_one() {
     sandbox.write("b.js", sandbox.read("b.js") + "\nexport {};");
     sandbox.run("check --plan quick b.js").exits(1).prints("miscompile");
 }
+
+#[test]
+fn a_data_url_is_a_module_that_needs_no_file_and_reaches_none() {
+    let import = |text| format!("import('data:text/javascript,{text}')");
+    let sandbox =
+        Sandbox::with("a.js", import("export default 7") + ".then(m => print(m.default))");
+    for engine in ["birdstrike", "boa", "quickjs"] {
+        sandbox.run(&format!("run --engine {engine} a.js")).exits(0).prints("7");
+    }
+    sandbox.run("check a.js").exits(0).prints("a.js: agree");
+    sandbox.write("b.js", import("import \"./a.js\"") + ".then(() => print('read'))");
+    sandbox.run("check b.js").prints("b.js: inconclusive");
+}

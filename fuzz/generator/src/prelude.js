@@ -43,5 +43,4 @@ function $each(f, xs, ys, zs) {
   for (var k = 0; k < zs.length; k++) for (var j = 0; j < ys.length; j++) for (var i = 0; i < xs.length; i++)
     try { $report(f(xs[i], ys[(i + j) % ys.length], zs[(i + j + k) % zs.length])); } catch (e) { $report([e]); }
 }
-function $clock(left) { $report([left]); if (left) Promise.resolve(left - 1).then($clock); }
 function $vary(f, xs, ys, zs) { $each(f, xs, [ys[0]], [zs[0]]); if (ys.length > 1) $each(f, [xs[0]], ys, [zs[0]]); if (zs.length > 1) $each(f, [xs[0]], [ys[0]], zs); }

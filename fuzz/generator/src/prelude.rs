@@ -10,7 +10,6 @@
 //! - `$each` calls a function on the product of three lists. It goes along the diagonals, so that
 //!   the first calls already differ in every argument.
 //! - `$vary` calls it on the first values of three lists, with each later value in turn.
-//! - `$clock` prints a line in each of the next jobs, which shows how many jobs other code takes.
 //! - `$unchain` pushes the values of a [`LOG`] to `$seen`.
 //! - `$tick` is a side effect that shows, and runs the action that is due. It goes through
 //!   `Reflect.apply`, which the optimizer does not look into: a plain call that has never run
@@ -34,9 +33,16 @@ const MISUSE_TEXT: &str = include_str!("misuse.js");
 /// others end before it prints.
 const MODULES_TEXT: &str = include_str!("modules.js");
 
+/// `$clock` prints a line in each of the next jobs, which shows how many jobs other code takes.
+const CLOCK_TEXT: &str = include_str!("clock.js");
+
 /// The helpers that only some programs have, each with the call that needs it.
-pub const OPTIONAL: [(&str, &str); 3] =
-    [("$misuse(", MISUSE_TEXT), ("$spy(", MISUSE_TEXT), ("$import(", MODULES_TEXT)];
+pub const OPTIONAL: [(&str, &str); 4] = [
+    ("$misuse(", MISUSE_TEXT),
+    ("$spy(", MISUSE_TEXT),
+    ("$import(", MODULES_TEXT),
+    ("$clock(", CLOCK_TEXT),
+];
 
 /// The functions that are there only to print and count.
 pub const HELPERS: &[&str] = &[

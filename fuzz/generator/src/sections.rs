@@ -53,7 +53,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (40, Generator::script_section),
         ],
     ),
-    (27, &[(230, Generator::guard_section), (30, Generator::identities_section)]),
+    (27, &[(220, Generator::guard_section), (30, Generator::identities_section)]),
     (
         24,
         &[
@@ -88,6 +88,17 @@ const COLD_TOPICS: &[Topic] = &[
     Topic::Values,
 ];
 
+/// Adds a paragraph to the program's text, after the helpers that it is the first to need.
+fn with_section(mut text: String, statements: &[Stmt]) -> String {
+    let section = print::statements(statements);
+    for (call, helpers) in prelude::OPTIONAL {
+        if section.contains(call) && !text.contains(helpers) {
+            text = text + "\n" + helpers;
+        }
+    }
+    text + "\n" + &section
+}
+
 impl Generator {
     pub fn program(&mut self, goal: Goal) -> String {
         self.is_strict = goal == Goal::Module || self.percent(8);
@@ -104,19 +115,15 @@ impl Generator {
             if goal == Goal::Module {
                 statements = self.with_exports(statements);
             }
-            let section = print::statements(&statements);
-            for (call, helpers) in prelude::OPTIONAL {
-                if section.contains(call) && !text.contains(helpers) {
-                    text = text + "\n" + helpers;
-                }
-            }
-            text = text + "\n" + &section;
+            text = with_section(text, &statements);
         }
         if goal == Goal::Module {
             text += &print::statements(&self.module_ending());
         }
-        let ending = if self.has_jobs { prelude::clock() } else { report([]) };
-        text + &print::statements(&[ending.into()])
+        if self.has_jobs {
+            return with_section(text, &[prelude::clock().into()]);
+        }
+        text + &print::statements(&[report([]).into()])
     }
 
     fn layout(&mut self) -> Vec<Build> {

@@ -14,6 +14,7 @@ use crate::observe::Request;
 use crate::observe::transcript::Transcript;
 use crate::process::Process;
 use crate::settings::Limits;
+use crate::syntax::features::features;
 use crate::text::printable;
 
 const TICK: Duration = Duration::from_millis(20);
@@ -49,7 +50,10 @@ impl Shells {
     /// Fails if the shell cannot be started, which says nothing about the program.
     pub fn observe(&mut self, request: &Request) -> Result<Observation, String> {
         let (profile, set) = request.shell.as_ref().expect("the request is for a shell");
-        if request.module.is_some() {
+        // A profile's realm has no loader, so `import()` would fail for a reason of ours.
+        let imports =
+            |text: &str| text.contains("import") && features(text).contains("ImportExpression");
+        if request.module.is_some() || imports(&request.source) {
             return Ok(Observation::new(Vec::new(), Ending::Unsupported("modules".into())));
         }
         let invocation = Invocation::new(profile, *set, request);

@@ -30,12 +30,15 @@ impl Generator {
     /// Needs proxies.
     pub fn internal_methods(&mut self) -> Protocol {
         let (object, keys) = self.exotic_object();
+        // Engines give functions and `arguments` keys of their own choosing.
+        let has_open_keys = keys.contains(&"name") || keys.contains(&"callee");
         let keys = [(); 2].map(|()| string(self.pick(keys)));
         let step = |g: &mut Self| {
             let key = g.pick(&keys);
-            let step = match g.percent(70) {
-                true => g.internal_method(name("o"), key),
-                false => g.use_of_internal_methods(key),
+            let step = match g.below(10) {
+                0 | 1 if !has_open_keys => g.listing_of_keys(key),
+                2 => g.syntax_on(key),
+                _ => g.internal_method(name("o"), key),
             };
             array([step, name("o")])
         };
@@ -59,7 +62,7 @@ impl Generator {
                 let arguments = self.several(&[1, 2, 3], |_| number(1));
                 (
                     Expr::from(Function::new(&["p", "q"], body)).call(arguments),
-                    &["0", "0", "1", "a"],
+                    &["0", "0", "0", "1", "a", "callee"],
                 )
             }
             9 => {
@@ -75,37 +78,50 @@ impl Generator {
         }
     }
 
-    /// A piece of syntax or a builtin that calls several internal methods, or has a fast path for one.
-    fn use_of_internal_methods(&mut self, key: Expr) -> Expr {
-        let object = match self.below(6) {
+    /// `o`, or something that passes its internal methods on to it.
+    fn stand_in(&mut self) -> Expr {
+        match self.below(6) {
             0 => name("$spy").call([name("o"), name("Boolean")]),
             1 => path("Object.create").call([name("o")]),
             _ => name("o"),
-        };
-        let strictly = |step| {
-            let body = vec![string("use strict").into(), Stmt::Return(step)];
-            Expr::from(Function::new(&[], body)).call([])
-        };
-        match self.below(10) {
+        }
+    }
+
+    fn listing_of_keys(&mut self, key: Expr) -> Expr {
+        match self.below(8) {
             0 | 1 => {
+                // Which traps a `for-in` calls is open, so it gets no spy.
+                let source = self.pick(&[name("o"), path("Object.create").call([name("o")])]);
                 let target = Box::new(Stmt::Declare("var", vec![name("key")]));
-                // Which traps a `for-in` calls, and when, is open.
-                let plain = name("Proxy").construct([name("o"), record([])]);
-                let heir = path("Object.create").call([name("o")]);
-                let (source, body) =
-                    (self.pick(&[name("o"), plain, heir]), vec![observe([name("key")]).into()]);
+                let body = vec![observe([name("key")]).into()];
                 let walk = Stmt::ForEach { awaits: false, target, each: "in", source, body };
                 Expr::from(Function::new(&[], vec![walk])).call([])
             }
-            2 if self.has(Part::Destructuring) => Expr::Object(vec![Member::Bare(object.spread())]),
-            3 | 4 => {
-                let methods = ["keys", "freeze", "seal", "isFrozen", "isSealed", "entries"];
-                name("Object").method(self.pick(&methods), [object])
+            2 if self.has(Part::Destructuring) => {
+                Expr::Object(vec![Member::Bare(self.stand_in().spread())])
             }
-            5 => strictly(prefix("delete", object.at(key))),
-            6 => object.at(key).postfix("++"),
-            _ => strictly(object.at(key).assign(number(self.pick(&[0.0, 1.0, 3.0, 1.5])))),
+            3 | 4 => {
+                let keys = [key, string("a"), string("length")];
+                let answer = array(self.several(&[0, 1, 2], |g| g.pick(&keys)));
+                self.through_trap(name("o"), "ownKeys", Vec::new(), answer)
+            }
+            _ => {
+                let methods = ["keys", "freeze", "seal", "isFrozen", "isSealed", "entries"];
+                name("Object").method(self.pick(&methods), [self.stand_in()])
+            }
         }
+    }
+
+    /// Syntax has fast paths that `Reflect` has not, and throws where that gives `false`.
+    fn syntax_on(&mut self, key: Expr) -> Expr {
+        let place = self.stand_in().at(key);
+        let step = match self.below(5) {
+            0 => prefix("delete", place),
+            1 => place.postfix("++"),
+            _ => place.assign(number(self.pick(&[0.0, 1.0, 3.0, 1.5]))),
+        };
+        let body = vec![string("use strict").into(), Stmt::Return(step)];
+        Expr::from(Function::new(&[], body)).call([])
     }
 
     pub fn internal_method(&mut self, object: Expr, key: Expr) -> Expr {
@@ -113,7 +129,7 @@ impl Generator {
         let kin = [object.clone(), record([]), path("Object.create").call([object.clone()])];
         let truth = name(self.pick(&["true", "true", "false"]));
         // With each, an answer that a trap could give.
-        let (method, arguments, answer) = match self.below(16) {
+        let (method, arguments, answer) = match self.below(15) {
             0..=4 => ("defineProperty", vec![key, self.any_descriptor()], truth),
             5 | 6 => ("set", vec![key, value], truth),
             7 => return reflect("set", [self.pick(&kin), key, value, self.pick(&kin)]),
@@ -125,16 +141,23 @@ impl Generator {
                     if self.percent(25) { name("undefined") } else { self.any_descriptor() };
                 ("getOwnPropertyDescriptor", vec![key], answer)
             }
-            12 => {
-                let keys = [key, string("a"), string("length")];
-                ("ownKeys", Vec::new(), array(self.several(&[0, 1, 2], |g| g.pick(&keys))))
-            }
-            13 => (self.pick(&["preventExtensions", "isExtensible"]), Vec::new(), truth),
-            14 => ("setPrototypeOf", vec![self.pick(&[name("null"), record([])])], truth),
+            12 => (self.pick(&["preventExtensions", "isExtensible"]), Vec::new(), truth),
+            13 => ("setPrototypeOf", vec![self.pick(&[name("null"), record([])])], truth),
             _ => {
                 ("getPrototypeOf", Vec::new(), self.pick(&[name("null"), path("Object.prototype")]))
             }
         };
+        self.through_trap(object, method, arguments, answer)
+    }
+
+    /// Calls an internal method, at times through a proxy that may give `answer` in its place.
+    fn through_trap(
+        &mut self,
+        object: Expr,
+        method: &str,
+        arguments: Vec<Expr>,
+        answer: Expr,
+    ) -> Expr {
         let traps = match self.below(8) {
             0..=2 => Some(record([(method, returning(answer).into())])),
             3 => Some(record([])),

@@ -52,6 +52,11 @@ pub(super) fn excuse(reduced: &Evidence) -> Option<String> {
     let features = features(source);
     // The program may have caught the juror's error, so the lack can look like any other difference.
     let lack_of = |juror: &Run| {
+        // It has the class, but cannot allocate one without hooks that rquickjs does not offer.
+        let grows = ["SharedArrayBuffer", "maxByteLength"].iter().all(|&it| features.contains(it));
+        if grows && juror.engine == EngineKind::QuickJs {
+            return Some(format!("{} has no growable `SharedArrayBuffer`", juror.label()));
+        }
         let mut names = missing_from(juror.engine).iter().map(|path| name(path));
         let name = names.find(|&name| features.contains(name))?;
         Some(format!("{} has no `{name}`", juror.label()))
