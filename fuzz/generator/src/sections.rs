@@ -22,7 +22,7 @@ pub enum Goal {
 
 type Build = fn(&mut Generator);
 
-/// The share of each kind of program, and how many of each section a hundred of them have.
+/// The weight of each kind of program, and how many of each section a hundred of them have.
 ///
 /// Jurors err most on the library, and it costs a reduction to show that. So the library has
 /// programs of its own, which are quick to run.
@@ -55,17 +55,16 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     ),
     (27, &[(220, Generator::guard_section), (30, Generator::identities_section)]),
     (
-        24,
+        12,
         &[
-            (100, Generator::folding_section),
-            (100, Generator::regexp_section),
-            (100, Generator::near_miss_section),
-            (125, Generator::cold_section),
-            (25, Generator::global_names_section),
-            (300, Generator::protocol_section),
-            (200, Generator::misuse_section),
+            (200, Generator::folding_section),
+            (230, Generator::regexp_section),
+            (260, Generator::near_miss_section),
+            (50, Generator::global_names_section),
         ],
     ),
+    (10, &[(330, Generator::cold_section)]),
+    (14, &[(550, Generator::protocol_section), (400, Generator::misuse_section)]),
 ];
 
 /// Topics whose faults lie in the front end or the runtime, and show without a compilation.

@@ -186,10 +186,10 @@ impl<'g> Collisions<'g> {
             });
         }
         let counter = name(&self.g.fresh_name("i"));
-        let start = Stmt::Declare(
-            keyword,
-            vec![id.assign(self.value()), counter.clone().assign(array([]))],
-        );
+        // A closure in the head sees the bindings from before the first iteration.
+        let first = if self.g.percent(40) { self.closure().then(array([])) } else { array([]) };
+        let start =
+            Stmt::Declare(keyword, vec![id.assign(self.value()), counter.clone().assign(first)]);
         let test = counter.method("push", [self.value()]).op("<", number(3));
         Some(Stmt::For {
             start: Box::new(start),
@@ -211,7 +211,18 @@ impl<'g> Collisions<'g> {
         let mut parameters = Vec::new();
         for _ in 0..self.g.below(3) {
             let Some(parameter) = self.declare(Binding::Parameter).map(name) else { continue };
-            let has_default = !turns_strict && self.g.has_edition(2015) && self.g.percent(30);
+            let parameter = match self.g.below(8) {
+                _ if turns_strict || !self.g.has(Part::Destructuring) => parameter,
+                0 => array([parameter]).assign(array([self.value()])),
+                1 => {
+                    let key = self.value().into();
+                    Expr::Object(vec![Member::Value(key, parameter)]).assign(record([]))
+                }
+                _ => parameter,
+            };
+            let is_name = matches!(parameter, Expr::Name(_));
+            let has_default =
+                is_name && !turns_strict && self.g.has_edition(2015) && self.g.percent(30);
             parameters.push(if has_default { parameter.assign(self.value()) } else { parameter });
         }
         let mut body = Vec::from_iter(turns_strict.then(|| string("use strict").into()));

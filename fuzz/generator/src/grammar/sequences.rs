@@ -68,6 +68,7 @@ impl Generator {
             }
             // So few that a key is often there.
             Ty::Any if g.percent(70) => number(g.pick(&[0.0, -0.0, 1.0, 2.0, f64::NAN])),
+            Ty::Typed if ty == Ty::Typed => object.clone().method("subarray", [0, 2].map(number)),
             _ if ty.fits(wanted) && g.percent(30) => object.clone(),
             _ => g.fresh(wanted),
         };
