@@ -101,6 +101,7 @@ fn phrase(kind: AstKind<'_>) -> Option<&str> {
         AstKind::Program(it) if it.source_type.is_module() => "strict code",
         AstKind::Class(_) => "strict code",
         AstKind::ThisExpression(_) => "the global object",
+        AstKind::BindingIdentifier(it) if it.name == "async" => "a binding named async",
         AstKind::BigIntLiteral(_) => "a BigInt",
         AstKind::BinaryExpression(it) if it.operator.is_compare() => "an ordering",
         AstKind::IdentifierName(it) => it.name.as_str(),
