@@ -4,7 +4,7 @@ import js from "@eslint/js";
 
 const shared = "apply create define defineGlobal defineHook nothing print quote uncurry";
 const given = "global host kept STEERING HAS_TIER_ASSERTIONS ArrayBuffer DataView Promise";
-const helpers = "$apply $report $seen $splice globalThis Proxy Reflect Uint8Array";
+const helpers = "$apply $global $quote $report $seen $splice globalThis Proxy Reflect Uint8Array";
 const readOnly = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
 
 export default [
@@ -19,4 +19,6 @@ export default [
     },
   },
   { files: ["fuzz/**"], languageOptions: { globals: readOnly(helpers) } },
+  // Only modules get this one.
+  { files: ["**/modules.js"], languageOptions: { ecmaVersion: 2020 } },
 ];

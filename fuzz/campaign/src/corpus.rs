@@ -18,7 +18,7 @@ use crate::parents::{Entry, PRELUDE, Parents, read_if_ours};
 use crate::program::Program;
 use crate::{Damage, Error, Focus, atomic, storage};
 
-/// The oldest make room, since later signals are rarer. A user's own files come on top.
+/// A user's own files come on top.
 const MAX_MEMBERS: usize = 512;
 /// The oldest make room, so that the focus is reached in ever new ways.
 const MAX_FOCUSED: usize = 128;
@@ -170,7 +170,7 @@ impl Corpus {
     pub fn end_round(&mut self) {
         let members = &mut self.parents.members;
         members.append(&mut self.newcomers);
-        members.drain(..members.len().saturating_sub(MAX_MEMBERS));
+        members.truncate(MAX_MEMBERS);
 
         let focused = &mut self.parents.focused;
         focused.append(&mut self.focusing.newcomers);
@@ -243,7 +243,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_full_corpus_drops_its_oldest_programs_but_no_edited_file() {
+    fn a_full_corpus_keeps_its_first_programs_and_any_edited_file() {
         let mut corpus = Corpus::default();
         for age in 0..2 * MAX_MEMBERS as u64 {
             corpus.newcomers.push(Entry::new(&format!("{age};"), None, String::new(), age));
@@ -252,8 +252,9 @@ mod tests {
         assert!(corpus.store(folder.path()).unwrap().is_empty());
         corpus.end_round();
         assert_eq!(corpus.len(), MAX_MEMBERS);
-        assert!(corpus.entries().all(|entry| entry.steps >= MAX_MEMBERS as u64));
-        let edited = folder.path().join(CORPUS).join(Entry::new("0;", None, String::new(), 0).file);
+        assert!(corpus.entries().all(|entry| entry.steps < MAX_MEMBERS as u64));
+        let edited =
+            folder.path().join(CORPUS).join(Entry::new("999;", None, String::new(), 0).file);
         std::fs::write(&edited, "0; // Mine now.").unwrap();
         let outdated = corpus.store(folder.path()).unwrap();
         assert!(outdated.len() == MAX_MEMBERS - 1 && !outdated.contains(&edited));

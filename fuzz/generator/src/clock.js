@@ -1,1 +1,1 @@
-function $clock(left) { $report([left]); if (left) Promise.resolve(left - 1).then($clock); }
+function $clock(left) { if (!left) return $report([]); print(left); Promise.resolve(left - 1).then($clock); }

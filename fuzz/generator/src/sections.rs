@@ -25,7 +25,7 @@ type Build = fn(&mut Generator);
 /// The weight of each kind of program, and how many of each section a hundred of them have.
 ///
 /// Jurors err most on the library, and it costs a reduction to show that. So the library has
-/// programs of its own, which are quick to run.
+/// programs of its own, which are quick to run. Their folding section gives each an optimized function.
 const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     (
         39,
@@ -57,14 +57,21 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     (
         12,
         &[
-            (200, Generator::folding_section),
+            (100, Generator::folding_section),
             (230, Generator::regexp_section),
             (260, Generator::near_miss_section),
             (50, Generator::global_names_section),
         ],
     ),
-    (10, &[(330, Generator::cold_section)]),
-    (14, &[(550, Generator::protocol_section), (400, Generator::misuse_section)]),
+    (10, &[(100, Generator::folding_section), (330, Generator::cold_section)]),
+    (
+        14,
+        &[
+            (100, Generator::folding_section),
+            (550, Generator::protocol_section),
+            (400, Generator::misuse_section),
+        ],
+    ),
 ];
 
 /// Topics whose faults lie in the front end or the runtime, and show without a compilation.

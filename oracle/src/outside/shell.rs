@@ -5,6 +5,7 @@ use std::process::ExitStatus;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
+use birdstrike_engine::specifier;
 use tempfile::NamedTempFile;
 
 use super::MARK;
@@ -14,7 +15,6 @@ use crate::observe::Request;
 use crate::observe::transcript::Transcript;
 use crate::process::Process;
 use crate::settings::Limits;
-use crate::syntax::features::features;
 use crate::text::printable;
 
 const TICK: Duration = Duration::from_millis(20);
@@ -50,10 +50,9 @@ impl Shells {
     /// Fails if the shell cannot be started, which says nothing about the program.
     pub fn observe(&mut self, request: &Request) -> Result<Observation, String> {
         let (profile, set) = request.shell.as_ref().expect("the request is for a shell");
-        // A profile's realm has no loader, so `import()` would fail for a reason of ours.
-        let imports =
-            |text: &str| text.contains("import") && features(text).contains("ImportExpression");
-        if request.module.is_some() || imports(&request.source) {
+        // A profile's realm has no loader, so it would fail the one import that a script may make.
+        let mut texts = request.prelude.as_deref().into_iter().chain([&*request.source]);
+        if request.module.is_some() || texts.any(|text| text.contains(specifier::DATA_URL)) {
             return Ok(Observation::new(Vec::new(), Ending::Unsupported("modules".into())));
         }
         let invocation = Invocation::new(profile, *set, request);

@@ -1,7 +1,9 @@
 //! What a reduced program is made of, in the words of the table of jurors' faults.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use birdstrike_engine::specifier;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{ClassElement, Expression};
 use oxc_span::GetSpan;
@@ -9,11 +11,18 @@ use oxc_span::GetSpan;
 use super::{Node, with_tree};
 
 /// The type of each node, such as `Class`, each name of a property or a variable, and the phrases
-/// in this file. Code in a string counts too, since `eval` may be given it.
+/// in this file. Code in a string counts too, since `eval` or `import` may be given it.
 pub(crate) fn features(source: &str) -> BTreeSet<String> {
     let mut survey = Survey { texts: vec![source.to_owned()], ..Survey::default() };
+    let mut is_string = false;
     while let Some(text) = survey.texts.pop() {
-        with_tree(&text, |tree| tree.nodes().for_each(|node| survey.note(node)));
+        let parsed = with_tree(&text, |tree| tree.nodes().for_each(|node| survey.note(node)));
+        if parsed.is_none() && text.split_once("new ").is_some_and(|it| it.1.contains("?.")) {
+            survey.features.insert("a syntax error with ?. after new".to_owned());
+        }
+        if !std::mem::replace(&mut is_string, true) {
+            survey.hoisted.clear();
+        }
     }
     // A reduced program has few names, and those are distinct, so scopes need not be told apart.
     let writes = survey.written.iter().map(|name| match name {
@@ -21,9 +30,12 @@ pub(crate) fn features(source: &str) -> BTreeSet<String> {
         _ if survey.declared.contains(name) => "a write to a variable",
         _ => "a write to an undeclared name",
     });
-    let clash = survey.hoisted.intersection(&survey.caught).next();
-    let clash = clash.map(|_| "a var or function with the name of a catch parameter");
-    writes.chain(clash).map(str::to_owned).chain(survey.features).collect()
+    let clashes = [
+        (&survey.caught, "a declaration in a string, with the name of a catch parameter"),
+        (&survey.beside_defaults, "a declaration in a string, with the name of a parameter"),
+    ];
+    let clashes = clashes.into_iter().filter(|it| !it.0.is_disjoint(&survey.hoisted));
+    writes.chain(clashes.map(|it| it.1)).map(str::to_owned).chain(survey.features).collect()
 }
 
 #[derive(Default)]
@@ -32,8 +44,11 @@ struct Survey {
     declared: BTreeSet<String>,
     constants: BTreeSet<String>,
     written: BTreeSet<String>,
+    /// The vars and functions that strings declare.
     hoisted: BTreeSet<String>,
     caught: BTreeSet<String>,
+    /// The parameters of functions that have a default.
+    beside_defaults: BTreeSet<String>,
     /// Strings that are still to be read as code. Each is shorter than the text that held it.
     texts: Vec<String>,
 }
@@ -62,12 +77,22 @@ impl Survey {
                 if declaration.is_some_and(|it| it.kind.is_var()) {
                     self.hoisted.insert(it.name.to_string());
                 }
+                let mut around = node.ancestors().take_while(|it| !it.kind.is_function_like());
+                let parameters = around.find_map(|it| it.kind.as_formal_parameters());
+                if parameters.is_some_and(|all| all.items.iter().any(|it| it.initializer.is_some()))
+                {
+                    self.beside_defaults.insert(it.name.to_string());
+                }
                 let is_const = declaration.is_some_and(|it| it.kind.is_const());
                 (if is_const { &mut self.constants } else { &mut self.declared })
                     .insert(it.name.to_string());
             }
             AstKind::IdentifierReference(it) if is_written(node) => {
                 self.written.insert(it.name.to_string());
+            }
+            AstKind::StringLiteral(it) => {
+                let module = specifier::inline_text(Path::new(it.value.as_str()));
+                self.texts.push(module.unwrap_or_else(|| it.value.to_string()));
             }
             AstKind::CallExpression(it) => {
                 self.note_strings(it.arguments.iter().filter_map(|it| it.as_expression()))
@@ -80,7 +105,8 @@ impl Survey {
     }
 
     fn note_strings<'e, 'a: 'e>(&mut self, arguments: impl Iterator<Item = &'e Expression<'a>>) {
-        self.texts.extend(arguments.filter_map(constant_text));
+        let composed = arguments.filter(|it| !it.is_string_literal());
+        self.texts.extend(composed.filter_map(constant_text));
     }
 }
 

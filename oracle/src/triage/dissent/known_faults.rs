@@ -20,6 +20,9 @@ const MAX_CHARACTERS_WITH_JOBS: usize = 1000;
 /// How a dissenting juror's run goes on, where it first differs from ours.
 #[derive(Deserialize)]
 enum Symptom {
+    /// A job runs too early or too late.
+    #[serde(rename = "our lines in another order")]
+    Reordered,
     /// For an entry whose needs are so many that they say enough.
     #[serde(rename = "anything")]
     Anything,
@@ -107,7 +110,7 @@ pub(super) fn excusing_hang<R: Runner>(
 impl KnownFault {
     /// Whether a fault of ours in the same place would look like it.
     pub fn is_vague(&self) -> bool {
-        matches!(self.wrong, Some(Symptom::Anything))
+        matches!(self.wrong, Some(Symptom::Reordered | Symptom::Anything))
     }
 
     fn has_symptom(&self, wrong: &Symptom, ours: &Run, juror: &Run) -> bool {
@@ -116,7 +119,18 @@ impl KnownFault {
         if self.boa_is_right && juror.engine == EngineKind::Boa {
             return false;
         }
-        let Symptom::Value(wrong) = wrong else { return true };
+        let wrong = match wrong {
+            Symptom::Anything => return true,
+            Symptom::Reordered => {
+                let [ours, theirs] = runs.map(|run| {
+                    let mut lines = run.prints.clone();
+                    lines.sort_unstable();
+                    (lines, &run.ending)
+                });
+                return ours == theirs;
+            }
+            Symptom::Value(wrong) => wrong,
+        };
         let is = |value: &str, stated: &str| {
             // An error is the same whether it is uncaught, unhandled, or caught and printed.
             let value = value.trim_start_matches(ANOTHER_PATH);
@@ -203,6 +217,13 @@ mod tests {
         for KnownFault { name, program, .. } in TABLE.iter() {
             assert_eq!(entry(program, program), Some(&**name), "{program}");
         }
+    }
+
+    #[test]
+    fn an_entry_is_found_in_a_data_url() {
+        let fault = "{ x = 1; const x = 0; }";
+        let import = format!("import('data:text/javascript,{}')", fault.replace(' ', "%20"));
+        assert!(entry(&import, &import).is_some_and(|it| Some(it) == entry(fault, fault)));
     }
 
     #[test]
