@@ -82,11 +82,21 @@ pub(super) fn find<R: Runner>(
     Ok(None)
 }
 
-/// For each entry that needs no symptom and may apply, the program with that fault avoided.
-pub(super) fn avoiding_each(source: &str) -> Vec<String> {
+/// For each entry that may have turned our line into the jurors', the program with that fault avoided.
+pub(super) fn avoiding_each(source: &str, [ours, theirs]: &[String; 2]) -> Vec<String> {
     let features = features(source);
+    let has_symptom = |fault: &KnownFault| match &fault.wrong {
+        Some(Symptom::Value(wrong)) => {
+            fault
+                .right
+                .iter()
+                .any(|right| ours.replace(right, wrong) == theirs.replace(right, wrong))
+                && ours.matches(wrong).count() < theirs.matches(wrong).count()
+        }
+        vague_or_none => vague_or_none.is_none(),
+    };
     let may_apply = |fault: &&KnownFault| {
-        fault.wrong.is_none() && fault.needs.iter().all(|it| features.contains(it))
+        has_symptom(fault) && fault.needs.iter().all(|it| features.contains(it))
     };
     TABLE.iter().filter(may_apply).filter_map(|fault| fault.avoided_in(source)).collect()
 }
@@ -217,6 +227,15 @@ mod tests {
         for KnownFault { name, program, .. } in TABLE.iter() {
             assert_eq!(entry(program, program), Some(&**name), "{program}");
         }
+    }
+
+    #[test]
+    fn a_whole_program_gets_a_control_only_for_its_entry_s_symptom() {
+        let controls =
+            |lines: [&str; 2]| avoiding_each("x = 1; const x = 0", &lines.map(str::to_owned));
+        assert_eq!(controls(["1 ReferenceError", "1 TypeError"]), ["x = 1; let x = 0"]);
+        assert_eq!(controls(["1 undefined", "1 TypeError"]), [""; 0]);
+        assert_eq!(controls(["1 TypeError", "1 ReferenceError"]), [""; 0]);
     }
 
     #[test]

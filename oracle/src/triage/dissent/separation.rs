@@ -90,7 +90,7 @@ impl<'a> Separation<'a> {
         let start = left_at.map(|it| it.position()).max().unwrap_or_default();
         let later = outvoted_lines(ours, &jurors).into_iter().find(|it| it.0 > start);
         let Some((index, lines)) = later.filter(|_| jurors.len() > 1) else { return Ok(None) };
-        if self.is_outvoted_only_by_a_known_fault(source)? {
+        if self.is_outvoted_only_by_a_known_fault(source, &lines)? {
             return Ok(None);
         }
         let is_surely_one_place = are_aligned(ours, &jurors) && index < ours.prints.len();
@@ -108,9 +108,13 @@ impl<'a> Separation<'a> {
     }
 
     /// Whether, with such a fault avoided, we do as before and no line is left to explain.
-    fn is_outvoted_only_by_a_known_fault(&mut self, source: &str) -> Result<bool, WorkerError> {
+    fn is_outvoted_only_by_a_known_fault(
+        &mut self,
+        source: &str,
+        lines: &[String; 2],
+    ) -> Result<bool, WorkerError> {
         let Judgement { runs, dissenters, settings, .. } = self.original;
-        for changed in known_faults::avoiding_each(source) {
+        for changed in known_faults::avoiding_each(source, lines) {
             let mut observe =
                 |model| self.worker.run(model, settings, &changed).map(|it| it.observation);
             let ours = observe(self.original.reference())?;
