@@ -18,12 +18,11 @@ pub struct JudgingFlags {
     /// How hard to look at each program
     #[arg(long, value_enum, default_value_t)]
     plan: Plan,
-    /// Whose mistakes are findings: birdstrike (the default), boa, node, jsc, spidermonkey, qjs, or
-    /// the engine of a profile's TOML file
+    /// Whose mistakes are findings: birdstrike (the default), boa, another engine's shell by its name
+    /// or path, or a profile's TOML file
     #[arg(long)]
     pub subject: Option<Subject>,
-    /// Add an outside engine to the jury: node, jsc, spidermonkey, qjs, or that of a profile's TOML
-    /// file; may be given more than once
+    /// Add an outside engine to the jury, named as for --subject; may be given more than once
     #[arg(long = "juror", value_name = "NAME_OR_PATH")]
     #[arg(value_parser = |name: &str| Profile::load(name).map(Arc::new))]
     pub jurors: Vec<Arc<Profile>>,

@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    blame, check, completions, dump, faults, fuzz, generate, merge, reduce, report, run, test262,
+    bisect, blame, check, completions, dump, faults, fuzz, generate, merge, profile, reduce, report, run, test262,
 };
 use exit::Exit;
 
@@ -38,7 +38,7 @@ Example:
   birdstrike fuzz --time 30s
 
 Exit codes:
-  0  no finding; for reduce, blame, report and merge, done
+  0  no finding; for reduce, blame, bisect, report and merge, done
   1  a finding; for run, an uncaught exception
   2  bad usage, an unreadable file, a syntax error, nothing to reduce or blame; for run, also a limit
   3  no finding, but too little was compared";
@@ -51,8 +51,12 @@ enum Command {
     Check(check::Arguments),
     /// Shrink a failing program, and keep its failure
     Reduce(reduce::Arguments),
-    /// Name the phase and the rewrite that make a program fail
+    /// Name the phase and the rewrite, or another engine's tier and flags, that make a program fail
     Blame(blame::Arguments),
+    /// Name the builds of another engine in which a failure begins and ends
+    Bisect(bisect::Arguments),
+    /// Print the profile that probing finds for another engine's shell
+    Profile(profile::Arguments),
     /// Write a page with a campaign's findings and plots
     Report(report::Arguments),
     /// Join campaigns, such as the shards of one, and their duplicate findings
@@ -85,6 +89,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::execute(arguments),
         Command::Reduce(arguments) => reduce::execute(arguments),
         Command::Blame(arguments) => blame::execute(arguments),
+        Command::Bisect(arguments) => bisect::execute(arguments),
+        Command::Profile(arguments) => profile::execute(arguments),
         Command::Report(arguments) => report::execute(arguments),
         Command::Merge(arguments) => merge::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),

@@ -128,8 +128,28 @@ impl Judgement {
     /// Settings under which only the runs that differ are made.
     pub(crate) fn narrowed_settings(&self) -> Settings {
         let configuration = self.failed_run().and_then(|run| run.configuration.clone());
-        let scope = if configuration.is_some() { Scope::Configuration } else { Scope::Jury };
-        Settings { scope, configuration, ..self.shown().settings.clone() }
+        let setup = self.optimizing_shell_run().and_then(|run| Some(run.shell.clone()?.setup));
+        let is_of_a_tier = configuration.is_some() || setup.is_some();
+        let scope = if is_of_a_tier { Scope::Configuration } else { Scope::Jury };
+        Settings { scope, configuration, setup, ..self.shown().settings.clone() }
+    }
+
+    /// Of the two runs that differ, the one in which an outside engine was to optimize.
+    pub(crate) fn optimizing_shell_run(&self) -> Option<&Run> {
+        self.actual().into_iter().chain(self.expected()).find(|run| run.is_of_optimizing_shell())
+    }
+
+    /// The edges of an instrumented subject that the worker had not seen before.
+    #[doc(hidden)]
+    pub fn new_edges(&self) -> impl Iterator<Item = u32> {
+        self.runs.iter().flat_map(|run| &run.observation.activity.new_edges).copied()
+    }
+
+    /// The first values in which the actual run and the expected one differ.
+    #[doc(hidden)]
+    pub fn first_values(&self) -> Option<[String; 2]> {
+        let runs = [&self.actual()?.observation, &self.expected()?.observation];
+        Some(Difference::between_engines(runs[0], runs[1])?.first_values(runs))
     }
 
     /// How many of the program's functions ran in code that was optimized from feedback.
@@ -193,7 +213,8 @@ impl Judgement {
     }
 
     /// A few lines of the expected and of the actual run, from the first that differs.
-    pub(crate) fn excerpts(&self) -> [Vec<String>; 2] {
+    #[doc(hidden)]
+    pub fn excerpts(&self) -> [Vec<String>; 2] {
         const EXCERPT_LINES: usize = 3;
         let lines = |run: Option<&Run>, other| run.map(|run| transcribe(run, other));
         let expected = lines(self.expected(), self.actual()).unwrap_or_default();

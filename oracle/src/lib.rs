@@ -38,6 +38,7 @@ mod judgement;
 mod outside;
 
 mod header;
+mod loading;
 #[cfg(feature = "jury")]
 mod workers;
 
@@ -85,7 +86,7 @@ pub mod internal {
     pub use crate::syntax::{MissingMode, is_program, missing_mode};
     pub use crate::text::{escaped, fingerprint, printable};
     #[cfg(feature = "jury")]
-    pub use crate::triage::{Blame, Confidence, Failure, WrongRewrite};
+    pub use crate::triage::{Blame, Commands, Confidence, Failure, Standalone, WrongRewrite};
     #[cfg(feature = "jury")]
     pub use crate::workers::{Watched, watch};
 }

@@ -1,5 +1,6 @@
 //! Full verdicts, on worker processes: a plan, then triage, then a fresh worker's confirmation.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use crate::judgement::Judgement;
@@ -7,6 +8,7 @@ use crate::observation::{Ending, Run};
 use crate::plan;
 use crate::settings::Settings;
 use crate::triage::{dissent, touches};
+use crate::verdict::Verdict;
 use crate::workers::{Pool, Worker, WorkerError};
 
 impl Worker {
@@ -18,11 +20,26 @@ impl Worker {
         let judgement = dissent::explain(self, source, judgement)?;
         let judgement = plan::repetition::repeat_cold_calls(self, source, judgement)?;
         let judgement = plan::confirm(self, source, judgement)?;
+        let may_be_due_to_realm = settings.subject.profile().is_some_and(|it| it.inexact_realms);
+        if judgement.verdict == Verdict::Flaky && may_be_due_to_realm && !settings.avoids_realms {
+            return self.judge(source, &Settings { avoids_realms: true, ..settings.clone() });
+        }
         // The set-up may also have broken during those later runs.
         if judgement.verdict.is_finding() {
             self.check_shells(&judgement)?;
         }
         Ok(judgement)
+    }
+
+    /// The tiers of an outside subject in which the program's functions run, under the flags of
+    /// `judgement`. It takes runs of its own, since the tests for a tier change what is compiled.
+    #[doc(hidden)]
+    pub fn tiers_reached(
+        &mut self,
+        source: &str,
+        judgement: &Judgement,
+    ) -> Result<BTreeSet<String>, WorkerError> {
+        plan::shell::tiers_reached(self, source, judgement)
     }
 
     /// Fails if what an outside engine did may say more about its set-up than about the program.
@@ -36,7 +53,7 @@ impl Worker {
         let has_failed = |run: &Run| run.shell.is_some() && !run.ending().has_run();
         let parses = !matches!(judgement.reference().ending(), Ending::Syntax(_));
         if judgement.verdict.is_finding() || parses && judgement.runs.iter().any(has_failed) {
-            self.try_shells(settings)?;
+            self.try_shells_again(settings)?;
         }
         Ok(())
     }

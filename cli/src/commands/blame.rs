@@ -18,6 +18,7 @@ Reduce first: a small program gives a surer answer and a shorter diff.
 
 Examples:
   birdstrike blame birdstrike-out/findings/miscompile-1f2e3d4c/reduced.js
+  birdstrike blame --subject node program.js
   birdstrike blame --json --fault negated-comparison-flipped program.js")]
 pub struct Arguments {
     /// A JavaScript file or a cargo-fuzz artifact that fails
@@ -35,16 +36,20 @@ pub fn execute(Arguments { file, input }: Arguments) -> Outcome {
         return Err(nothing(why_no_failure(&judgement)).into());
     };
     let Some(blame) = Blame::in_full(&failure, pool.worker(), source)? else {
-        let why = format!("only Birdstrike's engine can be taken apart, and {}", judgement.reason);
+        let why = format!("boa and QuickJS have no tiers to take apart, and {}", judgement.reason);
         return Err(nothing(why).into());
     };
+    let is_outside = failure.is_of_another_subject();
     if input.judging.json {
         let mut object = json!(blame);
         object["file"] = json!(file.to_string_lossy());
         object["verdict"] = json!(judgement.verdict);
+        if is_outside {
+            (object["tier"], object["flags"]) = (json!(blame.phase), json!(blame.flags));
+        }
         output::result(object)?;
     } else {
-        output::result(as_text(&blame, &judgement, source))?;
+        output::result(as_text(&blame, &judgement, source, if is_outside { "tier:" } else { "phase:" }))?;
     }
     Ok(Exit::Clean)
 }
@@ -58,10 +63,13 @@ pub fn why_no_failure(judgement: &Judgement) -> String {
     }
 }
 
-fn as_text(blame: &Blame, judgement: &Judgement, source: &str) -> String {
+fn as_text(blame: &Blame, judgement: &Judgement, source: &str, part: &str) -> String {
     let mut lines = Vec::new();
     let mut row = |name: &str, text: &str| lines.push(format!("{name:12}{}", printable(text)));
-    row("phase:", &blame.phase);
+    row(part, &blame.phase);
+    if !blame.flags.is_empty() {
+        row("cured by:", &blame.flags.join(", or "));
+    }
     blame.rule.iter().for_each(|rule| row("rule:", rule));
     match blame.alternatives.join(", ").as_str() {
         "" => row("confidence:", &blame.confidence.to_string()),

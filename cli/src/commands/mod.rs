@@ -1,5 +1,6 @@
 //! One module for each command, with its `Arguments` and its `execute`.
 
+pub mod bisect;
 pub mod blame;
 pub mod check;
 pub mod completions;
@@ -8,6 +9,7 @@ pub mod faults;
 pub mod fuzz;
 pub mod generate;
 pub mod merge;
+pub mod profile;
 pub mod reduce;
 pub mod report;
 pub mod run;

@@ -33,10 +33,10 @@ impl Inputs {
     pub fn add_settings(&mut self, settings: &Settings) {
         self.add(settings.prelude.as_ref().map(Prelude::path));
         self.importers.extend(settings.module.clone());
-        for profile in settings.profiles() {
-            // The origin of a shipped profile is only its name.
-            let file = Path::new(profile.origin());
-            self.importers.extend(file.is_absolute().then(|| file.to_owned()));
+        for file in settings.profiles().filter_map(|profile| profile.file()) {
+            self.add([file]);
+            // A profile's text may name other files, but an executable is too large to search.
+            self.importers.extend(file.metadata().is_ok_and(|it| it.len() < 1 << 20).then(|| file.to_owned()));
         }
     }
 

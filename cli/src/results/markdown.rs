@@ -32,6 +32,14 @@ pub fn render(results: &Results) -> String {
     text + "\n"
 }
 
+/// A report for the tracker of an outside engine.
+pub fn for_tracker(summary: &str, facts: &[String], file: &str) -> String {
+    let facts = String::from_iter(facts.iter().map(|fact| format!("- {}\n", span(fact))));
+    let (file, fence) = (visible(file.trim_end()), fence(file, 3));
+    let advice = "Save this as `standalone.js`. Its comment has the commands and their outputs.";
+    format!("{}\n\n{advice}\n\n{fence}js\n{file}\n{fence}\n\n{facts}", span(summary))
+}
+
 fn section(case: &Case) -> String {
     let mut text = format!("### {}: {}\n\n", case.verdict, span(&case.name));
     text += &format!("- reason: {}\n", span(&case.reason));

@@ -1,7 +1,8 @@
 //! The results of `check`, `fuzz` and `report` as files for a CI system.
 
 mod junit;
-mod markdown;
+pub mod markdown;
+pub mod standalone;
 pub mod text;
 
 use std::path::PathBuf;
@@ -62,6 +63,7 @@ impl Case {
         if let Some(blame) = &finding.blame {
             facts.push(("blame", format!("{} ({})", blame.culprit(), blame.confidence)));
         }
+        facts.extend(finding.standalone().map(|it| ("standalone", text::path_argument(&it.0))));
         let program = |path: PathBuf| {
             let text = read_source(&path).unwrap_or_else(|error| format!("// {error}"));
             let flags = Header::read(&text).ok().flatten().unwrap_or_default().needed_flags(&path);

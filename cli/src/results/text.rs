@@ -39,9 +39,13 @@ pub fn excerpt(program: &str, most: usize) -> String {
 
 /// A call of `birdstrike` for a POSIX shell.
 pub fn command(arguments: impl IntoIterator<Item = String>) -> String {
-    let words = Vec::from_iter(arguments.into_iter().map(|word| escaped(&word)));
-    let words = ["birdstrike"].into_iter().chain(words.iter().map(String::as_str));
-    shlex::try_join(words).expect("no zero byte is left")
+    command_line(["birdstrike".to_owned()].into_iter().chain(arguments))
+}
+
+/// Any command for a POSIX shell.
+pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
+    let words = Vec::from_iter(words.into_iter().map(|word| escaped(&word)));
+    shlex::try_join(words.iter().map(String::as_str)).expect("no zero byte is left")
 }
 
 /// A path that no command takes for a flag.

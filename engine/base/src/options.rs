@@ -131,6 +131,9 @@ options! {
     print_opt_code: bool = false;
     code_comments: bool = false;
     perf_basic_prof: bool = false;
+    /// Counts the text of a program's own function as a touch. It was open before ES2019.
+    #[doc(hidden)]
+    function_text_is_open: bool = false;
     /// Keeps the IR of each optimized compilation.
     #[doc(hidden)]
     record_compilations: bool = false;

@@ -42,6 +42,7 @@ touch_kinds! {
     NanBits: "the bits of a NaN",
     WeakReference: "the moment at which a weakly held value goes",
     TierNative: "a native that reveals the tier",
+    FunctionText: "the text of a function in an engine older than ES2019",
 }
 
 impl TouchKind {

@@ -138,6 +138,9 @@ fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
     };
     if let Some(info) = function.function_info() {
         let units = info.code.source.code_units(info.code.span.clone());
+        if vm.options.function_text_is_open {
+            vm.touch(TouchKind::FunctionText);
+        }
         return vm.string_from_units(Units::Utf16(&units)).map(Value::from);
     }
     vm.touch(TouchKind::NativeFunctionText);

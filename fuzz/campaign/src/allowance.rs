@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use birdstrike_oracle::{Subject, Verdict};
+
 use crate::cause::Reproducer;
 use crate::findings::Findings;
 use crate::{Error, Finding, Observer};
@@ -16,12 +18,32 @@ pub(crate) type Outcome = Result<Option<Reproducer>, Error>;
 pub(crate) struct Allowance {
     at_once: u64,
     programs_for_each: u64,
+    /// Whether it is for the group or the symptom with this id.
+    pub covers: fn(&str) -> bool,
+}
+
+fn is_nonconformance(id: &str) -> bool {
+    id.starts_with(Verdict::Nonconformance.name())
 }
 
 impl Allowance {
     /// A reduction costs about as much as 60 programs.
-    pub const FINDINGS: Allowance = Allowance { at_once: 8, programs_for_each: 50 };
-    pub const ORACLE_FAULTS: Allowance = Allowance { at_once: 0, programs_for_each: 200 };
+    pub const FINDINGS: Allowance =
+        Allowance { at_once: 8, programs_for_each: 50, covers: |_| true };
+    pub const ORACLE_FAULTS: Allowance =
+        Allowance { at_once: 0, programs_for_each: 200, covers: |_| true };
+
+    /// An old engine differs from today's standard in many programs. That must not hold up the faults
+    /// of its JIT, so there it gets an allowance of its own.
+    pub fn for_findings_of(subject: &Subject) -> Vec<Allowance> {
+        if !subject.profile().is_some_and(|profile| profile.has_jit()) {
+            return vec![Allowance::FINDINGS];
+        }
+        vec![
+            Allowance { covers: |id| !is_nonconformance(id), ..Allowance::FINDINGS },
+            Allowance { at_once: 1, programs_for_each: 300, covers: is_nonconformance },
+        ]
+    }
 
     pub fn after(self, programs: u64) -> u64 {
         self.at_once + programs / self.programs_for_each
@@ -30,28 +52,31 @@ impl Allowance {
 
 /// The reductions of one set of groups.
 pub(crate) struct Reductions {
-    /// `None` in a campaign that reduces only to tell what is known.
-    allowance: Option<Allowance>,
+    pub allowance: Allowance,
+    /// False in a campaign that reduces only to tell what is known.
+    reduces: bool,
     /// By group, with the outcome if it has to wait for an older one.
     begun: BTreeMap<String, Option<Outcome>>,
 }
 
 impl Reductions {
-    pub fn new(allowance: Option<Allowance>) -> Reductions {
-        Reductions { allowance, begun: BTreeMap::new() }
+    pub fn new(allowance: Allowance, reduces: bool) -> Reductions {
+        Reductions { allowance, reduces, begun: BTreeMap::new() }
     }
 
     /// The groups to reduce now that the folder has seen `programs`, oldest first. One that may be
     /// known cannot wait, since the exit code depends on it.
     fn due<'a>(&self, groups: &'a Findings, programs: u64) -> Vec<&'a Finding> {
+        let allowance = self.allowance;
+        let covered = || groups.iter().filter(|group| (allowance.covers)(&group.id));
         let waits = |group: &&Finding| group.awaits_reduction() && !group.fixed && !group.known;
-        let mut due: Vec<&Finding> = groups.iter().filter(waits).collect();
+        let mut due: Vec<&Finding> = covered().filter(waits).collect();
         due.sort_by_key(|group| group.first_number());
-        let Some(allowance) = self.allowance else {
+        if !self.reduces {
             due.retain(|group| groups.may_be_known(group));
             return due;
-        };
-        let spent: u64 = groups.iter().map(|group| group.reductions).sum();
+        }
+        let spent: u64 = covered().map(|group| group.reductions).sum();
         let left = allowance.after(programs).saturating_sub(spent).try_into().unwrap_or(usize::MAX);
         let is_urgent = |it: &&Finding| it.spot_check_of.is_some() || groups.may_be_known(it);
         due.truncate(left.max(due.iter().rposition(is_urgent).map_or(0, |index| index + 1)));

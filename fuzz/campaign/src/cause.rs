@@ -1,11 +1,11 @@
 //! Which group a failing program belongs to.
 
 use birdstrike_generator::internal::sections_of;
-use birdstrike_oracle::internal::{Blame, Confidence, Failure, fingerprint};
+use birdstrike_oracle::internal::{Blame, Confidence, Failure, Standalone, fingerprint};
 use birdstrike_oracle::{Ending, Judgement, Limit, Verdict, Worker, WorkerError};
 
 use crate::operations::operations;
-use crate::signature::{Culprit, Signature};
+use crate::signature::{Culprit, Signature, is_evidence_of_a_shell};
 
 /// The symptom of one program, or its blame. Programs are filed by it until they are reduced.
 pub(crate) struct Cause {
@@ -33,7 +33,10 @@ impl Cause {
             && let Some(blame) = Blame::phase_of(&failure, worker, &source)?
             && says_more_than_the_symptom(&blame, judgement)
         {
-            return Ok(Cause::new(judgement.verdict, blame.culprit(), Some(blame)));
+            let cause = Cause::new(judgement.verdict, blame.culprit(), Some(blame));
+            // A tier of another engine is too wide a cause to hold all its programs.
+            let symptom = judgement.cause().filter(|_| failure.is_of_another_subject());
+            return Ok(symptom.iter().fold(cause, |cause, symptom| cause.set_apart(symptom)));
         }
         Ok(Cause::by_symptom(judgement))
     }
@@ -80,8 +83,17 @@ fn says_more_than_the_symptom(blame: &Blame, judgement: &Judgement) -> bool {
     let compiler_panicked = judgement.actual().is_some_and(
         |run| matches!(&run.observation.ending, Ending::Crash { site, .. } if is_compiler(site)),
     );
+    let crash = judgement.actual().and_then(|_| judgement.cause());
+    if judgement.verdict == Verdict::Crash && crash.is_some_and(|it| is_evidence_of_a_shell(&it)) {
+        return false;
+    }
     let is_verified = blame.confidence == Confidence::Certain && blame.phase != "baseline";
     blame.phase != "interpreter" && (!compiler_panicked || is_verified)
+}
+
+/// Whether a program with this verdict may need a JIT to fail.
+pub(crate) fn is_of_a_tier(verdict: Verdict) -> bool {
+    verdict.is_finding() && verdict != Verdict::Nonconformance
 }
 
 /// Each experiment on such a program would last until the time limit.
@@ -97,6 +109,7 @@ pub(crate) struct Reproducer {
     pub blame: Option<Blame>,
     /// A [`Cause::text`].
     pub cause: String,
+    pub standalone: Option<Standalone>,
 }
 
 impl Reproducer {
@@ -114,11 +127,11 @@ impl Reproducer {
             _ => Cause::by_symptom(judgement).text,
         };
         let (reason, diff) = (judgement.reason.clone(), judgement.diff());
-        Ok(Reproducer { text: text.to_owned(), reason, diff, blame, cause })
+        Ok(Reproducer { text: text.to_owned(), reason, diff, blame, cause, standalone: None })
     }
 
     pub fn signature(&self, verdict: Verdict) -> Option<Signature> {
         let culprit = Culprit::of(verdict, &self.cause, self.blame.as_ref());
-        Signature::new(culprit, Some(&operations(&self.text)))
+        Some(Signature::new(culprit, Some(&operations(&self.text)))?.cured_as(self.blame.as_ref()))
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use birdstrike_generator::internal::check_parent;
-use birdstrike_oracle::{Ending, Judgement, Prelude, Verdict};
+use birdstrike_oracle::{Ending, Judgement, Prelude, Profile, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::focus::Chance;
@@ -27,6 +27,10 @@ const MAX_BYTES: usize = 20_000;
 const MAX_STEPS: u64 = 20_000;
 /// Far more than the engine has. It bounds memory whatever a later engine reports.
 const MAX_SIGNALS: usize = 1 << 16;
+
+/// The share of mutants of the members, with an outside subject's coverage and with only our signals.
+const GUIDED_PERCENT: u64 = 50;
+const GUIDED_BY_US_PERCENT: u64 = 20;
 
 /// What a campaign with a focus has learnt, besides [`Parents::focused`].
 #[derive(Default, Serialize, Deserialize)]
@@ -47,6 +51,9 @@ pub(crate) struct Corpus {
     /// How many programs have shown each signal.
     #[serde(with = "as_text")]
     signals: BTreeMap<u32, u64>,
+    /// Those that an instrumented subject has reached in this run. Its next build numbers them anew.
+    #[serde(skip)]
+    edges: Option<BTreeSet<u32>>,
     /// The files that the last checkpoint lists. No other is ever deleted.
     #[serde(skip)]
     listed: BTreeSet<String>,
@@ -64,6 +71,21 @@ impl Corpus {
 
     pub fn signal_count(&self) -> usize {
         self.signals.len()
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.as_ref().map_or(0, BTreeSet::len)
+    }
+
+    /// For an outside subject, the members are parents too.
+    pub fn set_guide(&mut self, subject: Option<&Arc<Profile>>) {
+        let has_coverage = subject.is_some_and(|profile| profile.has_coverage());
+        self.edges = has_coverage.then(BTreeSet::new);
+        self.parents.guided_percent = match subject {
+            Some(_) if has_coverage => GUIDED_PERCENT,
+            Some(_) => GUIDED_BY_US_PERCENT,
+            None => 0,
+        };
     }
 
     /// Reads the programs. One whose file or prelude has been deleted leaves the corpus.
@@ -138,6 +160,8 @@ impl Corpus {
             self.focusing.chance.programs += 1;
             self.focusing.chance.reached += u64::from(reached_focus);
         }
+        let known_edges = self.edge_count();
+        self.edges.iter_mut().for_each(|edges| edges.extend(judgement.new_edges()));
         let reference = &judgement.reference().observation;
         let passed = matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault);
         let can_be_mutated = || !program.is_module() && check_parent(&program.source).is_ok();
@@ -155,6 +179,11 @@ impl Corpus {
                 is_novel = true;
             }
         }
+        if self.edges.is_some() {
+            // The subject's own word counts for more, so a parent may cost more.
+            let is_affordable = program.source.len() <= 4 * MAX_BYTES && steps <= 4 * MAX_STEPS;
+            is_novel = is_affordable && self.edge_count() > known_edges;
+        }
         let ancestor = program.origin.ancestor();
         let entry =
             || Entry::new(&program.source, program.prelude.clone(), ancestor.clone(), steps);
@@ -170,6 +199,10 @@ impl Corpus {
     pub fn end_round(&mut self) {
         let members = &mut self.parents.members;
         members.append(&mut self.newcomers);
+        if self.edges.is_some() {
+            // The edges that were found last are the hardest to reach.
+            members.drain(..members.len().saturating_sub(MAX_MEMBERS));
+        }
         members.truncate(MAX_MEMBERS);
 
         let focused = &mut self.parents.focused;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use birdstrike_oracle::internal::read_source;
+use birdstrike_oracle::internal::{Standalone, read_source};
 
 use crate::cause::Reproducer;
-use crate::finding::{RECORD_FILE, REDUCED_FILE, named_after};
+use crate::finding::{RECORD_FILE, REDUCED_FILE, STANDALONE_FILE, named_after};
 use crate::{Damage, Error, Finding, storage};
 
 impl Finding {
@@ -41,7 +41,11 @@ impl Finding {
         let (text, is_as_stored) = (read_source(&path)?, other.is_as_stored(&path));
         let Some(own) = self.reduced() else {
             let Finding { reason, diff, blame, cause, .. } = other.clone();
-            self.set_reproducer(Reproducer { text, reason, diff, blame, cause })?;
+            let mut standalone = None;
+            if let Some((path, commands)) = other.standalone().filter(|it| other.is_as_stored(&it.0)) {
+                standalone = Some(Standalone { text: read_source(&path)?, commands: commands.clone() });
+            }
+            self.set_reproducer(Reproducer { text, reason, diff, blame, cause, standalone })?;
             self.hashes.retain(|name, _| is_as_stored || name != REDUCED_FILE);
             return Ok(());
         };
@@ -58,7 +62,8 @@ impl Finding {
         for path in storage::list(&self.path, damage) {
             let name = PathBuf::from(path.file_name().unwrap_or_default());
             let is_taken_in = [RECORD_FILE, REDUCED_FILE].iter().any(|it| name == Path::new(it))
-                || self.programs().any(|program| program == path) && self.is_as_stored(&path);
+                || (name == Path::new(STANDALONE_FILE) || self.programs().any(|it| it == path))
+                    && self.is_as_stored(&path);
             if self.damaged.contains(&path) {
                 files.push((path, name.with_added_extension(storage::DAMAGED)));
             } else if !is_taken_in {

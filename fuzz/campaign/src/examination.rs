@@ -6,11 +6,18 @@ use birdstrike_generator::internal::{Recipe, helper_names};
 use birdstrike_oracle::internal::read_source;
 use birdstrike_oracle::{Judgement, Settings, Verdict, Worker, WorkerError};
 
-use crate::cause::Cause;
+use crate::cause::{Cause, is_of_a_tier};
 use crate::pending::Pending;
 use crate::program::{Parentage, Program};
 use crate::triage;
 use crate::{Error, Finding, Known, Statistics, Stream};
+
+/// So many programs in a row run under the same stress flags of an outside subject, and so can share
+/// its processes.
+const BATCH: u64 = 40;
+/// The first programs, and one in so many of the rest, also run with tests for the subject's tiers.
+const FIRST_TIER_SAMPLES: u64 = 4;
+const PROGRAMS_PER_TIER_SAMPLE: u64 = 13;
 
 /// All that a worker finds out about one program.
 pub(crate) struct Examined {
@@ -28,6 +35,8 @@ pub(crate) struct Examiner<'a> {
     pub pending: Pending,
     /// Where a generated module is taken to lie.
     pub module: PathBuf,
+    /// Where this run began.
+    pub first_position: u64,
 }
 
 impl Examiner<'_> {
@@ -50,13 +59,24 @@ impl Examiner<'_> {
         settings.helpers = helper_names(source);
         settings.warms_itself_up = true;
         settings.skips_juror_reduction = true;
+        let batch = Stream { position: place.position / BATCH, ..place };
+        settings.batch = Some(batch.program_seed());
         let judgement = worker.judge(source, &settings)?;
         let mut cause = None;
         if judgement.verdict.is_finding() {
             self.pending.keep(place, &judgement.header().attach(source))?;
             cause = blame_unless_stopped(worker, source, &judgement, self.known)?;
         }
-        let statistics = Statistics::of(&program, &judgement);
+        let mut statistics = Statistics::of(&program, &judgement);
+        let has_tiers = settings.subject.profile().is_some_and(|it| !it.tier_names().is_empty());
+        let is_sample = place.position < self.first_position + FIRST_TIER_SAMPLES
+            || place.position.is_multiple_of(PROGRAMS_PER_TIER_SAMPLE);
+        // A finding has cut the plan short.
+        if has_tiers && is_sample && !is_of_a_tier(judgement.verdict) {
+            let tiers = worker.tiers_reached(source, &judgement)?;
+            statistics.tier_samples = 1;
+            statistics.samples_by_tier = tiers.into_iter().map(|tier| (tier, 1)).collect();
+        }
         Ok(Box::new(Examined { program, judgement, statistics, cause }))
     }
 }

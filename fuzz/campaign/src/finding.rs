@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use birdstrike_oracle::internal::{Blame, fingerprint};
+use birdstrike_oracle::internal::{Blame, Commands, Standalone, fingerprint};
 use birdstrike_oracle::{Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,7 @@ const MAX_ORIGINALS: usize = 5;
 pub(crate) const RECORD_FILE: &str = "finding.json";
 const FIRST_FILE: &str = "original.js";
 pub(crate) const REDUCED_FILE: &str = "reduced.js";
+pub(crate) const STANDALONE_FILE: &str = "standalone.js";
 
 /// A group of programs that fail alike. This is the content of `finding.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +41,9 @@ pub struct Finding {
     pub originals: Vec<Original>,
     /// Of the reduced program, once there is one.
     pub blame: Option<Blame>,
+    /// Those that run `standalone.js`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) standalone: Option<Commands>,
     /// How many reductions were spent on this group and on those that it took in.
     pub reductions: u64,
     /// In a record from before [`Finding::hashes`], this is the only trace of `reduced.js`.
@@ -105,6 +109,7 @@ impl Finding {
             known: false,
             originals: Vec::new(),
             blame: None,
+            standalone: None,
             reductions: 0,
             essence: None,
             spot_check_of: None,
@@ -132,7 +137,11 @@ impl Finding {
         if operations.is_empty() || self.culprit().is_a_place() {
             return self.cause.clone();
         }
-        format!("{} ({operations})", self.cause)
+        let cures = self.blame.iter().flat_map(|blame| &blame.flags).map(String::as_str);
+        match Vec::from_iter(cures).join(", ").as_str() {
+            "" => format!("{} ({operations})", self.cause),
+            cures => format!("{} ({operations}), gone with {cures}", self.cause),
+        }
     }
 
     pub(crate) fn culprit(&self) -> Culprit {
@@ -140,7 +149,7 @@ impl Finding {
     }
 
     pub(crate) fn signature(&self) -> Option<Signature> {
-        Signature::new(self.culprit(), self.operations.as_ref())
+        Some(Signature::new(self.culprit(), self.operations.as_ref())?.cured_as(self.blame.as_ref()))
     }
 
     /// `None` unless both have a signature.
@@ -185,6 +194,12 @@ impl Finding {
     pub fn reduced(&self) -> Option<PathBuf> {
         let path = self.path.join(REDUCED_FILE);
         (storage::is_file(&path) && !self.damaged.contains(&path)).then_some(path)
+    }
+
+    /// The file that fails in an outside subject's plain shell, and the commands that run it.
+    pub fn standalone(&self) -> Option<(PathBuf, &Commands)> {
+        let path = self.path.join(STANDALONE_FILE);
+        self.standalone.as_ref().filter(|_| storage::is_file(&path)).map(|it| (path, it))
     }
 
     /// Whether it ought to have a reduced program.
@@ -288,7 +303,7 @@ impl Finding {
     }
 
     pub(crate) fn set_reproducer(&mut self, reproducer: Reproducer) -> Result<(), Error> {
-        let Reproducer { text, reason, diff, blame, cause } = reproducer;
+        let Reproducer { text, reason, diff, blame, cause, standalone } = reproducer;
         let path = self.path.join(REDUCED_FILE);
         if storage::exists(&path) && storage::read_text(&path).as_ref() != Ok(&text) {
             // A user may have reduced it by hand.
@@ -299,6 +314,17 @@ impl Finding {
         // A small program gives the surer blame.
         (self.cause, self.blame, self.reason, self.diff) = (cause, blame, reason, diff);
         self.operations = Some(operations(&text));
+        standalone.into_iter().try_for_each(|it| self.set_standalone(it))
+    }
+
+    fn set_standalone(&mut self, Standalone { text, commands }: Standalone) -> Result<(), Error> {
+        let path = self.path.join(STANDALONE_FILE);
+        if storage::exists(&path) && !self.is_as_stored(&path) {
+            storage::move_to(&path, &self.path.join("standalone-earlier.js"))?;
+        }
+        storage::write(&path, &text)?;
+        self.hashes.insert(STANDALONE_FILE.to_owned(), hash(&text));
+        self.standalone = Some(commands);
         Ok(())
     }
 }

@@ -6,6 +6,7 @@
 
 mod allowance;
 pub mod atomic;
+pub mod bisection;
 mod campaign;
 mod cause;
 mod corpus;
@@ -22,6 +23,7 @@ mod given;
 mod history;
 mod known;
 mod known_files;
+mod lacks;
 pub mod layout;
 mod lock;
 mod merge;
@@ -57,6 +59,7 @@ pub use focus::Focus;
 pub use folder::{Stored, Target};
 pub use history::{History, Sample};
 pub use known::{Known, KnownFiles};
+pub use lacks::lacks_of;
 pub use merge::merge;
 pub use program::Origin;
 pub use run::Summary;

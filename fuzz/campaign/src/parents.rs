@@ -65,4 +65,7 @@ pub(crate) struct Parents {
     /// The share of the programs that are their mutants.
     #[serde(default)]
     pub focused_percent: u64,
+    /// The share of the programs that are mutants of the members.
+    #[serde(skip)]
+    pub guided_percent: u64,
 }

@@ -12,7 +12,8 @@ use crate::parents::{Entry, Parents};
 use crate::{Error, Stream, atomic, layout, run_on, storage};
 
 /// The share of mutants of the user's files, if there are any. A generated program is a parent only
-/// for a focus, since its mutants find no more than new programs do; docs/mutants.md has the measure.
+/// for a focus or an outside subject. In our engine its mutants find no more than new programs do;
+/// docs/mutants.md has the measure.
 const GIVEN_PERCENT: u64 = 50;
 /// Of the new programs, the share of modules.
 const MODULE_PERCENT: u64 = 6;
@@ -68,6 +69,7 @@ enum Draw {
     Donor,
     IsAimed,
     IsModule,
+    IsGuided,
 }
 
 impl Draw {
@@ -92,6 +94,8 @@ impl<'a> Parentage<'a> {
             &parents.focused
         } else if !parents.given.is_empty() && draw(Draw::IsOfGiven) % 100 < GIVEN_PERCENT {
             &parents.given
+        } else if draw(Draw::IsGuided) % 100 < parents.guided_percent {
+            &parents.members
         } else {
             return None;
         };

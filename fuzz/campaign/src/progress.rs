@@ -43,7 +43,7 @@ pub(crate) struct Progress<'a> {
     history: History,
     /// Results that wait for an earlier one, by position.
     early: BTreeMap<u64, Box<Examined>>,
-    finding_reductions: Reductions,
+    finding_reductions: Vec<Reductions>,
     sample_reductions: Reductions,
     checkpointed: Instant,
 }
@@ -67,10 +67,11 @@ impl<'a> Progress<'a> {
             history: folder.history(start).resume(),
             folder,
             early: BTreeMap::new(),
-            finding_reductions: Reductions::new(campaign.reduces.then_some(Allowance::FINDINGS)),
-            sample_reductions: Reductions::new(
-                campaign.reduces.then_some(Allowance::ORACLE_FAULTS),
-            ),
+            finding_reductions: Allowance::for_findings_of(&campaign.settings.subject)
+                .into_iter()
+                .map(|allowance| Reductions::new(allowance, campaign.reduces))
+                .collect(),
+            sample_reductions: Reductions::new(Allowance::ORACLE_FAULTS, campaign.reduces),
             checkpointed: Instant::now(),
         }
     }
@@ -160,7 +161,8 @@ impl<'a> Progress<'a> {
     fn run_programs(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let (Campaign { settings, known, .. }, recipe) = (self.campaign, self.recipe);
         let (pending, module) = (self.folder.pending(), self.campaign.folder.join("program.mjs"));
-        let examiner = Examiner { settings, known, recipe, pending, module };
+        let first_position = self.start.position;
+        let examiner = Examiner { settings, known, recipe, pending, module, first_position };
         let scheduler = Scheduler::new(self.next(), self.end());
         scheduler.begin_round(self.next(), self.folder.corpus().parents.clone());
         self.early.clear();
@@ -228,7 +230,7 @@ impl<'a> Progress<'a> {
         if self.campaign.without != Some(Technique::Guidance) {
             corpus.learn(&program, &judgement, reached_focus);
         }
-        statistics.signals = corpus.signal_count();
+        (statistics.signals, statistics.edges) = (corpus.signal_count(), corpus.edge_count());
         self.statistics.add(&statistics);
         self.history.add(place, &statistics);
         self.observer.progressed(&self.statistics, self.folder.findings.failing().count());
@@ -251,7 +253,9 @@ impl<'a> Progress<'a> {
             Need::None
         };
         let programs = self.programs_elsewhere + place.position;
-        self.folder.spot_checks().choose(&cause.id, need, programs)
+        let mut allowances = self.finding_reductions.iter().map(|it| it.allowance);
+        let allowance = allowances.find(|it| (it.covers)(&cause.id)).expect("they cover all");
+        self.folder.spot_checks().choose(&cause.id, need, allowance, programs)
     }
 
     fn file(
@@ -299,7 +303,7 @@ impl<'a> Progress<'a> {
     fn begin_reduction(&mut self) -> Option<Finding> {
         let programs = self.programs_in_folder();
         let Folder { findings, oracle_faults, .. } = &self.folder;
-        let finding = self.finding_reductions.begin_next(findings, programs);
+        let finding = self.finding_reductions.iter_mut().find_map(|it| it.begin_next(findings, programs));
         let group =
             finding.or_else(|| self.sample_reductions.begin_next(oracle_faults, programs))?;
         self.observer.reducing(&group);
@@ -308,11 +312,11 @@ impl<'a> Progress<'a> {
 
     fn take_reduction(&mut self, id: String, outcome: Outcome) -> Result<(), Error> {
         let programs = self.programs_in_folder();
-        let (reductions, groups) = if self.finding_reductions.has_begun(&id) {
-            (&mut self.finding_reductions, &mut self.folder.findings)
-        } else {
-            (&mut self.sample_reductions, &mut self.folder.oracle_faults)
-        };
+        let (reductions, groups) =
+            match self.finding_reductions.iter_mut().find(|it| it.has_begun(&id)) {
+                Some(reductions) => (reductions, &mut self.folder.findings),
+                None => (&mut self.sample_reductions, &mut self.folder.oracle_faults),
+            };
         reductions.finish(id, outcome);
         reductions.apply(groups, programs, self.observer)
     }
@@ -327,7 +331,7 @@ impl<'a> Progress<'a> {
     /// The exit code depends on these reductions, so the clock does not cut them off.
     pub fn decide_what_is_known(&mut self, pool: &mut Pool) -> Result<(), Error> {
         let is_undecided = |groups: &Findings| groups.iter().any(|it| groups.may_be_known(it));
-        self.finding_reductions.forget_unfinished();
+        self.finding_reductions.iter_mut().for_each(Reductions::forget_unfinished);
         while is_undecided(&self.folder.findings)
             && let Some(group) = self.begin_reduction()
         {
@@ -339,7 +343,7 @@ impl<'a> Progress<'a> {
 
     /// With no programs left to run, each gets all the workers.
     fn finish_reductions(&mut self, pool: &mut Pool) -> Result<(), Error> {
-        self.finding_reductions.forget_unfinished();
+        self.finding_reductions.iter_mut().for_each(Reductions::forget_unfinished);
         self.sample_reductions.forget_unfinished();
         self.checkpoint()?;
         while let Some(group) = self.begin_reduction() {

@@ -4,11 +4,11 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use birdstrike_generator::internal::{Dialect, Recipe};
-use birdstrike_oracle::{Pool, Subject};
+use birdstrike_oracle::Pool;
 
 use crate::folder::{Folder, Target};
 use crate::progress::Progress;
-use crate::{Campaign, Error, Finding, Observer, Seeds, Statistics, Stream, Technique, given};
+use crate::{Campaign, Error, Finding, Observer, Seeds, Statistics, Stream, Technique, given, lacks_of};
 
 pub struct Summary {
     pub start: Stream,
@@ -26,11 +26,8 @@ pub struct Summary {
 }
 
 impl Campaign {
-    fn recipe(&self) -> Result<Recipe, Error> {
-        let lacks = match &self.settings.subject {
-            Subject::Outside(profile) => profile.lacks(),
-            _ => &[],
-        };
+    fn recipe(&self, pool: &mut Pool) -> Result<Recipe, Error> {
+        let lacks = &lacks_of(&self.settings.subject, pool.worker())?;
         Ok(Recipe {
             dialect: Dialect::lacking(lacks).map_err(Error::UnknownFeature)?,
             without_widening: self.without == Some(Technique::Widening),
@@ -41,7 +38,7 @@ impl Campaign {
 
     /// After an error the folder is as `kill -9` would have left it, so it can be resumed.
     pub fn run(&self, pool: &mut Pool, observer: &mut dyn Observer) -> Result<Summary, Error> {
-        let recipe = self.recipe()?;
+        let recipe = self.recipe(pool)?;
         if let Some(prelude) = &self.prelude {
             given::check_prelude(prelude, &self.settings, pool.worker())?;
         }
@@ -49,6 +46,8 @@ impl Campaign {
         folder.damage.iter().for_each(|damage| observer.damaged(damage));
         folder.findings.set_known(self.known.clone());
         folder.corpus().set_focus(self.focus.as_ref());
+        let is_guided = self.without != Some(Technique::Guidance);
+        folder.corpus().set_guide(self.settings.subject.profile().filter(|_| is_guided));
         let start = folder.resume(self.seed, self.shard);
         folder.checkpoint(start)?;
         observer.started(start);
@@ -71,6 +70,7 @@ impl Campaign {
         let Progress { mut folder, mut statistics, seeds, .. } = progress;
         statistics.corpus_programs = folder.corpus().len();
         statistics.signals = folder.corpus().signal_count();
+        statistics.edges = folder.corpus().edge_count();
         folder.pending().clear()?;
         let Folder { findings, oracle_faults, .. } = &folder;
         Ok(Summary {

@@ -34,13 +34,14 @@ pub(crate) enum Need {
 
 impl SpotChecks {
     /// Counts a failing program that comes after `programs` others. Returns whether to check it.
-    pub fn choose(&mut self, symptom: &str, need: Need, programs: u64) -> bool {
-        let allowed = Allowance::FINDINGS.after(programs);
-        let spent: u64 = self.0.values().map(|counts| counts.checks).sum();
+    pub fn choose(&mut self, symptom: &str, need: Need, allowance: Allowance, programs: u64) -> bool {
+        let allowed = allowance.after(programs);
+        let covered = || self.0.iter().filter(|(id, _)| (allowance.covers)(id));
+        let spent: u64 = covered().map(|(_, counts)| counts.checks).sum();
         // New symptoms come first, and half of the allowance is theirs alone.
         let has_room = match need {
             Need::None => false,
-            Need::Grouping => spent < allowed / 2 && spent + (self.0.len() as u64) < allowed,
+            Need::Grouping => spent < allowed / 2 && spent + (covered().count() as u64) < allowed,
             Need::Known => spent < allowed,
         };
         let counts = self.0.entry(symptom.to_owned()).or_default();
@@ -71,18 +72,18 @@ mod tests {
     fn a_rare_symptom_is_always_checked_and_a_frequent_one_ever_less() {
         for need in [Need::Grouping, Need::Known] {
             let mut checks = SpotChecks::default();
-            let rare = (0..40).filter(|index| checks.choose("rare", need, index * 500)).count();
+            let rare = (0..40).filter(|index| checks.choose("rare", need, Allowance::FINDINGS, index * 500)).count();
             assert_eq!(rare, 39);
 
             let mut checks = SpotChecks::default();
             let mut chosen = 0;
             for programs in 0..1_000_000 {
-                chosen += u64::from(checks.choose("frequent", need, programs));
+                chosen += u64::from(checks.choose("frequent", need, Allowance::FINDINGS, programs));
                 assert!(chosen <= Allowance::FINDINGS.after(programs));
             }
             assert!((500..=2001).contains(&chosen), "{chosen}");
             assert!(
-                !checks.choose("late", need, 1_000_000) && checks.choose("late", need, 1_000_001)
+                !checks.choose("late", need, Allowance::FINDINGS, 1_000_000) && checks.choose("late", need, Allowance::FINDINGS, 1_000_001)
             );
         }
     }

@@ -23,6 +23,11 @@ pub struct Statistics {
     pub signals: usize,
     /// Programs in which a generated function, and not only a printing helper, ran optimized.
     pub optimized_programs: u64,
+    /// Programs that ran with tests for an outside subject's tiers, and how many ran in each.
+    pub tier_samples: u64,
+    pub samples_by_tier: BTreeMap<String, u64>,
+    /// Of an instrumented subject, in this run.
+    pub edges: usize,
     pub optimized_compilations: u64,
     pub eager_deopts: u64,
     pub lazy_deopts: u64,
@@ -80,6 +85,9 @@ impl Statistics {
         self.focused_programs += other.focused_programs;
         self.signals = self.signals.max(other.signals);
         self.optimized_programs += other.optimized_programs;
+        self.tier_samples += other.tier_samples;
+        add_counts(&mut self.samples_by_tier, &other.samples_by_tier);
+        self.edges = self.edges.max(other.edges);
         self.optimized_compilations += other.optimized_compilations;
         self.eager_deopts += other.eager_deopts;
         self.lazy_deopts += other.lazy_deopts;
@@ -102,6 +110,11 @@ impl Statistics {
         let unusable = [Verdict::Inconclusive, Verdict::Unspecified, Verdict::Invalid];
         let unusable: u64 = unusable.into_iter().map(|verdict| self.count(verdict)).sum();
         self.programs == 0 || unusable * 2 > self.programs
+    }
+
+    /// Whether an outside subject's tiers were looked for, and no program ran in one.
+    pub fn missed_all_tiers(&self) -> bool {
+        self.tier_samples > 0 && self.samples_by_tier.is_empty()
     }
 
     /// The length of the median program, in lines that are not blank.

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use birdstrike_oracle::internal::{Failure, LimitFlags, read_source};
+use birdstrike_oracle::internal::{Failure, LimitFlags, Standalone, read_source};
 use birdstrike_oracle::{
     Header, Judgement, Overrides, Pool, Scope, Settings, Verdict, Worker, WorkerError,
 };
 
 use crate::cause::{Cause, Reproducer, runs_out_of_time};
 use crate::excerpts::excerpts;
+use crate::finding::STANDALONE_FILE;
 use crate::reduction::reduce_keeping_failure;
 use crate::signature::Signature;
 use crate::{Error, Finding};
@@ -34,7 +35,10 @@ pub(crate) fn reproduce(
     let Some((shown, failure)) = judgement.as_ref().and_then(|it| Failure::of(it, &text)) else {
         return Ok(None);
     };
-    Ok(Some(Reproducer::new(pool.worker(), &text, shown, &failure)?))
+    let reproducer = Reproducer::new(pool.worker(), &text, shown, &failure)?;
+    let standalone =
+        Standalone::of(&failure, pool.worker(), &Header::detach(shown), STANDALONE_FILE)?;
+    Ok(Some(Reproducer { standalone, ..reproducer }))
 }
 
 /// Reduces and blames a program that has failed under `settings`. `None` if it cannot be reduced.

@@ -3,6 +3,8 @@
 //! A topic, a type and a builtin's signature each say what they need, and a production asks before
 //! it builds a newer node. So nothing has to be taken out of a program afterwards.
 
+use crate::signatures::SIGNATURES;
+
 /// A part of the language that an engine can lack by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -25,7 +27,7 @@ pub enum Part {
 }
 
 /// The name, the edition that has all that we use of it, and the part that it builds on.
-const PARTS: &[(Part, &str, u16, Option<Part>)] = &[
+pub const PARTS: &[(Part, &str, u16, Option<Part>)] = &[
     (Part::Async, "async", 2018, None),
     (Part::BigInt, "bigint", 2020, None),
     (Part::Classes, "classes", 2022, None),
@@ -44,7 +46,7 @@ const PARTS: &[(Part, &str, u16, Option<Part>)] = &[
     (Part::With, "with", 2009, None),
 ];
 
-const EDITIONS: std::ops::RangeInclusive<u16> = 2015..=2026;
+pub const EDITIONS: std::ops::RangeInclusive<u16> = 2015..=2026;
 
 impl Part {
     pub fn named(name: &str) -> Option<Part> {
@@ -58,10 +60,13 @@ pub struct Dialect {
     /// One bit for each [`Part`].
     missing_parts: u32,
     first_missing_edition: Option<u16>,
+    /// One bit for each of [`SIGNATURES`].
+    missing_builtins: [u64; 16],
 }
 
 impl Dialect {
-    /// Each name is that of a part, or an edition such as `es2015`, which takes all later ones along.
+    /// Each name is that of a part, of a builtin such as `Array.prototype.at`, or an edition such as
+    /// `es2015`, which takes all later ones along.
     pub fn lacking(names: &[String]) -> Result<Dialect, String> {
         let mut dialect = Dialect::default();
         for name in names {
@@ -72,17 +77,27 @@ impl Dialect {
             {
                 dialect.first_missing_edition =
                     Some(year.min(dialect.first_missing_edition.unwrap_or(year)));
+            } else if SIGNATURES.iter().any(|it| it.path() == *name) {
+                for signature in SIGNATURES.iter().filter(|it| it.path() == *name) {
+                    dialect.missing_builtins[signature.index / 64] |= 1 << (signature.index % 64);
+                }
             } else {
                 let parts = Vec::from_iter(PARTS.iter().map(|part| part.1)).join(", ");
                 let (first, last) = EDITIONS.into_inner();
-                return Err(format!("`{name}` is none of {parts}, or es{first} to es{last}"));
+                return Err(format!(
+                    "`{name}` is none of {parts}, or es{first} to es{last}, or a builtin such as Math.sign"
+                ));
             }
         }
         Ok(dialect)
     }
 
-    pub(crate) fn is_whole(self) -> bool {
-        self == Dialect::default()
+    pub(crate) fn has_all_syntax(self) -> bool {
+        self.missing_parts == 0 && self.first_missing_edition.is_none()
+    }
+
+    pub(crate) fn has_builtin(&self, index: usize) -> bool {
+        self.missing_builtins[index / 64] >> (index % 64) & 1 == 0
     }
 
     pub(crate) fn has_edition(self, year: u16) -> bool {

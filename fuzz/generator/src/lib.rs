@@ -11,6 +11,7 @@
 mod choices;
 mod dialect;
 mod driver;
+mod features;
 mod generator;
 mod grammar;
 mod input;
@@ -37,6 +38,7 @@ use sections::Goal;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::dialect::Dialect;
+    pub use crate::features::find_lacks;
     pub use crate::generator::Recipe;
     pub use crate::mutation::{Mutator, check_parent, helper_names, is_under_test, prelude_end};
     pub use crate::prelude::HELPERS;

@@ -391,7 +391,7 @@ impl Generator {
             return;
         }
         self.lead_with(Topic::RegExps);
-        if self.recipe.dialect.is_whole() {
+        if self.recipe.dialect.has_all_syntax() {
             self.choose.next_slot();
             let patterns = self.several(&[12], |g| string(&regexp::jumble(&mut g.choose)));
             let regexp = name("re").assign(name("RegExp").construct(["x", "y"].map(name)));
@@ -431,7 +431,7 @@ impl Generator {
     }
 
     fn near_miss_section(&mut self) {
-        if !self.recipe.dialect.is_whole() {
+        if !self.recipe.dialect.has_all_syntax() {
             return;
         }
         let attempts = self.several(&[16], |g| {

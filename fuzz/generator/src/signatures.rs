@@ -16,6 +16,8 @@ pub enum Count {
 
 #[derive(Clone)]
 pub struct Signature {
+    /// In [`SIGNATURES`].
+    pub index: usize,
     /// Such as `Math` or `Array.prototype`. One that starts with `%` has no global name.
     pub holder: &'static str,
     /// A well-known symbol starts with `@`.
@@ -34,10 +36,17 @@ pub struct Signature {
     parts: Vec<Part>,
 }
 
-pub static SIGNATURES: LazyLock<Vec<Signature>> =
-    LazyLock::new(|| include_str!("signatures.txt").split("\n[").skip(1).flat_map(group).collect());
+pub static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
+    let all = include_str!("signatures.txt").split("\n[").skip(1).flat_map(group);
+    all.enumerate().map(|(index, signature)| Signature { index, ..signature }).collect()
+});
 
 impl Signature {
+    /// Such as `Math.sign`, `WeakRef` or `RegExp.prototype.@split`.
+    pub fn path(&self) -> String {
+        format!("{}.{}", self.holder, self.name).replace("globalThis.", "")
+    }
+
     /// Of the receiver and the parameters.
     pub fn types(&self) -> impl Iterator<Item = Ty> {
         self.receiver.into_iter().chain(self.parameters.iter().flatten().map(|it| it.0))
@@ -55,7 +64,7 @@ impl Signature {
     }
 
     pub fn is_in(&self, dialect: Dialect) -> bool {
-        dialect.has_edition(self.edition) && self.parts.iter().all(|&part| dialect.has(part))
+        dialect.has_builtin(self.index) && dialect.has_edition(self.edition) && self.parts.iter().all(|&part| dialect.has(part))
     }
 }
 
@@ -92,6 +101,7 @@ fn row(head: &[&'static str], text: &'static str) -> Vec<Signature> {
     let parts = types.filter_map(Ty::part).chain(notes.iter().copied().filter_map(Part::named));
     let parts = Vec::from_iter(parts);
     let signature = |name: &'static str| Signature {
+        index: 0,
         holder: head[0],
         name,
         receiver,

@@ -46,7 +46,7 @@ pub struct Header {
     pub prelude_text: Option<Arc<str>>,
     /// Whether the program is a module.
     pub is_module: bool,
-    /// The run of an outside engine that failed. It is for the reader.
+    /// The label of the outside engine's run that shows the failure.
     pub shell: Option<String>,
     /// The right output, from its first line that differs.
     pub expected: Vec<String>,
@@ -87,12 +87,13 @@ impl Judgement {
     #[doc(hidden)]
     pub fn header(&self) -> Header {
         let (failed, [expected, actual]) = (self.failed_run(), self.excerpts());
+        let shell_run = self.optimizing_shell_run().or(failed);
         let jurors = if self.needs_outside_jurors() { &self.settings.jurors[..] } else { &[] };
         Header {
             jurors: jurors.iter().map(|profile| profile.origin().to_owned()).collect(),
             verdict: Some(self.verdict),
             configuration: failed.and_then(|run| run.configuration.clone()),
-            shell: failed.filter(|run| run.shell.is_some()).map(|run| run.label()),
+            shell: shell_run.filter(|run| run.shell.is_some()).map(|run| run.label()),
             expected,
             actual,
             ..Header::from(&self.settings)
@@ -129,6 +130,7 @@ impl Header {
             "module" => self.is_module = value.parse().map_err(|_| "write true or false")?,
             "fault" => self.fault = Some(value.to_owned()),
             "options" => self.configuration = Some(value.parse()?),
+            "shell" => self.shell = Some(value.to_owned()),
             "limits" => self.limits = parse_flags::<LimitFlags>(value)?.or(Limits::default()),
             "expected" => self.expected.push(value.to_owned()),
             "actual" => self.actual.push(value.to_owned()),

@@ -44,6 +44,7 @@ impl Header {
         let (subject, jurors) = (self.subject(overrides), self.jurors(overrides));
         match (subject, jurors, self.prelude(file, overrides), self.limits(overrides)) {
             (Ok(subject), Ok(jurors), Ok(prelude), Ok(limits)) => Ok(Settings {
+                setup: self.shell.as_ref().and_then(|it| subject.profile()?.setup_named(it)),
                 subject,
                 jurors,
                 prelude,

@@ -14,10 +14,8 @@ use crate::syntax::counters::is_mark;
 #[cfg(feature = "jury")]
 pub(crate) use difference::ANOTHER_PATH;
 pub(crate) use difference::{Difference, kind_of_value};
-#[cfg(feature = "jury")]
 pub(crate) use ending::UNKNOWN_CLASS;
 pub use ending::{Ending, Limit};
-pub(crate) use run::Role;
 pub use run::Run;
 
 /// The first use of one kind of behaviour that the standard leaves open.
@@ -77,6 +75,10 @@ pub struct Activity {
     pub deopt_reasons: BTreeMap<String, u64>,
     pub signals: Vec<u32>,
     pub reached_fault: bool,
+    /// The tiers of an outside engine that a measuring run has seen.
+    pub tiers: Vec<String>,
+    /// The edges of an instrumented shell that this worker had not seen before.
+    pub new_edges: Vec<u32>,
 }
 
 /// What one run printed and how it ended. Only Birdstrike's engine fills in the other fields.
@@ -94,6 +96,8 @@ pub struct Observation {
     /// The promises that were rejected and never got a handler, if the engine tells.
     pub(crate) rejections: Option<Vec<Rejection>>,
     pub(crate) thrown_text: Option<ThrownText>,
+    /// Whether the program has read the text of one of its functions.
+    pub(crate) reads_function_text: bool,
     #[doc(hidden)]
     pub obstacle: Option<Obstacle>,
     /// Recorded only for blame.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use birdstrike_engine::Tier;
 
 use super::{Ending, Observation};
-use crate::settings::{Configuration, EngineKind, Profile, Subject};
+use crate::settings::{Configuration, EngineKind, Profile, Setup, Subject};
 
 /// One run of a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,8 +25,7 @@ pub struct Run {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Shell {
     pub profile: Arc<Profile>,
-    /// 0 for the profile's `reference`, and then each of its `optimized`.
-    pub set: usize,
+    pub setup: Setup,
     pub role: Role,
 }
 
@@ -46,8 +45,14 @@ impl Run {
         Run::of_birdstrike(Configuration::interpreter())
     }
 
-    pub(crate) fn of_shell(profile: &Arc<Profile>, set: usize, role: Role) -> Run {
-        let shell = Some(Shell { profile: profile.clone(), set, role });
+    pub(crate) fn of_shell(profile: &Arc<Profile>, setup: Setup) -> Run {
+        let shell = Some(Shell { profile: profile.clone(), setup, role: Role::Subject });
+        Run { shell, ..Run::of(EngineKind::Outside) }
+    }
+
+    pub(crate) fn of_outside_juror(profile: &Arc<Profile>) -> Run {
+        let (profile, setup) = (profile.clone(), profile.reference_setup());
+        let shell = Some(Shell { profile, setup, role: Role::Juror });
         Run { shell, ..Run::of(EngineKind::Outside) }
     }
 
@@ -66,8 +71,8 @@ impl Run {
         match (&self.configuration, &self.shell) {
             (Some(flags), _) if *flags == Configuration::interpreter() => "interpreter".to_owned(),
             (Some(flags), _) => format!("{} {flags}", self.engine).trim_end().to_owned(),
-            (None, Some(Shell { profile, set, .. })) => {
-                [&[profile.name()], profile.flags(*set)].concat().join(" ")
+            (None, Some(Shell { profile, setup, .. })) => {
+                format!("{} {setup}", profile.name()).trim_end().to_owned()
             }
             (None, None) => self.engine.to_string(),
         }
@@ -79,6 +84,11 @@ impl Run {
 
     pub(crate) fn is_of_outside_juror(&self) -> bool {
         self.shell.as_ref().is_some_and(|shell| shell.role == Role::Juror)
+    }
+
+    /// Whether it is an outside engine's, under flags that are to reach a JIT.
+    pub(crate) fn is_of_optimizing_shell(&self) -> bool {
+        self.shell.as_ref().is_some_and(|shell| shell.setup.steers)
     }
 
     pub(crate) fn tier(&self) -> Option<Tier> {

@@ -39,7 +39,10 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
 
     let skips_steps = request.configuration.no_step_count;
     let activity = Activity { skips_steps, ..activity(engine.events(), &scripts.program) };
-    let touches = touches(&engine, &scripts, &transcript);
+    let mut touches = touches(&engine, &scripts, &transcript);
+    let is_of_text = |it: &Touch| it.description == TouchKind::FunctionText.description();
+    let reads_function_text = touches.iter().any(is_of_text);
+    touches.retain(|it| request.function_text_is_open || !is_of_text(it));
     let rejections = engine.unhandled_rejections(Rejection::MOST);
     let uncaught = engine.uncaught().cloned();
     let obstacle = if !has_begun {
@@ -75,6 +78,7 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
         activity,
         rejections,
         thrown_text,
+        reads_function_text,
         obstacle,
         compilations,
     }
@@ -85,6 +89,7 @@ fn options(request: &Request) -> Options {
     options.fixed_clock = true;
     options.shares_bytecode = true;
     options.tracks_rejections = true;
+    options.function_text_is_open = true;
     options.max_steps = (!request.configuration.no_step_count).then_some(request.limits.max_steps);
     options.allow_imports = request.import_root.is_some();
     options.import_root = request.import_root.as_ref().map(Into::into);

@@ -20,7 +20,7 @@ pub(crate) use juror::observe;
 #[cfg(feature = "jury")]
 pub use juror::{Access, Session};
 pub use request::Script;
-pub(crate) use request::{Recording, Request};
+pub(crate) use request::{Manner, Recording, Request};
 
 /// The stack that scripts may use in Birdstrike's engine: enough for some 10,000 calls in any tier.
 pub const MAX_SCRIPT_STACK: usize = 24 << 20;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::host::Parts;
 use crate::observation::Run;
-use crate::settings::{Configuration, EngineKind, Limits, Profile, Settings};
+use crate::settings::{Configuration, EngineKind, Limits, Profile, Settings, Setup};
 use crate::syntax::{Edits, counters, natives, with_tree};
 
 pub(super) const PRELUDE_NAME: &str = "prelude";
@@ -41,9 +41,35 @@ pub(crate) struct Request {
     pub import_root: Option<String>,
     pub counts_statements: bool,
     pub is_bare: bool,
-    /// For an outside engine: its profile, and the index of a set of flags.
-    pub shell: Option<(Profile, usize)>,
+    /// The subject is too old to be held to the text of a function.
+    pub function_text_is_open: bool,
+    /// For an outside engine.
+    pub shell: Option<(Profile, Setup)>,
+    pub manner: Manner,
     pub recording: Recording,
+}
+
+/// How an outside shell runs a program.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Manner {
+    /// With the harness, in a process that may have run others.
+    Usual,
+    /// The same, and the edges that it reaches count.
+    Guiding,
+    /// In a new process, which then goes on to run others.
+    Fresh,
+    /// In a process of its own, where it has the shell's first realm.
+    Alone,
+    /// With the tests of the profile's tiers in its functions.
+    MeasuringTiers,
+    /// The text is the shell's file, with no harness. Its lines of output are the prints.
+    Bare,
+}
+
+impl Manner {
+    pub fn unless_alone(self, other: Manner) -> Manner {
+        if self == Manner::Alone { self } else { other }
+    }
 }
 
 /// What a run keeps of its optimized compilations.
@@ -73,6 +99,9 @@ impl Request {
     /// Asks for the run of `source` in the engine of `run`, and under its flags.
     pub fn new(run: &Run, settings: &Settings, source: &str) -> Request {
         let text = |path: PathBuf| path.to_string_lossy().into_owned();
+        let needs_exact_realm = settings.avoids_realms || run.is_of_outside_juror();
+        let is_alone =
+            needs_exact_realm && run.shell.as_ref().is_some_and(|it| it.profile.inexact_realms);
         Request {
             engine: run.engine,
             configuration: run.configuration.clone().unwrap_or_default(),
@@ -84,7 +113,12 @@ impl Request {
             import_root: settings.import_root().map(text),
             counts_statements: settings.counts_statements,
             is_bare: settings.is_bare,
-            shell: run.shell.as_ref().map(|shell| (Profile::clone(&shell.profile), shell.set)),
+            function_text_is_open: settings
+                .subject
+                .profile()
+                .is_some_and(|it| !it.keeps_function_text()),
+            shell: run.shell.as_ref().map(|it| (Profile::clone(&it.profile), it.setup.clone())),
+            manner: if is_alone { Manner::Alone } else { Manner::Usual },
             recording: Recording::Nothing,
         }
     }

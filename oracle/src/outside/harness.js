@@ -4,11 +4,16 @@
   var global = typeof globalThis === "object" ? globalThis : this;
   // The program may have declared these names, so they are read as properties.
   var isDeclared = function (name) { return parts.declared.split(" ").indexOf(name) >= 0; };
-  var write = typeof global.print === "function" && !isDeclared("print") ? global.print : function (log, console) {
+  // A shell that is built for Fuzzilli may have no other way to print.
+  var write = parts.isServed && typeof global.fuzzilli === "function" ? function (fuzzilli) {
+    return function (text) { fuzzilli("FUZZILLI_PRINT", text); };
+  }(global.fuzzilli) : typeof global.print === "function" && !isDeclared("print") ? global.print : function (log, console) {
     return function (text) { log.call(console, text); };
   }(global.console.log, global.console);
   var uncurry = function (method) { return Function.prototype.call.bind(method); };
   var unitAt = uncurry(String.prototype.charCodeAt), digits = uncurry(Number.prototype.toString);
+  var cut = uncurry(String.prototype.slice), textOf = uncurry(Function.prototype.toString);
+  var indexOf = uncurry(String.prototype.indexOf);
   var classOf = uncurry(Object.prototype.toString), inherits = uncurry(Object.prototype.isPrototypeOf);
   var define = function (owner, name, value) {
     Object.defineProperty(owner, name, { value: value, writable: true, configurable: true });
@@ -31,21 +36,23 @@ Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet dec
 decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite isNaN parseFloat \
 parseInt undefined unescape ";
   // The shell's own functions go, and with them its ways to write files. Declarations stay.
-  var kept = [standard, parts.steering, parts.probing, parts.declared, ""].join(" ");
+  var kept = [standard, parts.steering, parts.measuring, parts.declared, ""].join(" ");
   Object.getOwnPropertyNames(global).forEach(function (name) {
     if (kept.indexOf(" " + name + " ") < 0) try { delete global[name]; } catch (fixed) {}
   });
 
   // One line of ASCII for each call, whatever the shell makes of line ends and surrogates.
-  var concat = uncurry(String.prototype.concat);
-  function printLine(first) {
-    var text = "", line = mark + "print ", i;
-    for (i = 0; i < arguments.length; i++) text = concat(text, i ? " " : "", arguments[i]);
-    for (i = 0; i < text.length; i++) {
+  var concat = uncurry(String.prototype.concat), ascii = global.escape;
+  if (typeof ascii !== "function" || isDeclared("escape")) ascii = function (text) {
+    for (var line = "", i = 0; i < text.length; i++) {
       var unit = unitAt(text, i);
-      line += unit > 31 && unit < 127 && unit !== 92 ? text[i] : "\\" + digits(unit, 16) + ";";
+      line += unit > 31 && unit < 127 && unit !== 37 ? text[i] : "%u" + cut(digits(unit + 65536, 16), 1);
     }
-    write(line);
+    return line;
+  };
+  function printLine(first) {
+    for (var text = "", i = 0; i < arguments.length; i++) text = concat(text, i ? " " : "", arguments[i]);
+    write(mark + "print " + ascii(text));
   }
   // As a builtin has no `prototype`, neither has a bound function.
   var print_ = printLine.bind(null), log = printLine.bind(null);
@@ -62,20 +69,39 @@ parseInt undefined unescape ";
     .split(" ").filter(function (name) { return global[name]; });
   var prototypes = errors.map(function (name) { return global[name].prototype; });
   delete Error.stackTraceLimit;
-  var calls = Object.create(null), counts = Object.create(null), called = 0;
-  define(global, "$birdstrike", {
-    prepare: parts.prepare,
-    optimize: parts.optimize,
+  // Lists have no prototype, since the program may put a setter on that of arrays.
+  var list = function () { return Object.create(null); };
+  var watched = list(), calls = list(), rounds = list(), watchedCount = 0, reached = list();
+  function hot(index) {
+    if (++calls[index] === 1) parts.prepare(watched[index]);
+    // A deopt leaves the function in a lower tier, so it is optimized again at growing intervals.
+    var round = rounds[index];
+    if (round > parts.lastRound || calls[index] !== round * (round + 1) / 2) return;
+    rounds[index]++;
+    parts.prepare(watched[index]);
+    parts.optimize(watched[index]);
+  }
+  // Natives abort on a function that has no code of its own, such as a bound one.
+  function ifOwn(steer) {
+    return function (f) {
+      if (typeof f === "function" && indexOf(textOf(f), "[native code]") < 0) steer(f);
+    };
+  }
+  Object.defineProperty(global, "$birdstrike", { value: {
     deoptimizations: 0,
-    // Wraps the callee of each call that the script itself makes.
-    hot: function (f) {
-      if (typeof f !== "function") return f;
-      for (var i = 0; i < called && calls[i] !== f; ) i++;
-      if (i === called) calls[called++] = f;
-      var count = (counts[i] = (counts[i] || 0) + 1);
-      parts.prepare(f);
-      if (count > 2 && count % 3 === 0 && count < 30) parts.optimize(f);
-      return f;
+    watched: watched,
+    watch: function (f) {
+      watched[watchedCount] = f;
+      calls[watchedCount] = 0;
+      rounds[watchedCount++] = 2;
+    },
+    hot: hot,
+    hotIfWatched: function (f) {
+      for (var i = 0; i < watchedCount; i++) if (watched[i] === f) return hot(i);
+    },
+    reached: function (tier) {
+      if (!reached[tier]) write(mark + "tier " + tier);
+      reached[tier] = true;
     },
     parsed: function () { write(mark + "parsed"); },
     ended: function () {
@@ -85,7 +111,7 @@ parseInt undefined unescape ";
     threw: threw,
     rejected: function (reason) { write(mark + "rejected " + errorClass(reason)); },
     runTask: runTask,
-  });
+  } });
 
   function errorClass(value) {
     var isError = false, i = 0;
@@ -95,7 +121,7 @@ parseInt undefined unescape ";
   }
   function threw(value) { write(mark + "threw " + errorClass(value)); }
 
-  var tasks = Object.create(null), firstTask = 0, lastTask = 0;
+  var tasks = list(), firstTask = 0, lastTask = 0;
   function runTask() {
     if (firstTask === lastTask) return false;
     (0, tasks[firstTask++])();
@@ -119,16 +145,21 @@ parseInt undefined unescape ";
 
   if (parts.now) {
     var RealDate = Date, now = parts.now, bind = Function.prototype.bind, apply = uncurry(bind.apply);
-    var FixedDate = typeof Proxy === "function" && new Proxy(RealDate, {
+    // Duktape has proxies, but not of functions with a prototype.
+    var construct = global.Promise && global.Proxy && global.Reflect && Reflect.construct;
+    var FixedDate = construct && new Proxy(RealDate, {
+      __proto__: null,
       apply: function () { return new RealDate(now).toString(); },
-      construct: function (target, list, newTarget) {
-        return Reflect.construct(target, list.length ? list : [now], newTarget);
+      construct: function (target, values, newTarget) {
+        return construct(target, values.length ? values : [now], newTarget);
       },
     }) || function Date() {
       if (!(this instanceof Date)) return new RealDate(now).toString();
-      return new (apply(bind, RealDate, [0].concat(arguments.length ? [].slice.call(arguments) : now)))();
+      var values = list(), count = arguments.length;
+      for (values[1] = now, values.length = (count || 1) + 1; count > 0; count--) values[count] = arguments[count - 1];
+      return new (apply(bind, RealDate, values))();
     };
-    if (typeof Proxy !== "function") {
+    if (!construct) {
       FixedDate.prototype = RealDate.prototype;
       define(FixedDate, "parse", RealDate.parse);
       define(FixedDate, "UTC", RealDate.UTC);
@@ -142,7 +173,7 @@ parseInt undefined unescape ";
     // SplitMix64, on four limbs of 16 bits, lowest first.
     var state = [0, 0, 0, 0];
     var multiplyAdd = function (a, b, c) {
-      for (var sum = [], carry = 0, i = 0; i < 4; i++) {
+      for (var sum = list(), carry = 0, i = 0; i < 4; i++) {
         carry += c[i];
         for (var j = 0; j <= i; j++) carry += a[j] * b[i - j];
         sum[i] = carry % 65536;
@@ -151,7 +182,7 @@ parseInt undefined unescape ";
       return sum;
     };
     var mix = function (a, shift, factor) {
-      var limb = function (i) { return i < 4 ? a[i] : 0; }, mixed = [];
+      var limb = function (i) { return i < 4 ? a[i] : 0; }, mixed = list();
       for (var i = 0; i < 4; i++) mixed[i] = a[i] ^ ((limb(i + 1) | limb(i + 2) << 16) >>> shift - 16 & 65535);
       return multiplyAdd(mixed, factor, [0, 0, 0, 0]);
     };
@@ -171,5 +202,7 @@ parseInt undefined unescape ";
     gc: own.gc || function () {},
     detach: transfer ? uncurry(transfer) : lacking("detaching a buffer"),
     lacks: function () {},
+    PrepareFunctionForOptimization: ifOwn(parts.prepare),
+    OptimizeFunctionOnNextCall: ifOwn(function (f) { parts.prepare(f); parts.optimize(f); }),
   }, parts.declared + " " + parts.steering);
 })

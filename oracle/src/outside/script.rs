@@ -1,45 +1,117 @@
 //! Puts the harness, and the engine's own ways to steer its tiers, into a program's text.
 //!
-//! The program stays one global script, and the harness goes after its directives. Wrapping it in a
-//! function, a block or `eval` would change its scopes or its strictness.
+//! The program stays one global script. Wrapping it in a function, a block or `eval` would change
+//! its scopes or its strictness. So where the shell cannot run one script after another, the harness
+//! goes after the program's directives.
 
 use birdstrike_engine::FIXED_TIME;
-use oxc_ast::ast::{CallExpression, Expression, Function, Program, Statement};
-use oxc_ast_visit::{Visit, walk};
+use oxc_ast::ast::Program;
 use oxc_span::GetSpan;
-use oxc_syntax::scope::ScopeFlags;
+use serde_json::Value;
 
-use super::{IS_OPTIMIZED, MARK};
-use crate::observe::Request;
+use super::MARK;
+use super::steering::{self, Callee, LAST_ROUND};
 use crate::observe::host::Parts;
-use crate::settings::Profile;
-use crate::syntax::{Edits, with_tree};
+use crate::observe::{Manner, Request};
+use crate::settings::{Profile, Setup};
+use crate::syntax::{Edits, Tree, with_tree};
 
 const END: &str = "\n;$birdstrike.ended();\n";
 
-/// One run of an outside shell.
-pub(super) struct Invocation {
-    /// All but the file.
-    pub command: Vec<String>,
-    /// The file that keeps the shell alive between programs, if it can make realms.
-    pub driver: Option<String>,
-    /// The prelude and the program, with the harness in them. Without a driver they are one.
-    pub scripts: Vec<String>,
+/// How a program gets into the shell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Delivery {
+    /// As a line for a driver, which gives it a realm.
+    Realm,
+    /// By Fuzzilli's protocol.
+    Reprl,
+    /// As the file of a new process, which hands it to the profile's `script`.
+    Loader,
+    /// As the file of a new process.
+    File,
 }
 
-impl Invocation {
-    /// The run of a program under the flags with index `set`.
-    pub fn new(profile: &Profile, set: usize, request: &Request) -> Invocation {
-        let driver =
-            |realms| format!("var MARK = {MARK:?};\n{realms}\n{}", include_str!("driver.js"));
-        let scripts = request.scripts();
+impl Delivery {
+    pub fn of(profile: &Profile, manner: Manner) -> Delivery {
+        match profile {
+            Profile { reprl: Some(_), .. } if manner != Manner::Alone => Delivery::Reprl,
+            Profile { realms: Some(_), .. } if manner != Manner::Alone => Delivery::Realm,
+            Profile { script: Some(_), .. } => Delivery::Loader,
+            _ => Delivery::File,
+        }
+    }
+
+    /// Whether the shell gets one script, and nothing of ours sees what that throws.
+    pub fn is_one_script(self) -> bool {
+        matches!(self, Delivery::Reprl | Delivery::File)
+    }
+}
+
+/// The script that keeps a shell alive between programs.
+pub(super) fn driver(realms: &str) -> String {
+    format!("var MARK = {MARK:?};\n{realms}\n{}", include_str!("driver.js"))
+}
+
+/// A statement that has the profile's `script` run the text that this literal holds.
+pub(crate) fn as_global_script(profile: &Profile, literal: &str) -> Option<String> {
+    let (before, after) = profile.script.as_ref()?.rsplit_once("source")?;
+    Some(format!("{before}{literal}{after};\n"))
+}
+
+/// The text that a shell gets for a request.
+pub(super) struct Instrumenter<'a> {
+    pub profile: &'a Profile,
+    pub setup: &'a Setup,
+    pub request: &'a Request,
+    pub delivery: Delivery,
+}
+
+impl Instrumenter<'_> {
+    pub fn text(&self) -> String {
+        let scripts = self.scripts();
+        match self.delivery {
+            Delivery::Realm => ascii(&Value::from(scripts)) + "\n",
+            Delivery::Loader => self.loader(&scripts),
+            Delivery::Reprl | Delivery::File => scripts.concat(),
+        }
+    }
+
+    /// For a shell that does not tell what a script has thrown: the program as the text of an `eval`,
+    /// whose errors can be caught. That changes its scopes, so it is good only for a second look.
+    pub fn text_that_catches(&self) -> String {
+        let scripts = Instrumenter { delivery: Delivery::Loader, ..*self }.scripts();
+        let runs = scripts[1..].iter().map(|it| format!("run({});", ascii(&Value::from(&**it))));
+        format!(
+            "{}\n(function (run) {{ try {{ {} }} catch (thrown) {{ $birdstrike.threw(thrown); }} }})(eval);",
+            scripts[0],
+            String::from_iter(runs),
+        )
+    }
+
+    fn loader(&self, scripts: &[String]) -> String {
+        let run = |text: &str| {
+            as_global_script(self.profile, &ascii(&Value::from(text))).unwrap_or_default()
+        };
+        let print = self.profile.print.iter().map(|print| {
+            format!("{}.print = {print};\n", run("this").trim_end().trim_end_matches(';'))
+        });
+        format!(
+            "{}{}try {{\n{}}} catch (thrown) {{ $birdstrike.threw(thrown); }}\n",
+            String::from_iter(print),
+            run(&scripts[0]),
+            String::from_iter(scripts[1..].iter().map(|script| run(script))),
+        )
+    }
+
+    /// The harness, the prelude and the program, or one script that holds them all.
+    fn scripts(&self) -> Vec<String> {
+        let scripts = self.request.scripts();
         let prelude = scripts.prelude.as_ref().map(|prelude| &*prelude.script.text);
         let text = &scripts.program.script.text;
-        let instrument = |text: &str| {
-            with_tree(text, |tree| instrument(profile, set, scripts.host, prelude, tree.program))
-        };
+        let instrument =
+            |text: &str| with_tree(text, |tree| self.instrument(scripts.host, prelude, tree));
         // A text that we refuse gets the harness after the part that parses, which has its directives.
-        let scripts = instrument(text).unwrap_or_else(|| {
+        instrument(text).unwrap_or_else(|| {
             let directive = ["'use strict'", "\"use strict\""]
                 .iter()
                 .filter_map(|it| Some(text.find(it)? + it.len()))
@@ -49,129 +121,122 @@ impl Invocation {
             let (start, rest) = text.split_at(end.unwrap_or(0));
             let mut scripts = instrument(start).expect("it has parsed");
             let last = scripts.pop().expect("there is a program");
-            let comment = if rest.starts_with("#!") { "//" } else { "" };
-            scripts.push(format!("{}{comment}{rest}{END}", last.trim_end_matches(END)));
+            scripts.push(format!("{}{}{END}", last.trim_end_matches(END), without_hashbang(rest)));
             scripts
-        });
-        let command = [&profile.command, profile.flags(set)].concat();
-        Invocation { command, driver: profile.realms.as_ref().map(driver), scripts }
+        })
     }
-}
 
-fn instrument(
-    profile: &Profile,
-    set: usize,
-    host: Parts,
-    prelude: Option<&str>,
-    program: &Program<'_>,
-) -> Vec<String> {
-    // The prelude may not come first in its script, where alone a hashbang is allowed.
-    let comment = |text: &str| if text.starts_with("#!") { "//" } else { "" };
-    let prelude = prelude.map(|text| format!("{}{text}", comment(text)));
-    let harness = harness(profile, set, host, program, prelude.as_deref().unwrap_or_default());
-    let (first, opening) = match prelude {
-        prelude if profile.realms.is_some() => {
-            ([harness].into_iter().chain(prelude).collect(), String::new())
+    fn instrument(&self, host: Parts, prelude: Option<&str>, tree: &Tree<'_>) -> Vec<String> {
+        let (program, prelude) = (tree.program, prelude.map(without_hashbang));
+        let harness = self.harness(host, program, prelude.as_deref().unwrap_or_default());
+        let (first, opening) = match self.delivery.is_one_script() {
+            true => (Vec::new(), format!("{harness}\n{}\n", prelude.unwrap_or_default())),
+            false => ([harness].into_iter().chain(prelude).collect(), String::new()),
+        };
+        let mut edits = Edits::default();
+        let hashbang = program.hashbang.as_ref().map(|hashbang| hashbang.span);
+        let start = program.directives.last().map(|it| it.span).or(hashbang).map_or(0, |it| it.end);
+        edits.insert(start, format!("\n;{opening};$birdstrike.parsed();"));
+        hashbang.into_iter().for_each(|span| edits.replace(span, ""));
+        if self.setup.steers {
+            self.steer(tree, start, &mut edits);
         }
-        prelude => (Vec::new(), format!("{harness}\n{}\n", prelude.unwrap_or_default())),
-    };
-    let mut edits = Edits::default();
-    let hashbang = program.hashbang.as_ref().map(|hashbang| hashbang.span);
-    let start = program.directives.last().map(|it| it.span).or(hashbang).map_or(0, |it| it.end);
-    edits.insert(start, format!("\n;{opening};$birdstrike.parsed();"));
-    hashbang.into_iter().for_each(|span| edits.replace(span, ""));
-    if set > 0 {
-        steer(profile, program, set > 1 || profile.optimized.len() == 1, &mut edits);
+        first.into_iter().chain([edits.apply(program.source_text) + END]).collect()
     }
-    let last = edits.apply(program.source_text) + END;
-    let is_optimized = profile.is_optimized.as_deref().filter(|_| set > 0).unwrap_or("true");
-    let last = last.replace(IS_OPTIMIZED, is_optimized);
-    first.into_iter().chain([last]).collect()
-}
 
-fn harness(
-    profile: &Profile,
-    set: usize,
-    host: Parts,
-    program: &Program<'_>,
-    prelude: &str,
-) -> String {
-    let mentions = |word| program.source_text.contains(word) || prelude.contains(word);
-    let function = |statement: &Option<String>| {
-        format!("function (f) {{ {} }}", statement.as_deref().filter(|_| set > 0).unwrap_or(""))
-    };
-    // The shell's functions that the profile calls have to stay. The host must not replace those
-    // that steer, but does replace one that would tell the program its tier.
-    let words = |spellings: &[&Option<String>]| {
-        let ends_word = |c: char| !c.is_alphanumeric() && !matches!(c, '$' | '_');
-        let words = spellings.iter().copied().flatten().flat_map(|text| text.split(ends_word));
-        serde_json::Value::from(Vec::from_iter(words).join(" "))
-    };
-    let declared = declared_functions(program).filter_map(|function| function.name());
-    // In a realm the harness is a script of its own, and runs before anything is declared.
-    let declared = declared.filter(|_| profile.realms.is_none());
-    let declared = Vec::from_iter(declared.map(|name| name.as_str())).join(" ");
-    format!(
-        "{}.call(this, {MARK:?}, {{ steering: {}, probing: {}, declared: {}, now: {}, random: {}, prepare: {}, \
-         optimize: {}, hasDriver: {}, host: {} }});",
-        include_str!("harness.js"),
-        words(&[&profile.prepare, &profile.optimize, &profile.deoptimize]),
-        words(&[&profile.is_optimized]),
-        serde_json::Value::from(declared),
-        if mentions("Date") { FIXED_TIME } else { 0 },
-        mentions("random"),
-        function(&profile.prepare),
-        function(&profile.optimize),
-        profile.realms.is_some(),
-        host.function().as_deref().unwrap_or("null"),
-    )
-}
+    fn harness(&self, host: Parts, program: &Program<'_>, prelude: &str) -> String {
+        let Instrumenter { profile, setup, delivery, .. } = *self;
+        let mentions = |word| program.source_text.contains(word) || prelude.contains(word);
+        let function = |statement: &Option<String>| {
+            let statement = statement.as_deref().filter(|_| setup.steers);
+            format!("function (f) {{ {} }}", statement.unwrap_or_default())
+        };
+        // The shell's functions that the profile calls have to stay. The host must not replace those
+        // that steer, but does replace one that would tell the program its tier.
+        let steering = [&profile.prepare, &profile.optimize, &profile.deoptimize];
+        let tests = Vec::from_iter(self.tests().into_iter().map(|it| it.1));
+        let declared = steering::declared_functions(program).filter_map(|it| it.name());
+        // As a script of its own, the harness runs before anything is declared.
+        let declared = declared.filter(|_| delivery.is_one_script()).map(|name| name.as_str());
+        format!(
+            "{}.call(this, {MARK:?}, {{ steering: {}, measuring: {}, declared: {}, now: {}, random: {}, \
+             prepare: {}, optimize: {}, lastRound: {LAST_ROUND}, hasDriver: {}, isServed: {}, host: {} }});",
+            include_str!("harness.js"),
+            words(steering.into_iter().flatten()),
+            words(&tests),
+            Value::from(Vec::from_iter(declared).join(" ")),
+            if mentions("Date") { FIXED_TIME } else { 0 },
+            mentions("random"),
+            function(&profile.prepare),
+            function(&profile.optimize),
+            delivery == Delivery::Realm,
+            profile.reprl.is_some() && self.request.manner != Manner::Alone,
+            host.function().as_deref().unwrap_or("null"),
+        )
+    }
 
-fn declared_functions<'a>(program: &'a Program<'a>) -> impl Iterator<Item = &'a Function<'a>> {
-    program.body.iter().filter_map(|statement| match statement {
-        Statement::FunctionDeclaration(function) => Some(&**function),
-        _ => None,
-    })
-}
+    /// The name and the test of each tier that this run looks for.
+    fn tests(&self) -> Vec<(String, String)> {
+        let tiers = self.profile.tiers_under(Some(&self.setup.words())).into_iter();
+        let is_measuring = self.request.manner == Manner::MeasuringTiers;
+        tiers.filter(|_| is_measuring).map(|tier| (tier.name, tier.test)).collect()
+    }
 
-/// Lets the harness see each call that the script makes of its own functions. If it `deoptimizes`,
-/// every seventh pass through the middle of one of them does so.
-fn steer(profile: &Profile, program: &Program<'_>, deoptimizes: bool, edits: &mut Edits) {
-    struct Calls<'a>(Vec<&'a str>, &'a mut Edits);
-
-    impl<'a> Visit<'a> for Calls<'_> {
-        fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
-
-        fn visit_arrow_function_expression(
-            &mut self,
-            _: &oxc_ast::ast::ArrowFunctionExpression<'a>,
-        ) {
-        }
-
-        fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
-            if let Expression::Identifier(callee) = &call.callee
-                && self.0.contains(&callee.name.as_str())
-            {
-                self.1.replace(callee.span, format!("$birdstrike.hot({})", callee.name));
+    fn steer(&self, tree: &Tree<'_>, start: u32, edits: &mut Edits) {
+        let Instrumenter { profile, setup, .. } = *self;
+        let (watched, tests) = (steering::watched(tree.program), self.tests());
+        for (index, (name, function)) in watched.iter().enumerate() {
+            edits.insert(start, format!("$birdstrike.watch({name});"));
+            let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
+            let Some(first) = statements.first() else { continue };
+            for (tier, test) in &tests {
+                let test = test.replace("(f)", &format!("($birdstrike.watched[{index}])"));
+                let tier = Value::from(&**tier);
+                edits.insert(first.span().start, format!(";if ({test}) $birdstrike.reached({tier});"));
             }
-            walk::walk_call_expression(self, call);
+            let deoptimizes = setup.deoptimizes && !setup.spares_functions;
+            let middle = steering::middle(function).filter(|_| deoptimizes);
+            if let Some((spelling, middle)) = profile.deoptimize.as_ref().zip(middle) {
+                let code = format!(";if (++$birdstrike.deoptimizations % 7 === 0) {spelling};");
+                edits.insert(middle, code);
+            }
+        }
+        // A program with natives of its own has chosen its moments.
+        let steers_itself = tree.program.source_text.contains("0..$$OptimizeFunctionOnNextCall");
+        if profile.optimize.is_none() || steers_itself {
+            return;
+        }
+        for site in steering::sites(tree) {
+            match &site.callee {
+                Callee::Watched(index) => site.precede(&format!(";$birdstrike.hot({index});"), edits),
+                Callee::Parameter(_) if setup.spares_functions => {}
+                Callee::Parameter(name) => {
+                    site.precede(&format!(";$birdstrike.hotIfWatched({name});"), edits);
+                }
+            }
         }
     }
+}
 
-    if profile.optimize.is_some() {
-        let names = declared_functions(program).filter_map(|it| Some(it.name()?.as_str()));
-        Calls(names.collect(), edits).visit_program(program);
-    }
-    // The text of a function is specified, and this changes it.
-    let may_show_text = program.source_text.contains("toString");
-    if let Some(spelling) = profile.deoptimize.as_ref().filter(|_| deoptimizes && !may_show_text) {
-        let bodies = declared_functions(program).filter_map(|function| function.body.as_ref());
-        for statements in bodies.map(|body| &body.statements).filter(|all| all.len() > 3) {
-            let middle = statements[statements.len() / 2].span().start;
-            edits.insert(
-                middle,
-                format!(";if (++$birdstrike.deoptimizations % 7 === 0) {spelling};"),
-            );
+/// A hashbang is allowed only at the very start of a script.
+fn without_hashbang(text: &str) -> String {
+    format!("{}{text}", if text.starts_with("#!") { "//" } else { "" })
+}
+
+/// The identifiers in some code, as a string literal.
+fn words<'a>(code: impl IntoIterator<Item = &'a String>) -> Value {
+    let ends_word = |c: char| !c.is_alphanumeric() && !matches!(c, '$' | '_');
+    Vec::from_iter(code.into_iter().flat_map(|text| text.split(ends_word))).join(" ").into()
+}
+
+/// JSON that reads the same in any encoding, and that is an ES5 literal too.
+fn ascii(value: &Value) -> String {
+    let mut text = String::new();
+    for unit in value.to_string().encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ ..0x7f) => text.push(byte.into()),
+            _ => text += &format!("\\u{unit:04x}"),
         }
     }
+    text
 }

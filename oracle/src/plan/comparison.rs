@@ -1,8 +1,10 @@
 //! One round of runs: the interpreter, the subject's tiers, and the jury.
 
+use std::time::{Duration, Instant};
+
 use super::Runner;
 use crate::judgement::Judgement;
-use crate::observation::{Difference, Ending, Limit, Obstacle, Role, Run};
+use crate::observation::{Difference, Ending, Limit, Run};
 use crate::observe::Request;
 use crate::settings::{Configuration, EngineKind, Limits, Plan, Scope, Settings, Subject};
 use crate::verdict::{REFERENCE, fault_of_subject, may_be_stuck, outlasted_jury, outlasts};
@@ -12,8 +14,10 @@ pub(super) fn run<R: Runner>(
     source: &str,
     settings: &Settings,
 ) -> Result<Judgement, R::Error> {
-    let mut comparison = Comparison { runner, source, settings, runs: Vec::new() };
-    comparison.add(Run::of_interpreter())?;
+    let began = Instant::now();
+    let runs = vec![runner.run(&Run::of_interpreter(), settings, source)?];
+    let mut comparison =
+        Comparison { runner, source, settings, runs, reference_time: began.elapsed() };
     if !comparison.tiers_fail()?
         && !comparison.shell_fails()?
         && matches!(settings.scope, Scope::Everything | Scope::Jury)
@@ -23,11 +27,13 @@ pub(super) fn run<R: Runner>(
     Ok(Judgement::of(source, comparison.runs, settings))
 }
 
-struct Comparison<'a, R> {
-    runner: &'a mut R,
-    source: &'a str,
-    settings: &'a Settings,
-    runs: Vec<Run>,
+pub(super) struct Comparison<'a, R> {
+    pub runner: &'a mut R,
+    pub source: &'a str,
+    pub settings: &'a Settings,
+    pub runs: Vec<Run>,
+    /// How long our interpreter took.
+    pub reference_time: Duration,
 }
 
 impl<R: Runner> Comparison<'_, R> {
@@ -94,22 +100,6 @@ impl<R: Runner> Comparison<'_, R> {
         Ok(false)
     }
 
-    /// Runs an outside subject under its sets of flags, up to the first that fails.
-    fn shell_fails(&mut self) -> Result<bool, R::Error> {
-        let Subject::Outside(profile) = &self.settings.subject else { return Ok(false) };
-        let most = if self.settings.plan == Plan::Quick { 1 } else { usize::MAX };
-        let reference = &self.runs[REFERENCE].observation;
-        let is_comparable =
-            reference.ending.is_conclusive() && reference.obstacle != Some(Obstacle::Prelude);
-        for set in (0..=profile.optimized.len().min(most)).filter(|_| is_comparable) {
-            self.add(Run::of_shell(profile, set, Role::Subject))?;
-            if self.last_run_fails() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     fn any_fails(
         &mut self,
         configurations: impl IntoIterator<Item = Configuration>,
@@ -125,13 +115,14 @@ impl<R: Runner> Comparison<'_, R> {
         Ok(false)
     }
 
-    fn last_run_fails(&self) -> bool {
+    pub fn last_run_fails(&self) -> bool {
         fault_of_subject(&self.runs, self.runs.len() - 1).is_some_and(|r| r.verdict.is_finding())
     }
 
     fn ask_other_engines(&mut self) -> Result<(), R::Error> {
         let boa_is_subject = self.settings.subject == Subject::Boa;
         match self.runs[REFERENCE].ending() {
+            _ if self.shell_needs_no_jury() => return Ok(()),
             ending if ending.is_conclusive() => {}
             Ending::Crash { .. } | Ending::SelfCheck { .. } if boa_is_subject => {}
             Ending::Limit(_) => return self.ask_whether_it_ends(),
@@ -149,7 +140,7 @@ impl<R: Runner> Comparison<'_, R> {
         if differ || is_cut_short || is_outside || self.settings.plan != Plan::Quick {
             self.add(Run::of(EngineKind::QuickJs))?;
             for profile in &self.settings.jurors {
-                self.add(Run::of_shell(profile, 0, Role::Juror))?;
+                self.add(Run::of_outside_juror(profile))?;
             }
         }
         Ok(())

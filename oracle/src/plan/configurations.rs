@@ -90,8 +90,12 @@ fn code_lines(source: &str) -> impl Iterator<Item = &str> {
     lines.filter(|l| !l.is_empty() && !l.starts_with("//") && !l.starts_with("#!"))
 }
 
+pub(super) fn seed_for(source: &str) -> u64 {
+    code_lines(source).fold(0, extend_fingerprint)
+}
+
 fn sequence_for(source: &str) -> RandomSequence {
-    RandomSequence::seeded(code_lines(source).fold(0, extend_fingerprint))
+    RandomSequence::seeded(seed_for(source))
 }
 
 fn draw_seed(random: &mut RandomSequence, one_in: u32) -> Option<u32> {

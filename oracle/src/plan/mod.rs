@@ -3,6 +3,7 @@
 mod comparison;
 mod configurations;
 pub(crate) mod repetition;
+pub(crate) mod shell;
 #[cfg(feature = "jury")]
 mod tryout;
 
@@ -129,9 +130,15 @@ pub(crate) fn confirm<R: Runner>(
     let narrowed = shown.narrowed_settings();
     let mut history = None;
     for _ in 0..REPEATS {
-        let so_far = runner.restart();
-        history.get_or_insert(so_far);
-        if comparison::run(runner, source, &narrowed)?.verdict.is_finding() {
+        let repeats = match shown.actual().filter(|run| run.shell.is_some()) {
+            Some(failed) => shell::repeats(runner, source, shown, failed)?,
+            None => {
+                let so_far = runner.restart();
+                history.get_or_insert(so_far);
+                comparison::run(runner, source, &narrowed)?.verdict.is_finding()
+            }
+        };
+        if repeats {
             return Ok(judgement);
         }
     }

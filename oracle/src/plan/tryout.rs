@@ -2,67 +2,93 @@
 
 use std::sync::Arc;
 
-use super::Runner;
-use crate::observation::{Ending, Role, Run};
-use crate::settings::{Limits, Profile, Settings, Subject};
+use crate::observation::{Ending, Run};
+use crate::observe::{Manner, Request};
+use crate::outside::command_line;
+use crate::settings::{Limits, Profile, Settings, Setup};
 use crate::text::printable;
 use crate::workers::{Worker, WorkerError};
 
-/// What each program tries, its text, what it prints, and whether it throws.
-const PROGRAMS: [(&str, &str, &str, bool); 4] = [
-    ("printing", "print(6 * 7, 'a');", "42 a", false),
-    (
-        "a hot function",
-        "function f(a) { var b = a; b++; b++; return b; }\n\
-         for (var i = 0, sum = 0; i < 20; i++) sum += f(i);\nprint(sum);",
-        "230",
-        false,
-    ),
-    (
-        "reaching optimized code",
-        "function f() { return $birdstrike.isOptimized; }\n\
-         for (var i = 0, seen = false; i < 2000 && !seen; i++) seen = f() === true;\nprint(seen);",
-        "true",
-        false,
-    ),
-    ("an uncaught error in strict code", "'use strict'; print(1); undeclared = 2;", "1", true),
-];
+struct Trial {
+    what: &'static str,
+    source: &'static str,
+    prints: &'static str,
+    throws: bool,
+}
+
+const PRINTING: Trial =
+    Trial { what: "printing", source: "print(6 * 7, 'a %');", prints: "42 a %", throws: false };
+const HOT_FUNCTION: Trial = Trial {
+    what: "a hot function",
+    source: "function f(a) { var b = a; b++; b++; return b; }\n\
+             for (var i = 0, sum = 0; i < 2000; i++) sum += f(i);\nprint(sum);",
+    prints: "2003000",
+    throws: false,
+};
+/// The same under `is_optimized`, which has to come true.
+const REACHING: Trial = Trial { what: "reaching optimized code", ..HOT_FUNCTION };
+const THROWING: Trial = Trial {
+    what: "an uncaught error in strict code",
+    source: "'use strict'; print(1); undeclared = 2;",
+    prints: "1",
+    throws: true,
+};
 
 impl Worker {
     /// Fails with [`WorkerError::Profile`] if the subject or a juror is an outside engine that does
     /// not work.
     pub fn try_shells(&mut self, settings: &Settings) -> Result<(), WorkerError> {
-        if let Subject::Outside(profile) = &settings.subject {
-            self.try_shell(profile, profile.optimized.len())?;
+        for profile in settings.profiles() {
+            for trial in [PRINTING, HOT_FUNCTION, THROWING] {
+                self.try_shell(profile, profile.reference_setup(), &trial)?;
+            }
         }
-        settings.jurors.iter().try_for_each(|profile| self.try_shell(profile, 0))
-    }
-
-    fn try_shell(&mut self, profile: &Arc<Profile>, last_set: usize) -> Result<(), WorkerError> {
-        let limits = Limits { max_memory: 64 << 20, ..Limits::default() };
-        let settings = Settings { limits, ..Settings::default() };
-        for set in 0..=last_set {
-            for (what, source, prints, throws) in PROGRAMS {
-                let model = Run::of_shell(profile, set, Role::Subject);
-                let seen = self.run(&model, &settings, source)?.observation;
-                let problem = match &seen.ending {
-                    Ending::Unsupported(problem) => problem.clone(),
-                    Ending::Syntax(message) => format!("the harness did not run: {message}"),
-                    Ending::Finished if throws => "it finished, and should have thrown".to_owned(),
-                    Ending::Uncaught { .. } if !throws => seen.ending.to_string(),
-                    ending if !ending.is_conclusive() => ending.to_string(),
-                    _ if seen.prints != [prints] => {
-                        format!("it printed {:?}, and not {prints}", seen.prints)
-                    }
-                    _ => continue,
-                };
-                let command = [&profile.command, profile.flags(set)].concat().join(" ");
-                return Err(WorkerError::Profile(printable(&format!(
-                    "{} does not work. `{command} FILE` failed at {what}: {problem}",
-                    profile.origin()
-                ))));
+        let Some(profile) = settings.subject.profile() else { return Ok(()) };
+        for setup in profile.optimized_setups() {
+            let reaching = profile.is_optimized.is_some().then_some(REACHING);
+            for trial in [PRINTING, HOT_FUNCTION].into_iter().chain(reaching) {
+                self.try_shell(profile, setup.clone(), &trial)?;
             }
         }
         Ok(())
+    }
+
+    /// The least of that, for shells that have worked before.
+    pub(crate) fn try_shells_again(&mut self, settings: &Settings) -> Result<(), WorkerError> {
+        settings.profiles().try_for_each(|it| self.try_shell(it, it.reference_setup(), &PRINTING))
+    }
+
+    fn try_shell(
+        &mut self,
+        profile: &Arc<Profile>,
+        setup: Setup,
+        trial: &Trial,
+    ) -> Result<(), WorkerError> {
+        let &Trial { what, source, prints, throws } = trial;
+        let command = command_line(&profile.command, &setup.words()).join(" ");
+        let limits = Limits { max_memory: 64 << 20, ..Limits::default() };
+        let settings = Settings { limits, ..Settings::default() };
+        let mut request = Request::new(&Run::of_shell(profile, setup), &settings, source);
+        let measures = what == REACHING.what;
+        if measures {
+            request.manner = Manner::MeasuringTiers;
+        }
+        let seen = self.observe(request)?;
+        let problem = match &seen.ending {
+            Ending::Unsupported(problem) => problem.clone(),
+            Ending::Syntax(message) => format!("the harness did not run: {message}"),
+            Ending::Finished if throws => "it finished, and should have thrown".to_owned(),
+            Ending::Uncaught { .. } if !throws => seen.ending.to_string(),
+            ending if !ending.is_conclusive() => ending.to_string(),
+            _ if seen.prints != [prints] => format!("it printed {:?}, and not {prints}", seen.prints),
+            _ if measures && seen.activity.tiers.is_empty() => {
+                "`is_optimized` was never true".to_owned()
+            }
+            _ => return Ok(()),
+        };
+        Err(WorkerError::Profile(printable(&format!(
+            "{} does not work. `{command} FILE` failed at {what}: {problem}",
+            profile.origin()
+        ))))
     }
 }

@@ -1,6 +1,7 @@
 //! A worker or an outside shell and its pipes, as its parent sees them.
 
 mod tree;
+mod usage;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
@@ -9,11 +10,12 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 pub use tree::ProcessTree;
+pub(crate) use usage::Usage;
 
 /// Dropping it kills the process.
 pub(crate) struct Process {
     child: Child,
-    stdin: ChildStdin,
+    stdin: Option<ChildStdin>,
     lines: Receiver<String>,
     stderr: Option<JoinHandle<String>>,
 }
@@ -22,7 +24,7 @@ impl Process {
     pub fn spawn(command: &mut Command) -> io::Result<Process> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn()?;
-        let (Some(stdin), Some(stdout), Some(stderr)) =
+        let (stdin @ Some(_), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             unreachable!("all three are piped");
@@ -37,19 +39,19 @@ impl Process {
     }
 
     pub fn send(&mut self, line: &str) -> io::Result<()> {
-        self.stdin.write_all(line.as_bytes())
+        self.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(line.as_bytes())
+    }
+
+    pub fn close_input(&mut self) {
+        self.stdin = None;
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn receive(&self, patience: Duration) -> Result<String, RecvTimeoutError> {
         self.lines.recv_timeout(patience)
-    }
-
-    /// In bytes. Zero where there is no `/proc`.
-    pub fn resident_memory(&self) -> usize {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()));
-        let status = status.unwrap_or_default();
-        let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-        size.and_then(|size| size.trim().parse::<usize>().ok()).unwrap_or(0) << 10
     }
 
     /// Kills the process unless it has ended. Returns how it ended, and its standard error.

@@ -4,6 +4,7 @@ pub(crate) mod configuration;
 mod flag_value;
 pub(crate) mod limits;
 mod profile;
+pub(crate) mod setup;
 mod subject;
 
 use std::fmt;
@@ -15,7 +16,11 @@ use birdstrike_engine::Fault;
 use crate::files::{ReadError, read_source};
 pub use configuration::Configuration;
 pub use limits::Limits;
+#[cfg(feature = "jury")]
+pub(crate) use profile::{Probe, ShellTier};
+pub(crate) use profile::Stamp;
 pub use profile::{Profile, ProfileError};
+pub(crate) use setup::Setup;
 pub use subject::{EngineKind, Subject};
 
 /// How hard to look at each program.
@@ -93,6 +98,14 @@ pub struct Settings {
     /// Runs before the configurations of the plan.
     #[doc(hidden)]
     pub configuration: Option<Configuration>,
+    /// For an outside subject, runs before the setups of the plan.
+    pub(crate) setup: Option<Setup>,
+    /// Present for a program of a campaign: the seed of an outside subject's stress flags. Programs
+    /// share it, so that they share processes.
+    #[doc(hidden)]
+    pub batch: Option<u64>,
+    /// An outside subject runs the program in a process of its own, and not in a realm.
+    pub(crate) avoids_realms: bool,
     /// Switched on in every run of Birdstrike's engine.
     pub fault: Option<Fault>,
     pub limits: Limits,
@@ -132,11 +145,7 @@ impl Settings {
     /// Those of an outside subject and of the outside jurors.
     #[doc(hidden)]
     pub fn profiles(&self) -> impl Iterator<Item = &Arc<Profile>> {
-        let subject = match &self.subject {
-            Subject::Outside(profile) => Some(profile),
-            _ => None,
-        };
-        subject.into_iter().chain(&self.jurors)
+        self.subject.profile().into_iter().chain(&self.jurors)
     }
 
     /// The folder under which the program may import files, if it is a module.

@@ -1,12 +1,11 @@
 //! The engines, and which of them is under test.
 
 use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Profile, ProfileError};
+use super::Profile;
 
 /// One of the embedded engines, or the shell of a [`Profile`](crate::Profile).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -42,25 +41,20 @@ pub enum Subject {
 }
 
 impl Subject {
+    #[doc(hidden)]
+    pub fn profile(&self) -> Option<&Arc<Profile>> {
+        match self {
+            Subject::Outside(profile) => Some(profile),
+            _ => None,
+        }
+    }
+
     pub(crate) fn engine(&self) -> EngineKind {
         match self {
             Subject::Birdstrike => EngineKind::Birdstrike,
             Subject::Boa => EngineKind::Boa,
             Subject::Outside(_) => EngineKind::Outside,
         }
-    }
-}
-
-/// Reads `birdstrike`, `boa`, the name of a shipped profile, or the path of a profile's file.
-impl FromStr for Subject {
-    type Err = ProfileError;
-
-    fn from_str(name: &str) -> Result<Self, ProfileError> {
-        Ok(match name {
-            "birdstrike" => Subject::Birdstrike,
-            "boa" => Subject::Boa,
-            _ => Subject::Outside(Profile::load(name)?.into()),
-        })
     }
 }
 

@@ -26,14 +26,18 @@ pub(crate) struct Tree<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'t, 'a> {
     pub kind: AstKind<'a>,
-    parent: Option<usize>,
+    index: usize,
     tree: &'t Tree<'a>,
 }
 
 impl<'a> Tree<'a> {
     /// Each node before its children.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_, 'a>> {
-        self.nodes.iter().map(|&(kind, parent)| Node { kind, parent, tree: self })
+        (0..self.nodes.len()).map(|index| self.node(index))
+    }
+
+    fn node(&self, index: usize) -> Node<'_, 'a> {
+        Node { kind: self.nodes[index].0, index, tree: self }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -43,8 +47,14 @@ impl<'a> Tree<'a> {
 
 impl<'t, 'a> Node<'t, 'a> {
     pub fn parent(self) -> Option<Node<'t, 'a>> {
-        let (kind, parent) = self.tree.nodes[self.parent?];
-        Some(Node { kind, parent, tree: self.tree })
+        Some(self.tree.node(self.tree.nodes[self.index].1?))
+    }
+
+    #[cfg(feature = "jury")]
+    pub fn descendants(self) -> impl Iterator<Item = Node<'t, 'a>> {
+        let later = self.index + 1..self.tree.nodes.len();
+        let inside = later.take_while(move |&it| self.tree.nodes[it].1 >= Some(self.index));
+        inside.map(|index| self.tree.node(index))
     }
 
     /// From its parent outwards.

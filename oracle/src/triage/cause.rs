@@ -24,9 +24,9 @@ fn describe(expected: Option<&Run>, actual: &Run) -> String {
             "optimizing with forced deopts".to_owned()
         }
         (_, Some(tier)) => tier_name(tier).to_owned(),
-        (_, None) if expected.is_some_and(|it| it.engine == actual.engine) => actual.label(),
         (_, None) => actual.label().split(' ').next().unwrap_or_default().to_owned(),
     };
+    // An outside engine's flags are drawn, so they say nothing of the cause.
     match (actual.ending(), expected) {
         (Ending::Crash { site, .. }, _) if actual.shell.is_some() => format!("{who}: {site}"),
         (Ending::Crash { site, .. }, _) => format!("{}: {site}", actual.engine),

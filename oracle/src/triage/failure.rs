@@ -9,7 +9,7 @@ use super::{Blame, Confidence, options};
 use crate::judgement::Judgement;
 use crate::observation::{Difference, Ending, Observation, Run};
 use crate::observe::Request;
-use crate::settings::{Configuration, EngineKind, Limits, Settings};
+use crate::settings::{Configuration, EngineKind, Limits, Settings, Setup, Subject};
 use crate::verdict::{REFERENCE, Verdict, may_be_stuck};
 use crate::workers::{Worker, WorkerError};
 
@@ -21,6 +21,8 @@ pub struct Failure {
     judgement: Judgement,
     symptom: Symptom,
     witness: Option<Witness>,
+    /// The first values that differ, if a variant has to keep them.
+    held_values: Option<[String; 2]>,
 }
 
 /// What two programs share if they fail in the same way.
@@ -79,7 +81,8 @@ impl Failure {
     }
 
     fn new(judgement: Judgement) -> Option<Failure> {
-        Some(Failure { symptom: Symptom::of(&judgement)?, judgement, witness: None })
+        let symptom = Symptom::of(&judgement)?;
+        Some(Failure { symptom, judgement, witness: None, held_values: None })
     }
 
     pub fn judgement(&self) -> &Judgement {
@@ -97,6 +100,18 @@ impl Failure {
     pub fn hold_to(&mut self, blame: &Blame) -> bool {
         self.witness = blame.witness.clone();
         self.witness.is_some()
+    }
+
+    /// From now on, a variant has to differ in the very same values, or need not any more. With no
+    /// blame to hold to, that keeps a large program from slipping to another of the engine's faults.
+    pub fn hold_to_values(&mut self, holds: bool) {
+        let has_values = self.judgement.actual().is_some_and(|run| run.ending().has_run());
+        self.held_values = self.judgement.first_values().filter(|_| holds && has_values);
+    }
+
+    /// Whether it is one of an engine other than Birdstrike's.
+    pub fn is_of_another_subject(&self) -> bool {
+        self.judgement.settings.subject != Subject::Birdstrike
     }
 
     /// Whether the experiment behind another program's blame comes out the same for this one.
@@ -124,8 +139,11 @@ impl Failure {
         /// Above this size a run costs too much to try many intervals.
         const SMALL_PROGRAM: usize = 1000;
         let reference = self.run(worker, source, &Run::of_interpreter())?;
+        let (earlier, reads_text) =
+            (self.judgement.reference(), |run: &Run| run.observation.reads_function_text);
         if ending_without_values(&reference.observation) != self.symptom.reference_ending
-            || !touches(&reference).is_subset(&touches(self.judgement.reference()))
+            || !touches(&reference).is_subset(&touches(earlier))
+            || self.is_of_another_subject() && reads_text(&reference) && !reads_text(earlier)
         {
             return Ok(None);
         }
@@ -143,9 +161,45 @@ impl Failure {
     /// The same failure of the same program, without the flags that it does not need. One who
     /// `hurries` gets Cranelift's quickest settings, if they keep the failure.
     pub fn with_fewer_options(&self, worker: &mut Worker, source: &str, hurries: bool) -> Attempt {
-        let Some((_, flags)) = self.failed_tier() else { return Ok(None) };
+        let Some((_, flags)) = self.failed_tier() else { return self.with_less_stress(worker, source) };
         let reference = self.judgement.reference();
         options::simplify(flags, hurries, |flags| self.under(worker, source, reference, flags))
+    }
+
+    /// The setup under which an outside engine was to optimize.
+    pub(super) fn setup(&self) -> Option<&Setup> {
+        Some(&self.judgement.optimizing_shell_run()?.shell.as_ref()?.setup)
+    }
+
+    pub(super) fn with_less_stress(&self, worker: &mut Worker, source: &str) -> Attempt {
+        let Some(setup) = self.setup().filter(|it| **it != it.calm()) else { return Ok(None) };
+        if let Some(calm) = self.under_setup(worker, source, setup.calm())? {
+            return Ok(Some(calm));
+        }
+        for calmer in setup.calmer().filter(|it| *it != setup.calm()) {
+            if let Some(failure) = self.under_setup(worker, source, calmer)? {
+                return Ok(failure.with_less_stress(worker, source)?.or(Some(failure)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The same failure of the same program, with `setup` in place of [`Failure::setup`].
+    pub(super) fn under_setup(&self, worker: &mut Worker, source: &str, setup: Setup) -> Attempt {
+        let run = self.run_under(worker, source, setup)?;
+        let others = self.judgement.runs.iter().filter(|it| !it.is_of_optimizing_shell());
+        Ok(self.among(source, others.cloned().chain([run]).collect()))
+    }
+
+    /// The run of an outside subject.
+    pub(super) fn run_under(
+        &self,
+        worker: &mut Worker,
+        source: &str,
+        setup: Setup,
+    ) -> Result<Run, WorkerError> {
+        let profile = self.judgement.settings.subject.profile().expect("only a shell has setups");
+        self.run(worker, source, &Run::of_shell(profile, setup))
     }
 
     /// The same failure of the same program, with one `--deopt-at` for `--deopt-every-n-times`.
@@ -213,33 +267,40 @@ impl Failure {
     }
 
     fn before_jury(&self, worker: &mut Worker, source: &str, reference: Run) -> Attempt {
-        let differs = |runs: &[Run], run: &Run| {
-            Difference::between_engines(&runs[REFERENCE].observation, &run.observation).is_some()
+        let (failed, optimizing) = (self.judgement.actual(), self.judgement.optimizing_shell_run());
+        let is_needed = |run: &&Run| {
+            run.configuration.is_none() && (!run.is_of_optimizing_shell() || Some(*run) == optimizing)
         };
-        let mut runs = vec![reference];
-        let failed = self.judgement.actual().and_then(|run| run.shell.as_ref());
-        let is_needed =
-            |run: &&Run| run.shell.as_ref().is_none_or(|it| it.set == 0 || Some(it) == failed);
-        for earlier in
-            self.judgement.runs.iter().filter(|run| run.configuration.is_none()).filter(is_needed)
-        {
-            let run = self.run(worker, source, earlier)?;
-            // Most variants end here, and save the next juror's run.
-            if earlier.engine == self.symptom.minority
-                && earlier.shell.as_ref() == failed
-                && !differs(&runs, &run)
+        let models = Vec::from_iter(self.judgement.runs.iter().filter(is_needed));
+        // Most variants end at the run that failed, and save the others.
+        let first = models.iter().position(|&model| Some(model) == failed);
+        let mut early = None;
+        if let Some(index) = first {
+            let run = self.run(worker, source, models[index])?;
+            if Difference::between_engines(&reference.observation, &run.observation).is_none()
+                || ending_without_values(&run.observation) != self.symptom.ending
             {
                 return Ok(None);
             }
-            runs.push(run);
+            early = Some(run);
+        }
+        let mut runs = vec![reference];
+        for (index, model) in models.into_iter().enumerate() {
+            let made = early.take_if(|_| Some(index) == first);
+            runs.push(made.map_or_else(|| self.run(worker, source, model), Ok)?);
         }
         Ok(self.among(source, runs))
     }
 
     fn among(&self, source: &str, runs: Vec<Run>) -> Option<Failure> {
         let failure = Failure::new(Judgement::of(source, runs, &self.judgement.settings))?;
-        (failure.symptom == self.symptom)
-            .then(|| Failure { witness: self.witness.clone(), ..failure })
+        let Failure { witness, held_values, .. } = self;
+        let keeps_values = held_values.is_none() || failure.judgement.first_values() == *held_values;
+        (failure.symptom == self.symptom && keeps_values).then(|| Failure {
+            witness: witness.clone(),
+            held_values: held_values.clone(),
+            ..failure
+        })
     }
 
     /// Runs `source` in the engine of `model`, and under its flags.

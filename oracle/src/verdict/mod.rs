@@ -156,7 +156,8 @@ pub(crate) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Ruling {
             Ruling::new(Verdict::Agree, reason)
         }
     };
-    obstacle::overrule(runs, ruling.verdict).unwrap_or(ruling)
+    let overruled = obstacle::overrule(runs, ruling.verdict);
+    overruled.or_else(|| obstacle::untold_class(subject, runs, ruling.verdict)).unwrap_or(ruling)
 }
 
 /// The verdict on an outside engine's run, with our interpreter as the only juror.
@@ -227,12 +228,18 @@ fn against_shell_reference(runs: &[Run], index: usize) -> Option<Ruling> {
     }
     let difference = Difference::between_engines(&plain.observation, &run.observation)?;
     let place = difference.describe([&plain.observation, &run.observation]);
-    let reason = format!("{} differs from {} {place}", run.label(), plain.label());
-    let ruling = match difference.excuse(&runs[REFERENCE].observation.touches) {
+    // It may be the interpreter that is wrong, and the JIT that does as ours.
+    let ours = &runs[REFERENCE].observation;
+    let leaves_us = |run: &Run| {
+        Difference::between_engines(ours, &run.observation).map_or(usize::MAX, |it| it.position())
+    };
+    let (right, wrong) = if leaves_us(run) > leaves_us(plain) { (index, first) } else { (first, index) };
+    let reason = format!("{} differs from {} {place}", runs[wrong].label(), runs[right].label());
+    let ruling = match difference.excuse(&ours.touches) {
         Some(touch) => Ruling::unspecified(touch),
         None => Ruling::new(Verdict::Miscompile, reason),
     };
-    Some(ruling.showing(first, index))
+    Some(ruling.showing(right, wrong))
 }
 
 /// Whether `run` used up a budget although `reference` came to an end.

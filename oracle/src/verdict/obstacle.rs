@@ -1,7 +1,8 @@
 //! Runs that are alike only because none of them did the program's job.
 
 use super::{REFERENCE, Ruling, Verdict};
-use crate::observation::{Observation, Obstacle, Run};
+use crate::observation::{Ending, Observation, Obstacle, Run, UNKNOWN_CLASS};
+use crate::settings::Subject;
 
 /// What takes the place of a `verdict` that would say that the program has been compared.
 pub(super) fn overrule(runs: &[Run], verdict: Verdict) -> Option<Ruling> {
@@ -50,4 +51,14 @@ pub(super) fn overrule(runs: &[Run], verdict: Verdict) -> Option<Ruling> {
             ))
         }
     }
+}
+
+/// The same, where the subject has thrown something and has not told what.
+pub(super) fn untold_class(subject: &Subject, runs: &[Run], verdict: Verdict) -> Option<Ruling> {
+    let is_untold =
+        |run: &&Run| matches!(run.ending(), Ending::Uncaught { class, .. } if class == UNKNOWN_CLASS);
+    let run = runs.iter().filter(|run| run.is_of(subject)).find(is_untold)?;
+    let reason = format!("{} does not tell the class of its uncaught error", run.label());
+    matches!(verdict, Verdict::Agree | Verdict::OracleFault)
+        .then(|| Ruling::new(Verdict::Inconclusive, reason))
 }

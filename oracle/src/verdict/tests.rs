@@ -1,7 +1,7 @@
 use birdstrike_engine::Tier;
 
 use super::*;
-use crate::observation::{Observation, Obstacle, Rejection, Role, ThrownText};
+use crate::observation::{Observation, Obstacle, Rejection, ThrownText};
 use crate::settings::{Configuration, Profile};
 
 /// A run that printed the words of `output` and finished.
@@ -29,7 +29,7 @@ fn quickjs(output: &str) -> Run {
 }
 
 fn node(output: &str) -> Run {
-    let juror = Run::of_shell(&Profile::load("node").unwrap().into(), 0, Role::Juror);
+    let juror = Run::of_outside_juror(&Profile::default().into());
     juror.with(Observation { rejections: None, ..boa(output).observation })
 }
 
@@ -219,14 +219,28 @@ fn jurors_that_agree_convict() {
 
 #[test]
 fn our_interpreter_is_a_witness_for_an_outside_subject() {
-    let profile: std::sync::Arc<Profile> = Profile::load("node").unwrap().into();
+    let profile: std::sync::Arc<Profile> = Profile::default().into();
     let verdict = |boas, others| {
-        let own = Run::of_shell(&profile, 0, Role::Subject).with(boa("a b").observation);
+        let own = Run::of_shell(&profile, profile.reference_setup()).with(boa("a b").observation);
         let runs = [interpreter("a b"), own, boa(boas), quickjs(others)];
         decide(&Subject::Outside(profile.clone()), "", &runs).verdict
     };
     assert_eq!(verdict("x b", "a y"), Verdict::OracleFault);
     assert_eq!(verdict("x b", "y b"), Verdict::Inconclusive);
+}
+
+#[test]
+fn of_two_runs_of_a_shell_the_one_that_leaves_us_first_is_wrong() {
+    let profile: std::sync::Arc<Profile> = Profile::default().into();
+    let shell = |output| Run::of_shell(&profile, Default::default()).with(boa(output).observation);
+    let wrong = |plain, optimized| {
+        let runs = [interpreter("a b"), shell(plain), shell(optimized)];
+        let ruling = decide(&Subject::Outside(profile.clone()), "", &runs);
+        (ruling.verdict, ruling.actual)
+    };
+    assert_eq!(wrong("a b", "a x"), (Verdict::Miscompile, Some(2)));
+    assert_eq!(wrong("a x", "a b"), (Verdict::Miscompile, Some(1)));
+    assert_eq!(wrong("x b", "x y"), (Verdict::Miscompile, Some(2)));
 }
 
 #[test]

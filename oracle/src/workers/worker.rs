@@ -71,6 +71,20 @@ impl Worker {
         self.observe(Request::new(&run, settings, source))
     }
 
+    /// Runs `source` once in the subject, under its plainest flags.
+    #[doc(hidden)]
+    pub fn run_subject(
+        &mut self,
+        source: &str,
+        settings: &Settings,
+    ) -> Result<Observation, WorkerError> {
+        let Some(profile) = settings.subject.profile() else {
+            return self.run_once(settings.subject.engine(), source, settings);
+        };
+        let run = Run::of_shell(profile, profile.reference_setup());
+        self.observe(Request::new(&run, settings, source))
+    }
+
     /// Starts a process, and sends it `request`. One that is killed just then gets a successor.
     fn start(&mut self, request: &str) -> Result<(), WorkerError> {
         const ATTEMPTS: usize = 3;

@@ -141,8 +141,8 @@ pub fn execute(arguments: Arguments) -> Outcome {
     shown?;
     if !summary.findings.is_empty() {
         Ok(Exit::Failure)
-    } else if summary.statistics.compared_too_little() {
-        output::note(summary::TOO_LITTLE);
+    } else if let Some(shortfall) = summary::shortfall(&summary.statistics) {
+        output::note(shortfall);
         Ok(Exit::TooLittleCompared)
     } else {
         Ok(Exit::Clean)

@@ -34,6 +34,7 @@ impl Observer for Status<'_> {
     fn started(&mut self, start: Stream) {
         let Campaign { settings, folder, time, programs, focus, .. } = self.campaign;
         let mut parts = vec![format!("fuzzing {}", settings.subject)];
+        parts.extend(settings.subject.profile().and_then(|it| it.version()).map(str::to_owned));
         parts.extend(settings.fault.map(|fault| format!("planted fault {}", fault.name())));
         parts.extend(focus.iter().map(|focus| format!("focus on {}", focus.name())));
         parts.push(format!("seed {}", start.seed));

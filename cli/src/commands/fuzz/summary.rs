@@ -1,15 +1,26 @@
 //! What a campaign prints at its end.
 
+use std::collections::BTreeMap;
+
 use birdstrike_campaign::{Campaign, Finding, Focus, Origin, Shard, Statistics, Summary};
 use birdstrike_oracle::internal::printable;
-use birdstrike_oracle::{Subject, Verdict};
+use birdstrike_oracle::{Profile, Subject, Verdict};
 use serde_json::{Value, json};
 
 use crate::output::{self, counted};
-use crate::results::{Case, Results, Status};
+use crate::results::{Case, Results, Status, standalone};
 
 pub const TOO_LITTLE: &str =
     "too little was compared: under half of the programs got a firm verdict";
+
+pub const NO_TIER: &str =
+    "too little was compared: no sampled program ran in any of the subject's JIT tiers";
+
+/// Why a campaign with no finding has not passed.
+pub fn shortfall(statistics: &Statistics) -> Option<&'static str> {
+    let missed_tiers = statistics.missed_all_tiers().then_some(NO_TIER);
+    statistics.compared_too_little().then_some(TOO_LITTLE).or(missed_tiers)
+}
 
 pub fn percent(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
@@ -65,6 +76,10 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
         }
     }
 
+    if let Some(profile) = campaign.settings.subject.profile() {
+        lines.extend(outside_rows(profile, statistics));
+    }
+
     if !oracle_faults.is_empty() {
         let folder = output::path(&campaign.folder.join("oracle-faults"));
         let groups = counted(oracle_faults.len(), "group");
@@ -72,6 +87,28 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
     }
     lines.push(findings_as_text(findings, known, fixed));
     lines.join("\n")
+}
+
+fn outside_rows(profile: &Profile, statistics: &Statistics) -> Vec<String> {
+    let row = |name: &str, value: String| format!("  {:24}{value:>10}", printable(name));
+    let mut lines = Vec::new();
+    lines.extend(profile.has_coverage().then(|| row("edges of the subject", statistics.edges.to_string())));
+    let (tiers, samples) = (tier_shares(profile, statistics), statistics.tier_samples);
+    lines.push(match (tiers.is_empty(), profile.has_jit()) {
+        (false, _) => format!("\nRan in the subject's tiers, of {}", counted(samples, "sampled program")),
+        (true, true) => "\nThe profile has no `tiers`, so whether a JIT ran is not known".to_owned(),
+        (true, false) => "\nNo JIT of the subject is known, so only the jury was compared with it".to_owned(),
+    });
+    lines.extend(tiers.iter().map(|(name, share)| row(name, format!("{:.1}%", 100.0 * share))));
+    lines
+}
+
+fn tier_shares(profile: &Profile, statistics: &Statistics) -> Vec<(String, f64)> {
+    let share = |name: String| {
+        let count = statistics.samples_by_tier.get(&name).copied().unwrap_or(0);
+        (name, count as f64 / statistics.tier_samples.max(1) as f64)
+    };
+    profile.tier_names().into_iter().map(share).collect()
 }
 
 pub fn findings_as_text(findings: &[Finding], known: &[Finding], fixed: &[Finding]) -> String {
@@ -91,6 +128,9 @@ pub fn findings_as_text(findings: &[Finding], known: &[Finding], fixed: &[Findin
         lines.push(title(finding));
         let path = finding.best_program().unwrap_or_else(|| finding.path.clone());
         lines.push(format!("    {}", output::path(&path)));
+        if let Some((file, commands)) = finding.standalone() {
+            lines.extend(standalone::as_lines(&file, commands).iter().map(|it| format!("    {it}")));
+        }
         if let Some(Origin::Mutant { ancestor, .. }) =
             finding.originals.first().and_then(|it| it.origin.as_ref())
         {
@@ -102,10 +142,14 @@ pub fn findings_as_text(findings: &[Finding], known: &[Finding], fixed: &[Findin
 
 pub fn as_json(campaign: &Campaign, summary: &Summary) -> String {
     let mut object = json!(summary.statistics);
+    let profile = campaign.settings.subject.profile();
+    let tiers = profile.map(|it| BTreeMap::from_iter(tier_shares(it, &summary.statistics)));
     for (key, value) in [
         ("seconds", json!(summary.elapsed.as_secs_f64())),
         ("seed", json!(summary.start.seed)),
         ("subject", json!(campaign.settings.subject)),
+        ("subject_version", json!(profile.and_then(|it| it.version()))),
+        ("tiers", json!(tiers)),
         ("plan", json!(campaign.settings.plan.to_string())),
         ("focus", json!(campaign.focus.as_ref().map(Focus::name))),
         ("seeds", json!(summary.seeds)),
@@ -139,8 +183,10 @@ pub fn as_results(campaign: &Campaign, summary: &Summary) -> Results {
 
 /// Stands for the programs that passed, so that a clean campaign is a test that passes.
 pub fn case_of_campaign(statistics: &Statistics) -> Case {
-    let status = if statistics.compared_too_little() { Status::Error } else { Status::Passed };
-    Case::new("enough programs were compared", status, Verdict::Inconclusive, TOO_LITTLE.to_owned())
+    let shortfall = shortfall(statistics);
+    let status = if shortfall.is_some() { Status::Error } else { Status::Passed };
+    let reason = shortfall.unwrap_or(TOO_LITTLE).to_owned();
+    Case::new("enough programs were compared", status, Verdict::Inconclusive, reason)
 }
 
 pub fn findings_as_json(findings: &[Finding]) -> Value {
@@ -157,5 +203,6 @@ fn finding_as_json(finding: &Finding) -> Value {
         "reductions": finding.reductions,
         "phase": finding.blame.as_ref().map(|blame| &blame.phase),
         "reduced": finding.reduced().map(|path| path.to_string_lossy().into_owned()),
+        "standalone": finding.standalone().map(|(file, commands)| standalone::as_json(&file, commands)),
     })
 }

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering;
 
 use birdstrike_campaign::Error;
 use birdstrike_campaign::reduction::{
-    Reduced, ReductionObserver, Size, TestCommand, reduce_by_command, reduce_failure,
+    Reduced, ReductionObserver, Size, TestCommand, reduce_by_command, reduce_failure, standalone_of,
 };
-use birdstrike_oracle::internal::Failure;
+use birdstrike_oracle::internal::{Commands, Failure, Standalone};
 use birdstrike_oracle::{Header, Pool, Verdict};
 use birdstrike_reducer::ReduceError;
 use serde_json::json;
@@ -18,6 +18,7 @@ use super::blame::why_no_failure;
 use crate::exit::{Exit, Outcome};
 use crate::input::{Input, InputFlags};
 use crate::output_file::{Inputs, Kind, OutputFile};
+use crate::results::standalone;
 use crate::{output, signals};
 use status::{Status, size_text};
 
@@ -28,6 +29,7 @@ The result goes to standard output. Ctrl-C, SIGTERM and SIGHUP end with the best
 Examples:
   birdstrike reduce birdstrike-out/findings/miscompile-1f2e3d4c/original.js -o small.js
   birdstrike reduce --subject boa program.js
+  birdstrike reduce --subject node program.js --standalone report.js
   birdstrike reduce --test ./crashes-my-engine.sh program.js")]
 pub struct Arguments {
     /// A JavaScript file or a cargo-fuzz artifact that fails; it is never changed
@@ -35,6 +37,9 @@ pub struct Arguments {
     /// Also write the result here, and keep it up to date on the way
     #[arg(long, short, value_name = "OUT")]
     out: Option<PathBuf>,
+    /// For an outside subject, also write a file that fails in its plain shell, and print the commands
+    #[arg(long, value_name = "OUT", requires = "subject", conflicts_with = "test")]
+    standalone: Option<PathBuf>,
     /// Keep the candidates on which this shell command exits with 0. It finds each in its working
     /// directory under FILE's name, and as its last argument. --timeout bounds it [default: ten
     /// times what FILE takes]
@@ -47,7 +52,8 @@ pub struct Arguments {
     input: InputFlags,
 }
 
-pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments) -> Outcome {
+pub fn execute(arguments: Arguments) -> Outcome {
+    let Arguments { file, out, standalone, test, no_guard, input: flags } = arguments;
     let input = if test.is_some() { flags.read_without_engines(&file) } else { flags.read(&file) }?;
     let mut inputs = Inputs::default();
     inputs.add([&file]);
@@ -55,6 +61,12 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
     test.iter().for_each(|line| inputs.add_command(line));
     let out = out.map(|out| OutputFile::new("-o", &out, Kind::Program, &mut inputs)?.tried());
     let out = out.transpose()?;
+    if standalone.is_some() && input.settings.subject.profile().is_none() {
+        return Err("--standalone needs a --subject that has a shell".into());
+    }
+    let standalone = standalone
+        .map(|it| OutputFile::new("--standalone", &it, Kind::Program, &mut inputs)?.tried())
+        .transpose()?;
     let stop = signals::stop_flag()?;
     let stopped = stop.clone();
     let mut pool = flags.judging.pool()?;
@@ -75,6 +87,11 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
     let (tests, seconds) = status.totals();
     let saved = status.finish(&reduced.text);
 
+    let standalone = standalone.as_ref().filter(|_| reduced.is_complete).map(|out| {
+        Ok::<_, Box<dyn std::error::Error>>((out.path(), write_standalone(&mut pool, &input, &reduced, out)?))
+    });
+    let written = standalone.as_ref().and_then(|it| it.as_ref().ok());
+
     let after = Size::of(&reduced.text);
     if flags.judging.json {
         output::result(json!({
@@ -82,6 +99,7 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
             "out": out.as_ref().map(|out| out.path().to_string_lossy()),
             "verdict": Header::read(&reduced.text)?.and_then(|header| header.verdict),
             "program": reduced.text,
+            "standalone": written.map(|(file, commands)| standalone::as_json(file, commands)),
             "lines": after.lines,
             "characters": after.characters,
             "tests": tests,
@@ -95,8 +113,27 @@ pub fn execute(Arguments { file, out, test, no_guard, input: flags }: Arguments)
     let tests = output::counted(tests, "test");
     let [before, after] = [before, after].map(size_text);
     output::note(format_args!("{end} from {before} to {after}, with {tests} in {seconds:.1} s"));
+    if let Some((file, commands)) = written {
+        standalone::as_lines(file, commands).iter().for_each(output::note);
+    }
     saved?;
+    standalone.transpose()?;
     Ok(Exit::Clean)
+}
+
+fn write_standalone(
+    pool: &mut Pool,
+    input: &Input,
+    reduced: &Reduced,
+    out: &OutputFile,
+) -> Outcome<Commands> {
+    let name = out.path().file_name().unwrap_or_default().to_string_lossy();
+    let found = standalone_of(pool.worker(), &reduced.text, &input.settings, &name)?;
+    let Standalone { text, commands } = found.ok_or(
+        "no standalone file was written: without the harness, the shell does not fail in the same way",
+    )?;
+    out.write(&text)?;
+    Ok(commands)
 }
 
 fn by_oracle(pool: &mut Pool, file: &Path, input: &Input, status: &mut Status) -> Outcome<Reduced> {

@@ -1,11 +1,11 @@
 //! The findings of the page, one card for each cause.
 
 use birdstrike_campaign::Finding;
-use birdstrike_oracle::internal::{Blame, WrongRewrite};
+use birdstrike_oracle::internal::{Blame, WrongRewrite, read_source};
 
 use super::plot::grouped;
 use crate::output::counted;
-use crate::results::Case;
+use crate::results::{Case, markdown};
 use crate::results::text::{excerpt, markup};
 
 /// The link to the file has the rest.
@@ -53,13 +53,14 @@ fn card(finding: &Finding, is_open: bool) -> String {
 <div><h3>{heading} <a download="{id}.js" href="data:text/plain;charset=utf-8,{percent_encoded}">download</a></h3><pre class="program">{}</pre></div>
 <div>{}</div>
 </div>
-{}{}<h3>Replay</h3><pre class="replay">{}</pre>
+{}{}{}<h3>Replay</h3><pre class="replay">{}</pre>
 </details>"#,
         markup(&name),
         grouped(finding.count),
         markup(&reason),
         markup(&excerpt(&program, MAX_PROGRAM_LINES)),
         if diff.is_empty() { diff } else { format!("<h3>Diff</h3>{}", coloured(&diff, "diff")) },
+        for_tracker(finding).unwrap_or_default(),
         finding.blame.as_ref().map(blame).unwrap_or_default(),
         finding.blame.iter().flat_map(|blame| &blame.rewrite).map(rewrite).collect::<String>(),
         markup(&replay),
@@ -69,8 +70,18 @@ fn card(finding: &Finding, is_open: bool) -> String {
     )
 }
 
+/// One click selects all of it.
+fn for_tracker(finding: &Finding) -> Option<String> {
+    let file = read_source(&finding.standalone()?.0).ok()?;
+    let facts = finding.blame.as_ref().map_or(&[][..], |blame| &blame.evidence);
+    let summary = format!("{}: {}", finding.verdict, finding.cause());
+    let text = markup(&markdown::for_tracker(&summary, facts, &file));
+    Some(format!(r#"<h3>To paste into the engine's tracker</h3><pre class="tracker">{text}</pre>"#))
+}
+
 fn blame(blame: &Blame) -> String {
     let mut rows = vec![("phase", blame.phase.clone())];
+    rows.extend((!blame.flags.is_empty()).then(|| ("cured by", blame.flags.join(", or "))));
     rows.extend(blame.rule.clone().map(|rule| ("rule", rule)));
     rows.push(("confidence", blame.confidence.to_string()));
     rows.extend(

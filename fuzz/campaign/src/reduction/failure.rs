@@ -1,10 +1,12 @@
 //! Reduces a program and its options, while the oracle sees the same failure.
 
-use birdstrike_oracle::internal::{Blame, Failure};
-use birdstrike_oracle::{EngineKind, Pool, Settings, Worker};
+use std::path::Path;
+
+use birdstrike_oracle::internal::{Blame, Failure, Standalone};
+use birdstrike_oracle::{EngineKind, Header, Pool, Settings, Worker};
 
 use super::{Predicate, Reduced, Reduction, ReductionObserver};
-use crate::Error;
+use crate::{Error, triage};
 use crate::cause::runs_out_of_time;
 
 impl Predicate for Failure {
@@ -33,6 +35,20 @@ pub fn reduce_failure(
     Ok(reduce_keeping_failure(pool, source, failure, max_tests, observer)?.0)
 }
 
+/// The standalone file for the `text` that a reduction under `settings` has given.
+pub fn standalone_of(
+    worker: &mut Worker,
+    text: &str,
+    settings: &Settings,
+    file_name: &str,
+) -> Result<Option<Standalone>, Error> {
+    let Ok(judgement) = triage::replay(worker, Path::new(file_name), text, settings)? else {
+        return Ok(None);
+    };
+    let Some((shown, failure)) = Failure::of(&judgement, text) else { return Ok(None) };
+    Ok(Standalone::of(&failure, worker, &Header::detach(shown), file_name)?)
+}
+
 /// Also returns the failure as the reduced program shows it.
 pub(crate) fn reduce_keeping_failure(
     pool: &mut Pool,
@@ -56,6 +72,9 @@ impl Reduction<'_, Failure> {
         if let Some(visible) = self.predicate.made_visible(worker, &self.best)? {
             (self.best, self.predicate) = visible;
         }
+        if self.predicate.is_of_another_subject() {
+            return self.shrink_by_values();
+        }
         let (input, mut failure) = (self.best.clone(), self.predicate.clone());
         self.shrink_with_options()?;
         if runs_out_of_time(failure.judgement()) || self.budget == 0 {
@@ -75,6 +94,16 @@ impl Reduction<'_, Failure> {
             self.shrink_with_options()?;
         }
         Ok(())
+    }
+
+    /// The first round keeps the wrong value itself. The second frees it of the code that prints it,
+    /// in a program that by then holds little else to slip to.
+    fn shrink_by_values(&mut self) -> Result<(), Error> {
+        self.predicate.hold_to_values(true);
+        self.drop_options(true)?;
+        self.shrink()?;
+        self.predicate.hold_to_values(false);
+        self.shrink_with_options()
     }
 
     fn shrink_with_options(&mut self) -> Result<(), Error> {

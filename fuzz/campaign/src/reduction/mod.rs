@@ -11,7 +11,7 @@ use birdstrike_reducer::Environment;
 
 use crate::Error;
 pub use command::{TestCommand, reduce_by_command};
-pub use failure::reduce_failure;
+pub use failure::{reduce_failure, standalone_of};
 pub(crate) use failure::reduce_keeping_failure;
 pub use size::Size;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use birdstrike_generator::internal::{Dialect, Mutator, Recipe, program_by_recipe};
+use birdstrike_generator::internal::{Dialect, Mutator, Recipe, find_lacks, program_by_recipe};
 use birdstrike_syntax::tree::with_lenient_tree;
 use oxc_ast::AstKind;
 
@@ -83,6 +83,19 @@ fn only_what_is_named_is_left_out() {
     for present in ["<pattern>", "<yield>", "<await>", "<chain>", "Symbol", "Reflect"] {
         assert!(words.contains(present), "{present}");
     }
+}
+
+#[test]
+fn probing_finds_nothing_missing_in_our_engine_and_then_what_was_deleted() {
+    let lacks_after = |change: &str| {
+        find_lacks(|script| Ok::<_, ()>(crate::running::interpret(&format!("{change};{script}"))))
+    };
+    assert_eq!(lacks_after(""), Ok(Vec::new()));
+    let lacks = lacks_after("delete Proxy.revocable; delete Array.prototype.findLast").unwrap();
+    assert_eq!(lacks, ["proxies", "Array.prototype.findLast"]);
+    assert_eq!(lacks_after("delete Object.hasOwn").unwrap(), ["es2022"]);
+    let words = vocabulary(programs(&["Array.prototype.toSpliced"], 400));
+    assert!(words.contains("toReversed") && !words.contains("toSpliced"));
 }
 
 #[test]

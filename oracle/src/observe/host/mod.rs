@@ -10,6 +10,7 @@
 //! | `quit(code)` | Ends the run |
 //! | `gc()`, `detach(buffer)` | Collects garbage, and detaches a buffer |
 //! | `lacks(name)` | Reports a native that the program needs and we do not have |
+//! | `OptimizeFunctionOnNextCall(f)` and the like | Optional: what these natives do in an outside engine |
 //!
 //! A jury would spend more time on parsing the host than on most programs, so a program gets only
 //! the parts that its text mentions.

@@ -14,8 +14,8 @@ function add(names, behaviour) {
 }
 
 STEERING.forEach(function (name) {
-  defineHook("$$" + name, nothing);
-  natives[name] = nothing;
+  natives[name] = host[name] || nothing;
+  defineHook("$$" + name, natives[name]);
 });
 // They change only how V8 stores or compiles something.
 add("BaselineOsr ClearFunctionFeedback ClearMegamorphicStubCache CompleteInobjectSlackTracking " +

@@ -10,6 +10,7 @@ mod bisection;
 mod diagnosis;
 mod experiments;
 mod rules;
+mod shell;
 
 use std::fmt;
 
@@ -31,6 +32,9 @@ pub struct Blame {
     pub phase: String,
     /// The rule at fault, if the phase's mistake lies in one.
     pub rule: Option<String>,
+    /// The flags of an outside engine that each make the failure go. Its `phase` is a tier.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
     pub confidence: Confidence,
     /// Other phases that would explain all that was seen.
     pub alternatives: Vec<String>,
@@ -118,7 +122,7 @@ impl Witness {
 }
 
 impl Blame {
-    /// Names the phase. `None` if the mistake is not one of Birdstrike's engine.
+    /// Names the phase. `None` if the mistake is one of an embedded juror.
     pub fn phase_of(
         failure: &Failure,
         worker: &mut Worker,
@@ -127,7 +131,7 @@ impl Blame {
         Blame::find(failure, worker, source, false)
     }
 
-    /// Also bisects the fuel, for [`Blame::rewrite`].
+    /// Also finds [`Blame::rewrite`], or [`Blame::flags`].
     pub fn in_full(
         failure: &Failure,
         worker: &mut Worker,
@@ -143,6 +147,9 @@ impl Blame {
         bisects: bool,
     ) -> Result<Option<Blame>, WorkerError> {
         let judgement = failure.judgement();
+        if judgement.verdict.is_finding() && judgement.settings.subject.profile().is_some() {
+            return shell::blame(failure, worker, source, bisects).map(Some);
+        }
         let is_ours = judgement.actual().is_some_and(|run| run.engine == EngineKind::Birdstrike);
         if !is_ours || judgement.verdict == Verdict::OracleFault {
             return Ok(None);
@@ -171,8 +178,8 @@ impl Blame {
     }
 
     fn new(phase: &str, confidence: Confidence) -> Blame {
-        let (rule, alternatives, evidence, rewrite, witness) = Default::default();
-        Blame { phase: phase.into(), rule, confidence, alternatives, evidence, rewrite, witness }
+        let (rule, flags, alternatives, evidence, rewrite, witness) = Default::default();
+        Blame { phase: phase.into(), rule, flags, confidence, alternatives, evidence, rewrite, witness }
     }
 
     fn or(self, phases: &[&str]) -> Blame {

@@ -1,0 +1,79 @@
+//! Finds the builds of an engine that have a failure.
+//!
+//! A failure may begin, end and come back, and a build may be too old to run the program at all. So
+//! no build's result is inferred from its neighbours': each one is tried.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use birdstrike_oracle::{Header, Judgement, Verdict};
+
+/// What one build does with the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    Passes,
+    Fails,
+    /// It has another failure, as when it lacks a feature.
+    FailsOtherwise,
+    /// Too little was compared.
+    Unknown,
+}
+
+/// For each build, from its judgement. The failure that is looked for is the header's, if a build has
+/// that. Otherwise it is the gravest, and of those the one that most builds share.
+pub fn standings(judgements: &[Judgement], header: Option<&Header>) -> Vec<Standing> {
+    let failures = Vec::from_iter(judgements.iter().map(failure_of));
+    let stored = header.and_then(|it| failure(it.verdict?, &it.actual));
+    let builds_with = |wanted: &Failure| failures.iter().flatten().filter(|it| *it == wanted).count();
+    // An error is what a build gives for a feature that it does not have yet.
+    let is_error = |it: &Failure| it.1.contains("Error") || it.1.contains("syntax error");
+    let gravest = failures.iter().flatten().min_by_key(|it| (it.0, is_error(it), Reverse(builds_with(it))));
+    let wanted = stored.as_ref().filter(|it| builds_with(it) > 0).or(gravest);
+    let standing = |(failure, judgement): (&Option<Failure>, &Judgement)| match failure {
+        Some(_) if failure.as_ref() == wanted => Standing::Fails,
+        Some(_) => Standing::FailsOtherwise,
+        None if matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault) => Standing::Passes,
+        None => Standing::Unknown,
+    };
+    failures.iter().zip(judgements).map(standing).collect()
+}
+
+/// The verdict, and the first line that is wrong where that is the same from build to build.
+type Failure = (Verdict, String);
+
+fn failure_of(judgement: &Judgement) -> Option<Failure> {
+    failure(judgement.verdict, &judgement.header().actual)
+}
+
+fn failure(verdict: Verdict, actual: &[String]) -> Option<Failure> {
+    let line = actual.first().filter(|_| verdict == Verdict::Nonconformance);
+    // Builds word their errors differently.
+    let line = line.map_or("", |it| if it.starts_with('[') { it.split(':').next().unwrap_or(it) } else { it });
+    (verdict.is_finding() && verdict != Verdict::Flaky).then(|| (verdict, line.to_owned()))
+}
+
+/// Each stretch from a build that fails to the last such before one that passes.
+pub fn failing_ranges(standings: &[Standing]) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for index in (0..standings.len()).filter(|&it| standings[it] == Standing::Fails) {
+        match ranges.last_mut().filter(|it| !standings[it.end..index].contains(&Standing::Passes)) {
+            Some(range) => range.end = index + 1,
+            None => ranges.push(index..index + 1),
+        }
+    }
+    ranges
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Standing::*;
+    use super::*;
+
+    #[test]
+    fn only_a_build_that_passes_ends_a_range() {
+        let standings = [Unknown, Fails, FailsOtherwise, Fails, Unknown, Passes, Fails];
+        assert_eq!(failing_ranges(&standings), [1..4, 6..7]);
+        assert!(failing_ranges(&[Passes, Unknown]).is_empty());
+    }
+}
