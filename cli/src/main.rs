@@ -21,7 +21,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    bisect, blame, check, completions, dump, faults, fuzz, generate, merge, profile, reduce, report, run, test262,
+    bisect, blame, check, completions, dump, faults, fuzz, generate, merge, profile, reduce,
+    report, run, test262,
 };
 use exit::Exit;
 

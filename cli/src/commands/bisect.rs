@@ -66,13 +66,17 @@ impl Bisection<'_> {
     /// The last build that passes before the range, its first and last, and the next that passes.
     fn ends(&self, range: &Range<usize>) -> [Option<&str>; 4] {
         let passes = |&index: &usize| self.standings[index] == Standing::Passes;
-        let (before, after) = ((0..range.start).rfind(passes), (range.end..self.builds.len()).find(passes));
-        [before, Some(range.start), Some(range.end - 1), after].map(|it| Some(self.builds[it?].origin()))
+        let (before, after) =
+            ((0..range.start).rfind(passes), (range.end..self.builds.len()).find(passes));
+        [before, Some(range.start), Some(range.end - 1), after]
+            .map(|it| Some(self.builds[it?].origin()))
     }
 
     fn as_text(&self) -> String {
         let mut lines = Vec::new();
-        for ((build, judgement), standing) in self.builds.iter().zip(self.judgements).zip(self.standings) {
+        for ((build, judgement), standing) in
+            self.builds.iter().zip(self.judgements).zip(self.standings)
+        {
             let word = match standing {
                 Standing::Passes => "passes",
                 Standing::Fails => "fails",

@@ -49,7 +49,12 @@ pub fn execute(Arguments { file, input }: Arguments) -> Outcome {
         }
         output::result(object)?;
     } else {
-        output::result(as_text(&blame, &judgement, source, if is_outside { "tier:" } else { "phase:" }))?;
+        output::result(as_text(
+            &blame,
+            &judgement,
+            source,
+            if is_outside { "tier:" } else { "phase:" },
+        ))?;
     }
     Ok(Exit::Clean)
 }

@@ -36,7 +36,9 @@ impl Inputs {
         for file in settings.profiles().filter_map(|profile| profile.file()) {
             self.add([file]);
             // A profile's text may name other files, but an executable is too large to search.
-            self.importers.extend(file.metadata().is_ok_and(|it| it.len() < 1 << 20).then(|| file.to_owned()));
+            self.importers.extend(
+                file.metadata().is_ok_and(|it| it.len() < 1 << 20).then(|| file.to_owned()),
+            );
         }
     }
 

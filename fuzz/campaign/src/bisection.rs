@@ -25,15 +25,19 @@ pub enum Standing {
 pub fn standings(judgements: &[Judgement], header: Option<&Header>) -> Vec<Standing> {
     let failures = Vec::from_iter(judgements.iter().map(failure_of));
     let stored = header.and_then(|it| failure(it.verdict?, &it.actual));
-    let builds_with = |wanted: &Failure| failures.iter().flatten().filter(|it| *it == wanted).count();
+    let builds_with =
+        |wanted: &Failure| failures.iter().flatten().filter(|it| *it == wanted).count();
     // An error is what a build gives for a feature that it does not have yet.
     let is_error = |it: &Failure| it.1.contains("Error") || it.1.contains("syntax error");
-    let gravest = failures.iter().flatten().min_by_key(|it| (it.0, is_error(it), Reverse(builds_with(it))));
+    let gravest =
+        failures.iter().flatten().min_by_key(|it| (it.0, is_error(it), Reverse(builds_with(it))));
     let wanted = stored.as_ref().filter(|it| builds_with(it) > 0).or(gravest);
     let standing = |(failure, judgement): (&Option<Failure>, &Judgement)| match failure {
         Some(_) if failure.as_ref() == wanted => Standing::Fails,
         Some(_) => Standing::FailsOtherwise,
-        None if matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault) => Standing::Passes,
+        None if matches!(judgement.verdict, Verdict::Agree | Verdict::OracleFault) => {
+            Standing::Passes
+        }
         None => Standing::Unknown,
     };
     failures.iter().zip(judgements).map(standing).collect()
@@ -49,7 +53,8 @@ fn failure_of(judgement: &Judgement) -> Option<Failure> {
 fn failure(verdict: Verdict, actual: &[String]) -> Option<Failure> {
     let line = actual.first().filter(|_| verdict == Verdict::Nonconformance);
     // Builds word their errors differently.
-    let line = line.map_or("", |it| if it.starts_with('[') { it.split(':').next().unwrap_or(it) } else { it });
+    let line = line
+        .map_or("", |it| if it.starts_with('[') { it.split(':').next().unwrap_or(it) } else { it });
     (verdict.is_finding() && verdict != Verdict::Flaky).then(|| (verdict, line.to_owned()))
 }
 

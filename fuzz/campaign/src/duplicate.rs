@@ -42,8 +42,11 @@ impl Finding {
         let Some(own) = self.reduced() else {
             let Finding { reason, diff, blame, cause, .. } = other.clone();
             let mut standalone = None;
-            if let Some((path, commands)) = other.standalone().filter(|it| other.is_as_stored(&it.0)) {
-                standalone = Some(Standalone { text: read_source(&path)?, commands: commands.clone() });
+            if let Some((path, commands)) =
+                other.standalone().filter(|it| other.is_as_stored(&it.0))
+            {
+                standalone =
+                    Some(Standalone { text: read_source(&path)?, commands: commands.clone() });
             }
             self.set_reproducer(Reproducer { text, reason, diff, blame, cause, standalone })?;
             self.hashes.retain(|name, _| is_as_stored || name != REDUCED_FILE);

@@ -149,7 +149,9 @@ impl Finding {
     }
 
     pub(crate) fn signature(&self) -> Option<Signature> {
-        Some(Signature::new(self.culprit(), self.operations.as_ref())?.cured_as(self.blame.as_ref()))
+        Some(
+            Signature::new(self.culprit(), self.operations.as_ref())?.cured_as(self.blame.as_ref()),
+        )
     }
 
     /// `None` unless both have a signature.

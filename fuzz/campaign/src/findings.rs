@@ -313,7 +313,9 @@ impl Findings {
     /// Copies the record and the programs that it names.
     fn copy(&mut self, other: &Finding, damage: &mut Vec<Damage>) -> Result<&Finding, Error> {
         let draft = self.draft()?;
-        for program in other.programs().chain(other.reduced()).chain(other.standalone().map(|it| it.0)) {
+        for program in
+            other.programs().chain(other.reduced()).chain(other.standalone().map(|it| it.0))
+        {
             storage::copy_to(&program, &draft.path().join(storage::name_of(&program)), damage)?;
         }
         let mut copy = Finding { path: draft.path().into(), damaged: Vec::new(), ..other.clone() };

@@ -303,7 +303,8 @@ impl<'a> Progress<'a> {
     fn begin_reduction(&mut self) -> Option<Finding> {
         let programs = self.programs_in_folder();
         let Folder { findings, oracle_faults, .. } = &self.folder;
-        let finding = self.finding_reductions.iter_mut().find_map(|it| it.begin_next(findings, programs));
+        let finding =
+            self.finding_reductions.iter_mut().find_map(|it| it.begin_next(findings, programs));
         let group =
             finding.or_else(|| self.sample_reductions.begin_next(oracle_faults, programs))?;
         self.observer.reducing(&group);

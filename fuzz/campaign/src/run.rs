@@ -8,7 +8,9 @@ use birdstrike_oracle::Pool;
 
 use crate::folder::{Folder, Target};
 use crate::progress::Progress;
-use crate::{Campaign, Error, Finding, Observer, Seeds, Statistics, Stream, Technique, given, lacks_of};
+use crate::{
+    Campaign, Error, Finding, Observer, Seeds, Statistics, Stream, Technique, given, lacks_of,
+};
 
 pub struct Summary {
     pub start: Stream,

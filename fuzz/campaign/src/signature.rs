@@ -128,6 +128,8 @@ mod tests {
         assert!(at("boa: a.rs:1").unwrap().matches(&at("boa: a.rs:1").unwrap()));
         assert!(!at("boa: a.rs:1").unwrap().matches(&at("boa: a.rs:2").unwrap()));
         assert!(at("node: signal: 11 (SIGSEGV)").is_none());
-        assert!(at("node: Check failed: a").unwrap().matches(&at("node: Check failed: a").unwrap()));
+        assert!(
+            at("node: Check failed: a").unwrap().matches(&at("node: Check failed: a").unwrap())
+        );
     }
 }

@@ -34,7 +34,13 @@ pub(crate) enum Need {
 
 impl SpotChecks {
     /// Counts a failing program that comes after `programs` others. Returns whether to check it.
-    pub fn choose(&mut self, symptom: &str, need: Need, allowance: Allowance, programs: u64) -> bool {
+    pub fn choose(
+        &mut self,
+        symptom: &str,
+        need: Need,
+        allowance: Allowance,
+        programs: u64,
+    ) -> bool {
         let allowed = allowance.after(programs);
         let covered = || self.0.iter().filter(|(id, _)| (allowance.covers)(id));
         let spent: u64 = covered().map(|(_, counts)| counts.checks).sum();
@@ -72,7 +78,9 @@ mod tests {
     fn a_rare_symptom_is_always_checked_and_a_frequent_one_ever_less() {
         for need in [Need::Grouping, Need::Known] {
             let mut checks = SpotChecks::default();
-            let rare = (0..40).filter(|index| checks.choose("rare", need, Allowance::FINDINGS, index * 500)).count();
+            let rare = (0..40)
+                .filter(|index| checks.choose("rare", need, Allowance::FINDINGS, index * 500))
+                .count();
             assert_eq!(rare, 39);
 
             let mut checks = SpotChecks::default();
@@ -83,7 +91,8 @@ mod tests {
             }
             assert!((500..=2001).contains(&chosen), "{chosen}");
             assert!(
-                !checks.choose("late", need, Allowance::FINDINGS, 1_000_000) && checks.choose("late", need, Allowance::FINDINGS, 1_000_001)
+                !checks.choose("late", need, Allowance::FINDINGS, 1_000_000)
+                    && checks.choose("late", need, Allowance::FINDINGS, 1_000_001)
             );
         }
     }

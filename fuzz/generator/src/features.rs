@@ -4,7 +4,9 @@ use crate::dialect::{Dialect, EDITIONS, PARTS};
 use crate::signatures::{SIGNATURES, Signature};
 
 /// The names for `lacks` of an engine in which `run` gives the lines that a script prints.
-pub fn find_lacks<E>(mut run: impl FnMut(&str) -> Result<Vec<String>, E>) -> Result<Vec<String>, E> {
+pub fn find_lacks<E>(
+    mut run: impl FnMut(&str) -> Result<Vec<String>, E>,
+) -> Result<Vec<String>, E> {
     let mut lacks = Vec::new();
     let dialect = |lacks: &[String]| Dialect::lacking(lacks).expect("these are its own names");
     for name in EDITIONS.map(|year| format!("es{year}")) {

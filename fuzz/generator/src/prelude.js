@@ -19,7 +19,7 @@ function $inspect(v, isParent) {
   $met[i] = v;
   var tag = $tag(v), parent = $parent(v), text = (parent && typeof parent === "object" ? $inspect(parent, true) : $show(parent)) + ($isOpen(v) ? " {" : " closed {"), keys = tag === "[object Error]" ? ["cause", "errors", "error", "suppressed"] : tag === "[object Arguments]" ? ["0", "1", "2", "3", "4", "length"] : $keys(v);
   for (i = 0; i < keys.length; i = i === 19 && keys.length > 40 ? keys.length - 20 : i + 1)
-    if ((own = $own(v, keys[i]))) text += " " + String(keys[i]) + (own.enumerable ? "" : "-e") + (own.configurable ? "" : "-c") + (own.writable === false ? "-w: " : ": ") + ("value" in own ? $show(own.value) : typeof own.get + "/" + typeof own.set);
+    if ((own = $own(v, keys[i]))) text += " " + String(keys[i]) + (own.enumerable ? "" : "-e") + (own.configurable || tag.length > 14 && tag.slice(-6) === "Array]" ? "" : "-c") + (own.writable === false ? "-w: " : ": ") + ("value" in own ? $show(own.value) : typeof own.get + "/" + typeof own.set);
   return text + (isParent || tag === "[object Object]" || tag === "[object Array]" ? "" : $slots(v, tag.slice(8, -1))) + " }";
 }
 function $slots(v, kind) {

@@ -5,7 +5,8 @@
 //!
 //! - `$show` describes a value. Of an object it gives the prototype, the keys in their order with
 //!   their attributes, what its internal slots hold, and `#N` if the line has shown it before. It
-//!   leaves out what engines may differ on: an error's text, and the keys of builtins.
+//!   leaves out what engines may differ on: an error's text, the keys of builtins, and whether the
+//!   elements of a typed array are configurable, which ES2021 changed.
 //! - `$report` prints one line: all that was pushed to `$seen`, and then its arguments.
 //! - `$each` calls a function on the product of three lists. It goes along the diagonals, so that
 //!   the first calls already differ in every argument.

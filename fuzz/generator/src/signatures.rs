@@ -64,7 +64,9 @@ impl Signature {
     }
 
     pub fn is_in(&self, dialect: Dialect) -> bool {
-        dialect.has_builtin(self.index) && dialect.has_edition(self.edition) && self.parts.iter().all(|&part| dialect.has(part))
+        dialect.has_builtin(self.index)
+            && dialect.has_edition(self.edition)
+            && self.parts.iter().all(|&part| dialect.has(part))
     }
 }
 

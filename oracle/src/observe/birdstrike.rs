@@ -226,5 +226,6 @@ fn activity(events: Events, program: &Prepared) -> Activity {
         deopt_reasons: owned(events.deopt_reasons),
         signals: events.signals.into_iter().collect(),
         reached_fault: events.reached_fault,
+        ..Activity::default()
     }
 }

@@ -96,7 +96,9 @@ mod tests {
     #[test]
     fn an_assertion_is_the_same_whatever_its_values() {
         let fatal = |values: &str| {
-            assertion(&format!("#\n# Fatal error in , line 0\n# Check failed: i < n ({values}).\n#"))
+            assertion(&format!(
+                "#\n# Fatal error in , line 0\n# Check failed: i < n ({values}).\n#"
+            ))
         };
         assert_eq!(fatal("3 vs. 2").as_deref(), Some("Check failed: i < n"));
         assert_eq!(fatal("3 vs. 2"), fatal("0x10 vs. 7"));

@@ -1,7 +1,7 @@
 // Evens out an outside shell, from inside the program's own script. It is ES5, is called with the
 // parts that the program needs, and takes all that it uses now, since the program may replace it.
 (function (mark, parts) {
-  var global = typeof globalThis === "object" ? globalThis : this;
+  var global = typeof globalThis === "object" ? globalThis : this || Function("return this")();
   // The program may have declared these names, so they are read as properties.
   var isDeclared = function (name) { return parts.declared.split(" ").indexOf(name) >= 0; };
   // A shell that is built for Fuzzilli may have no other way to print.

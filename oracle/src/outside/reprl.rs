@@ -111,7 +111,8 @@ impl Server for Reprl {
         self.script.write_all_at(text.as_bytes(), 0)?;
         self.script.rewind()?;
         // If the shell has died, its standard error will say why.
-        let _ = self.to_shell.write_all(&[&b"exec"[..], &(text.len() as u64).to_ne_bytes()].concat());
+        let _ =
+            self.to_shell.write_all(&[&b"exec"[..], &(text.len() as u64).to_ne_bytes()].concat());
         let answer = self.answer(limits)?;
         self.is_alive = matches!(answer, Answer::Word(_));
         if let Answer::Limit(_) = answer {

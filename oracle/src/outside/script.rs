@@ -82,7 +82,8 @@ impl Instrumenter<'_> {
         let scripts = Instrumenter { delivery: Delivery::Loader, ..*self }.scripts();
         let runs = scripts[1..].iter().map(|it| format!("run({});", ascii(&Value::from(&**it))));
         format!(
-            "{}\n(function (run) {{ try {{ {} }} catch (thrown) {{ $birdstrike.threw(thrown); }} }})(eval);",
+            "{}\n(function (run) {{ try {{ {} }} catch (thrown) {{ $birdstrike.threw(thrown); }} }})\
+             (this.eval || function (text) {{ Function(text)(); }});",
             scripts[0],
             String::from_iter(runs),
         )
@@ -192,7 +193,10 @@ impl Instrumenter<'_> {
             for (tier, test) in &tests {
                 let test = test.replace("(f)", &format!("($birdstrike.watched[{index}])"));
                 let tier = Value::from(&**tier);
-                edits.insert(first.span().start, format!(";if ({test}) $birdstrike.reached({tier});"));
+                edits.insert(
+                    first.span().start,
+                    format!(";if ({test}) $birdstrike.reached({tier});"),
+                );
             }
             let deoptimizes = setup.deoptimizes && !setup.spares_functions;
             let middle = steering::middle(function).filter(|_| deoptimizes);
@@ -203,12 +207,14 @@ impl Instrumenter<'_> {
         }
         // A program with natives of its own has chosen its moments.
         let steers_itself = tree.program.source_text.contains("0..$$OptimizeFunctionOnNextCall");
-        if profile.optimize.is_none() || steers_itself {
+        if profile.prepare.is_none() && profile.optimize.is_none() || steers_itself {
             return;
         }
         for site in steering::sites(tree) {
             match &site.callee {
-                Callee::Watched(index) => site.precede(&format!(";$birdstrike.hot({index});"), edits),
+                Callee::Watched(index) => {
+                    site.precede(&format!(";$birdstrike.hot({index});"), edits)
+                }
                 Callee::Parameter(_) if setup.spares_functions => {}
                 Callee::Parameter(name) => {
                     site.precede(&format!(";$birdstrike.hotIfWatched({name});"), edits);

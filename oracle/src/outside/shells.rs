@@ -78,7 +78,8 @@ impl Shells {
             Some(shell) => shell,
             None => {
                 let mut command = bare::command(&profile.command, &flags);
-                let edges = profile.coverage.then(|| EdgeMap::for_shell(&mut command)).transpose()?;
+                let edges =
+                    profile.coverage.then(|| EdgeMap::for_shell(&mut command)).transpose()?;
                 let server = start(profile, delivery, command, text)?;
                 Shell { command_line, server, edges, programs: 0 }
             }

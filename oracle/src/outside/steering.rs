@@ -169,7 +169,10 @@ mod tests {
             ("switch (1) { case f(): f() }", "@switch (1) { case f(): @f() }"),
             ("with (o) f(); () => f(); g()", "with (o) f(); () => f(); g()"),
             ("function e(g) { g(); for (;;) g() }", "function e(g) { g(); for (;;) { @g() } }"),
-            ("function e(g) { for (;;) { g(); let g } }", "function e(g) { for (;;) { g(); let g } }"),
+            (
+                "function e(g) { for (;;) { g(); let g } }",
+                "function e(g) { for (;;) { g(); let g } }",
+            ),
         ] {
             assert_eq!(marked(&format!("function f() {{}} {source}")), expected);
         }

@@ -28,8 +28,8 @@ const HOT_FUNCTION: Trial = Trial {
 /// The same under `is_optimized`, which has to come true.
 const REACHING: Trial = Trial { what: "reaching optimized code", ..HOT_FUNCTION };
 const THROWING: Trial = Trial {
-    what: "an uncaught error in strict code",
-    source: "'use strict'; print(1); undeclared = 2;",
+    what: "an uncaught error",
+    source: "'use strict'; print(1); null.a;",
     prints: "1",
     throws: true,
 };
@@ -80,7 +80,9 @@ impl Worker {
             Ending::Finished if throws => "it finished, and should have thrown".to_owned(),
             Ending::Uncaught { .. } if !throws => seen.ending.to_string(),
             ending if !ending.is_conclusive() => ending.to_string(),
-            _ if seen.prints != [prints] => format!("it printed {:?}, and not {prints}", seen.prints),
+            _ if seen.prints != [prints] => {
+                format!("it printed {:?}, and not {prints}", seen.prints)
+            }
             _ if measures && seen.activity.tiers.is_empty() => {
                 "`is_optimized` was never true".to_owned()
             }

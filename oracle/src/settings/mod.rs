@@ -16,9 +16,9 @@ use birdstrike_engine::Fault;
 use crate::files::{ReadError, read_source};
 pub use configuration::Configuration;
 pub use limits::Limits;
+pub(crate) use profile::Stamp;
 #[cfg(feature = "jury")]
 pub(crate) use profile::{Probe, ShellTier};
-pub(crate) use profile::Stamp;
 pub use profile::{Profile, ProfileError};
 pub(crate) use setup::Setup;
 pub use subject::{EngineKind, Subject};

@@ -10,7 +10,7 @@ use crate::judgement::Judgement;
 use crate::observation::{Difference, Ending, Observation, Run};
 use crate::observe::Request;
 use crate::settings::{Configuration, EngineKind, Limits, Settings, Setup, Subject};
-use crate::verdict::{REFERENCE, Verdict, may_be_stuck};
+use crate::verdict::{Verdict, may_be_stuck};
 use crate::workers::{Worker, WorkerError};
 
 type Attempt = Result<Option<Failure>, WorkerError>;
@@ -161,7 +161,9 @@ impl Failure {
     /// The same failure of the same program, without the flags that it does not need. One who
     /// `hurries` gets Cranelift's quickest settings, if they keep the failure.
     pub fn with_fewer_options(&self, worker: &mut Worker, source: &str, hurries: bool) -> Attempt {
-        let Some((_, flags)) = self.failed_tier() else { return self.with_less_stress(worker, source) };
+        let Some((_, flags)) = self.failed_tier() else {
+            return self.with_less_stress(worker, source);
+        };
         let reference = self.judgement.reference();
         options::simplify(flags, hurries, |flags| self.under(worker, source, reference, flags))
     }
@@ -269,7 +271,8 @@ impl Failure {
     fn before_jury(&self, worker: &mut Worker, source: &str, reference: Run) -> Attempt {
         let (failed, optimizing) = (self.judgement.actual(), self.judgement.optimizing_shell_run());
         let is_needed = |run: &&Run| {
-            run.configuration.is_none() && (!run.is_of_optimizing_shell() || Some(*run) == optimizing)
+            run.configuration.is_none()
+                && (!run.is_of_optimizing_shell() || Some(*run) == optimizing)
         };
         let models = Vec::from_iter(self.judgement.runs.iter().filter(is_needed));
         // Most variants end at the run that failed, and save the others.
@@ -295,7 +298,8 @@ impl Failure {
     fn among(&self, source: &str, runs: Vec<Run>) -> Option<Failure> {
         let failure = Failure::new(Judgement::of(source, runs, &self.judgement.settings))?;
         let Failure { witness, held_values, .. } = self;
-        let keeps_values = held_values.is_none() || failure.judgement.first_values() == *held_values;
+        let keeps_values =
+            held_values.is_none() || failure.judgement.first_values() == *held_values;
         (failure.symptom == self.symptom && keeps_values).then(|| Failure {
             witness: witness.clone(),
             held_values: held_values.clone(),

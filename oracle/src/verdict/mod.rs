@@ -233,7 +233,8 @@ fn against_shell_reference(runs: &[Run], index: usize) -> Option<Ruling> {
     let leaves_us = |run: &Run| {
         Difference::between_engines(ours, &run.observation).map_or(usize::MAX, |it| it.position())
     };
-    let (right, wrong) = if leaves_us(run) > leaves_us(plain) { (index, first) } else { (first, index) };
+    let (right, wrong) =
+        if leaves_us(run) > leaves_us(plain) { (index, first) } else { (first, index) };
     let reason = format!("{} differs from {} {place}", runs[wrong].label(), runs[right].label());
     let ruling = match difference.excuse(&ours.touches) {
         Some(touch) => Ruling::unspecified(touch),

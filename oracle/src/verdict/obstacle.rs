@@ -55,8 +55,7 @@ pub(super) fn overrule(runs: &[Run], verdict: Verdict) -> Option<Ruling> {
 
 /// The same, where the subject has thrown something and has not told what.
 pub(super) fn untold_class(subject: &Subject, runs: &[Run], verdict: Verdict) -> Option<Ruling> {
-    let is_untold =
-        |run: &&Run| matches!(run.ending(), Ending::Uncaught { class, .. } if class == UNKNOWN_CLASS);
+    let is_untold = |run: &&Run| matches!(run.ending(), Ending::Uncaught { class, .. } if class == UNKNOWN_CLASS);
     let run = runs.iter().filter(|run| run.is_of(subject)).find(is_untold)?;
     let reason = format!("{} does not tell the class of its uncaught error", run.label());
     matches!(verdict, Verdict::Agree | Verdict::OracleFault)

@@ -92,12 +92,20 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
 fn outside_rows(profile: &Profile, statistics: &Statistics) -> Vec<String> {
     let row = |name: &str, value: String| format!("  {:24}{value:>10}", printable(name));
     let mut lines = Vec::new();
-    lines.extend(profile.has_coverage().then(|| row("edges of the subject", statistics.edges.to_string())));
+    lines.extend(
+        profile.has_coverage().then(|| row("edges of the subject", statistics.edges.to_string())),
+    );
     let (tiers, samples) = (tier_shares(profile, statistics), statistics.tier_samples);
     lines.push(match (tiers.is_empty(), profile.has_jit()) {
-        (false, _) => format!("\nRan in the subject's tiers, of {}", counted(samples, "sampled program")),
-        (true, true) => "\nThe profile has no `tiers`, so whether a JIT ran is not known".to_owned(),
-        (true, false) => "\nNo JIT of the subject is known, so only the jury was compared with it".to_owned(),
+        (false, _) => {
+            format!("\nRan in the subject's tiers, of {}", counted(samples, "sampled program"))
+        }
+        (true, true) => {
+            "\nThe profile has no `tiers`, so whether a JIT ran is not known".to_owned()
+        }
+        (true, false) => {
+            "\nNo JIT of the subject is known, so only the jury was compared with it".to_owned()
+        }
     });
     lines.extend(tiers.iter().map(|(name, share)| row(name, format!("{:.1}%", 100.0 * share))));
     lines
@@ -129,7 +137,8 @@ pub fn findings_as_text(findings: &[Finding], known: &[Finding], fixed: &[Findin
         let path = finding.best_program().unwrap_or_else(|| finding.path.clone());
         lines.push(format!("    {}", output::path(&path)));
         if let Some((file, commands)) = finding.standalone() {
-            lines.extend(standalone::as_lines(&file, commands).iter().map(|it| format!("    {it}")));
+            lines
+                .extend(standalone::as_lines(&file, commands).iter().map(|it| format!("    {it}")));
         }
         if let Some(Origin::Mutant { ancestor, .. }) =
             finding.originals.first().and_then(|it| it.origin.as_ref())

@@ -88,7 +88,10 @@ pub fn execute(arguments: Arguments) -> Outcome {
     let saved = status.finish(&reduced.text);
 
     let standalone = standalone.as_ref().filter(|_| reduced.is_complete).map(|out| {
-        Ok::<_, Box<dyn std::error::Error>>((out.path(), write_standalone(&mut pool, &input, &reduced, out)?))
+        Ok::<_, Box<dyn std::error::Error>>((
+            out.path(),
+            write_standalone(&mut pool, &input, &reduced, out)?,
+        ))
     });
     let written = standalone.as_ref().and_then(|it| it.as_ref().ok());
 

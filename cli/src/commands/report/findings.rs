@@ -5,8 +5,8 @@ use birdstrike_oracle::internal::{Blame, WrongRewrite, read_source};
 
 use super::plot::grouped;
 use crate::output::counted;
-use crate::results::{Case, markdown};
 use crate::results::text::{excerpt, markup};
+use crate::results::{Case, markdown};
 
 /// The link to the file has the rest.
 const MAX_PROGRAM_LINES: usize = 400;

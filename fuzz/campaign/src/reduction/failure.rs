@@ -6,8 +6,8 @@ use birdstrike_oracle::internal::{Blame, Failure, Standalone};
 use birdstrike_oracle::{EngineKind, Header, Pool, Settings, Worker};
 
 use super::{Predicate, Reduced, Reduction, ReductionObserver};
-use crate::{Error, triage};
 use crate::cause::runs_out_of_time;
+use crate::{Error, triage};
 
 impl Predicate for Failure {
     fn test(&self, worker: &mut Worker, candidate: &str) -> Result<Option<Self>, Error> {

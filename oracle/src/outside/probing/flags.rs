@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use crate::settings::Profile;
 
-/// Gives `profile` the flags and the tiers of a relative, with `prefix` in place of `--`.
+/// Gives `profile` the flags of a relative, and its tiers if it has none, with `prefix` in place of `--`.
 pub(super) fn take_over(profile: &mut Profile, relative: Profile, prefix: Option<&str>) {
     let Profile { reference, optimized, stress, cures, tiers, .. } = relative;
+    let tiers = if profile.tiers.is_empty() { tiers } else { std::mem::take(&mut profile.tiers) };
     *profile = Profile { reference, optimized, stress, cures, tiers, ..std::mem::take(profile) };
     let Some(prefix) = prefix else { return };
     let respell = |flag: &mut String| *flag = flag.replace("--", prefix);
@@ -51,7 +52,8 @@ mod tests {
 
     #[test]
     fn a_flag_counts_where_it_is_described_and_not_where_it_is_mentioned() {
-        let listing = "  --use_osr (needs --maglev)\n   maglev is fast\n  -z --zeal=N\n useJIT=true";
+        let listing =
+            "  --use_osr (needs --maglev)\n   maglev is fast\n  -z --zeal=N\n useJIT=true";
         let cures = ["--no-use-osr", "--maglev", "--zeal=2 --useJIT=false", "--zeal=2 --other"];
         let mut profile = Profile { cures: cures.map(String::from).into(), ..Profile::default() };
         keep_listed(&mut profile, listing, None);

@@ -45,7 +45,8 @@ impl Greeting {
         let mut greeting = Greeting { command: command.to_vec(), reprl, ..Greeting::default() };
         let output = greeting.run(&script(probes, greeting.reprl.is_some()));
         let output = output.map_err(|error| format!("cannot run `{}`: {error}", command[0]))?;
-        let mut answers = output.lines().filter_map(|line| line.strip_prefix(MARK)?.split_once(' '));
+        let mut answers =
+            output.lines().filter_map(|line| line.strip_prefix(MARK)?.split_once(' '));
         let Some((_, keeps_text)) = answers.next() else {
             return Err(printable(&format!(
                 "`{} FILE` does not run a script that calls `print` or `console.log`: {}",
@@ -95,7 +96,10 @@ fn script(probes: &[&Probe], is_served: bool) -> String {
     };
     let families = probes.iter().enumerate().filter_map(|(index, probe)| {
         let answers = say("version", &probe.version) + &say("inexact", &probe.inexact_realms);
-        Some(format!("if ({}) {{ say('family', {index}); {answers}}} else ", probe.recognize.as_ref()?))
+        Some(format!(
+            "if ({}) {{ say('family', {index}); {answers}}} else ",
+            probe.recognize.as_ref()?
+        ))
     });
     format!(
         r#"function say(key, value) {{
@@ -107,7 +111,7 @@ fn script(probes: &[&Probe], is_served: bool) -> String {
 say("text", keepsText());
 function keepsText() {{
   var text = 'function /* a */ f ( b ) {{ }}';
-  try {{ return String((0, eval)("(" + text + ")")) === text; }} catch (noEval) {{ return false; }}
+  try {{ return String(eval("(" + text + ")")) === text; }} catch (noEval) {{ return false; }}
 }}
 {};
 "#,

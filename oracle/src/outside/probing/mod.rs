@@ -54,7 +54,8 @@ pub(crate) fn probe_unknown(command: Vec<String>) -> Result<Profile, String> {
 
 /// What this build has of a profile that has a `probe` table.
 pub(crate) fn probe(profile: Profile) -> Result<Profile, String> {
-    let probe = Probe { recognize: Some("true".into()), ..profile.probe.clone().unwrap_or_default() };
+    let probe =
+        Probe { recognize: Some("true".into()), ..profile.probe.clone().unwrap_or_default() };
     let greeting = Greeting::of(&profile.command, &[&probe])?;
     narrow(profile, greeting)
 }
@@ -81,7 +82,8 @@ fn printed_version(profile: &Profile, probe: &Probe) -> Option<String> {
     let flag = probe.version_flag.clone().unwrap_or_else(|| "--version".to_owned());
     let output = output_of(&profile.command[..1], &[flag]);
     let is_version = |line: &&str| {
-        let has_number = line.as_bytes().windows(2).any(|it| it[0].is_ascii_digit() && it[1] != b' ');
+        let has_number =
+            line.as_bytes().windows(2).any(|it| it[0].is_ascii_digit() && it[1] != b' ');
         has_number && !["rror", "--", "nvalid"].iter().any(|word| line.contains(word))
     };
     output.lines().find(|line| !line.starts_with("[COV]")).filter(is_version).map(printable)
@@ -90,7 +92,9 @@ fn printed_version(profile: &Profile, probe: &Probe) -> Option<String> {
 /// Both streams, or nothing if the shell cannot be started.
 fn output_of(command: &[String], arguments: &[String]) -> String {
     let output = bare::command(command, arguments).stdin(Stdio::null()).output();
-    output.map_or(String::new(), |it| String::from_utf8_lossy(&[it.stdout, it.stderr].concat()).into())
+    output.map_or(String::new(), |it| {
+        String::from_utf8_lossy(&[it.stdout, it.stderr].concat()).into()
+    })
 }
 
 #[cfg(test)]

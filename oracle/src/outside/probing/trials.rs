@@ -35,7 +35,8 @@ pub(super) fn keep_what_works(profile: &mut Profile) -> Result<(), String> {
     let [prepare, optimize, deoptimize] =
         [&mut profile.prepare, &mut profile.optimize, &mut profile.deoptimize].map(Option::take);
     let first_flags = profile.optimized.first().unwrap_or(&profile.reference).clone();
-    let steering = |flags: &[String]| Setup { flags: flags.to_vec(), steers: true, ..Setup::default() };
+    let steering =
+        |flags: &[String]| Setup { flags: flags.to_vec(), steers: true, ..Setup::default() };
 
     if profile.realms.is_some() && !trials.works(profile, steering(&first_flags))? {
         profile.realms = None;
@@ -68,7 +69,9 @@ pub(super) fn keep_what_works(profile: &mut Profile) -> Result<(), String> {
         let alone = Profile { tiers: vec![tier.clone()], ..profile.clone() };
         for flags in &profile.optimized {
             if tiers.iter().all(|it| it.name != tier.name)
-                && trials.run(&alone, steering(flags))?.is_some_and(|it| !it.activity.tiers.is_empty())
+                && trials
+                    .run(&alone, steering(flags))?
+                    .is_some_and(|it| !it.activity.tiers.is_empty())
             {
                 tiers.push(tier.clone());
             }

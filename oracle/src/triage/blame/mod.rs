@@ -179,7 +179,16 @@ impl Blame {
 
     fn new(phase: &str, confidence: Confidence) -> Blame {
         let (rule, flags, alternatives, evidence, rewrite, witness) = Default::default();
-        Blame { phase: phase.into(), rule, flags, confidence, alternatives, evidence, rewrite, witness }
+        Blame {
+            phase: phase.into(),
+            rule,
+            flags,
+            confidence,
+            alternatives,
+            evidence,
+            rewrite,
+            witness,
+        }
     }
 
     fn or(self, phases: &[&str]) -> Blame {

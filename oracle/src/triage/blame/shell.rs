@@ -22,12 +22,16 @@ pub(super) fn blame(
     let calmer = failure.with_less_stress(worker, source)?;
     let (failure, mut blame) = lowest_tier(calmer.as_ref().unwrap_or(failure), worker, source)?;
     let (profile, setup) = (judgement.settings.subject.profile(), failure.setup());
-    let Some((profile, setup)) = profile.zip(setup).filter(|_| finds_cures) else { return Ok(blame) };
+    let Some((profile, setup)) = profile.zip(setup).filter(|_| finds_cures) else {
+        return Ok(blame);
+    };
     blame.flags = cures(&failure, worker, source, setup, &profile.cures)?;
     blame.evidence.extend(blame.flags.iter().map(|flag| format!("it passes with {flag}")));
     if blame.flags.is_empty() && !profile.cures.is_empty() {
         let count = profile.cures.len();
-        blame.evidence.push(format!("none of {count} flags that switch an optimization off cures it"));
+        blame
+            .evidence
+            .push(format!("none of {count} flags that switch an optimization off cures it"));
     }
     Ok(blame)
 }
@@ -48,7 +52,10 @@ fn lowest_tier(
         match failure.under_setup(worker, source, up_to)? {
             Some(failure) => {
                 evidence.push(format!("it fails up to {}: {label}", tier.name));
-                return Ok((failure, Blame { evidence, ..Blame::new(&tier.name, Confidence::Likely) }));
+                return Ok((
+                    failure,
+                    Blame { evidence, ..Blame::new(&tier.name, Confidence::Likely) },
+                ));
             }
             None => evidence.push(format!("it does not fail so up to {}: {label}", tier.name)),
         }
@@ -56,7 +63,8 @@ fn lowest_tier(
     evidence.push(format!("it fails under {setup}"));
     let reached = worker.tiers_reached(source, judgement)?;
     let highest = profile.tier_names().into_iter().rfind(|name| reached.contains(name));
-    evidence.extend(highest.iter().map(|name| format!("{name} is the highest tier that runs there")));
+    evidence
+        .extend(highest.iter().map(|name| format!("{name} is the highest tier that runs there")));
     let blame = Blame::new(highest.as_deref().unwrap_or("optimized code"), Confidence::Guess);
     Ok((failure.clone(), Blame { evidence, ..blame }))
 }

@@ -152,7 +152,11 @@ impl KnownFault {
     }
 
     fn avoided_in(&self, source: &str) -> Option<String> {
-        let replaced = self.control.as_ref().map(|[from, to]| source.replace(from, to));
+        let in_url = |text: &str| text.replace(' ', "%20");
+        let replaced = self.control.as_ref().map(|[from, to]| {
+            let replaced = source.replace(from, to);
+            if from.contains(' ') { replaced.replace(&in_url(from), &in_url(to)) } else { replaced }
+        });
         replaced.or_else(|| Some(after_directives(source, self.repair.as_ref()?)))
     }
 

@@ -31,7 +31,11 @@ pub(super) fn of(
         let words = words.iter().map(|word| if word == shell { &name } else { word.as_str() });
         let quote = |word: &str| {
             let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=./".contains(c));
-            if is_plain { word.to_owned() } else { shlex::try_quote(&escaped(word)).unwrap_or_default().into() }
+            if is_plain {
+                word.to_owned()
+            } else {
+                shlex::try_quote(&escaped(word)).unwrap_or_default().into()
+            }
         };
         Vec::from_iter(words.chain([file_name]).map(quote)).join(" ")
     };
@@ -39,7 +43,9 @@ pub(super) fn of(
         || "Right, as other engines give it:".to_owned(),
         |words| format!("Right: {}", command(words)),
     );
-    for (title, output) in [(format!("Wrong: {}", command(&commands.actual)), actual), (right, expected)] {
+    for (title, output) in
+        [(format!("Wrong: {}", command(&commands.actual)), actual), (right, expected)]
+    {
         lines.push(title);
         lines.extend((skipped > 0).then(|| format!("  [{skipped} lines, the same in both]")));
         let shown = output.iter().skip(skipped).take(MAX_LINES);
@@ -47,7 +53,9 @@ pub(super) fn of(
         lines.extend((output.len() > skipped + MAX_LINES).then(|| "  [and more]".to_owned()));
         lines.extend(output.is_empty().then(|| "  [no output]".to_owned()));
     }
-    String::from_iter(lines.iter().map(|line| format!("// {}", escaped(line)).trim_end().to_owned() + "\n")) + "\n"
+    String::from_iter(
+        lines.iter().map(|line| format!("// {}", escaped(line)).trim_end().to_owned() + "\n"),
+    ) + "\n"
 }
 
 fn output(run: &Run) -> Vec<String> {

@@ -56,7 +56,9 @@ impl Form {
         is_global: bool,
     ) -> Form {
         // The comment comes first, and only there may a hashbang stand.
-        let plain = |text: &str| format!("{}{}", if text.starts_with("#!") { "//" } else { "" }, text.trim());
+        let plain = |text: &str| {
+            format!("{}{}", if text.starts_with("#!") { "//" } else { "" }, text.trim())
+        };
         let (prelude, source) = (plain(prelude.unwrap_or_default()), plain(source));
         let (natives, deopts) = Default::default();
         Form { profile: profile.clone(), prelude, source, printing, is_global, natives, deopts }
@@ -108,7 +110,10 @@ impl Form {
                 let is_chosen = chosen.contains(&site);
                 let prepare = self.profile.prepare.iter().filter(|_| is_first || is_chosen);
                 natives.extend(prepare.map(|it| (site.clone(), spell(it, site))));
-                natives.extend(is_chosen.then(|| (site.clone(), condition.to_owned() + &spell(optimize, site))));
+                natives.extend(
+                    is_chosen
+                        .then(|| (site.clone(), condition.to_owned() + &spell(optimize, site))),
+                );
             }
             Form { natives, ..unsteered.clone() }
         };
@@ -127,19 +132,34 @@ impl Form {
         let mut edits = Edits::default();
         for group in self.natives.chunk_by(|a, b| a.0.statement == b.0.statement) {
             let gap = self.gap_before(group[0].0.statement.start);
-            group[0].0.precede(&String::from_iter(group.iter().map(|it| it.1.clone() + &gap)), &mut edits);
+            group[0].0.precede(
+                &String::from_iter(group.iter().map(|it| it.1.clone() + &gap)),
+                &mut edits,
+            );
         }
-        self.deopts.iter().for_each(|(at, code)| edits.insert(*at, code.clone() + &self.gap_before(*at)));
+        self.deopts
+            .iter()
+            .for_each(|(at, code)| edits.insert(*at, code.clone() + &self.gap_before(*at)));
         let mut text = edits.apply(&self.source);
 
-        let uses = |counter: &str| self.natives.iter().map(|it| &it.1).chain(self.deopts.iter().map(|it| &it.1)).any(|it| it.contains(&format!("++{counter}")));
+        let uses = |counter: &str| {
+            self.natives
+                .iter()
+                .map(|it| &it.1)
+                .chain(self.deopts.iter().map(|it| &it.1))
+                .any(|it| it.contains(&format!("++{counter}")))
+        };
         let counters = ["calls", "passes"].into_iter().filter(|it| uses(it));
         let mut opening = Vec::from_iter(counters.map(|counter| format!("var {counter} = 0;")));
         opening.extend((self.printing == Printing::Defined).then(|| PRINT.to_owned()));
         opening.extend((!self.prelude.is_empty()).then(|| self.prelude.clone() + "\n;"));
         if !opening.is_empty() {
             let opening = opening.join("\n");
-            text = after_directives(&text, &opening).replacen(&format!("{opening}\n;"), &format!("{opening}\n"), 1);
+            text = after_directives(&text, &opening).replacen(
+                &format!("{opening}\n;"),
+                &format!("{opening}\n"),
+                1,
+            );
         }
         if self.printing == Printing::ConsoleLog {
             text = with_console_log(&text);

@@ -99,7 +99,9 @@ impl Search<'_> {
         let judgement = self.failure.judgement();
         let prelude = judgement.settings.prelude.as_ref().map(|prelude| prelude.text());
         let reference = grouped(self.profile.reference.clone());
-        for is_global in [false, true].into_iter().take(1 + usize::from(self.profile.script.is_some())) {
+        for is_global in
+            [false, true].into_iter().take(1 + usize::from(self.profile.script.is_some()))
+        {
             let mut chosen = None;
             for printing in Printing::ALL {
                 let form = Form::new(self.profile, prelude, source, printing, is_global);
@@ -133,7 +135,11 @@ impl Search<'_> {
     }
 
     /// The text and the flags that show what the harness saw in `run`.
-    fn optimized(&mut self, run: &Run, form: &Form) -> Result<Option<(String, Flags)>, WorkerError> {
+    fn optimized(
+        &mut self,
+        run: &Run,
+        form: &Form,
+    ) -> Result<Option<(String, Flags)>, WorkerError> {
         let setup = &run.shell.as_ref().expect("it is a shell's run").setup;
         let flags = grouped(setup.words());
         for mut steered in form.steered(setup) {
@@ -178,11 +184,14 @@ impl Search<'_> {
             // The shell's own start counts here too.
             limits.timeout = limits.timeout.min(self.failure.tight_limits().timeout * 3);
         }
-        let model = Run::of_shell(self.profile, Setup { flags: flags.concat(), ..Setup::default() });
+        let model =
+            Run::of_shell(self.profile, Setup { flags: flags.concat(), ..Setup::default() });
         let request = Request::new(&model, &Settings { limits, ..Settings::default() }, text);
         let seen = self.worker.observe(Request { manner: Manner::Bare, ..request })?;
-        let other = judgement.actual().into_iter().chain(judgement.expected()).find(|it| *it != run);
-        Ok(is_like(&seen, &run.observation) && !other.is_some_and(|it| is_like(&seen, &it.observation)))
+        let other =
+            judgement.actual().into_iter().chain(judgement.expected()).find(|it| *it != run);
+        Ok(is_like(&seen, &run.observation)
+            && !other.is_some_and(|it| is_like(&seen, &it.observation)))
     }
 }
 
