@@ -29,7 +29,7 @@ pub fn try_page(sandbox: &Sandbox, page: &str, driver: &str) {
     let mut browser = Command::new(chromium);
     browser.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]);
     browser.args(["--disable-background-networking", "--disable-component-update"]);
-    browser.args(["--disable-sync", "--window-size=1600,900", "--dump-dom"]);
+    browser.args(["--disable-sync", "--window-size=1400,900", "--dump-dom"]);
     browser.arg(format!("--user-data-dir={}", sandbox.path("profile").display()));
     // Chromium's sandbox does not start for root.
     #[cfg(unix)]

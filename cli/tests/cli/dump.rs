@@ -85,6 +85,19 @@ fn keeps_the_dump_of_a_program_that_does_not_finish() {
 }
 
 #[test]
+fn the_page_of_a_large_program_is_bounded() {
+    let body = String::from_iter((0..300).map(|n| format!("if (o.a + {n} > x) x = o.b * {n};")));
+    let functions = (0..12).map(|n| {
+        format!("function f{n}(o, x) {{ {body} return x }} for (x of [1, 2, 3, 4]) f{n}({{ a: 1, b: 1 }}, 0);")
+    });
+    let sandbox = Sandbox::with("a.js", String::from_iter(functions));
+    sandbox.run("dump --eager a.js --html a.html").exits(0).complains("choose with --function");
+    assert!(sandbox.read("a.html").len() < 26 << 20);
+    let one = sandbox.run("dump --eager a.js --html a.html --function f11").exits(0);
+    assert!(!one.stderr.contains("left out"), "{}", one.stderr);
+}
+
+#[test]
 fn the_page_works_in_a_browser() {
     let markup = "// </script><img src=x><!-- /* data */ &amp;";
     let sandbox = Sandbox::with("a.js", format!("{PROGRAM}{markup}").replace('\n', "\r\n"));

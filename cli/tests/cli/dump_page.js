@@ -46,6 +46,10 @@
       if (boxes.length === 0 || boxes.some((a) => boxes.some((b) => a !== b && overlap(a, b)))) {
         throw new Error(`the blocks of ${tab.textContent} are missing or overlap`);
       }
+      const pane = document.querySelector("#graph").getBoundingClientRect();
+      if (boxes.some((box) => box.left < pane.left || box.right > Math.min(pane.right, innerWidth))) {
+        throw new Error(`the graph of ${tab.textContent} is clipped`);
+      }
     }
 
     const menu = document.querySelector("select");

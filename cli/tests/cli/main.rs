@@ -10,6 +10,8 @@ mod dump;
 mod faults;
 mod focus;
 mod formats;
+#[cfg(target_os = "linux")]
+mod fuzzilli;
 mod grouping;
 mod harness;
 mod imports;
@@ -32,6 +34,8 @@ mod results;
 mod run;
 mod seeds;
 #[cfg(target_os = "linux")]
+#[cfg(unix)]
+mod shells;
 mod signals;
 #[cfg(unix)]
 mod slurm;

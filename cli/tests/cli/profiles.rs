@@ -66,12 +66,14 @@ fn one_process_of_node_gives_each_program_a_fresh_realm() {
     }
     sandbox.write("in/b.js", "print(typeof left, [].left, typeof require);");
     sandbox.write("in/c.js", FAILING);
-    let profile = include_str!("../../../oracle/profiles/node.toml");
-    let counting = r#"["sh", "-c", 'echo >>starts; exec node "$@"', "node"]"#;
-    sandbox.write("own.toml", profile.replace(r#"["node"]"#, counting));
-    let output = sandbox.run("check --subject own.toml --jobs 1 in").exits(0);
+    let profile = sandbox.run("profile node").exits(0).stdout;
+    let counting = r#"command = ["sh", "-c", 'echo >>starts; exec node "$@"', "node"]"#;
+    sandbox.write("own.toml", profile.replace(r#"command = ["node"]"#, counting));
+    let output = sandbox.run("check --subject own.toml --plan quick --jobs 1 in").exits(0);
     output.complains("3 files: 3 agree");
-    assert_eq!(sandbox.read("starts").lines().count(), 3, "one for each set of flags");
+    let sets =
+        profile.lines().find(|it| it.starts_with("optimized")).unwrap().matches("],").count();
+    assert_eq!(sandbox.read("starts").lines().count(), sets + 2, "one for each set of flags");
 }
 
 #[test]

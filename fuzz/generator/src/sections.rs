@@ -33,6 +33,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (100, Generator::hot_section),
             (35, Generator::table_section),
             (22, Generator::grid_section),
+            (40, Generator::unions_section),
             (100, Generator::hot_section),
             (30, Generator::identities_section),
             (40, Generator::memory_section),
@@ -53,7 +54,14 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (40, Generator::script_section),
         ],
     ),
-    (27, &[(220, Generator::guard_section), (30, Generator::identities_section)]),
+    (
+        27,
+        &[
+            (220, Generator::guard_section),
+            (30, Generator::identities_section),
+            (40, Generator::unions_section),
+        ],
+    ),
     (
         12,
         &[
@@ -279,6 +287,19 @@ impl Generator {
         let function = Function::new(&[], vec![Stmt::Return(operations)]);
         self.emit(Stmt::Function(Function { name: Some(id.clone()), ..function }));
         self.emit(prelude::each(name(&id), [3, 1, 1].map(|calls| vec![number(0); calls])));
+    }
+
+    fn unions_section(&mut self) {
+        let id = self.fresh_name("f");
+        let operations = array((0..40).map(|_| self.use_of_unions()));
+        let function = Function::new(&["x", "y"], vec![Stmt::Return(operations)]);
+        self.emit(Stmt::Function(Function { name: Some(id.clone()), ..function }));
+        // It is first optimized for one side of each union, and later with all sides seen.
+        let sides = [&[1, 1, 1, 0][..], &[1, 1, 1, 0], &[0]];
+        self.emit(prelude::each(
+            name(&id),
+            sides.map(|all| all.iter().map(|&it| number(it)).collect()),
+        ));
     }
 
     /// A function that runs twice. It costs no compilation, so it can be long.

@@ -98,10 +98,21 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
     let compilations = select(compilations, function.as_deref(), advice)?;
     match html {
         Some(html) => {
-            html.write(&page::render(&compilations, after))?;
+            let page = page::render(&compilations, after);
+            html.write(&page.html)?;
             let shown = output::path(html.path());
-            let count = output::counted(compilations.len(), "compilation");
+            let count = output::counted(page.compilations, "compilation");
             output::note(format_args!("wrote {count} to {shown}"));
+            let (most, left) = (page::MAX_BYTES >> 20, compilations.len() - page.compilations);
+            let full = format!("a page holds about {most} MB");
+            if page.lacks_phases {
+                output::warning(format!("{full}, so some phases are left out; --after keeps one"));
+            }
+            if left > 0 {
+                output::warning(format!(
+                    "{full}, so {left} more are left out; choose with --function"
+                ));
+            }
         }
         None => compilations
             .iter()

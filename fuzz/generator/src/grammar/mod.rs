@@ -30,6 +30,7 @@ mod reshaping;
 mod sequences;
 mod sizes;
 mod table;
+mod unions;
 mod variables;
 
 use birdstrike_syntax::ast::{Expr, Stmt};

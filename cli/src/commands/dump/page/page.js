@@ -3,7 +3,6 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const SIGNS = { added: "+", changed: "~", removed: "\u2212" };
-const MIN_FIRST_ZOOM = 0.6;
 
 let phases = [];
 let active = null;
@@ -106,7 +105,7 @@ function activate(phase) {
   drawing.shapes.forEach(({ group }, node) => (group.onclick = () => selectNode(phase, node)));
   byId("graph-name").textContent = `graph after ${phase.name}`;
   byId("graph").replaceChildren(drawing.svg);
-  setZoom(Math.max(MIN_FIRST_ZOOM, fittingZoom()));
+  setZoom(fittingZoom());
   drawing.svg.querySelector(".block").scrollIntoView({ block: "nearest", inline: "center" });
 }
 
@@ -182,6 +181,12 @@ for (const id of ["show-states", "show-old"]) {
 byId("zoom-in").onclick = () => setZoom(zoom * 1.25);
 byId("zoom-out").onclick = () => setZoom(zoom / 1.25);
 byId("zoom-fit").onclick = () => setZoom(fittingZoom());
+byId("widen").onclick = () => {
+  document.body.classList.toggle("wide");
+  setZoom(fittingZoom());
+};
+window.onresize = () => drawing && setZoom(fittingZoom());
+byId("cut").hidden = !data.isCut;
 document.onkeydown = ({ key }) => {
   const step = { "[": -1, "]": 1 }[key];
   const neighbour = phases[phases.indexOf(active) + step];
