@@ -107,11 +107,13 @@ mod shells {
         Some((words, executable))
     }
 
-    /// By its first bytes, since some file systems call every file executable.
+    /// Also by its first bytes, since some file systems call every file executable.
     fn is_executable(path: &Path) -> bool {
         let mut start = Vec::new();
         let is_read = File::open(path).and_then(|it| it.take(64).read_to_end(&mut start)).is_ok();
         let is_toml = path.extension() == Some("toml".as_ref());
-        is_read && !is_toml && (start.starts_with(b"#!") || start.contains(&0))
+        is_read
+            && !is_toml
+            && (start.starts_with(b"#!") || start.contains(&0) && which::which(path).is_ok())
     }
 }

@@ -23,13 +23,13 @@ pub struct Arguments {
     file: PathBuf,
     /// Shells or profiles, oldest first
     #[arg(long, value_name = "SHELL", required = true, num_args = 1.., conflicts_with = "subject")]
-    #[arg(value_parser = Profile::load)]
-    builds: Vec<Profile>,
+    builds: Vec<String>,
     #[command(flatten)]
     input: InputFlags,
 }
 
 pub fn execute(Arguments { file, builds, mut input }: Arguments) -> Outcome {
+    let builds = builds.iter().map(|it| Profile::load(it)).collect::<Result<Vec<_>, _>>()?;
     let mut inputs = Vec::new();
     for build in &builds {
         input.judging.subject = Some(Subject::Outside(build.clone().into()));

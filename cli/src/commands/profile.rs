@@ -17,11 +17,11 @@ Examples:
   birdstrike profile node > my-node.toml")]
 pub struct Arguments {
     /// The shell's name or path, with any fixed arguments in the same quotes
-    #[arg(value_parser = Profile::load)]
-    shell: Profile,
+    shell: String,
 }
 
 pub fn execute(Arguments { shell }: Arguments) -> Outcome {
+    let shell = Profile::load(&shell)?;
     let mut settings = Settings::default();
     settings.subject = Subject::Outside(shell.clone().into());
     let mut pool = judging::pool(NonZeroUsize::MIN)?;

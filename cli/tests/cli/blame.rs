@@ -33,9 +33,9 @@ fn a_rewrite_that_trusts_a_wrong_type_is_not_blamed() {
 }
 
 #[test]
-fn only_a_failure_of_our_engine_can_be_blamed() {
+fn an_embedded_juror_cannot_be_blamed() {
     let sandbox = Sandbox::with("a.js", FLIPPED);
     sandbox.run("blame a.js").exits(2).complains("does not fail");
     sandbox.write("b.js", include_str!("../../../corpus/oracle-faults/zero-over-negative.js"));
-    sandbox.run("blame --subject boa b.js").exits(2).complains("only Birdstrike's engine");
+    sandbox.run("blame --subject boa b.js").exits(2).complains("no tiers to take apart");
 }

@@ -157,8 +157,8 @@ fn programs_that_a_killed_campaign_repeats_are_counted_once() {
 #[test]
 fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
     let sandbox = Sandbox::new();
-    let summary =
-        sandbox.run(&format!("{AGAINST_BOA} --programs 500 --stop-on-first")).exits(1).json();
+    let fuzz = "fuzz --json --fault multiply-skips-minus-zero-check --plan quick --seed 1";
+    let summary = sandbox.run(&format!("{fuzz} --programs 500 --stop-on-first")).exits(1).json();
     let folder = first_finding(&summary);
     let (original, record) = (format!("{folder}/original.js"), format!("{folder}/finding.json"));
     let (record_file, mut record) = (&record, sandbox.read_json(&record));
@@ -174,7 +174,7 @@ fn a_finding_replays_can_be_generated_again_and_is_marked_once_it_passes() {
     record["hashes"] = serde_json::json!({});
     sandbox.write(record_file, record.to_string());
     // One step is too few for the next program to bring the finding back.
-    let resumed = sandbox.run(&format!("{AGAINST_BOA} --programs 1 --max-steps 1")).exits(3).json();
+    let resumed = sandbox.run(&format!("{fuzz} --programs 1 --max-steps 1")).exits(3).json();
     assert_eq!(resumed["fixed"][0]["id"], record["id"]);
 }
 

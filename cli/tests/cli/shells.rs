@@ -50,7 +50,7 @@ fn a_campaign_that_reaches_no_tier_does_not_pass() {
 #[test]
 fn a_stranger_is_probed_for_its_features_and_a_broken_one_is_explained() {
     let sandbox = Sandbox::new();
-    add_stranger(&sandbox, "old", "delete this.Reflect; delete this.print; delete this.escape;");
+    add_stranger(&sandbox, "old", "print = console.log = undefined;");
     sandbox.run("profile old").exits(2).complains("`print` or `console.log`");
     add_stranger(
         &sandbox,
@@ -82,7 +82,10 @@ fn a_finding_comes_with_a_file_that_fails_in_the_plain_shell() {
     let [actual, expected] = ["actual", "expected"].map(|it| output_of(&sandbox, &standalone[it]));
     assert_ne!(actual, expected, "{finding}");
     let text = sandbox.read(standalone["path"].as_str().unwrap());
-    assert!(text.starts_with("// birdstrike 0.") && !text.contains("$birdstrike"), "{text}");
+    assert!(
+        text.starts_with("// faulty, of unknown version") && !text.contains("$birdstrike"),
+        "{text}"
+    );
     assert!(
         text.contains(&format!(
             "// Wrong: faulty --eager standalone.js\n//   {}",

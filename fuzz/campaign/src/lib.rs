@@ -66,3 +66,4 @@ pub use run::Summary;
 pub use seeds::{Example, Flaw, Seeds, UnusableSeeds};
 pub use statistics::Statistics;
 pub use stream::{Shard, Stream};
+pub use triage::standalone_of;

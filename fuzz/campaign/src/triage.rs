@@ -41,6 +41,20 @@ pub(crate) fn reproduce(
     Ok(Some(Reproducer { standalone, ..reproducer }))
 }
 
+/// The standalone file for the `text` that a reduction under `settings` has given.
+pub fn standalone_of(
+    worker: &mut Worker,
+    text: &str,
+    settings: &Settings,
+    file_name: &str,
+) -> Result<Option<Standalone>, Error> {
+    let Ok(judgement) = replay(worker, Path::new(file_name), text, settings)? else {
+        return Ok(None);
+    };
+    let Some((shown, failure)) = Failure::of(&judgement, text) else { return Ok(None) };
+    Ok(Standalone::of(&failure, worker, &Header::detach(shown), file_name)?)
+}
+
 /// Reduces and blames a program that has failed under `settings`. `None` if it cannot be reduced.
 pub(crate) fn signature_of(
     worker: &mut Worker,

@@ -5,10 +5,10 @@ mod status;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
-use birdstrike_campaign::Error;
 use birdstrike_campaign::reduction::{
-    Reduced, ReductionObserver, Size, TestCommand, reduce_by_command, reduce_failure, standalone_of,
+    Reduced, ReductionObserver, Size, TestCommand, reduce_by_command, reduce_failure,
 };
+use birdstrike_campaign::{Error, standalone_of};
 use birdstrike_oracle::internal::{Commands, Failure, Standalone};
 use birdstrike_oracle::{Header, Pool, Verdict};
 use birdstrike_reducer::ReduceError;

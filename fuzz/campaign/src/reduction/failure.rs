@@ -1,13 +1,11 @@
 //! Reduces a program and its options, while the oracle sees the same failure.
 
-use std::path::Path;
-
-use birdstrike_oracle::internal::{Blame, Failure, Standalone};
-use birdstrike_oracle::{EngineKind, Header, Pool, Settings, Worker};
+use birdstrike_oracle::internal::{Blame, Failure};
+use birdstrike_oracle::{EngineKind, Pool, Settings, Worker};
 
 use super::{Predicate, Reduced, Reduction, ReductionObserver};
+use crate::Error;
 use crate::cause::runs_out_of_time;
-use crate::{Error, triage};
 
 impl Predicate for Failure {
     fn test(&self, worker: &mut Worker, candidate: &str) -> Result<Option<Self>, Error> {
@@ -33,20 +31,6 @@ pub fn reduce_failure(
     observer: &mut dyn ReductionObserver,
 ) -> Result<Reduced, Error> {
     Ok(reduce_keeping_failure(pool, source, failure, max_tests, observer)?.0)
-}
-
-/// The standalone file for the `text` that a reduction under `settings` has given.
-pub fn standalone_of(
-    worker: &mut Worker,
-    text: &str,
-    settings: &Settings,
-    file_name: &str,
-) -> Result<Option<Standalone>, Error> {
-    let Ok(judgement) = triage::replay(worker, Path::new(file_name), text, settings)? else {
-        return Ok(None);
-    };
-    let Some((shown, failure)) = Failure::of(&judgement, text) else { return Ok(None) };
-    Ok(Standalone::of(&failure, worker, &Header::detach(shown), file_name)?)
 }
 
 /// Also returns the failure as the reduced program shows it.

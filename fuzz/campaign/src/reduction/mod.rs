@@ -11,8 +11,8 @@ use birdstrike_reducer::Environment;
 
 use crate::Error;
 pub use command::{TestCommand, reduce_by_command};
+pub use failure::reduce_failure;
 pub(crate) use failure::reduce_keeping_failure;
-pub use failure::{reduce_failure, standalone_of};
 pub use size::Size;
 
 /// The outcome of a reduction.

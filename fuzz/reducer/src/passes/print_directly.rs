@@ -28,6 +28,12 @@ impl Pass for PrintDirectly {
                 continue;
             };
             let value = returned_by(argument).unwrap_or(argument);
+            // `print((v = f()) ? 0 : 1 / v)` is what a helper that tells -0 from 0 comes down to.
+            if let Expression::ConditionalExpression(choice) = value
+                && let Expression::AssignmentExpression(test) = choice.test.without_parentheses()
+            {
+                changes.push(Change::rewrap(&call.span(), "print(1 / (", &test.right, "))"));
+            }
             let values =
                 if call.callee.is_specific_id("print") { inner_values(value) } else { vec![value] };
             for value in values.into_iter().filter(|value| !is_literal(value)) {

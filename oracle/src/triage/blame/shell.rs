@@ -1,7 +1,7 @@
 //! Blames an outside engine by its own flags: the lowest tier that fails, and what cures it there.
 
 use super::{Blame, Confidence};
-use crate::observation::Difference;
+use crate::observation::{Difference, Ending};
 use crate::settings::Setup;
 use crate::triage::Failure;
 use crate::workers::{Worker, WorkerError};
@@ -82,11 +82,12 @@ fn cures(
     };
     let extras = [&setup.extras, candidates].concat();
     let run = failure.run_under(worker, source, Setup { extras, ..setup.clone() })?;
-    if Difference::between_engines(&expected.observation, &run.observation).is_some() {
-        return Ok(Vec::new());
-    }
-    if candidates.len() == 1 {
-        return Ok(candidates.to_vec());
+    let is_cured = Difference::between_engines(&expected.observation, &run.observation).is_none();
+    // One flag that the shell refuses must not hide the others.
+    let may_be_refused = matches!(run.ending(), Ending::Syntax(_) | Ending::Crash { .. })
+        && failure.judgement().actual().is_some_and(|it| !it.ending().matches(run.ending()));
+    if candidates.len() == 1 || !is_cured && !may_be_refused {
+        return Ok(if is_cured { candidates.to_vec() } else { Vec::new() });
     }
     let (first, second) = candidates.split_at(candidates.len() / 2);
     let mut found = cures(failure, worker, source, setup, first)?;

@@ -191,25 +191,9 @@ impl KnownFault {
 
 #[cfg(test)]
 mod tests {
+    use super::super::tests::OnThreads;
     use super::*;
-    use crate::observation::{Observation, WorkerHistory};
-    use crate::observe::transcript::Transcript;
-    use crate::observe::{Request, observe, spawn};
     use crate::settings::Scope;
-
-    struct OnThreads;
-
-    impl Runner for OnThreads {
-        type Error = std::io::Error;
-
-        fn observe(&mut self, request: Request) -> std::io::Result<Observation> {
-            Ok(spawn(request.engine, || observe(request, Transcript::default()))?.join().unwrap())
-        }
-
-        fn restart(&mut self) -> WorkerHistory {
-            WorkerHistory::default()
-        }
-    }
 
     /// The entry for `source`, if it made the engines differ as they do on `like`.
     fn entry(source: &str, like: &str) -> Option<&'static str> {

@@ -30,9 +30,9 @@ pub(crate) fn explain(
         return look_for_known_fault(worker, source, judgement);
     }
     if shown.verdict == Verdict::Hang && blames_our_interpreter {
-        if let Some(name) = missing_builtins::named_in(program) {
+        if let Some(lack) = missing_builtins::named_in(worker, program, shown)? {
             judgement.verdict = Verdict::Inconclusive;
-            judgement.reason += &format!(", perhaps since one has no `{name}`");
+            judgement.reason += &format!(", perhaps since {lack}");
         } else if let Some(fault) = known_faults::excusing_hang(worker, program, &shown.settings)? {
             judgement.verdict = Verdict::Inconclusive;
             judgement.reason += &format!(", perhaps by a known fault of theirs: {fault}");
@@ -121,4 +121,26 @@ fn look_for_known_fault(
         }
     }
     Ok(judgement)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::observation::{Observation, WorkerHistory};
+    use crate::observe::transcript::Transcript;
+    use crate::observe::{Request, observe, spawn};
+    use crate::plan::Runner;
+
+    pub struct OnThreads;
+
+    impl Runner for OnThreads {
+        type Error = std::io::Error;
+
+        fn observe(&mut self, request: Request) -> std::io::Result<Observation> {
+            Ok(spawn(request.engine, || observe(request, Transcript::default()))?.join().unwrap())
+        }
+
+        fn restart(&mut self) -> WorkerHistory {
+            WorkerHistory::default()
+        }
+    }
 }

@@ -184,7 +184,7 @@ impl<'a> Separation<'a> {
         }
         if is_reduced
             && reduced.judgement.verdict != Verdict::OracleFault
-            && let Some(lack) = missing_builtins::excuse(&with_first_values)
+            && let Some(lack) = missing_builtins::excuse(self.worker, &with_first_values)?
         {
             let reason = format!("too few jurors can run it: {lack}; add a --juror that can");
             return Ok(Explanation::JurorsCannotSay(reason));

@@ -1,5 +1,6 @@
 //! The ways to write a program so that it needs no harness.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use oxc_ast::AstKind;
@@ -96,24 +97,22 @@ impl Form {
             return forms;
         };
 
-        let spell = |statement: &str, site: &Site| {
-            let name = match &site.callee {
-                Callee::Watched(index) => &names[*index],
-                Callee::Parameter(name) => name,
-            };
-            statement.replace("(f)", &format!("({name})")) + ";"
+        let name_at = |site: &Site| match &site.callee {
+            Callee::Watched(index) => names[*index].clone(),
+            Callee::Parameter(name) => name.clone(),
         };
+        // In `condition`, `COUNT` stands for the number of this call.
         let with = |chosen: &[&Site], condition: &str| {
             let mut natives = Vec::new();
             for (index, site) in sites.iter().enumerate() {
+                let name = name_at(site);
+                let spell = |statement: &str| statement.replace("(f)", &format!("({name})")) + ";";
                 let is_first = sites[..index].iter().all(|it| it.callee != site.callee);
                 let is_chosen = chosen.contains(&site);
                 let prepare = self.profile.prepare.iter().filter(|_| is_first || is_chosen);
-                natives.extend(prepare.map(|it| (site.clone(), spell(it, site))));
-                natives.extend(
-                    is_chosen
-                        .then(|| (site.clone(), condition.to_owned() + &spell(optimize, site))),
-                );
+                natives.extend(prepare.map(|it| (site.clone(), spell(it))));
+                let condition = condition.replace("COUNT", &format!("++{name}Calls"));
+                natives.extend(is_chosen.then(|| (site.clone(), condition + &spell(optimize))));
             }
             Form { natives, ..unsteered.clone() }
         };
@@ -123,8 +122,8 @@ impl Form {
         forms.extend((sites.len() > 1).then(|| with(&all, "")));
         let moments = Vec::from_iter((2..=LAST_ROUND).map(|round| round * (round + 1) / 2));
         let single = moments.iter().take(MAX_SINGLE_ROUNDS);
-        forms.extend(single.map(|moment| with(&all, &format!("if (++calls === {moment}) "))));
-        forms.push(with(&all, &format!("if ({moments:?}.indexOf(++calls) >= 0) ")));
+        forms.extend(single.map(|moment| with(&all, &format!("if (COUNT === {moment}) "))));
+        forms.push(with(&all, &format!("if ({moments:?}.indexOf(COUNT) >= 0) ")));
         forms
     }
 
@@ -142,14 +141,9 @@ impl Form {
             .for_each(|(at, code)| edits.insert(*at, code.clone() + &self.gap_before(*at)));
         let mut text = edits.apply(&self.source);
 
-        let uses = |counter: &str| {
-            self.natives
-                .iter()
-                .map(|it| &it.1)
-                .chain(self.deopts.iter().map(|it| &it.1))
-                .any(|it| it.contains(&format!("++{counter}")))
-        };
-        let counters = ["calls", "passes"].into_iter().filter(|it| uses(it));
+        let added = self.natives.iter().map(|it| &it.1).chain(self.deopts.iter().map(|it| &it.1));
+        let counters = added.filter_map(|code| code.split_once("++")?.1.split([' ', ')']).next());
+        let counters = BTreeSet::from_iter(counters).into_iter();
         let mut opening = Vec::from_iter(counters.map(|counter| format!("var {counter} = 0;")));
         opening.extend((self.printing == Printing::Defined).then(|| PRINT.to_owned()));
         opening.extend((!self.prelude.is_empty()).then(|| self.prelude.clone() + "\n;"));
