@@ -37,6 +37,24 @@ const MODULES_TEXT: &str = include_str!("modules.js");
 /// `$clock` prints a line in each of the next jobs, which shows how many jobs other code takes.
 const CLOCK_TEXT: &str = include_str!("clock.js");
 
+/// For an engine that lacks this edition, keeps what the edition changed out of every line. It is no
+/// fault of an ES5 engine that its functions have no names.
+pub const BEFORE_EDITION: [(u16, &str); 3] = [
+    // `JSON.stringify` escapes a lone surrogate.
+    (2019, "$quote = function $inQuotes(text) { return '\"' + text + '\"'; };\n"),
+    // A match has `groups`.
+    (
+        2018,
+        "var $anyOwn = $own; \
+         $own = function $knownOwn(v, key) { return key === \"groups\" ? undefined : $anyOwn(v, key); };\n",
+    ),
+    (
+        2015,
+        "var $showAll = $show; \
+         $show = function $showOld(v) { return typeof v === \"function\" ? \"function\" : $showAll(v); };\n",
+    ),
+];
+
 /// The helpers that only some programs have, each with the call that needs it.
 pub const OPTIONAL: [(&str, &str); 4] = [
     ("$misuse(", MISUSE_TEXT),

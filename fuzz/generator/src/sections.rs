@@ -118,6 +118,8 @@ impl Generator {
         self.is_strict = goal == Goal::Module || self.percent(8);
         let mut text =
             String::from(if self.is_strict { "\"use strict\";\n" } else { "" }) + prelude::TEXT;
+        let older = prelude::BEFORE_EDITION.into_iter().filter(|it| !self.has_edition(it.0));
+        text.extend(older.map(|it| it.1));
         let mut sections = self.layout();
         if goal == Goal::Module && self.has_edition(2022) && self.has(Part::Async) {
             // They come first, while no other job waits and no builtin has been replaced.

@@ -32,6 +32,7 @@ impl Pass for InlineFunctions {
         named
             .chain(immediate)
             .chain(tree.kinds().filter_map(|kind| direct_call(tree, kind.as_call_expression()?)))
+            .chain(tree.kinds().filter_map(|kind| method_call(tree, kind.as_call_expression()?)))
             .collect()
     }
 }
@@ -143,6 +144,15 @@ fn direct_call(tree: &Tree, call: &CallExpression) -> Option<Change> {
             _ => return None,
         };
     Some(Change::rewrap(call, format!("({callee})("), &arguments, ")"))
+}
+
+/// Turns `uncurry(Array.prototype.splice)(a, 0)` into `a.splice(0)`, whatever stands for `uncurry`.
+fn method_call(tree: &Tree, call: &CallExpression) -> Option<Change> {
+    let Expression::CallExpression(uncurried) = &call.callee else { return None };
+    let method = uncurried.arguments.first()?.as_member_expression()?.static_property_name()?;
+    let (receiver, rest) = call.arguments.split_first()?;
+    let rest = Vec::from_iter(rest.iter().map(|argument| tree.text(argument))).join(", ");
+    Some(Change::replace(call, format!("({}).{method}({rest})", tree.text(receiver))))
 }
 
 fn elements(list: &Expression) -> Option<Span> {
