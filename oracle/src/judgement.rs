@@ -146,8 +146,7 @@ impl Judgement {
     }
 
     /// The first values in which the actual run and the expected one differ.
-    #[doc(hidden)]
-    pub fn first_values(&self) -> Option<[String; 2]> {
+    pub(crate) fn first_values(&self) -> Option<[String; 2]> {
         let runs = [&self.actual()?.observation, &self.expected()?.observation];
         Some(Difference::between_engines(runs[0], runs[1])?.first_values(runs))
     }
@@ -213,8 +212,7 @@ impl Judgement {
     }
 
     /// A few lines of the expected and of the actual run, from the first that differs.
-    #[doc(hidden)]
-    pub fn excerpts(&self) -> [Vec<String>; 2] {
+    pub(crate) fn excerpts(&self) -> [Vec<String>; 2] {
         const EXCERPT_LINES: usize = 3;
         let lines = |run: Option<&Run>, other| run.map(|run| transcribe(run, other));
         let expected = lines(self.expected(), self.actual()).unwrap_or_default();

@@ -114,6 +114,8 @@ mod shells {
         let is_toml = path.extension() == Some("toml".as_ref());
         is_read
             && !is_toml
-            && (start.starts_with(b"#!") || start.contains(&0) && which::which(path).is_ok())
+            && (start.starts_with(b"#!")
+                || start.starts_with(b"\x7fELF")
+                || start.contains(&0) && which::which(path).is_ok())
     }
 }

@@ -51,7 +51,9 @@ pub fn execute(Arguments { file, builds, mut input }: Arguments) -> Outcome {
     let result = Bisection { builds: &builds, judgements: &judgements, standings: &standings };
     output::result(if input.judging.json { result.as_json() } else { result.as_text() })?;
     if !standings.contains(&Standing::Fails) {
-        return Err(format!("nothing to bisect: {} fails in no build", file.display()).into());
+        return Err(
+            format!("nothing to bisect: no build has the failure of {}", file.display()).into()
+        );
     }
     Ok(Exit::Clean)
 }

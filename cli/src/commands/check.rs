@@ -1,6 +1,6 @@
 //! `birdstrike check`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -98,6 +98,8 @@ struct Checked {
     input: Input,
     judgement: Judgement,
     is_known: bool,
+    /// Those of an outside subject that a program which has passed ran in.
+    tiers: Option<BTreeSet<String>>,
 }
 
 impl Checked {
@@ -118,7 +120,11 @@ fn judge_file(
     let judgement = input.advise(judgement);
     let is_known = known.covers_program(worker, &input.source, &judgement, &input.settings);
     let is_known = is_known.map_err(|error| format!("{}: {error}", file.display()))?;
-    Ok(Checked { input, judgement, is_known })
+    let has_tiers = input.settings.subject.profile().is_some_and(|it| !it.tier_names().is_empty());
+    let is_wanted = has_tiers && Exit::for_verdict(judgement.verdict) == Exit::Clean;
+    let tiers = is_wanted.then(|| worker.tiers_reached(&input.source, &judgement));
+    let tiers = tiers.transpose().map_err(explain)?;
+    Ok(Checked { input, judgement, is_known, tiers })
 }
 
 fn as_case(file: &Path, checked: Checked, flags: &InputFlags) -> Case {
@@ -138,7 +144,7 @@ fn as_case(file: &Path, checked: Checked, flags: &InputFlags) -> Case {
     Case { diff: judgement.diff(), program: source, replay, ..case }
 }
 
-fn as_text(file: &Path, Checked { input, judgement, is_known }: &Checked) -> String {
+fn as_text(file: &Path, Checked { input, judgement, is_known, tiers }: &Checked) -> String {
     let known = if *is_known { " (known)" } else { "" };
     let mut text = format!("{}: {}{known}", output::path(file), judgement.verdict);
     let stderr = judgement.history.as_ref().map_or("", |history| &history.stderr);
@@ -157,10 +163,16 @@ fn as_text(file: &Path, Checked { input, judgement, is_known }: &Checked) -> Str
             text += &format!(", and {others} more only without feedback");
         }
     }
-    text
+    match tiers.as_ref().map(|all| Vec::from_iter(all.iter().map(|it| printable(it))).join(", ")) {
+        Some(names) if names.is_empty() => {
+            text + "\n  no top-level function was seen in a JIT tier"
+        }
+        Some(names) => text + &format!("\n  it ran in {names}"),
+        None => text,
+    }
 }
 
-fn as_json(file: &Path, Checked { judgement, is_known, .. }: &Checked) -> String {
+fn as_json(file: &Path, Checked { judgement, is_known, tiers, .. }: &Checked) -> String {
     json!({
         "file": file.to_string_lossy(),
         "verdict": judgement.verdict,
@@ -169,6 +181,7 @@ fn as_json(file: &Path, Checked { judgement, is_known, .. }: &Checked) -> String
         "reason": judgement.reason,
         "expected": judgement.expected().map(Run::label),
         "actual": judgement.actual().map(Run::label),
+        "tiers": tiers,
         "diff": judgement.diff(),
         "optimized_functions": judgement.optimized_functions(),
         "functions_optimized_without_feedback": judgement.functions_optimized_without_feedback(),

@@ -144,7 +144,34 @@ fn bisect_names_where_a_failure_begins_and_ends() {
         ["last_passing", "first_failing", "last_failing", "fixed_in"].map(name),
         ["v2", "v3", "v4", "v5"]
     );
-    sandbox.run("bisect a.js --builds v2 v5").exits(2).complains("fails in no build");
+    sandbox.run("bisect a.js --builds v2 v5").exits(2).complains("no build has the failure");
+}
+
+#[test]
+fn declarations_do_not_disturb_a_harness_in_the_same_script() {
+    let sandbox =
+        Sandbox::with("in/a.js", "var read; print(read, 'prototype' in Math.random); print();");
+    add_stranger(&sandbox, "plain", "");
+    sandbox.write("prelude.js", "function print(x) { console.log('log', x); }");
+    sandbox.run("check --subject plain in").exits(0).prints("agree");
+    sandbox.run("check --subject plain --prelude prelude.js in").exits(0).prints("agree");
+    sandbox.write("b.js", "class Error {} print(1);");
+    sandbox.run("check --subject plain b.js").exits(3).prints("declares `Error`");
+}
+
+#[test]
+fn a_standalone_file_for_node_keeps_the_global_scope_that_it_needs() {
+    let sandbox = Sandbox::with("a.js", "print(typeof this.escape);");
+    if !sandbox.has("node") {
+        return;
+    }
+    sandbox.write("old.js", "delete globalThis.escape;");
+    sandbox.write("old", "#!/bin/sh\nexec node -r ./old.js \"$@\"\n");
+    sandbox.shell("chmod +x old").exits(0);
+    let profile = sandbox.run("profile old").exits(0).stdout;
+    sandbox.write("own.toml", profile.split("\nrealms =").next().unwrap());
+    sandbox.run("reduce --subject own.toml a.js --standalone b.js").exits(0);
+    assert_ne!(sandbox.shell("./old b.js").stdout, sandbox.shell("node b.js").stdout);
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use birdstrike_oracle::internal::printable;
 use birdstrike_oracle::{Header, Judgement, Verdict};
 
 /// What one build does with the program.
@@ -20,18 +21,18 @@ pub enum Standing {
     Unknown,
 }
 
-/// For each build, from its judgement. The failure that is looked for is the header's, if a build has
-/// that. Otherwise it is the gravest, and of those the one that most builds share.
+/// For each build, from its judgement. The failure that is looked for is the header's. Without one it
+/// is the gravest, and of those the one that most builds share.
 pub fn standings(judgements: &[Judgement], header: Option<&Header>) -> Vec<Standing> {
-    let failures = Vec::from_iter(judgements.iter().map(failure_of));
-    let stored = header.and_then(|it| failure(it.verdict?, &it.actual));
+    let failures = Vec::from_iter(judgements.iter().map(|it| failure(&it.header())));
+    let stored = header.and_then(failure);
     let builds_with =
         |wanted: &Failure| failures.iter().flatten().filter(|it| *it == wanted).count();
     // An error is what a build gives for a feature that it does not have yet.
     let is_error = |it: &Failure| it.1.contains("Error") || it.1.contains("syntax error");
     let gravest =
         failures.iter().flatten().min_by_key(|it| (it.0, is_error(it), Reverse(builds_with(it))));
-    let wanted = stored.as_ref().filter(|it| builds_with(it) > 0).or(gravest);
+    let wanted = stored.as_ref().or(gravest);
     let standing = |(failure, judgement): (&Option<Failure>, &Judgement)| match failure {
         Some(_) if failure.as_ref() == wanted => Standing::Fails,
         Some(_) => Standing::FailsOtherwise,
@@ -43,19 +44,21 @@ pub fn standings(judgements: &[Judgement], header: Option<&Header>) -> Vec<Stand
     failures.iter().zip(judgements).map(standing).collect()
 }
 
-/// The verdict, and the first line that is wrong where that is the same from build to build.
+/// The verdict, and the first line that is wrong.
 type Failure = (Verdict, String);
 
-fn failure_of(judgement: &Judgement) -> Option<Failure> {
-    failure(judgement.verdict, &judgement.header().actual)
-}
-
-fn failure(verdict: Verdict, actual: &[String]) -> Option<Failure> {
-    let line = actual.first().filter(|_| verdict == Verdict::Nonconformance);
-    // Builds word their errors differently.
-    let line = line
-        .map_or("", |it| if it.starts_with('[') { it.split(':').next().unwrap_or(it) } else { it });
-    (verdict.is_finding() && verdict != Verdict::Flaky).then(|| (verdict, line.to_owned()))
+fn failure(header: &Header) -> Option<Failure> {
+    let verdict = header.verdict.filter(|&it| it.is_finding() && it != Verdict::Flaky)?;
+    let line = printable(header.actual.first().map_or("", |line| line.trim()));
+    // Builds word their errors differently, and a process that dies may lose its last lines.
+    let line = match verdict {
+        Verdict::Hang => "",
+        Verdict::Crash if !line.starts_with('[') => "",
+        Verdict::Crash => line.split(": signal").next().unwrap_or_default(),
+        _ if line.starts_with('[') => line.split(':').next().unwrap_or_default(),
+        _ => &line,
+    };
+    Some((verdict, line.to_owned()))
 }
 
 /// Each stretch from a build that fails to the last such before one that passes.

@@ -159,7 +159,7 @@ impl Finding {
         Some(self.signature()?.matches(&other.signature()?))
     }
 
-    pub(crate) fn awaits_reduction(&self) -> bool {
+    pub fn awaits_reduction(&self) -> bool {
         self.reductions == 0 && self.verdict != Verdict::Flaky
     }
 

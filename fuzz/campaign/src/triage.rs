@@ -36,8 +36,9 @@ pub(crate) fn reproduce(
         return Ok(None);
     };
     let reproducer = Reproducer::new(pool.worker(), &text, shown, &failure)?;
-    let standalone =
-        Standalone::of(&failure, pool.worker(), &Header::detach(shown), STANDALONE_FILE)?;
+    // The group's own folder may go at any moment, if it joins another.
+    let place = finding.path.with_file_name(STANDALONE_FILE);
+    let standalone = Standalone::of(&failure, pool.worker(), &Header::detach(shown), &place)?;
     Ok(Some(Reproducer { standalone, ..reproducer }))
 }
 
@@ -46,13 +47,13 @@ pub fn standalone_of(
     worker: &mut Worker,
     text: &str,
     settings: &Settings,
-    file_name: &str,
+    path: &Path,
 ) -> Result<Option<Standalone>, Error> {
-    let Ok(judgement) = replay(worker, Path::new(file_name), text, settings)? else {
+    let Ok(judgement) = replay(worker, path, text, settings)? else {
         return Ok(None);
     };
     let Some((shown, failure)) = Failure::of(&judgement, text) else { return Ok(None) };
-    Ok(Standalone::of(&failure, worker, &Header::detach(shown), file_name)?)
+    Ok(Standalone::of(&failure, worker, &Header::detach(shown), path)?)
 }
 
 /// Reduces and blames a program that has failed under `settings`. `None` if it cannot be reduced.

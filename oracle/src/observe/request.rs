@@ -36,7 +36,7 @@ pub(crate) struct Request {
     pub limits: Limits,
     pub prelude: Option<String>,
     pub source: String,
-    /// The path of the program, if it is a module.
+    /// The path of the program, if it is a module or is for [`Manner::Bare`].
     pub module: Option<String>,
     pub import_root: Option<String>,
     pub counts_statements: bool,

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::process::Command;
 
 use super::crash;
@@ -28,8 +29,14 @@ pub(crate) fn command_line(shell: &[String], flags: &[String]) -> Vec<String> {
     [&env, &variables, shell, &flags].concat()
 }
 
-/// Its prints are the lines of the shell's standard output. Any failure to finish is an uncaught error.
-pub(super) fn run(command: Command, text: &str, limits: Limits) -> io::Result<Observation> {
+/// Runs `text` as if it were the file at `place`. Its prints are the lines of the shell's standard output.
+/// Any failure to finish is an uncaught error.
+pub(super) fn run(
+    command: Command,
+    text: &str,
+    place: &Path,
+    limits: Limits,
+) -> io::Result<Observation> {
     let transcript = Transcript::default();
     let mut read = |line: &str| {
         // An instrumented shell says that it has no shared memory.
@@ -38,7 +45,7 @@ pub(super) fn run(command: Command, text: &str, limits: Limits) -> io::Result<Ob
         }
         ControlFlow::Continue(())
     };
-    let outcome = Piped::start(command, text, false)?.run("", limits, &mut read)?;
+    let outcome = Piped::start_beside(place, command, text, false)?.run("", limits, &mut read)?;
     let prints = transcript.take();
     let ending = match outcome {
         Outcome::Limit(limit) => Ending::Limit(limit),

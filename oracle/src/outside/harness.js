@@ -37,8 +37,12 @@ decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite 
 parseInt undefined unescape ";
   // The shell's own functions go, and with them its ways to write files. Declarations stay.
   var kept = [standard, parts.steering, parts.measuring, parts.declared, ""].join(" ");
-  Object.getOwnPropertyNames(global).forEach(function (name) {
-    if (kept.indexOf(" " + name + " ") < 0) try { delete global[name]; } catch (fixed) {}
+  // Some shells do not list all of theirs.
+  Object.getOwnPropertyNames(global).concat(parts.mentioned.split(" ")).forEach(function (name) {
+    if (kept.indexOf(" " + name + " ") >= 0) return;
+    var isVariable = parts.variables.indexOf(" " + name + " ") >= 0;
+    try { if (!isVariable) delete global[name]; } catch (fixed) {}
+    try { if (Object.prototype.hasOwnProperty.call(global, name)) global[name] = undefined; } catch (readOnly) {}
   });
 
   // One line of ASCII for each call, whatever the shell makes of line ends and surrogates.
@@ -50,16 +54,19 @@ parseInt undefined unescape ";
     }
     return line;
   };
-  function printLine(first) {
+  function printLine() {
     for (var text = "", i = 0; i < arguments.length; i++) text = concat(text, i ? " " : "", arguments[i]);
     write(mark + "print " + ascii(text));
   }
   // As a builtin has no `prototype`, neither has a bound function.
-  var print_ = printLine.bind(null), log = printLine.bind(null);
-  try {
-    Object.defineProperty(print_, "name", { value: "print" });
-    Object.defineProperties(log, { name: { value: "log" }, length: { value: 0 } });
-  } catch (fixedInEs5) {}
+  function likeBuiltin(name, f, length) {
+    var bound = f.bind(null);
+    try {
+      Object.defineProperties(bound, { name: { value: name }, length: { value: length || 0 } });
+    } catch (fixedInEs5) {}
+    return bound;
+  }
+  var print_ = likeBuiltin("print", printLine, 1), log = likeBuiltin("log", printLine);
   var console_ = {};
   define(console_, "log", log);
   defineGlobal("print", print_);
@@ -135,7 +142,7 @@ parseInt undefined unescape ";
     function next() {
       try { if (runTask()) runTasksByItself(); } catch (thrown) { threw(thrown); }
     }
-    function tick() { if (++ticks < 10000) then(resolved, tick); else next(); }
+    function tick() { if (++ticks < 100000) then(resolved, tick); else next(); }
     if (setTimer) setTimer(next, 0);
     else if (resolved) tick();
     else next();
@@ -153,7 +160,7 @@ parseInt undefined unescape ";
       construct: function (target, values, newTarget) {
         return construct(target, values.length ? values : [now], newTarget);
       },
-    }) || function Date() {
+    }) || function Date(year, month, day, hours, minutes, seconds, milliseconds) {
       if (!(this instanceof Date)) return new RealDate(now).toString();
       var values = list(), count = arguments.length;
       for (values[1] = now, values.length = (count || 1) + 1; count > 0; count--) values[count] = arguments[count - 1];
@@ -164,7 +171,7 @@ parseInt undefined unescape ";
       define(FixedDate, "parse", RealDate.parse);
       define(FixedDate, "UTC", RealDate.UTC);
     }
-    define(FixedDate, "now", function now() { return parts.now; });
+    define(FixedDate, "now", likeBuiltin("now", function () { return parts.now; }));
     define(RealDate.prototype, "constructor", FixedDate);
     define(global, "Date", FixedDate);
   }
@@ -186,12 +193,12 @@ parseInt undefined unescape ";
       for (var i = 0; i < 4; i++) mixed[i] = a[i] ^ ((limb(i + 1) | limb(i + 2) << 16) >>> shift - 16 & 65535);
       return multiplyAdd(mixed, factor, [0, 0, 0, 0]);
     };
-    define(Math, "random", function random() {
+    define(Math, "random", likeBuiltin("random", function () {
       state = multiplyAdd(state, [1, 0, 0, 0], [0x7c15, 0x7f4a, 0x79b9, 0x9e37]);
       var bits = mix(state, 30, [0xe5b9, 0x1ce4, 0x476d, 0xbf58]);
       bits = mix(mix(bits, 27, [0x11eb, 0x1331, 0x49bb, 0x94d0]), 31, [1, 0, 0, 0]);
       return (((bits[3] * 65536 + bits[2]) * 65536 + bits[1]) * 32 + (bits[0] >> 11)) / 9007199254740992;
-    });
+    }));
   }
 
   if (parts.host) parts.host(global, {

@@ -8,6 +8,7 @@
 mod bare;
 mod coverage;
 mod crash;
+mod globals;
 pub(crate) mod probing;
 mod progress;
 mod reprl;
@@ -17,7 +18,7 @@ mod shells;
 pub(crate) mod steering;
 
 pub(crate) use bare::command_line;
-pub(crate) use script::as_global_script;
+pub(crate) use script::{as_global_script, without_hashbang};
 pub(crate) use shells::Shells;
 
 /// Starts each line that the harness writes. Other output is the shell's own.

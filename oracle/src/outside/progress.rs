@@ -1,6 +1,6 @@
 //! How far a program has come in an outside shell, by what the harness has written.
 
-use super::server::{Death, Outcome};
+use super::server::{Death, FILE_PREFIX, Outcome};
 use super::{MARK, crash};
 use crate::observation::{Activity, Ending, Observation, Rejection, UNKNOWN_CLASS};
 use crate::observe::transcript::Transcript;
@@ -45,7 +45,7 @@ impl Progress {
             ("parsed", _) => self.has_parsed = true,
             ("ended", _) => self.ending = Some(Ending::Finished),
             (_, class) => {
-                let message = "in the outside shell".to_owned();
+                let message = "(its message is not read)".to_owned();
                 self.ending = Some(Ending::Uncaught { class: class.to_owned(), message });
             }
         }
@@ -79,6 +79,7 @@ impl Progress {
     fn ending(&mut self, stderr: &str) -> Ending {
         let message = error_line(&self.output(stderr));
         match self.ending.take() {
+            Some(lack @ Ending::Unsupported(_)) => lack,
             _ if !self.has_parsed => Ending::Syntax(message),
             Some(ending) => ending,
             None => Ending::Uncaught { class: UNKNOWN_CLASS.to_owned(), message },
@@ -91,7 +92,9 @@ pub(super) fn error_line(output: &str) -> String {
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
     let named = lines.clone().find(|line| line.contains("Error: "));
     let line = named.or(lines.clone().find(|line| line.contains("rror"))).or(lines.next());
-    printable(line.unwrap_or("it printed nothing"))
+    // The name of the shell's file is another in each run.
+    let words = line.unwrap_or("it printed nothing").split(' ');
+    printable(&Vec::from_iter(words.filter(|word| !word.contains(FILE_PREFIX))).join(" "))
 }
 
 /// Undoes JavaScript's `escape`, which writes a code unit as `%XX` or `%uXXXX`.

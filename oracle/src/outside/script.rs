@@ -4,13 +4,15 @@
 //! its scopes or its strictness. So where the shell cannot run one script after another, the harness
 //! goes after the program's directives.
 
+use std::collections::BTreeSet;
+
 use birdstrike_engine::FIXED_TIME;
-use oxc_ast::ast::Program;
 use oxc_span::GetSpan;
 use serde_json::Value;
 
 use super::MARK;
-use super::steering::{self, Callee, LAST_ROUND};
+use super::globals::Globals;
+use super::steering::{self, Callee, LAST_ROUND, PASSES_PER_DEOPT};
 use crate::observe::host::Parts;
 use crate::observe::{Manner, Request};
 use crate::settings::{Profile, Setup};
@@ -54,8 +56,7 @@ pub(super) fn driver(realms: &str) -> String {
 
 /// A statement that has the profile's `script` run the text that this literal holds.
 pub(crate) fn as_global_script(profile: &Profile, literal: &str) -> Option<String> {
-    let (before, after) = profile.script.as_ref()?.rsplit_once("source")?;
-    Some(format!("{before}{literal}{after};\n"))
+    Some(steering::substituted(profile.script.as_ref()?, "source", literal) + ";\n")
 }
 
 /// The text that a shell gets for a request.
@@ -129,7 +130,22 @@ impl Instrumenter<'_> {
 
     fn instrument(&self, host: Parts, prelude: Option<&str>, tree: &Tree<'_>) -> Vec<String> {
         let (program, prelude) = (tree.program, prelude.map(without_hashbang));
-        let harness = self.harness(host, program, prelude.as_deref().unwrap_or_default());
+        let mut globals = Globals::default();
+        globals.add(tree);
+        prelude.iter().for_each(|text| _ = with_tree(text, |tree| globals.add(tree)));
+        // As a script of its own, the harness runs before anything is declared.
+        if !self.delivery.is_one_script() {
+            globals = Globals { mentioned: globals.mentioned, ..Globals::default() };
+        }
+        if let Some(name) = globals.hidden_builtin() {
+            let line =
+                Value::from(format!("{MARK}lacks a harness for a script that declares `{name}`"));
+            return vec![format!("(typeof print === 'function' ? print : console.log)({line});")];
+        }
+        // V8's natives abort on the functions of asm.js.
+        let steers = self.setup.steers && !program.source_text.contains("use asm");
+        let texts = [program.source_text, prelude.as_deref().unwrap_or_default()];
+        let harness = self.harness(host, &globals, texts, steers);
         let (first, opening) = match self.delivery.is_one_script() {
             true => (Vec::new(), format!("{harness}\n{}\n", prelude.unwrap_or_default())),
             false => ([harness].into_iter().chain(prelude).collect(), String::new()),
@@ -139,33 +155,36 @@ impl Instrumenter<'_> {
         let start = program.directives.last().map(|it| it.span).or(hashbang).map_or(0, |it| it.end);
         edits.insert(start, format!("\n;{opening};$birdstrike.parsed();"));
         hashbang.into_iter().for_each(|span| edits.replace(span, ""));
-        if self.setup.steers {
+        if steers {
             self.steer(tree, start, &mut edits);
         }
         first.into_iter().chain([edits.apply(program.source_text) + END]).collect()
     }
 
-    fn harness(&self, host: Parts, program: &Program<'_>, prelude: &str) -> String {
-        let Instrumenter { profile, setup, delivery, .. } = *self;
-        let mentions = |word| program.source_text.contains(word) || prelude.contains(word);
+    fn harness(&self, host: Parts, globals: &Globals, texts: [&str; 2], steers: bool) -> String {
+        let Instrumenter { profile, delivery, .. } = *self;
+        let mentions = |word| texts.iter().any(|text| text.contains(word));
         let function = |statement: &Option<String>| {
-            let statement = statement.as_deref().filter(|_| setup.steers);
+            let statement = statement.as_deref().filter(|_| steers);
             format!("function (f) {{ {} }}", statement.unwrap_or_default())
         };
         // The shell's functions that the profile calls have to stay. The host must not replace those
         // that steer, but does replace one that would tell the program its tier.
         let steering = [&profile.prepare, &profile.optimize, &profile.deoptimize];
         let tests = Vec::from_iter(self.tests().into_iter().map(|it| it.1));
-        let declared = steering::declared_functions(program).filter_map(|it| it.name());
-        // As a script of its own, the harness runs before anything is declared.
-        let declared = declared.filter(|_| delivery.is_one_script()).map(|name| name.as_str());
+        let list = |names: &BTreeSet<String>| {
+            Value::from(format!(" {} ", Vec::from_iter(names.iter().map(String::as_str)).join(" ")))
+        };
         format!(
-            "{}.call(this, {MARK:?}, {{ steering: {}, measuring: {}, declared: {}, now: {}, random: {}, \
+            "{}.call(this, {MARK:?}, {{ steering: {}, measuring: {}, declared: {}, variables: {}, mentioned: {}, \
+             now: {}, random: {}, \
              prepare: {}, optimize: {}, lastRound: {LAST_ROUND}, hasDriver: {}, isServed: {}, host: {} }});",
             include_str!("harness.js"),
             words(steering.into_iter().flatten()),
             words(&tests),
-            Value::from(Vec::from_iter(declared).join(" ")),
+            list(&globals.declared),
+            list(&globals.variables),
+            list(&globals.mentioned),
             if mentions("Date") { FIXED_TIME } else { 0 },
             mentions("random"),
             function(&profile.prepare),
@@ -191,17 +210,20 @@ impl Instrumenter<'_> {
             let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
             let Some(first) = statements.first() else { continue };
             for (tier, test) in &tests {
-                let test = test.replace("(f)", &format!("($birdstrike.watched[{index}])"));
+                let test =
+                    steering::substituted(test, "f", &format!("$birdstrike.watched[{index}]"));
                 let tier = Value::from(&**tier);
                 edits.insert(
                     first.span().start,
                     format!(";if ({test}) $birdstrike.reached({tier});"),
                 );
             }
-            let deoptimizes = setup.deoptimizes && !setup.spares_functions;
+            let deoptimizes = setup.deoptimizes && !setup.leaves_bodies_unedited;
             let middle = steering::middle(function).filter(|_| deoptimizes);
             if let Some((spelling, middle)) = profile.deoptimize.as_ref().zip(middle) {
-                let code = format!(";if (++$birdstrike.deoptimizations % 7 === 0) {spelling};");
+                let code = format!(
+                    ";if (++$birdstrike.deoptimizations % {PASSES_PER_DEOPT} === 0) {spelling};"
+                );
                 edits.insert(middle, code);
             }
         }
@@ -211,21 +233,18 @@ impl Instrumenter<'_> {
             return;
         }
         for site in steering::sites(tree) {
-            match &site.callee {
-                Callee::Watched(index) => {
-                    site.precede(&format!(";$birdstrike.hot({index});"), edits)
-                }
-                Callee::Parameter(_) if setup.spares_functions => {}
-                Callee::Parameter(name) => {
-                    site.precede(&format!(";$birdstrike.hotIfWatched({name});"), edits);
-                }
-            }
+            let call = match &site.callee {
+                _ if site.is_in_a_function && setup.leaves_bodies_unedited => continue,
+                Callee::Watched(index) => format!(";$birdstrike.hot({index});"),
+                Callee::Parameter(name) => format!(";$birdstrike.hotIfWatched({name});"),
+            };
+            site.precede(&call, edits);
         }
     }
 }
 
 /// A hashbang is allowed only at the very start of a script.
-fn without_hashbang(text: &str) -> String {
+pub(crate) fn without_hashbang(text: &str) -> String {
     format!("{}{text}", if text.starts_with("#!") { "//" } else { "" })
 }
 

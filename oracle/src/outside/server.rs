@@ -1,7 +1,9 @@
 //! A running shell, and the bounds on one program in it.
 
+use std::env;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
@@ -11,8 +13,10 @@ use tempfile::NamedTempFile;
 use super::MARK;
 use crate::observation::Limit;
 use crate::process::{Process, Usage};
-use crate::settings::Limits;
+use crate::settings::{Limits, folder_of};
 
+/// Starts the name of each file that a shell is given.
+pub(super) const FILE_PREFIX: &str = ".birdstrike-";
 pub(super) const TICK: Duration = Duration::from_millis(20);
 /// Room for the shell itself, which no heap limit counts.
 const SPARE_MEMORY: usize = 512 << 20;
@@ -85,8 +89,20 @@ pub(super) struct Piped {
 }
 
 impl Piped {
-    pub fn start(mut command: Command, text: &str, is_serving: bool) -> io::Result<Piped> {
-        let mut file = tempfile::Builder::new().prefix("birdstrike-").suffix(".js").tempfile()?;
+    pub fn start(command: Command, text: &str, is_serving: bool) -> io::Result<Piped> {
+        Piped::start_beside(&env::temp_dir().join("a.js"), command, text, is_serving)
+    }
+
+    /// Its file gets the folder and the extension of `model`, by which node tells a module.
+    pub fn start_beside(
+        model: &Path,
+        mut command: Command,
+        text: &str,
+        is_serving: bool,
+    ) -> io::Result<Piped> {
+        let suffix = format!(".{}", model.extension().unwrap_or("js".as_ref()).display());
+        let mut name = tempfile::Builder::new();
+        let mut file = name.prefix(FILE_PREFIX).suffix(&suffix).tempfile_in(folder_of(model))?;
         file.write_all(text.as_bytes())?;
         let mut process = Process::spawn(command.arg(file.path()))?;
         if !is_serving {

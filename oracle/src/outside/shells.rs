@@ -48,7 +48,8 @@ impl Shells {
         let Instrumenter { profile, setup, request, delivery } = *job;
         if request.manner == Manner::Bare {
             let command = bare::command(&profile.command, &setup.words());
-            return bare::run(command, &request.source, request.limits);
+            let place = request.module.as_deref().expect("a bare run has a place");
+            return bare::run(command, &request.source, place.as_ref(), request.limits);
         }
         // A profile's realm has no loader, so it would fail the one import that a script may make.
         let mut texts = request.prelude.as_deref().into_iter().chain([&*request.source]);

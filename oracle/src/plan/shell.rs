@@ -25,9 +25,10 @@ impl<R: Runner> Comparison<'_, R> {
         if !reference.ending.is_conclusive() || reference.obstacle == Some(Obstacle::Prelude) {
             return Ok(false);
         }
-        let spares_functions = reference.reads_function_text;
+        let leaves_bodies_unedited = reference.reads_function_text;
         for setup in self.setups(profile) {
-            let setup = Setup { spares_functions: spares_functions && setup.steers, ..setup };
+            let setup =
+                Setup { leaves_bodies_unedited: leaves_bodies_unedited && setup.steers, ..setup };
             let is_new = |run: &Run| run.shell.as_ref().is_none_or(|it| it.setup != setup);
             if !self.runs.iter().all(is_new) {
                 continue;
@@ -60,12 +61,12 @@ impl<R: Runner> Comparison<'_, R> {
         // The plain program has been through the whole plan.
         let plan = if *counts_statements { Plan::Quick } else { *plan };
         // Most of a campaign's draws are calm anyway, but a single file gets only its own.
-        let calm = match plan {
+        let unstressed_count = match plan {
             Plan::Quick => 1,
             Plan::Standard if batch.is_some() => 0,
             _ => usize::MAX,
         };
-        all.extend(profile.optimized_setups().take(calm));
+        all.extend(profile.optimized_setups().take(unstressed_count));
         let draws = match plan {
             Plan::Quick => 0,
             Plan::Standard => 1,
@@ -129,13 +130,14 @@ pub(super) fn repeats<R: Runner>(
 ) -> Result<bool, R::Error> {
     let mut settings = judgement.settings.clone();
     // Tiers can be compared in any realm, but the jury's global object is an ordinary one.
-    settings.avoids_realms |= judgement.verdict == Verdict::Nonconformance;
+    let is_inexact = settings.subject.profile().is_some_and(|profile| profile.inexact_realms);
+    settings.avoids_realms |= is_inexact && judgement.verdict == Verdict::Nonconformance;
     let mut request = Request::new(failed, &settings, source);
     request.manner = request.manner.unless_alone(Manner::Fresh);
     let again = failed.with(runner.observe(request)?);
     let runs = judgement.runs.iter().map(|it| if it == failed { &again } else { it });
     let repeated = Judgement::of(source, runs.cloned().collect(), &settings);
-    let is_alike = repeated.excerpts() == judgement.excerpts();
+    let is_alike = repeated.first_values() == judgement.first_values();
     Ok(repeated.verdict.is_finding() && (is_alike || !settings.avoids_realms))
 }
 

@@ -27,6 +27,12 @@ const HOT_FUNCTION: Trial = Trial {
 };
 /// The same under `is_optimized`, which has to come true.
 const REACHING: Trial = Trial { what: "reaching optimized code", ..HOT_FUNCTION };
+const GLOBAL_SCOPE: Trial = Trial {
+    what: "running a file as a global script, which `script` or `realms` can mend",
+    source: "var x = 1; print(this.x);",
+    prints: "1",
+    throws: false,
+};
 const THROWING: Trial = Trial {
     what: "an uncaught error",
     source: "'use strict'; print(1); null.a;",
@@ -39,7 +45,7 @@ impl Worker {
     /// not work.
     pub fn try_shells(&mut self, settings: &Settings) -> Result<(), WorkerError> {
         for profile in settings.profiles() {
-            for trial in [PRINTING, HOT_FUNCTION, THROWING] {
+            for trial in [PRINTING, GLOBAL_SCOPE, THROWING] {
                 self.try_shell(profile, profile.reference_setup(), &trial)?;
             }
         }

@@ -67,7 +67,9 @@ pub struct Profile {
 #[serde(deny_unknown_fields)]
 pub(crate) struct ShellTier {
     pub name: String,
-    /// An expression that is truthy inside a function that runs in this tier. `(f)` is that function.
+    /// An expression that is truthy inside a function that runs in this tier. `f` is that function.
+    /// With none, the tier is only for blame.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub test: String,
     /// Under these it is the highest tier that runs.
     #[serde(default)]
@@ -201,6 +203,7 @@ impl Profile {
             let (name, test) = ("optimized code".to_owned(), format!("({test}) === true"));
             tiers.push(ShellTier { name, test, ..ShellTier::default() });
         }
+        tiers.retain(|tier| !tier.test.is_empty());
         let Some(flags) = flags else { return tiers };
         tiers.retain(|tier| tier.unless.as_ref().is_none_or(|flag| !flags.contains(flag)));
         for tier in &self.tiers {

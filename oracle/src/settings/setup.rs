@@ -20,7 +20,7 @@ pub(crate) struct Setup {
     pub steers: bool,
     pub deoptimizes: bool,
     /// The program reads the text of a function, so none may be edited.
-    pub spares_functions: bool,
+    pub leaves_bodies_unedited: bool,
 }
 
 impl Setup {

@@ -86,6 +86,17 @@ pub fn as_text(campaign: &Campaign, summary: &Summary) -> String {
         lines.push(format!("\nSamples of oracle faults, in {groups}: {folder}"));
     }
     lines.push(findings_as_text(findings, known, fixed));
+    let (reduced, unreduced): (Vec<_>, Vec<_>) =
+        findings.iter().partition(|it| it.reduced().is_some());
+    let lacking = reduced.iter().filter(|it| it.standalone().is_none()).count();
+    if lacking > 0 && campaign.settings.subject.profile().is_some() {
+        let count = counted(lacking, "reduced finding");
+        lines.push(format!("\nFor {count}, no form of the program fails in the plain shell."));
+    }
+    if let count @ 1.. = unreduced.iter().filter(|it| it.awaits_reduction()).count() {
+        let count = counted(count, "finding");
+        lines.push(format!("\nNot reduced yet: {count}. The same command goes on with that."));
+    }
     lines.join("\n")
 }
 

@@ -130,8 +130,7 @@ fn write_standalone(
     reduced: &Reduced,
     out: &OutputFile,
 ) -> Outcome<Commands> {
-    let name = out.path().file_name().unwrap_or_default().to_string_lossy();
-    let found = standalone_of(pool.worker(), &reduced.text, &input.settings, &name)?;
+    let found = standalone_of(pool.worker(), &reduced.text, &input.settings, out.path())?;
     let Standalone { text, commands } = found.ok_or(
         "no standalone file was written: without the harness, the shell does not fail in the same way",
     )?;

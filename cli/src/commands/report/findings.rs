@@ -16,7 +16,10 @@ const MAX_OPEN_CARDS: usize = 3;
 
 pub fn of_subject(findings: &[Finding]) -> String {
     let is_open = |index: usize, it: &Finding| index < MAX_OPEN_CARDS && !it.fixed && !it.known;
-    let cards = findings.iter().enumerate().map(|(index, it)| card(it, is_open(index, it)));
+    let mut reduced_first = Vec::from_iter(findings);
+    reduced_first.sort_by_key(|it| (it.fixed || it.known, it.reduced().is_none()));
+    let cards =
+        reduced_first.into_iter().enumerate().map(|(index, it)| card(it, is_open(index, it)));
     let cards = match findings {
         [] => "<p>No program showed a fault of the subject.</p>".to_owned(),
         _ => cards.collect(),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::settings::Profile;
 
 /// Gives `profile` the flags of a relative, and its tiers if it has none, with `prefix` in place of `--`.
-pub(super) fn take_over(profile: &mut Profile, relative: Profile, prefix: Option<&str>) {
+pub(super) fn inherit(profile: &mut Profile, relative: Profile, prefix: Option<&str>) {
     let Profile { reference, optimized, stress, cures, tiers, .. } = relative;
     let tiers = if profile.tiers.is_empty() { tiers } else { std::mem::take(&mut profile.tiers) };
     *profile = Profile { reference, optimized, stress, cures, tiers, ..std::mem::take(profile) };

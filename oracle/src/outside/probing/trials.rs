@@ -66,6 +66,7 @@ pub(super) fn keep_what_works(profile: &mut Profile) -> Result<(), String> {
 
     let mut tiers: Vec<ShellTier> = Vec::new();
     for tier in &candidates {
+        tiers.extend(tier.test.is_empty().then(|| tier.clone()));
         let alone = Profile { tiers: vec![tier.clone()], ..profile.clone() };
         for flags in &profile.optimized {
             if tiers.iter().all(|it| it.name != tier.name)
@@ -78,7 +79,7 @@ pub(super) fn keep_what_works(profile: &mut Profile) -> Result<(), String> {
         }
     }
     // With none, the candidates stay, so that a campaign says which it has not reached.
-    profile.tiers = if tiers.is_empty() { candidates } else { tiers };
+    profile.tiers = if tiers.iter().all(|it| it.test.is_empty()) { candidates } else { tiers };
     profile.tiers.dedup_by(|a, b| a.name == b.name);
     Ok(())
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use oxc_ast::AstKind;
 use oxc_span::GetSpan;
 
-use crate::outside::as_global_script;
-use crate::outside::steering::{self, Callee, LAST_ROUND, Site};
+use crate::outside::steering::{self, Callee, LAST_ROUND, PASSES_PER_DEOPT, Site};
+use crate::outside::{as_global_script, without_hashbang};
 use crate::settings::{Profile, Setup};
 use crate::syntax::{Edits, after_directives, with_tree};
 
@@ -23,10 +23,6 @@ pub(super) enum Printing {
     /// It shows most values as `print` does, but not -0 or an object.
     ConsoleLog,
     Defined,
-}
-
-impl Printing {
-    pub const ALL: [Printing; 3] = [Printing::OfTheShell, Printing::ConsoleLog, Printing::Defined];
 }
 
 const PRINT: &str = "function print() {
@@ -56,11 +52,8 @@ impl Form {
         printing: Printing,
         is_global: bool,
     ) -> Form {
-        // The comment comes first, and only there may a hashbang stand.
-        let plain = |text: &str| {
-            format!("{}{}", if text.starts_with("#!") { "//" } else { "" }, text.trim())
-        };
-        let (prelude, source) = (plain(prelude.unwrap_or_default()), plain(source));
+        let [prelude, source] =
+            [prelude.unwrap_or_default(), source].map(|it| without_hashbang(it.trim()));
         let (natives, deopts) = Default::default();
         Form { profile: profile.clone(), prelude, source, printing, is_global, natives, deopts }
     }
@@ -89,7 +82,9 @@ impl Form {
         let (names, sites, middles) = found.unwrap_or_default();
         let deoptimize = self.profile.deoptimize.as_ref().filter(|_| setup.deoptimizes);
         let deopts = deoptimize.into_iter().flat_map(|it| {
-            middles.iter().map(move |&at| (at, format!("if (++passes % 7 === 0) {it};")))
+            middles
+                .iter()
+                .map(move |&at| (at, format!("if (++passes % {PASSES_PER_DEOPT} === 0) {it};")))
         });
         let unsteered = Form { deopts: deopts.collect(), ..self.clone() };
         let mut forms = vec![unsteered.clone()];
@@ -106,7 +101,7 @@ impl Form {
             let mut natives = Vec::new();
             for (index, site) in sites.iter().enumerate() {
                 let name = name_at(site);
-                let spell = |statement: &str| statement.replace("(f)", &format!("({name})")) + ";";
+                let spell = |statement: &str| steering::substituted(statement, "f", &name) + ";";
                 let is_first = sites[..index].iter().all(|it| it.callee != site.callee);
                 let is_chosen = chosen.contains(&site);
                 let prepare = self.profile.prepare.iter().filter(|_| is_first || is_chosen);
@@ -128,6 +123,21 @@ impl Form {
     }
 
     pub fn text(&self) -> String {
+        let text = self.script();
+        let template = text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${");
+        let as_global = as_global_script(&self.profile, &format!("`\n{template}`"));
+        as_global.filter(|_| self.is_global).unwrap_or(text)
+    }
+
+    /// A script that has the scope which the shell gives [`Form::text`].
+    pub fn in_its_scope(&self) -> String {
+        match self.profile.script.is_some() && !self.is_global {
+            true => format!("(function () {{\n{}}}).call({{}});", self.script()),
+            false => self.script(),
+        }
+    }
+
+    fn script(&self) -> String {
         let mut edits = Edits::default();
         for group in self.natives.chunk_by(|a, b| a.0.statement == b.0.statement) {
             let gap = self.gap_before(group[0].0.statement.start);
@@ -158,12 +168,7 @@ impl Form {
         if self.printing == Printing::ConsoleLog {
             text = with_console_log(&text);
         }
-        let text = text.trim().to_owned() + "\n";
-        if !self.is_global {
-            return text;
-        }
-        let template = text.replace('\\', "\\\\").replace('`', "\\`").replace("${", "\\${");
-        as_global_script(&self.profile, &format!("`\n{template}`")).unwrap_or(text)
+        text.trim().to_owned() + "\n"
     }
 
     /// What keeps a statement at its place when another is put before it.

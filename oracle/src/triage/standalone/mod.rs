@@ -6,6 +6,7 @@
 mod comment;
 mod forms;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use crate::observation::{Ending, Observation, Run};
 use crate::observe::{Manner, Request};
 use crate::outside::command_line;
 use crate::settings::setup::as_variable;
-use crate::settings::{Profile, Settings, Setup};
+use crate::settings::{EngineKind, Profile, Settings, Setup};
 use crate::verdict::Verdict;
 use crate::workers::{Worker, WorkerError};
 use forms::{Form, Printing};
@@ -46,19 +47,19 @@ fn grouped(words: Vec<String>) -> Flags {
 }
 
 impl Standalone {
-    /// `None` if the subject has no shell, or if no form of `source` fails there. The comment calls
-    /// the file `file_name`.
+    /// `None` if the subject has no shell, or if no form of `source` fails there. The file is
+    /// to be written to `path`.
     pub fn of(
         failure: &Failure,
         worker: &mut Worker,
         source: &str,
-        file_name: &str,
+        path: &Path,
     ) -> Result<Option<Standalone>, WorkerError> {
         let judgement = failure.judgement();
         let Some(profile) = judgement.settings.subject.profile() else { return Ok(None) };
         let plain = judgement.runs.iter().find(|run| run.is_of(&judgement.settings.subject));
         let Some(plain) = plain.filter(|_| judgement.verdict.is_finding()) else { return Ok(None) };
-        let mut search = Search { worker, failure, profile, plain };
+        let mut search = Search { worker, failure, profile, plain, path };
         let Some(Found { text, plain_flags, optimized_flags }) = search.find(source)? else {
             return Ok(None);
         };
@@ -66,7 +67,12 @@ impl Standalone {
             Some(flags) if judgement.actual() != Some(plain) => (flags, Some(plain_flags)),
             flags => (plain_flags, flags),
         };
-        let line = |flags: &Flags| command_line(&profile.command, &flags.concat());
+        // Workers have this zone too.
+        let zone = Vec::from_iter(text.contains("Date").then(|| "TZ=UTC".to_owned()));
+        let line = |flags: &Flags| {
+            command_line(&profile.command, &[zone.clone(), flags.concat()].concat())
+        };
+        let file_name = &path.file_name().unwrap_or_default().to_string_lossy();
         let commands = Commands { actual: line(&wrong), expected: right.as_ref().map(line) };
         let text = comment::of(judgement, profile, &commands, file_name) + &text;
         let runs = [judgement.actual().zip(Some(&wrong)), judgement.expected().zip(right.as_ref())];
@@ -92,6 +98,7 @@ struct Search<'a> {
     profile: &'a Arc<Profile>,
     /// The harness's run under the reference flags.
     plain: &'a Run,
+    path: &'a Path,
 }
 
 impl Search<'_> {
@@ -99,14 +106,22 @@ impl Search<'_> {
         let judgement = self.failure.judgement();
         let prelude = judgement.settings.prelude.as_ref().map(|prelude| prelude.text());
         let reference = grouped(self.profile.reference.clone());
-        for is_global in
-            [false, true].into_iter().take(1 + usize::from(self.profile.script.is_some()))
-        {
+        let has_print = self.profile.print.is_none()
+            && self.run("print(1);", &reference, false)?.prints == ["1"];
+        let printings: &[Printing] = if has_print {
+            &[Printing::OfTheShell]
+        } else {
+            &[Printing::ConsoleLog, Printing::Defined]
+        };
+        let scopes: &[bool] = if self.profile.script.is_some() { &[false, true] } else { &[false] };
+        for &is_global in scopes {
             let mut chosen = None;
-            for printing in Printing::ALL {
+            for &printing in printings {
                 let form = Form::new(self.profile, prelude, source, printing, is_global);
-                if chosen.is_none() && self.shows_plain(&form.text(), &reference)?.is_some() {
+                if self.is_faithful(&form)? && self.shows_plain(&form.text(), &reference)?.is_some()
+                {
                     chosen = Some(form);
+                    break;
                 }
             }
             let Some(form) = chosen else { continue };
@@ -123,6 +138,15 @@ impl Search<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether our interpreter does with `form` what it did with the program. If not, the shell may
+    /// give the wrong output only because the form is wrong.
+    fn is_faithful(&mut self, form: &Form) -> Result<bool, WorkerError> {
+        let judgement = self.failure.judgement();
+        let settings = Settings { limits: judgement.settings.limits, ..Settings::default() };
+        let seen = self.worker.run_once(EngineKind::Birdstrike, &form.in_its_scope(), &settings)?;
+        Ok(seen.behaviour() == judgement.reference().observation.behaviour())
     }
 
     /// The reference flags, with one of the others if the text needs that for its natives.
@@ -176,18 +200,29 @@ impl Search<'_> {
         Ok(flags)
     }
 
-    /// Whether the plain shell does with `text` what the harness saw in `run`.
-    fn shows(&mut self, run: &Run, text: &str, flags: &Flags) -> Result<bool, WorkerError> {
-        let judgement = self.failure.judgement();
-        let mut limits = judgement.settings.limits;
-        if judgement.verdict == Verdict::Hang && !run.ending().is_conclusive() {
+    fn run(
+        &mut self,
+        text: &str,
+        flags: &Flags,
+        may_hang: bool,
+    ) -> Result<Observation, WorkerError> {
+        let mut limits = self.failure.judgement().settings.limits;
+        if may_hang {
             // The shell's own start counts here too.
             limits.timeout = limits.timeout.min(self.failure.tight_limits().timeout * 3);
         }
         let model =
             Run::of_shell(self.profile, Setup { flags: flags.concat(), ..Setup::default() });
-        let request = Request::new(&model, &Settings { limits, ..Settings::default() }, text);
-        let seen = self.worker.observe(Request { manner: Manner::Bare, ..request })?;
+        let settings = Settings { limits, module: Some(self.path.into()), ..Settings::default() };
+        self.worker
+            .observe(Request { manner: Manner::Bare, ..Request::new(&model, &settings, text) })
+    }
+
+    /// Whether the plain shell does with `text` what the harness saw in `run`.
+    fn shows(&mut self, run: &Run, text: &str, flags: &Flags) -> Result<bool, WorkerError> {
+        let judgement = self.failure.judgement();
+        let hangs = judgement.verdict == Verdict::Hang && !run.ending().is_conclusive();
+        let seen = self.run(text, flags, hangs)?;
         let other =
             judgement.actual().into_iter().chain(judgement.expected()).find(|it| *it != run);
         Ok(is_like(&seen, &run.observation)

@@ -15,7 +15,7 @@ use crate::text::printable;
 const REPRL_FLAGS: [&[&str]; 4] = [&[], &["--reprl"], &["--reprl-fuzzilli"], &["--replr"]];
 
 #[derive(Default)]
-pub(super) struct Greeting {
+pub(super) struct ShellInfo {
     pub command: Vec<String>,
     /// The index of the first probe that recognizes it.
     pub family: Option<usize>,
@@ -26,14 +26,14 @@ pub(super) struct Greeting {
     pub reprl: Option<Vec<String>>,
 }
 
-impl Greeting {
-    pub fn of(command: &[String], probes: &[&Probe]) -> Result<Greeting, String> {
-        let by_file = Greeting::ask(command, None, probes);
+impl ShellInfo {
+    pub fn of(command: &[String], probes: &[&Probe]) -> Result<ShellInfo, String> {
+        let by_file = ShellInfo::ask(command, None, probes);
         if by_file.as_ref().is_ok_and(|it| !it.has_coverage) {
             return by_file;
         }
         let flags = REPRL_FLAGS.iter().map(|flags| flags.iter().map(|&it| it.into()).collect());
-        let mut by_reprl = flags.filter_map(|it| Greeting::ask(command, Some(it), probes).ok());
+        let mut by_reprl = flags.filter_map(|it| ShellInfo::ask(command, Some(it), probes).ok());
         by_reprl.next().map_or(by_file, Ok)
     }
 
@@ -41,9 +41,9 @@ impl Greeting {
         command: &[String],
         reprl: Option<Vec<String>>,
         probes: &[&Probe],
-    ) -> Result<Greeting, String> {
-        let mut greeting = Greeting { command: command.to_vec(), reprl, ..Greeting::default() };
-        let output = greeting.run(&script(probes, greeting.reprl.is_some()));
+    ) -> Result<ShellInfo, String> {
+        let mut info = ShellInfo { command: command.to_vec(), reprl, ..ShellInfo::default() };
+        let output = info.run(&script(probes, info.reprl.is_some()));
         let output = output.map_err(|error| format!("cannot run `{}`: {error}", command[0]))?;
         let mut answers =
             output.lines().filter_map(|line| line.strip_prefix(MARK)?.split_once(' '));
@@ -54,15 +54,15 @@ impl Greeting {
                 error_line(&output),
             )));
         };
-        greeting.keeps_function_text = keeps_text == "true";
+        info.keeps_function_text = keeps_text == "true";
         for (key, value) in answers {
             match key {
-                "family" => greeting.family = value.parse().ok(),
-                "version" => greeting.version = Some(printable(value)),
-                _ => greeting.has_inexact_realms = value == "true",
+                "family" => info.family = value.parse().ok(),
+                "version" => info.version = Some(printable(value)),
+                _ => info.has_inexact_realms = value == "true",
             }
         }
-        Ok(greeting)
+        Ok(info)
     }
 
     /// All that the shell writes.
