@@ -12,7 +12,8 @@ use walkdir::WalkDir;
 type Outcome = Result<(), Failed>;
 type Test = fn(&Path) -> Outcome;
 
-const FOLDERS: [(&str, Test); 4] = [
+const FOLDERS: [(&str, Test); 5] = [
+    ("other-engines", bug_of_another_engine),
     ("seeds", seed),
     ("oracle-faults", oracle_fault),
     ("regressions", regression),
@@ -73,6 +74,17 @@ fn oracle_fault(file: &Path) -> Outcome {
     expect_output("", file, right)?;
     // The first verdict would also hold if only QuickJS were wrong.
     expect_verdict("--subject boa", file, &["nonconformance", "crash"], advice)
+}
+
+/// Its first line is `// prints: OUTPUT`.
+fn bug_of_another_engine(file: &Path) -> Outcome {
+    let source = fs::read_to_string(file)?;
+    let right = source.lines().next().and_then(|it| it.strip_prefix("// prints: "));
+    expect_output(
+        "--allow-natives-syntax --eager",
+        file,
+        right.ok_or("It needs its right output.")?,
+    )
 }
 
 fn regression(file: &Path) -> Outcome {

@@ -91,12 +91,15 @@ impl<R: Runner> Comparison<'_, R> {
         self.runs.last().expect("the interpreter has run")
     }
 
-    /// Stress can slow a shell down without bound, and drawn flags may contradict each other.
+    /// Stress can slow a shell down without bound, drawn flags may contradict each other, and a verifier
+    /// may fail on any code.
     fn may_be_due_to_flags(&mut self) -> Result<bool, R::Error> {
+        /// It makes the harness's own code hot.
+        const CONTROL: &str = "for (var i = 0; i < 300; i++) print(i);";
         let last = self.last_run().with(Observation::default());
         let settings = Settings { prelude: None, ..self.settings.clone() };
         Ok(outlasts(self.last_run(), &self.runs[REFERENCE])
-            || *self.runner.run(&last, &settings, "0;")?.ending() != Ending::Finished)
+            || *self.runner.run(&last, &settings, CONTROL)?.ending() != Ending::Finished)
     }
 
     fn last_run_may_be_slow(&self) -> bool {

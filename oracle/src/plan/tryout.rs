@@ -33,6 +33,12 @@ const GLOBAL_SCOPE: Trial = Trial {
     prints: "1",
     throws: false,
 };
+const REJECTING: Trial = Trial {
+    what: "an unhandled rejection",
+    source: "if (typeof Promise === 'function') Promise.reject(0); print(1);",
+    prints: "1",
+    throws: false,
+};
 const THROWING: Trial = Trial {
     what: "an uncaught error",
     source: "'use strict'; print(1); null.a;",
@@ -45,7 +51,7 @@ impl Worker {
     /// not work.
     pub fn try_shells(&mut self, settings: &Settings) -> Result<(), WorkerError> {
         for profile in settings.profiles() {
-            for trial in [PRINTING, GLOBAL_SCOPE, THROWING] {
+            for trial in [PRINTING, GLOBAL_SCOPE, REJECTING, THROWING] {
                 self.try_shell(profile, profile.reference_setup(), &trial)?;
             }
         }

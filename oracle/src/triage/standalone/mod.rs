@@ -244,7 +244,7 @@ fn is_like(bare: &Observation, seen: &Observation) -> bool {
         Ending::Finished if seen.has_thrown() => has_finished || has_thrown(""),
         Ending::Finished => has_finished,
         Ending::Uncaught { class, .. } => has_thrown(class),
-        Ending::Syntax(_) => has_thrown("SyntaxError"),
+        Ending::Syntax(_) => has_thrown(""),
         // What a shell had not yet written is lost.
         Ending::Crash { site, .. } => {
             matches!(&bare.ending, Ending::Crash { site: other, .. } if other == site)
