@@ -33,6 +33,7 @@ impl Campaign {
         Ok(Recipe {
             dialect: Dialect::lacking(lacks).map_err(Error::UnknownFeature)?,
             without_widening: self.without == Some(Technique::Widening),
+            favours_front_end: self.settings.subject.profile().is_some(),
             without_churn: self.without == Some(Technique::Churn),
             without_profile: self.without == Some(Technique::Profiles),
         })

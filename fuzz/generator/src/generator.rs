@@ -23,6 +23,9 @@ pub struct Recipe {
     pub without_churn: bool,
     /// A mutation does not know what a run of its parent saw.
     pub without_profile: bool,
+    /// More programs test syntax, scopes and regular expressions. They need few compilations, which
+    /// cost most in another engine's shell.
+    pub favours_front_end: bool,
     pub dialect: Dialect,
 }
 

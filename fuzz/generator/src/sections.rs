@@ -22,13 +22,15 @@ pub enum Goal {
 
 type Build = fn(&mut Generator);
 
-/// The weight of each kind of program, and how many of each section a hundred of them have.
-///
+/// A kind of program: its weights without and with [`Recipe::favours_front_end`](crate::generator::Recipe),
+/// and how many of each section a hundred such programs have.
+type Layout = ([usize; 2], &'static [(usize, Build)]);
+
 /// Jurors err most on the library, and it costs a reduction to show that. So the library has
 /// programs of its own, which are quick to run. Their folding section gives each an optimized function.
-const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
+const LAYOUTS: &[Layout] = &[
     (
-        39,
+        [39, 39],
         &[
             (100, Generator::hot_section),
             (35, Generator::table_section),
@@ -43,7 +45,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
     ),
     // These spread the fixed cost of a run over more subjects.
     (
-        10,
+        [10, 10],
         &[
             (300, Generator::hot_section),
             (100, Generator::table_section),
@@ -55,7 +57,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
         ],
     ),
     (
-        27,
+        [27, 27],
         &[
             (220, Generator::guard_section),
             (30, Generator::identities_section),
@@ -63,7 +65,7 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
         ],
     ),
     (
-        12,
+        [12, 48],
         &[
             (100, Generator::folding_section),
             (230, Generator::regexp_section),
@@ -71,9 +73,9 @@ const LAYOUTS: &[(usize, &[(usize, Build)])] = &[
             (50, Generator::global_names_section),
         ],
     ),
-    (10, &[(100, Generator::folding_section), (330, Generator::cold_section)]),
+    ([10, 24], &[(100, Generator::folding_section), (330, Generator::cold_section)]),
     (
-        14,
+        [14, 14],
         &[
             (100, Generator::folding_section),
             (550, Generator::protocol_section),
@@ -143,7 +145,8 @@ impl Generator {
     }
 
     fn layout(&mut self) -> Vec<Build> {
-        let rows = *self.choose.weighted(LAYOUTS, |layout| layout.0);
+        let column = usize::from(self.recipe.favours_front_end);
+        let rows = *self.choose.weighted(LAYOUTS, |layout| layout.0[column]);
         let mut sections = Vec::new();
         for &(hundredths, build) in rows.1 {
             let count = hundredths / 100 + usize::from(self.percent(hundredths % 100));
