@@ -3,8 +3,6 @@
 //! A topic, a type and a builtin's signature each say what they need, and a production asks before
 //! it builds a newer node. So nothing has to be taken out of a program afterwards.
 
-use crate::signatures::SIGNATURES;
-
 /// A part of the language that an engine can lack by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -60,36 +58,21 @@ pub struct Dialect {
     /// One bit for each [`Part`].
     missing_parts: u32,
     first_missing_edition: Option<u16>,
-    /// One bit for each of [`SIGNATURES`].
+    /// One bit for each builtin, by the index of its signature.
     missing_builtins: [u64; 16],
 }
 
 impl Dialect {
-    /// Each name is that of a part, of a builtin such as `Array.prototype.at`, or an edition such as
-    /// `es2015`, which takes all later ones along.
-    pub fn lacking(names: &[String]) -> Result<Dialect, String> {
-        let mut dialect = Dialect::default();
-        for name in names {
-            if let Some(part) = Part::named(name) {
-                dialect.missing_parts |= 1 << part as u32;
-            } else if let Some(year) =
-                EDITIONS.into_iter().find(|year| format!("es{year}") == *name)
-            {
-                dialect.first_missing_edition =
-                    Some(year.min(dialect.first_missing_edition.unwrap_or(year)));
-            } else if SIGNATURES.iter().any(|it| it.path() == *name) {
-                for signature in SIGNATURES.iter().filter(|it| it.path() == *name) {
-                    dialect.missing_builtins[signature.index / 64] |= 1 << (signature.index % 64);
-                }
-            } else {
-                let parts = Vec::from_iter(PARTS.iter().map(|part| part.1)).join(", ");
-                let (first, last) = EDITIONS.into_inner();
-                return Err(format!(
-                    "`{name}` is none of {parts}, or es{first} to es{last}, or a builtin such as Math.sign"
-                ));
-            }
-        }
-        Ok(dialect)
+    pub(crate) fn remove_part(&mut self, part: Part) {
+        self.missing_parts |= 1 << part as u32;
+    }
+
+    pub(crate) fn remove_edition(&mut self, year: u16) {
+        self.first_missing_edition = Some(year.min(self.first_missing_edition.unwrap_or(year)));
+    }
+
+    pub(crate) fn remove_builtin(&mut self, index: usize) {
+        self.missing_builtins[index / 64] |= 1 << (index % 64);
     }
 
     pub(crate) fn has_all_syntax(self) -> bool {

@@ -1,7 +1,35 @@
-//! Finds out what an engine lacks, by scripts that use what generated programs use of each feature.
+//! The names of what an engine lacks: reading them, and finding them by trial.
 
-use crate::dialect::{Dialect, EDITIONS, PARTS};
+use crate::dialect::{Dialect, EDITIONS, PARTS, Part};
 use crate::signatures::{SIGNATURES, Signature};
+
+impl Dialect {
+    /// Each name is that of a part, of a builtin such as `Array.prototype.at`, or an edition such as
+    /// `es2015`, which takes all later ones along.
+    pub fn lacking(names: &[String]) -> Result<Dialect, String> {
+        let mut dialect = Dialect::default();
+        for name in names {
+            if let Some(part) = Part::named(name) {
+                dialect.remove_part(part);
+            } else if let Some(year) =
+                EDITIONS.into_iter().find(|year| format!("es{year}") == *name)
+            {
+                dialect.remove_edition(year);
+            } else if SIGNATURES.iter().any(|it| it.path() == *name) {
+                for signature in SIGNATURES.iter().filter(|it| it.path() == *name) {
+                    dialect.remove_builtin(signature.index);
+                }
+            } else {
+                let parts = Vec::from_iter(PARTS.iter().map(|part| part.1)).join(", ");
+                let (first, last) = EDITIONS.into_inner();
+                return Err(format!(
+                    "`{name}` is none of {parts}, or es{first} to es{last}, or a builtin such as Math.sign"
+                ));
+            }
+        }
+        Ok(dialect)
+    }
+}
 
 /// The names for `lacks` of an engine in which `run` gives the lines that a script prints.
 pub fn find_lacks<E>(
