@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use birdstrike_bytecode::Offset;
 use birdstrike_jit::CompilationRecord;
+pub use birdstrike_jit::{ValueTrace, WrongNode};
 use birdstrike_optimizer::Phase;
 pub use birdstrike_optimizer::listing::{Line, ListedBlock, Listing};
 
@@ -37,6 +38,10 @@ pub struct FiredRewrite {
     /// The function, perhaps inlined, that it applied to.
     pub function: String,
     pub line: u32,
+    /// The phase that was running, which may be a later one than the rule's own.
+    pub during: Phase,
+    /// The rule's file and line in the engine's source.
+    pub rust_line: String,
 }
 
 /// The name of the view that comes before all phases.
@@ -49,10 +54,7 @@ pub fn views() -> impl Iterator<Item = &'static str> {
 
 /// The view that shows the work of a phase. Inlining and loop peeling have none of their own.
 pub fn view_of(phase: &str) -> Option<&'static str> {
-    match phase {
-        "inlining" | "loop-peeling" => Some(Phase::GraphBuilding.name()),
-        _ => views().find(|&view| view == phase),
-    }
+    phase.parse().map(Phase::name).ok().or((phase == BYTECODE).then_some(BYTECODE))
 }
 
 impl Compilation {
@@ -95,7 +97,9 @@ impl Compilation {
 
     fn new(record: CompilationRecord, source: Arc<str>) -> Compilation {
         let fired = |fired: birdstrike_jit::FiredRewrite| FiredRewrite {
-            rewrite: fired.rule.into(),
+            rewrite: fired.firing.rule.into(),
+            during: fired.firing.during,
+            rust_line: fired.firing.rust_line(),
             function: fired.function,
             line: fired.position.line,
         };

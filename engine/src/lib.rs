@@ -14,7 +14,8 @@ use std::rc::Rc;
 pub use birdstrike_base::events::Events;
 pub use birdstrike_base::faults::Fault;
 pub use birdstrike_base::host::Host;
-pub use birdstrike_base::options::{DeoptPoint, FIXED_TIME, Options, Tier};
+pub use birdstrike_base::options::{CompiledPart, DeoptPoint, FIXED_TIME, Options, Tier};
+pub use birdstrike_base::phase::Phase;
 pub use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_optimizer::ir::Reason;
 use birdstrike_optimizer::rules::{Role, Rule};
@@ -82,6 +83,15 @@ impl Engine {
     #[doc(hidden)]
     pub fn take_compilations(&mut self) -> Vec<compilation::Compilation> {
         compilation::Compilation::from_records(self.policy.jit.take_records())
+    }
+
+    /// Has the evaluator note its values in this trace from now on, and gives back the one before.
+    #[doc(hidden)]
+    pub fn replace_value_trace(
+        &mut self,
+        trace: Option<compilation::ValueTrace>,
+    ) -> Option<compilation::ValueTrace> {
+        self.policy.jit.replace_value_trace(trace)
     }
 
     /// The first touch of each kind of open behaviour, in the order in which they happened.

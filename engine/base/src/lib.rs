@@ -13,6 +13,7 @@ pub mod host;
 pub mod layout;
 pub mod number;
 pub mod options;
+pub mod phase;
 pub mod random;
 pub mod root;
 pub mod specifier;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::faults::{Fault, Tripwire};
+use crate::phase::Phase;
 
 /// A way of running a function, from slowest to fastest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,6 +50,35 @@ impl FromStr for DeoptPoint {
     }
 }
 
+/// A part of compiled code that the evaluator can use in place of its own, to put it to the test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CompiledPart {
+    /// The functions through which optimized code calls the runtime.
+    Helpers,
+    /// What rebuilds the interpreter's frames, and tells running code that it is no longer valid.
+    Deoptimizer,
+}
+
+impl fmt::Display for CompiledPart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            CompiledPart::Helpers => "helpers",
+            CompiledPart::Deoptimizer => "deoptimizer",
+        })
+    }
+}
+
+impl FromStr for CompiledPart {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let mut parts = [CompiledPart::Helpers, CompiledPart::Deoptimizer].into_iter();
+        let part = parts.find(|part| part.to_string() == name);
+        part.ok_or_else(|| "no such part; the parts are helpers and deoptimizer".to_owned())
+    }
+}
+
 /// Declares each option once, with its default.
 macro_rules! options {
     ($($(#[$attribute:meta])* $name:ident: $type:ty = $default:expr;)*) => {
@@ -88,6 +118,8 @@ options! {
     disabled: Vec<String> = Vec::new();
     /// How many optional rewrites the whole run may apply.
     opt_fuel: Option<u64> = None;
+    /// Only the rewrites that are made during this phase spend [`Options::opt_fuel`].
+    opt_fuel_phase: Option<Phase> = None;
     /// Whether Cranelift runs its own optimizer and its better register allocator on our code.
     cranelift_optimizer: bool = true;
     /// Whether optimized code may take over a running loop.
@@ -122,6 +154,13 @@ options! {
     /// Runs each script again in the interpreter, and compares its frames with those that deopts
     /// would have rebuilt. Implies [`Options::fixed_clock`].
     verify_frames: bool = false;
+    /// Stops each optimized compilation after this phase, and runs its IR in the evaluator, which
+    /// checks every value and every effect.
+    evaluate_after: Option<Phase> = None;
+    /// Has the evaluator of the block IR use this part of compiled code.
+    evaluate_with: Option<CompiledPart> = None;
+    /// Has the evaluator ask again, after each call, for all that the code assumes of the heap.
+    verify_assumptions: bool = false;
 
     trace_opt: bool = false;
     trace_deopt: bool = false;

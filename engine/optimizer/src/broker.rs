@@ -72,6 +72,7 @@ pub struct FieldSite {
     pub accesses: Vec<(ShapeId, PropertyAccess)>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub enum Global {
     Constant(Constant),
     /// A cell that holds an initialized, writable variable.

@@ -3,13 +3,14 @@
 use birdstrike_base::options::Options;
 
 use crate::broker::Broker;
+use crate::evaluation::Routine;
 use crate::gate::Gate;
 use crate::ir::{Constant, Graph, NodeId, Op, Simplified, SimplifiedOp};
 use crate::listing::{Listing, list_graph};
 use crate::rules::Rule;
 use crate::schedule::schedule;
 use crate::verify::verify;
-use crate::{BrokenIr, Phase};
+use crate::{Phase, Stop};
 
 pub(crate) struct Compilation<'a> {
     pub graph: Graph,
@@ -24,23 +25,25 @@ impl Compilation<'_> {
         &mut self,
         phase: Phase,
         pass: impl FnOnce(&mut Compilation<'_>),
-    ) -> Result<(), BrokenIr> {
+    ) -> Result<(), Stop> {
         let version = self.graph.version;
+        self.gate.phase = phase;
         pass(self);
         if self.options.turbo_verify
             && (phase == Phase::GraphBuilding || self.graph.version != version)
         {
             verify(&self.graph, phase, self.options)
-                .map_err(|message| BrokenIr { phase, message })?;
+                .map_err(|message| Stop::BrokenIr { phase, message })?;
         }
         if let Some(listings) = &mut self.listings {
             let mut graph = self.graph.clone();
-            let plain_schedule = schedule(&mut graph, self.options, &mut |_, _| false);
+            let plain_schedule = schedule(&mut graph, self.options, None);
             listings.push((phase, list_graph(&graph, &plain_schedule, self.broker, self.gate)));
         }
-        Ok(())
+        Stop::if_evaluated_after(phase, self.options, || Routine::of_graph(&mut self.graph, phase))
     }
 
+    #[track_caller]
     pub fn allows(&mut self, rule: Rule, node: NodeId) -> bool {
         let graph = &self.graph;
         let outline = |index| {
@@ -54,10 +57,12 @@ impl Compilation<'_> {
     }
 
     /// The graph, if the rule may rewrite the node.
+    #[track_caller]
     pub fn begin(&mut self, rule: Rule, node: NodeId) -> Option<&mut Graph> {
         self.allows(rule, node).then_some(&mut self.graph)
     }
 
+    #[track_caller]
     pub fn morph(
         &mut self,
         rule: Rule,
@@ -68,10 +73,12 @@ impl Compilation<'_> {
         self.begin(rule, node).map(|graph| graph.morph(node, op, values))
     }
 
+    #[track_caller]
     pub fn replace_by_input(&mut self, rule: Rule, node: NodeId, index: usize) -> Option<()> {
         self.begin(rule, node).map(|graph| graph.replace(node, graph.value(node, index)))
     }
 
+    #[track_caller]
     pub fn replace_by_constant(
         &mut self,
         rule: Rule,

@@ -14,6 +14,7 @@
 //! | Phi | Where paths merge, the value that came by the path that was taken |
 //! | Value numbering | Merging pure nodes that have the same operator and inputs |
 //! | To morph | To give a node another operator, and keep its users |
+//! | Meaning | What an operator computes, written for the evaluator and apart from its lowering |
 //! | Rule, gate | An optional rewrite, and the one place that counts it and may refuse it |
 
 #![forbid(unsafe_code)]
@@ -26,13 +27,13 @@ mod compilation;
 mod early_optimization;
 mod elimination;
 mod escape_analysis;
+pub mod evaluation;
 pub mod gate;
 mod generic_lowering;
 pub mod ir;
 pub mod listing;
 mod lowering;
 mod peephole;
-mod phase;
 mod representation;
 pub mod rules;
 mod schedule;
@@ -42,15 +43,17 @@ mod typer;
 mod verify;
 
 use birdstrike_base::options::Options;
+pub use birdstrike_base::phase::Phase;
 use birdstrike_bytecode::Offset;
 
 use block::Program;
 use broker::Broker;
 use compilation::Compilation;
+use evaluation::Routine;
 use gate::Gate;
 use ir::HeapRef;
 use listing::Listing;
-pub use phase::Phase;
+pub use typer::typer_file;
 
 /// What to compile.
 #[derive(Clone, Copy)]
@@ -60,11 +63,28 @@ pub struct Request {
     pub loop_header: Option<Offset>,
 }
 
-/// The verifier found the IR broken.
-#[derive(Debug)]
-pub struct BrokenIr {
-    pub phase: Phase,
-    pub message: String,
+/// Where this crate's source is in the repository, for blame.
+const SOURCE_FOLDER: &str = "engine/optimizer/src";
+
+/// Why the pipeline has made no program for the back end.
+pub enum Stop {
+    /// The verifier found the IR broken.
+    BrokenIr { phase: Phase, message: String },
+    /// The options ask to evaluate the IR as it is now.
+    Evaluate(Box<Routine>),
+}
+
+impl Stop {
+    fn if_evaluated_after(
+        phase: Phase,
+        options: &Options,
+        routine: impl FnOnce() -> Routine,
+    ) -> Result<(), Stop> {
+        if options.evaluate_after == Some(phase) {
+            return Err(Stop::Evaluate(Box::new(routine())));
+        }
+        Ok(())
+    }
 }
 
 /// Compiles one function. If `listings` is given, it receives the IR after each phase.
@@ -74,7 +94,8 @@ pub fn optimize(
     gate: &mut Gate,
     options: &Options,
     listings: Option<&mut Vec<(Phase, Listing)>>,
-) -> Result<Program, BrokenIr> {
+) -> Result<Program, Stop> {
+    gate.phase = Phase::GraphBuilding;
     let graph = build::build_graph(request, broker, gate, options);
     let mut compilation = Compilation { graph, broker, gate, options, listings };
     compilation.run(Phase::GraphBuilding, |_| {})?;
@@ -94,19 +115,24 @@ pub fn optimize(
     compilation.run(Phase::EarlyOptimization, early_optimization::optimize_machine_graph)?;
 
     let Compilation { mut graph, broker, gate, mut listings, .. } = compilation;
-    let schedule =
-        schedule::schedule(&mut graph, options, &mut |rule, origin| gate.allows(rule, origin));
+    gate.phase = Phase::Scheduling;
+    let schedule = schedule::schedule(&mut graph, options, Some(gate));
     listings.iter_mut().for_each(|listings| {
         listings.push((Phase::Scheduling, listing::list_graph(&graph, &schedule, broker, gate)))
     });
     if options.turbo_verify {
         verify::verify_schedule(&graph, &schedule)
-            .map_err(|message| BrokenIr { phase: Phase::Scheduling, message })?;
+            .map_err(|message| Stop::BrokenIr { phase: Phase::Scheduling, message })?;
     }
+    Stop::if_evaluated_after(Phase::Scheduling, options, || {
+        Routine::of_schedule(&graph, &schedule)
+    })?;
 
+    gate.phase = Phase::MachineLowering;
     let mut program =
         block::lower_to_blocks(&graph, &schedule, options, gate, broker.may_be_invalidated());
     let mut run = |phase, pass: &dyn Fn(&mut Program, &mut Gate)| {
+        gate.phase = phase;
         pass(&mut program, gate);
         listings.iter_mut().for_each(|listings| {
             listings.push((
@@ -115,10 +141,11 @@ pub fn optimize(
             ))
         });
         if options.turbo_verify {
-            block::verify(&program).map_err(|message| BrokenIr { phase, message })
-        } else {
-            Ok(())
+            block::verify(&program).map_err(|message| Stop::BrokenIr { phase, message })?;
         }
+        Stop::if_evaluated_after(phase, options, || {
+            Routine::of_program(std::mem::take(&mut program), phase, graph.origin(graph.start))
+        })
     };
     run(Phase::MachineLowering, &|_, _| {})?;
     run(Phase::LateLoadElimination, &|program, gate| {

@@ -20,6 +20,7 @@ use birdstrike_base::options::Options;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
+use crate::gate::Gate;
 use crate::ir::{BlockId, Cfg, Graph, NodeId, Op, Origin};
 use crate::rules::Rule;
 
@@ -40,7 +41,8 @@ struct Scheduler<'a> {
     graph: &'a mut Graph,
     cfg: Cfg,
     options: &'a Options,
-    allows: &'a mut dyn FnMut(Rule, Origin) -> bool,
+    /// Without one, every node goes to its late block.
+    gate: Option<&'a mut Gate>,
     /// The early block of a pure node, until it is placed.
     block: SecondaryMap<NodeId, BlockId>,
     uses: SecondaryMap<NodeId, SmallVec<[Use; 2]>>,
@@ -52,11 +54,7 @@ fn floats(op: Op) -> bool {
     op.row().is_pure() && !op.is_constant() && !matches!(op, Op::Parameter(_))
 }
 
-pub(crate) fn schedule(
-    graph: &mut Graph,
-    options: &Options,
-    allows: &mut dyn FnMut(Rule, Origin) -> bool,
-) -> Schedule {
+pub(crate) fn schedule(graph: &mut Graph, options: &Options, gate: Option<&mut Gate>) -> Schedule {
     let order = graph.order();
     let cfg = Cfg::new(graph, &order);
     let block = SecondaryMap::with_default(cfg.block_at(graph.start));
@@ -64,7 +62,7 @@ pub(crate) fn schedule(
         graph,
         cfg,
         options,
-        allows,
+        gate,
         block,
         uses: SecondaryMap::new(),
         floating: SecondaryMap::new(),
@@ -101,6 +99,12 @@ pub(crate) fn schedule(
 }
 
 impl Scheduler<'_> {
+    #[track_caller]
+    fn allows(&mut self, rule: Rule, origin: Origin) -> bool {
+        let Some(gate) = &mut self.gate else { return false };
+        gate.allows(rule, origin)
+    }
+
     fn schedule_early(&mut self, node: NodeId) {
         let blocks = self.graph.values(node).iter().map(|&value| self.block[value]);
         if let Some(deepest) = blocks.max_by_key(|&block| self.cfg.blocks[block].depth) {
@@ -142,13 +146,13 @@ impl Scheduler<'_> {
             .expect("the node is used");
         let mut block = late;
         while let Some(preheader) = self.preheader_to_hoist_to(block, early)
-            && (self.allows)(Rule::HoistFromLoop, origin)
+            && self.allows(Rule::HoistFromLoop, origin)
         {
             block = preheader;
         }
         if block == late
             && let Some([first, second]) = self.split_between_arms(late, &uses)
-            && (self.allows)(Rule::SplitAmongBranches, origin)
+            && self.allows(Rule::SplitAmongBranches, origin)
         {
             let copy = self.graph.duplicate(node);
             self.block[copy] = early;

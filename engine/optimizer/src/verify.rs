@@ -38,7 +38,7 @@ pub(crate) fn verify(graph: &Graph, phase: Phase, options: &Options) -> Verdict 
     for &node in order.iter() {
         verify_inputs(&graph, node, phase)?;
     }
-    let schedule = schedule(&mut graph, options, &mut |_, _| false);
+    let schedule = schedule(&mut graph, options, None);
     verify_effect_chains(&graph, &order, &schedule)?;
     verify_schedule(&graph, &schedule)
 }

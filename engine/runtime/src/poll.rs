@@ -113,6 +113,7 @@ impl Vm {
         let mut tracer = Tracer::new(&self.shapes, self.empty_storage);
         roots.trace(&mut tracer);
         self.trace_fields(&mut tracer);
+        roots.for_each_word(|word| self.heap.find(word).trace(&mut tracer));
         for_each_stack_word(self.stack.base, |word| self.heap.find(word).trace(&mut tracer));
         let external_bytes = tracer.finish();
         self.roots = roots;

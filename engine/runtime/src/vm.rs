@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use crate::cache::{MegamorphicCache, ShapeStress};
 use crate::error::{Abrupt, Thrown};
 use crate::frame_log::FrameLogs;
-use crate::heap::{Gc, Heap, Roots, Storage, Trace, Tracer};
+use crate::heap::{Gc, Heap, RootedWords, Roots, Storage, Trace, Tracer};
 use crate::interpreter::CallStack;
 use crate::key::Names;
 use crate::module::Modules;
@@ -137,6 +137,11 @@ impl Vm {
     /// Keeps the items alive for as long as the result is.
     pub fn root<T: Trace + 'static>(&mut self, items: Vec<T>) -> RootedVec<T> {
         self.roots.root(items)
+    }
+
+    /// So many zeros, which may be set to anything.
+    pub fn root_words(&mut self, count: usize) -> RootedWords {
+        self.roots.root_words(count)
     }
 
     pub fn print(&mut self, text: &str) {

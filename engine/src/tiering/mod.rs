@@ -355,7 +355,7 @@ impl Tiering for Policy {
 
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {
         match self.code_for_loop(vm, frame.function, header) {
-            Ok(Some(code)) => code.enter_loop(vm, frame, header),
+            Ok(Some(code)) => OptimizedCode::enter_loop(code, vm, frame, header),
             Ok(None) => LoopOutcome::Resume(Resume::At(header)),
             Err(throw) => LoopOutcome::Finished(Err(throw)),
         }

@@ -10,19 +10,22 @@ use crate::mutant::{CRATES, Id, Mutant};
 use crate::sites;
 
 /// Files and folders that watch the engine or serve a test's host, and are no part of the language.
-const NOT_MUTATED: [&str; 13] = [
+const NOT_MUTATED: [&str; 16] = [
     "builtins/src/console.rs",
     "builtins/src/host.rs",
     "builtins/src/shell.rs",
     "builtins/src/test262.rs",
     "/assertions.rs",
     "/digest.rs",
+    "/evaluation/",
+    "/evaluator/",
     "/frame_check.rs",
     "/frame_log.rs",
     "/listing",
     "/profile.rs",
     "/stress",
     "/tests",
+    "/value_trace.rs",
     "/verify.rs",
 ];
 

@@ -5,7 +5,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use birdstrike_engine::{DeoptPoint, Options, Tier};
+use birdstrike_engine::{CompiledPart, DeoptPoint, Options, Phase, Tier};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
@@ -91,6 +91,10 @@ flags! {
         /// Apply only the first N optional rewrites
         #[arg(value_name = "N")]
         opt_fuel: Option<u64> => opt_fuel;
+        /// Count only the rewrites of this phase against --opt-fuel
+        #[arg(value_name = "PHASE", requires = "opt_fuel")]
+        #[serde(with = "serialized_name")]
+        opt_fuel_phase: Option<Phase> => opt_fuel_phase;
         /// Switch off Cranelift's own optimizer, and use its single-pass register allocator
         no_cranelift_optimizer: bool => cranelift_optimizer = |it| !it;
         /// Never let optimized code take over a running loop
@@ -131,6 +135,17 @@ flags! {
         assert_types: bool => assert_types;
         /// Compare the frames that deopts would rebuild with the interpreter's
         verify_frames: bool => verify_frames;
+        /// Run optimized functions by evaluating their IR as this phase left it, with every value checked
+        #[arg(value_name = "PHASE")]
+        #[serde(with = "serialized_name")]
+        evaluate_after: Option<Phase> => evaluate_after;
+        /// Have the evaluator of the block IR use the `helpers` or the `deoptimizer` of compiled code
+        #[arg(value_name = "PART", requires = "evaluate_after")]
+        #[serde(with = "serialized_name")]
+        evaluate_with: Option<CompiledPart> => evaluate_with;
+        /// Have the evaluator ask again, after each call, for all that the code assumes of the heap
+        #[arg(requires = "evaluate_after")]
+        verify_assumptions: bool => verify_assumptions;
     }
 }
 
@@ -208,6 +223,28 @@ enum SerializedTier {
     Optimizing,
 }
 
+mod serialized_name {
+    use std::fmt::Display;
+    use std::str::FromStr;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(
+        named: &Option<impl Display>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        named.as_ref().map(ToString::to_string).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
+        from: D,
+    ) -> Result<Option<T>, D::Error> {
+        let name = Option::<String>::deserialize(from)?;
+        name.map(|name| name.parse().map_err(D::Error::custom)).transpose()
+    }
+}
+
 mod serialized_point {
     use birdstrike_engine::DeoptPoint;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -234,10 +271,12 @@ mod tests {
         let flags = "--max-tier baseline --eager --always-compile --compile-second-call \
                      --never-compile f,g \
                      --max-opt-count 2 --keep-code 4 --disable a,b --opt-fuel 9 \
+                     --opt-fuel-phase typer \
                      --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
                      --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
                      --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \
-                     --stress-gc 5 --turbo-verify --assert-types";
+                     --stress-gc 5 --turbo-verify --assert-types --evaluate-after dead-code \
+                     --evaluate-with helpers --verify-assumptions";
         let configuration: Configuration = flags.parse().unwrap();
         assert_eq!(configuration.to_string(), flags);
         let json = serde_json::to_string(&configuration).unwrap();

@@ -9,13 +9,13 @@ use std::rc::Rc;
 
 use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::Offset;
-use birdstrike_optimizer::block::{Cause, CauseId, Exit, ExitId, Program};
-use birdstrike_optimizer::ir::Type;
+use birdstrike_optimizer::block::{Cause, CauseId, Exit, ExitId};
+use birdstrike_optimizer::ir::{Origin, Type};
 use birdstrike_runtime::heap::{Gc, Trace, Tracer};
 use birdstrike_runtime::{Dependent, Entry, FunctionInfo, Vm, Watch};
 use cranelift_entity::PrimaryMap;
 
-use super::{Deoptimizer, Profile, References};
+use super::{Deoptimizer, Evaluated, Profile, References};
 use crate::background::Job;
 use crate::code_memory::MachineCode;
 
@@ -39,11 +39,16 @@ pub struct OptimizedCode {
 }
 
 pub(crate) struct Body {
-    pub machine_code: MachineCode,
+    pub executable: Executable,
     pub exits: PrimaryMap<ExitId, Exit>,
     pub causes: PrimaryMap<CauseId, Cause>,
     /// What the watches hold weakly.
     _dependent: Rc<dyn Dependent>,
+}
+
+pub(crate) enum Executable {
+    Compiled(MachineCode),
+    Evaluated(Box<Evaluated>),
 }
 
 /// What `--assert-types` checks at one place.
@@ -53,16 +58,29 @@ pub(crate) struct Assertion {
     pub subject: String,
 }
 
+impl Assertion {
+    pub fn failure(&self, value: &str) -> String {
+        format!("{value} is not of type {}, as inferred for {}", self.expected, self.subject)
+    }
+}
+
 /// Code that is not linked yet. Its assumptions may break meanwhile.
 pub(crate) struct PendingCode {
     pub(crate) code: Gc<OptimizedCode>,
-    pub(crate) program: Program,
+    pub(crate) exits: PrimaryMap<ExitId, Exit>,
+    pub(crate) causes: PrimaryMap<CauseId, Cause>,
     pub(crate) watches: Vec<Gc<Watch>>,
-    pub(crate) job: Job,
+    pub(crate) work: Work,
+}
+
+pub(crate) enum Work {
+    Compiling(Job),
+    /// It has the same watches as the pending code.
+    Evaluated(Box<Evaluated>),
 }
 
 #[allow(unsafe_code)]
-// SAFETY: the program names cells only by their indexes in the code's references, and the job none.
+// SAFETY: exits and routines name cells only by their indexes in the code's references.
 unsafe impl Trace for PendingCode {
     fn trace(&self, tracer: &mut Tracer) {
         self.code.trace(tracer);
@@ -79,12 +97,16 @@ impl Dependent for CodeDependent {
 }
 
 #[allow(unsafe_code)]
-// SAFETY: all that its machine code and its exits name is in `references`.
+// SAFETY: all that its machine code and its exits name is in `references`. A routine adds its watches.
 unsafe impl Trace for OptimizedCode {
     fn trace(&self, tracer: &mut Tracer) {
         self.function.trace(tracer);
         self.references.trace(tracer);
-        tracer.owns(self.body.get().map_or(0, |body| body.machine_code.addresses().len()));
+        match self.body.get().map(|body| &body.executable) {
+            Some(Executable::Compiled(machine_code)) => tracer.owns(machine_code.addresses().len()),
+            Some(Executable::Evaluated(evaluated)) => evaluated.watches.trace(tracer),
+            None => {}
+        }
     }
 }
 
@@ -94,7 +116,7 @@ impl OptimizedCode {
         function: Gc<FunctionInfo>,
         loop_header: Option<Offset>,
         references: References,
-        program: &Program,
+        assertions: &[(Type, &'static str, Origin)],
         deoptimizer: Rc<Deoptimizer>,
     ) -> Gc<OptimizedCode> {
         let (validity_mask, invalidation, body) =
@@ -110,7 +132,7 @@ impl OptimizedCode {
                 ),
             }
         };
-        let assertions = program.assertions.iter().map(assertion).collect();
+        let assertions = assertions.iter().map(assertion).collect();
         let reprieves = Cell::new(if loop_header.is_none() { vm.options.keep_code } else { 0 });
         Gc::new(
             &mut vm.heap,
@@ -132,15 +154,16 @@ impl OptimizedCode {
     pub(crate) fn link(
         code: Gc<OptimizedCode>,
         vm: &mut Vm,
-        machine_code: MachineCode,
-        program: Program,
+        executable: Executable,
+        (exits, causes): (PrimaryMap<ExitId, Exit>, PrimaryMap<CauseId, Cause>),
         watches: &[Gc<Watch>],
     ) {
         let dependent: Rc<dyn Dependent> = Rc::new(CodeDependent(code));
         watches.iter().for_each(|watch| watch.add_dependent(Rc::downgrade(&dependent)));
-        vm.heap.register_code(machine_code.addresses(), code);
-        let Program { exits, causes, .. } = program;
-        code.body.get_or_init(|| Body { machine_code, exits, causes, _dependent: dependent });
+        if let Executable::Compiled(machine_code) = &executable {
+            vm.heap.register_code(machine_code.addresses(), code);
+        }
+        code.body.get_or_init(|| Body { executable, exits, causes, _dependent: dependent });
         Profile::of(&code.function).optimized.borrow_mut().push(code);
         if code.loop_header.is_none() {
             Profile::update_entry(&code.function);
@@ -152,7 +175,10 @@ impl OptimizedCode {
     }
 
     pub(crate) fn entry(&self) -> Entry {
-        self.body().machine_code.entry()
+        match &self.body().executable {
+            Executable::Compiled(machine_code) => machine_code.entry(),
+            Executable::Evaluated(evaluated) => evaluated.entry,
+        }
     }
 
     pub fn enters_a_loop(&self) -> bool {
@@ -161,10 +187,6 @@ impl OptimizedCode {
 
     pub fn loop_header(&self) -> Option<Offset> {
         self.loop_header
-    }
-
-    pub fn size(&self) -> usize {
-        self.body().machine_code.addresses().len()
     }
 
     /// Unlinks the code, and makes each frame that runs it deoptimize when its call returns.

@@ -19,7 +19,7 @@ use birdstrike_runtime::{
 use rustc_hash::FxHashMap;
 
 use super::stress_feedback::Distortion;
-use crate::code::{Profile, References};
+use crate::code::{Assumption, Profile, References};
 
 /// The value as the optimizer would write it. `refer` is asked for a cell.
 pub(super) fn constant_of(value: Value, refer: impl FnOnce() -> HeapRef) -> Constant {
@@ -37,6 +37,9 @@ pub(super) struct HeapBroker<'a> {
     references: References,
     known: FxHashMap<Value, HeapRef>,
     watches: Vec<Gc<Watch>>,
+    /// How often an answer has needed a watch.
+    watched_answers: usize,
+    assumptions: Vec<Assumption>,
     /// The name of each global's cell, for dumps.
     global_names: FxHashMap<HeapRef, PropertyKey>,
 }
@@ -48,13 +51,37 @@ impl<'a> HeapBroker<'a> {
             references: References::default(),
             known: FxHashMap::default(),
             watches: Vec::new(),
+            watched_answers: 0,
+            assumptions: Vec::new(),
             global_names: FxHashMap::default(),
         }
     }
 
     /// What the code must keep alive, and what it assumes.
-    pub fn finish(self) -> (References, Vec<Gc<Watch>>) {
-        (self.references, self.watches)
+    pub fn finish(self) -> (References, Vec<Gc<Watch>>, Vec<Assumption>) {
+        (self.references, self.watches, self.assumptions)
+    }
+
+    /// Gives the answer to a question that code will rely on. Under `--verify-assumptions`, also
+    /// keeps the question, to be asked again.
+    fn rely_on<T: Copy + PartialEq + 'static>(
+        &mut self,
+        subject: &'static str,
+        ask: impl Fn(&mut HeapBroker<'_>) -> Option<T> + 'static,
+    ) -> Option<T> {
+        let watched_before = self.watched_answers;
+        let answer = ask(self)?;
+        if self.vm.options.verify_assumptions {
+            let has_changed = Box::new(move |vm: &mut Vm, references: &References| {
+                let mut broker = HeapBroker::new(vm);
+                references.cells.iter().for_each(|&cell| _ = broker.reference(cell));
+                // To get no answer is to be told that it is not worth relying on.
+                ask(&mut broker).is_some_and(|now| now != answer)
+            });
+            let is_watched = self.watched_answers > watched_before;
+            self.assumptions.push(Assumption { subject, is_watched, has_changed });
+        }
+        Some(answer)
     }
 
     pub fn reference(&mut self, cell: Value) -> HeapRef {
@@ -81,6 +108,7 @@ impl<'a> HeapBroker<'a> {
     }
 
     fn assume(&mut self, watch: Gc<Watch>) {
+        self.watched_answers += 1;
         if !self.watches.contains(&watch) {
             self.watches.push(watch);
         }
@@ -320,45 +348,53 @@ impl Broker for HeapBroker<'_> {
     }
 
     fn resolve_load(&mut self, shape: ShapeId, name: HeapRef) -> Option<PropertyAccess> {
-        self.resolve(Access::Load, shape, name)
+        self.rely_on("what a load finds", move |it| it.resolve(Access::Load, shape, name))
     }
 
     fn resolve_store(&mut self, shape: ShapeId, name: HeapRef) -> Option<PropertyAccess> {
-        self.resolve(Access::Store, shape, name)
+        self.rely_on("what a store does", move |it| it.resolve(Access::Store, shape, name))
     }
 
     fn resolve_load_from(&mut self, object: HeapRef, name: HeapRef) -> Option<PropertyAccess> {
-        let key = self.key(name);
-        let (handler, watch) = self.vm.resolve_on_watched(self.object(object)?, key)?;
-        self.assume(watch);
-        Some(self.access(handler))
+        self.rely_on("an object's property", move |it| {
+            let key = it.key(name);
+            let (handler, watch) = it.vm.resolve_on_watched(it.object(object)?, key)?;
+            it.assume(watch);
+            Some(it.access(handler))
+        })
     }
 
     fn resolve_global(&mut self, function: HeapRef, slot: GlobalSlot) -> Option<Global> {
-        let (cell, reference) = self.global_cell(function, slot, |_| true)?;
-        Some(if cell.is_variable() {
-            Global::Variable(reference)
-        } else {
-            Global::Constant(self.embed(cell.value()))
+        self.rely_on("a global", move |it| {
+            let (cell, reference) = it.global_cell(function, slot, |_| true)?;
+            Some(if cell.is_variable() {
+                Global::Variable(reference)
+            } else {
+                Global::Constant(it.embed(cell.value()))
+            })
         })
     }
 
     fn resolve_global_store(&mut self, function: HeapRef, slot: GlobalSlot) -> Option<HeapRef> {
-        self.global_cell(function, slot, GlobalCell::is_variable).map(|(_, reference)| reference)
+        self.rely_on("a global's cell", move |it| {
+            it.global_cell(function, slot, GlobalCell::is_variable).map(|(_, reference)| reference)
+        })
     }
 
     fn prototype_property(&mut self, constructor: HeapRef) -> Option<HeapRef> {
-        let constructor = self
-            .object(constructor)
-            .filter(|function| function.is_callable() && function.bound_target().is_none())?;
-        let (Handler::Constant(prototype), watch) =
-            self.vm.resolve_on_watched(constructor, self.vm.names.prototype)?
-        else {
-            return None;
-        };
-        prototype.as_object()?;
-        self.assume(watch);
-        Some(self.reference(prototype))
+        self.rely_on("a constructor's prototype", move |it| {
+            let constructor = it
+                .object(constructor)
+                .filter(|function| function.is_callable() && function.bound_target().is_none())?;
+            let (Handler::Constant(prototype), watch) =
+                it.vm.resolve_on_watched(constructor, it.vm.names.prototype)?
+            else {
+                return None;
+            };
+            prototype.as_object()?;
+            it.assume(watch);
+            Some(it.reference(prototype))
+        })
     }
 
     fn assume_no_prototype_elements(&mut self) -> bool {
@@ -393,12 +429,14 @@ impl Broker for HeapBroker<'_> {
     }
 
     fn prototype_of(&mut self, object: HeapRef) -> Option<HeapRef> {
-        let shape = self.object(object)?.shape();
-        let prototype =
-            self.vm.shapes[shape].prototype.filter(|_| self.vm.shapes[shape].is_watched())?;
-        let watch = self.vm.chain_watch(shape);
-        self.assume(watch);
-        Some(self.reference(prototype.into()))
+        self.rely_on("an object's prototype", move |it| {
+            let shape = it.object(object)?.shape();
+            let prototype =
+                it.vm.shapes[shape].prototype.filter(|_| it.vm.shapes[shape].is_watched())?;
+            let watch = it.vm.chain_watch(shape);
+            it.assume(watch);
+            Some(it.reference(prototype.into()))
+        })
     }
 
     fn array_loop(&mut self, method: HeapRef, callback: HeapRef) -> Option<HeapRef> {

@@ -34,7 +34,9 @@ pub(super) unsafe extern "C" fn log_frame(
     let cause = code.body().causes[CauseId::from_u32(cause)];
     // SAFETY: the code has stored the values of this cause's exit.
     let materializer = unsafe { Materializer::new(vm, &code, cause.exit, words) };
-    frame_check::check(vm, &code, cause, &materializer);
+    let frame = code.body().exits[cause.exit].state.frames.last().expect("an exit has a frame");
+    let values = frame.registers.iter().map(|&(name, value)| (name, materializer.value(value)));
+    frame_check::check(vm, &code, code.references.site(cause.origin), values);
 }
 
 /// Laid out as the shared part of a function, so that a call of anything else needs no test of its own.

@@ -1,18 +1,18 @@
 //! What `--verify-frames` does wherever optimized code could deoptimize.
 
-use birdstrike_optimizer::block::Cause;
-use birdstrike_runtime::Vm;
+use birdstrike_bytecode::Register;
+use birdstrike_runtime::{Site, Value, Vm};
 
 use super::OptimizedCode;
-use super::materialize::Materializer;
 
 /// Logs the innermost frame for a later comparison, and makes the two checks that need none.
-pub(super) fn check(vm: &mut Vm, code: &OptimizedCode, cause: Cause, values: &Materializer<'_>) {
-    let frames = &code.body().exits[cause.exit].state.frames;
-    let registers = frames.last().expect("an exit has a frame").registers.iter();
-    let (registers, values): (Vec<_>, Vec<_>) =
-        registers.map(|&(register, value)| (register, values.value(value))).unzip();
-    let site = code.references.site(cause.origin);
+pub(super) fn check(
+    vm: &mut Vm,
+    code: &OptimizedCode,
+    site: Site,
+    frame: impl IntoIterator<Item = (Register, Value)>,
+) {
+    let (registers, values): (Vec<_>, Vec<_>) = frame.into_iter().unzip();
     let place = format!("{} at line {}", site.function.display_name(), site.position().line);
 
     if let Some(reason) = code.invalidation.get() {

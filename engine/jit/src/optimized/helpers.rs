@@ -3,7 +3,6 @@
 
 use std::any::Any;
 
-use birdstrike_base::events::signal;
 use birdstrike_base::layout::ElementKind;
 use birdstrike_base::number::{self, MathFunction};
 use birdstrike_bytecode::{
@@ -15,6 +14,7 @@ use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{FunctionInfo, JsResult, JsString, Object, Site, Termination, Value, Vm};
 
 use super::broker::constant_of;
+use super::departure::sweep_site;
 use super::operands::{ContextSize, Decoded, GlobalLoad, RuntimeCall};
 use crate::code::Assertion;
 
@@ -54,6 +54,31 @@ macro_rules! declare {
             )*}
         }
 
+        /// Calls the helper with the words that compiled code would pass, and gives its result as one.
+        /// `site` is that of its instruction, if it stands for one.
+        ///
+        /// # Safety
+        ///
+        /// Each word must be a valid value of its parameter's type in the table.
+        #[allow(unsafe_code)]
+        pub(super) unsafe fn call(vm: &mut Vm, helper: Helper, site: Site, words: &[u64]) -> u64 {
+            let (mut words, mut result) = (words.iter(), 0u64);
+            match helper {$(
+                // SAFETY: the caller's promise. No type in the table is larger than a word.
+                Helper::$name => unsafe {
+                    $(let $parameter: $type = from_word(words.next());)*
+                    $(let $rest = &Vec::from_iter(words.map(|word| from_word(Some(word))));)?
+                    $(let count = from_word(words.next());
+                    let $slice = std::slice::from_raw_parts(from_word(words.next()), count);)?
+                    let given: $result = $function(
+                        vm, $(&Decoded::<$operands>::at(site),)? $($parameter,)* $($rest)? $($slice)?
+                    );
+                    (&raw mut result).cast::<$result>().write(given);
+                }
+            )*}
+            result
+        }
+
         /// What the helper's entry gets for the instruction at `site`.
         pub(super) fn decode(helper: Helper, site: Site) -> Box<dyn Any> {
             match helper {
@@ -65,6 +90,15 @@ macro_rules! declare {
 }
 
 birdstrike_optimizer::with_helpers!(declare);
+
+/// # Safety
+///
+/// The first bytes of the word must be a valid `T`.
+#[allow(unsafe_code)]
+unsafe fn from_word<T>(word: Option<&u64>) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { std::mem::transmute_copy(word.expect("a helper gets the inputs of its row")) }
+}
 
 fn done(outcome: JsResult<()>) -> Completion {
     outcome.map(|()| Value::UNDEFINED)
@@ -222,21 +256,8 @@ fn assert_type(vm: &mut Vm, value: Value, assertion: &Assertion) -> Completion {
     {
         return Ok(value);
     }
-    let message = format!(
-        "{} is not of type {}, as inferred for {}",
-        vm.describe(value),
-        assertion.expected,
-        assertion.subject
-    );
+    let message = assertion.failure(&vm.describe(value));
     Err(vm.terminate(Termination::SelfCheck { phase: "typer".to_owned(), message }))
-}
-
-fn sweep_site(vm: &mut Vm, function: Function, key: u32) -> u64 {
-    // A finding's header moves the function in its file.
-    let code = &function.code;
-    let site = signal((function.display_name(), code.instructions.len(), code.register_count, key));
-    let is_skipped = vm.options.deopt_sweep.iter().flatten().any(|&swept| swept == site);
-    (!is_skipped && vm.events.swept_sites.insert(site)).into()
 }
 
 fn to_int32(_: &mut Vm, value: f64) -> i32 {

@@ -3,8 +3,10 @@
 
 mod broker;
 mod deopt;
+mod departure;
 mod emit;
 mod entries;
+mod evaluator;
 mod frame_check;
 mod helpers;
 mod materialize;
@@ -14,18 +16,20 @@ mod stress_feedback;
 
 use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::{Offset, Position};
+use birdstrike_optimizer::block::Program;
+use birdstrike_optimizer::gate::Firing;
 use birdstrike_optimizer::listing::Listing;
 use birdstrike_optimizer::rules::Rule;
-use birdstrike_optimizer::{Phase, Request, optimize};
+use birdstrike_optimizer::{Phase, Request, Stop, optimize};
 use birdstrike_runtime::heap::Gc;
-use birdstrike_runtime::{FunctionInfo, Vm};
+use birdstrike_runtime::{Frame, FunctionInfo, LoopOutcome, Vm};
 use cranelift_codegen::ir::Function;
 use cranelift_frontend::FunctionBuilder;
 
 use broker::HeapBroker;
 
 use crate::background::Job;
-use crate::code::{OptimizedCode, PendingCode, Profile};
+use crate::code::{Evaluated, Executable, OptimizedCode, PendingCode, Profile, Work};
 use crate::code_memory::MachineCode;
 use crate::compiler::announce_to_perf;
 use crate::{Jit, Refusal};
@@ -46,7 +50,7 @@ pub struct CompilationRecord {
 }
 
 pub struct FiredRewrite {
-    pub rule: Rule,
+    pub firing: Firing,
     /// The function, perhaps inlined, whose instruction the rewrite applied to.
     pub function: String,
     pub position: Position,
@@ -62,34 +66,36 @@ impl Jit {
         loop_header: Option<Offset>,
     ) -> Result<(), Refusal> {
         check_suitable(&function)?;
-        let backend =
-            self.backend(vm).ok_or(Refusal::Unsuitable("this machine cannot run compiled code"))?;
+        if vm.options.evaluate_after.is_none() && self.backend(vm).is_none() {
+            return Err(Refusal::Unsuitable("this machine cannot run compiled code"));
+        }
+        let compilation = self.compilations.replace(self.compilations.get() + 1);
         let (options, mut gate) = (vm.options.clone(), self.gate.borrow_mut());
         let mut broker = HeapBroker::new(vm);
         let request = Request { function: broker.reference(function.into()), loop_header };
         let mut listings = Vec::new();
-        let program = optimize(
+        let outcome = optimize(
             request,
             &mut broker,
             &mut gate,
             &options,
             (options.record_compilations || options.code_comments).then_some(&mut listings),
         );
-        let (references, watches) = broker.finish();
+        let (references, watches, assumptions) = broker.finish();
 
         vm.events.signals.extend(gate.signals.drain(..));
         let fired = std::mem::take(&mut gate.fired);
         let mut counts = Vec::from_iter(Rule::all().map(|rule| (rule, 0)));
-        fired.iter().for_each(|&(rule, _)| counts[rule as usize].1 += 1);
+        fired.iter().for_each(|firing| counts[firing.rule as usize].1 += 1);
         for (rule, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
             *vm.events.rewrites.entry(rule.name()).or_default() += count;
         }
         let comments = listings.last().map_or(String::new(), |(_, listing)| listing.to_string());
         if options.record_compilations {
-            let rewrites = fired.into_iter().map(|(rule, origin)| {
-                let site = references.site(origin);
+            let rewrites = fired.into_iter().map(|firing| {
+                let site = references.site(firing.origin);
                 FiredRewrite {
-                    rule,
+                    firing,
                     function: site.function.display_name().to_owned(),
                     position: site.position(),
                 }
@@ -101,43 +107,65 @@ impl Jit {
                 rewrites: rewrites.collect(),
             });
         }
-        let program = program.map_err(|broken| Refusal::SelfCheck {
-            phase: broken.phase.name(),
-            message: broken.message,
-        })?;
-
-        let code = OptimizedCode::new(
-            vm,
-            function,
-            loop_header,
-            references,
-            &program,
-            self.deoptimizer.clone(),
-        );
-        let sizes = program.layout.iter().map(|&label| program.blocks[label].instructions.len());
-        Profile::of(&function).optimized_size.set(sizes.sum());
-        let signature = backend.compiler.entry_signature();
-        let emit =
-            |builder: &mut FunctionBuilder<'_>| emit::emit(builder, vm, backend, &program, code);
-        let job = match backend.workers.as_ref().filter(|_| !options.print_opt_code) {
-            Some(workers) => {
-                let mut context = backend.compiler.build(signature, emit);
-                workers.compile(std::mem::replace(&mut context.func, Function::new()))
+        let new_code = |vm: &mut Vm, assertions: &[_]| {
+            let deoptimizer = self.deoptimizer.clone();
+            OptimizedCode::new(vm, function, loop_header, references, assertions, deoptimizer)
+        };
+        let profile = Profile::of(&function);
+        let (code, exits, causes, work) = match outcome {
+            Err(Stop::BrokenIr { phase, message }) => {
+                return Err(Refusal::SelfCheck { phase: phase.name(), message });
             }
-            None => {
-                let compiled = backend.compiler.compile(signature, options.print_opt_code, emit);
-                if let Ok((machine_code, assembly)) = &compiled
-                    && options.print_opt_code
-                {
-                    let comments = if options.code_comments { comments.as_str() } else { "" };
-                    print_code(vm, &function, machine_code, comments, assembly);
-                }
-                Job::Done(Some(Box::new(compiled.map(|(machine_code, _)| machine_code))))
+            Err(Stop::Evaluate(mut routine)) => {
+                profile.optimized_size.set(routine.size());
+                let code = new_code(vm, &routine.assertions);
+                let (exits, causes) =
+                    (std::mem::take(&mut routine.exits), std::mem::take(&mut routine.causes));
+                let evaluated = Evaluated {
+                    routine: *routine,
+                    entry: evaluator::entry,
+                    watches: watches.clone(),
+                    assumptions,
+                    was_outdated: false,
+                    compilation,
+                    compiled_at: vm.steps,
+                    trace: self.value_trace.clone(),
+                };
+                (code, exits, causes, Work::Evaluated(Box::new(evaluated)))
+            }
+            Ok(program) => {
+                let blocks = program.layout.iter().map(|&label| &program.blocks[label]);
+                profile.optimized_size.set(blocks.map(|block| block.instructions.len()).sum());
+                let code = new_code(vm, &program.assertions);
+                let job = self.start_generating(vm, code, &program, &comments);
+                (code, program.exits, program.causes, Work::Compiling(job))
             }
         };
-        let pending = PendingCode { code, program, watches, job };
-        Profile::of(&function).pending.replace(Some(Box::new(pending)));
+        profile.pending.replace(Some(Box::new(PendingCode { code, exits, causes, watches, work })));
         Ok(())
+    }
+
+    fn start_generating(
+        &self,
+        vm: &mut Vm,
+        code: Gc<OptimizedCode>,
+        program: &Program,
+        comments: &str,
+    ) -> Job {
+        let backend = self.backend(vm).expect("the optimizer has run for a back end");
+        let (signature, prints) = (backend.compiler.entry_signature(), vm.options.print_opt_code);
+        let emit =
+            |builder: &mut FunctionBuilder<'_>| emit::emit(builder, vm, backend, program, code);
+        if let Some(workers) = backend.workers.as_ref().filter(|_| !prints) {
+            let mut context = backend.compiler.build(signature, emit);
+            return workers.compile(std::mem::replace(&mut context.func, Function::new()));
+        }
+        let compiled = backend.compiler.compile(signature, prints, emit);
+        if prints && let Ok((machine_code, assembly)) = &compiled {
+            let comments = if vm.options.code_comments { comments } else { "" };
+            print_code(vm, &code.function, machine_code, comments, assembly);
+        }
+        Job::Done(Some(Box::new(compiled.map(|(machine_code, _)| machine_code))))
     }
 
     /// Links the code that is on its way, if it is ready.
@@ -147,22 +175,53 @@ impl Jit {
         function: Gc<FunctionInfo>,
     ) -> Option<Result<Gc<OptimizedCode>, Refusal>> {
         let pending = &Profile::of(&function).pending;
-        let outcome = pending.borrow_mut().as_mut()?.job.poll()?;
-        let PendingCode { code, program, watches, .. } = *pending.take()?;
-        let machine_code = match outcome {
-            Ok(machine_code) => machine_code,
-            Err(message) => return Some(Err(Refusal::SelfCheck { phase: "cranelift", message })),
-        };
+        let PendingCode { code, exits, causes, watches, work } = *pending.take()?;
         let is_outdated = !watches.iter().all(|watch| watch.holds());
+        let executable = match work {
+            Work::Evaluated(mut evaluated) => {
+                evaluated.was_outdated = is_outdated;
+                Executable::Evaluated(evaluated)
+            }
+            Work::Compiling(mut job) => match job.poll() {
+                Some(Ok(machine_code)) => Executable::Compiled(machine_code),
+                Some(Err(message)) => {
+                    return Some(Err(Refusal::SelfCheck { phase: "cranelift", message }));
+                }
+                None => {
+                    let work = Work::Compiling(job);
+                    let unfinished = PendingCode { code, exits, causes, watches, work };
+                    pending.replace(Some(Box::new(unfinished)));
+                    return None;
+                }
+            },
+        };
         if is_outdated && !vm.options.planted(Fault::LateCodeIgnoresBrokenAssumption) {
             return Some(Err(Refusal::Outdated));
         }
-        if vm.options.perf_basic_prof {
-            announce_to_perf(vm, &machine_code, &format!("optimized {}", function.display_name()));
+        if vm.options.perf_basic_prof
+            && let Executable::Compiled(machine_code) = &executable
+        {
+            announce_to_perf(vm, machine_code, &format!("optimized {}", function.display_name()));
         }
-        OptimizedCode::link(code, vm, machine_code, program, &watches);
+        OptimizedCode::link(code, vm, executable, (exits, causes), &watches);
         vm.events.optimized_compilations += 1;
         Some(Ok(code))
+    }
+}
+
+impl OptimizedCode {
+    /// On-stack replacement: lets code for a loop take over a frame that stands at that loop's header.
+    pub fn enter_loop(code: Gc<Self>, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {
+        assert!(code.loop_header.is_some() && code.function == frame.function);
+        let deoptimizer = code.deoptimizer.clone();
+        let outer = deoptimizer.replaced_frame.replace(Some(frame));
+        deoptimizer.entered_loop.set(Some((frame, header)));
+        let result = match &code.body().executable {
+            Executable::Compiled(machine_code) => machine_code.run_on_frame(vm, frame),
+            Executable::Evaluated(_) => evaluator::run_on_frame(vm, code, frame, header),
+        };
+        deoptimizer.replaced_frame.set(outer);
+        deoptimizer.handed_back.take().map_or(LoopOutcome::Finished(result), LoopOutcome::Resume)
     }
 }
 

@@ -74,7 +74,7 @@ impl Assembler {
     }
 
     pub fn parameter(&mut self, label: Label, rep: Rep) -> Value {
-        let value = self.program.values.push(ValueInfo { rep, constant: None });
+        let value = self.program.values.push(ValueInfo { rep, constant: None, node: None });
         self.program.blocks[label].parameters.push(value);
         value
     }
@@ -166,7 +166,11 @@ impl Assembler {
     pub fn constant(&mut self, op: impl Into<Op>) -> Value {
         let op = op.into();
         *self.constants.entry(op).or_insert_with(|| {
-            self.program.values.push(ValueInfo { rep: op.row().output, constant: Some(op) })
+            self.program.values.push(ValueInfo {
+                rep: op.row().output,
+                constant: Some(op),
+                node: None,
+            })
         })
     }
 
@@ -201,8 +205,8 @@ impl Assembler {
     ) -> Option<Value> {
         let op = op.into();
         let rep = op.row().output;
-        let result =
-            (rep != Rep::None).then(|| self.program.values.push(ValueInfo { rep, constant: None }));
+        let result = (rep != Rep::None)
+            .then(|| self.program.values.push(ValueInfo { rep, constant: None, node: None }));
         self.program.blocks[self.current].instructions.push(Instruction {
             op,
             arguments: arguments.into(),

@@ -18,9 +18,10 @@ pub(crate) use dead_code::remove_dead_code;
 pub use exits::{Cause, CauseId, Exit, ExitFrame, ExitId, ExitObject, ExitState, ExitValue};
 pub(crate) use load_elimination::eliminate_late_loads;
 pub(crate) use lower::lower_to_blocks;
+pub use lower::lowering_file;
 pub(crate) use verify::verify;
 
-use crate::ir::{Op, Origin, Rep, Type};
+use crate::ir::{NodeId, Op, Origin, Rep, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(u32);
@@ -35,6 +36,8 @@ pub struct ValueInfo {
     pub rep: Rep,
     /// A constant has no instruction. The back end makes it anew at each use.
     pub constant: Option<Op>,
+    /// The node of the graph whose value this is, if it is not just a step towards one.
+    pub node: Option<NodeId>,
 }
 
 #[derive(Clone)]

@@ -241,6 +241,7 @@ impl Builder<'_> {
         self.frame().function
     }
 
+    #[track_caller]
     fn allows(&mut self, rule: Rule) -> bool {
         let Frame { view, offset, loop_ends, .. } = self.frame();
         let operator = view.code.instructions[offset.index()].operator();

@@ -73,6 +73,20 @@ pub(crate) fn remove_typer(graph: &mut Graph) {
     graph.typer = None;
 }
 
+/// The Rust file with the typer's rule for an operator, from the root of the repository.
+pub fn typer_file(op: Op) -> String {
+    use SimplifiedOp::*;
+    let module = match op {
+        Simplified(Number(_) | NumberMath(_) | NumberMin | NumberMax | NumberCompare(_)) => {
+            "numbers"
+        }
+        Simplified(_) => "simplified",
+        Js(_) => "js",
+        _ => "mod",
+    };
+    format!("{}/typer/{module}.rs", crate::SOURCE_FOLDER)
+}
+
 impl TypeInference for Typer {
     fn infer(&self, graph: &Graph, node: NodeId) -> Type {
         Typer::infer(self, graph, node)

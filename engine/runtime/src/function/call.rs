@@ -73,7 +73,7 @@ impl Object {
 
     /// Calls this function through its entry.
     #[inline]
-    pub(crate) fn invoke(
+    pub fn invoke(
         self,
         vm: &mut Vm,
         this: Value,

@@ -73,7 +73,8 @@ impl Block {
         if self.cell_size() == 0 || !self.cells().contains(&word) || sanitizer::is_poisoned(word) {
             return None;
         }
-        // SAFETY: during a collection every cell of a used block has a header, free ones too.
+        // SAFETY: during a collection every cell of a used block has a header, free ones too. At
+        // other times, callers ask only about words that compiled code would take for cells.
         let cell = unsafe { HeapCell::at(word - (word - self.cells().start) % self.cell_size()) };
         (cell.class() != Class::Free).then_some(cell)
     }

@@ -36,7 +36,7 @@ use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use birdstrike_base::layout::{GRANULE, MAX_INLINE_ALLOCATION, flags, small_size_class};
+use birdstrike_base::layout::{Class, GRANULE, MAX_INLINE_ALLOCATION, flags, small_size_class};
 
 pub use barrier::{Field, OnceField, RefField};
 pub(crate) use barrier::{Owner, write_barrier};
@@ -45,8 +45,8 @@ use block::{Block, Chunks};
 pub use cell::HeapCell;
 pub use managed::Gc;
 pub(crate) use native_stack::{for_each_stack_word, stack_pointer};
-pub use rooted::RootedVec;
 pub(crate) use rooted::Roots;
+pub use rooted::{RootedVec, RootedWords};
 pub use storage::{Bytes, Storage};
 pub use trace::{PointerFree, Trace};
 pub use tracer::Tracer;
@@ -192,6 +192,17 @@ impl Heap {
             // SAFETY: the run is free.
             unsafe { block::label_as_free(run, false) };
         }
+    }
+
+    /// The class of the cell that starts at this address, for self-checks. A cell that has died
+    /// may keep its class until its memory is used again.
+    pub fn class_at(&self, word: usize) -> Option<Class> {
+        self.find(word).filter(|cell| cell.address() == word).map(HeapCell::class)
+    }
+
+    /// A number that every allocation changes.
+    pub fn allocation_stamp(&self) -> usize {
+        self.allocators.iter().fold(self.size(), |stamp, it| stamp.wrapping_add(it.cursor))
     }
 
     /// The cell that a word of the native stack may refer to. It may point anywhere inside.

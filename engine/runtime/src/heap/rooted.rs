@@ -1,5 +1,6 @@
 //! Vectors that the collector sees, for values that are held across a call into JavaScript.
 
+use std::cell::Cell;
 use std::rc::{Rc, Weak};
 
 use super::{RefField, Trace, Tracer};
@@ -42,19 +43,39 @@ impl<T: Clone> RootedVec<T> {
     }
 }
 
+/// Words that the collector reads like those of the native stack: each keeps alive what it seems
+/// to point into.
+pub type RootedWords = Rc<[Cell<u64>]>;
+
 #[derive(Default)]
-pub(crate) struct Roots(Vec<Weak<dyn Trace>>);
+pub(crate) struct Roots {
+    lists: Vec<Weak<dyn Trace>>,
+    words: Vec<Weak<[Cell<u64>]>>,
+}
 
 impl Roots {
     pub(crate) fn root<T: Trace + 'static>(&mut self, items: Vec<T>) -> RootedVec<T> {
         // Lists mostly die in the reverse order of their making.
-        while self.0.pop_if(|list| list.strong_count() == 0).is_some() {}
+        while self.lists.pop_if(|list| list.strong_count() == 0).is_some() {}
         let list = Rc::new(RefField::new(items));
-        self.0.push(Rc::<RefField<Vec<T>>>::downgrade(&list));
+        self.lists.push(Rc::<RefField<Vec<T>>>::downgrade(&list));
         RootedVec(list)
     }
 
+    pub(crate) fn root_words(&mut self, count: usize) -> RootedWords {
+        while self.words.pop_if(|words| words.strong_count() == 0).is_some() {}
+        let words = RootedWords::from_iter(std::iter::repeat_n(Cell::new(0), count));
+        self.words.push(Rc::downgrade(&words));
+        words
+    }
+
+    pub(crate) fn for_each_word(&self, mut visit: impl FnMut(usize)) {
+        for words in self.words.iter().filter_map(Weak::upgrade) {
+            words.iter().for_each(|word| visit(word.get() as usize));
+        }
+    }
+
     pub(crate) fn trace(&mut self, tracer: &mut Tracer) {
-        self.0.retain(|list| list.upgrade().map(|list| list.trace(tracer)).is_some());
+        self.lists.retain(|list| list.upgrade().map(|list| list.trace(tracer)).is_some());
     }
 }

@@ -106,7 +106,7 @@ impl Shape {
 
     /// Where every object of this shape has the key as plain data, if it is inline.
     #[inline]
-    pub(crate) fn plain_inline_offset(&self, key: PropertyKey) -> Option<u16> {
+    pub fn plain_inline_offset(&self, key: PropertyKey) -> Option<u16> {
         let entry = self.is_shared().then(|| self.find(key))??;
         match entry.slot {
             Slot::Inline(offset) if entry.attributes.is_within(Attributes::DEFAULT) => Some(offset),

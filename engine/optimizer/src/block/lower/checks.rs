@@ -62,6 +62,7 @@ impl Lowering<'_> {
             (GrowElements(is_array), &[object, index]) => {
                 self.grow_elements(node, is_array, object, index)
             }
+            (Poll(is_entry), _) => self.poll(is_entry),
             (ForcedDeoptSite, _) => {
                 let cause = self.cause(node, Reason::Forced);
                 self.forced_deopt_site(cause);
@@ -192,7 +193,7 @@ impl Lowering<'_> {
         asm.bind(done);
     }
 
-    pub(super) fn poll(&mut self, is_entry: bool) {
+    fn poll(&mut self, is_entry: bool) {
         let asm = &mut self.asm;
         let (slow, done) = (asm.inner_label(true), asm.inner_label(false));
         let counts_steps = self.options.counts_steps();

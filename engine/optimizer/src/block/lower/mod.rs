@@ -33,6 +33,61 @@ use crate::ir::{
 use crate::rules::Rule;
 use crate::schedule::Schedule;
 
+/// The module that expands a simplified operator.
+#[derive(Clone, Copy)]
+enum Group {
+    Checks,
+    Tagging,
+    Numbers,
+    Heap,
+}
+
+impl Group {
+    fn of(op: SimplifiedOp) -> Option<Group> {
+        use SimplifiedOp::*;
+        match op {
+            Check(_)
+            | CheckBounds
+            | CheckedFloat64ToInt32
+            | CheckedUint32ToInt32
+            | CheckedInt32(..)
+            | GrowElements(_)
+            | ForcedDeoptSite
+            | Poll(_) => Some(Group::Checks),
+            Is(_) | HasThrown | Identical | IdenticalOrNullish | Not | IsShape(_)
+            | IsElementKind(_) | IsDoubleHole | HoleToUndefined | SharedOf | ToBoolean
+            | Word32ToBit | Float64ToBit | Int32ToTagged | Uint32ToTagged | Float64ToTagged(_)
+            | BitToTagged | TaggedToInt32 | TaggedToFloat64 | OddballToNumber | TruncateTagged => {
+                Some(Group::Tagging)
+            }
+            TruncateFloat64 | Int32Abs | TruncatedDivision(_) | NumberPowHalf | NumberMath(_)
+            | NumberToUint8Clamped | NumberSameValue => Some(Group::Numbers),
+            Allocate(_) | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_)
+            | WidenElements(_) | ProbeSharedCache(_) | HasPrototype | StrictEqual | SameValue
+            | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit => {
+                Some(Group::Heap)
+            }
+            // A constant is made where it is used.
+            Shape(_) | DoubleHole => None,
+            // Simplified lowering has replaced these.
+            Refine(_) | KeepType | Bound(_) | Number(_) | NumberImul | NumberMin | NumberMax
+            | NumberCompare(_) => None,
+        }
+    }
+}
+
+/// The Rust file that lowers an operator of the graph, from the root of the repository.
+pub fn lowering_file(op: Op) -> String {
+    let module = match if let Simplified(op) = op { Group::of(op) } else { None } {
+        Some(Group::Checks) => "checks",
+        Some(Group::Tagging) => "tagging",
+        Some(Group::Numbers) => "numbers",
+        Some(Group::Heap) => "heap",
+        None => "mod",
+    };
+    format!("{}/block/lower/{module}.rs", crate::SOURCE_FOLDER)
+}
+
 struct Lowering<'a> {
     graph: &'a Graph,
     options: &'a Options,
@@ -81,7 +136,8 @@ pub(crate) fn lower_to_blocks(
         }
         for &phi in &schedule.nodes[id] {
             if let Op::Phi(rep) = graph.op(phi) {
-                lowering.values[phi] = Some(lowering.asm.parameter(label, rep));
+                let parameter = lowering.asm.parameter(label, rep);
+                lowering.define(phi, parameter);
             }
         }
         labels.push(label);
@@ -117,6 +173,12 @@ impl Lowering<'_> {
         value_of(self.graph, &self.values, &mut self.asm, node)
     }
 
+    fn define(&mut self, node: NodeId, value: Value) {
+        self.values[node] = Some(value);
+        self.asm.program.values[value].node.get_or_insert(node);
+    }
+
+    #[track_caller]
     fn allows(&mut self, rule: Rule, node: NodeId) -> bool {
         self.gate.allows_on(rule, self.graph.origin(node), self.graph.op(node).name())
     }
@@ -139,7 +201,7 @@ impl Lowering<'_> {
                 Op::Deoptimize(reason) => Terminator::Deoptimize(self.cause(node, reason)),
                 Op::Unreachable => Terminator::Unreachable,
                 _ => {
-                    self.values[node] = self.lower_node(node);
+                    self.lower_node(node).inspect(|&value| self.define(node, value));
                     continue;
                 }
             };
@@ -193,42 +255,15 @@ impl Lowering<'_> {
 
     /// Hands the operator to the module that knows its expansion.
     fn expand(&mut self, node: NodeId, op: SimplifiedOp, inputs: &[Value]) -> Option<Value> {
-        use SimplifiedOp::*;
         if in_doubles::covers(op) && !self.allows(Rule::ExpandNumberOperation, node) {
             return Some(in_doubles::lower(&mut self.asm, op, inputs));
         }
-        match op {
-            Check(_)
-            | CheckBounds
-            | CheckedFloat64ToInt32
-            | CheckedUint32ToInt32
-            | CheckedInt32(..)
-            | GrowElements(_)
-            | ForcedDeoptSite => self.lower_check(node, op, inputs),
-            Poll(is_entry) => {
-                self.poll(is_entry);
-                None
-            }
-            Is(_) | HasThrown | Identical | IdenticalOrNullish | Not | IsShape(_)
-            | IsElementKind(_) | IsDoubleHole | HoleToUndefined | SharedOf | ToBoolean
-            | Word32ToBit | Float64ToBit | Int32ToTagged | Uint32ToTagged | Float64ToTagged(_)
-            | BitToTagged | TaggedToInt32 | TaggedToFloat64 | OddballToNumber | TruncateTagged => {
-                Some(tagging::lower(&mut self.asm, op, inputs))
-            }
-            TruncateFloat64 | Int32Abs | TruncatedDivision(_) | NumberPowHalf | NumberMath(_)
-            | NumberToUint8Clamped | NumberSameValue => {
-                Some(numbers::lower(&mut self.asm, op, inputs, self.options))
-            }
-            Allocate(_) | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_)
-            | WidenElements(_) | ProbeSharedCache(_) | HasPrototype | StrictEqual | SameValue
-            | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit => {
-                heap::lower(&mut self.asm, op, inputs)
-            }
-            Shape(_) | DoubleHole => unreachable!("a constant is made where it is used"),
-            Refine(_) | KeepType | Bound(_) | Number(_) | NumberImul | NumberMin | NumberMax
-            | NumberCompare(_) => {
-                unreachable!("{op:?} is left after simplified lowering")
-            }
+        match Group::of(op) {
+            Some(Group::Checks) => self.lower_check(node, op, inputs),
+            Some(Group::Tagging) => Some(tagging::lower(&mut self.asm, op, inputs)),
+            Some(Group::Numbers) => Some(numbers::lower(&mut self.asm, op, inputs, self.options)),
+            Some(Group::Heap) => heap::lower(&mut self.asm, op, inputs),
+            None => unreachable!("{op:?} has no expansion"),
         }
     }
 
