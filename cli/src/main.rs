@@ -22,7 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
     bisect, blame, check, completions, dump, faults, fuzz, generate, merge, profile, reduce,
-    report, run, test262,
+    report, run, test262, verify_rules,
 };
 use exit::Exit;
 
@@ -40,7 +40,7 @@ Example:
 
 Exit codes:
   0  no finding; for reduce, blame, bisect, report and merge, done
-  1  a finding; for run, an uncaught exception
+  1  a finding; for verify-rules, a wrong or untried rule; for run, an uncaught exception
   2  bad usage, an unreadable file, a syntax error, nothing to reduce or blame; for run, also a limit
   3  no finding, but too little was compared";
 
@@ -68,6 +68,8 @@ enum Command {
     Gen(generate::Arguments),
     /// Show the bytecode and the IR of optimized functions, phase by phase
     Dump(dump::Arguments),
+    /// Check the optimizer's rules on all small cases
+    VerifyRules(verify_rules::Arguments),
     /// Show the mistakes that --fault can plant in the engine
     Faults(faults::Arguments),
     /// Run the ECMAScript conformance suite
@@ -97,6 +99,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::execute(arguments),
         Command::Gen(arguments) => generate::execute(arguments),
         Command::Dump(arguments) => dump::execute(arguments),
+        Command::VerifyRules(arguments) => verify_rules::execute(arguments),
         Command::Faults(arguments) => faults::execute(arguments),
         Command::Test262(arguments) => test262::execute(arguments),
         Command::Completions(arguments) => completions::execute(arguments, Arguments::command()),

@@ -1,5 +1,6 @@
 //! What `run` and `dump` give a program besides the standard library.
 
+use birdstrike_engine::compilation::ValueTrace;
 use birdstrike_engine::{Engine, Error, Host, Options};
 use birdstrike_oracle::internal::{MissingMode, Parts, Script, missing_mode};
 
@@ -22,12 +23,14 @@ pub fn run(
     mut options: Options,
     host: impl Host + 'static,
     scripts: &[Script],
+    trace: Option<ValueTrace>,
 ) -> (Engine, Result<(), Failure>) {
     options.shell = true;
     options.host_object =
         scripts.first().is_some_and(|it| it.name == birdstrike_engine::HOST_SCRIPT);
     let has_natives = options.allow_natives_syntax;
     let mut engine = Engine::new(options, host);
+    engine.replace_value_trace(trace);
     let outcome = scripts.iter().try_for_each(|script| {
         script.run_in(&mut engine).map_err(|error| {
             let advice = match matches!(error, Error::Syntax { .. })

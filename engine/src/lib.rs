@@ -25,8 +25,10 @@ use frame_check::FrameCheck;
 use tiering::Policy;
 #[doc(hidden)]
 pub use {
+    birdstrike_base::number::MathFunction,
     birdstrike_base::{options::HOST_SCRIPT, random::RandomSequence, root::read_under, specifier},
-    birdstrike_bytecode::with_syntax_tree,
+    birdstrike_bytecode::{BinaryOp, CompareOp, with_syntax_tree},
+    birdstrike_optimizer::typer_check,
     birdstrike_runtime::{Author, Exception},
 };
 
@@ -154,8 +156,6 @@ pub struct Rewrite {
     /// Whether it only opens a path through the later phases, and so is seldom at fault.
     #[doc(hidden)]
     pub only_opens_a_path: bool,
-    #[doc(hidden)]
-    pub follows_the_typer: bool,
 }
 
 /// Every rewrite. [`Options::disabled`] takes their names and their phases.
@@ -176,7 +176,6 @@ impl From<Rule> for Rewrite {
             phase: rule.phase(),
             name: rule.name(),
             only_opens_a_path: rule.role() == Role::Opening,
-            follows_the_typer: rule.follows_the_typer(),
         }
     }
 }

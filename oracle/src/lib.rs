@@ -49,6 +49,8 @@ mod triage;
 mod in_process;
 #[cfg(feature = "jury")]
 mod pooled;
+#[cfg(feature = "jury")]
+mod rule_check;
 
 pub use in_process::{compare_engine, compare_tiers};
 pub use judgement::Judgement;
@@ -74,13 +76,15 @@ pub use {
 pub mod internal {
     pub use crate::files::{ReadError, read_bytes, read_source};
     pub use crate::in_process::interpret;
-    pub use crate::observation::Obstacle;
+    pub use crate::observation::{Obstacle, WrongNode};
     pub use crate::observe::host::Parts;
     #[cfg(feature = "jury")]
     pub use crate::observe::{Access, Session, boa, quickjs};
     pub use crate::observe::{MAX_SCRIPT_STACK, Script};
     #[cfg(feature = "jury")]
     pub use crate::process::ProcessTree;
+    #[cfg(feature = "jury")]
+    pub use crate::rule_check::{Counterexample, RuleCheck, RuleReport};
     pub use crate::settings::limits::{LimitFlags, parse_duration};
     pub use crate::settings::parse_fault;
     pub use crate::syntax::{MissingMode, is_program, missing_mode};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use birdstrike_oracle::internal::{Blame, Failure, WrongRewrite, printable};
+use birdstrike_oracle::internal::{Blame, Failure, WrongNode, WrongRewrite, printable};
 use birdstrike_oracle::{Judgement, Verdict};
 use serde_json::json;
 
@@ -76,6 +76,7 @@ fn as_text(blame: &Blame, judgement: &Judgement, source: &str, part: &str) -> St
         row("cured by:", &blame.flags.join(", or "));
     }
     blame.rule.iter().for_each(|rule| row("rule:", rule));
+    blame.rust_file.iter().for_each(|file| row("source:", file));
     match blame.alternatives.join(", ").as_str() {
         "" => row("confidence:", &blame.confidence.to_string()),
         others => row("confidence:", &format!("{}; also possible: {others}", blame.confidence)),
@@ -84,25 +85,41 @@ fn as_text(blame: &Blame, judgement: &Judgement, source: &str, part: &str) -> St
     for (index, sentence) in blame.evidence.iter().enumerate() {
         row(if index == 0 { "evidence:" } else { "" }, sentence);
     }
-    let Some(rewrite) = &blame.rewrite else { return lines.join("\n") };
+    lines.extend(blame.node.iter().flat_map(|node| node_lines(node, source)));
+    lines.extend(blame.rewrite.iter().flat_map(|it| rewrite_lines(it, blame, source)));
+    lines.join("\n")
+}
 
-    let WrongRewrite { options, fuel, rule, phase, function, line, diff } = rewrite;
+fn detail(name: &str, text: &str) -> String {
+    format!("  {name:10}{}", printable(text))
+}
+
+fn place_lines(function: &str, line: u32, source: &str) -> [String; 2] {
+    let text = source.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default();
+    [detail("function:", function), detail("line:", &format!("{line}: {}", text.trim()))]
+}
+
+fn node_lines(node: &WrongNode, source: &str) -> Vec<String> {
+    let mut lines = vec![format!("\nThe first wrong node {}", printable(&node.problem))];
+    lines.extend(place_lines(&node.function, node.line, source));
+    lines.extend(node.before.iter().map(|text| detail("before:", text)));
+    lines.extend(node.after.iter().map(|text| detail("now:", text)));
+    lines
+}
+
+fn rewrite_lines(rewrite: &WrongRewrite, blame: &Blame, source: &str) -> Vec<String> {
+    let WrongRewrite { options, fuel, rule, phase, function, line, diff, .. } = rewrite;
     let is_guilty = blame.rule.as_ref() == Some(rule);
     let role = if is_guilty { "that makes the result wrong" } else { "that exposes the fault" };
-    let mut details = Vec::new();
-    let mut row = |name: &str, text: &str| details.push(format!("  {name:10}{}", printable(text)));
-    row("rule:", &format!("{rule} ({phase})"));
-    row("function:", function);
-    let text = source.lines().nth((*line as usize).saturating_sub(1)).unwrap_or_default();
-    row("line:", &format!("{line}: {}", text.trim()));
-    row("passes:", &format!("{options} --opt-fuel {}", fuel - 1));
-    row("fails:", &format!("{options} --opt-fuel {fuel}"));
-    lines.push(format!("\nThe first rewrite {role}"));
-    lines.extend(details);
+    let mut lines = vec![format!("\nThe first rewrite {role}")];
+    lines.push(detail("rule:", &format!("{rule} ({phase})")));
+    lines.extend(place_lines(function, *line, source));
+    lines.push(detail("passes:", &format!("{options} --opt-fuel {}", fuel - 1)));
+    lines.push(detail("fails:", &format!("{options} --opt-fuel {fuel}")));
     lines.push(String::new());
     lines.extend(diff.lines().take(MAX_DIFF_LINES).map(str::to_owned));
     if let rest @ 1.. = diff.lines().count().saturating_sub(MAX_DIFF_LINES) {
         lines.push(format!("... and {rest} more lines, which --json has"));
     }
-    lines.join("\n")
+    lines
 }

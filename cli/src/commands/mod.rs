@@ -14,3 +14,4 @@ pub mod reduce;
 pub mod report;
 pub mod run;
 pub mod test262;
+pub mod verify_rules;

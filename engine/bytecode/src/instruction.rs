@@ -128,6 +128,40 @@ pub enum CompareOp {
     GreaterOrEqual,
 }
 
+impl BinaryOp {
+    pub const ALL: [BinaryOp; 12] = {
+        use BinaryOp::*;
+        [
+            Add,
+            Subtract,
+            Multiply,
+            Divide,
+            Remainder,
+            Exponentiate,
+            BitAnd,
+            BitOr,
+            BitXor,
+            ShiftLeft,
+            ShiftRight,
+            ShiftRightUnsigned,
+        ]
+    };
+}
+
+impl UnaryOp {
+    pub const ALL: [UnaryOp; 6] = {
+        use UnaryOp::*;
+        [ToNumber, ToNumeric, Negate, BitNot, Increment, Decrement]
+    };
+}
+
+impl CompareOp {
+    pub const ALL: [CompareOp; 8] = {
+        use CompareOp::*;
+        [Equal, NotEqual, StrictEqual, StrictNotEqual, Less, LessOrEqual, Greater, GreaterOrEqual]
+    };
+}
+
 /// A question about one value that runs no program code and cannot throw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Predicate {

@@ -40,6 +40,7 @@ mod schedule;
 mod trimming;
 mod typed_lowering;
 mod typer;
+pub mod typer_check;
 mod verify;
 
 use birdstrike_base::options::Options;

@@ -177,9 +177,4 @@ impl Rule {
     pub fn role(self) -> Role {
         ROWS[self as usize].3
     }
-
-    /// Whether it runs once the graph has types.
-    pub fn follows_the_typer(self) -> bool {
-        self as usize >= Rule::FoldConstant as usize
-    }
 }

@@ -21,7 +21,7 @@ struct Answer {
     flags: Vec<Configuration>,
 }
 
-fn settings(program: &Program) -> Settings {
+pub fn settings(program: &Program) -> Settings {
     let mut settings = Settings::default();
     settings.limits = Limits::for_generated_programs();
     settings.module = Some(program.path.clone())

@@ -1,9 +1,12 @@
 //! The process in which the mutated engine runs. Its argument is the slot of the mutant to switch
-//! on, if any. It answers one request on each line of its standard input.
+//! on, if any. It answers one request on each line of its standard input. With a second argument it is
+//! a worker of the oracle.
 
+mod blaming;
 mod compared;
 #[path = "../src/protocol.rs"]
 mod protocol;
+mod rules;
 mod watchdog;
 
 use std::path::Path;
@@ -89,6 +92,15 @@ fn serve() {
             Request::Try { program, answer, run, time } => {
                 watchdog::within(time, || try_run(&program, &answer, run, &mut loaded))
             }
+            Request::VerifyRules { slot, is_quick } => {
+                Reply::Tried(match rules::finds_a_counterexample(slot, is_quick) {
+                    true => Outcome::Killed(Kill::SelfCheck),
+                    false => Outcome::Survived,
+                })
+            }
+            Request::Blame { program, slot } => {
+                blaming::blame(&program, slot).map_or(Reply::Unusable, Reply::Blamed)
+            }
         };
         println!("\n{REPLY_MARK}{}", serde_json::to_string(&reply).expect("a reply is plain data"));
     }
@@ -97,6 +109,9 @@ fn serve() {
 fn main() {
     if let Some(slot) = env::args().nth(1) {
         mutant_switch::activate(slot.parse().expect("the argument is a slot"));
+    }
+    if env::args().nth(2).is_some() {
+        birdstrike_oracle::serve();
     }
     panic::set_hook(Box::new(|_| process::abort()));
     watchdog::start();

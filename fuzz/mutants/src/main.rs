@@ -3,6 +3,7 @@
 // A module imports only from the groups above its own.
 mod edit;
 mod mutant;
+mod parts;
 mod protocol;
 
 mod ground_truth;
@@ -14,8 +15,10 @@ mod work;
 mod mutation;
 mod survey;
 
+mod blame;
 mod build;
 mod harmful;
+mod rules;
 mod score;
 
 use std::fs;
@@ -61,6 +64,19 @@ enum Command {
         #[command(flatten)]
         caps: score::Caps,
     },
+    /// Count the killed mutants for which `blame` names the right part
+    Blame {
+        /// The programs that are to kill them
+        programs: PathBuf,
+        #[command(flatten)]
+        choice: blame::Choice,
+    },
+    /// Count the mutants of the typer and the lowerings that `verify-rules` catches
+    Rules {
+        /// Also give those that are not known to be harmful the quick form
+        #[arg(long)]
+        others: bool,
+    },
 }
 
 fn main() -> Result<()> {
@@ -72,15 +88,16 @@ fn main() -> Result<()> {
         Command::Build => _ = build::build(&root, &work)?,
         Command::Harmful { suites, no_build } => {
             let suites = suites.read()?;
-            let catalog = if no_build {
-                work.catalog()?.with_context(|| format!("{} has no build", work.0.display()))?
-            } else {
-                build::build(&root, &work)?
-            };
+            let catalog =
+                if no_build { work.built_catalog()? } else { build::build(&root, &work)? };
             let truth = harmful::work_out(&work, &catalog, suites)?;
             let (harmful, trivial) = (truth.harmful.len(), truth.trivial.len());
             println!("{harmful} mutants are known to be harmful, besides {trivial} trivial ones");
         }
+        Command::Blame { programs, choice } => {
+            print!("{}", blame::score(&work, &programs, &choice)?)
+        }
+        Command::Rules { others } => print!("{}", rules::score(&work, others)?),
         Command::Score { programs, survivors, caps } => {
             let score = score::score(&work, &programs, &caps)?;
             print!("{score}");

@@ -10,7 +10,7 @@ use crate::mutant::{CRATES, Id, Mutant};
 use crate::sites;
 
 /// Files and folders that watch the engine or serve a test's host, and are no part of the language.
-const NOT_MUTATED: [&str; 16] = [
+const NOT_MUTATED: [&str; 18] = [
     "builtins/src/console.rs",
     "builtins/src/host.rs",
     "builtins/src/shell.rs",
@@ -23,8 +23,10 @@ const NOT_MUTATED: [&str; 16] = [
     "/frame_log.rs",
     "/listing",
     "/profile.rs",
+    "/samples.rs",
     "/stress",
     "/tests",
+    "/typer_check/",
     "/value_trace.rs",
     "/verify.rs",
 ];

@@ -33,10 +33,29 @@ pub struct Program {
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Makes all of the program's runs on the clean engine, which has so many `slots`.
-    Survey { program: Program, answer: PathBuf, slots: u16, time: Duration },
+    Survey {
+        program: Program,
+        answer: PathBuf,
+        slots: u16,
+        time: Duration,
+    },
     /// Repeats one of those runs under the mutant. The interpreter's, if it is infected, has to
     /// come before the others.
-    Try { program: Program, answer: PathBuf, run: usize, time: Duration },
+    Try {
+        program: Program,
+        answer: PathBuf,
+        run: usize,
+        time: Duration,
+    },
+    /// Judges the program as a campaign would, in workers that have this mutant on, and blames it.
+    Blame {
+        program: Program,
+        slot: u16,
+    },
+    VerifyRules {
+        slot: u16,
+        is_quick: bool,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,8 +63,17 @@ pub enum Reply {
     /// The interpreter's run comes first.
     Surveyed(Vec<CleanRun>),
     Tried(Outcome),
-    /// The program cannot be read, or has no right answer on the clean engine.
+    Blamed(Blamed),
+    /// The program cannot be read, has no right answer on the clean engine, or is not to be blamed.
     Unusable,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Blamed {
+    pub part: String,
+    pub is_certain: bool,
+    pub time: Duration,
+    pub evidence: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::ground_truth::GroundTruth;
@@ -38,9 +38,8 @@ pub struct Score {
 }
 
 pub fn score(work: &Work, folder: &Path, caps: &Caps) -> Result<Score> {
-    let missing = || format!("{} has no build; run `build` first", work.0.display());
     let truth = GroundTruth::read()?;
-    let catalog = work.catalog()?.with_context(missing)?;
+    let catalog = work.built_catalog()?;
     if truth.fingerprint != catalog.fingerprint {
         eprintln!("the ground truth is that of an earlier engine; `harmful` renews it");
     }

@@ -50,6 +50,11 @@ impl Work {
         }
     }
 
+    pub fn built_catalog(&self) -> Result<Catalog> {
+        self.catalog()?
+            .with_context(|| format!("{} has no build; run `build` first", self.0.display()))
+    }
+
     pub fn store_catalog(&self, catalog: &Catalog) -> Result<()> {
         let file = tempfile::NamedTempFile::new_in(&self.0)?;
         fs::write(&file, serde_json::to_vec(catalog)?)?;

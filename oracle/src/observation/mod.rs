@@ -102,6 +102,22 @@ pub struct Observation {
     pub obstacle: Option<Obstacle>,
     /// Recorded only for blame.
     pub(crate) compilations: Vec<Compilation>,
+    pub(crate) wrong_node: Option<Box<WrongNode>>,
+}
+
+/// The first node whose value is wrong.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WrongNode {
+    pub function: String,
+    pub line: u32,
+    /// Its lines in the listings of the phase before and of this one, where it has any.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// Such as "gives 0, where it gave -0 before".
+    pub problem: String,
+    /// The Rust file that has typed or lowered it.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub rust_file: Option<String>,
 }
 
 /// An uncaught primitive as text, or the message of an uncaught object.
@@ -187,6 +203,9 @@ pub(crate) struct FiredRewrite {
     /// The function that it applied to, which may have been inlined.
     pub function: String,
     pub line: u32,
+    /// The phase that was running.
+    pub during: String,
+    pub rust_line: String,
 }
 
 impl Observation {

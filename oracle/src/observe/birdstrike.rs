@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use birdstrike_engine::compilation::{self, ValueTrace};
 use birdstrike_engine::{
     Author, Engine, Error, Events, Exception, Fault, Location, Options, Tier, TouchKind,
 };
@@ -11,7 +12,7 @@ use super::transcript::Transcript;
 use super::{MAX_SCRIPT_STACK, spawn};
 use crate::observation::{
     Activity, Compilation, Ending, FiredRewrite, Limit, Observation, Obstacle, Place, Rejection,
-    ThrownText, Touch,
+    ThrownText, Touch, WrongNode,
 };
 use crate::settings::EngineKind;
 use crate::syntax::{names, natives, with_tree};
@@ -25,16 +26,9 @@ pub(crate) fn observe_on_new_thread(request: Request) -> Observation {
 /// Needs the stack of a thread from [`spawn`].
 pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation {
     let scripts = request.scripts();
-    let host = scripts.host.script("");
-    let mut options = options(request);
-    options.host_object = host.is_some();
-    options.portable_natives = host.is_some();
-    let mut engine = Engine::new(options, transcript.clone());
-
-    let mut before = host.iter().chain(scripts.prelude.iter().map(|it| &it.script));
-    let outcome = before.try_for_each(|script| script.run_in(&mut engine));
-    let has_begun = outcome.is_ok();
-    let outcome = outcome.and_then(|()| scripts.program.script.run_in(&mut engine));
+    let trace =
+        (request.recording == Recording::WrongNode).then(|| trace_to_compare(request, &scripts));
+    let (mut engine, has_begun, outcome) = run(options(request), &scripts, &transcript, trace);
     let ending = outcome.map_or_else(ending, |()| Ending::Finished);
 
     let skips_steps = request.configuration.no_step_count;
@@ -65,8 +59,12 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
     let rejection =
         |it: Exception| Rejection { text: text(&it), class: it.class.into(), message: it.message };
     let rejections = Some(rejections.into_iter().map(rejection).collect());
-    let compilations = engine.take_compilations().into_iter().enumerate();
-    let compilations = compilations
+    let records = engine.take_compilations();
+    let wrong_node = engine.replace_value_trace(None).and_then(|trace| trace.wrong_node);
+    let wrong_node = wrong_node.map(|node| Box::new(described(node, &records)));
+    let compilations = records
+        .into_iter()
+        .enumerate()
         .map(|(index, it)| compilation(it, request.recording == Recording::Listings(index)))
         .collect();
     let prints = transcript.take();
@@ -81,7 +79,52 @@ pub(super) fn observe(request: &Request, transcript: Transcript) -> Observation 
         reads_function_text,
         obstacle,
         compilations,
+        wrong_node,
     }
+}
+
+/// Also tells whether the program itself has begun.
+fn run(
+    mut options: Options,
+    scripts: &Scripts,
+    transcript: &Transcript,
+    trace: Option<ValueTrace>,
+) -> (Engine, bool, Result<(), Error>) {
+    let host = scripts.host.script("");
+    options.host_object = host.is_some();
+    options.portable_natives = host.is_some();
+    let mut engine = Engine::new(options, transcript.clone());
+    engine.replace_value_trace(trace);
+    let mut before = host.iter().chain(scripts.prelude.iter().map(|it| &it.script));
+    let outcome = before.try_for_each(|script| script.run_in(&mut engine));
+    let has_begun = outcome.is_ok();
+    let outcome = outcome.and_then(|()| scripts.program.script.run_in(&mut engine));
+    (engine, has_begun, outcome)
+}
+
+/// With the values of a run that evaluates one phase less, if there is such a phase.
+fn trace_to_compare(request: &Request, scripts: &Scripts) -> ValueTrace {
+    let mut options = options(request);
+    options.record_compilations = false;
+    options.evaluate_after = options.evaluate_after.and_then(|phase| phase.previous());
+    let earlier = options.evaluate_after.and_then(|_| {
+        let (mut engine, ..) =
+            run(options, scripts, &Transcript::default(), Some(ValueTrace::default()));
+        engine.replace_value_trace(None)
+    });
+    ValueTrace::compared_with(earlier.unwrap_or_default())
+}
+
+fn described(node: compilation::WrongNode, records: &[compilation::Compilation]) -> WrongNode {
+    let mut listings =
+        records.get(node.compilation).into_iter().flat_map(|it| it.phases.iter().rev());
+    let [after, before] = [node.identity, node.earlier_identity].map(|identity| {
+        let (_, listing) = listings.next()?;
+        let mut lines = listing.blocks.iter().flat_map(|block| &block.lines);
+        Some(lines.find(|line| identity.is_some() && line.identity == identity)?.text.clone())
+    });
+    let compilation::WrongNode { function, line, problem, rust_file, .. } = node;
+    WrongNode { function, line, before, after, problem, rust_file }
 }
 
 fn options(request: &Request) -> Options {
@@ -158,15 +201,14 @@ fn is_syntax_error(exception: &Exception) -> bool {
     exception.class == "SyntaxError" && exception.author == Author::Engine
 }
 
-fn compilation(
-    record: birdstrike_engine::compilation::Compilation,
-    with_listings: bool,
-) -> Compilation {
+fn compilation(record: compilation::Compilation, with_listings: bool) -> Compilation {
     let rewrites = record.rewrites.into_iter().map(|fired| FiredRewrite {
         rule: fired.rewrite.name.to_owned(),
         phase: fired.rewrite.phase.to_owned(),
         function: fired.function,
         line: fired.line,
+        during: fired.during.name().to_owned(),
+        rust_line: fired.rust_line,
     });
     let phases = record.phases.iter().filter(|_| with_listings);
     let listings = phases.map(|(phase, listing)| (phase.to_string(), listing.to_string()));

@@ -79,6 +79,8 @@ pub(crate) enum Recording {
     Rewrites,
     /// Also the IR of the compilation with this index.
     Listings(usize),
+    /// The node at which the evaluator first goes wrong, or departs from a run after the phase before.
+    WrongNode,
 }
 
 /// The prelude or the program, as every engine runs it.

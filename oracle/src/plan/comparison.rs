@@ -74,6 +74,7 @@ impl<R: Runner> Comparison<'_, R> {
                     (false, false, false);
             }
         }
+        planned.retain(|flags| !settings.without_self_checks || flags.evaluate_after.is_none());
         planned
     }
 

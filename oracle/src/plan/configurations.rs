@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
-use birdstrike_engine::{RandomSequence, Tier, rewrites};
+use birdstrike_engine::{Phase, RandomSequence, Tier, rewrites};
 
 use crate::settings::{Configuration, Plan};
 use crate::text::extend_fingerprint;
@@ -40,6 +40,7 @@ impl Plan {
             if steps >= HOT_STEPS || self == Plan::Thorough {
                 all.push(Configuration::default());
             }
+            all.push(draw_evaluation(&mut RandomSequence::seeded(!seed_for(source))));
         }
         if self == Plan::Thorough {
             let (stress_gc, eager) = (collection_interval(steps, 200), Configuration::eager);
@@ -62,6 +63,9 @@ impl Plan {
             }
             let intervals = [1, 3, 7].map(NonZeroU32::new);
             all.extend(intervals.map(|n| Configuration { deopt_every_n_times: n, ..quick() }));
+            all.extend(
+                [Phase::FIRST, Phase::EscapeAnalysis, Phase::LAST].map(Configuration::evaluated),
+            );
         }
         all
     }
@@ -77,6 +81,10 @@ impl Plan {
 }
 
 impl Configuration {
+    fn evaluated(phase: Phase) -> Configuration {
+        Configuration { evaluate_after: Some(phase), ..Configuration::eager(Tier::Optimizing) }
+    }
+
     pub(super) fn at_second_call() -> Configuration {
         // Code that has taken over a loop would serve the second call too, and only from there on.
         let quick = Configuration::quickly_optimized();
@@ -130,6 +138,13 @@ fn draw_stress(random: &mut RandomSequence, steps: u64) -> Configuration {
     };
     flags.no_step_count = !flags.options().counts_steps();
     if random.one_in(4) { flags } else { flags.with_code_kept() }
+}
+
+/// Half of the draws are of a phase that leaves types to check.
+fn draw_evaluation(random: &mut RandomSequence) -> Configuration {
+    let typed = &Phase::ALL[Phase::Typer as usize..Phase::SimplifiedLowering as usize];
+    let phases = if random.one_in(2) { typed } else { Phase::ALL };
+    Configuration::evaluated(random.pick(phases)).with_code_kept()
 }
 
 /// A phase or two, and a few single rules. What they would have removed then reaches the others.

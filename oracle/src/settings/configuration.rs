@@ -92,7 +92,7 @@ flags! {
         #[arg(value_name = "N")]
         opt_fuel: Option<u64> => opt_fuel;
         /// Count only the rewrites of this phase against --opt-fuel
-        #[arg(value_name = "PHASE", requires = "opt_fuel")]
+        #[arg(value_name = "PHASE")]
         #[serde(with = "serialized_name")]
         opt_fuel_phase: Option<Phase> => opt_fuel_phase;
         /// Switch off Cranelift's own optimizer, and use its single-pass register allocator
@@ -168,6 +168,13 @@ impl Configuration {
     /// Every call after a deopt tries the same code again, so one compilation meets many surprises.
     pub(crate) fn with_code_kept(self) -> Self {
         Configuration { keep_code: Some(16), ..self }
+    }
+
+    /// The same, in the evaluator with only its own parts. The verifier would bring in the scheduler.
+    #[cfg(feature = "jury")]
+    pub(crate) fn evaluated_after(&self, phase: Phase) -> Self {
+        let (evaluate_after, evaluate_with) = (Some(phase), None);
+        Configuration { evaluate_after, evaluate_with, turbo_verify: false, ..self.clone() }
     }
 
     pub fn forces_deopts(&self) -> bool {

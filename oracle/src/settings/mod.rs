@@ -136,7 +136,7 @@ pub struct Settings {
     /// Takes forced deopts out of the plan, to measure what they find.
     #[doc(hidden)]
     pub without_forced_deopts: bool,
-    /// Takes the verifier, `--assert-types` and `--verify-frames` out of the plan, likewise.
+    /// Takes the verifier, the evaluator, `--assert-types` and `--verify-frames` out of the plan, likewise.
     #[doc(hidden)]
     pub without_self_checks: bool,
 }

@@ -24,7 +24,11 @@ const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.turbo_verify = false,
     |flags| flags.assert_types = false,
     |flags| flags.verify_frames = false,
-    |flags| flags.opt_fuel = None,
+    |flags| (flags.evaluate_with, flags.verify_assumptions) = (None, false),
+    |flags| {
+        (flags.evaluate_after, flags.evaluate_with, flags.verify_assumptions) = (None, None, false)
+    },
+    |flags| (flags.opt_fuel, flags.opt_fuel_phase) = (None, None),
     |flags| flags.max_opt_count = None,
     |flags| flags.keep_code = None,
     |flags| flags.never_compile.clear(),

@@ -2,6 +2,7 @@
 
 mod page;
 mod text;
+mod values;
 
 use std::path::PathBuf;
 
@@ -73,12 +74,17 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
         "--eager optimizes it after about two calls"
     };
 
+    let wants_values = html.is_some();
     let watched = watch(EngineKind::Birdstrike, limits.timeout, limits.max_memory, move || {
         let scripts = shell::with_host(vec![Script { name, text: source, is_module: false }]);
-        let (mut engine, ending) = shell::run(options, Silent, &scripts);
-        (ending, engine.take_compilations())
+        let (mut engine, ending) = shell::run(options.clone(), Silent, &scripts, None);
+        let plain = engine.take_compilations();
+        match wants_values {
+            true => (ending, values::collect(&options, &scripts, plain)),
+            false => (ending, (plain, values::Values::default())),
+        }
     });
-    let (ending, compilations) = match watched {
+    let (ending, (compilations, values)) = match watched {
         Watched::Ended(run) => run,
         Watched::Exceeded(limit) => {
             return Err(format!("the program reached {limit}; --max-steps keeps the dump").into());
@@ -98,11 +104,14 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
     let compilations = select(compilations, function.as_deref(), advice)?;
     match html {
         Some(html) => {
-            let page = page::render(&compilations, after);
+            let page = page::render(&compilations, &values, after);
             html.write(&page.html)?;
             let shown = output::path(html.path());
             let count = output::counted(page.compilations, "compilation");
             output::note(format_args!("wrote {count} to {shown}"));
+            if let Some(wrong) = &values.wrong {
+                output::note(format_args!("after {}, {}", wrong.phase, wrong.problem));
+            }
             let (most, left) = (page::MAX_BYTES >> 20, compilations.len() - page.compilations);
             let full = format!("a page holds about {most} MB");
             if page.lacks_phases {
@@ -116,22 +125,23 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
         }
         None => compilations
             .iter()
-            .try_for_each(|it| output::result(output::visible(&text::render(it, after))))?,
+            .try_for_each(|(_, it)| output::result(output::visible(&text::render(it, after))))?,
     }
     Ok(exit)
 }
 
-/// The compilations of the function, or of all functions. There is at least one.
+/// The compilations of the function, or of all functions, with their indexes. There is at least one.
 fn select(
-    mut compilations: Vec<Compilation>,
+    compilations: Vec<Compilation>,
     function: Option<&str>,
     advice: &str,
-) -> Result<Vec<Compilation>, String> {
+) -> Result<Vec<(usize, Compilation)>, String> {
     if compilations.is_empty() {
         return Err(format!("no function was optimized; to see one, {advice}"));
     }
+    let mut compilations = Vec::from_iter(compilations.into_iter().enumerate());
     let Some(function) = function else { return Ok(compilations) };
-    let mut names: Vec<_> = compilations.iter().map(|it| it.function.as_str()).collect();
+    let mut names: Vec<_> = compilations.iter().map(|it| it.1.function.as_str()).collect();
     if !names.contains(&function) {
         names.sort_unstable();
         names.dedup();
@@ -140,6 +150,6 @@ fn select(
             names.join(", ")
         ));
     }
-    compilations.retain(|it| it.function == function);
+    compilations.retain(|it| it.1.function == function);
     Ok(compilations)
 }

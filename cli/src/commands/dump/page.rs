@@ -5,6 +5,8 @@ use std::sync::Arc;
 use birdstrike_engine::compilation::{Compilation, Line, ListedBlock};
 use serde_json::{Value, json};
 
+use super::values::Values;
+
 const SCRIPTS: [&str; 3] =
     [include_str!("page/changes.js"), include_str!("page/graph.js"), include_str!("page/page.js")];
 
@@ -22,12 +24,18 @@ pub struct Page {
     pub lacks_phases: bool,
 }
 
-pub fn render(compilations: &[Compilation], first_view: Option<&str>) -> Page {
+/// Each compilation comes with the index by which `values` knows it.
+pub fn render(
+    compilations: &[(usize, Compilation)],
+    values: &Values,
+    first_view: Option<&str>,
+) -> Page {
     let mut sources: Vec<&Arc<str>> = Vec::new();
     let (mut entries, mut room, mut lacks_phases) = (Vec::new(), MAX_BYTES, false);
-    for compilation in compilations {
+    for (index, compilation) in compilations {
         let known = sources.iter().position(|source| Arc::ptr_eq(source, &compilation.source));
-        let phases = phases_within(&mut room, compilation, first_view);
+        let flows = |phase, identity| values.flows.get(&(*index, phase, identity));
+        let phases = phases_within(&mut room, compilation, &flows, first_view);
         let is_whole = phases.len() == compilation.phases.len();
         if is_whole || entries.is_empty() {
             sources.extend(known.is_none().then_some(&compilation.source));
@@ -41,7 +49,12 @@ pub fn render(compilations: &[Compilation], first_view: Option<&str>) -> Page {
     }
     let shown = entries.len();
     let sources: Vec<&str> = sources.into_iter().map(|source| &**source).collect();
-    let data = json!({ "sources": sources, "compilations": entries, "firstView": first_view, "isCut": lacks_phases || shown < compilations.len() });
+    let wrong = values.wrong.as_ref().and_then(|wrong| {
+        let position = compilations[..shown].iter().position(|it| it.0 == wrong.compilation)?;
+        let phases = [Some(wrong.phase), wrong.phase.previous()].map(|it| it.map(|it| it.name()));
+        Some(json!({ "compilation": position, "phases": phases, "identities": wrong.identities, "problem": wrong.problem }))
+    });
+    let data = json!({ "wrong": wrong, "sources": sources, "compilations": entries, "firstView": first_view, "isCut": lacks_phases || shown < compilations.len() });
     // With no `<`, nothing in the data can end its element. It goes in last, so it holds no marker.
     let html = include_str!("page/page.html")
         .replacen("/* style */", include_str!("page/page.css"), 1)
@@ -50,8 +63,16 @@ pub fn render(compilations: &[Compilation], first_view: Option<&str>) -> Page {
     Page { html, compilations: shown, lacks_phases }
 }
 
+/// The first values of one line.
+type Flows<'v> = Option<&'v Vec<String>>;
+
 /// As many as `room` holds, and in any case the first and the one that was asked for.
-fn phases_within(room: &mut usize, compilation: &Compilation, wanted: Option<&str>) -> Vec<Value> {
+fn phases_within<'v>(
+    room: &mut usize,
+    compilation: &Compilation,
+    flows: &dyn Fn(&'static str, u32) -> Flows<'v>,
+    wanted: Option<&str>,
+) -> Vec<Value> {
     let mut phases = Vec::new();
     for (name, listing) in &compilation.phases {
         if *room == 0 && !phases.is_empty() && wanted != Some(name) {
@@ -61,7 +82,7 @@ fn phases_within(room: &mut usize, compilation: &Compilation, wanted: Option<&st
         let phase = json!({
             "name": name,
             "rewrites": Value::from_iter(rewrites.map(|fired| json!([fired.rewrite.name, fired.line]))),
-            "blocks": Value::from_iter(listing.blocks.iter().map(block_json)),
+            "blocks": Value::from_iter(listing.blocks.iter().map(|it| block_json(it, |line| flows(name, line)))),
         });
         *room = room.saturating_sub(phase.to_string().len());
         phases.push(phase);
@@ -81,7 +102,7 @@ fn compilation_json(compilation: &Compilation, source: usize, phases: Vec<Value>
     })
 }
 
-fn block_json(block: &ListedBlock) -> Value {
+fn block_json<'v>(block: &ListedBlock, flows: impl Fn(u32) -> Flows<'v>) -> Value {
     // Arrays, since lines are nearly all of the page.
     let line = |Line { identity, text, state, inputs, position }: &Line| {
         let state = match state.char_indices().nth(MAX_STATE_CHARACTERS) {
@@ -89,7 +110,14 @@ fn block_json(block: &ListedBlock) -> Value {
             None => state.clone(),
         };
         let inputs = &inputs[..inputs.len().min(MAX_INPUTS)];
-        json!([identity, text, state, inputs, position.map(|position| position.line)])
+        json!([
+            identity,
+            text,
+            state,
+            inputs,
+            position.map(|position| position.line),
+            identity.and_then(&flows)
+        ])
     };
     json!({
         "title": block.title,

@@ -86,7 +86,7 @@ pub fn execute(Arguments { files, engine, module, flags, limits }: Arguments) ->
 }
 
 fn run_birdstrike(options: Options, scripts: &[Script]) -> Result<(), Failure> {
-    let (mut engine, result) = shell::run(options, console::Console, scripts);
+    let (mut engine, result) = shell::run(options, console::Console, scripts, None);
     for rejection in engine.unhandled_rejections(MAX_REJECTIONS).iter().filter(|_| result.is_ok()) {
         note_rejection(rejection.class, &rejection.message);
     }

@@ -125,8 +125,8 @@ impl Datum {
         let number = match self.rep {
             Rep::Word32 => Some(self.int32().into()),
             Rep::Float64 => Some(self.float()),
-            Rep::Tagged => self.unboxed(),
-            Rep::None | Rep::Bit | Rep::Word64 => None,
+            Rep::Tagged | Rep::Word64 => self.unboxed(),
+            Rep::None | Rep::Bit => None,
         };
         match (to, number) {
             (Rep::Word32, Some(number)) => Some(Datum::of_int32(number::to_int32(number))),

@@ -19,6 +19,7 @@ pub(super) fn meaning(op: SimplifiedOp, inputs: &[Datum], cells: &impl Cells) ->
     };
     Ok(match op {
         Check(test) => return passes(accepts(test, kind(0)?), inputs[0], test.failure()),
+        CheckBounds if int(1) < 0 => return Err(NoValue::Undefined("a negative length")),
         CheckBounds => {
             let is_within = inputs[0].uint32() < inputs[1].uint32();
             return passes(is_within, inputs[0], Reason::OutOfBounds);

@@ -9,6 +9,7 @@ mod operator;
 mod order;
 mod parameters;
 mod row;
+mod samples;
 mod types;
 
 pub use cfg::{BlockId, Cfg};
@@ -21,4 +22,5 @@ pub use operator::Op::{Js, Machine, Simplified};
 pub use operator::{JsOp, MachineOp, Op, SimplifiedOp};
 pub use parameters::*;
 pub use row::{Arity, Regions, Rep, Row, StateUse};
+pub use samples::Samples;
 pub use types::Type;

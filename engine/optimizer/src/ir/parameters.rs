@@ -116,9 +116,21 @@ impl Reason {
     }
 }
 
-/// A set of values that a tagged word can be tested for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TypeTest {
+macro_rules! type_tests {
+    ($($(#[$doc:meta])* $variant:ident,)*) => {
+        /// A set of values that a tagged word can be tested for.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum TypeTest {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl TypeTest {
+            pub const ALL: &[TypeTest] = &[$(TypeTest::$variant,)*];
+        }
+    };
+}
+
+type_tests! {
     Int32,
     Number,
     NumberOrBoolean,

@@ -2,27 +2,27 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
+use super::WrongRewrite;
 use super::experiments::{Experiments, Outcome};
-use super::{Blame, WrongRewrite};
-use crate::observation::Compilation;
+use crate::observation::{Compilation, Run};
 use crate::observe::Recording;
 use crate::settings::Configuration;
 use crate::text::printable;
 
-/// Bisects under each of `candidates`, until the rewrite that turns up belongs to the blamed rule.
+/// Bisects under each of `candidates`, until the rewrite that turns up belongs to `rule`.
 pub(super) fn find_rewrite(
     experiments: &mut Experiments,
     candidates: &[Configuration],
-    blame: &Blame,
+    rule: Option<&str>,
 ) -> Outcome<Option<WrongRewrite>> {
     let mut first = None;
     for flags in candidates {
-        let Some(fuel) = first_wrong_fuel(experiments, flags)? else { continue };
+        let Some((fuel, _)) = first_wrong_fuel(experiments, flags)? else { continue };
         let Some(rewrite) = describe(experiments, flags, fuel)? else {
             experiments.note(format!("it first fails with {}", with_fuel(flags, fuel)));
             break;
         };
-        if blame.rule.as_ref().is_none_or(|rule| *rule == rewrite.rule) {
+        if rule.is_none_or(|rule| rule == rewrite.rule) {
             return Ok(Some(rewrite));
         }
         first.get_or_insert(rewrite);
@@ -34,42 +34,54 @@ fn with_fuel(flags: &Configuration, fuel: u64) -> Configuration {
     Configuration { opt_fuel: Some(fuel), ..flags.clone() }
 }
 
-/// Fuel with which the program fails, while it passes with one unit less.
-fn first_wrong_fuel(experiments: &mut Experiments, flags: &Configuration) -> Outcome<Option<u64>> {
+/// Fuel with which the program fails, while it passes with one unit less. Also the run with it.
+pub(super) fn first_wrong_fuel(
+    experiments: &mut Experiments,
+    flags: &Configuration,
+) -> Outcome<Option<(u64, Run)>> {
     const MAX_FUEL: u64 = 1 << 32;
     if experiments.failing(&with_fuel(flags, 0))?.is_some() {
         return Ok(None);
     }
-    // Doubling needs no count of the rewrites, which a crash does not leave.
-    let (mut right, mut wrong) = (0, 64);
-    while experiments.failing(&with_fuel(flags, wrong))?.is_none() {
-        if wrong >= MAX_FUEL {
-            return Ok(None);
+    // Growing needs no count of the rewrites, which a crash does not leave.
+    let (mut right, mut wrong) = (0, 16);
+    let mut failed = loop {
+        match experiments.failing(&with_fuel(flags, wrong))? {
+            Some(run) => break run,
+            None if wrong >= MAX_FUEL => return Ok(None),
+            None => (right, wrong) = (wrong, wrong * 4),
         }
-        (right, wrong) = (wrong, wrong * 4);
-    }
+    };
     while wrong - right > 1 {
         let middle = right.midpoint(wrong);
-        let fails = experiments.failing(&with_fuel(flags, middle))?.is_some();
-        *(if fails { &mut wrong } else { &mut right }) = middle;
+        match experiments.failing(&with_fuel(flags, middle))? {
+            Some(run) => (wrong, failed) = (middle, run),
+            None => right = middle,
+        }
     }
-    Ok(Some(wrong))
+    Ok(Some((wrong, failed)))
 }
 
 /// `None` if the run with this fuel dies before it can tell what it compiled.
-fn describe(
+pub(super) fn describe(
     experiments: &mut Experiments,
     flags: &Configuration,
     fuel: u64,
 ) -> Outcome<Option<WrongRewrite>> {
+    let wants_diff = experiments.is_full;
     let mut compilations = |fuel, recording| -> Outcome<Vec<Compilation>> {
         Ok(experiments.record(&with_fuel(flags, fuel), recording)?.observation.compilations)
     };
     let all = compilations(fuel, Recording::Rewrites)?;
-    let mut fired = (0..).zip(&all).flat_map(|(i, c)| c.rewrites.iter().map(move |r| (i, r)));
-    let Some((index, rewrite)) = fired.nth(fuel as usize - 1) else { return Ok(None) };
-    let before = compilations(fuel - 1, Recording::Listings(index))?;
-    let after = compilations(fuel, Recording::Listings(index))?;
+    let fired = (0..).zip(&all).flat_map(|(i, c)| c.rewrites.iter().map(move |r| (i, r)));
+    let mut fuelled =
+        fired.filter(|it| flags.opt_fuel_phase.is_none_or(|phase| it.1.during == phase.name()));
+    let Some((index, rewrite)) = fuelled.nth(fuel as usize - 1) else { return Ok(None) };
+    let mut listed = |fuel| match wants_diff {
+        true => compilations(fuel, Recording::Listings(index)),
+        false => Ok(Vec::new()),
+    };
+    let (before, after) = (listed(fuel - 1)?, listed(fuel)?);
     let both = before.get(index).zip(after.get(index));
     Ok(Some(WrongRewrite {
         options: flags.to_string(),
@@ -78,6 +90,7 @@ fn describe(
         phase: rewrite.phase.clone(),
         function: printable(&rewrite.function),
         line: rewrite.line,
+        rust_line: rewrite.rust_line.clone(),
         diff: both.and_then(|(before, after)| first_change(before, after)).unwrap_or_default(),
     }))
 }

@@ -1,8 +1,9 @@
 //! Runs one failing program under other flags.
 
-use crate::observation::{Ending, Run};
+use crate::observation::{Difference, Ending, Run};
 use crate::observe::{Recording, Request};
-use crate::settings::Configuration;
+use crate::plan::Runner;
+use crate::settings::{Configuration, EngineKind};
 use crate::triage::{Failure, options};
 use crate::verdict::fault_of_subject;
 use crate::workers::{Worker, WorkerError};
@@ -13,12 +14,19 @@ pub(super) struct Experiments<'a> {
     worker: &'a mut Worker,
     failure: &'a Failure,
     source: &'a str,
+    /// Whether to go on to the details, once the part and the rule are known.
+    pub is_full: bool,
     pub evidence: Vec<String>,
 }
 
 impl<'a> Experiments<'a> {
-    pub fn new(worker: &'a mut Worker, failure: &'a Failure, source: &'a str) -> Self {
-        Experiments { worker, failure, source, evidence: Vec::new() }
+    pub fn new(
+        worker: &'a mut Worker,
+        failure: &'a Failure,
+        source: &'a str,
+        is_full: bool,
+    ) -> Self {
+        Experiments { worker, failure, source, is_full, evidence: Vec::new() }
     }
 
     pub fn note(&mut self, sentence: impl Into<String>) {
@@ -30,6 +38,17 @@ impl<'a> Experiments<'a> {
         let request = Request::new(&model, &self.failure.judgement().settings, self.source);
         let request = Request { recording, limits: self.failure.tight_limits(), ..request };
         Ok(model.with(self.worker.observe(request)?))
+    }
+
+    /// Whether an embedded juror gives the output of `failed`, and not that of our interpreter.
+    pub fn juror_sides_with(&mut self, juror: EngineKind, failed: &Run) -> Outcome<bool> {
+        let judgement = self.failure.judgement();
+        let seen = self.worker.run(&Run::of(juror), &judgement.settings, self.source)?;
+        let leaves = |run: &Run| {
+            let difference = Difference::between_engines(&run.observation, &seen.observation);
+            difference.map_or(usize::MAX, |it| it.position())
+        };
+        Ok(seen.ending().is_conclusive() && leaves(failed) > leaves(judgement.reference()))
     }
 
     /// The run under `flags`, if it fails in any way.

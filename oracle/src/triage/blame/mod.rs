@@ -1,23 +1,25 @@
-//! Finds the phase at fault by experiment: the program runs again with other flags, and nothing but
+//! Finds the part at fault by experiment: the program runs again with other flags, and nothing but
 //! the outcome of those runs is looked at.
 //!
-//! The first rewrite that makes a result wrong is often innocent. Speculation, say, only leads into
-//! the typer, the representations and the deoptimizer, which cannot be switched off. So the phase
-//! comes from self-checks and from the rules that the failure needs ([`diagnosis`]), and bisecting the
-//! fuel then finds the place ([`bisection`]).
+//! [`below`] rules out what lies under the optimizer. [`phases`] has the evaluator run the IR after
+//! each phase, and takes the first that runs wrong. [`bisection`] then finds the rewrite in that phase,
+//! and [`graph_building`] looks closer if it is the first.
 
+mod below;
 mod bisection;
-mod diagnosis;
 mod experiments;
+mod graph_building;
+mod phases;
 mod rules;
 mod shell;
 
 use std::fmt;
 
+use birdstrike_engine::Phase;
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
-use crate::observation::{Ending, Run};
+use crate::observation::{Ending, Run, WrongNode};
 use crate::settings::{Configuration, EngineKind};
 use crate::verdict::{Verdict, fault_of_subject};
 use crate::workers::{Worker, WorkerError};
@@ -42,6 +44,12 @@ pub struct Blame {
     pub evidence: Vec<String>,
     /// The first rewrite that makes the result wrong. It may only expose the fault.
     pub rewrite: Option<WrongRewrite>,
+    /// The first node whose value is wrong.
+    #[serde(default)]
+    pub node: Option<WrongNode>,
+    /// The file of the rule or the lowering in the engine's source, or else the phase's own.
+    #[serde(default)]
+    pub rust_file: Option<String>,
     #[serde(skip)]
     pub(super) witness: Option<Witness>,
 }
@@ -49,7 +57,7 @@ pub struct Blame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
-    /// The phase was caught in the act, or nothing else ran.
+    /// A self-check has caught this very part in the act, or nothing else ran.
     Certain,
     /// An experiment singles it out, though it could be passing on an earlier mistake.
     Likely,
@@ -79,13 +87,17 @@ pub struct WrongRewrite {
     pub line: u32,
     /// The change to the IR, in the first phase that shows one.
     pub diff: String,
+    /// The rule's file and line in the engine's source.
+    #[serde(default)]
+    pub rust_line: String,
 }
 
 /// One more run that tells whether a failing program has the same cause.
 #[derive(Clone, Debug)]
 pub(super) enum Witness {
     PassesWithout(String),
-    FailsTypeAssertion,
+    FailsEvaluatedAfter(Phase),
+    PassesEvaluated,
     FailsFrameCheck,
     DiffersWithoutCaches,
 }
@@ -95,10 +107,8 @@ impl Witness {
         let mut flags = failing.clone();
         match self {
             Witness::PassesWithout(rule) => flags.disable.push(rule.clone()),
-            Witness::FailsTypeAssertion => {
-                flags = rules::with_only(&flags, |rule| !rule.follows_the_typer);
-                (flags.assert_types, flags.verify_frames) = (true, false);
-            }
+            Witness::FailsEvaluatedAfter(phase) => flags = flags.evaluated_after(*phase),
+            Witness::PassesEvaluated => flags = flags.evaluated_after(Phase::LAST),
             Witness::FailsFrameCheck => (flags.assert_types, flags.verify_frames) = (false, true),
             Witness::DiffersWithoutCaches => {
                 flags = Configuration { no_use_ic: true, ..Configuration::interpreter() }
@@ -109,12 +119,13 @@ impl Witness {
 
     pub fn is_met(&self, reference: &Run, run: Run) -> bool {
         match self {
-            Witness::PassesWithout(_) => fault_of_subject(&[reference.clone(), run], 1).is_none(),
-            Witness::FailsTypeAssertion => matches!(run.ending(), Ending::SelfCheck { .. }),
+            Witness::PassesWithout(_) | Witness::PassesEvaluated => {
+                fault_of_subject(&[reference.clone(), run], 1).is_none()
+            }
             Witness::FailsFrameCheck => {
                 matches!(run.ending(), Ending::SelfCheck { phase, .. } if phase != FRAME_COMPARISON)
             }
-            Witness::DiffersWithoutCaches => {
+            Witness::FailsEvaluatedAfter(_) | Witness::DiffersWithoutCaches => {
                 fault_of_subject(&[reference.clone(), run], 1).is_some()
             }
         }
@@ -131,7 +142,7 @@ impl Blame {
         Blame::find(failure, worker, source, false)
     }
 
-    /// Also finds [`Blame::rewrite`], or [`Blame::flags`].
+    /// Also finds [`Blame::rewrite`] and [`Blame::node`], or [`Blame::flags`].
     pub fn in_full(
         failure: &Failure,
         worker: &mut Worker,
@@ -144,51 +155,46 @@ impl Blame {
         failure: &Failure,
         worker: &mut Worker,
         source: &str,
-        bisects: bool,
+        is_full: bool,
     ) -> Result<Option<Blame>, WorkerError> {
         let judgement = failure.judgement();
         if judgement.verdict.is_finding() && judgement.settings.subject.profile().is_some() {
-            return shell::blame(failure, worker, source, bisects).map(Some);
+            return shell::blame(failure, worker, source, is_full).map(Some);
         }
         let is_ours = judgement.actual().is_some_and(|run| run.engine == EngineKind::Birdstrike);
         if !is_ours || judgement.verdict == Verdict::OracleFault {
             return Ok(None);
         }
-        let mut experiments = Experiments::new(worker, failure, source);
-        if let Some(blame) = diagnosis::inline_caches(&mut experiments)? {
-            return Ok(Some(Blame { evidence: experiments.evidence, ..blame }));
-        }
-        let Some((failed, _)) = failure.failed_tier() else {
-            let evidence = vec![format!("it fails before any JIT tier runs: {}", judgement.reason)];
-            let alternatives = ["bytecode", "builtins"];
-            let blame = Blame::new("interpreter", Confidence::Guess).or(&alternatives);
-            return Ok(Some(Blame { evidence, ..blame }));
+        let mut experiments = Experiments::new(worker, failure, source, is_full);
+        let mut blame = match below::diagnose(&mut experiments, failure)? {
+            below::Finding::Blame(blame) => *blame,
+            below::Finding::NeedsOptimizer(failed) => phases::diagnose(&mut experiments, &failed)?,
         };
-        let (mut blame, suspects) = diagnosis::diagnose(&mut experiments, failed, bisects)?;
-        if bisects {
-            let rewrite = bisection::find_rewrite(&mut experiments, &suspects, &blame)?;
-            if let Some(rewrite) = &rewrite {
-                blame =
-                    diagnosis::by_order_in_time(&mut experiments, &suspects[0], blame, rewrite)?;
-            }
-            blame.rewrite = rewrite;
-        }
+        let by_rule = blame.rewrite.as_ref().filter(|it| blame.rule.as_ref() == Some(&it.rule));
+        let by_node = blame.node.as_ref().and_then(|node| node.rust_file.clone());
+        let by_part = || source_of(&blame.phase).map(|path| format!("engine/{path}"));
+        blame.rust_file = by_node.or(by_rule.map(|it| it.rust_line.clone())).or_else(by_part);
         blame.evidence = experiments.evidence;
         Ok(Some(blame))
     }
 
     fn new(phase: &str, confidence: Confidence) -> Blame {
-        let (rule, flags, alternatives, evidence, rewrite, witness) = Default::default();
         Blame {
             phase: phase.into(),
-            rule,
-            flags,
+            rule: None,
+            flags: Vec::new(),
             confidence,
-            alternatives,
-            evidence,
-            rewrite,
-            witness,
+            alternatives: Vec::new(),
+            evidence: Vec::new(),
+            rewrite: None,
+            node: None,
+            rust_file: None,
+            witness: None,
         }
+    }
+
+    fn shown_by(self, witness: Witness) -> Blame {
+        Blame { witness: Some(witness), ..self }
     }
 
     fn or(self, phases: &[&str]) -> Blame {
@@ -201,6 +207,49 @@ impl Blame {
         match &self.rule {
             Some(rule) => format!("{}: {rule}", self.phase),
             None => self.phase.clone(),
+        }
+    }
+}
+
+/// Each part that can be blamed and has a place of its own, with that place under `engine/`.
+const SOURCES: &[(&str, &str)] = &[
+    ("graph-building", "optimizer/src/build/"),
+    ("inlining", "optimizer/src/build/"),
+    ("loop-peeling", "optimizer/src/build/control.rs"),
+    ("trimming", "optimizer/src/trimming.rs"),
+    ("typer", "optimizer/src/typer/"),
+    ("typed-lowering", "optimizer/src/typed_lowering/"),
+    ("load-elimination", "optimizer/src/elimination/"),
+    ("escape-analysis", "optimizer/src/escape_analysis/"),
+    ("simplified-lowering", "optimizer/src/representation/"),
+    ("generic-lowering", "optimizer/src/generic_lowering.rs"),
+    ("early-optimization", "optimizer/src/early_optimization.rs"),
+    ("scheduling", "optimizer/src/schedule.rs"),
+    ("machine-lowering", "optimizer/src/block/lower/"),
+    ("late-load-elimination", "optimizer/src/block/load_elimination.rs"),
+    ("allocation-folding", "optimizer/src/block/allocation_folding.rs"),
+    ("dead-code", "optimizer/src/block/dead_code.rs"),
+    ("operator-table", "optimizer/src/ir/operator/"),
+    ("code-generation", "jit/src/optimized/emit.rs"),
+    ("helpers", "jit/src/optimized/helpers.rs"),
+    ("deoptimizer", "jit/src/optimized/deopt.rs"),
+    ("baseline", "jit/src/baseline/"),
+    ("inline-caches", "runtime/src/cache/"),
+    ("watches", "runtime/src/watch.rs"),
+    ("heap", "runtime/src/heap/"),
+];
+
+fn source_of(part: &str) -> Option<&'static str> {
+    SOURCES.iter().find(|it| it.0 == part).map(|it| it.1)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_part_is_where_blame_says() {
+        let engine = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../engine");
+        for (part, path) in super::SOURCES {
+            assert!(engine.join(path).exists(), "{part} is not in {path}");
         }
     }
 }

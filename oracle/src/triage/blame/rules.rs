@@ -1,6 +1,6 @@
-//! Which optional rewrites a failure needs.
+//! Which of graph building's optional rewrites a failure needs.
 
-use birdstrike_engine::{Rewrite, rewrites};
+use birdstrike_engine::{Phase, Rewrite, rewrites};
 
 use super::experiments::{Experiments, Outcome, flags_of};
 use crate::observation::Run;
@@ -28,7 +28,9 @@ pub(super) struct Narrowing {
 
 impl Narrowing {
     pub fn new(failed: Run) -> Self {
-        let rules = rewrites().filter(|rule| fired(&failed, rule)).collect();
+        let is_of_the_builder = |rule: &Rewrite| rule.phase.parse() == Ok(Phase::FIRST);
+        let rules =
+            rewrites().filter(|rule| is_of_the_builder(rule) && fired(&failed, rule)).collect();
         Narrowing { flags: flags_of(&failed).clone(), rules, run: failed }
     }
 

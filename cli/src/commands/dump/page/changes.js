@@ -19,8 +19,8 @@ function readPhase({ name, rewrites, blocks: listedBlocks }, family) {
   const blocks = listedBlocks.map(({ title, successors, lines }) => ({
     title,
     successors,
-    nodes: lines.map(([identity, text, state, inputs, line]) => (
-      { identity, text, state, inputs, line, uses: [], removedAfter: [] })),
+    nodes: lines.map(([identity, text, state, inputs, line, flows]) => (
+      { identity, text, state, inputs, line, flows, uses: [], removedAfter: [] })),
   }));
   const nodes = blocks.flatMap((block) => block.nodes);
   const byIdentity = new Map(nodes.map((node) => [node.identity, node]));

@@ -92,7 +92,7 @@ function controlPath({ from, to, port, lanes, isBack }) {
 }
 
 function drawNode(svg, node, x, y, width) {
-  const group = svgElement(svg, "g", { class: `node ${node.change ?? ""}` });
+  const group = svgElement(svg, "g", { class: `node ${node.change ?? ""} ${node.isWrong ? "wrong" : ""}` });
   svgElement(group, "title", {}, `${node.text}\n${node.state}`.trim());
   svgElement(group, "rect", { x, y, width, height: SIZE.row - 3, rx: 8 });
   svgElement(group, "text", { x: x + SIZE.padding, y: y + 14 }, labelOf(node));

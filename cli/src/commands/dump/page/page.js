@@ -38,8 +38,28 @@ function showCompilation(compilation) {
   selection = { lines: [] };
   phases = readPhases(compilation);
   phases.forEach(addColumn);
+  if (markWrongNode(compilation)) return;
   if (phases.length > 0) goTo(phases.find((phase) => phase.name === wanted) ?? phases[0]);
   else byId("graph").replaceChildren("The verifier stopped this compilation in graph building.");
+}
+
+/** Marks the first node that goes wrong, in its phase and in the one before, and selects it. */
+function markWrongNode(compilation) {
+  const { wrong } = data;
+  if (!wrong || data.compilations[wrong.compilation] !== compilation) return false;
+  const marked = wrong.phases.flatMap((name, index) => {
+    const phase = phases.find((other) => other.name === name);
+    const node = phase?.byIdentity.get(wrong.identities[index]);
+    if (!node) return [];
+    node.isWrong = true;
+    node.row.classList.add("wrong");
+    phase.column.classList.remove("unchanged");
+    return [{ phase, node }];
+  });
+  if (marked.length === 0 || data.firstView) return false;
+  goTo(marked[0].phase);
+  selectNode(marked[0].phase, marked[0].node);
+  return true;
 }
 
 function addCounts(parent, phase) {
@@ -74,6 +94,7 @@ function addColumn(phase) {
     if (index === 0) phase.removedFirst.forEach((old) => addRow(listing, old, "removed"));
     for (const node of block.nodes) {
       node.row = addRow(listing, node, node.change ?? "");
+      if (node.flows) element(node.row, "span", "flows", `  \u2192 ${node.flows.join(", ")}`);
       node.row.onclick = () => selectNode(phase, node);
       if (node.old) node.row.title = `before: ${node.old.text}  ${node.old.state}`;
       node.removedAfter.forEach((old) => addRow(listing, old, "removed"));
@@ -174,7 +195,7 @@ function reveal(pane, row) {
 data.compilations.forEach(({ title, script, line }, index) =>
   element(byId("compilation"), "option", "", `${index + 1}. ${title} (${script}:${line})`));
 byId("compilation").onchange = (event) => showCompilation(data.compilations[event.target.selectedIndex]);
-for (const id of ["show-states", "show-old"]) {
+for (const id of ["show-states", "show-old", "show-flows"]) {
   byId(id).onchange = () => document.body.classList.toggle(id, byId(id).checked);
   byId(id).onchange();
 }
@@ -193,4 +214,7 @@ document.onkeydown = ({ key }) => {
   if (neighbour) goTo(neighbour);
   if (key === "Escape") select({ lines: [] });
 };
-showCompilation(data.compilations[0]);
+byId("wrong").hidden = !data.wrong;
+if (data.wrong) byId("wrong").textContent = `After ${data.wrong.phases[0]}, ${data.wrong.problem}.`;
+byId("compilation").selectedIndex = data.wrong?.compilation ?? 0;
+showCompilation(data.compilations[byId("compilation").selectedIndex]);

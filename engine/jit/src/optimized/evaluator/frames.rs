@@ -5,6 +5,7 @@ use birdstrike_base::events::signal;
 use birdstrike_base::options::CompiledPart;
 use birdstrike_base::tags;
 use birdstrike_bytecode::Register;
+use birdstrike_optimizer::block::CauseId;
 use birdstrike_optimizer::evaluation::{Datum, Operand, Slot, State, StateFrame};
 use birdstrike_optimizer::ir::{Reason, Rep, Resumption};
 use birdstrike_runtime::{Frame, JsResult, Resume, Throw, Value, Vm};
@@ -91,7 +92,21 @@ impl<'a> Activation<'a> {
         options.deopt_sweep.is_some() && sweep_site(self.vm, function, signal((now.1, slot))) != 0
     }
 
+    /// The cause and the words that compiled code would hand over, under `--evaluate-with deoptimizer`.
+    fn exit_for_real_deoptimizer(&mut self, slot: Slot) -> Flow<Option<(CauseId, Vec<u64>)>> {
+        let is_wanted = self.vm.options.evaluate_with == Some(CompiledPart::Deoptimizer);
+        let Some((cause, arguments)) = self.state(slot).exit.as_ref().filter(|_| is_wanted) else {
+            return Ok(None);
+        };
+        let words = arguments.iter().map(|&argument| Ok(self.needed(argument, slot)?.bits));
+        Ok(Some((*cause, words.collect::<Flow<_>>()?)))
+    }
+
     pub(super) fn log_frame(&mut self, slot: Slot) -> Flow<()> {
+        if let Some((cause, words)) = self.exit_for_real_deoptimizer(slot)? {
+            self.log_real_frame(cause, &words);
+            return Ok(());
+        }
         let site = self.code.references.site(self.routine.steps[slot].origin);
         let innermost = self.contents(slot)?.pop().expect("a state has a frame");
         frame_check::check(self.vm, &self.code, site, innermost.registers);
@@ -115,15 +130,11 @@ impl<'a> Activation<'a> {
         mut result: Option<Datum>,
     ) -> Flow<JsResult<Value>> {
         let (code, state, origin) = (self.code, self.state(slot), self.routine.steps[slot].origin);
-        if let Some((cause, arguments)) = &state.exit {
-            if self.vm.options.evaluate_with == Some(CompiledPart::Deoptimizer) {
-                let words = arguments.iter().map(|&it| Ok(self.needed(it, slot)?.bits));
-                let words = words.collect::<Flow<Vec<_>>>()?;
-                return Ok(self.call_real_deoptimizer(*cause, &words));
-            }
-            if reason.follows_call() {
-                result = Some(self.needed(arguments[0], slot)?);
-            }
+        if let Some((cause, words)) = self.exit_for_real_deoptimizer(slot)? {
+            return Ok(self.call_real_deoptimizer(cause, &words));
+        }
+        if let Some((_, arguments)) = state.exit.as_ref().filter(|_| reason.follows_call()) {
+            result = Some(self.needed(arguments[0], slot)?);
         }
         let outcome = match result {
             None => Ok(Value::UNDEFINED),

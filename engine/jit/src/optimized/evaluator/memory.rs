@@ -122,4 +122,10 @@ impl Activation<'_> {
         // SAFETY: compiled code would store these very words.
         unsafe { entries::deoptimize(self.vm, self.code, cause.as_u32(), words.as_ptr()) }
     }
+
+    /// Likewise.
+    pub(super) fn log_real_frame(&mut self, cause: CauseId, words: &[u64]) {
+        // SAFETY: compiled code would store these very words.
+        unsafe { entries::log_frame(self.vm, self.code, cause.as_u32(), words.as_ptr()) }
+    }
 }

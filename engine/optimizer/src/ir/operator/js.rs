@@ -13,7 +13,7 @@ fn js(inputs: &[Rep]) -> Row {
 
 operators! {
     /// An operation of the language in full, on any values.
-    enum JsOp as "Js";
+    enum JsOp as "Js", sampled;
 
     Binary(_: BinaryOp) => js(&[T, T]).calling();
     Unary(_: UnaryOp) => js(&[T]).calling();

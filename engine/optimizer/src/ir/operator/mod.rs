@@ -10,10 +10,10 @@
 //! Each operator has a [`Row`]. Value numbering, dead-code removal and scheduling decide from that
 //! alone.
 
-/// Declares a vocabulary. Its operators' names get the prefix.
+/// Declares a vocabulary. Its operators' names get the prefix. One that is `sampled` can list them.
 macro_rules! operators {
     (
-        $(#[$about:meta])* enum $vocabulary:ident as $prefix:literal;
+        $(#[$about:meta])* enum $vocabulary:ident as $prefix:literal $(, $sampled:ident)?;
         $($(#[$doc:meta])* $name:ident $(($($parameter:tt: $type:ty),*))? => $row:expr;)*
     ) => {
         $(#[$about])*
@@ -36,6 +36,24 @@ macro_rules! operators {
                 }
             }
         }
+
+        samples!($($sampled)?; $vocabulary; $($name($($($type),*)?))*);
+    };
+}
+
+macro_rules! samples {
+    (; $($unsampled:tt)*) => {};
+    (sampled; $vocabulary:ident; $($name:ident($($type:ty),*))*) => {
+        impl $crate::ir::Samples for $vocabulary {
+            fn samples() -> Vec<Self> {
+                [$(samples!(@of Self::$name $(, $type)*)),*].concat()
+            }
+        }
+    };
+    (@of $make:expr) => { vec![$make] };
+    (@of $make:expr, $a:ty) => { Vec::from_iter(<$a>::samples().into_iter().map($make)) };
+    (@of $make:expr, $a:ty, $b:ty) => {
+        Vec::from_iter(<($a, $b)>::samples().into_iter().map(|(a, b)| $make(a, b)))
     };
 }
 

@@ -11,7 +11,7 @@ use crate::ir::*;
 
 operators! {
     /// An operation on values of known types, which runs no program code.
-    enum SimplifiedOp as "";
+    enum SimplifiedOp as "", sampled;
 
     /// Yields its input, refined by the test that it passed.
     Check(_: TypeTest) => Row::new(&[T], T).checking();
