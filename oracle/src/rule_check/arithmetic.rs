@@ -72,7 +72,8 @@ fn unary_operators() -> Vec<String> {
     let signs = ["-", "+", "~", "!", "typeof "].map(|it| format!("({it}@a)"));
     let tests = ["Number.isNaN", "Array.isArray"].map(|it| format!("{it}(@a)"));
     let math = MathFunction::ALL.iter().map(|it| format!("Math.{}(@a)", it.name()));
-    signs.into_iter().chain(tests).chain(math).collect()
+    let others = ["`${@a}`", "(@a).length", "(typeof @a).length"].map(str::to_owned);
+    signs.into_iter().chain(others).chain(tests).chain(math).collect()
 }
 
 fn apply(operator: &str, a: &str, b: &str) -> String {

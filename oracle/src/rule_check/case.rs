@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 /// Stands for the case's number at the end of each global name, so that cases share no feedback.
-const SUFFIX: char = '$';
+const SUFFIX: char = '§';
 
 /// Calls a function of up to three parameters with each list of arguments.
 const DRIVER: &str = "function callWithEach(f, lists) {
@@ -51,7 +51,7 @@ impl Case {
             let name = if index == 0 { "result".to_owned() } else { format!("result{index}") };
             text += &guarded(format!("var {name} = f({call}); print({name});"));
         }
-        text.replace(SUFFIX, "")
+        text.replace(SUFFIX, "").replace("0..$$", "%")
     }
 }
 
@@ -74,14 +74,14 @@ pub(super) fn batch(cases: &[Case]) -> String {
             format!("calls{index}")
         });
         let Case { definitions, body, .. } = case;
+        // This spelling of the native saves the pass that would respell it.
         let own = format!(
-            "{definitions}function f$(x, y, z) {{ {body} }}\n{DRIVER_NAME}(f$, {warm_up});\n"
+            "{definitions}function f§(x, y, z) {{ {body} }}\n\
+             {DRIVER_NAME}(f§, {warm_up});\n\
+             0..$$OptimizeFunctionOnNextCall(f§);\n\
+             var results§ = {DRIVER_NAME}(f§, {calls});\n"
         );
         text += &own.replace(SUFFIX, &number.to_string());
-        // This spelling of a native saves the pass that would respell it.
-        _ = writeln!(text, "0..$$OptimizeFunctionOnNextCall(f{number});");
-        text += &format!("var results$ = {DRIVER_NAME}(f$, {calls});\n")
-            .replace(SUFFIX, &number.to_string());
     }
     text
 }

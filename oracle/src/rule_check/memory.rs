@@ -5,37 +5,42 @@ use super::arithmetic::pairs;
 use super::case::{Calls, Case};
 
 /// What the operations refer to. A case has those that it mentions, and those that they do.
-const DEFINITIONS: [(&str, &str); 17] = [
-    ("key$", "var key$ = Symbol();"),
-    ("count$", "var count$ = 0; count$ = 1;"),
+const DEFINITIONS: [(&str, &str); 18] = [
+    ("key§", "var key§ = Symbol();"),
+    ("count§", "var count§ = 0; count§ = 1;"),
     (
-        "Base$",
-        "class Base$ { #h = 1; constructor(a) { this.a = a; } get g() { return this.#h++; } m() { return this.a; } }",
+        "Base§",
+        "class Base§ { #h = 1; constructor(a) { this.a = a; } get g() { return this.#h++; } m() { return this.a; } }",
     ),
     (
-        "Derived$",
-        "class Derived$ extends Base$ { constructor(a) { super(a); } m() { return super.m() + 1; } }",
+        "Derived§",
+        "class Derived§ extends Base§ { constructor(a) { super(a); } m() { return super.m() + 1; } }",
     ),
-    ("bump$", "function bump$(o) { return o.p++; }"),
-    ("reshape$", "function reshape$(o) { try { delete o.p; } finally { o.r = 5; o.p = 9; } }"),
-    ("sum$", "function sum$(...terms) { return terms[0] + terms[1] + terms.length; }"),
-    ("last$", "function last$() { return arguments[arguments.length - 1]; }"),
-    ("self$", "function self$() { return typeof this; }"),
-    ("own$", "function own$() { return self$.call(this); }"),
+    // It has code of its own, in which `new.target` is no constant.
     (
-        "name$",
-        "function name$(o) { return o.name; }\nfor (let i = 0; i < 6; i++) name$({ ['n' + i]: i, name: i });",
+        "Hot§",
+        "class Hot§ extends Base§ { constructor(a) { super(a); } }\nnew Hot§(1);\n0..$$OptimizeFunctionOnNextCall(Hot§);",
     ),
-    ("late$", "let late$ = (() => { let read = () => value; let value = 4; return read; })();"),
-    ("text$", "var text$ = 'ab';"),
-    ("bytes$", "var bytes$ = new Uint8Array(8);"),
-    ("words$", "var words$ = new Int32Array(bytes$.buffer);"),
-    ("thing$", "function thing$(p, e) { return { p, q: 2, e }; }"),
-    ("twice$", "function twice$(o) { return [o, o]; }"),
+    ("bump§", "function bump§(o) { return o.p++; }"),
+    ("reshape§", "function reshape§(o) { try { delete o.p; } finally { o.r = 5; o.p = 9; } }"),
+    ("sum§", "function sum§(...terms) { return terms[0] + terms[1] + terms.length; }"),
+    ("last§", "function last§() { return arguments[arguments.length - 1]; }"),
+    ("self§", "function self§() { return typeof this; }"),
+    ("own§", "function own§() { return self§.call(this); }"),
+    (
+        "name§",
+        "function name§(o) { return o.name; }\nfor (let i = 0; i < 6; i++) name§({ ['n' + i]: i, name: i });",
+    ),
+    ("late§", "let late§ = (() => { let read = () => value; let value = 4; return read; })();"),
+    ("text§", "var text§ = 'ab';"),
+    ("bytes§", "var bytes§ = new Uint8Array(8);"),
+    ("words§", "var words§ = new Int32Array(bytes§.buffer);"),
+    ("thing§", "function thing§(p, e) { return { p, q: 2, e }; }"),
+    ("twice§", "function twice§(o) { return [o, o]; }"),
 ];
 
 /// On the objects `x` and `y`, which may be the same.
-const OPERATIONS: [&str; 40] = [
+const OPERATIONS: [&str; 42] = [
     "x.p",
     "y.p",
     "x.p = 7",
@@ -43,6 +48,7 @@ const OPERATIONS: [&str; 40] = [
     "y.q = x.p",
     "x.r = 1",
     "x.p < y.p",
+    "x.q < y.p ? x.p : y.q",
     "x.p * y.q",
     "x === y",
     "x.e[0]",
@@ -52,27 +58,28 @@ const OPERATIONS: [&str; 40] = [
     "x.e.length",
     "y.e.push(x.q)",
     "y.e.pop()",
-    "x[key$] = y[key$]",
-    "count$++",
-    "bytes$[0]",
-    "bytes$[0] = x.p + 300",
-    "words$[0] += 257",
-    "bump$(y)",
-    "reshape$(y)",
-    "sum$(x.p, y.q)",
-    "sum$(...[x.p, 1])",
-    "last$.apply(null, [x.p, y.p])",
-    "self$()",
-    "own$.call(x)",
-    "name$({ name: x.p })",
-    "late$()",
-    "new Base$(x.p).g",
-    "new Derived$(y.p).m()",
-    "new Base$(1) instanceof Derived$",
+    "x[key§] = y[key§]",
+    "count§++",
+    "bytes§[0]",
+    "bytes§[0] = x.p + 300",
+    "words§[0] += 257",
+    "bump§(y)",
+    "reshape§(y)",
+    "sum§(x.p, y.q)",
+    "sum§(...[x.p, 1])",
+    "last§.apply(null, [x.p, y.p])",
+    "self§()",
+    "own§.call(x)",
+    "name§({ name: x.p })",
+    "late§()",
+    "new Base§(x.p).g",
+    "new Derived§(y.p).m()",
+    "Reflect.construct(Hot§, [x.p], z > 1 ? Base§ : Hot§).a",
+    "new Base§(1) instanceof Derived§",
     "([y.p, y.q] = x.e, y.p)",
     "(() => x.p++)()",
-    "`${x.p}${text$}`.length",
-    "text$.charCodeAt(x.q - 1)",
+    "`${x.p}${text§}`.length",
+    "text§.charCodeAt(x.q - 1)",
     "({ inner: { p: x.p } }).inner",
     "LONG.map(n => n + x.q)[1]",
     "Math.round(x.p) + Math.PI",
@@ -105,7 +112,7 @@ fn definitions_for(text: &str) -> String {
 pub(super) fn two_operations() -> Vec<Case> {
     let calls = |all: &[(&str, &str)]| -> Calls {
         let call = |&(x, z): &(&str, &str)| {
-            [format!("thing$({x}), thing$(2, [3, 4]), {z}"), format!("...twice$(thing$({x})), {z}")]
+            [format!("thing§({x}), thing§(2, [3, 4]), {z}"), format!("...twice§(thing§({x})), {z}")]
         };
         all.iter().flat_map(call).collect()
     };
@@ -137,7 +144,7 @@ pub(super) fn loops() -> Vec<Case> {
         "if (i == 2 && z-- > 0) i -= 5;\nt += i < 0;",
         "var u = y * y;\nif (i & 1) t += u; else t -= u;",
     ];
-    let calls = |all: [&str; 3]| -> Calls { all.map(|it| format!("list$(), {it}")).into() };
+    let calls = |all: [&str; 3]| -> Calls { all.map(|it| format!("list§(), {it}")).into() };
     let (warm_up, calls) =
         (calls(["2, 1", "1, 0", "3, 1"]), calls(["4, 1", "-1, 2", "2147483647, 1"]));
     let mut cases = Vec::new();
@@ -150,7 +157,7 @@ pub(super) fn loops() -> Vec<Case> {
                  if (left-- == 0) break;\n  {}\n}}\nreturn [t, x];",
                 body.replace('\n', "\n  ")
             );
-            let definitions = "function list$() { return [5, 6, 7, 8]; }\n".to_owned();
+            let definitions = "function list§() { return [5, 6, 7, 8]; }\n".to_owned();
             cases.push(Case { definitions, ..Case::new(body, &warm_up, &calls) });
         }
     }

@@ -31,15 +31,31 @@ const CASES_IN_A_BATCH: usize = 200;
 /// The quick form takes one case in so many. It is prime, so as not to keep step with any list.
 const QUICK_STRIDE: usize = 23;
 
-/// Lists of cases, each with the phases after which it is evaluated. Types are checked until
-/// escape analysis, and the last phase's IR holds the work of all.
-const FAMILIES: [(fn() -> Vec<Case>, &[Phase]); 6] = [
-    (memory::loops, &[Phase::Typer, Phase::EscapeAnalysis, Phase::LAST]),
-    (arithmetic::any_kinds, &[Phase::Typer, Phase::LAST]),
-    (arithmetic::one_operator, &[Phase::LAST]),
-    (arithmetic::with_a_constant, &[Phase::LAST]),
-    (arithmetic::two_operators, &[Phase::LAST]),
-    (memory::two_operations, &[Phase::LAST]),
+/// A list of cases, and the ways in which it is compiled.
+struct Family {
+    cases: fn() -> Vec<Case>,
+    passes: &'static [Pass],
+}
+
+/// The phase after which a case is evaluated, and the rules that are off for it.
+type Pass = (Phase, &'static [&'static str]);
+
+/// Types are checked until here.
+const TYPED: Pass = (Phase::EscapeAnalysis, &[]);
+/// The last IR holds the work of all phases.
+const LOWERED: Pass = (Phase::LAST, &[]);
+/// With no guesses the operators stay JavaScript's, and only their types can lower them.
+const UNGUESSED: Pass = (Phase::LAST, &["graph-building"]);
+/// What typed lowering would have removed reaches the later rules.
+const UNSIMPLIFIED: Pass = (Phase::LAST, &["typed-lowering"]);
+
+const FAMILIES: [Family; 6] = [
+    Family { cases: memory::loops, passes: &[(Phase::Typer, &[]), TYPED, LOWERED] },
+    Family { cases: arithmetic::any_kinds, passes: &[(Phase::Typer, &[]), LOWERED, UNGUESSED] },
+    Family { cases: arithmetic::one_operator, passes: &[LOWERED, UNGUESSED, UNSIMPLIFIED] },
+    Family { cases: arithmetic::with_a_constant, passes: &[LOWERED] },
+    Family { cases: arithmetic::two_operators, passes: &[LOWERED] },
+    Family { cases: memory::two_operations, passes: &[LOWERED] },
 ];
 
 #[derive(Default)]
@@ -94,20 +110,22 @@ impl RuleCheck {
             self.check_typer(pool, &settings, &mut report)?;
         }
         let mut firings = BTreeMap::new();
-        for (family, phases) in FAMILIES {
+        for family in FAMILIES {
             let stride = if self.is_quick { QUICK_STRIDE } else { 1 };
             if report.counterexample.is_some() {
                 break;
             }
-            let cases = Vec::from_iter(family().into_iter().step_by(stride));
-            let mut phases = Vec::from_iter(phases.iter().map(|&it| it.min(self.last_phase())));
-            phases.dedup();
+            let cases = Vec::from_iter((family.cases)().into_iter().step_by(stride));
+            let passes =
+                family.passes.iter().map(|&(phase, off)| (phase.min(self.last_phase()), off));
+            let mut passes = Vec::from_iter(passes);
+            passes.dedup();
             let mut batches = Vec::from_iter(cases.chunks(CASES_IN_A_BATCH));
             while report.counterexample.is_none() && !batches.is_empty() {
                 let passed = self.check_batches(
                     pool,
                     &batches,
-                    &phases,
+                    &passes,
                     &settings,
                     &mut report,
                     &mut firings,
@@ -145,7 +163,7 @@ impl RuleCheck {
             },
         )?;
         if let Some((rule, flaw)) = found {
-            let flags = flags(Phase::Typer, &[]);
+            let flags = flags((Phase::Typer, &[]), &[]);
             report.counterexample =
                 Some(counterexample::of_typer(pool.worker(), rule, flaw, &flags, settings)?);
         }
@@ -157,12 +175,12 @@ impl RuleCheck {
         &self,
         pool: &mut Pool,
         batches: &[&[Case]],
-        phases: &[Phase],
+        passes: &[Pass],
         settings: &Settings,
         report: &mut RuleReport,
         firings: &mut BTreeMap<String, u64>,
     ) -> Outcome<usize> {
-        let all_flags = Vec::from_iter(phases.iter().map(|&it| flags(it, &report.switched_off)));
+        let all_flags = Vec::from_iter(passes.iter().map(|&it| flags(it, &report.switched_off)));
         let (mut passed, mut failing) = (0, None);
         pool.for_each(
             batches,
@@ -179,8 +197,8 @@ impl RuleCheck {
                     let problem = format!("a batch of cases {} in {}", run.ending(), run.label());
                     return Err(WorkerError::Setup(problem));
                 }
-                let latest = &judgement.runs[all_flags.len()].observation.activity;
-                for (rule, count) in &latest.rewrites {
+                let runs = judgement.runs.iter();
+                for (rule, count) in runs.flat_map(|run| &run.observation.activity.rewrites) {
                     *firings.entry(rule.clone()).or_default() += count;
                 }
                 (passed, report.functions) = (passed + 1, report.functions + cases.len());
@@ -201,13 +219,17 @@ impl RuleCheck {
     }
 }
 
-fn flags(phase: Phase, disabled: &[String]) -> Configuration {
+fn flags((phase, off): Pass, switched_off: &[String]) -> Configuration {
     Configuration {
         evaluate_after: Some(phase),
         // A failed check then leaves the code in place for the next input.
         keep_code: Some(1000),
         never_compile: vec![case::DRIVER_NAME.to_owned()],
-        disable: disabled.to_vec(),
+        disable: off
+            .iter()
+            .map(|&name| name.to_owned())
+            .chain(switched_off.iter().cloned())
+            .collect(),
         no_step_count: true,
         ..Configuration::default()
     }

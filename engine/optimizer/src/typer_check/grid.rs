@@ -7,17 +7,16 @@ use crate::evaluation::{Cells, Datum};
 use crate::ir::{Rep, Type};
 
 /// The bounds of the ranges. Each is tried with both signs.
-const BOUNDS: [f64; 8] =
-    [0.0, 0.5, 1.0, 31.0, 2_147_483_647.0, 2_147_483_648.0, 4_294_967_295.0, f64::INFINITY];
+const BOUNDS: [f64; 9] =
+    [0.0, 0.5, 1.0, 4.0, 31.0, 2_147_483_647.0, 2_147_483_648.0, 4_294_967_295.0, f64::INFINITY];
 const QUICK_BOUNDS: [f64; 4] = [0.0, 1.0, 2_147_483_648.0, f64::INFINITY];
 /// Further values, which lie within those ranges, and are also types of their own.
-const INSIDE: [f64; 14] = [
+const INSIDE: [f64; 13] = [
     5e-324,
     0.499_999_999_999_999_94,
     1.5,
     2.0,
     3.0,
-    4.0,
     16.0,
     30.5,
     32.0,

@@ -80,7 +80,7 @@ impl TyperRule {
     /// Those of the operators with one or two inputs that give a value, and have a type.
     pub fn all() -> Vec<TyperRule> {
         let js = JsOp::samples().into_iter().map(Js);
-        let ops = js.chain(SimplifiedOp::samples().into_iter().map(Simplified));
+        let ops = SimplifiedOp::samples().into_iter().map(Simplified).chain(js);
         let has_rule = |op: &Op| {
             let row = op.row();
             row.output != Rep::None

@@ -96,7 +96,8 @@ impl Activation<'_> {
     ) -> Flow<()> {
         let row = &self.routine.steps[slot].row;
         let may_call = row.state == StateUse::Lazy;
-        let has_stepped = self.vm.steps != before.steps;
+        // In the block IR, a plain store counts a step.
+        let has_stepped = self.vm.steps != before.steps && self.effects.written.is_none();
         if may_call || row.may_terminate || has_stepped {
             self.effects.forget_loads();
         }
