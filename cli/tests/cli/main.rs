@@ -42,4 +42,5 @@ mod slurm;
 mod strangers;
 mod tour;
 mod usage;
+mod verify_rules;
 mod witnesses;

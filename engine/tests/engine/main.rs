@@ -1,6 +1,7 @@
 //! The engine, tested through its public API.
 
 mod baseline;
+mod evaluator;
 mod fast_paths;
 mod first_use;
 mod jobs;

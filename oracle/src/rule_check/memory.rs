@@ -29,7 +29,7 @@ const DEFINITIONS: [(&str, &str); 18] = [
     ("own§", "function own§() { return self§.call(this); }"),
     (
         "name§",
-        "function name§(o) { return o.name; }\nfor (let i = 0; i < 6; i++) name§({ ['n' + i]: i, name: i });",
+        "function name§(o) { return o.name; }\nfor (let o of [{ a: 0 }, { b: 0 }, { c: 0 }, { d: 0 }, { e: 0 }]) name§(o);",
     ),
     ("late§", "let late§ = (() => { let read = () => value; let value = 4; return read; })();"),
     ("text§", "var text§ = 'ab';"),
@@ -141,19 +141,20 @@ pub(super) fn loops() -> Vec<Case> {
         "t += x[i];",
         "t = i < 0 ? -1 : i + 1;",
         "x[i & 3] = y * z;",
-        "if (i == 2 && z-- > 0) i -= 5;\nt += i < 0;",
+        "if (i == 2 && z-- >= 0) i -= 5;\nt += i < 0;",
         "var u = y * y;\nif (i & 1) t += u; else t -= u;",
     ];
+    // The loop is cut short by `z`, so the warm-up does not come to where it goes wrong.
     let calls = |all: [&str; 3]| -> Calls { all.map(|it| format!("list§(), {it}")).into() };
     let (warm_up, calls) =
-        (calls(["2, 1", "1, 0", "3, 1"]), calls(["4, 1", "-1, 2", "2147483647, 1"]));
+        (calls(["2, 0", "1, 0", "3, 0"]), calls(["4, 1", "-1, 2", "2147483647, 1"]));
     let mut cases = Vec::new();
     for ((start, step), (test, limit)) in
         pairs(&starts, &steps).flat_map(|a| pairs(&tests, &limits).map(move |b| (a, b)))
     {
         for body in bodies {
             let body = format!(
-                "var t = 0, left = 9;\nfor (var i = {start}; i {test} {limit}; {step}) {{\n  \
+                "var t = 0, left = 3 + 4 * z;\nfor (var i = {start}; i {test} {limit}; {step}) {{\n  \
                  if (left-- == 0) break;\n  {}\n}}\nreturn [t, x];",
                 body.replace('\n', "\n  ")
             );

@@ -46,8 +46,8 @@ const TYPED: Pass = (Phase::EscapeAnalysis, &[]);
 const LOWERED: Pass = (Phase::LAST, &[]);
 /// With no guesses the operators stay JavaScript's, and only their types can lower them.
 const UNGUESSED: Pass = (Phase::LAST, &["graph-building"]);
-/// What typed lowering would have removed reaches the later rules.
-const UNSIMPLIFIED: Pass = (Phase::LAST, &["typed-lowering"]);
+/// What typed lowering would have removed reaches the later rules, and each check hands over its operands.
+const UNSIMPLIFIED: Pass = (Phase::LAST, &["typed-lowering", "reuse-checkpoint"]);
 
 const FAMILIES: [Family; 6] = [
     Family { cases: memory::loops, passes: &[(Phase::Typer, &[]), TYPED, LOWERED] },

@@ -3,6 +3,8 @@
 //! An input of 32 bits always receives the ToInt32 of its value. So a 32-bit operator is right
 //! when that loses nothing, or nothing that the users would see.
 
+use std::collections::hash_map::Entry;
+
 use birdstrike_base::faults::Fault;
 use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::BinaryOp;
@@ -27,11 +29,12 @@ pub(super) struct Selector {
 }
 
 impl Selector {
+    #[track_caller]
     fn allows(&mut self, compilation: &mut Compilation<'_>, rule: Rule, node: NodeId) -> bool {
-        *self
-            .gate_answers
-            .entry((node, rule == Rule::Truncate))
-            .or_insert_with(|| compilation.allows(rule, node))
+        match self.gate_answers.entry((node, rule == Rule::Truncate)) {
+            Entry::Occupied(answer) => *answer.get(),
+            Entry::Vacant(question) => *question.insert(compilation.allows(rule, node)),
+        }
     }
 
     /// Whether 32 bits hold all of the node's value that is observed.

@@ -68,6 +68,9 @@ impl Parse for OperatorTable {
         input.parse::<Ident>()?;
         input.parse::<Token![as]>()?;
         let prefix = input.parse::<syn::LitStr>()?.value();
+        if input.parse::<Option<Token![,]>>()?.is_some() {
+            input.parse::<Ident>()?;
+        }
         input.parse::<Token![;]>()?;
         let mut rows = Vec::new();
         while !input.is_empty() {
