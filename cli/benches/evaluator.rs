@@ -9,8 +9,12 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use birdstrike_engine::{Engine, Error, Host, Options, Phase, RandomSequence, Tier};
+use birdstrike_generator::internal::HELPERS;
 use birdstrike_generator::program_for_seed;
 use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const STACK_SIZE: usize = 64 << 20;
 
@@ -48,6 +52,8 @@ fn run(source: &str, evaluate_after: Option<Phase>) -> Option<Behaviour> {
     options.max_tier = if evaluate_after.is_some() { Tier::Optimizing } else { Tier::Interpreter };
     (options.eager, options.keep_code, options.evaluate_after) = (true, 16, evaluate_after);
     (options.fixed_clock, options.shares_bytecode) = (true, true);
+    // They print and count, and are the same in every program.
+    options.never_compile = HELPERS.iter().map(|&name| name.to_owned()).collect();
     options.max_steps = Some(10_000_000);
     let (sender, lines) = mpsc::channel();
     let mut engine = Engine::new(options, Lines(sender));

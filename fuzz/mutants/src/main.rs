@@ -73,9 +73,9 @@ enum Command {
     },
     /// Count the mutants of the typer and the lowerings that `verify-rules` catches
     Rules {
-        /// Also give those that are not known to be harmful the quick form
+        /// Run the full check in place of the quick one, on only those that are known to be harmful
         #[arg(long)]
-        others: bool,
+        full: bool,
     },
 }
 
@@ -97,7 +97,7 @@ fn main() -> Result<()> {
         Command::Blame { programs, choice } => {
             print!("{}", blame::score(&work, &programs, &choice)?)
         }
-        Command::Rules { others } => print!("{}", rules::score(&work, others)?),
+        Command::Rules { full } => print!("{}", rules::score(&work, full)?),
         Command::Score { programs, survivors, caps } => {
             let score = score::score(&work, &programs, &caps)?;
             print!("{score}");

@@ -12,12 +12,13 @@ use crate::process::Runner;
 use crate::protocol::{Outcome, Reply, Request};
 use crate::work::Work;
 
-/// A table. The others get only the quick form, since most of them are harmless and pass.
-pub fn score(work: &Work, includes_others: bool) -> Result<String> {
+/// A table. Most mutants are harmless, and pass at the full price. So either all get the quick form,
+/// or only the harmful ones get the full one.
+pub fn score(work: &Work, is_full: bool) -> Result<String> {
     let (catalog, truth, runner) = (work.built_catalog()?, GroundTruth::read()?, work.runner());
     let is_harmful =
         |it: &Mutant| truth.harmful.contains_key(&it.id) || truth.trivial.contains(&it.id);
-    let chosen = catalog.mutants.iter().filter(|it| includes_others || is_harmful(it));
+    let chosen = catalog.mutants.iter().filter(|it| !is_full || is_harmful(it));
     let chosen =
         Vec::from_iter(chosen.filter_map(|it| Some((parts::phase_on_values(&it.file)?, it))));
     let is_caught = |mutant: &Mutant, is_quick| {
@@ -28,11 +29,7 @@ pub fn score(work: &Work, includes_others: bool) -> Result<String> {
     };
     let results = chosen.par_iter().with_max_len(1).map(|&(phase, mutant)| {
         let is_harmful = is_harmful(mutant);
-        Ok((
-            phase,
-            is_harmful,
-            is_caught(mutant, true)? || (is_harmful && is_caught(mutant, false)?),
-        ))
+        Ok((phase, is_harmful, is_caught(mutant, true)? || (is_full && is_caught(mutant, false)?)))
     });
     let mut counts = BTreeMap::<_, [[u32; 2]; 2]>::new();
     for (phase, is_harmful, is_caught) in results.collect::<Result<Vec<_>>>()? {

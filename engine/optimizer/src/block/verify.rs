@@ -1,15 +1,22 @@
 //! The verifier of the block IR:
 //!
 //! - there are only machine operators, with arguments of the representations that they take;
-//! - each jump matches its target's parameters;
+//! - each jump goes to a block of the layout, and matches its parameters;
 //! - each value is defined on every path to each of its uses, and earlier in the layout.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{Block, CauseId, Instruction, Label, Program, Terminator, Value};
 use crate::ir::{Machine, Op, Rep, StateUse};
 
 pub(crate) fn verify(program: &Program) -> Result<(), String> {
+    let mut laid_out = EntitySet::new();
+    laid_out.extend(program.layout.iter().copied());
+    let mut targets =
+        program.layout.iter().flat_map(|&it| program.blocks[it].terminator.successors());
+    if !targets.all(|target| laid_out.contains(target)) {
+        return Err("a jump goes to a block that is not in the layout".to_owned());
+    }
     let dominators = Dominators::of(program);
     let mut verifier =
         Verifier { program, dominators, homes: SecondaryMap::new(), current: program.layout[0] };

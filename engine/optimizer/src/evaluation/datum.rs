@@ -38,31 +38,38 @@ impl Datum {
     /// What an operator gives that gives nothing.
     pub const NONE: Datum = Datum { rep: Rep::None, bits: 0 };
 
+    #[inline]
     pub fn of_bit(bit: bool) -> Datum {
         Datum { rep: Rep::Bit, bits: bit.into() }
     }
 
+    #[inline]
     pub fn of_int32(int: i32) -> Datum {
         Datum::of_uint32(int as u32)
     }
 
+    #[inline]
     pub fn of_uint32(int: u32) -> Datum {
         Datum { rep: Rep::Word32, bits: int.into() }
     }
 
+    #[inline]
     pub fn of_word(bits: u64) -> Datum {
         Datum { rep: Rep::Word64, bits }
     }
 
+    #[inline]
     pub fn of_float(float: f64) -> Datum {
         Datum { rep: Rep::Float64, bits: float.to_bits() }
     }
 
+    #[inline]
     pub fn tagged(bits: u64) -> Datum {
         Datum { rep: Rep::Tagged, bits }
     }
 
     /// A number, boxed as an int32 if it is one.
+    #[inline]
     pub fn boxed(number: f64) -> Datum {
         match number::as_int32(number) {
             Some(int) => Datum::tagged(tags::INT32 | u64::from(int as u32)),
@@ -71,32 +78,39 @@ impl Datum {
     }
 
     /// Of all NaNs, only the hole keeps its bits.
+    #[inline]
     pub(super) fn boxed_as_double(number: f64) -> Datum {
         let is_plain_nan = number.is_nan() && number.to_bits() != tags::DOUBLE_HOLE;
         Datum::tagged(if is_plain_nan { f64::NAN } else { number }.to_bits() + tags::DOUBLE_OFFSET)
     }
 
+    #[inline]
     pub(super) fn boxed_bit(bit: bool) -> Datum {
         Datum::tagged(if bit { tags::TRUE } else { tags::FALSE })
     }
 
+    #[inline]
     pub fn bit(self) -> bool {
         self.bits != 0
     }
 
+    #[inline]
     pub fn int32(self) -> i32 {
         self.bits as i32
     }
 
+    #[inline]
     pub fn uint32(self) -> u32 {
         self.bits as u32
     }
 
+    #[inline]
     pub fn float(self) -> f64 {
         f64::from_bits(self.bits)
     }
 
     /// The number in a tagged word.
+    #[inline]
     pub fn unboxed(self) -> Option<f64> {
         match self.bits & tags::INT32 {
             0 => None,
@@ -105,6 +119,7 @@ impl Datum {
         }
     }
 
+    #[inline]
     pub fn kind(self, cells: &impl Cells) -> Kind {
         match (self.bits, self.unboxed()) {
             (tags::INT32.., _) => Kind::Int32(self.int32()),
@@ -120,6 +135,7 @@ impl Datum {
     /// The same value in another representation, if it has one there. Until simplified lowering has
     /// made them explicit, this is how every input is converted: 32 bits get a number's ToInt32.
     /// Those that this datum has are taken as signed.
+    #[inline]
     pub fn converted(self, to: Rep) -> Option<Datum> {
         let is_word = matches!(self.rep, Rep::Tagged | Rep::Word64);
         let number = match self.rep {
@@ -144,6 +160,7 @@ impl Datum {
 
     /// The value that this result of an operator stands for, until simplified lowering. There, 32 bits
     /// are a number, and only the operator tells whether they have a sign.
+    #[inline]
     pub fn as_result_of(self, op: Op) -> Datum {
         let is_unsigned = match op {
             Simplified(SimplifiedOp::LoadField(_) | SimplifiedOp::CheckBounds) => true,
@@ -158,6 +175,7 @@ impl Datum {
     }
 
     /// The smallest type that has this value. `None` for what is no value.
+    #[inline]
     pub fn own_type(self, cells: &impl Cells) -> Option<Type> {
         let boxed = self.converted(Rep::Tagged).filter(|_| self.rep != Rep::Word64)?;
         Some(match boxed.kind(cells) {

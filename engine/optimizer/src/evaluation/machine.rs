@@ -7,6 +7,7 @@ use crate::ir::{
     Condition, Conversion, FloatOp, Helper, IntOp, MachineOp, Reason, UnaryFloatOp, Width,
 };
 
+#[inline]
 pub(super) fn meaning(op: MachineOp, inputs: &[Datum]) -> Outcome {
     use MachineOp::*;
     let float = |index: usize| inputs[index].float();
@@ -93,6 +94,7 @@ pub(super) fn holds<T: PartialOrd>(condition: Condition, left: T, right: T) -> b
     }
 }
 
+#[inline]
 fn bit_count(width: Width) -> u32 {
     match width {
         Width::Bit => 1,
@@ -101,6 +103,7 @@ fn bit_count(width: Width) -> u32 {
     }
 }
 
+#[inline]
 fn signed(width: Width, input: Datum) -> i128 {
     match width {
         Width::Bit | Width::Word32 => input.int32().into(),
@@ -108,11 +111,13 @@ fn signed(width: Width, input: Datum) -> i128 {
     }
 }
 
+#[inline]
 fn wrapped(width: Width, integer: i128) -> Datum {
     Datum { rep: width.rep(), bits: integer as u64 & u64::MAX >> (64 - bit_count(width)) }
 }
 
 /// The result before it wraps.
+#[inline]
 fn exact(op: IntOp, width: Width, left: Datum, right: Datum) -> Result<i128, NoValue> {
     let (a, b) = (signed(width, left), signed(width, right));
     let count = right.uint32() % bit_count(width);

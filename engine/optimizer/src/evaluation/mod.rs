@@ -33,6 +33,7 @@ pub enum NoValue {
 type Outcome = Result<Datum, NoValue>;
 
 /// What the operator computes from inputs in the representations that its row asks for.
+#[inline(always)]
 pub fn meaning(op: Op, inputs: &[Datum], cells: &impl Cells) -> Outcome {
     match op {
         Simplified(op) => simplified::meaning(op, inputs, cells),

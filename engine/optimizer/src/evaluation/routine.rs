@@ -139,11 +139,13 @@ impl Routine {
     }
 
     /// Whether each input already has the representation that its user takes.
+    #[inline]
     pub fn has_representations(&self) -> bool {
         self.phase >= Phase::SimplifiedLowering
     }
 
     /// Whether it is the block IR, which tests by itself for exceptions and broken assumptions.
+    #[inline]
     pub fn is_lowered(&self) -> bool {
         self.phase >= Phase::MachineLowering
     }

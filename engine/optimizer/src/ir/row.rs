@@ -16,6 +16,7 @@ pub enum Rep {
 
 impl Rep {
     /// Whether a value of this representation can be used as one of the other with no code.
+    #[inline]
     pub fn passes_as(self, other: Rep) -> bool {
         self == other
             || matches!((self, other), (Rep::Tagged, Rep::Word64) | (Rep::Word64, Rep::Tagged))

@@ -77,7 +77,12 @@ fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<
     experiments.note("it fails with --max-tier baseline, where the optimizer never runs");
     // Baseline code takes slow paths where the interpreter has fast ones. So does generic IR.
     let generic = with_only(&up_to(Tier::Optimizing), |_| false).evaluated_after(Phase::FIRST);
-    if experiments.failing(&generic)?.is_some() {
+    // A run that has crashed has no counts, and may have had baseline code.
+    let has_no_baseline_code = |run: Run| {
+        let activity = run.observation.activity;
+        activity.steps > 0 && activity.baseline_compilations == 0
+    };
+    if experiments.failing(&generic)?.is_some_and(has_no_baseline_code) {
         experiments.note("it also fails where the evaluator runs the runtime's slow paths");
         return Ok(Some(Blame::new("interpreter", Guess).or(&["baseline"])));
     }

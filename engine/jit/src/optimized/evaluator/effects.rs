@@ -116,6 +116,7 @@ impl Activation<'_> {
     }
 
     /// For an operator that needs no engine.
+    #[inline(always)]
     pub(super) fn check_pure_row(
         &mut self,
         slot: Slot,

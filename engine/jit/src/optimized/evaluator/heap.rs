@@ -2,10 +2,10 @@
 
 use birdstrike_base::layout::{Class, ElementKind, GRANULE, Slot, object, storage};
 use birdstrike_base::options::CompiledPart;
-use birdstrike_optimizer::evaluation::{Cells, Datum};
+use birdstrike_optimizer::evaluation::{Cells, Datum, Kind};
 use birdstrike_optimizer::ir::{
     Condition, Elements, External, Field, FieldKind, MachineOp, Memory, Reason, Regions, Rep,
-    SimplifiedOp, Type,
+    SimplifiedOp,
 };
 use birdstrike_runtime::{JsString, Object, Value};
 
@@ -73,7 +73,9 @@ impl Activation<'_> {
             Allocate(allocation) => tagged(self.allocate(allocation.size, allocation.header())),
             LoadField(field) => {
                 let datum = self.effects.load(self.field(inputs[0], field)?, field.region());
-                self.as_content(op, datum, field.content())?
+                let may_be_hole =
+                    matches!(field.kind, FieldKind::ContextSlot | FieldKind::InternalSlot);
+                self.loaded(datum, |kind| kind != Kind::Hole || may_be_hole)?
             }
             StoreField(field) => {
                 self.effects.store(self.field(inputs[0], field)?, field.region(), inputs[1]);
@@ -81,7 +83,11 @@ impl Activation<'_> {
             }
             LoadElement(elements) => {
                 let datum = self.effects.load(self.element(inputs, elements)?, elements.region());
-                self.as_content(op, without_payload(elements, datum), elements.content())?
+                self.loaded(without_payload(elements, datum), |kind| match kind {
+                    Kind::Hole => elements.0.is_holey(),
+                    Kind::Int32(_) => true,
+                    _ => !elements.0.is_int32_array(),
+                })?
             }
             StoreElement(elements) => {
                 let datum = without_payload(elements, inputs[2]);
@@ -259,13 +265,11 @@ impl Activation<'_> {
     }
 
     /// The typer takes a load's type from its operator, so that must be true from the start.
-    fn as_content(&self, op: SimplifiedOp, datum: Datum, content: Type) -> Outcome {
-        match datum.as_result_of(op.into()).own_type(&HeapView(self.vm)) {
-            Some(actual) if !actual.is(content) => {
-                Err(Abort::Undefined("a place that holds no such value"))
-            }
-            _ => Ok(datum),
+    fn loaded(&self, datum: Datum, may_hold: impl Fn(Kind) -> bool) -> Outcome {
+        if datum.rep == Rep::Tagged && !may_hold(datum.kind(&HeapView(self.vm))) {
+            return Err(Abort::Undefined("a place that holds another kind of value than it says"));
         }
+        Ok(datum)
     }
 }
 

@@ -27,6 +27,7 @@ use birdstrike_optimizer::ir::{Op, Reason, Rep};
 use birdstrike_runtime::heap::{Gc, RootedWords};
 use birdstrike_runtime::{Frame, JsResult, Termination, Throw, Value, Vm};
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::code::{Evaluated, Executable, OptimizedCode, Profile};
@@ -41,6 +42,8 @@ struct Activation<'a> {
     /// The bits of each slot, then the validity mask, then the code, which this keeps alive.
     words: RootedWords,
     slots: Vec<SlotState>,
+    /// What each such step was given.
+    undefined: FxHashMap<Slot, &'static str>,
     /// Counts the back edges that were taken. Only those give a slot a new value, so until the next
     /// one a floating node need not be evaluated again.
     iteration: u64,
@@ -64,7 +67,7 @@ enum SlotState {
     Holds(Rep, u64),
     /// The pure step in this other slot was given what it does not take. A pure step may be run
     /// where it is not needed, so that is wrong only once the value is used.
-    Undefined(Slot, &'static str),
+    Undefined(Slot),
 }
 
 /// The activation is over, with this result.
@@ -143,6 +146,7 @@ fn run(
         call,
         words,
         slots: vec![SlotState::Empty; count],
+        undefined: FxHashMap::default(),
         iteration: 0,
         effects: effects::Ledger::default(),
     };
@@ -194,16 +198,24 @@ impl Activation<'_> {
         self.routine.steps[user].inputs.iter().try_for_each(|&input| self.evaluate(input))
     }
 
+    #[inline(always)]
     fn is_due(&self, slot: Slot) -> bool {
-        self.routine.steps[slot].floats
-            && !matches!(self.slots[slot.index()], SlotState::Holds(_, at) if at == self.iteration)
+        let step = &self.routine.steps[slot];
+        match self.slots[slot.index()] {
+            SlotState::Holds(_, at) => {
+                at != self.iteration && step.floats && !step.inputs.is_empty()
+            }
+            SlotState::Empty | SlotState::Undefined(..) => step.floats,
+        }
     }
 
     /// Brings a floating step up to date, after those that it uses.
-    fn evaluate(&mut self, root: Slot) -> Flow<()> {
-        if !self.is_due(root) {
-            return Ok(());
-        }
+    #[inline(always)]
+    fn evaluate(&mut self, slot: Slot) -> Flow<()> {
+        if self.is_due(slot) { self.evaluate_floating(slot) } else { Ok(()) }
+    }
+
+    fn evaluate_floating(&mut self, root: Slot) -> Flow<()> {
         // A chain of pure nodes can be as long as its function. Each has the input to look at next.
         let mut pending = SmallVec::<[(Slot, usize); 8]>::from_slice(&[(root, 0)]);
         while let Some((slot, next)) = pending.pop() {
@@ -221,21 +233,26 @@ impl Activation<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn set(&mut self, slot: Slot, datum: Datum) {
         self.slots[slot.index()] = SlotState::Holds(datum.rep, self.iteration);
         self.words[slot.index()].set(datum.bits);
     }
 
     /// The value of a slot that `user` cannot do without.
+    #[inline(always)]
     fn get(&mut self, slot: Slot, user: Slot) -> Flow<Datum> {
         match self.slots[slot.index()] {
             SlotState::Holds(rep, _) => Ok(Datum { rep, bits: self.words[slot.index()].get() }),
             SlotState::Empty => Err(self.convict(user, "uses a value that has not been computed")),
-            SlotState::Undefined(at, given) => Err(self.convict(at, &format!("was given {given}"))),
+            SlotState::Undefined(at) => {
+                Err(self.convict(at, &format!("was given {}", self.undefined[&at])))
+            }
         }
     }
 
     /// Ends the run, since the IR is wrong at this step.
+    #[cold]
     fn convict(&mut self, slot: Slot, problem: &str) -> Finished {
         self.convict_part(self.routine.phase.name(), slot, problem)
     }

@@ -14,16 +14,21 @@ use smallvec::SmallVec;
 use super::memory::HeapView;
 use super::{Abort, Activation, Finished, Flow, SlotState};
 
-pub(super) type Inputs = SmallVec<[Datum; 4]>;
+type Inputs = SmallVec<[Datum; 4]>;
 
 impl Activation<'_> {
     /// The floating steps among its inputs must be up to date.
     pub(super) fn run_step(&mut self, slot: Slot) -> Flow<Datum> {
         let step = &self.routine.steps[slot];
-        let Some(inputs) = self.inputs(slot, step)? else { return Ok(Datum::NONE) };
+        let mut inputs = Inputs::new();
+        if !self.gather(slot, step, &mut inputs)? {
+            return Ok(Datum::NONE);
+        }
         let moment = self.vm.steps;
         let outcome = self.apply(slot, step, &inputs)?.map(|datum| self.as_held(step, datum));
-        self.trace_step(slot, moment, &inputs, outcome)?;
+        if self.recorder.is_some() {
+            self.trace_step(slot, moment, &inputs, outcome)?;
+        }
         let result = match outcome {
             Ok(datum) => datum,
             Err(Abort::Undefined(given)) => return self.leave_undefined(slot, slot, given),
@@ -38,16 +43,19 @@ impl Activation<'_> {
         if step.row.state == StateUse::Lazy {
             self.after_call(slot, result)?;
         }
-        self.check_type(slot, step.expectation, result)?;
+        if let Some(expected) = &step.expectation {
+            self.check_type(slot, expected, result)?;
+        }
         Ok(result)
     }
 
-    /// In the representations that the row asks for. `None` if a pure step has none to go by.
-    fn inputs(&mut self, slot: Slot, step: &Step) -> Flow<Option<Inputs>> {
-        let mut inputs = Inputs::new();
+    /// Gets the inputs in the representations that the row asks for. Tells whether they are defined,
+    /// which only those of a pure step need not be.
+    #[inline(always)]
+    fn gather(&mut self, slot: Slot, step: &Step, inputs: &mut Inputs) -> Flow<bool> {
         for (index, &input) in step.inputs.iter().enumerate() {
-            if let SlotState::Undefined(at, given) = self.slots[input.index()] {
-                return self.leave_undefined(slot, at, given).map(|_| None);
+            if let SlotState::Undefined(at) = self.slots[input.index()] {
+                return self.leave_undefined(slot, at, self.undefined[&at]).map(|_| false);
             }
             let is_context = step.row.has_context && index + 1 == step.inputs.len();
             let rep = if is_context { Rep::Tagged } else { step.row.input(index) };
@@ -60,22 +68,27 @@ impl Activation<'_> {
                 datum.converted(rep)
             };
             let Some(converted) = converted else {
-                return self.leave_undefined(slot, slot, "a value of the wrong kind").map(|_| None);
+                return self
+                    .leave_undefined(slot, slot, "a value of the wrong kind")
+                    .map(|_| false);
             };
             inputs.push(converted);
         }
-        Ok(Some(inputs))
+        Ok(true)
     }
 
+    #[cold]
     fn leave_undefined(&mut self, slot: Slot, at: Slot, given: &'static str) -> Flow<Datum> {
         let step = &self.routine.steps[slot];
         if !step.row.is_pure() {
             return Err(self.convict(at, &format!("was given {given}")));
         }
-        self.slots[slot.index()] = SlotState::Undefined(at, given);
+        self.slots[slot.index()] = SlotState::Undefined(at);
+        self.undefined.insert(at, given);
         Ok(Datum::NONE)
     }
 
+    #[inline(always)]
     fn apply(&mut self, slot: Slot, step: &Step, inputs: &[Datum]) -> Flow<Result<Datum, Abort>> {
         if let Machine(MachineOp::Call(helper)) = step.op
             && self.vm.options.evaluate_with == Some(CompiledPart::Helpers)
@@ -93,6 +106,7 @@ impl Activation<'_> {
         Ok(outcome)
     }
 
+    #[inline(never)]
     fn apply_in_engine(
         &mut self,
         slot: Slot,
@@ -149,11 +163,11 @@ impl Activation<'_> {
         }
         self.set(phi, datum);
         self.trace_phi(phi, argument, datum)?;
-        self.check_type(phi, step.expectation, datum)
+        step.expectation.as_ref().map_or(Ok(()), |expected| self.check_type(phi, expected, datum))
     }
 
-    fn check_type(&mut self, slot: Slot, expected: Option<Expectation>, datum: Datum) -> Flow<()> {
-        let Some(Expectation { claimed, inferred }) = expected else { return Ok(()) };
+    fn check_type(&mut self, slot: Slot, expected: &Expectation, datum: Datum) -> Flow<()> {
+        let &Expectation { claimed, inferred } = expected;
         let Some(actual) = datum.own_type(&HeapView(self.vm)).filter(|it| !it.is(claimed)) else {
             return Ok(());
         };

@@ -78,7 +78,7 @@ impl Activation<'_> {
         outcome: Result<Datum, Abort>,
     ) -> Flow<()> {
         let step = &self.routine.steps[slot];
-        if self.recorder.is_none() || step.op.is_constant() {
+        if step.op.is_constant() {
             return Ok(());
         }
         let result = match outcome {
