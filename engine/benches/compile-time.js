@@ -5,7 +5,8 @@
 // The last has about ten times the bytecode of Octane's largest function.
 const SIZES = [100, 300, 1000, 3000, 10_000, 100_000, 1_000_000];
 // The bits of %GetOptimizationStatus.
-const OPTIMIZED = 1 << 4;
+const MIDDLE = 1 << 5;
+const OPTIMIZING = 1 << 6;
 const BASELINE = 1 << 15;
 
 // The i-th statement of each kind of function.
@@ -23,23 +24,40 @@ function twice(x) {
 
 const call = (f, n) => f(n, { x: 1, y: 2 }, [1, 2, 3, 4]);
 
-/** The milliseconds for making bytecode, baseline code and optimized code. */
-function measure(statement, size) {
-  const body = Array.from({ length: size }, (_, i) => statement(i)).join('\n');
+// A build without a middle tier does not parse this, and then shows that tier as refused.
+let requestMiddle = () => {};
+try {
+  requestMiddle = new Function('f', '%OptimizeMaglevOnNextCall(f)');
+} catch (error) {
+  if (!(error instanceof SyntaxError)) throw error;
+}
+
+/** The milliseconds for making bytecode and the code of each tier. NaN where that was refused. */
+function measureOnce(body) {
   let f;
   const time = (work, status) => {
     const start = performance.now();
     work();
     const elapsed = performance.now() - start;
-    return (%GetOptimizationStatus(f) & status) === status ? elapsed.toFixed(0) : 'refused';
+    return (%GetOptimizationStatus(f) & status) === status ? elapsed : NaN;
   };
   const bytecode = time(() => (f = new Function('n', 'point', 'list', `var sum = 0; ${body} return sum;`)), 0);
   for (const n of [0, 2, 3]) call(f, n);
   return {
     bytecode,
     baseline: time(() => %CompileBaseline(f), BASELINE),
-    optimizing: time(() => (%OptimizeFunctionOnNextCall(f), call(f, 0)), OPTIMIZED),
+    middle: time(() => (requestMiddle(f), call(f, 0)), MIDDLE),
+    optimizing: time(() => (%OptimizeFunctionOnNextCall(f), call(f, 0)), OPTIMIZING),
   };
+}
+
+/** The best of several times for a small function. Each has its own text, so that none is cached. */
+function measure(statement, size) {
+  const body = Array.from({ length: size }, (_, i) => statement(i)).join('\n');
+  const runs = Array.from({ length: size <= 1000 ? 5 : 1 }, (_, run) => measureOnce(`${body} /* ${run} */`));
+  const best = (tier) => Math.min(...runs.map((run) => run[tier]));
+  const text = (time) => (Number.isNaN(time) ? 'refused' : time.toFixed(time < 100 ? 2 : 0));
+  return Object.fromEntries(Object.keys(runs[0]).map((tier) => [tier, text(best(tier))]));
 }
 
 const printRow = (title, cells) =>

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use birdstrike_base::options::Tier;
 use birdstrike_bytecode::Offset;
 use birdstrike_jit::CompilationRecord;
 pub use birdstrike_jit::{ValueTrace, WrongNode};
@@ -16,6 +17,7 @@ use crate::Rewrite;
 #[derive(Clone, Debug)]
 pub struct Compilation {
     pub function: String,
+    pub tier: Tier,
     /// The line of the loop at which the code takes over, if it is not for calls.
     pub loop_line: Option<u32>,
     pub script: String,
@@ -58,15 +60,15 @@ pub fn view_of(phase: &str) -> Option<&'static str> {
 }
 
 impl Compilation {
-    /// The function's name, and the loop if the code is for one.
+    /// The function's name, the tier if that is the middle one, and the loop if the code is for one.
     pub fn title(&self) -> String {
-        match self.loop_line {
-            Some(line) => format!("{}, for the loop at line {line}", self.function),
-            None => self.function.clone(),
-        }
+        let tier = if self.tier == Tier::Middle { ", in the middle tier" } else { "" };
+        let entry = self.loop_line.map(|line| format!(", for the loop at line {line}"));
+        format!("{}{tier}{}", self.function, entry.unwrap_or_default())
     }
 
-    /// One of [`views`] as text. A compilation that the verifier stopped lacks the later ones.
+    /// One of [`views`] as text. A compilation lacks those of another tier, and any after the verifier
+    /// stopped it.
     pub fn text(&self, view: &str) -> Option<String> {
         let listing = self.phases.iter().find(|(name, _)| *name == view);
         let text = listing.map(|(_, listing)| listing.to_string());
@@ -108,6 +110,7 @@ impl Compilation {
         let phases = record.listings.into_iter().map(|(phase, listing)| (phase.name(), listing));
         Compilation {
             function: code.display_name().to_owned(),
+            tier: record.tier,
             loop_line: record.loop_header.map(|header| code.position_at(header).line),
             script: code.source.name.clone(),
             source,

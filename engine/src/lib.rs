@@ -14,7 +14,7 @@ use std::rc::Rc;
 pub use birdstrike_base::events::Events;
 pub use birdstrike_base::faults::Fault;
 pub use birdstrike_base::host::Host;
-pub use birdstrike_base::options::{CompiledPart, DeoptPoint, FIXED_TIME, Options, Tier};
+pub use birdstrike_base::options::{BackEnd, CompiledPart, DeoptPoint, FIXED_TIME, Options, Tier};
 pub use birdstrike_base::phase::Phase;
 pub use birdstrike_base::touch::{Touch, TouchKind};
 use birdstrike_optimizer::ir::Reason;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use birdstrike_engine::compilation::{view_of, views};
-use birdstrike_engine::{Options, rewrites};
+use birdstrike_engine::{Options, Tier, rewrites};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -80,6 +80,8 @@ impl Case {
             deopts: Vec::new(),
             options: Options::default(),
         };
+        // A case is about one tier, and should get there in a few thousand calls.
+        case.options.skip_tiers = true;
         for line in source.lines().map_while(|line| line.strip_prefix("//")) {
             // Any other line is prose.
             if let Some((key, value)) = line.trim().split_once(':')
@@ -140,6 +142,8 @@ fn apply_flags(options: &mut Options, flags: &str) -> Result<(), String> {
         match flag {
             "--eager" => options.eager = true,
             "--allow-natives-syntax" => options.allow_natives_syntax = true,
+            "--turbolev" => options.turbolev = true,
+            "--max-tier" if value()? == "middle" => options.max_tier = Tier::Middle,
             "--assert-types" => options.assert_types = true,
             "--max-opt-count" => options.max_opt_count = value()?.parse().map_err(no_number)?,
             "--opt-fuel" => options.opt_fuel = Some(value()?.parse().map_err(no_number)?),

@@ -14,7 +14,10 @@ pub struct Events {
     /// Function entries and loop back edges. Exact when a step budget is set.
     pub steps: u64,
     pub baseline_compilations: u64,
+    /// In the middle and the optimizing tier together.
     pub optimized_compilations: u64,
+    /// Those of them that were in the middle tier.
+    pub middle_compilations: u64,
     /// The names of the functions whose optimized code was entered, each once.
     pub ran_optimized: Vec<String>,
     /// The same functions, other than top-level code: each one's script, and its first byte there.

@@ -13,7 +13,36 @@ use crate::phase::Phase;
 pub enum Tier {
     Interpreter,
     Baseline,
+    Middle,
     Optimizing,
+}
+
+/// What turns the block IR into machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackEnd {
+    /// Quick, and only for x86-64. On other processors, Cranelift stands in for it.
+    Direct,
+    Cranelift,
+}
+
+impl fmt::Display for BackEnd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            BackEnd::Direct => "direct",
+            BackEnd::Cranelift => "cranelift",
+        })
+    }
+}
+
+impl FromStr for BackEnd {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let mut all = [BackEnd::Direct, BackEnd::Cranelift].into_iter();
+        let back_end = all.find(|back_end| back_end.to_string() == name);
+        back_end.ok_or_else(|| "no such back end; they are direct and cranelift".to_owned())
+    }
 }
 
 /// A moment in a run that stays put whichever rewrites are on. Written `STEP:OFFSET`, or
@@ -100,8 +129,10 @@ macro_rules! options {
 options! {
     /// The fastest tier that may run.
     max_tier: Tier = Tier::Optimizing;
-    /// Tier up after about two calls or iterations.
+    /// Goes to the fastest tier that may run after about two calls or iterations.
     eager: bool = false;
+    /// Leaves out the tiers between the interpreter and the fastest that may run.
+    skip_tiers: bool = false;
     /// Compiles each function before its first call, and so without feedback. Implies
     /// [`Options::eager`].
     always_compile: bool = false;
@@ -120,6 +151,11 @@ options! {
     opt_fuel: Option<u64> = None;
     /// Only the rewrites that are made during this phase spend [`Options::opt_fuel`].
     opt_fuel_phase: Option<Phase> = None;
+    /// The back end of every tier. By default the optimizing tier has Cranelift, and the others the
+    /// direct one.
+    back_end: Option<BackEnd> = None;
+    /// Gives the optimizing tier the front end of the middle tier.
+    turbolev: bool = false;
     /// Whether Cranelift runs its own optimizer and its better register allocator on our code.
     cranelift_optimizer: bool = true;
     /// Whether optimized code may take over a running loop.
@@ -238,6 +274,24 @@ impl Options {
             || self.stress_shapes.is_some()
             || self.forces_deopts()
             || self.verify_frames
+    }
+
+    /// The phases that compile a function for the middle or the optimizing tier.
+    #[doc(hidden)]
+    pub fn phases(&self, tier: Tier) -> impl DoubleEndedIterator<Item = Phase> + use<> {
+        let (is_middle, turbolev) = (tier == Tier::Middle, self.turbolev);
+        Phase::ALL.iter().copied().filter(move |phase| match phase {
+            Phase::GraphBuilding | Phase::MachineLowering | Phase::DeadCode => true,
+            Phase::ForwardPass => is_middle || turbolev,
+            Phase::LateLoadElimination | Phase::AllocationFolding => !is_middle,
+            _ => !is_middle && !turbolev,
+        })
+    }
+
+    /// The phase before this one in the fastest tier that may run.
+    #[doc(hidden)]
+    pub fn phase_before(&self, phase: Phase) -> Option<Phase> {
+        self.phases(self.max_tier).rfind(|&earlier| earlier < phase)
     }
 
     #[doc(hidden)]

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 macro_rules! phases {
     ($($variant:ident $name:literal,)*) => {
-        /// In the order in which they run. Inlining and loop peeling are part of graph building.
+        /// In the order in which they run, though no tier has them all. Inlining and loop peeling are
+        /// part of graph building.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Phase {
@@ -36,6 +37,7 @@ phases! {
     GenericLowering "generic-lowering",
     EarlyOptimization "early-optimization",
     Scheduling "scheduling",
+    ForwardPass "forward-pass",
     MachineLowering "machine-lowering",
     LateLoadElimination "late-load-elimination",
     AllocationFolding "allocation-folding",
@@ -45,10 +47,6 @@ phases! {
 impl Phase {
     pub const FIRST: Phase = Phase::ALL[0];
     pub const LAST: Phase = Phase::ALL[Phase::ALL.len() - 1];
-
-    pub fn previous(self) -> Option<Phase> {
-        Phase::ALL[..self as usize].last().copied()
-    }
 }
 
 impl fmt::Display for Phase {

@@ -84,7 +84,8 @@ macro_rules! native_names {
 }
 
 native_names! {
-    PrepareFunctionForOptimization OptimizeFunctionOnNextCall CompileBaseline OptimizeOsr
+    PrepareFunctionForOptimization OptimizeFunctionOnNextCall OptimizeMaglevOnNextCall
+    CompileBaseline OptimizeOsr
     NeverOptimizeFunction DeoptimizeNow DeoptimizeFunction GetOptimizationStatus HaveSameMap
     DebugPrint
 }

@@ -134,6 +134,7 @@ pub enum RuntimeFunction {
 pub enum Native {
     PrepareFunctionForOptimization,
     OptimizeFunctionOnNextCall,
+    OptimizeMaglevOnNextCall,
     CompileBaseline,
     OptimizeOsr,
     NeverOptimizeFunction,

@@ -1,40 +1,35 @@
-//! Native code: the Cranelift back ends, code memory, deoptimization and on-stack replacement.
+//! Native code: the baseline compiler, the two back ends, deoptimization and on-stack replacement.
 //! Also the evaluator, which runs the optimizer's IR without any of them.
 //!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 //!
 //! It knows how to compile, enter and leave code. When to do so is the engine's decision.
 
-mod backend;
-mod background;
 mod baseline;
 mod code;
-mod code_memory;
-mod compiler;
+mod codegen;
 mod optimized;
 mod refusal;
-mod trampoline;
 mod value_trace;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use birdstrike_base::options::Options;
 use birdstrike_optimizer::gate::Gate;
 
-use backend::Backend;
 use code::Deoptimizer;
-pub use code::{OptimizedCode, Profile};
-pub use optimized::{CompilationRecord, FiredRewrite};
+pub use code::{History, OptimizedCode, Profile};
+use codegen::BackEnds;
+pub use codegen::back_end_of;
+pub use optimized::{CompilationRecord, FiredRewrite, Target, check_suitable};
 pub use refusal::Refusal;
 use value_trace::SharedTrace;
 pub use value_trace::{ValueTrace, WrongNode};
 
-/// The compilers of one engine. Cranelift is set up only when something is first compiled.
+/// The compilers of one engine.
 pub struct Jit {
-    backend: OnceCell<Option<Backend>>,
-    /// For small functions, then for large ones.
-    baseline_compilers: [OnceCell<Option<baseline::Compiler>>; 2],
+    back_ends: BackEnds,
     gate: RefCell<Gate>,
     deoptimizer: Rc<Deoptimizer>,
     records: RefCell<Vec<CompilationRecord>>,
@@ -46,8 +41,7 @@ pub struct Jit {
 impl Jit {
     pub fn new(options: &Options) -> Jit {
         Jit {
-            backend: OnceCell::new(),
-            baseline_compilers: Default::default(),
+            back_ends: BackEnds::default(),
             gate: RefCell::new(Gate::new(options)),
             deoptimizer: Rc::new(Deoptimizer::new(options)),
             records: RefCell::default(),

@@ -21,7 +21,7 @@ pub(crate) fn lower_to_calls(graph: &mut Graph, options: &Options) {
     }
 }
 
-fn lower(graph: &mut Graph, node: NodeId, op: JsOp, options: &Options) {
+pub(crate) fn lower(graph: &mut Graph, node: NodeId, op: JsOp, options: &Options) {
     let mut values = graph.values(node).to_vec();
     if op == JsOp::Binary(BinaryOp::Add)
         && graph.as_number(values[0]).is_some()

@@ -1,4 +1,5 @@
-//! The speculative optimizer: from bytecode and feedback, through a sea of nodes, to a block IR.
+//! The two speculating compilers: from bytecode and feedback to a block IR. The optimizing tier gets
+//! there through a sea of nodes, and the middle tier in one forward pass.
 //!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
 //!
@@ -28,6 +29,7 @@ mod early_optimization;
 mod elimination;
 mod escape_analysis;
 pub mod evaluation;
+mod forward;
 pub mod gate;
 mod generic_lowering;
 pub mod ir;
@@ -43,7 +45,7 @@ mod typer;
 pub mod typer_check;
 mod verify;
 
-use birdstrike_base::options::Options;
+use birdstrike_base::options::{Options, Tier};
 pub use birdstrike_base::phase::Phase;
 use birdstrike_bytecode::Offset;
 
@@ -54,6 +56,7 @@ use evaluation::Routine;
 use gate::Gate;
 use ir::HeapRef;
 use listing::Listing;
+use schedule::Schedule;
 pub use typer::typer_file;
 
 /// What to compile.
@@ -62,6 +65,10 @@ pub struct Request {
     pub function: HeapRef,
     /// For on-stack replacement: the loop at which the code takes over a running frame.
     pub loop_header: Option<Offset>,
+    /// The middle or the optimizing one.
+    pub tier: Tier,
+    /// The code spends its function's budget, so that a faster tier can take over.
+    pub tiers_up: bool,
 }
 
 /// Where this crate's source is in the repository, for blame.
@@ -75,19 +82,6 @@ pub enum Stop {
     Evaluate(Box<Routine>),
 }
 
-impl Stop {
-    fn if_evaluated_after(
-        phase: Phase,
-        options: &Options,
-        routine: impl FnOnce() -> Routine,
-    ) -> Result<(), Stop> {
-        if options.evaluate_after == Some(phase) {
-            return Err(Stop::Evaluate(Box::new(routine())));
-        }
-        Ok(())
-    }
-}
-
 /// Compiles one function. If `listings` is given, it receives the IR after each phase.
 pub fn optimize(
     request: Request,
@@ -97,12 +91,42 @@ pub fn optimize(
     listings: Option<&mut Vec<(Phase, Listing)>>,
 ) -> Result<Program, Stop> {
     gate.phase = Phase::GraphBuilding;
-    let graph = build::build_graph(request, broker, gate, options);
-    let mut compilation = Compilation { graph, broker, gate, options, listings };
+    let (graph, sequence) = build::build_graph(request, broker, gate, options);
+    // A phase that this tier lacks leaves the IR as the one before it did.
+    let evaluated_phase = (options.evaluate_after)
+        .and_then(|wanted| options.phases(request.tier).rfind(|&phase| phase <= wanted));
+    let mut compilation = Compilation { graph, broker, gate, options, listings, evaluated_phase };
     compilation.run(Phase::GraphBuilding, |_| {})?;
+    let schedule = match sequence {
+        Some(sequence) => compilation
+            .run_to_schedule(Phase::ForwardPass, |it| forward::specialize(it, &sequence))?,
+        None => optimize_graph(&mut compilation)?,
+    };
+
+    let mut program = Program::default();
+    compilation.run_on_blocks(Phase::MachineLowering, &mut program, |it, program| {
+        let may_be_invalidated = it.broker.may_be_invalidated();
+        *program = block::lower_to_blocks(&it.graph, &schedule, options, it.gate, may_be_invalidated)
+    })?;
+    if request.tier == Tier::Optimizing {
+        compilation.run_on_blocks(Phase::LateLoadElimination, &mut program, |it, program| {
+            block::eliminate_late_loads(program, it.gate, options)
+        })?;
+        compilation.run_on_blocks(Phase::AllocationFolding, &mut program, |it, program| {
+            block::fold_allocations(program, it.gate, options)
+        })?;
+    }
+    compilation.run_on_blocks(Phase::DeadCode, &mut program, |it, program| {
+        block::remove_dead_code(program, it.gate, options, it.graph.origin(it.graph.start))
+    })?;
+    Ok(program)
+}
+
+/// The phases on the sea of nodes.
+fn optimize_graph(compilation: &mut Compilation<'_>) -> Result<Schedule, Stop> {
     compilation.run(Phase::Trimming, trimming::trim_new_graph)?;
     compilation.run(Phase::Typer, |it| typer::install_typer(&mut it.graph, it.options))?;
-    if options.assert_types {
+    if compilation.options.assert_types {
         assertions::assert_types(&mut compilation.graph);
     }
     compilation.run(Phase::TypedLowering, typed_lowering::lower_by_types)?;
@@ -114,49 +138,7 @@ pub fn optimize(
         generic_lowering::lower_to_calls(&mut it.graph, it.options)
     })?;
     compilation.run(Phase::EarlyOptimization, early_optimization::optimize_machine_graph)?;
-
-    let Compilation { mut graph, broker, gate, mut listings, .. } = compilation;
-    gate.phase = Phase::Scheduling;
-    let schedule = schedule::schedule(&mut graph, options, Some(gate));
-    listings.iter_mut().for_each(|listings| {
-        listings.push((Phase::Scheduling, listing::list_graph(&graph, &schedule, broker, gate)))
-    });
-    if options.turbo_verify {
-        verify::verify_schedule(&graph, &schedule)
-            .map_err(|message| Stop::BrokenIr { phase: Phase::Scheduling, message })?;
-    }
-    Stop::if_evaluated_after(Phase::Scheduling, options, || {
-        Routine::of_schedule(&graph, &schedule)
-    })?;
-
-    gate.phase = Phase::MachineLowering;
-    let mut program =
-        block::lower_to_blocks(&graph, &schedule, options, gate, broker.may_be_invalidated());
-    let mut run = |phase, pass: &dyn Fn(&mut Program, &mut Gate)| {
-        gate.phase = phase;
-        pass(&mut program, gate);
-        listings.iter_mut().for_each(|listings| {
-            listings.push((
-                phase,
-                listing::list_program(&program, graph.origin(graph.start), broker, gate),
-            ))
-        });
-        if options.turbo_verify {
-            block::verify(&program).map_err(|message| Stop::BrokenIr { phase, message })?;
-        }
-        Stop::if_evaluated_after(phase, options, || {
-            Routine::of_program(std::mem::take(&mut program), phase, graph.origin(graph.start))
-        })
-    };
-    run(Phase::MachineLowering, &|_, _| {})?;
-    run(Phase::LateLoadElimination, &|program, gate| {
-        block::eliminate_late_loads(program, gate, options)
-    })?;
-    run(Phase::AllocationFolding, &|program, gate| {
-        block::fold_allocations(program, gate, options)
-    })?;
-    run(Phase::DeadCode, &|program, gate| {
-        block::remove_dead_code(program, gate, options, graph.origin(graph.start))
-    })?;
-    Ok(program)
+    compilation.run_to_schedule(Phase::Scheduling, |it| {
+        schedule::schedule(&mut it.graph, it.options, Some(it.gate))
+    })
 }

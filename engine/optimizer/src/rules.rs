@@ -137,6 +137,20 @@ rules! {
         HoistFromLoop "hoist-from-loop",
         SplitAmongBranches "split-among-branches",
     }
+    "forward-pass" {
+        /// A check or a test is left out where its answer is known.
+        UseKnownType "use-known-type",
+        /// A value, a conversion or a check that dominates an equal one stands for that too.
+        UseKnownValue "use-known-value",
+        /// A field that was loaded or stored, or that cannot change, is not loaded.
+        UseKnownField "use-known-field",
+        /// An operator gives way to a simpler one, for what its operands are known to be.
+        UseKnownOperands "use-known-operands",
+        ComputeInInt32 "compute-in-int32",
+        /// A sum of integers whose low 32 bits are wanted is computed again in 32 bits.
+        TruncateSum "truncate-sum",
+        UnboxPhi "unbox-phi",
+    }
     "deoptimizer" {
         /// An exit hands over a number as it is held, and the deoptimizer boxes it.
         HandOverUnboxed "hand-over-unboxed",

@@ -87,7 +87,13 @@ fn verify_inputs(graph: &Graph, node: NodeId, phase: Phase) -> Verdict {
         graph.controls(node).iter().all(is_right_control),
         "has a control input that does not fit it",
     )?;
-    for (index, &value) in values.iter().enumerate() {
+    verify_values(graph, node, phase)
+}
+
+fn verify_values(graph: &Graph, node: NodeId, phase: Phase) -> Verdict {
+    let (op, row) = (graph.op(node), graph.op(node).row());
+    let require = |holds, problem| require(graph, node, holds, problem);
+    for (index, &value) in graph.values(node).iter().enumerate() {
         let (actual, expected) = (graph.op(value).row().output, row.input(index));
         require(
             (actual == Rep::None) == (expected == Rep::None),
@@ -145,7 +151,15 @@ fn verify_effect_chains(graph: &Graph, order: &[NodeId], schedule: &Schedule) ->
     Ok(())
 }
 
-pub(crate) fn verify_schedule(graph: &Graph, schedule: &Schedule) -> Verdict {
+/// For the schedule that machine lowering gets.
+pub(crate) fn verify_lowered(graph: &Graph, schedule: &Schedule) -> Verdict {
+    for &node in schedule.nodes.values().flatten() {
+        verify_values(graph, node, Phase::MachineLowering)?;
+    }
+    verify_schedule(graph, schedule)
+}
+
+fn verify_schedule(graph: &Graph, schedule: &Schedule) -> Verdict {
     let mut places = SecondaryMap::<NodeId, Option<(BlockId, usize)>>::new();
     for (block, nodes) in schedule.nodes.iter() {
         nodes

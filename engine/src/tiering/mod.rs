@@ -1,156 +1,105 @@
 //! When functions change tier.
 //!
-//! Calls and back edges in the lower tiers spend a function's budget. When that runs out at a
-//! call, the function is optimized. When it runs out in a loop, the function is only marked for
-//! its next call, since most loops are short; a loop that spends a second budget is replaced on
-//! the stack. Each deopt doubles the wait. Large functions, and those of large programs, wait longer.
+//! Calls and back edges spend a function's budget, in every tier but the optimizing one. Each time that
+//! it runs out, the function moves up a tier and gets a new budget. When it runs out in a loop, the
+//! function is only marked for its next call, since most loops are short; a loop that spends a second
+//! budget is replaced on the stack. After a deopt the function climbs again, and each deopt doubles the
+//! wait. A tier that refuses a function, or loses its code too often, is left out for that function.
 //!
 //! Code that is compiled in the background is looked for whenever a short budget has run out.
-//!
-//! Cranelift takes about as long for baseline code as for optimized code, so the baseline tier is
-//! no step on the way up. It is for hot functions that will not be optimized soon.
 
 mod natives;
+mod waits;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use birdstrike_base::faults::Fault;
 use birdstrike_base::options::{Options, Tier};
-use birdstrike_base::random::RandomSequence;
 use birdstrike_bytecode::{FunctionKind, Native, Offset};
-use birdstrike_jit::{Jit, OptimizedCode, Profile, Refusal};
+use birdstrike_jit::{Jit, OptimizedCode, Profile, Refusal, Target, check_suitable};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{
     Frame, FunctionInfo, JsResult, LoopOutcome, Resume, Termination, Throw, Tiering, Value, Vm,
 };
 
+use waits::Waits;
+
 /// The budget of a function that stays in baseline code. It runs out now and then so that frames
 /// which began in the interpreter move over too.
 const BASELINE_BUDGET: i32 = 10_000;
 
-/// The budget of a function whose code is being compiled in the background.
-const PENDING_BUDGET: i32 = 200;
-
-/// One call or iteration of a large function runs only a small part of what has to be compiled.
-const WAIT_PER_INSTRUCTION: usize = 20;
-/// A program that is past its first few compilations has many large functions that are only just
-/// warm, and compiling those at the shorter wait would take as long as running the program.
-const LATE_WAIT_PER_INSTRUCTION: usize = 60;
-const EARLY_COMPILATIONS: usize = 8;
-/// Compiling pays only after many thousand calls. Waiting for those would slow small programs down,
-/// but a program that has had many compilations has many more functions that are only just warm.
-const WAIT_PER_COMPILATION: usize = 200;
-const MAX_WAIT_FOR_SIZE: usize = 60_000;
-const MAX_WAIT_FOR_COMPILATIONS: usize = 50_000;
-
-/// In calls and back edges.
-struct Waits {
-    /// Until a function is first compiled.
-    compile: i32,
-    /// From being marked until a loop is replaced.
-    replace_loop: i32,
-    /// A wait after a deopt that is this long is spent in baseline code.
-    worth_baseline: i32,
-    /// From compiling code until the first look for it. `None` looks at once.
-    link: Option<i32>,
-    /// Whether functions wait longer where compiling costs more.
-    weighs_cost: bool,
-}
+const SPECULATING: [Tier; 2] = [Tier::Middle, Tier::Optimizing];
 
 pub(crate) struct Policy {
     pub jit: Jit,
     waits: Waits,
-    /// How many optimized compilations were started.
-    compilations: Cell<usize>,
     /// The names in `Events::ran_optimized`.
     optimized_names: RefCell<BTreeSet<String>>,
 }
 
 impl Policy {
     pub fn new(options: &Options) -> Policy {
-        let waits = if let Some(seed) = options.stress_tiering {
-            let mut random = RandomSequence::seeded(seed);
-            let [compile, replace_loop] = [4, 20].map(|bound| 1 + random.below(bound) as i32);
-            let worth_baseline = random.pick(&[4, 16, 64]);
-            let link = random.pick(&[None, None, Some(0), Some(3), Some(12)]);
-            Waits { compile, replace_loop, worth_baseline, link, weighs_cost: false }
-        } else if options.eager {
-            Waits {
-                compile: if options.compile_second_call { 1 } else { 2 },
-                replace_loop: 12,
-                worth_baseline: 16,
-                link: None,
-                weighs_cost: false,
-            }
-        } else {
-            // Baseline code is compiled on the program's own thread.
-            let worth_baseline = if options.background_compilation { 200_000 } else { 12_000 };
-            Waits {
-                compile: 1500,
-                replace_loop: 3000,
-                worth_baseline,
-                link: None,
-                weighs_cost: true,
-            }
-        };
-        Policy {
-            jit: Jit::new(options),
-            waits,
-            compilations: Cell::new(0),
-            optimized_names: RefCell::default(),
-        }
+        let (jit, waits) = (Jit::new(options), Waits::new(options));
+        Policy { jit, waits, optimized_names: RefCell::default() }
     }
 
-    /// Whether the function may be optimized now. If not, this has set its budget.
-    fn is_due(
+    /// The speculating tier for which the function is to be compiled now. If there is none, this has
+    /// set its budget.
+    fn due_tier(
         &self,
         vm: &mut Vm,
         function: Gc<FunctionInfo>,
-        is_requested: bool,
-    ) -> JsResult<bool> {
+        requested: Option<Tier>,
+    ) -> JsResult<Option<Tier>> {
         if vm.options.never_compile.iter().any(|name| name == function.display_name()) {
             function.budget.set(i32::MAX);
-            return Ok(false);
+            return Ok(None);
         }
         let profile = Profile::of(&function);
-        if may_optimize(vm, &function) && profile.deopts.get() >= vm.options.max_opt_count {
-            give_up(vm, function, "it was deoptimized too often");
+        for tier in SPECULATING {
+            let deopts = profile.history(tier).deopts.get();
+            if may_compile(vm, &function, tier) && deopts >= vm.options.max_opt_count {
+                give_up(vm, function, tier, "it was deoptimized too often");
+            }
         }
-        if !may_optimize(vm, &function) {
+        let Some(fastest) = fastest_tier(vm, &function) else {
             if self.compile_baseline(vm, function, "hot, and not to be optimized")? {
                 function.budget.set(BASELINE_BUDGET);
             }
-            return Ok(false);
+            return Ok(None);
+        };
+        let lost = profile.has_just_lost.take();
+        if let Some(requested) = requested {
+            return Ok(Some(requested.min(fastest)));
         }
-        if profile.has_just_deoptimized.take() && !is_requested {
+        if let Some(tier) = lost {
             profile.is_marked.set(false);
-            let wait = self.waits.compile << profile.deopts.get().min(16);
-            function.budget.set(wait.max(self.wait_for_cost(&function)));
+            profile.is_hot_in_middle.set(false);
+            let wait = self.waits.speculate.least << profile.history(tier).deopts.get().min(16);
+            function.budget.set(wait.max(self.waits.speculate.of(&function)));
             if wait >= self.waits.worth_baseline {
                 self.compile_baseline(vm, function, "long wait after a deopt")?;
             }
-            return Ok(false);
+            return Ok(None);
         }
-        if !is_requested && !profile.has_waited.replace(true) {
-            let rest = self.wait_for_cost(&function) - self.waits.compile;
-            if rest > 0 {
-                function.budget.set(rest);
-                return Ok(false);
-            }
+        // A new function's budget is that of the smallest.
+        let first = self.waits.baseline.unwrap_or(self.waits.speculate);
+        if !profile.has_waited.replace(true) && first.of(&function) > first.least {
+            function.budget.set(first.of(&function) - first.least);
+            return Ok(None);
         }
-        Ok(true)
-    }
-
-    /// The calls and back edges that make a compilation of this function worth its cost.
-    fn wait_for_cost(&self, function: &FunctionInfo) -> i32 {
-        let is_early = self.compilations.get() < EARLY_COMPILATIONS;
-        let each = if is_early { WAIT_PER_INSTRUCTION } else { LATE_WAIT_PER_INSTRUCTION };
-        let for_size = function.code.instructions.len() * each;
-        let for_compilations = self.compilations.get() * WAIT_PER_COMPILATION;
-        let wait =
-            for_size.min(MAX_WAIT_FOR_SIZE).max(for_compilations.min(MAX_WAIT_FOR_COMPILATIONS));
-        if self.waits.weighs_cost { wait as i32 } else { 0 }
+        if self.waits.baseline.is_some()
+            && function.baseline.get().is_none()
+            && self.compile_baseline(vm, function, "warm")?
+        {
+            function.budget.set(self.waits.speculate.of(&function));
+            return Ok(None);
+        }
+        let stops_in_middle = self.waits.optimize.is_some()
+            && may_compile(vm, &function, Tier::Middle)
+            && !profile.is_hot_in_middle.get();
+        Ok(Some(if stops_in_middle { Tier::Middle } else { fastest }))
     }
 
     /// Gives the function baseline code if it may have some, and tells whether it has.
@@ -161,8 +110,8 @@ impl Policy {
         why: &str,
     ) -> JsResult<bool> {
         let (profile, name) = (Profile::of(&function), function.display_name());
-        let may_compile = vm.options.max_tier >= Tier::Baseline && !profile.never_baseline.get();
-        if may_compile && function.baseline.get().is_none() {
+        let is_allowed = vm.options.max_tier >= Tier::Baseline && !profile.never_baseline.get();
+        if is_allowed && function.baseline.get().is_none() {
             match self.jit.compile_baseline(vm, function) {
                 Ok(()) => {
                     trace(vm, || format!("[completed baseline code for {name}, reason: {why}]"))
@@ -185,17 +134,30 @@ impl Policy {
         &self,
         vm: &mut Vm,
         function: Gc<FunctionInfo>,
-        loop_header: Option<Offset>,
+        (tier, loop_header): (Tier, Option<Offset>),
         (why, is_requested): (&str, bool),
     ) -> JsResult<Option<Gc<OptimizedCode>>> {
+        if tier == Tier::Middle
+            && may_compile(vm, &function, Tier::Optimizing)
+            && let Err(Refusal::Unsuitable(reason)) = check_suitable(&function, Tier::Optimizing)
+        {
+            give_up(vm, function, Tier::Optimizing, reason);
+        }
+        let tiers_up = self.tiers_up(vm, &function, tier);
+        let target = Target { tier, loop_header, tiers_up };
         trace(vm, || {
-            let (name, entry) = (function.display_name(), entry_text(&function, loop_header));
+            let (name, entry) = (function.display_name(), entry_text(&function, tier, loop_header));
             format!("[marking {name} for optimization{entry}, reason: {why}]")
         });
         function.budget.set(self.waits.replace_loop);
-        self.compilations.set(self.compilations.get() + 1);
-        if let Err(refusal) = self.jit.start_optimizing(vm, function, loop_header) {
-            return note_refusal(vm, function, loop_header, refusal).map(|()| None);
+        if let Err(refusal) = self.jit.start_optimizing(vm, function, target) {
+            note_refusal(vm, function, (tier, loop_header), refusal)?;
+            let has_middle = Profile::of(&function).optimized_code(loop_header).is_some();
+            if tier == Tier::Optimizing && may_compile(vm, &function, Tier::Middle) && !has_middle {
+                let why = ("the optimizing tier has refused it", is_requested);
+                return self.optimize(vm, function, (Tier::Middle, loop_header), why);
+            }
+            return Ok(None);
         }
         match self.waits.link.filter(|_| !is_requested) {
             Some(wait) => {
@@ -206,33 +168,46 @@ impl Policy {
         }
     }
 
+    /// Whether the function's code of this tier counts its way to a faster one.
+    fn tiers_up(&self, vm: &Vm, function: &FunctionInfo, tier: Tier) -> bool {
+        tier == Tier::Middle
+            && self.waits.optimize.is_some()
+            && may_compile(vm, function, Tier::Optimizing)
+    }
+
     /// Links the code that is on its way, if it is ready, and sets the budget.
     fn link(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<Option<Gc<OptimizedCode>>> {
-        let loop_header = Profile::of(&function).pending_code().and_then(|code| code.loop_header());
-        let outcome = self.jit.finish_optimizing(vm, function);
-        function.budget.set(if outcome.is_some() {
-            self.waits.replace_loop
-        } else {
-            PENDING_BUDGET
-        });
-        match outcome {
-            None => Ok(None),
-            Some(Err(refusal)) => note_refusal(vm, function, loop_header, refusal).map(|()| None),
-            Some(Ok(code)) => {
-                let name = function.display_name();
-                trace(vm, || {
-                    format!("[completed optimizing {name}{}]", entry_text(&function, loop_header))
-                });
-                if self.optimized_names.borrow_mut().insert(name.to_owned()) {
-                    vm.events.ran_optimized.push(name.to_owned());
-                }
-                if !matches!(function.code.kind, FunctionKind::Script | FunctionKind::Module) {
-                    let script = function.code.source.name.clone();
-                    vm.events.optimized_functions.insert((script, function.code.span.start));
-                }
-                Ok(Some(code))
+        let profile = Profile::of(&function);
+        let pending = profile.pending_code().expect("code is on its way");
+        let (tier, loop_header) = (pending.tier, pending.loop_header());
+        let Some(outcome) = self.jit.finish_optimizing(vm, function) else {
+            function.budget.set(self.waits.pending);
+            return Ok(None);
+        };
+        function.budget.set(self.waits.replace_loop);
+        let code = match outcome {
+            Ok(code) => code,
+            Err(refusal) => {
+                return note_refusal(vm, function, (tier, loop_header), refusal).map(|()| None);
             }
+        };
+        if let Some(wait) = self.waits.optimize.filter(|_| self.tiers_up(vm, &function, tier)) {
+            function.budget.set(wait.of(&function));
+            profile.grace.set(self.waits.replace_loop);
+            profile.is_marked.set(false);
         }
+        let name = function.display_name();
+        trace(vm, || {
+            format!("[completed optimizing {name}{}]", entry_text(&function, tier, loop_header))
+        });
+        if self.optimized_names.borrow_mut().insert(name.to_owned()) {
+            vm.events.ran_optimized.push(name.to_owned());
+        }
+        if !matches!(function.code.kind, FunctionKind::Script | FunctionKind::Module) {
+            let script = function.code.source.name.clone();
+            vm.events.optimized_functions.insert((script, function.code.span.start));
+        }
+        Ok(Some(code))
     }
 
     /// The optimized code that is to take over a hot loop now, if any.
@@ -255,31 +230,45 @@ impl Policy {
         if is_waiting {
             return Ok(cached);
         }
-        if cached.is_none() && !self.is_due(vm, function, is_requested)? {
-            return Ok(None);
-        }
-        function.budget.set(self.waits.replace_loop);
-        // A frame that has left kept code would only compile the same function once more.
-        let has_kept_code = vm.options.keep_code > 0 && profile.optimized_code(None).is_some();
-        let is_hot = || profile.is_marked.replace(true) && !has_kept_code;
-        let is_due = (is_requested || is_hot()) && vm.options.use_osr;
-        if cached.is_some() || !is_due {
-            let is_called_again = function.code.kind != FunctionKind::Script;
-            if is_called_again && profile.optimized_code(None).is_none() {
-                function.entry.set(FunctionInfo::MARKED);
+        let is_outgrown = |code: &Gc<OptimizedCode>| {
+            self.tiers_up(vm, &function, code.tier) && profile.is_hot_in_middle.get()
+        };
+        if cached.is_none_or(|code| is_outgrown(&code)) {
+            let requested = is_requested.then_some(Tier::Optimizing);
+            let Some(tier) = self.due_tier(vm, function, requested)? else { return Ok(None) };
+            // A frame that has left kept code would only compile the same function once more.
+            let has_kept_code = vm.options.keep_code > 0
+                && profile.optimized_code(None).is_some_and(|code| code.tier == tier);
+            let is_hot = || profile.is_marked.replace(true) && !has_kept_code;
+            if (is_requested || is_hot()) && vm.options.use_osr {
+                // The optimizing tier's code for the loop serves the next call too. Only if that needs it
+                // is the function marked again, so one that is called once or twice is compiled once.
+                if !self.tiers_up(vm, &function, tier) {
+                    Profile::update_entry(&function);
+                }
+                let why = if is_requested { "%OptimizeOsr" } else { "hot loop" };
+                let code = self.optimize(vm, function, (tier, Some(header)), (why, is_requested))?;
+                return Ok(code.or(profile.optimized_code(Some(header))));
             }
-            return Ok(cached);
         }
-        // The loop's code serves the next call too. Only if that needs it is the function marked
-        // again, so a function that is called once or twice is compiled once.
-        Profile::update_entry(&function);
-        let why = if is_requested { "%OptimizeOsr" } else { "hot loop" };
-        self.optimize(vm, function, Some(header), (why, is_requested))
+        let climbing = cached.filter(|code| self.tiers_up(vm, &function, code.tier));
+        let wait = climbing.and(self.waits.optimize).map(|wait| wait.of(&function));
+        function.budget.set(wait.unwrap_or(self.waits.replace_loop));
+        let is_called_again = function.code.kind != FunctionKind::Script;
+        if is_called_again && profile.optimized_code(None).is_none() {
+            function.entry.set(FunctionInfo::MARKED);
+        }
+        Ok(cached)
     }
 }
 
-pub(crate) fn may_optimize(vm: &Vm, function: &FunctionInfo) -> bool {
-    vm.options.max_tier == Tier::Optimizing && !Profile::of(function).never_optimize.get()
+fn may_compile(vm: &Vm, function: &FunctionInfo, tier: Tier) -> bool {
+    tier <= vm.options.max_tier && !Profile::of(function).history(tier).is_given_up.get()
+}
+
+/// Of those that speculate.
+fn fastest_tier(vm: &Vm, function: &FunctionInfo) -> Option<Tier> {
+    SPECULATING.into_iter().rfind(|&tier| may_compile(vm, function, tier))
 }
 
 fn trace(vm: &mut Vm, line: impl FnOnce() -> String) {
@@ -288,25 +277,30 @@ fn trace(vm: &mut Vm, line: impl FnOnce() -> String) {
     }
 }
 
-fn entry_text(function: &FunctionInfo, loop_header: Option<Offset>) -> String {
-    loop_header.map_or(String::new(), |header| {
+fn tier_text(tier: Tier) -> &'static str {
+    if tier == Tier::Middle { " in the middle tier" } else { "" }
+}
+
+fn entry_text(function: &FunctionInfo, tier: Tier, loop_header: Option<Offset>) -> String {
+    let entry = loop_header.map_or(String::new(), |header| {
         format!(" for the loop at line {}", function.code.position_at(header).line)
-    })
+    });
+    format!("{}{entry}", tier_text(tier))
 }
 
 fn note_refusal(
     vm: &mut Vm,
     function: Gc<FunctionInfo>,
-    loop_header: Option<Offset>,
+    (tier, loop_header): (Tier, Option<Offset>),
     refusal: Refusal,
 ) -> JsResult<()> {
     let name = function.display_name();
     match refusal {
         Refusal::Outdated => trace(vm, || {
-            let entry = entry_text(&function, loop_header);
+            let entry = entry_text(&function, tier, loop_header);
             format!("[discarded optimizing {name}{entry}, reason: an assumption broke meanwhile]")
         }),
-        Refusal::Unsuitable(reason) => give_up(vm, function, reason),
+        Refusal::Unsuitable(reason) => give_up(vm, function, tier, reason),
         Refusal::SelfCheck { phase, message } => {
             return Err(fail_self_check(vm, name, phase, &message));
         }
@@ -314,10 +308,13 @@ fn note_refusal(
     Ok(())
 }
 
-pub(crate) fn give_up(vm: &mut Vm, function: Gc<FunctionInfo>, reason: &str) {
+fn give_up(vm: &mut Vm, function: Gc<FunctionInfo>, tier: Tier, reason: &str) {
     Profile::of(&function).cancel_optimizing();
-    Profile::of(&function).never_optimize.set(true);
-    trace(vm, || format!("[giving up optimizing {}, reason: {reason}]", function.display_name()));
+    Profile::of(&function).history(tier).is_given_up.set(true);
+    trace(vm, || {
+        let name = function.display_name();
+        format!("[giving up optimizing {name}{}, reason: {reason}]", tier_text(tier))
+    });
 }
 
 fn fail_self_check(vm: &mut Vm, function: &str, phase: &str, message: &str) -> Throw {
@@ -329,28 +326,35 @@ fn fail_self_check(vm: &mut Vm, function: &str, phase: &str, message: &str) -> T
 
 impl Tiering for Policy {
     fn initial_budget(&self) -> i32 {
-        self.waits.compile
+        self.waits.baseline.unwrap_or(self.waits.speculate).least
     }
 
     fn on_hot_call(&self, vm: &mut Vm, function: Gc<FunctionInfo>) -> JsResult<bool> {
         let profile = Profile::of(&function);
-        let is_requested = profile.is_call_requested.take();
+        let requested = profile.requested_tier.take();
         Profile::update_entry(&function);
-        // A request for a loop that never came has emptied the budget of a function that is not hot.
-        if profile.is_loop_requested.take() && !is_requested {
-            function.budget.set(self.waits.compile);
-            return Ok(false);
+        let linked = profile.optimized_code(None);
+        if profile.is_loop_requested.take() && requested.is_none() {
+            // A request for a loop that never came has emptied the budget of a function that is not hot.
+            function.budget.set(self.waits.speculate.least);
+        } else if profile.pending_code().is_some() && requested.is_none() {
+            self.link(vm, function)?;
+        } else if let Some(tier) = self.due_tier(vm, function, requested)?
+            && linked.is_none_or(|code| code.tier < tier)
+        {
+            let why = match requested {
+                Some(Tier::Middle) => "%OptimizeMaglevOnNextCall",
+                Some(_) => "%OptimizeFunctionOnNextCall",
+                None if profile.is_marked.get() => "hot loop",
+                None => "hot function",
+            };
+            self.optimize(vm, function, (tier, None), (why, requested.is_some()))?;
         }
-        if profile.pending_code().is_some() && !is_requested {
-            return Ok(self.link(vm, function)?.is_some_and(|code| !code.enters_a_loop()));
+        if linked.is_some() {
+            // No loop of the middle tier has outlasted the wait for this call.
+            profile.is_marked.set(false);
         }
-        let why = match () {
-            () if is_requested => "%OptimizeFunctionOnNextCall",
-            () if profile.is_marked.get() => "hot loop",
-            () => "hot function",
-        };
-        Ok(self.is_due(vm, function, is_requested)?
-            && self.optimize(vm, function, None, (why, is_requested))?.is_some())
+        Ok(profile.optimized_code(None).is_some())
     }
 
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {

@@ -9,7 +9,7 @@ use birdstrike_jit::Profile;
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{CallFeedback, FunctionInfo, JsResult, Object, Value, Vm};
 
-use super::{Policy, give_up, may_optimize};
+use super::{Policy, SPECULATING, fastest_tier, give_up, may_compile};
 
 /// The bits of `%GetOptimizationStatus`, as V8 12 numbers them.
 mod status {
@@ -17,6 +17,7 @@ mod status {
     pub const NEVER_OPTIMIZE: i32 = 1 << 1;
     pub const MAYBE_DEOPTED: i32 = 1 << 3;
     pub const OPTIMIZED: i32 = 1 << 4;
+    pub const MAGLEVVED: i32 = 1 << 5;
     pub const TURBOFANNED: i32 = 1 << 6;
     pub const INTERPRETED: i32 = 1 << 7;
     pub const MARKED_FOR_OPTIMIZATION: i32 = 1 << 8;
@@ -25,6 +26,7 @@ mod status {
     pub const BASELINE: i32 = 1 << 15;
     pub const TOPMOST_FRAME_IS_INTERPRETED: i32 = 1 << 16;
     pub const TOPMOST_FRAME_IS_BASELINE: i32 = 1 << 17;
+    pub const TOPMOST_FRAME_IS_MAGLEV: i32 = 1 << 19;
 }
 
 /// How many properties `%DebugPrint` lists.
@@ -44,16 +46,19 @@ pub(crate) fn run(
     }
     match (native, subject.as_object().and_then(Object::function_info)) {
         (Native::OptimizeFunctionOnNextCall, Some(function)) => {
-            let profile = Profile::of(&function);
-            if may_optimize(vm, &function) && profile.optimized_code(None).is_none() {
-                profile.is_call_requested.set(true);
-                Profile::update_entry(&function);
+            if fastest_tier(vm, &function).is_some_and(|tier| tier_of(&function) < tier) {
+                request(function, Some(Tier::Optimizing));
+            }
+        }
+        (Native::OptimizeMaglevOnNextCall, Some(function)) => {
+            if may_compile(vm, &function, Tier::Middle) && tier_of(&function) < Tier::Middle {
+                request(function, Some(Tier::Middle));
             }
         }
         (Native::OptimizeOsr, _) => {
             // Any other argument names a frame further down the stack.
             let is_for_caller = arguments.is_empty() || subject == Value::int(0);
-            if is_for_caller && may_optimize(vm, &caller) && is_called_from_lower_tier(vm, caller) {
+            if is_for_caller && fastest_tier(vm, &caller).is_some() && is_called_from_lower_tier(vm, caller) {
                 Profile::of(&caller).is_loop_requested.set(true);
                 caller.budget.set(0);
             }
@@ -61,10 +66,13 @@ pub(crate) fn run(
         (Native::CompileBaseline, Some(function)) => {
             policy.compile_baseline(vm, function, "%CompileBaseline")?;
         }
-        (Native::NeverOptimizeFunction, Some(function)) if may_optimize(vm, &function) => {
-            Profile::of(&function).is_call_requested.set(false);
-            Profile::update_entry(&function);
-            give_up(vm, function, "%NeverOptimizeFunction");
+        (Native::NeverOptimizeFunction, Some(function)) => {
+            request(function, None);
+            let fastest = fastest_tier(vm, &function);
+            fastest.inspect(|&tier| give_up(vm, function, tier, "%NeverOptimizeFunction"));
+            for tier in SPECULATING {
+                Profile::of(&function).history(tier).is_given_up.set(true);
+            }
         }
         (Native::DeoptimizeFunction, Some(function)) => {
             deoptimize(vm, function, "%DeoptimizeFunction")
@@ -98,6 +106,11 @@ pub(crate) fn run(
     Ok(Value::UNDEFINED)
 }
 
+fn request(function: Gc<FunctionInfo>, tier: Option<Tier>) {
+    Profile::of(&function).requested_tier.set(tier);
+    Profile::update_entry(&function);
+}
+
 fn deoptimize(vm: &mut Vm, function: Gc<FunctionInfo>, reason: &'static str) {
     for code in Profile::of(&function).all_optimized_code() {
         code.invalidate(vm, reason);
@@ -116,7 +129,7 @@ fn is_called_from_lower_tier(vm: &Vm, caller: Gc<FunctionInfo>) -> bool {
 /// The tier in which the function's next call starts, unless that compiles it.
 fn tier_of(function: &FunctionInfo) -> Tier {
     match (Profile::of(function).optimized_code(None), function.baseline.get()) {
-        (Some(_), _) => Tier::Optimizing,
+        (Some(code), _) => code.tier,
         (None, Some(_)) => Tier::Baseline,
         (None, None) => Tier::Interpreter,
     }
@@ -125,7 +138,7 @@ fn tier_of(function: &FunctionInfo) -> Tier {
 fn optimization_status(vm: &Vm, caller: Gc<FunctionInfo>, subject: Value) -> i32 {
     use status::*;
     let bit = |bit, is_set| if is_set { bit } else { 0 };
-    let general = bit(NEVER_OPTIMIZE, vm.options.max_tier < Tier::Optimizing)
+    let general = bit(NEVER_OPTIMIZE, vm.options.max_tier < Tier::Middle)
         | bit(MAYBE_DEOPTED, vm.options.forces_deopts())
         | bit(IS_FUNCTION, subject.as_function().is_some());
     let Some(function) = subject.as_object().and_then(Object::function_info) else {
@@ -133,11 +146,17 @@ fn optimization_status(vm: &Vm, caller: Gc<FunctionInfo>, subject: Value) -> i32
     };
     let code = match tier_of(&function) {
         Tier::Optimizing => OPTIMIZED | TURBOFANNED,
+        Tier::Middle => OPTIMIZED | MAGLEVVED,
         Tier::Baseline => BASELINE,
         Tier::Interpreter => INTERPRETED,
     };
     let frame = if !is_called_from_lower_tier(vm, caller) {
-        TOPMOST_FRAME_IS_TURBOFANNED
+        // Optimized code keeps no record of its frames. This goes by the code that the caller has now.
+        let linked = Profile::of(&caller).all_optimized_code();
+        match linked.iter().map(|code| code.tier).max() {
+            Some(Tier::Middle) => TOPMOST_FRAME_IS_MAGLEV,
+            _ => TOPMOST_FRAME_IS_TURBOFANNED,
+        }
     } else if caller.baseline_runs_native.get() {
         TOPMOST_FRAME_IS_BASELINE
     } else {
@@ -145,14 +164,15 @@ fn optimization_status(vm: &Vm, caller: Gc<FunctionInfo>, subject: Value) -> i32
     };
     general
         | code
-        | bit(MARKED_FOR_OPTIMIZATION, Profile::of(&function).is_call_requested.get())
+        | bit(MARKED_FOR_OPTIMIZATION, Profile::of(&function).requested_tier.get().is_some())
         | bit(IS_EXECUTING | frame, function == caller)
 }
 
 fn describe_function(vm: &mut Vm, function: Gc<FunctionInfo>, lines: &mut Vec<String>) {
     lines.push(format!(" - tier: {:?}", tier_of(&function)).to_lowercase());
     lines.push(format!(" - calls in the lower tiers: {}", function.invocations.get()));
-    lines.push(format!(" - deopts: {}", Profile::of(&function).deopts.get()));
+    let deopts = SPECULATING.map(|tier| Profile::of(&function).history(tier).deopts.get());
+    lines.push(format!(" - deopts: {}", deopts.iter().sum::<u32>()));
     lines.push(" - feedback:".to_owned());
     for (index, &instruction) in (0..).zip(&function.code.instructions) {
         if let Some(feedback) = describe_feedback(vm, &function, instruction) {

@@ -49,7 +49,7 @@ impl Meter {
 fn passes_test262(suite: &Path, test: &Path, eager: bool) -> bool {
     let mut options = Options::default();
     (options.shell, options.allow_imports, options.test262) = (true, true, true);
-    (options.eager, options.cranelift_optimizer) = (eager, false);
+    (options.eager, options.back_end) = (eager, Some(birdstrike_engine::BackEnd::Direct));
     options.max_steps = Some(SUITE_STEPS);
     options.max_memory = Some(Limits::for_generated_programs().max_memory);
     // The path is absolute, so it stands for itself below the suite's folder.

@@ -3,7 +3,7 @@
 /// What works on the graph or the block IR for every phase. It is part of whichever phase runs it.
 const ANY_PHASE: &str = "graph-building inlining loop-peeling trimming typer typed-lowering \
     load-elimination escape-analysis simplified-lowering generic-lowering early-optimization \
-    scheduling machine-lowering late-load-elimination allocation-folding dead-code";
+    scheduling forward-pass machine-lowering late-load-elimination allocation-folding dead-code";
 
 /// By the start of a path under `engine/`. The first row that fits counts.
 const PARTS: &[(&[&str], &str)] = &[
@@ -30,6 +30,7 @@ const PARTS: &[(&[&str], &str)] = &[
     (&["optimizer/src/generic_lowering"], "generic-lowering"),
     (&["optimizer/src/early_optimization"], "early-optimization"),
     (&["optimizer/src/schedule"], "scheduling"),
+    (&["optimizer/src/forward"], "forward-pass"),
     (&["optimizer/src/block/load_elimination"], "late-load-elimination"),
     (&["optimizer/src/block/allocation_folding"], "allocation-folding"),
     (&["optimizer/src/block/dead_code"], "dead-code"),
@@ -55,10 +56,7 @@ const PARTS: &[(&[&str], &str)] = &[
     (&["jit/src/baseline", "jit/src/code/baseline"], "baseline"),
     (&["jit/src/optimized/broker"], "graph-building inlining typed-lowering watches"),
     (&["jit/src/optimized/helpers", "jit/src/optimized/operands"], "helpers"),
-    (
-        &["jit/src/optimized/emit", "jit/src/optimized/select", "jit/src/trampoline"],
-        "code-generation cranelift",
-    ),
+    (&["jit/src/codegen", "jit/src/optimized/link"], "code-generation cranelift"),
     (&["jit/src/optimized/", "jit/src/code/"], "deoptimizer osr"),
     (&["jit/"], "code-generation cranelift baseline"),
     (&["runtime/src/cache"], "inline-caches"),

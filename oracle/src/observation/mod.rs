@@ -60,6 +60,9 @@ pub struct Activity {
     pub skips_steps: bool,
     pub baseline_compilations: u64,
     pub optimized_compilations: u64,
+    /// Those of them that were in the middle tier.
+    #[serde(default)]
+    pub middle_compilations: u64,
     pub ran_optimized: Vec<String>,
     /// Those of them that are the program's own, by their first bytes.
     pub optimized_functions: Vec<u32>,

@@ -106,7 +106,7 @@ fn run(
 fn trace_to_compare(request: &Request, scripts: &Scripts) -> ValueTrace {
     let mut options = options(request);
     options.record_compilations = false;
-    options.evaluate_after = options.evaluate_after.and_then(|phase| phase.previous());
+    options.evaluate_after = options.evaluate_after.and_then(|phase| options.phase_before(phase));
     let earlier = options.evaluate_after.and_then(|_| {
         let (mut engine, ..) =
             run(options, scripts, &Transcript::default(), Some(ValueTrace::default()));
@@ -250,6 +250,7 @@ fn activity(events: Events, program: &Prepared) -> Activity {
         steps: events.steps,
         skips_steps: false,
         baseline_compilations: events.baseline_compilations,
+        middle_compilations: events.middle_compilations,
         optimized_compilations: events.optimized_compilations,
         ran_optimized: events.ran_optimized,
         optimized_functions,

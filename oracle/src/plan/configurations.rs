@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
-use birdstrike_engine::{Phase, RandomSequence, Tier, rewrites};
+use birdstrike_engine::{BackEnd, Phase, RandomSequence, Tier, rewrites};
 
 use crate::settings::{Configuration, Plan};
 use crate::text::extend_fingerprint;
@@ -40,13 +40,21 @@ impl Plan {
             if steps >= HOT_STEPS || self == Plan::Thorough {
                 all.push(Configuration::default());
             }
-            all.push(draw_evaluation(&mut RandomSequence::seeded(!seed_for(source))));
+            let mut random = RandomSequence::seeded(!seed_for(source));
+            all.push(draw_evaluation(&mut random));
+            all.push(draw_middle(&mut random, steps));
         }
         if self == Plan::Thorough {
             let (stress_gc, eager) = (collection_interval(steps, 200), Configuration::eager);
             all.extend([
                 Configuration { stress_gc, ..eager(Tier::Baseline) },
+                eager(Tier::Middle),
                 eager(Tier::Optimizing),
+                Configuration { turbolev: true, ..eager(Tier::Optimizing) },
+                eager(Tier::Baseline).through_cranelift(),
+                eager(Tier::Middle).through_cranelift(),
+                Configuration { stress_gc, turbo_verify: true, ..eager(Tier::Middle) },
+                Configuration { verify_frames: true, ..eager(Tier::Middle) },
                 Configuration { no_step_count: true, ..eager(Tier::Optimizing) },
                 Configuration { turbo_verify: true, assert_types: true, ..quick() },
                 Configuration { verify_frames: true, ..quick() },
@@ -64,7 +72,7 @@ impl Plan {
             let intervals = [1, 3, 7].map(NonZeroU32::new);
             all.extend(intervals.map(|n| Configuration { deopt_every_n_times: n, ..quick() }));
             all.extend(
-                [Phase::FIRST, Phase::EscapeAnalysis, Phase::LAST].map(Configuration::evaluated),
+                [Phase::FIRST, Phase::EscapeAnalysis, Phase::ForwardPass, Phase::LAST].map(Configuration::evaluated),
             );
         }
         all
@@ -82,7 +90,13 @@ impl Plan {
 
 impl Configuration {
     fn evaluated(phase: Phase) -> Configuration {
-        Configuration { evaluate_after: Some(phase), ..Configuration::eager(Tier::Optimizing) }
+        let tier = if phase == Phase::ForwardPass { Tier::Middle } else { Tier::Optimizing };
+        Configuration { evaluate_after: Some(phase), ..Configuration::eager(tier) }
+    }
+
+    /// With Cranelift's quickest settings.
+    fn through_cranelift(self) -> Configuration {
+        Configuration { back_end: Some(BackEnd::Cranelift), no_cranelift_optimizer: true, ..self }
     }
 
     pub(super) fn at_second_call() -> Configuration {
@@ -113,7 +127,7 @@ fn draw_seed(random: &mut RandomSequence, one_in: u32) -> Option<u32> {
 /// Stress on the runtime costs this run little, and keeps no code from being optimized here.
 fn draw_baseline(random: &mut RandomSequence, steps: u64) -> Configuration {
     Configuration {
-        no_cranelift_optimizer: !random.one_in(8),
+        back_end: random.one_in(16).then_some(BackEnd::Cranelift),
         stress_shapes: draw_seed(random, 4),
         stress_gc: collection_interval(steps, 24).filter(|_| random.one_in(4)),
         ..Configuration::eager(Tier::Baseline)
@@ -132,12 +146,26 @@ fn draw_stress(random: &mut RandomSequence, steps: u64) -> Configuration {
         turbo_verify: random.one_in(4),
         assert_types: random.one_in(2),
         verify_frames: random.one_in(3),
-        no_cranelift_optimizer: !random.one_in(5),
+        back_end: (!random.one_in(5)).then_some(BackEnd::Direct),
         disable: if random.one_in(6) { draw_disabled(random) } else { Vec::new() },
         ..Configuration::eager(Tier::Optimizing)
     };
     flags.no_step_count = !flags.options().counts_steps();
     if random.one_in(4) { flags } else { flags.with_code_kept() }
+}
+
+/// The forward pass, in the middle tier or in the optimizing one. Half of the draws have stress.
+fn draw_middle(random: &mut RandomSequence, steps: u64) -> Configuration {
+    let plain = Configuration::eager(Tier::Optimizing).with_code_kept();
+    let flags = if random.one_in(2) { draw_stress(random, steps) } else { plain };
+    // The forward pass infers no types that could be asserted.
+    let flags = Configuration { assert_types: false, back_end: None, ..flags };
+    match random.below(16) {
+        0 => Configuration { max_tier: Tier::Middle, ..flags }.through_cranelift(),
+        1 => Configuration { turbolev: true, ..flags },
+        2 | 3 => Configuration { turbolev: true, back_end: Some(BackEnd::Direct), ..flags },
+        _ => Configuration { max_tier: Tier::Middle, ..flags },
+    }
 }
 
 /// Half of the draws are of a phase that leaves types to check.
@@ -179,7 +207,7 @@ mod tests {
         let draw = |n| draw_stress(&mut sequence_for(&format!("print({n})")), 500).to_string();
         let draws: Vec<_> = (0..400).map(draw).collect();
         let flags = "deopt-every-n-times stress-feedback stress-shapes stress-tiering stress-gc \
-                     turbo-verify assert-types verify-frames no-cranelift no-step-count disable keep-code";
+                     turbo-verify assert-types verify-frames back-end no-step-count disable keep-code";
         for flag in flags.split_whitespace() {
             let count = draws.iter().filter(|draw| draw.contains(flag)).count();
             assert!((25..350).contains(&count), "--{flag} was drawn {count} times");

@@ -188,7 +188,7 @@ mod tests {
     fn optimizes(request: &Request) -> bool {
         Configuration { keep_code: None, ..request.configuration.clone() }
             == Configuration {
-                no_cranelift_optimizer: true,
+                back_end: Some(birdstrike_engine::BackEnd::Direct),
                 ..Configuration::eager(Tier::Optimizing)
             }
     }
@@ -200,7 +200,7 @@ mod tests {
         let calm = judge_with(Plan::Quick, |_, _| prints(false));
         assert_eq!(
             labels(calm),
-            ["interpreter", "birdstrike --eager --keep-code 16 --no-cranelift-optimizer", "boa"]
+            ["interpreter", "birdstrike --eager --keep-code 16 --back-end direct", "boa"]
         );
         let split = judge_with(Plan::Quick, |request, _| prints(request.engine == EngineKind::Boa));
         assert_eq!(split.verdict, Verdict::OracleFault);
@@ -213,10 +213,10 @@ mod tests {
         assert_eq!(judgement.verdict, Verdict::Miscompile);
         assert_eq!(
             judgement.diff(),
-            "--- interpreter\n+++ birdstrike --eager --no-cranelift-optimizer\n@@ -1 +1 @@\n--0\n+0\n"
+            "--- interpreter\n+++ birdstrike --eager --back-end direct\n@@ -1 +1 @@\n--0\n+0\n"
         );
         let header = judgement.header().to_string();
-        assert!(header.contains("// options: --eager --no-cranelift-optimizer\n"), "{header}");
+        assert!(header.contains("// options: --eager --back-end direct\n"), "{header}");
         assert!(header.ends_with("// expected: -0\n// actual: 0\n"), "{header}");
     }
 

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use birdstrike_engine::typer_check::{Grid, TyperRule};
-use birdstrike_engine::{Fault, Options, Phase, Rewrite, rewrites};
+use birdstrike_engine::{Fault, Options, Phase, Rewrite, Tier, rewrites};
 
 use crate::judgement::Judgement;
 use crate::observation::{Ending, Run};
@@ -48,14 +48,16 @@ const LOWERED: Pass = (Phase::LAST, &[]);
 const UNGUESSED: Pass = (Phase::LAST, &["graph-building"]);
 /// What typed lowering would have removed reaches the later rules, and each check hands over its operands.
 const UNSIMPLIFIED: Pass = (Phase::LAST, &["typed-lowering", "reuse-checkpoint"]);
+/// The middle tier's.
+const FORWARD: Pass = (Phase::ForwardPass, &[]);
 
 const FAMILIES: [Family; 6] = [
-    Family { cases: memory::loops, passes: &[(Phase::Typer, &[]), TYPED, LOWERED] },
-    Family { cases: arithmetic::any_kinds, passes: &[(Phase::Typer, &[]), LOWERED, UNGUESSED] },
-    Family { cases: arithmetic::one_operator, passes: &[LOWERED, UNGUESSED, UNSIMPLIFIED] },
-    Family { cases: arithmetic::with_a_constant, passes: &[LOWERED] },
-    Family { cases: arithmetic::two_operators, passes: &[LOWERED] },
-    Family { cases: memory::two_operations, passes: &[LOWERED] },
+    Family { cases: memory::loops, passes: &[(Phase::Typer, &[]), TYPED, LOWERED, FORWARD] },
+    Family { cases: arithmetic::any_kinds, passes: &[(Phase::Typer, &[]), LOWERED, UNGUESSED, FORWARD] },
+    Family { cases: arithmetic::one_operator, passes: &[LOWERED, UNGUESSED, UNSIMPLIFIED, FORWARD] },
+    Family { cases: arithmetic::with_a_constant, passes: &[LOWERED, FORWARD] },
+    Family { cases: arithmetic::two_operators, passes: &[LOWERED, FORWARD] },
+    Family { cases: memory::two_operations, passes: &[LOWERED, FORWARD] },
 ];
 
 #[derive(Default)]
@@ -103,6 +105,20 @@ impl RuleCheck {
         }
     }
 
+    /// As much of a pass as the names need.
+    fn cut_short(&self, (phase, off): Pass) -> Option<Pass> {
+        let of_forward = |name: &String| {
+            rewrites().any(|it| it.phase == Phase::ForwardPass.name() && [it.name, it.phase].contains(&&**name))
+        };
+        match phase {
+            _ if self.names.is_empty() => Some((phase, off)),
+            Phase::ForwardPass => self.names.iter().any(of_forward).then_some(FORWARD),
+            _ if self.names.iter().all(of_forward) => None,
+            _ if self.last_phase() == Phase::ForwardPass => Some((phase, off)),
+            _ => Some((phase.min(self.last_phase()), off)),
+        }
+    }
+
     pub fn run(&self, pool: &mut Pool) -> Outcome<RuleReport> {
         let settings = Settings { fault: self.fault, ..Settings::default() };
         let mut report = RuleReport::default();
@@ -116,9 +132,7 @@ impl RuleCheck {
                 break;
             }
             let cases = Vec::from_iter((family.cases)().into_iter().step_by(stride));
-            let passes =
-                family.passes.iter().map(|&(phase, off)| (phase.min(self.last_phase()), off));
-            let mut passes = Vec::from_iter(passes);
+            let mut passes = Vec::from_iter(family.passes.iter().filter_map(|&it| self.cut_short(it)));
             passes.dedup();
             let mut batches = Vec::from_iter(cases.chunks(CASES_IN_A_BATCH));
             while report.counterexample.is_none() && !batches.is_empty() {
@@ -221,6 +235,8 @@ impl RuleCheck {
 
 fn flags((phase, off): Pass, switched_off: &[String]) -> Configuration {
     Configuration {
+        max_tier: if phase == Phase::ForwardPass { Tier::Middle } else { Tier::Optimizing },
+        skip_tiers: true,
         evaluate_after: Some(phase),
         // A failed check then leaves the code in place for the next input.
         keep_code: Some(1000),

@@ -5,7 +5,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use birdstrike_engine::{CompiledPart, DeoptPoint, Options, Phase, Tier};
+use birdstrike_engine::{BackEnd, CompiledPart, DeoptPoint, Options, Phase, Tier};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
@@ -69,8 +69,10 @@ flags! {
         #[arg(value_name = "TIER", default_value = "optimizing", value_parser = tier_parser())]
         #[serde(with = "SerializedTier")]
         max_tier: Tier => max_tier;
-        /// Tier up after about two calls or iterations
+        /// Go to the fastest tier that may run after about two calls or iterations
         eager: bool => eager;
+        /// Leave out the tiers between the interpreter and the fastest that may run
+        skip_tiers: bool => skip_tiers;
         /// Compile every function before its first call, in the fastest tier that may run
         always_compile: bool => always_compile;
         /// Compile every function at its second call, from the feedback of its first
@@ -95,6 +97,12 @@ flags! {
         #[arg(value_name = "PHASE")]
         #[serde(with = "serialized_name")]
         opt_fuel_phase: Option<Phase> => opt_fuel_phase;
+        /// Compile every tier with the `direct` back end, or with `cranelift`
+        #[arg(value_name = "NAME")]
+        #[serde(with = "serialized_name")]
+        back_end: Option<BackEnd> => back_end;
+        /// Give the optimizing tier the front end of the middle tier
+        turbolev: bool => turbolev;
         /// Switch off Cranelift's own optimizer, and use its single-pass register allocator
         no_cranelift_optimizer: bool => cranelift_optimizer = |it| !it;
         /// Never let optimized code take over a running loop
@@ -160,9 +168,16 @@ impl Configuration {
         Configuration { max_tier, eager: true, ..Configuration::default() }
     }
 
-    /// Cranelift's quickest settings nearly halve the time of an eager run.
+    /// Cranelift would take most of the time of an eager run.
     pub(crate) fn quickly_optimized() -> Self {
-        Configuration { no_cranelift_optimizer: true, ..Configuration::eager(Tier::Optimizing) }
+        Configuration { back_end: Some(BackEnd::Direct), ..Configuration::eager(Tier::Optimizing) }
+    }
+
+    /// Whether Cranelift compiles for the fastest tier that may run.
+    #[cfg(feature = "jury")]
+    pub(crate) fn uses_cranelift(&self) -> bool {
+        let usual = if self.max_tier == Tier::Optimizing { BackEnd::Cranelift } else { BackEnd::Direct };
+        self.back_end.unwrap_or(usual) == BackEnd::Cranelift
     }
 
     /// Every call after a deopt tries the same code again, so one compilation meets many surprises.
@@ -184,8 +199,8 @@ impl Configuration {
     pub(crate) fn is_stressed(&self) -> bool {
         let never_compile = self.never_compile.clone();
         let plain = Configuration { never_compile, ..Configuration::eager(self.max_tier) };
-        let Configuration { eager, keep_code, no_cranelift_optimizer, .. } = *self;
-        *self != Configuration { eager, keep_code, no_cranelift_optimizer, ..plain }
+        let Configuration { eager, keep_code, back_end, turbolev, no_cranelift_optimizer, .. } = *self;
+        *self != Configuration { eager, keep_code, back_end, turbolev, no_cranelift_optimizer, ..plain }
     }
 }
 
@@ -212,12 +227,13 @@ pub(crate) fn tier_name(tier: Tier) -> &'static str {
     match tier {
         Tier::Interpreter => "interpreter",
         Tier::Baseline => "baseline",
+        Tier::Middle => "middle",
         Tier::Optimizing => "optimizing",
     }
 }
 
 fn tier_parser() -> impl TypedValueParser<Value = Tier> {
-    const TIERS: [Tier; 3] = [Tier::Interpreter, Tier::Baseline, Tier::Optimizing];
+    const TIERS: [Tier; 4] = [Tier::Interpreter, Tier::Baseline, Tier::Middle, Tier::Optimizing];
     PossibleValuesParser::new(TIERS.map(tier_name))
         .try_map(|name| TIERS.into_iter().find(|&tier| tier_name(tier) == name).ok_or("no tier"))
 }
@@ -227,6 +243,7 @@ fn tier_parser() -> impl TypedValueParser<Value = Tier> {
 enum SerializedTier {
     Interpreter,
     Baseline,
+    Middle,
     Optimizing,
 }
 
@@ -275,10 +292,10 @@ mod tests {
 
     #[test]
     fn every_flag_survives_printing_and_the_trip_to_a_worker() {
-        let flags = "--max-tier baseline --eager --always-compile --compile-second-call \
+        let flags = "--max-tier baseline --eager --skip-tiers --always-compile --compile-second-call \
                      --never-compile f,g \
                      --max-opt-count 2 --keep-code 4 --disable a,b --opt-fuel 9 \
-                     --opt-fuel-phase typer \
+                     --opt-fuel-phase typer --back-end direct --turbolev \
                      --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
                      --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
                      --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use birdstrike_engine::{CompiledPart, DeoptPoint, Phase, Tier};
+use birdstrike_engine::{BackEnd, CompiledPart, DeoptPoint, Phase, Tier};
 
 use super::configuration::tier_name;
 
@@ -60,4 +60,4 @@ macro_rules! single_values {
     )*};
 }
 
-single_values!(u32, u64, NonZeroU32, DeoptPoint, Phase, CompiledPart);
+single_values!(u32, u64, NonZeroU32, DeoptPoint, Phase, CompiledPart, BackEnd);

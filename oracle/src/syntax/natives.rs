@@ -16,7 +16,8 @@ use oxc_span::{GetSpan, Span};
 use super::{Edits, Node, Tree};
 
 /// The natives that steer our tiers, and have no result.
-pub(crate) const STEERING: [&str; 7] = [
+pub(crate) const STEERING: [&str; 8] = [
+    "OptimizeMaglevOnNextCall",
     "CompileBaseline",
     "DeoptimizeFunction",
     "DeoptimizeNow",

@@ -20,7 +20,7 @@ impl Judgement {
 /// Describes what is wrong with `actual`.
 fn describe(expected: Option<&Run>, actual: &Run) -> String {
     let who = match (&actual.configuration, actual.tier()) {
-        (Some(flags), Some(Tier::Optimizing)) if flags.forces_deopts() => {
+        (Some(flags), Some(Tier::Middle | Tier::Optimizing)) if flags.forces_deopts() => {
             "optimizing with forced deopts".to_owned()
         }
         (_, Some(tier)) => tier_name(tier).to_owned(),

@@ -159,7 +159,7 @@ impl Failure {
     }
 
     /// The same failure of the same program, without the flags that it does not need. One who
-    /// `hurries` gets Cranelift's quickest settings, if they keep the failure.
+    /// `hurries` gets the direct back end, if that keeps the failure.
     pub fn with_fewer_options(&self, worker: &mut Worker, source: &str, hurries: bool) -> Attempt {
         let Some((_, flags)) = self.failed_tier() else {
             return self.with_less_stress(worker, source);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
-use birdstrike_engine::DeoptPoint;
+use birdstrike_engine::{BackEnd, DeoptPoint, Tier};
 
 use crate::observation::Run;
 use crate::settings::Configuration;
@@ -11,7 +11,9 @@ use crate::settings::Configuration;
 /// Each undoes one flag, except that `--eager` is added, which lets a program do without long loops,
 /// and that a collection at every step does not depend on how many came before.
 const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
-    |flags| flags.eager = true,
+    |flags| (flags.eager, flags.skip_tiers) = (true, false),
+    |flags| flags.turbolev = false,
+    |flags| flags.no_cranelift_optimizer = false,
     |flags| (flags.always_compile, flags.compile_second_call) = (false, false),
     |flags| flags.stress_gc = None,
     |flags| flags.stress_gc = flags.stress_gc.and(NonZeroU32::new(1)),
@@ -36,16 +38,22 @@ const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
 ];
 
 /// Drops every flag that is not needed. Returns what `attempt` gave for the simplest flags, or
-/// `None` if all are needed. For one who `hurries`, `--no-cranelift-optimizer` counts as simpler.
+/// `None` if all are needed. For one who `hurries`, `--back-end direct` counts as simpler.
 pub(super) fn simplify<T, E>(
     flags: &Configuration,
     hurries: bool,
     mut attempt: impl FnMut(&Configuration) -> Result<Option<T>, E>,
 ) -> Result<Option<T>, E> {
+    let set_pace: fn(&mut Configuration) = match hurries {
+        true => |flags| {
+            flags.back_end = (flags.max_tier == Tier::Optimizing).then_some(BackEnd::Direct)
+        },
+        false => |flags| flags.back_end = None,
+    };
     // Most failures need no stress at all, and one run then does for a dozen.
     let mut plainest = flags.clone();
     SIMPLIFICATIONS.iter().for_each(|simplification| simplification(&mut plainest));
-    plainest.no_cranelift_optimizer = hurries;
+    set_pace(&mut plainest);
     if plainest == *flags {
         return Ok(None);
     }
@@ -53,10 +61,6 @@ pub(super) fn simplify<T, E>(
         return Ok(Some(result));
     }
     let (mut flags, mut outcome) = (flags.clone(), None);
-    let set_pace: fn(&mut Configuration) = match hurries {
-        true => |flags| flags.no_cranelift_optimizer = true,
-        false => |flags| flags.no_cranelift_optimizer = false,
-    };
     for simplification in [&set_pace].into_iter().chain(SIMPLIFICATIONS) {
         let mut simpler = flags.clone();
         simplification(&mut simpler);

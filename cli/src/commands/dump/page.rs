@@ -51,7 +51,7 @@ pub fn render(
     let sources: Vec<&str> = sources.into_iter().map(|source| &**source).collect();
     let wrong = values.wrong.as_ref().and_then(|wrong| {
         let position = compilations[..shown].iter().position(|it| it.0 == wrong.compilation)?;
-        let phases = [Some(wrong.phase), wrong.phase.previous()].map(|it| it.map(|it| it.name()));
+        let phases = [Some(wrong.phase), wrong.previous].map(|it| it.map(|it| it.name()));
         Some(json!({ "compilation": position, "phases": phases, "identities": wrong.identities, "problem": wrong.problem }))
     });
     let data = json!({ "wrong": wrong, "sources": sources, "compilations": entries, "firstView": first_view, "isCut": lacks_phases || shown < compilations.len() });

@@ -11,11 +11,13 @@ pub fn render(compilation: &Compilation, only: Option<&str>) -> String {
     let mut dump = format!("=== {} ({}) ===\n", printable(&compilation.title()), printable(&place));
     let mut previous = String::new();
     for view in views().filter(|&view| only.is_none_or(|only| only == view)) {
-        dump += &format!("\n--- {view} ---\n");
         let Some(text) = compilation.text(view) else {
-            dump += "(the verifier stopped the compilation before this phase was listed)\n";
-            break;
+            if only.is_some() {
+                dump += &format!("\n--- {view} ---\n(this compilation did not run that phase)\n");
+            }
+            continue;
         };
+        dump += &format!("\n--- {view} ---\n");
         dump += &rewrite_counts(compilation.rewrites_during(view));
         dump += if text == previous { "(no change)\n" } else { &text };
         previous = text;

@@ -23,6 +23,7 @@ pub struct Values {
 pub struct Wrong {
     pub compilation: usize,
     pub phase: Phase,
+    pub previous: Option<Phase>,
     /// Its line in this phase and in the one before.
     pub identities: [Option<u32>; 2],
     pub problem: String,
@@ -73,7 +74,9 @@ fn evaluate_each_phase(
 ) -> Values {
     let (mut values, mut earlier) = (Values::default(), ValueTrace::default());
     let last = options.evaluate_after.unwrap_or(Phase::LAST);
-    for &phase in Phase::ALL.iter().filter(|&&phase| phase <= last) {
+    let has_run = |phase: &&Phase| shown.iter().any(|it| it.phases.iter().any(|it| it.0 == phase.name()));
+    let mut previous = None;
+    for &phase in Phase::ALL.iter().filter(has_run).filter(|&&phase| phase <= last) {
         let run = |trace| -> (Engine, ValueTrace) {
             let mut options = options.clone();
             options.evaluate_after = Some(phase);
@@ -97,10 +100,10 @@ fn evaluate_each_phase(
             let problem = format!("a node at line {} {}", node.line, node.problem);
             let identities = [node.identity, node.earlier_identity];
             values.wrong =
-                Some(Wrong { compilation: node.compilation, phase, identities, problem });
+                Some(Wrong { compilation: node.compilation, phase, previous, identities, problem });
             break;
         }
-        earlier = trace;
+        (earlier, previous) = (trace, Some(phase));
     }
     values
 }

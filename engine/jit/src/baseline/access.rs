@@ -1,16 +1,15 @@
 //! The fast paths of contexts, globals and elements.
 
 use birdstrike_base::feedback::{ElementFeedback, KindSet};
-use birdstrike_base::layout::{ElementKind, MANAGED_VALUE, header, object, storage};
+use birdstrike_base::layout::{ElementKind, MANAGED_VALUE, storage};
 use birdstrike_base::tags;
 use birdstrike_bytecode::{ElementSlot, GlobalSlot, Operand, Register};
+use birdstrike_optimizer::block::Value;
+use birdstrike_optimizer::ir::{Condition, Conversion, Field, IntOp, Memory, TypeTest};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{GlobalCell, fast_paths};
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 
-use super::assembler::{Assembler, MEMORY};
+use super::compiler::Compiler;
 
 /// The two ways in which dense elements are stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,11 +31,11 @@ fn kinds_where(holds: impl Fn(ElementKind) -> bool) -> KindSet {
     ElementKind::ALL.into_iter().filter(|&kind| holds(kind)).collect()
 }
 
-impl Assembler<'_, '_> {
+impl Compiler<'_> {
     /// Every store of a value into the heap. The address may point into the cell.
     pub(super) fn store_in_cell(&mut self, address: Value, offset: u32, src: Register) {
         let value = self.get(src);
-        self.store(address, offset, value);
+        self.store(Memory::Tagged, address, offset, value);
     }
 
     /// The context that holds a slot, and the slot's offset in it.
@@ -47,20 +46,20 @@ impl Assembler<'_, '_> {
         index: u32,
     ) -> (Value, u32) {
         let innermost = self.get(context);
-        let parent = storage::word(storage::CONTEXT_PARENT);
-        let context = (0..depth).fold(innermost, |context, _| self.load(I64, context, parent));
+        let parent = |context, _| self.asm.load_field(context, Field::CONTEXT_PARENT);
+        let context = (0..depth).fold(innermost, parent);
         (context, storage::word(storage::CONTEXT_SLOTS + index))
     }
 
     fn global_cell(&mut self, cell: Gc<GlobalCell>) -> Value {
         self.embedded.globals.push(cell);
-        self.word(cell.cell().address() as u64)
+        self.asm.word(cell.cell().address() as u64)
     }
 
     /// Guards that the cell is initialized and still stands for its name, and gives its value.
     fn global_value(&mut self, cell: Value) -> Value {
-        let value = self.load(I64, cell, MANAGED_VALUE);
-        self.guard_that(value, IntCC::NotEqual, tags::HOLE);
+        let value = self.asm.load_field(cell, Field::GLOBAL_VALUE);
+        self.guard_type(TypeTest::NotHole, value);
         value
     }
 
@@ -70,13 +69,13 @@ impl Assembler<'_, '_> {
             Some(cell) => self.global_cell(cell),
             None => {
                 let cached = self.address(cached.as_ptr());
-                let cell = self.load(I64, cached, 0);
-                self.guard(cell);
+                let cell = self.load(Memory::Word64, cached, 0);
+                self.guard_that(cell, Condition::NotEqual, 0i64);
                 cell
             }
         };
         let value = self.global_value(cell);
-        self.give(dst, value);
+        self.finish_with(dst, value);
     }
 
     /// A cell that is a variable stays one until it is retired.
@@ -120,30 +119,26 @@ impl Assembler<'_, '_> {
         slot: ElementSlot,
     ) -> (Value, Value) {
         let object = self.get(object);
-        let kind = self.header_byte(object, header::ELEMENT_KIND);
+        self.guard_type(TypeTest::Cell, object);
+        let kind = self.asm.load_field(object, Field::ELEMENT_KIND);
         let feedback = self.address(self.function.feedback.elements[slot.index()].as_ptr());
-        let seen = self.load(I32, feedback, 0);
-        let kinds = self.builder.ins().band(seen, allowed);
-        let kinds = self.builder.ins().ushr(kinds, kind);
-        let is_known = self.mask(kinds, 1);
-        self.guard(is_known);
+        let seen = self.load(Memory::Word32, feedback, 0);
+        let kinds = self.asm.int(IntOp::And, seen, allowed);
+        let kinds = self.asm.int(IntOp::ShiftRightUnsigned, kinds, kind);
+        self.guard_bits(kinds, 1);
 
-        let cell = self.load(I64, object, object::ELEMENTS);
-        let (holder, field, hole) = match elements {
-            Elements::Boxed => (cell, storage::CAPACITY, tags::HOLE),
-            Elements::Doubles => (object, object::LENGTH, tags::DOUBLE_HOLE),
+        let cell = self.asm.load_field(object, Field::ELEMENTS);
+        let (limit, hole) = match elements {
+            Elements::Boxed => (self.asm.load_field(cell, Field::CAPACITY), tags::HOLE),
+            Elements::Doubles => (self.asm.load_field(object, Field::LENGTH), tags::DOUBLE_HOLE),
         };
-        let limit = self.builder.ins().uload32(MEMORY, holder, field as i32);
-        // Any key but an int32 keeps some of its top bits, and so is out of bounds.
-        let (key, tag) = (self.get(key), self.word(tags::INT32));
-        let index = self.builder.ins().bxor(key, tag);
-        let is_inside = self.builder.ins().icmp(IntCC::UnsignedLessThan, index, limit);
-        self.guard(is_inside);
-        let shift = self.int(size_of::<u64>().ilog2());
-        let offset = self.builder.ins().ishl(index, shift);
-        let address = self.builder.ins().iadd(cell, offset);
-        let bits = self.load(I64, address, storage::DATA);
-        self.guard_that(bits, IntCC::NotEqual, hole);
+        let key = self.get(key);
+        self.guard_type(TypeTest::Int32, key);
+        let index = self.asm.convert(Conversion::Word64ToWord32, key);
+        self.guard_that(index, Condition::UnsignedLess, limit);
+        let address = self.asm.indexed(cell, index, size_of::<u64>() as u32);
+        let bits = self.load(Memory::Word64, address, storage::DATA);
+        self.guard_that(bits, Condition::NotEqual, hole);
         (address, bits)
     }
 
@@ -155,18 +150,18 @@ impl Assembler<'_, '_> {
         slot: ElementSlot,
     ) {
         let dense = |it: &mut Self, elements: Elements| {
-            let allowed = it.int(elements.kinds().0);
+            let allowed = it.asm.int32(elements.kinds().0.into());
             let (_, mut value) = it.find_element(elements, allowed, [object, key], slot);
             if elements == Elements::Doubles {
-                let number = it.builder.ins().bitcast(F64, MemFlagsData::new(), value);
+                let number = it.asm.convert(Conversion::BitsToFloat64, value);
                 value = it.box_number(number);
             }
-            it.give(dst, value);
+            it.finish_with(dst, value);
         };
         self.for_likely_elements(slot, dense, |it, feedback| {
             let arguments = [feedback, it.get(object), it.get(key)];
             let value = it.call_fast_path(fast_paths::get_element as _, &arguments);
-            it.give(dst, value);
+            it.finish_with(dst, value);
         });
     }
 
@@ -178,16 +173,16 @@ impl Assembler<'_, '_> {
         slot: ElementSlot,
     ) {
         let dense = |it: &mut Self, elements: Elements| {
-            let all = it.int(elements.kinds().0);
+            let all = it.asm.int32(elements.kinds().0.into());
             if elements == Elements::Doubles {
                 let (address, _) = it.find_element(elements, all, [object, key], slot);
                 let number = it.unbox_number(Operand::Register(src));
-                it.store(address, storage::DATA, number);
+                it.store(Memory::Float64, address, storage::DATA, number);
             } else {
-                let wide = it.int(elements.kinds().0 & !kinds_where(ElementKind::is_int32_array).0);
-                let value = it.get(src);
-                let is_int = it.is_int(value);
-                let allowed = it.builder.ins().select(is_int, all, wide);
+                let wide = elements.kinds().0 & !kinds_where(ElementKind::is_int32_array).0;
+                let (wide, value) = (it.asm.int32(wide.into()), it.get(src));
+                let is_int = it.asm.test(TypeTest::Int32, value);
+                let allowed = it.asm.select(is_int, all, wide);
                 let (address, _) = it.find_element(elements, allowed, [object, key], slot);
                 it.store_in_cell(address, storage::DATA, src);
             }

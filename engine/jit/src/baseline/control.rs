@@ -2,62 +2,54 @@
 
 use std::mem::offset_of;
 
-use birdstrike_base::layout::{Class, MANAGED_VALUE, object};
+use birdstrike_base::layout::Class;
 use birdstrike_base::tags;
 use birdstrike_bytecode::{CallSlot, Instruction, Offset, Register, RegisterList};
-use birdstrike_runtime::{CallFeedback, Frame, FunctionInfo, Vm};
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{AbiParam, InstBuilder, JumpTableData, TrapCode, Value};
-use cranelift_frontend::FunctionBuilder;
+use birdstrike_optimizer::block::{Assembler, Cause, Exit, Program, Terminator, Value};
+use birdstrike_optimizer::ir::{
+    Condition, Conversion, Field, HeapRef, IntOp, MachineOp, Memory, NativeCall, Origin, Reason, Rep,
+    TypeTest,
+};
+use birdstrike_runtime::{CallFeedback, FunctionInfo, Vm};
 
 use super::Embedded;
-use super::assembler::{Assembler, register_offset};
+use super::compiler::{Compiler, register_offset};
 
-/// Writes a [`BaselineEntry`](birdstrike_runtime::BaselineEntry), and gives the cells that it uses.
-pub(super) fn emit_function(
-    builder: &mut FunctionBuilder<'_>,
-    vm: &mut Vm,
-    function: &FunctionInfo,
-) -> Embedded {
-    builder.func.signature.params.extend([I64, I64, I32].map(AbiParam::new));
-    builder.func.signature.returns.push(AbiParam::new(I32));
-    let (entry, exit) = (builder.create_block(), builder.create_block());
-    builder.append_block_params_for_function_params(entry);
-    builder.switch_to_block(entry);
-    let &[_, registers, start] = builder.block_params(entry) else {
-        unreachable!("the signature has three")
-    };
+/// Gives the linked program of a [`BaselineEntry`](birdstrike_runtime::BaselineEntry), and the cells
+/// that it uses.
+pub(super) fn compile_function(vm: &mut Vm, function: &FunctionInfo) -> (Program, Embedded) {
+    // Only the offset of an origin matters here.
+    let itself = HeapRef { index: 0, class: Class::Managed };
+    let mut asm = Assembler::new(Origin { function: itself, offset: Offset(0), basis: 0 });
+    let entry = asm.label(false);
+    asm.bind(entry);
+    let [_, registers, start] = [(); 3].map(|()| asm.parameter(entry, Rep::Word64));
     let labels = find_starts(function).into_iter();
-    let mut assembler = Assembler {
-        labels: labels.map(|is_start| is_start.then(|| builder.create_block())).collect(),
-        builder,
+    let mut compiler = Compiler {
+        labels: labels.map(|is_start| is_start.then(|| asm.label(false))).collect(),
+        exit: asm.program.exits.push(Exit { arguments: Vec::new(), state: Default::default() }),
+        asm,
         vm,
         function,
         registers,
-        exit,
-        offset: Offset(0),
+        way_out: None,
         fallback: None,
-        signatures: Default::default(),
         embedded: Embedded::default(),
     };
-    assembler.go_to_start(start);
+    compiler.go_to_start(start);
     let mut is_open = false;
     for (index, &instruction) in function.code.instructions.iter().enumerate() {
-        assembler.offset = Offset(index as u32);
-        if let Some(label) = assembler.labels[index] {
+        (compiler.asm.origin.offset, compiler.way_out) = (Offset(index as u32), None);
+        if let Some(label) = compiler.labels[index] {
             if is_open {
-                assembler.jump(label);
+                compiler.asm.goto(label, &[]);
             }
-            assembler.builder.switch_to_block(label);
+            compiler.asm.bind(label);
         }
-        assembler.emit(instruction);
+        compiler.emit(instruction);
         is_open = is_straight(instruction);
     }
-    let stop = assembler.builder.append_block_param(exit, I32);
-    assembler.builder.switch_to_block(exit);
-    assembler.builder.ins().return_(&[stop]);
-    assembler.embedded
+    (compiler.asm.finish(), compiler.embedded)
 }
 
 /// Whether the instruction neither jumps nor has a slow path, and so leaves its block open.
@@ -92,20 +84,14 @@ fn find_starts(function: &FunctionInfo) -> Vec<bool> {
     starts
 }
 
-impl Assembler<'_, '_> {
+impl Compiler<'_> {
     fn go_to_start(&mut self, start: Value) {
-        let (resume, nowhere) = (self.builder.create_block(), self.builder.create_block());
-        let first = self.label(Offset(0));
-        self.builder.ins().brif(start, resume, &[], first, &[]);
-        self.builder.switch_to_block(resume);
-        let mut edge = |block| self.builder.func.dfg.block_call(block, &[]);
-        let edges: Vec<_> =
-            self.labels.iter().map(|label| edge(label.unwrap_or(nowhere))).collect();
-        let table = JumpTableData::new(edge(nowhere), &edges);
-        let table = self.builder.create_jump_table(table);
-        self.builder.ins().br_table(start, table);
-        self.builder.switch_to_block(nowhere);
-        self.builder.ins().trap(TrapCode::unwrap_user(1));
+        let (is_first, nowhere) = (self.asm.equal(start, 0i64), self.asm.label(true));
+        self.asm.goto_if(is_first, true, self.label(Offset(0)));
+        let index = self.asm.convert(Conversion::Word64ToWord32, start);
+        let targets = self.labels.iter().map(|label| label.unwrap_or(nowhere)).collect();
+        self.asm.end(Terminator::Switch(index, targets));
+        self.asm.bind(nowhere);
     }
 
     fn emit(&mut self, instruction: Instruction) {
@@ -129,20 +115,20 @@ impl Assembler<'_, '_> {
             LoadHole { dst } => self.set_bits(dst, tags::HOLE),
             ThrowIfHole { src, .. } => {
                 let value = self.get(src);
-                self.guard_that(value, IntCC::NotEqual, tags::HOLE);
+                self.guard_type(TypeTest::NotHole, value);
                 self.finish();
             }
             CoerceThis => {
                 let this = self.get(Register::THIS);
-                let class = self.class(this);
-                let first = Class::FIRST_OBJECT as u64;
-                self.guard_that(class, IntCC::UnsignedGreaterThanOrEqual, first);
+                self.guard_type(TypeTest::Cell, this);
+                let is_object = self.asm.test_cell(TypeTest::Object, this);
+                self.guard(is_object);
                 self.finish();
             }
             LoadContext { dst, context, depth, index }
             | LoadInternal { dst, context, depth, index } => {
                 let (context, offset) = self.context_slot(context, depth, index);
-                let value = self.load(I64, context, offset);
+                let value = self.load(Memory::Tagged, context, offset);
                 self.set(dst, value);
             }
             StoreContext { context, src, depth, index } => {
@@ -162,7 +148,7 @@ impl Assembler<'_, '_> {
             Binary { op, dst, lhs, rhs, slot } => self.binary(op, dst, lhs, rhs, slot),
             Unary { op, dst, src, slot } => self.unary(op, dst, src, slot),
             Compare { op, dst, lhs, rhs, slot } => {
-                self.compare(op, lhs, rhs, slot, |it, holds| it.give_whether(dst, holds, true))
+                self.compare(op, lhs, rhs, slot, |it, holds| it.finish_with_bit(dst, holds, true))
             }
             JumpIfCompare { op, lhs, rhs, slot, target } => {
                 self.compare(op, lhs, rhs, slot, |it, holds| it.jump_if(holds, true, target))
@@ -172,7 +158,7 @@ impl Assembler<'_, '_> {
             }
             Test { predicate, dst, src, expected } => {
                 let answer = self.test(predicate, src);
-                self.give_whether(dst, answer, expected);
+                self.finish_with_bit(dst, answer, expected);
             }
             JumpIfTest { predicate, src, expected, target } => {
                 let answer = self.test(predicate, src);
@@ -184,47 +170,50 @@ impl Assembler<'_, '_> {
             CallMethod { dst, callee, this, arguments, slot } => {
                 self.call_settled(dst, callee, Some(this), arguments, slot)
             }
-            Jump { target } => self.jump(self.label(target)),
+            Jump { target } => self.asm.goto(self.label(target), &[]),
             JumpLoop { header } => self.back_edge(header),
             _ => self.decline(),
         }
     }
 
     fn set_bits(&mut self, dst: Register, bits: u64) {
-        let value = self.word(bits);
+        let value = self.asm.word(bits);
         self.set(dst, value);
     }
 
-    fn give_whether(&mut self, dst: Register, answer: Value, expected: bool) {
-        let holds = if expected { answer } else { self.is(answer, IntCC::Equal, 0) };
-        let value = self.box_boolean(holds);
-        self.give(dst, value);
+    fn finish_with_bit(&mut self, dst: Register, answer: Value, expected: bool) {
+        let holds = if expected { answer } else { self.asm.int(IntOp::Xor, answer, 1i64) };
+        let value = self.asm.box_bit(holds);
+        self.finish_with(dst, value);
     }
 
     fn jump_if(&mut self, answer: Value, expected: bool, target: Offset) {
         let (target, next) = (self.label(target), self.next_label());
         let (then, otherwise) = if expected { (target, next) } else { (next, target) };
-        self.builder.ins().brif(answer, then, &[], otherwise, &[]);
+        self.asm.end(Terminator::Branch(answer, then, otherwise));
+    }
+
+    fn vm_address(&mut self) -> Value {
+        let vm = &raw mut *self.vm;
+        self.address(vm)
     }
 
     /// Counts the step and spends the budget, unless either has more to do than that.
     fn back_edge(&mut self, header: Offset) {
         let (vm, budget_address) = (self.vm_address(), self.address(self.function.budget.as_ptr()));
-        let steps = self.load(I64, vm, offset_of!(Vm, steps) as u32);
-        let steps = self.builder.ins().iadd_imm_s(steps, 1);
-        let polled_step = self.load(I64, vm, offset_of!(Vm, next_polled_step) as u32);
-        let is_early = self.builder.ins().icmp(IntCC::UnsignedLessThan, steps, polled_step);
-        self.guard(is_early);
-        let limit = self.load(I64, vm, offset_of!(Vm, heap.poll_limit) as u32);
-        let stack = self.builder.ins().get_stack_pointer(I64);
-        let is_above = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, stack, limit);
-        self.guard(is_above);
-        let budget = self.load(I32, budget_address, 0);
-        self.guard_that(budget, IntCC::SignedGreaterThan, 0);
-        let budget = self.builder.ins().iadd_imm_s(budget, -1);
-        self.store(budget_address, 0, budget);
-        self.store(vm, offset_of!(Vm, steps) as u32, steps);
-        self.jump(self.label(header));
+        let steps = self.load(Memory::Word64, vm, offset_of!(Vm, steps) as u32);
+        let steps = self.asm.int(IntOp::Add, steps, 1i64);
+        let polled_step = self.load(Memory::Word64, vm, offset_of!(Vm, next_polled_step) as u32);
+        self.guard_that(steps, Condition::UnsignedLess, polled_step);
+        let limit = self.load(Memory::Word64, vm, offset_of!(Vm, heap.poll_limit) as u32);
+        let stack = self.asm.op(MachineOp::StackPointer, &[]);
+        self.guard_that(limit, Condition::UnsignedLessOrEqual, stack);
+        let (budget, zero) = (self.load(Memory::Word32, budget_address, 0), self.asm.int32(0));
+        self.guard_that(zero, Condition::Less, budget);
+        let budget = self.asm.int(IntOp::Subtract, budget, 1i64);
+        self.store(Memory::Word32, budget_address, 0, budget);
+        self.store(Memory::Word64, vm, offset_of!(Vm, steps) as u32, steps);
+        self.asm.goto(self.label(header), &[]);
     }
 
     fn call_settled(
@@ -236,26 +225,27 @@ impl Assembler<'_, '_> {
         slot: CallSlot,
     ) {
         let feedback = self.address(&self.function.feedback.calls[slot.index()]);
-        let settled = self.load(I64, feedback, offset_of!(CallFeedback, settled) as u32);
+        let settled = self.load(Memory::Tagged, feedback, offset_of!(CallFeedback, settled) as u32);
         let callee = self.get(callee);
-        let is_settled = self.builder.ins().icmp(IntCC::Equal, callee, settled);
-        self.guard(is_settled);
-        let count = self.load(I32, feedback, offset_of!(CallFeedback, count) as u32);
-        let count = self.builder.ins().iadd_imm_s(count, 1);
-        self.store(feedback, offset_of!(CallFeedback, count) as u32, count);
-        let (vm, offset) = (self.vm_address(), self.int(self.offset.0));
-        self.store(vm, offset_of!(Vm, stack.offset) as u32, offset);
+        self.guard_that(callee, Condition::Equal, settled);
+        let count = self.load(Memory::Word32, feedback, offset_of!(CallFeedback, count) as u32);
+        let count = self.asm.int(IntOp::Add, count, 1i64);
+        self.store(Memory::Word32, feedback, offset_of!(CallFeedback, count) as u32, count);
+        let (vm, offset) = (self.vm_address(), self.asm.int32(self.offset().0.into()));
+        self.store(Memory::Word32, vm, offset_of!(Vm, stack.offset) as u32, offset);
 
-        let shared = self.load(I64, callee, object::SHARED);
-        let entry = self.load(I64, shared, MANAGED_VALUE);
-        let undefined = self.word(tags::UNDEFINED);
+        let (shared, undefined) =
+            (self.asm.load_field(callee, Field::SHARED), self.asm.word(tags::UNDEFINED));
         let this = this.map_or(undefined, |this| self.get(this));
-        let count = self.word(arguments.count.into());
-        let first = i64::from(register_offset(arguments.first));
-        let first = self.builder.ins().iadd_imm_s(self.registers, first);
-        let result = self.call(entry, &[vm, callee, this, undefined, count, first]);
-        const { assert!(tags::EXCEPTION == 0) };
-        self.leave_unless(result, self.offset.0 | Frame::THREW);
-        self.give(dst, result);
+        let count = self.asm.word(arguments.count.into());
+        let first = u64::from(register_offset(arguments.first));
+        let first = self.asm.int(IntOp::Add, self.registers, first);
+        let inputs = [shared, callee, this, undefined, count, first];
+        let result = self.asm.op(MachineOp::CallNative(NativeCall::ENTRY), &inputs);
+        let threw = Cause { exit: self.exit, reason: Reason::AfterCall, origin: self.asm.origin };
+        let (threw, has_thrown) =
+            (self.asm.program.causes.push(threw), self.asm.equal(result, tags::EXCEPTION));
+        self.asm.deoptimize_if(has_thrown, true, threw);
+        self.finish_with(dst, result);
     }
 }

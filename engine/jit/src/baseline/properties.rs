@@ -6,17 +6,16 @@
 use std::mem::offset_of;
 
 use birdstrike_base::faults::Fault;
-use birdstrike_base::layout::{MANAGED_VALUE, ShapeId, Slot, header, object, storage, string};
+use birdstrike_base::layout::{MANAGED_VALUE, ShapeId, Slot, storage};
 use birdstrike_bytecode::{PropertySlot, Register};
+use birdstrike_optimizer::block::Value;
+use birdstrike_optimizer::ir::{Condition, Field, Memory, TypeTest};
 use birdstrike_runtime::cache::{CacheEntry, Handler, PropertyCache};
 use birdstrike_runtime::{Watch, fast_paths};
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Value};
 
-use super::assembler::{Assembler, MEMORY};
+use super::compiler::Compiler;
 
-impl Assembler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn get_property(&mut self, dst: Register, object: Register, slot: PropertySlot) {
         let cache = &self.function.feedback.properties[slot.index()];
         let is_simple = |handler| {
@@ -25,20 +24,20 @@ impl Assembler<'_, '_> {
         };
         let load = |it: &mut Self, receiver, handler| {
             let value = it.load_by_handler(receiver, handler);
-            it.give(dst, value);
+            it.finish_with(dst, value);
         };
         if self.access_by_entries(cache, object, is_simple, load) {
             return;
         }
         let receiver = self.get(object);
         let value = if cache.has_run.get() {
-            let arguments = [self.address(cache), self.vm_address(), receiver];
+            let arguments = [self.address(cache), receiver];
             self.call_fast_path(fast_paths::get_property as _, &arguments)
         } else {
             let slot = self.inline_slot(cache, receiver);
-            self.load(I64, slot, 0)
+            self.load(Memory::Tagged, slot, 0)
         };
-        self.give(dst, value);
+        self.finish_with(dst, value);
     }
 
     pub(super) fn set_property(&mut self, object: Register, src: Register, slot: PropertySlot) {
@@ -53,8 +52,8 @@ impl Assembler<'_, '_> {
             let (holder, offset) = it.locate(receiver, slot);
             it.store_in_cell(holder, offset, src);
             if let Handler::Transition { shape, .. } = handler {
-                let shape = it.int(shape.0);
-                it.store(receiver, header::SHAPE, shape);
+                let shape = it.asm.int32(shape.0.into());
+                it.asm.store_field(receiver, Field::SHAPE, shape);
             }
             it.finish();
         };
@@ -63,7 +62,7 @@ impl Assembler<'_, '_> {
         }
         let receiver = self.get(object);
         if cache.has_run.get() {
-            let arguments = [self.address(cache), self.vm_address(), receiver, self.get(src)];
+            let arguments = [self.address(cache), receiver, self.get(src)];
             self.call_fast_path(fast_paths::set_property as _, &arguments);
         } else {
             let slot = self.inline_slot(cache, receiver);
@@ -89,29 +88,37 @@ impl Assembler<'_, '_> {
         if entries.is_empty() || cache.is_megamorphic.get() {
             return false;
         }
-        let receiver = self.get(object);
-        let header = self.header(receiver);
-        let shape = self.load(I32, header, header::SHAPE);
         let is_complete = entries.len() == cache.shapes().count();
-        for (index, entry) in entries.iter().enumerate() {
-            let path = |it: &mut Self| {
-                it.guard_that(shape, IntCC::Equal, entry.shape.0.into());
-                it.guard_watch(entry);
-                access(it, receiver, entry.handler);
-            };
-            if is_complete && index + 1 == entries.len() { path(self) } else { self.attempt(path) }
-        }
+        let try_each = |it: &mut Self| {
+            let receiver = it.get(object);
+            let shape = it.shape_of(receiver);
+            for (index, entry) in entries.iter().enumerate() {
+                let path = |it: &mut Self| {
+                    it.guard_that(shape, Condition::Equal, u64::from(entry.shape.0));
+                    it.guard_watch(entry);
+                    access(it, receiver, entry.handler);
+                };
+                if index + 1 == entries.len() { path(it) } else { it.attempt(path) }
+            }
+        };
+        if is_complete { try_each(self) } else { self.attempt(try_each) }
         self.embedded.entries.extend(entries);
         is_complete
+    }
+
+    /// Guards that the receiver is a cell.
+    fn shape_of(&mut self, receiver: Value) -> Value {
+        self.guard_type(TypeTest::Cell, receiver);
+        self.asm.load_field(receiver, Field::SHAPE)
     }
 
     fn guard_watch(&mut self, entry: &CacheEntry) {
         if let Some(watch) = entry.watch
             && !self.vm.options.planted(Fault::BaselineIgnoresPrototypeChange)
         {
-            let watch = self.word(watch.cell().address() as u64);
-            let is_broken = self.load(I8, watch, MANAGED_VALUE + Watch::BROKEN_OFFSET);
-            self.guard_that(is_broken, IntCC::Equal, 0);
+            let watch = self.asm.word(watch.cell().address() as u64);
+            let is_broken = self.load(Memory::Uint8, watch, MANAGED_VALUE + Watch::BROKEN_OFFSET);
+            self.guard_that(is_broken, Condition::Equal, 0i64);
         }
     }
 
@@ -119,16 +126,16 @@ impl Assembler<'_, '_> {
         let field = match handler {
             Handler::Own(slot) => {
                 let (holder, offset) = self.locate(receiver, slot);
-                return self.load(I64, holder, offset);
+                return self.load(Memory::Tagged, holder, offset);
             }
-            Handler::Constant(value) => return self.word(value.bits()),
-            Handler::ArrayLength => object::LENGTH,
-            Handler::StringLength => string::LENGTH,
+            Handler::Constant(value) => return self.asm.word(value.bits()),
+            Handler::ArrayLength => Field::LENGTH,
+            Handler::StringLength => Field::STRING_LENGTH,
             _ => unreachable!("{handler:?} is not simple"),
         };
-        let length = self.load(I32, receiver, field);
-        self.guard_that(length, IntCC::SignedGreaterThanOrEqual, 0);
-        self.box_int(length)
+        let length = self.asm.load_field(receiver, field);
+        self.guard_that(length, Condition::UnsignedLessOrEqual, i64::from(i32::MAX));
+        self.asm.box_int32(length)
     }
 
     /// The cell that has a slot, and the slot's offset in it.
@@ -136,20 +143,17 @@ impl Assembler<'_, '_> {
         match slot {
             Slot::Inline(offset) => (receiver, offset.into()),
             Slot::Overflow(index) => {
-                (self.load(I64, receiver, object::OVERFLOW), storage::word(index))
+                (self.asm.load_field(receiver, Field::OVERFLOW), storage::word(index))
             }
         }
     }
 
     /// Guards that the receiver has the cache's inline shape, and gives the address of the slot.
     fn inline_slot(&mut self, cache: &PropertyCache, receiver: Value) -> Value {
-        let (cache, header) = (self.address(cache), self.header(receiver));
-        let shape = self.load(I32, header, header::SHAPE);
-        let cached = self.load(I32, cache, offset_of!(PropertyCache, inline_shape) as u32);
-        let is_cached = self.builder.ins().icmp(IntCC::Equal, shape, cached);
-        self.guard(is_cached);
-        let field = offset_of!(PropertyCache, inline_offset) as i32;
-        let offset = self.builder.ins().uload16(I64, MEMORY, cache, field);
-        self.builder.ins().iadd(receiver, offset)
+        let (cache, shape) = (self.address(cache), self.shape_of(receiver));
+        let cached = self.load(Memory::Word32, cache, offset_of!(PropertyCache, inline_shape) as u32);
+        self.guard_that(shape, Condition::Equal, cached);
+        let offset = self.load(Memory::Uint16, cache, offset_of!(PropertyCache, inline_offset) as u32);
+        self.asm.indexed(receiver, offset, 1)
     }
 }

@@ -4,7 +4,7 @@ use birdstrike_runtime::cache::CacheEntry;
 use birdstrike_runtime::heap::{Gc, Trace, Tracer};
 use birdstrike_runtime::{BaselineEntry, Entry, GlobalCell};
 
-use crate::code_memory::MachineCode;
+use crate::codegen::MachineCode;
 
 pub(crate) struct BaselineCode {
     pub machine_code: MachineCode,
@@ -32,6 +32,6 @@ unsafe impl Trace for BaselineCode {
     fn trace(&self, tracer: &mut Tracer) {
         self.embedded.globals.trace(tracer);
         self.embedded.entries.trace(tracer);
-        tracer.owns(self.machine_code.addresses().len());
+        tracer.owns(self.machine_code.footprint());
     }
 }

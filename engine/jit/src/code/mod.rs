@@ -12,5 +12,5 @@ pub(crate) use deoptimizer::Deoptimizer;
 pub(crate) use evaluated::{Assumption, Evaluated};
 pub use optimized::OptimizedCode;
 pub(crate) use optimized::{Assertion, Executable, Loss, PendingCode, Work};
-pub use profile::Profile;
+pub use profile::{History, Profile};
 pub(crate) use references::References;

@@ -1,4 +1,4 @@
-//! Optimized code, from being linked to being freed.
+//! Optimized code, of the middle or the optimizing tier, from being linked to being freed.
 //!
 //! While linked, its function's profile keeps it alive. After that only the frames that still run
 //! it do, through their return addresses.
@@ -8,6 +8,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Tier;
 use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{Cause, CauseId, Exit, ExitId};
 use birdstrike_optimizer::ir::{Origin, Type};
@@ -16,13 +17,13 @@ use birdstrike_runtime::{Dependent, Entry, FunctionInfo, Vm, Watch};
 use cranelift_entity::PrimaryMap;
 
 use super::{Deoptimizer, Evaluated, Profile, References};
-use crate::background::Job;
-use crate::code_memory::MachineCode;
+use crate::codegen::{Job, MachineCode};
 
 pub struct OptimizedCode {
     pub(crate) function: Gc<FunctionInfo>,
     /// The loop at which the code takes over a frame. `None` if it is for calls.
     pub(crate) loop_header: Option<Offset>,
+    pub tier: Tier,
     pub(crate) references: References,
     /// All ones until an assumption breaks, and then zero. Running frames test it after each call.
     pub(crate) validity_mask: Cell<u64>,
@@ -103,7 +104,7 @@ unsafe impl Trace for OptimizedCode {
         self.function.trace(tracer);
         self.references.trace(tracer);
         match self.body.get().map(|body| &body.executable) {
-            Some(Executable::Compiled(machine_code)) => tracer.owns(machine_code.addresses().len()),
+            Some(Executable::Compiled(machine_code)) => tracer.owns(machine_code.footprint()),
             Some(Executable::Evaluated(evaluated)) => evaluated.watches.trace(tracer),
             None => {}
         }
@@ -114,7 +115,7 @@ impl OptimizedCode {
     pub(crate) fn new(
         vm: &mut Vm,
         function: Gc<FunctionInfo>,
-        loop_header: Option<Offset>,
+        (tier, loop_header): (Tier, Option<Offset>),
         references: References,
         assertions: &[(Type, &'static str, Origin)],
         deoptimizer: Rc<Deoptimizer>,
@@ -142,6 +143,7 @@ impl OptimizedCode {
                 operands: RefCell::default(),
                 function,
                 loop_header,
+                tier,
                 references,
                 validity_mask,
                 invalidation,
@@ -164,7 +166,10 @@ impl OptimizedCode {
             vm.heap.register_code(machine_code.addresses(), code);
         }
         code.body.get_or_init(|| Body { executable, exits, causes, _dependent: dependent });
-        Profile::of(&code.function).optimized.borrow_mut().push(code);
+        let linked = &Profile::of(&code.function).optimized;
+        // It takes the place of code from the middle tier.
+        linked.borrow_mut().retain(|other| other.loop_header != code.loop_header);
+        linked.borrow_mut().push(code);
         if code.loop_header.is_none() {
             Profile::update_entry(&code.function);
         }
@@ -214,8 +219,9 @@ impl OptimizedCode {
             profile.optimized.borrow_mut().retain(|code| loss == Loss::Expected && !is_this(code));
             profile.cancel_optimizing();
             Profile::update_entry(&self.function);
-            profile.deopts.set(profile.deopts.get() + u32::from(loss == Loss::Counted));
-            profile.has_just_deoptimized.set(true);
+            let deopts = &profile.history(self.tier).deopts;
+            deopts.set(deopts.get() + u32::from(loss == Loss::Counted));
+            profile.has_just_lost.set(Some(self.tier));
             self.function.budget.set(0);
         }
         was_linked

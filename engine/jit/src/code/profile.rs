@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use birdstrike_base::options::Tier;
 use birdstrike_bytecode::{Analysis, Offset};
 use birdstrike_runtime::heap::{Gc, OnceField, RefField, Trace, Tracer};
 use birdstrike_runtime::{FunctionInfo, TierState};
@@ -20,27 +21,38 @@ pub struct Profile {
     /// The optimized code that is linked: for calls, and for entering loops.
     pub(crate) optimized: RefField<Vec<Gc<OptimizedCode>>>,
     pub(crate) pending: RefField<Option<Box<PendingCode>>>,
-    /// How many instructions of the block IR the latest optimized code had.
+    /// How many instructions of the block IR the latest code of the optimizing tier had.
     pub(crate) optimized_size: Cell<usize>,
     /// The function has had the longer wait that its size, or the program's, called for.
     pub has_waited: Cell<bool>,
-    /// How often optimized code was lost to a failed guess or a broken assumption.
-    pub deopts: Cell<u32>,
-    /// How many of those were at code that had not run before.
-    pub unreached_deopts: Cell<u32>,
-    /// Optimized code was lost, and the engine has not yet set a time to wait.
-    pub has_just_deoptimized: Cell<bool>,
+    /// Of the middle and the optimizing tier.
+    histories: [History; 2],
+    /// Code of this tier was lost, and the engine has not yet set a time to wait.
+    pub has_just_lost: Cell<Option<Tier>>,
+    /// Code of the middle tier has spent the budget.
+    pub is_hot_in_middle: Cell<bool>,
+    /// What such code adds to a budget that it has spent, before it gives up waiting for a call.
+    pub grace: Cell<i32>,
     /// The function became hot in a loop, and is to be optimized when it is next called.
     pub is_marked: Cell<bool>,
-    /// A native asked to optimize the function when it is next called.
-    pub is_call_requested: Cell<bool>,
+    /// A native asked to compile the function for this tier when it is next called.
+    pub requested_tier: Cell<Option<Tier>>,
     /// A native asked to replace the function's running loop at its next back edge.
     pub is_loop_requested: Cell<bool>,
-    /// The function is not to be optimized or inlined.
-    pub never_optimize: Cell<bool>,
     /// The place and the basis of each guess that has failed.
     pub(crate) failed_guesses: RefCell<FxHashSet<(Offset, u32)>>,
     analysis: OnceCell<Rc<Analysis>>,
+}
+
+/// How a function has fared in one tier.
+#[derive(Default)]
+pub struct History {
+    /// How often its code was lost to a failed guess or a broken assumption.
+    pub deopts: Cell<u32>,
+    /// How many of those were at code that had not run before.
+    pub unreached_deopts: Cell<u32>,
+    /// The tier is not to compile or inline the function.
+    pub is_given_up: Cell<bool>,
 }
 
 impl TierState for Profile {}
@@ -59,6 +71,10 @@ impl Profile {
     pub fn of(function: &FunctionInfo) -> &Profile {
         let state: &dyn Any = &**function.tier_state.get_or_init(|| Box::new(Profile::default()));
         state.downcast_ref().expect("only this crate sets a function's tier state")
+    }
+
+    pub fn history(&self, tier: Tier) -> &History {
+        &self.histories[usize::from(tier == Tier::Optimizing)]
     }
 
     pub(crate) fn analysis(function: &FunctionInfo) -> Rc<Analysis> {
@@ -90,8 +106,8 @@ impl Profile {
     pub fn update_entry(function: &FunctionInfo) {
         let profile = Profile::of(function);
         function.entry.set(match profile.optimized_code(None) {
+            _ if profile.requested_tier.get().is_some() => FunctionInfo::MARKED,
             Some(code) => code.entry(),
-            None if profile.is_call_requested.get() => FunctionInfo::MARKED,
             None => FunctionInfo::INTERPRETER,
         });
     }

@@ -4,6 +4,7 @@ use birdstrike_base::builtin::Builtin;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
 use birdstrike_base::layout::{Class, ShapeId};
+use birdstrike_base::options::Tier;
 use birdstrike_bytecode::{
     ArraySlot, CallSlot, ConstantIndex, ElementSlot, FieldSlot, FunctionIndex, GlobalSlot,
     ObjectSlot, PropertySlot, TypeSlot,
@@ -34,6 +35,7 @@ pub(super) fn constant_of(value: Value, refer: impl FnOnce() -> HeapRef) -> Cons
 
 pub(super) struct HeapBroker<'a> {
     vm: &'a mut Vm,
+    tier: Tier,
     references: References,
     known: FxHashMap<Value, HeapRef>,
     watches: Vec<Gc<Watch>>,
@@ -45,9 +47,10 @@ pub(super) struct HeapBroker<'a> {
 }
 
 impl<'a> HeapBroker<'a> {
-    pub fn new(vm: &'a mut Vm) -> Self {
+    pub fn new(vm: &'a mut Vm, tier: Tier) -> Self {
         HeapBroker {
             vm,
+            tier,
             references: References::default(),
             known: FxHashMap::default(),
             watches: Vec::new(),
@@ -73,7 +76,7 @@ impl<'a> HeapBroker<'a> {
         let answer = ask(self)?;
         if self.vm.options.verify_assumptions {
             let has_changed = Box::new(move |vm: &mut Vm, references: &References| {
-                let mut broker = HeapBroker::new(vm);
+                let mut broker = HeapBroker::new(vm, Tier::Optimizing);
                 references.cells.iter().for_each(|&cell| _ = broker.reference(cell));
                 // To get no answer is to be told that it is not worth relying on.
                 ask(&mut broker).is_some_and(|now| now != answer)
@@ -203,6 +206,7 @@ impl Broker for HeapBroker<'_> {
     fn function(&mut self, function: HeapRef) -> FunctionView {
         let function = self.references.function(function);
         let profile = Profile::of(&function);
+        let history = profile.history(self.tier);
         // Each such deopt costs a compilation, which is most of the time that fuzzing takes.
         let allowed_unreached_deopts =
             if self.vm.options.eager { 1 } else { self.vm.options.max_opt_count / 2 };
@@ -214,8 +218,8 @@ impl Broker for HeapBroker<'_> {
             has_caught: function.has_caught.get()
                 != Distortion::of(&self.vm.options, "handlers").is_some(),
             has_coerced_this: function.has_coerced_this.get(),
-            may_inline: !profile.never_optimize.get(),
-            may_cut_unreached_code: profile.unreached_deopts.get() < allowed_unreached_deopts
+            may_inline: !history.is_given_up.get(),
+            may_cut_unreached_code: history.unreached_deopts.get() < allowed_unreached_deopts
                 && !self.vm.options.always_compile,
         }
     }

@@ -2,7 +2,7 @@
 //! None of it decides a result, so the evaluator shares it with the deoptimizer.
 
 use birdstrike_base::events::{Events, signal};
-use birdstrike_base::options::DeoptPoint;
+use birdstrike_base::options::{DeoptPoint, Tier};
 use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::ir::{Origin, Reason};
 use birdstrike_runtime::heap::Gc;
@@ -58,6 +58,9 @@ impl Departure {
             }
             return (if is_lazy { "deopt-lazy" } else { "deopt-eager" }, self.reason.text());
         }
+        if self.reason == Reason::HotLoop {
+            return ("deopt-eager", self.reason.text());
+        }
         if self.reason == Reason::AfterCall
             && let Some(invalidation) = code.invalidation.get()
         {
@@ -88,8 +91,8 @@ impl Departure {
             && is_unreached
             && !is_expected
         {
-            let profile = Profile::of(&code.function);
-            profile.unreached_deopts.set(profile.unreached_deopts.get() + 1);
+            let count = &Profile::of(&code.function).history(code.tier).unreached_deopts;
+            count.set(count.get() + 1);
         }
         ("deopt-eager", reason)
     }
@@ -102,4 +105,20 @@ pub(super) fn sweep_site(vm: &mut Vm, function: Gc<FunctionInfo>, key: u32) -> u
     let site = signal((function.display_name(), code.instructions.len(), code.register_count, key));
     let is_skipped = vm.options.deopt_sweep.iter().flatten().any(|&swept| swept == site);
     (!is_skipped && vm.events.swept_sites.insert(site)).into()
+}
+
+/// Whether code of the middle tier that has spent its budget leaves its loop now, as 0 or 1.
+///
+/// It compiles nothing, since that may change what the running code knows of the heap. It has the next
+/// call do so. Only a loop that outlasts the wait for that call goes back to the interpreter, from
+/// where the optimizing tier can take it over.
+pub(super) fn budget_spent(_: &mut Vm, function: Gc<FunctionInfo>, in_loop: u32) -> u64 {
+    let profile = Profile::of(&function);
+    profile.is_hot_in_middle.set(true);
+    if profile.optimized_code(None).is_none_or(|code| code.tier == Tier::Middle) {
+        function.entry.set(FunctionInfo::MARKED);
+    }
+    let leaves = in_loop != 0 && profile.is_marked.replace(true);
+    function.budget.set(if leaves { 0 } else { profile.grace.get() });
+    leaves.into()
 }

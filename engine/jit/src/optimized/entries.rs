@@ -9,10 +9,6 @@ use birdstrike_runtime::{Entry, JsResult, Value, Vm};
 use super::materialize::Materializer;
 use super::{OptimizedCode, deopt, frame_check};
 
-pub(super) extern "C" fn make_room(vm: &mut Vm, size_class: u32, cells: u32) {
-    vm.heap.make_room(size_class, cells);
-}
-
 pub(super) unsafe extern "C" fn deoptimize(
     vm: &mut Vm,
     code: Gc<OptimizedCode>,
@@ -20,7 +16,7 @@ pub(super) unsafe extern "C" fn deoptimize(
     words: *const u64,
 ) -> JsResult<Value> {
     let cause = code.body().causes[CauseId::from_u32(cause)];
-    // SAFETY: the code has stored the values of this cause's exit.
+    // SAFETY: the code has passed this address at the cause's exit.
     let values = unsafe { Materializer::new(vm, &code, cause.exit, words) };
     deopt::deoptimize(vm, code, cause, &values)
 }
@@ -32,7 +28,7 @@ pub(super) unsafe extern "C" fn log_frame(
     words: *const u64,
 ) {
     let cause = code.body().causes[CauseId::from_u32(cause)];
-    // SAFETY: the code has stored the values of this cause's exit.
+    // SAFETY: the code has passed this address at the cause's exit.
     let materializer = unsafe { Materializer::new(vm, &code, cause.exit, words) };
     let frame = code.body().exits[cause.exit].state.frames.last().expect("an exit has a frame");
     let values = frame.registers.iter().map(|&(name, value)| (name, materializer.value(value)));

@@ -14,7 +14,7 @@ use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{FunctionInfo, JsResult, JsString, Object, Site, Termination, Value, Vm};
 
 use super::broker::constant_of;
-use super::departure::sweep_site;
+use super::departure::{budget_spent, sweep_site};
 use super::operands::{ContextSize, Decoded, GlobalLoad, RuntimeCall};
 use crate::code::Assertion;
 

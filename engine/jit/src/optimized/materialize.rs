@@ -10,11 +10,11 @@ use birdstrike_runtime::heap::HeapCell;
 use birdstrike_runtime::{JsResult, Throw, Value, Vm};
 
 use super::OptimizedCode;
-use crate::code::References;
+use crate::code::{Executable, References};
 
 pub(super) struct Materializer<'a> {
     references: &'a References,
-    words: &'a [u64],
+    words: Vec<u64>,
     objects: Vec<(u32, HeapCell)>,
     takes_all_as_signed: bool,
 }
@@ -24,7 +24,7 @@ impl<'a> Materializer<'a> {
     ///
     /// # Safety
     ///
-    /// `words` must be where the code has stored one word for each of the exit's arguments.
+    /// `words` must be what the code has passed at this exit. The evaluator passes the words in a row.
     pub unsafe fn new(
         vm: &mut Vm,
         code: &'a OptimizedCode,
@@ -33,7 +33,14 @@ impl<'a> Materializer<'a> {
     ) -> Self {
         let (references, Exit { arguments, state }) = (&code.references, &code.body().exits[exit]);
         // SAFETY: the caller's promise.
-        let words = unsafe { std::slice::from_raw_parts(words, arguments.len()) };
+        let words = unsafe {
+            match &code.body().executable {
+                Executable::Compiled(code) => code.exit_words(exit, arguments.len(), words),
+                Executable::Evaluated(_) => {
+                    std::slice::from_raw_parts(words, arguments.len()).to_vec()
+                }
+            }
+        };
         let mut registers = state.frames.iter().flat_map(|frame| &frame.registers);
         let takes_all_as_signed = registers.any(|(_, value)| matches!(value, ExitValue::Uint32(_)))
             && vm.options.planted(Fault::UnsignedRestoredAsSigned);

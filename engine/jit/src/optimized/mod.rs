@@ -1,49 +1,53 @@
-//! The optimizing tier's side of the JIT: asking the optimizer, emitting its program, and leaving
-//! the code when a guess fails.
+//! The JIT's side of the two tiers that speculate: asking the optimizer, linking its program, and
+//! leaving the code when a guess fails.
 
 mod broker;
 mod deopt;
 mod departure;
-mod emit;
 mod entries;
 mod evaluator;
 mod frame_check;
 mod helpers;
+mod limits;
+mod link;
 mod materialize;
 mod operands;
-mod select;
 mod stress_feedback;
 
 use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Tier;
 use birdstrike_bytecode::{Offset, Position};
 use birdstrike_optimizer::block::Program;
 use birdstrike_optimizer::gate::Firing;
+use birdstrike_optimizer::ir::Origin;
 use birdstrike_optimizer::listing::Listing;
 use birdstrike_optimizer::rules::Rule;
 use birdstrike_optimizer::{Phase, Request, Stop, optimize};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{Frame, FunctionInfo, LoopOutcome, Vm};
-use cranelift_codegen::ir::Function;
-use cranelift_frontend::FunctionBuilder;
 
 use broker::HeapBroker;
+pub use limits::check_suitable;
 
-use crate::background::Job;
 use crate::code::{Evaluated, Executable, OptimizedCode, PendingCode, Profile, Work};
-use crate::code_memory::MachineCode;
-use crate::compiler::announce_to_perf;
+use crate::codegen::{Job, MachineCode, Unit};
 use crate::{Jit, Refusal};
 
-/// Compile time grows a little faster than size, and a function this long is rarely hot all over.
-const MAX_INSTRUCTIONS: usize = 12_000;
-/// Entering an inner loop builds it again for each loop around it.
-const MAX_LOOP_DEPTH: usize = 20;
-/// Each instruction that can throw may need an exit with all its live registers.
-const MAX_EXIT_VALUES: usize = 150_000;
+/// Which code to make for a function.
+#[derive(Clone, Copy)]
+pub struct Target {
+    /// The middle or the optimizing one.
+    pub tier: Tier,
+    /// The loop at which the code takes over a frame. `None` if it is for calls.
+    pub loop_header: Option<Offset>,
+    /// The code spends its function's budget, so that a faster tier can take over.
+    pub tiers_up: bool,
+}
 
 /// One optimized compilation, for dumps and for blame.
 pub struct CompilationRecord {
     pub code: std::rc::Rc<birdstrike_bytecode::FunctionCode>,
+    pub tier: Tier,
     pub loop_header: Option<Offset>,
     pub listings: Vec<(Phase, Listing)>,
     pub rewrites: Vec<FiredRewrite>,
@@ -57,22 +61,19 @@ pub struct FiredRewrite {
 }
 
 impl Jit {
-    /// Starts to compile code for calls of the function, or for entering one of its loops, in
-    /// place of any that is on its way. [`Jit::finish_optimizing`] links it.
+    /// Starts to compile code for the function, in place of any that is on its way.
+    /// [`Jit::finish_optimizing`] links it.
     pub fn start_optimizing(
         &self,
         vm: &mut Vm,
         function: Gc<FunctionInfo>,
-        loop_header: Option<Offset>,
+        Target { tier, loop_header, tiers_up }: Target,
     ) -> Result<(), Refusal> {
-        check_suitable(&function)?;
-        if vm.options.evaluate_after.is_none() && self.backend(vm).is_none() {
-            return Err(Refusal::Unsuitable("this machine cannot run compiled code"));
-        }
+        check_suitable(&function, tier)?;
         let compilation = self.compilations.replace(self.compilations.get() + 1);
         let (options, mut gate) = (vm.options.clone(), self.gate.borrow_mut());
-        let mut broker = HeapBroker::new(vm);
-        let request = Request { function: broker.reference(function.into()), loop_header };
+        let mut broker = HeapBroker::new(vm, tier);
+        let request = Request { function: broker.reference(function.into()), loop_header, tier, tiers_up };
         let mut listings = Vec::new();
         let outcome = optimize(
             request,
@@ -102,6 +103,7 @@ impl Jit {
             });
             self.records.borrow_mut().push(CompilationRecord {
                 code: function.code.clone(),
+                tier,
                 loop_header,
                 listings,
                 rewrites: rewrites.collect(),
@@ -109,15 +111,20 @@ impl Jit {
         }
         let new_code = |vm: &mut Vm, assertions: &[_]| {
             let deoptimizer = self.deoptimizer.clone();
-            OptimizedCode::new(vm, function, loop_header, references, assertions, deoptimizer)
+            OptimizedCode::new(vm, function, (tier, loop_header), references, assertions, deoptimizer)
         };
         let profile = Profile::of(&function);
+        let note_size = |size| {
+            if tier == Tier::Optimizing {
+                profile.optimized_size.set(size);
+            }
+        };
         let (code, exits, causes, work) = match outcome {
             Err(Stop::BrokenIr { phase, message }) => {
                 return Err(Refusal::SelfCheck { phase: phase.name(), message });
             }
             Err(Stop::Evaluate(mut routine)) => {
-                profile.optimized_size.set(routine.size());
+                note_size(routine.size());
                 let code = new_code(vm, &routine.assertions);
                 let (exits, causes) =
                     (std::mem::take(&mut routine.exits), std::mem::take(&mut routine.causes));
@@ -135,9 +142,10 @@ impl Jit {
             }
             Ok(program) => {
                 let blocks = program.layout.iter().map(|&label| &program.blocks[label]);
-                profile.optimized_size.set(blocks.map(|block| block.instructions.len()).sum());
+                note_size(blocks.map(|block| block.instructions.len()).sum());
                 let code = new_code(vm, &program.assertions);
-                let job = self.start_generating(vm, code, &program, &comments);
+                let start = Origin { function: request.function, offset: Offset(0), basis: 0 };
+                let (program, job) = self.start_generating(vm, code, program, start, &comments);
                 (code, program.exits, program.causes, Work::Compiling(job))
             }
         };
@@ -149,23 +157,21 @@ impl Jit {
         &self,
         vm: &mut Vm,
         code: Gc<OptimizedCode>,
-        program: &Program,
+        program: Program,
+        start: Origin,
         comments: &str,
-    ) -> Job {
-        let backend = self.backend(vm).expect("the optimizer has run for a back end");
-        let (signature, prints) = (backend.compiler.entry_signature(), vm.options.print_opt_code);
-        let emit =
-            |builder: &mut FunctionBuilder<'_>| emit::emit(builder, vm, backend, program, code);
-        if let Some(workers) = backend.workers.as_ref().filter(|_| !prints) {
-            let mut context = backend.compiler.build(signature, emit);
-            return workers.compile(std::mem::replace(&mut context.func, Function::new()));
-        }
-        let compiled = backend.compiler.compile(signature, prints, emit);
-        if prints && let Ok((machine_code, assembly)) = &compiled {
+    ) -> (Program, Job) {
+        let ((program, exits), prints) = (link::link(vm, code, program, start), vm.options.print_opt_code);
+        let unit = Unit { program: &program, tier: code.tier, exits, wants_assembly: prints };
+        let job = self.back_ends.compile(vm, &unit);
+        if prints
+            && let Job::Done(outcome) = &job
+            && let Ok((machine_code, assembly)) = &**outcome
+        {
             let comments = if vm.options.code_comments { comments } else { "" };
-            print_code(vm, &code.function, machine_code, comments, assembly);
+            print_code(vm, &code, machine_code, comments, assembly);
         }
-        Job::Done(Some(Box::new(compiled.map(|(machine_code, _)| machine_code))))
+        (program, job)
     }
 
     /// Links the code that is on its way, if it is ready.
@@ -182,12 +188,10 @@ impl Jit {
                 evaluated.was_outdated = is_outdated;
                 Executable::Evaluated(evaluated)
             }
-            Work::Compiling(mut job) => match job.poll() {
-                Some(Ok(machine_code)) => Executable::Compiled(machine_code),
-                Some(Err(message)) => {
-                    return Some(Err(Refusal::SelfCheck { phase: "cranelift", message }));
-                }
-                None => {
+            Work::Compiling(job) => match job.finish() {
+                Ok(Ok((machine_code, _))) => Executable::Compiled(machine_code),
+                Ok(Err(failure)) => return Some(Err(failure.into())),
+                Err(job) => {
                     let work = Work::Compiling(job);
                     let unfinished = PendingCode { code, exits, causes, watches, work };
                     pending.replace(Some(Box::new(unfinished)));
@@ -201,15 +205,20 @@ impl Jit {
         if vm.options.perf_basic_prof
             && let Executable::Compiled(machine_code) = &executable
         {
-            announce_to_perf(vm, machine_code, &format!("optimized {}", function.display_name()));
+            machine_code.announce_to_perf(vm, &format!("{} {}", code.kind(), function.display_name()));
         }
         OptimizedCode::link(code, vm, executable, (exits, causes), &watches);
         vm.events.optimized_compilations += 1;
+        vm.events.middle_compilations += u64::from(code.tier == Tier::Middle);
         Some(Ok(code))
     }
 }
 
 impl OptimizedCode {
+    fn kind(&self) -> &'static str {
+        if self.tier == Tier::Middle { "middle-tier" } else { "optimized" }
+    }
+
     /// On-stack replacement: lets code for a loop take over a frame that stands at that loop's header.
     pub fn enter_loop(code: Gc<Self>, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome {
         assert!(code.loop_header.is_some() && code.function == frame.function);
@@ -227,38 +236,13 @@ impl OptimizedCode {
 
 fn print_code(
     vm: &mut Vm,
-    function: &FunctionInfo,
+    code: &OptimizedCode,
     machine_code: &MachineCode,
     comments: &str,
     assembly: &str,
 ) {
     let comments: String = comments.lines().map(|line| format!(";; {line}\n")).collect();
-    let (name, size) = (function.display_name(), machine_code.addresses().len());
-    let assembly = assembly.trim_end();
-    vm.trace(&format!("--- optimized code of {name} ({size} bytes) ---\n{comments}{assembly}"));
-}
-
-fn check_suitable(function: &FunctionInfo) -> Result<(), Refusal> {
-    if function.code.instructions.len() > MAX_INSTRUCTIONS {
-        return Err(Refusal::Unsuitable("it is too large"));
-    }
-    let analysis = Profile::analysis(function);
-    let throwing = (0..)
-        .map(Offset)
-        .zip(&function.code.instructions)
-        .filter(|(_, instruction)| instruction.can_throw());
-    if throwing.map(|(offset, _)| analysis.live_in(offset).iter().count()).sum::<usize>()
-        > MAX_EXIT_VALUES
-    {
-        return Err(Refusal::Unsuitable("it has too many live variables"));
-    }
-    let mut open_ends = Vec::new();
-    for body in analysis.loops() {
-        open_ends.retain(|&end| end > body.header);
-        open_ends.push(body.end);
-        if open_ends.len() > MAX_LOOP_DEPTH {
-            return Err(Refusal::Unsuitable("its loops nest too deeply"));
-        }
-    }
-    Ok(())
+    let (name, size) = (code.function.display_name(), machine_code.addresses().len());
+    let (kind, assembly) = (code.kind(), assembly.trim_end());
+    vm.trace(&format!("--- {kind} code of {name} ({size} bytes) ---\n{comments}{assembly}"));
 }

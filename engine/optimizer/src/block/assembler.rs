@@ -8,7 +8,7 @@ use crate::ir::{
     Origin, Regions, Rep, UnaryFloatOp, Width,
 };
 
-pub(super) struct Assembler {
+pub struct Assembler {
     pub program: Program,
     /// Given to new instructions.
     pub origin: Origin,
@@ -19,7 +19,7 @@ pub(super) struct Assembler {
 }
 
 /// Something that can be an operand: a value, or an integer constant of the operator's width.
-pub(super) trait Operand {
+pub trait Operand {
     fn into_value(self, assembler: &mut Assembler, width: Width) -> Value;
 }
 
@@ -46,8 +46,13 @@ impl Operand for u64 {
 
 impl Assembler {
     pub fn new(origin: Origin) -> Assembler {
+        Assembler::adding_to(Program::default(), origin)
+    }
+
+    /// For more blocks in a program that has some.
+    pub fn adding_to(program: Program, origin: Origin) -> Assembler {
         Assembler {
-            program: Program::default(),
+            program,
             origin,
             current: Label(0),
             constants: FxHashMap::default(),
@@ -172,6 +177,12 @@ impl Assembler {
                 node: None,
             })
         })
+    }
+
+    /// Deoptimizes if the condition is `expected`.
+    pub fn deoptimize_if(&mut self, condition: Value, expected: bool, cause: CauseId) {
+        let op = Op::DeoptimizeIf(expected, self.program.causes[cause].reason);
+        self.instruction(op, &[condition], Some(cause));
     }
 
     pub fn int32(&mut self, value: i64) -> Value {

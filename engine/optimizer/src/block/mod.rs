@@ -14,12 +14,13 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 pub(crate) use allocation_folding::fold_allocations;
+pub use assembler::{Assembler, Operand};
 pub(crate) use dead_code::remove_dead_code;
 pub use exits::{Cause, CauseId, Exit, ExitFrame, ExitId, ExitObject, ExitState, ExitValue};
 pub(crate) use load_elimination::eliminate_late_loads;
 pub(crate) use lower::lower_to_blocks;
-pub use lower::lowering_file;
-pub(crate) use verify::verify;
+pub use lower::{CheckedArithmetic, lowering_file};
+pub use verify::verify;
 
 use crate::ir::{NodeId, Op, Origin, Rep, Type};
 
@@ -55,6 +56,8 @@ pub enum Terminator {
     Goto(Label, SmallVec<[Value; 2]>),
     /// The condition, and the blocks for true and false, which have no parameters.
     Branch(Value, Label, Label),
+    /// Goes to the block at this index, which must be in range. None has parameters.
+    Switch(Value, Vec<Label>),
     Return(Value),
     Deoptimize(CauseId),
     #[default]
@@ -93,14 +96,27 @@ impl Terminator {
         match *self {
             Terminator::Goto(target, _) => [target][..].into(),
             Terminator::Branch(_, then, otherwise) => [then, otherwise].into(),
-            _ => SmallVec::new(),
+            Terminator::Switch(_, ref targets) => targets[..].into(),
+            Terminator::Return(_) | Terminator::Deoptimize(_) | Terminator::Unreachable => {
+                SmallVec::new()
+            }
         }
     }
 
-    pub fn arguments_mut(&mut self) -> &mut [Value] {
+    pub fn arguments(&self) -> &[Value] {
         match self {
             Terminator::Goto(_, arguments) => arguments,
-            Terminator::Branch(value, ..) | Terminator::Return(value) => {
+            Terminator::Branch(value, ..)
+            | Terminator::Switch(value, _)
+            | Terminator::Return(value) => std::slice::from_ref(value),
+            Terminator::Deoptimize(_) | Terminator::Unreachable => &[],
+        }
+    }
+
+    fn arguments_mut(&mut self) -> &mut [Value] {
+        match self {
+            Terminator::Goto(_, arguments) => arguments,
+            Terminator::Branch(value, ..) | Terminator::Switch(value, _) | Terminator::Return(value) => {
                 std::slice::from_mut(value)
             }
             Terminator::Deoptimize(_) | Terminator::Unreachable => &mut [],

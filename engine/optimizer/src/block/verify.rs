@@ -9,7 +9,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use super::{Block, CauseId, Instruction, Label, Program, Terminator, Value};
 use crate::ir::{Machine, Op, Rep, StateUse};
 
-pub(crate) fn verify(program: &Program) -> Result<(), String> {
+pub fn verify(program: &Program) -> Result<(), String> {
     let mut laid_out = EntitySet::new();
     laid_out.extend(program.layout.iter().copied());
     let mut targets =
@@ -73,6 +73,10 @@ impl Verifier<'_> {
                 self.passes(condition, Rep::Bit)
                     && parameters(then).is_empty()
                     && parameters(otherwise).is_empty()
+            }
+            Terminator::Switch(index, ref targets) => {
+                self.passes(index, Rep::Word32)
+                    && targets.iter().all(|&target| parameters(target).is_empty())
             }
             Terminator::Return(value) => self.passes(value, Rep::Tagged),
             Terminator::Deoptimize(cause) => self.can_exit(cause),

@@ -1,6 +1,6 @@
 //! How much inlining and loop peeling may copy into one graph.
 
-use birdstrike_base::options::Options;
+use birdstrike_base::options::{Options, Tier};
 use birdstrike_base::random::RandomSequence;
 
 /// In bytecode instructions, but for the last three.
@@ -21,8 +21,18 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(options: &Options) -> Budget {
-        if let Some(seed) = options.stress_tiering {
+    pub fn new(options: &Options, tier: Tier) -> Budget {
+        if tier == Tier::Middle {
+            Budget {
+                small_function: 16,
+                inlined_function: 40,
+                peeled_loop: 0,
+                total: 160,
+                nodes: 1500,
+                optimized_function: usize::MAX,
+                small_frequency: if options.eager { 0.0 } else { 0.05 },
+            }
+        } else if let Some(seed) = options.stress_tiering {
             let mut random = RandomSequence::seeded((seed, "budget"));
             Budget {
                 small_function: random.pick(&[0, 16, 32]),

@@ -75,6 +75,7 @@ impl Builder<'_> {
     fn build_loop(&mut self, body: &Loop) {
         let size = body.end.index() - body.header.index();
         let is_worth_peeling = body.is_innermost
+            && self.sequence.is_none()
             && size <= self.budget.peeled_loop
             && self.copied_instructions + size <= self.budget.total
             && self.graph.size() <= self.budget.nodes;
@@ -145,6 +146,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn build_back_edge(&mut self) -> Flow<()> {
+        self.spend_budget(SimplifiedOp::CountIteration);
         self.count_step();
         self.frame_mut().back_edge = Some(self.state.clone());
         Err(Unreachable)

@@ -13,6 +13,7 @@ use crate::broker::FunctionView;
 use crate::ir::{HeapRef, NodeId, Op};
 use crate::rules::Rule;
 use birdstrike_base::faults::Fault;
+use birdstrike_base::options::Tier;
 use birdstrike_bytecode::FunctionKind;
 
 const MAX_DEPTH: usize = 8;
@@ -47,10 +48,13 @@ impl Builder<'_> {
             Purpose::Accessor => Rule::InlineAccessor,
             Purpose::Construct { .. } => Rule::InlineConstructor,
         };
+        // Only a loop of the compiled function itself can move up from the middle tier.
+        let may_loop = self.request.tier == Tier::Optimizing || view.analysis.loops().is_empty();
         // A call of a coroutine runs only its entry.
         (view.may_inline
             && view.code.coroutine.is_none()
             && view.invocations > 0
+            && may_loop
             && is_worth_it
             && self.allows(rule))
         .then_some(view)

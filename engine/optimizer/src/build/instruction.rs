@@ -205,18 +205,7 @@ impl Builder<'_> {
     }
 
     fn test(&mut self, predicate: Predicate, value: NodeId) -> NodeId {
-        let op = match predicate {
-            Predicate::Truthy => Simplified(SimplifiedOp::ToBoolean),
-            Predicate::Undefined => Simplified(SimplifiedOp::Is(TypeTest::Undefined)),
-            Predicate::Null => Simplified(SimplifiedOp::Is(TypeTest::Null)),
-            Predicate::Nullish => Simplified(SimplifiedOp::Is(TypeTest::Nullish)),
-            Predicate::Boolean => Simplified(SimplifiedOp::Is(TypeTest::Boolean)),
-            Predicate::Number => Simplified(SimplifiedOp::Is(TypeTest::Number)),
-            Predicate::String => Simplified(SimplifiedOp::Is(TypeTest::String)),
-            Predicate::Function => Simplified(SimplifiedOp::Is(TypeTest::Function)),
-            Predicate::Object => Simplified(SimplifiedOp::Is(TypeTest::Object)),
-            Predicate::TypeofObject => Simplified(SimplifiedOp::Is(TypeTest::TypeofObject)),
-        };
+        let op = TypeTest::of_predicate(predicate).map_or(SimplifiedOp::ToBoolean, SimplifiedOp::Is);
         self.emit(op, &[value])
     }
 

@@ -36,15 +36,18 @@ use birdstrike_base::options::Options;
 use birdstrike_bytecode::{Offset, Register};
 use rustc_hash::FxHashMap;
 
-use crate::Request;
 use crate::broker::{Broker, FunctionView};
 use crate::gate::Gate;
 use crate::ir::{
     Constant, Field, Graph, HeapRef, Js, JsOp, NodeId, Op, Origin, Parameter, SimplifiedOp,
 };
 use crate::rules::Rule;
+use crate::{Phase, Request};
 use budget::Budget;
 use state::State;
+
+/// Nodes in the order in which they were built, each after the head of its block.
+pub(crate) type Sequence = Vec<(NodeId, NodeId)>;
 
 /// Says that control does not get past what was just built.
 struct Unreachable;
@@ -67,6 +70,10 @@ struct Builder<'a> {
     latest_array: Option<(NodeId, NodeId, Vec<NodeId>)>,
     /// The last instruction of the loop at which the code takes over a frame.
     entered_loop_end: Option<Offset>,
+    request: Request,
+    /// For the forward pass: each node that was appended, with the head of the block that was being
+    /// built. Then no typer will follow, and nothing is built that only serves one.
+    sequence: Option<Sequence>,
     budget: Budget,
     /// How many instructions were inlined or peeled.
     copied_instructions: usize,
@@ -125,7 +132,7 @@ pub(crate) fn build_graph(
     broker: &mut dyn Broker,
     gate: &mut Gate,
     options: &Options,
-) -> Graph {
+) -> (Graph, Option<Sequence>) {
     let start = request.loop_header.unwrap_or(Offset(0));
     let mut graph = Graph::new(Origin { function: request.function, offset: start, basis: 0 });
     let view = broker.function(request.function);
@@ -144,7 +151,9 @@ pub(crate) fn build_graph(
         closures: FxHashMap::default(),
         latest_array: None,
         entered_loop_end: None,
-        budget: Budget::new(options),
+        request,
+        sequence: options.phases(request.tier).any(|it| it == Phase::ForwardPass).then(Vec::new),
+        budget: Budget::new(options, request.tier),
         copied_instructions: 0,
         allocations: 0,
     };
@@ -152,9 +161,9 @@ pub(crate) fn build_graph(
         Some(header) => builder.enter_at_loop(header),
         None => builder.enter_at_start(),
     }
-    let Builder { mut graph, exits, .. } = builder;
+    let Builder { mut graph, exits, sequence, .. } = builder;
     graph.rewrite(graph.end, Op::End, |inputs| inputs.controls = exits.into());
-    graph
+    (graph, sequence)
 }
 
 impl Builder<'_> {
@@ -166,6 +175,7 @@ impl Builder<'_> {
             .map(|index| self.parameter(Parameter::Argument(index)))
             .collect();
         self.emit(SimplifiedOp::Poll(true), &[]);
+        self.spend_budget(SimplifiedOp::CountCall);
         self.bind_parameters(callee, this, new_target, &arguments);
         for (register, op) in
             [(code.arguments, Js(JsOp::CreateArguments)), (code.rest, Js(JsOp::CreateRest))]
@@ -222,6 +232,13 @@ impl Builder<'_> {
         }
         for (index, &argument) in (0..self.frame().view.code.parameter_count).zip(arguments) {
             self.set(Register(Register::FIRST_PARAMETER.0 + index), argument);
+        }
+    }
+
+    fn spend_budget(&mut self, op: SimplifiedOp) {
+        if self.request.tiers_up {
+            let function = self.graph.cell(self.request.function);
+            self.emit(op, &[function]);
         }
     }
 

@@ -119,7 +119,8 @@ impl Builder<'_> {
 
     fn arithmetic(&mut self, guess: Guess, op: BinaryOp, left: NodeId, right: NodeId) -> NodeId {
         let operands = [left, right].map(|operand| {
-            let unchecked = if is_bitwise(op) { self.unchecked_sum(operand, 0) } else { None };
+            let may_bypass = is_bitwise(op) && self.sequence.is_none();
+            let unchecked = if may_bypass { self.unchecked_sum(operand, 0) } else { None };
             unchecked.unwrap_or_else(|| self.checked(guess, operand))
         });
         let result = self.emit(SimplifiedOp::Number(op), &operands);
@@ -259,7 +260,7 @@ impl Builder<'_> {
             .loops()
             .iter()
             .any(|body| body.end == end && body.assigned.contains(register));
-        if is_counter && self.allows(Rule::BoundInductionVariable) {
+        if is_counter && self.sequence.is_none() && self.allows(Rule::BoundInductionVariable) {
             let bounded = self.emit(SimplifiedOp::Bound(relation), &operands);
             self.set(register, bounded);
         }

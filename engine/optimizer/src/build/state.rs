@@ -71,6 +71,9 @@ impl Builder<'_> {
         let effects = if row.effects == Arity::One { &effect[..] } else { &[] };
         let controls = if row.controls == Arity::One { &control[..] } else { &[] };
         let node = self.graph.add(op, Inputs { effects, controls, ..inputs });
+        if let Some(sequence) = &mut self.sequence {
+            sequence.push((self.state.control, node));
+        }
         if row.effects == Arity::One {
             self.state.effect = node;
         }

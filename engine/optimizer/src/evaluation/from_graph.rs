@@ -45,11 +45,11 @@ impl Routine {
         routine
     }
 
-    pub(crate) fn of_schedule(graph: &Graph, schedule: &Schedule) -> Routine {
+    pub(crate) fn of_schedule(graph: &Graph, schedule: &Schedule, phase: Phase) -> Routine {
         let blocks = schedule.cfg.blocks.iter();
         let blocks =
             Vec::from_iter(blocks.map(|(id, block)| (block.head, &schedule.nodes[id][..])));
-        Translation::new(graph, Phase::Scheduling).finish(&blocks)
+        Translation::new(graph, phase).finish(&blocks)
     }
 }
 

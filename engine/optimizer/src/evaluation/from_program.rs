@@ -64,6 +64,7 @@ impl Translation<'_> {
                 let op = Op::Deoptimize(self.program.causes[cause].reason);
                 (Some(self.step(op, &[], Some(cause))), &[][..])
             }
+            Terminator::Switch(..) => unreachable!("only baseline code has one"),
             Terminator::Unreachable => (Some(self.step(Op::Unreachable, &[], None)), &[][..]),
         };
         body.extend(end.map(|end| self.routine.steps.push(end)));

@@ -54,6 +54,8 @@ macro_rules! with_helpers {
         cold AssertType = assert_type(value: Value, assertion: AssertionRef) -> Completion => row().terminating();
         /// Whether `--deopt-sweep` deoptimizes at this site of the function now.
         cold SweepSite = sweep_site(function: Function, key: u32) -> u64 => row().writing(Regions::ENGINE);
+        /// Code of the middle tier has spent the function's budget. Gives whether it is to leave its loop.
+        cold BudgetSpent = budget_spent(function: Function, in_loop: u32) -> u64 => row().writing(Regions::ENGINE);
 
         hot ToInt32 = to_int32(value: f64) -> i32 => row();
         hot ShiftRightUnsigned = shift_right_unsigned(value: f64, count: f64) -> f64 => row();

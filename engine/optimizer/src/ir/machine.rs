@@ -1,5 +1,7 @@
 //! The parameters of machine operators.
 
+use birdstrike_base::layout::MANAGED_VALUE;
+
 use super::Rep;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -149,7 +151,27 @@ impl Memory {
     }
 }
 
-/// An address in the engine, which the back end knows.
+/// How machine code calls an `extern "C"` function. The engine is always the first argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NativeCall {
+    pub result: Rep,
+    /// If set, the first input is not the function's address, but holds that at this offset.
+    pub entry_offset: Option<u32>,
+    /// The inputs from this one on are put in the caller's frame, and passed as a count and an address.
+    pub list_start: Option<u8>,
+    /// The call is rare, and should cost the code around it nothing. It has at most two arguments.
+    pub is_cold: bool,
+}
+
+impl NativeCall {
+    pub const PLAIN: NativeCall =
+        NativeCall { result: Rep::Word64, entry_offset: None, list_start: None, is_cold: false };
+    /// A call of a JavaScript function through its shared part.
+    pub const ENTRY: NativeCall =
+        NativeCall { result: Rep::Tagged, entry_offset: Some(MANAGED_VALUE), ..NativeCall::PLAIN };
+}
+
+/// An address in the engine, which the JIT knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum External {
     Steps,
@@ -165,6 +187,8 @@ pub enum External {
     ValidityMask,
     /// 32 bits: how many more deopt sites to pass before a forced deopt.
     DeoptCountdown,
+    /// 32 bits: the calls and iterations until the compiled function is hot.
+    Budget,
     /// What a value that is no function has in place of a function's shared part.
     NotCallable,
 }

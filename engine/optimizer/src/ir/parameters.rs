@@ -4,7 +4,7 @@ use birdstrike_base::feedback::MAX_POLYMORPHISM;
 use birdstrike_base::layout::{
     self, Class, ElementKind, ShapeId, Slot, header, object, storage, string,
 };
-use birdstrike_bytecode::Offset;
+use birdstrike_bytecode::{Offset, Predicate};
 
 use super::Type;
 use super::{Memory, Regions};
@@ -95,6 +95,7 @@ reasons! {
     WrongClass "wrong class",
     StringTooLong "string too long",
     Requested "requested by a native",
+    HotLoop "hot loop",
     Forced "forced",
     ForcedAfterCall "forced",
     AfterCall "after a call",
@@ -153,6 +154,22 @@ type_tests! {
 }
 
 impl TypeTest {
+    /// `None` for truthiness, which depends on more than a value's type.
+    pub fn of_predicate(predicate: Predicate) -> Option<TypeTest> {
+        Some(match predicate {
+            Predicate::Truthy => return None,
+            Predicate::Undefined => TypeTest::Undefined,
+            Predicate::Null => TypeTest::Null,
+            Predicate::Nullish => TypeTest::Nullish,
+            Predicate::Boolean => TypeTest::Boolean,
+            Predicate::Number => TypeTest::Number,
+            Predicate::String => TypeTest::String,
+            Predicate::Function => TypeTest::Function,
+            Predicate::Object => TypeTest::Object,
+            Predicate::TypeofObject => TypeTest::TypeofObject,
+        })
+    }
+
     pub fn accepted(self) -> Type {
         match self {
             TypeTest::Int32 => Type::INT32,

@@ -132,12 +132,15 @@ impl Printer<'_> {
     }
 
     fn terminator(&mut self, terminator: &Terminator, successors: &[usize]) -> Line {
-        let arguments = terminator.clone().arguments_mut().to_vec();
-        let values = self.list(&arguments);
+        let arguments = terminator.arguments();
+        let values = self.list(arguments);
         let text = match *terminator {
             Terminator::Goto(..) => format!("Goto b{} {values}", successors[0]),
             Terminator::Branch(..) => {
                 format!("Branch {values} ? b{} : b{}", successors[0], successors[1])
+            }
+            Terminator::Switch(..) => {
+                format!("Switch {values} ? {}", join(successors.iter().map(|it| format!("b{it}"))))
             }
             Terminator::Return(_) => format!("Return {values}"),
             Terminator::Deoptimize(cause) => {
@@ -146,7 +149,7 @@ impl Printer<'_> {
             }
             Terminator::Unreachable => "Unreachable".to_owned(),
         };
-        self.line(None, &text, &arguments)
+        self.line(None, &text, arguments)
     }
 
     fn exit_value(&mut self, exit: &Exit, value: ExitValue) -> String {

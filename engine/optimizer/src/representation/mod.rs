@@ -25,6 +25,7 @@ use crate::ir::{NodeId, Op, Rep, Simplified, SimplifiedOp, Type, TypeTest};
 use crate::rules::Rule;
 use crate::trimming::trim;
 use select::Selector;
+pub(crate) use select::select_math;
 
 /// How much of a number its users observe, from least to most.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

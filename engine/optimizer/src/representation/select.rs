@@ -228,7 +228,7 @@ fn is_wrongly_exact(compilation: &Compilation<'_>, op: BinaryOp, inputs: Type) -
     compilation.options.planted(fault)
 }
 
-fn select_math(function: MathFunction) -> Op {
+pub(crate) fn select_math(function: MathFunction) -> Op {
     match function {
         MathFunction::Abs => Machine(MachineOp::UnaryFloat(UnaryFloatOp::Abs)),
         MathFunction::Ceil => Machine(MachineOp::UnaryFloat(UnaryFloatOp::Ceil)),

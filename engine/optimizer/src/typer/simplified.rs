@@ -90,7 +90,7 @@ impl Typer {
 
             // These give no value.
             StoreField(_) | StoreElement(_) | GrowElements(_) | WidenElements(_) | Poll(_)
-            | ForcedDeoptSite => Type::ANY,
+            | CountCall | CountIteration | ForcedDeoptSite => Type::ANY,
             // These come with simplified lowering or later, and no decision rests on their types.
             SharedOf
             | Int32ToTagged

@@ -12,7 +12,7 @@ use crate::{Frame, JsResult, LoopOutcome, Resume, Value, Vm};
 
 /// Takes a frame's registers and the offset to start at: zero, the target of a jump or a handler,
 /// or that behind an instruction which it left to its caller. Gives the offset at which it stopped.
-pub type BaselineEntry = unsafe extern "C" fn(&mut Vm, *mut Value, u32) -> u32;
+pub type BaselineEntry = unsafe extern "C" fn(&mut Vm, *mut Value, usize) -> usize;
 
 impl Frame {
     /// Set in the result of a [`BaselineEntry`] if the instruction has run, and threw.
@@ -30,7 +30,7 @@ impl Frame {
         loop {
             // SAFETY: the code is that of the frame's function, and every way to `offset` below
             // gives one at which it can start.
-            let stop = unsafe { entry(vm, self.registers, offset.0) };
+            let stop = unsafe { entry(vm, self.registers, offset.index()) } as u32;
             offset = Offset(stop & !Frame::THREW);
             let next = match self.function.code.instructions[offset.index()] {
                 Instruction::Return { src } => return LoopOutcome::Finished(Ok(self.get(src))),

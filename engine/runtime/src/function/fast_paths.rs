@@ -1,5 +1,5 @@
 //! The interpreter's fast paths, for sites where baseline code needs more than its inline ones.
-//! Each gives zero to decline.
+//! Each gives zero to decline. Like all that compiled code calls, each gets the engine first.
 
 use std::cell::Cell;
 
@@ -11,16 +11,16 @@ use crate::interpreter::operators::{try_binary, try_compare};
 use crate::{Value, Vm};
 
 pub extern "C" fn get_property(
-    cache: &PropertyCache,
     vm: &mut Vm,
+    cache: &PropertyCache,
     receiver: Value,
 ) -> Option<Value> {
     cache.try_load(vm, receiver)
 }
 
 pub extern "C" fn set_property(
-    cache: &PropertyCache,
     vm: &mut Vm,
+    cache: &PropertyCache,
     receiver: Value,
     value: Value,
 ) -> u64 {
@@ -28,6 +28,7 @@ pub extern "C" fn set_property(
 }
 
 pub extern "C" fn get_element(
+    _: &mut Vm,
     seen: &Cell<ElementFeedback>,
     base: Value,
     key: Value,
@@ -36,6 +37,7 @@ pub extern "C" fn get_element(
 }
 
 pub extern "C" fn set_element(
+    _: &mut Vm,
     seen: &Cell<ElementFeedback>,
     base: Value,
     key: Value,
@@ -45,6 +47,7 @@ pub extern "C" fn set_element(
 }
 
 pub extern "C" fn binary(
+    _: &mut Vm,
     seen: &Cell<TypeFeedback>,
     op: BinaryOp,
     left: Value,
@@ -54,6 +57,7 @@ pub extern "C" fn binary(
 }
 
 pub extern "C" fn compare(
+    _: &mut Vm,
     seen: &Cell<TypeFeedback>,
     op: CompareOp,
     left: Value,

@@ -1,8 +1,8 @@
 //! The experiments that rule out all that lies below the optimizer.
 
-use birdstrike_engine::{Phase, Tier};
+use birdstrike_engine::{BackEnd, Phase, Tier};
 
-use super::Confidence::{Certain, Guess, Likely};
+use super::Confidence::{Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
 use super::rules::with_only;
 use super::{Blame, Witness};
@@ -41,9 +41,24 @@ pub(super) fn diagnose(experiments: &mut Experiments, failure: &Failure) -> Outc
     }
     let failed = plainest(experiments, failed)?;
     match lower_tiers(experiments, flags_of(&failed))? {
-        Some(blame) => found(blame),
-        None => Ok(Finding::NeedsOptimizer(Box::new(failed))),
+        Some(finding) => Ok(finding),
+        None => Ok(Finding::NeedsOptimizer(Box::new(guilty_tier(experiments, failed)?))),
     }
+}
+
+/// A run that climbs has code of both speculating tiers. If one of them fails alone, this is its run.
+fn guilty_tier(experiments: &mut Experiments, failed: Run) -> Outcome<Run> {
+    let flags = flags_of(&failed);
+    let activity = &failed.observation.activity;
+    let may_have_both = activity.middle_compilations > 0 || activity.steps == 0;
+    if flags.max_tier != Tier::Optimizing || !may_have_both || (flags.eager && activity.steps == 0) {
+        return Ok(failed);
+    }
+    let middle = experiments.failing(&Configuration { max_tier: Tier::Middle, ..flags.clone() })?;
+    if middle.is_some() {
+        experiments.note("it fails with --max-tier middle");
+    }
+    Ok(middle.unwrap_or(failed))
 }
 
 /// The failing run with the fewest flags, the quickest compiler, and with one forced deopt if that is enough.
@@ -62,30 +77,48 @@ fn plainest(experiments: &mut Experiments, failed: &Run) -> Outcome<Run> {
     Ok(failed)
 }
 
-fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<Option<Blame>> {
+fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<Option<Finding>> {
+    let found = |blame| Ok(Some(Finding::Blame(Box::new(blame))));
     let up_to = |max_tier| Configuration { max_tier, ..flags.clone() };
     let stresses_runtime = flags.stress_gc.is_some() || flags.stress_shapes.is_some();
     if stresses_runtime && experiments.failing(&up_to(Tier::Interpreter))?.is_some() {
         experiments.note(format!("the interpreter alone fails under {}", up_to(Tier::Interpreter)));
         let phase = if flags.stress_gc.is_some() { "heap" } else { "inline-caches" };
-        return Ok(Some(Blame::new(phase, Likely).or(&["interpreter", "builtins"])));
+        return found(Blame::new(phase, Likely).or(&["interpreter", "builtins"]));
     }
-    if flags.max_tier == Tier::Optimizing && experiments.failing(&up_to(Tier::Baseline))?.is_none()
+    if flags.max_tier > Tier::Baseline && experiments.failing(&up_to(Tier::Baseline))?.is_none()
     {
         return Ok(None);
     }
-    experiments.note("it fails with --max-tier baseline, where the optimizer never runs");
-    // Baseline code takes slow paths where the interpreter has fast ones. So does generic IR.
-    let generic = with_only(&up_to(Tier::Optimizing), |_| false).evaluated_after(Phase::FIRST);
-    // A run that has crashed has no counts, and may have had baseline code.
-    let has_no_baseline_code = |run: Run| {
-        let activity = run.observation.activity;
+    // Baseline code has some of machine lowering's expansions, and the other tiers' back ends.
+    let lowered = Configuration { skip_tiers: true, ..up_to(Tier::Optimizing) };
+    let [before, after] =
+        [Phase::Scheduling, Phase::MachineLowering].map(|phase| lowered.evaluated_after(phase));
+    let has_no_baseline_code = |run: &Run| {
+        // A run that has crashed has no counts, and may have had some.
+        let activity = &run.observation.activity;
         activity.steps > 0 && activity.baseline_compilations == 0
     };
-    if experiments.failing(&generic)?.is_some_and(has_no_baseline_code) {
-        experiments.note("it also fails where the evaluator runs the runtime's slow paths");
-        return Ok(Some(Blame::new("interpreter", Guess).or(&["baseline"])));
+    if let Some(run) = experiments.failing(&after)?.filter(has_no_baseline_code)
+        && experiments.failing(&before)?.is_none()
+    {
+        let (evaluate_after, flags) = (None, flags_of(&run).clone());
+        let compiled = experiments.failing(&Configuration { evaluate_after, ..flags })?;
+        return Ok(Some(Finding::NeedsOptimizer(Box::new(compiled.unwrap_or(run)))));
     }
-    let confidence = if stresses_runtime { Likely } else { Certain };
-    Ok(Some(Blame::new("baseline", confidence)))
+    experiments.note("it fails with --max-tier baseline, where the optimizer never runs");
+    let baseline = up_to(Tier::Baseline);
+    let other = if baseline.uses_cranelift() { BackEnd::Direct } else { BackEnd::Cranelift };
+    if experiments.failing(&Configuration { back_end: Some(other), ..baseline })?.is_none() {
+        experiments.note(format!("it passes with --back-end {other}"));
+        let rust_file = Some("engine/jit/src/codegen/".to_owned());
+        return found(Blame { rust_file, ..Blame::new("code-generation", Likely).or(&["baseline"]) });
+    }
+    // Baseline code takes slow paths where the interpreter has fast ones. So does generic IR.
+    let generic = with_only(&up_to(Tier::Optimizing), |_| false).evaluated_after(Phase::FIRST);
+    if experiments.failing(&generic)?.as_ref().is_some_and(has_no_baseline_code) {
+        experiments.note("it also fails where the evaluator runs the runtime's slow paths");
+        return found(Blame::new("interpreter", Guess).or(&["baseline"]));
+    }
+    found(Blame::new("baseline", Likely).or(&["machine-lowering"]))
 }

@@ -173,7 +173,8 @@ impl Blame {
         let by_rule = blame.rewrite.as_ref().filter(|it| blame.rule.as_ref() == Some(&it.rule));
         let by_node = blame.node.as_ref().and_then(|node| node.rust_file.clone());
         let by_part = || source_of(&blame.phase).map(|path| format!("engine/{path}"));
-        blame.rust_file = by_node.or(by_rule.map(|it| it.rust_line.clone())).or_else(by_part);
+        let by_rule = by_rule.map(|it| it.rust_line.clone());
+        blame.rust_file = by_node.or(by_rule).or(blame.rust_file.take()).or_else(by_part);
         blame.evidence = experiments.evidence;
         Ok(Some(blame))
     }
@@ -225,12 +226,13 @@ const SOURCES: &[(&str, &str)] = &[
     ("generic-lowering", "optimizer/src/generic_lowering.rs"),
     ("early-optimization", "optimizer/src/early_optimization.rs"),
     ("scheduling", "optimizer/src/schedule.rs"),
+    ("forward-pass", "optimizer/src/forward/"),
     ("machine-lowering", "optimizer/src/block/lower/"),
     ("late-load-elimination", "optimizer/src/block/load_elimination.rs"),
     ("allocation-folding", "optimizer/src/block/allocation_folding.rs"),
     ("dead-code", "optimizer/src/block/dead_code.rs"),
     ("operator-table", "optimizer/src/ir/operator/"),
-    ("code-generation", "jit/src/optimized/emit.rs"),
+    ("code-generation", "jit/src/optimized/link.rs"),
     ("helpers", "jit/src/optimized/helpers.rs"),
     ("deoptimizer", "jit/src/optimized/deopt.rs"),
     ("baseline", "jit/src/baseline/"),

@@ -1,7 +1,7 @@
 //! Finds the first phase whose IR runs wrong in the evaluator. If none does, the fault is in what
 //! compiled code has and the evaluator has not.
 
-use birdstrike_engine::{CompiledPart, Phase, rewrites};
+use birdstrike_engine::{BackEnd, CompiledPart, Phase, rewrites};
 
 use super::Confidence::{Certain, Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
@@ -17,7 +17,7 @@ pub(super) fn diagnose(experiments: &mut Experiments, failed: &Run) -> Outcome<B
         return Ok(blame);
     }
     let Some((phase, evaluated)) = wrong else { return back_end(experiments, flags) };
-    experiments.note(match phase.previous() {
+    experiments.note(match flags.options().phase_before(phase) {
         Some(previous) => format!("the IR runs right after {previous}, and wrong after {phase}"),
         None => format!("the IR runs wrong from {phase} on"),
     });
@@ -43,7 +43,7 @@ fn first_wrong_phase(
     experiments: &mut Experiments,
     flags: &Configuration,
 ) -> Outcome<Option<(Phase, Run)>> {
-    for &phase in Phase::ALL {
+    for phase in flags.options().phases(flags.max_tier) {
         if let Some(run) = experiments.failing(&flags.evaluated_after(phase))? {
             return Ok(Some((phase, run)));
         }
@@ -123,6 +123,7 @@ fn by_rewrite(
         // What a phase relies on, and the evaluator cannot check in full.
         let others: &[&str] = match phase {
             Phase::LoadElimination | Phase::EscapeAnalysis => &["graph-building", "operator-table"],
+            Phase::ForwardPass => &["graph-building", "operator-table"],
             Phase::MachineLowering => &["interpreter"],
             _ => &["operator-table"],
         };
@@ -185,14 +186,24 @@ fn back_end(experiments: &mut Experiments, flags: &Configuration) -> Outcome<Bla
         }
     }
     experiments.note("it also runs right with the helpers and the deoptimizer of compiled code");
-    let blame = if !flags.no_cranelift_optimizer {
+    let (name, other, files) = match flags.uses_cranelift() {
+        true => ("cranelift", BackEnd::Direct, "cranelift/"),
+        false => ("direct", BackEnd::Cranelift, "direct/"),
+    };
+    let on_other = Configuration { back_end: Some(other), ..flags.clone() };
+    let unoptimized = Configuration { no_cranelift_optimizer: true, ..flags.clone() };
+    let blame = if experiments.failing(&on_other)?.is_some() {
+        experiments.note("it fails on both back ends");
+        // The evaluator keeps more values alive than compiled code does.
+        let confidence = if flags.stress_gc.is_some() { Guess } else { Likely };
+        Blame::new("code-generation", confidence).or(&["heap", "machine-lowering"])
+    } else if flags.uses_cranelift() && experiments.failing(&unoptimized)?.is_none() {
         experiments.note("it passes with --no-cranelift-optimizer");
         Blame::new("cranelift", Likely).or(&["code-generation"])
-    } else if flags.stress_gc.is_some() {
-        // The evaluator keeps more values alive than compiled code does.
-        Blame::new("code-generation", Guess).or(&["heap", "machine-lowering"])
     } else {
-        Blame::new("code-generation", Likely).or(&["cranelift"])
+        experiments.note(format!("it fails with --back-end {name}, and passes with {other}"));
+        let rust_file = Some(format!("engine/jit/src/codegen/{files}"));
+        Blame { rust_file, ..Blame::new("code-generation", Likely).or(&["machine-lowering"]) }
     };
     Ok(blame.shown_by(Witness::PassesEvaluated))
 }

@@ -9,10 +9,11 @@ use birdstrike_optimizer::ir::{
 };
 use birdstrike_runtime::{JsString, Object, Value};
 
+use super::super::departure::budget_spent;
 use super::memory::{HeapView, Place};
 use super::steps::tagged;
 use super::{Abort, Activation};
-use crate::compiler::address_of;
+use crate::codegen::address_of;
 
 /// What a value that is no function has in place of a function's shared part. It is no address.
 const NOT_CALLABLE: u64 = 16;
@@ -105,6 +106,14 @@ impl Activation<'_> {
                 Datum::NONE
             }
             WidenElements(kind) => self.widen_elements(inputs[0], kind)?,
+            CountCall | CountIteration => {
+                let (function, in_loop) = (self.code.function, u32::from(op == CountIteration));
+                function.budget.set(function.budget.get() - 1);
+                if function.budget.get() < 0 && budget_spent(self.vm, function, in_loop) != 0 {
+                    return Err(Abort::Deopt(Reason::HotLoop));
+                }
+                Datum::NONE
+            }
             Poll(is_entry) => {
                 self.vm.step()?;
                 if is_entry {
@@ -169,6 +178,7 @@ impl Activation<'_> {
             External::ValidityMask if trusts_the_mask => address_of(code.validity_mask.as_ptr()),
             External::ValidityMask => address_of(self.words[self.slots.len()].as_ptr()),
             External::DeoptCountdown => address_of(code.deoptimizer.countdown.as_ptr()),
+            External::Budget => address_of(code.function.budget.as_ptr()),
             External::NotCallable => NOT_CALLABLE as i64,
         };
         Datum::of_word(address as u64)

@@ -9,7 +9,7 @@ use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{Site, Termination, Value};
 use smallvec::SmallVec;
 
-use super::super::departure::sweep_site;
+use super::super::departure::{budget_spent, sweep_site};
 use super::memory::HeapView;
 use super::steps::tagged;
 use super::{Abort, Activation};
@@ -170,6 +170,10 @@ impl Activation<'_> {
             SweepSite => {
                 let function = Gc::of(self.value(inputs[0])?).ok_or(NO_FUNCTION)?;
                 Datum::of_word(sweep_site(self.vm, function, inputs[1].uint32()))
+            }
+            BudgetSpent => {
+                let function = Gc::of(self.value(inputs[0])?).ok_or(NO_FUNCTION)?;
+                Datum::of_word(budget_spent(self.vm, function, inputs[1].uint32()))
             }
             PollAtEntry => done(self.vm.poll_at_entry()?),
             Poll => done(self.vm.poll()?),

@@ -3,9 +3,9 @@
 use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::BinaryOp;
 
-use super::super::Value;
+use super::super::{CauseId, Value};
 use super::super::assembler::Assembler;
-use super::Lowering;
+use super::{CheckedArithmetic, Lowering};
 use crate::ir::{
     Condition, Conversion, External, Field, Helper, IntOp, MachineOp, Memory, NodeId, Reason,
     SimplifiedOp, TypeTest,
@@ -57,12 +57,20 @@ impl Lowering<'_> {
                 return Some(int);
             }
             (CheckedInt32(op, may_be_minus_zero), &[left, right]) => {
-                return Some(self.checked_int32(node, op, may_be_minus_zero, left, right));
+                if op == BinaryOp::Add && self.options.planted(Fault::OverflowExitHoldsSum) {
+                    return self.add_with_wrong_exit(node, left, right);
+                }
+                return Some(self.checked_int32(op, may_be_minus_zero, left, right));
             }
             (GrowElements(is_array), &[object, index]) => {
                 self.grow_elements(node, is_array, object, index)
             }
             (Poll(is_entry), _) => self.poll(is_entry),
+            (CountCall, &[function]) => self.spend_budget(function, None),
+            (CountIteration, &[function]) => {
+                let cause = self.cause(node, Reason::HotLoop);
+                self.spend_budget(function, Some(cause))
+            }
             (ForcedDeoptSite, _) => {
                 let cause = self.cause(node, Reason::Forced);
                 self.forced_deopt_site(cause);
@@ -83,81 +91,30 @@ impl Lowering<'_> {
         self.asm.deoptimize_if(condition, expected, cause);
     }
 
-    fn checked_int32(
-        &mut self,
-        node: NodeId,
-        op: BinaryOp,
-        may_be_minus_zero: bool,
-        left: Value,
-        right: Value,
-    ) -> Value {
-        let (result, sign) = match op {
-            BinaryOp::Divide | BinaryOp::Remainder => {
-                self.checked_division(node, op == BinaryOp::Divide, left, right)
-            }
-            _ => {
-                let op = match op {
-                    BinaryOp::Add => IntOp::Add,
-                    BinaryOp::Subtract => IntOp::Subtract,
-                    _ => IntOp::Multiply,
-                };
-                let cause = self.cause(node, Reason::Overflow);
-                if op == IntOp::Add && self.options.planted(Fault::OverflowExitHoldsSum) {
-                    let (sum, (exit, _)) =
-                        (self.asm.int(op, left, right), self.new_exit(node, None));
-                    let arguments = self.asm.program.exits[exit].arguments.iter_mut();
-                    arguments.filter(|argument| **argument == left).for_each(|it| *it = sum);
-                    self.asm.program.causes[cause].exit = exit;
-                }
-                (
-                    self.asm
-                        .instruction(MachineOp::IntWithoutOverflow(op), &[left, right], Some(cause))
-                        .expect("it gives a value"),
-                    None,
-                )
-            }
-        };
-        if may_be_minus_zero
-            && !(op == BinaryOp::Remainder
-                && self.options.planted(Fault::RemainderSkipsMinusZeroCheck))
-        {
-            let (cause, is_zero) =
-                (self.cause(node, Reason::MinusZero), self.asm.equal(result, 0i64));
-            self.asm.rarely_if(is_zero, |asm| {
-                let sign = sign.unwrap_or_else(|| asm.int(IntOp::Or, left, right));
-                let is_negative = asm.compare(Condition::Less, sign, 0i64);
-                asm.deoptimize_if(is_negative, true, cause);
-            });
-        }
-        result
+    /// A planted mistake: the exit has the sum in place of the left operand.
+    fn add_with_wrong_exit(&mut self, node: NodeId, left: Value, right: Value) -> Option<Value> {
+        let cause = self.cause(node, Reason::Overflow);
+        let (sum, (exit, _)) = (self.asm.int(IntOp::Add, left, right), self.new_exit(node, None));
+        let arguments = self.asm.program.exits[exit].arguments.iter_mut();
+        arguments.filter(|argument| **argument == left).for_each(|it| *it = sum);
+        self.asm.program.causes[cause].exit = exit;
+        self.asm.instruction(MachineOp::IntWithoutOverflow(IntOp::Add), &[left, right], Some(cause))
     }
 
-    /// Also gives the operand whose sign a zero result has.
-    fn checked_division(
-        &mut self,
-        node: NodeId,
-        is_divide: bool,
-        left: Value,
-        right: Value,
-    ) -> (Value, Option<Value>) {
-        if self.asm.as_int32(right).is_none_or(|divisor| divisor <= 0) {
-            let is_zero = self.asm.equal(right, 0i64);
-            self.fail_if(node, is_zero, true, Reason::DivisionByZero);
-            let (is_smallest, is_minus_one) =
-                (self.asm.equal(left, i64::from(i32::MIN)), self.asm.equal(right, -1i64));
-            let overflows = self.asm.int(IntOp::And, is_smallest, is_minus_one);
-            if !self.options.planted(Fault::DivisionSkipsOverflowCheck) {
-                self.fail_if(node, overflows, true, Reason::Overflow);
+    fn spend_budget(&mut self, function: Value, leaves_loop: Option<CauseId>) {
+        let asm = &mut self.asm;
+        let budget = asm.load_external(Memory::Word32, External::Budget);
+        let budget = asm.int(IntOp::Subtract, budget, 1i64);
+        asm.store_external(Memory::Word32, External::Budget, budget);
+        let is_spent = asm.compare(Condition::Less, budget, 0i64);
+        asm.rarely_if(is_spent, |asm| {
+            let in_loop = asm.int32(leaves_loop.is_some().into());
+            let must_leave = asm.call_for_value(Helper::BudgetSpent, &[function, in_loop]);
+            if let Some(cause) = leaves_loop {
+                let must_leave = asm.compare(Condition::NotEqual, must_leave, 0i64);
+                asm.deoptimize_if(must_leave, true, cause);
             }
-        }
-        if !is_divide {
-            return (self.asm.int(IntOp::Remainder, left, right), Some(left));
-        }
-        let quotient = self.asm.int(IntOp::Divide, left, right);
-        let product = self.asm.int(IntOp::Multiply, quotient, right);
-        let is_exact = self.asm.equal(product, left);
-        self.fail_if(node, is_exact, false, Reason::LostPrecision);
-        (quotient, Some(right))
+        });
     }
 
     fn grow_elements(&mut self, node: NodeId, is_array: bool, object: Value, index: Value) {

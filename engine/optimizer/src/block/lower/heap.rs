@@ -197,11 +197,11 @@ fn code_unit(asm: &mut Assembler, string: Value, index: Value) -> Value {
 }
 
 impl Assembler {
-    pub(super) fn load_field(&mut self, cell: Value, field: Field) -> Value {
+    pub fn load_field(&mut self, cell: Value, field: Field) -> Value {
         self.load(field.memory(), cell, field.offset, field.region())
     }
 
-    pub(super) fn store_field(&mut self, cell: Value, field: Field, value: Value) {
+    pub fn store_field(&mut self, cell: Value, field: Field, value: Value) {
         self.store(field.memory(), cell, field.offset, field.region(), value);
     }
 }

@@ -9,6 +9,7 @@
 //!                              v2 = Word64ToWord32 v0
 //! ```
 
+mod arithmetic;
 mod checks;
 mod forced_deopts;
 mod heap;
@@ -22,6 +23,8 @@ use birdstrike_base::tags;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+pub use arithmetic::CheckedArithmetic;
 
 use super::assembler::Assembler;
 use super::{Cause, CauseId, Exit, ExitId, Label, Program, Terminator, Value};
@@ -53,6 +56,8 @@ impl Group {
             | CheckedInt32(..)
             | GrowElements(_)
             | ForcedDeoptSite
+            | CountCall
+            | CountIteration
             | Poll(_) => Some(Group::Checks),
             Is(_) | HasThrown | Identical | IdenticalOrNullish | Not | IsShape(_)
             | IsElementKind(_) | IsDoubleHole | HoleToUndefined | SharedOf | ToBoolean
@@ -79,6 +84,7 @@ impl Group {
 /// The Rust file that lowers an operator of the graph, from the root of the repository.
 pub fn lowering_file(op: Op) -> String {
     let module = match if let Simplified(op) = op { Group::of(op) } else { None } {
+        _ if matches!(op, Simplified(SimplifiedOp::CheckedInt32(..))) => "arithmetic",
         Some(Group::Checks) => "checks",
         Some(Group::Tagging) => "tagging",
         Some(Group::Numbers) => "numbers",
@@ -94,6 +100,8 @@ struct Lowering<'a> {
     gate: &'a mut Gate,
     may_be_invalidated: bool,
     asm: Assembler,
+    /// The node that is being lowered.
+    current: NodeId,
     values: SecondaryMap<NodeId, Option<Value>>,
     /// The exit of each frame state that a check has used.
     exits: FxHashMap<NodeId, ExitId>,
@@ -115,6 +123,7 @@ pub(crate) fn lower_to_blocks(
         gate,
         may_be_invalidated,
         asm,
+        current: graph.start,
         values: SecondaryMap::new(),
         exits: FxHashMap::default(),
         site_copies: FxHashMap::default(),
@@ -188,7 +197,7 @@ impl Lowering<'_> {
         let label = |block: BlockId| labels[block.as_u32() as usize];
         self.asm.bind(label(id));
         for &node in &schedule.nodes[id] {
-            self.asm.origin = graph.origin(node);
+            (self.current, self.asm.origin) = (node, graph.origin(node));
             let terminator = match graph.op(node) {
                 Op::Phi(_) => continue,
                 Op::Branch => {
@@ -327,12 +336,16 @@ impl Lowering<'_> {
     }
 }
 
-impl Assembler {
-    fn deoptimize_if(&mut self, condition: Value, expected: bool, cause: CauseId) {
-        self.instruction(
-            Op::DeoptimizeIf(expected, self.program.causes[cause].reason),
-            &[condition],
-            Some(cause),
-        );
+impl CheckedArithmetic for Lowering<'_> {
+    fn assembler(&mut self) -> &mut Assembler {
+        &mut self.asm
+    }
+
+    fn options(&self) -> &Options {
+        self.options
+    }
+
+    fn way_out(&mut self, reason: Reason) -> CauseId {
+        self.cause(self.current, reason)
     }
 }

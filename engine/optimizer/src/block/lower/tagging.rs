@@ -64,16 +64,8 @@ pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> 
             asm.choose(is_small, |asm| asm.box_int32(value), as_double)
         }
         Float64ToTagged(false) => asm.box_double(value),
-        Float64ToTagged(true) => {
-            let (int, is_exact) = asm.try_int32(value);
-            let (as_int32, as_double) = (asm.box_int32(int), asm.box_double(value));
-            asm.select(is_exact, as_int32, as_double)
-        }
-        BitToTagged => {
-            let word32 = asm.convert(Conversion::BitToWord32, value);
-            let word64 = asm.convert(Conversion::Uint32ToWord64, word32);
-            asm.int(IntOp::Or, word64, tags::FALSE)
-        }
+        Float64ToTagged(true) => asm.box_number(value),
+        BitToTagged => asm.box_bit(value),
         TaggedToInt32 => asm.convert(Conversion::Word64ToWord32, value),
         TaggedToFloat64 => asm.unbox_number(value),
         OddballToNumber => {
@@ -102,7 +94,7 @@ pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> 
 }
 
 impl Assembler {
-    pub(super) fn test(&mut self, test: TypeTest, value: Value) -> Value {
+    pub fn test(&mut self, test: TypeTest, value: Value) -> Value {
         let mut either = |first, second| {
             let (first, second) = (self.test(first, value), self.test(second, value));
             self.int(IntOp::Or, first, second)
@@ -167,7 +159,7 @@ impl Assembler {
     }
 
     /// Tests a value that is known to be a cell.
-    pub(super) fn test_cell(&mut self, test: TypeTest, cell: Value) -> Value {
+    pub fn test_cell(&mut self, test: TypeTest, cell: Value) -> Value {
         let class = self.load(Memory::Uint8, cell, header::CLASS, Regions::NONE);
         match test {
             TypeTest::String => self.equal(class, Class::String as i64),
@@ -191,7 +183,7 @@ impl Assembler {
         self.compare(Condition::UnsignedLess, class, Class::Symbol as i64)
     }
 
-    fn is_truthy(&mut self, value: Value) -> Value {
+    pub fn is_truthy(&mut self, value: Value) -> Value {
         let of_cell = |asm: &mut Assembler| {
             let has_length = |asm: &mut Assembler| {
                 let length = asm.load(Memory::Word32, value, string::LENGTH, Regions::NONE);
@@ -225,7 +217,7 @@ impl Assembler {
         self.float_compare(Condition::Less, zero, magnitude)
     }
 
-    fn box_int32(&mut self, value: Value) -> Value {
+    pub fn box_int32(&mut self, value: Value) -> Value {
         let word = self.convert(Conversion::Uint32ToWord64, value);
         self.int(IntOp::Or, word, tags::INT32)
     }
@@ -235,12 +227,25 @@ impl Assembler {
         self.int(IntOp::Add, bits, tags::DOUBLE_OFFSET)
     }
 
+    /// Boxes a whole number as an int32 if it fits, as the runtime does.
+    pub fn box_number(&mut self, value: Value) -> Value {
+        let (int, is_exact) = self.try_int32(value);
+        let (as_int32, as_double) = (self.box_int32(int), self.box_double(value));
+        self.select(is_exact, as_int32, as_double)
+    }
+
+    pub fn box_bit(&mut self, value: Value) -> Value {
+        let word32 = self.convert(Conversion::BitToWord32, value);
+        let word64 = self.convert(Conversion::Uint32ToWord64, word32);
+        self.int(IntOp::Or, word64, tags::FALSE)
+    }
+
     fn unbox_double(&mut self, value: Value) -> Value {
         let bits = self.int(IntOp::Subtract, value, tags::DOUBLE_OFFSET);
         self.convert(Conversion::BitsToFloat64, bits)
     }
 
-    fn unbox_number(&mut self, value: Value) -> Value {
+    pub fn unbox_number(&mut self, value: Value) -> Value {
         let is_double = self.compare(Condition::UnsignedLess, value, tags::INT32);
         let from_int32 = |asm: &mut Assembler| {
             let int = asm.convert(Conversion::Word64ToWord32, value);

@@ -33,4 +33,7 @@ operators! {
     Call(helper: Helper) => helper.row();
     /// A function's shared part, the callee, the receiver, `new.target`, the arguments.
     CallEntry => Row::new(&[T, T, T, T], T).variadic(T).calling();
+    /// An address, then the arguments. It is the one kind of call that a back end knows: the JIT turns
+    /// the other two into it, and the baseline tier has no others.
+    CallNative(call: NativeCall) => Row::new(&[P], call.result).variadic(P).reading(Regions::ALL).writing(Regions::ALL);
 }

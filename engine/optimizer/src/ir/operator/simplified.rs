@@ -85,6 +85,10 @@ operators! {
     WidenElements(_: ElementKind) => Row::new(&[T], NO).writing(ARRAY_STRUCTURE).allocating();
     /// Counts a step, and lets the collector run. At the function's entry, also checks the stack.
     Poll(_: bool) => Row::new(&[], NO).terminating();
+    /// Counts a call of this function against its budget, in the middle tier.
+    CountCall => Row::new(&[T], NO).writing(Regions::ENGINE);
+    /// Likewise for an iteration. Deoptimizes if the optimizing tier should take the loop over.
+    CountIteration => Row::new(&[T], NO).writing(Regions::ENGINE).checking();
     /// Deoptimizes if the options say so.
     ForcedDeoptSite => Row::new(&[], NO).writing(Regions::ENGINE).checking();
 

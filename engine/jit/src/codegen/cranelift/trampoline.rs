@@ -13,22 +13,22 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 
-use crate::code_memory::MachineCode;
-use crate::compiler::{Compiler, address_of};
+use super::super::{Failure, address_of};
+use super::{Compiler, Module};
 
-pub(crate) struct Trampoline {
-    code: MachineCode,
+pub(super) struct Trampoline {
+    code: Module,
     signature: Signature,
     /// A function that preserves every register has none to return a result in.
     result: Box<Cell<u64>>,
 }
 
 impl Trampoline {
-    pub(crate) fn new(vm: &mut Vm, compiler: &Compiler) -> Result<Trampoline, String> {
+    pub(super) fn new(vm: &mut Vm, compiler: &Compiler) -> Result<Trampoline, Failure> {
         let result = Box::new(Cell::new(0));
         let signature =
             Signature { call_conv: CallConv::PreserveAll, ..compiler.signature([I64; 3], None) };
-        let (code, _) = compiler.compile(signature.clone(), false, |builder| {
+        let mut context = compiler.build(signature.clone(), |builder| {
             let block = builder.create_block();
             builder.append_block_params_for_function_params(block);
             builder.switch_to_block(block);
@@ -44,18 +44,18 @@ impl Trampoline {
             );
             builder.ins().store(MemFlagsData::trusted(), value, place, 0);
             builder.ins().return_(&[]);
-        })?;
+        });
+        let code = Module::new(&compiler.isa, &mut context)?;
         Ok(Trampoline { code, signature, result })
     }
 
     /// Calls a function with the engine and up to two integers, and gives the word that it returns.
-    pub(crate) fn call(
+    pub(super) fn call(
         &self,
         builder: &mut FunctionBuilder<'_>,
-        function: *const (),
+        function: Value,
         arguments: &[Value],
     ) -> Value {
-        let function = builder.ins().iconst(I64, address_of(function));
         let mut words = [function; 3];
         for (word, &argument) in words[1..].iter_mut().zip(arguments) {
             *word = if builder.func.dfg.value_type(argument) == I64 {

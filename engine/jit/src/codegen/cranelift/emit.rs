@@ -1,19 +1,13 @@
 //! From the block IR to Cranelift's, nearly one for one.
 
-use birdstrike_base::layout::{GRANULE, MANAGED_VALUE};
-use birdstrike_base::tags;
-use birdstrike_bytecode::Offset;
+use birdstrike_base::layout::GRANULE;
 use birdstrike_optimizer::block::{self, CauseId, ExitId, Instruction, Label, Program, Terminator};
-use birdstrike_optimizer::ir::{
-    Constant, External, Helper, IntOp, Machine, MachineOp, Op, Parameter, Rep,
-};
-use birdstrike_runtime::heap::{Allocator, Gc};
-use birdstrike_runtime::{Site, Vm};
+use birdstrike_optimizer::ir::{IntOp, Machine, MachineOp, NativeCall, Op, Rep};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{
-    Block, BlockArg, InstBuilder, SigRef, StackSlot, StackSlotData, StackSlotKind, TrapCode, Type,
+    Block, BlockArg, InstBuilder, JumpTableData, SigRef, StackSlot, StackSlotData, StackSlotKind, TrapCode, Type,
     Value,
 };
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -21,22 +15,16 @@ use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::super::{EngineAddresses, Exits, Unit, constant_bits};
+use super::Cranelift;
 use super::select::{MEMORY, compute, load, negation, store};
-use super::{OptimizedCode, entries, helpers};
-use crate::backend::Backend;
-use crate::compiler::address_of;
-
-/// Where a missing argument is loaded from.
-static UNDEFINED: u64 = tags::UNDEFINED;
 
 struct Emitter<'a, 'b> {
     builder: &'a mut FunctionBuilder<'b>,
-    vm: &'a mut Vm,
-    backend: &'a Backend,
+    cranelift: &'a Cranelift,
     program: &'a Program,
-    code: Gc<OptimizedCode>,
-    /// Those of an `Entry`.
-    parameters: Vec<Value>,
+    ways_out: Exits,
+    engine: EngineAddresses,
     values: SecondaryMap<block::Value, Option<Value>>,
     blocks: SecondaryMap<Label, Option<Block>>,
     /// Of each block in the layout.
@@ -51,36 +39,31 @@ struct Emitter<'a, 'b> {
     cause: StackSlot,
 }
 
-/// Writes the body of an [`Entry`](birdstrike_runtime::Entry).
+/// Writes the body of a function that takes the parameters of the program's first block.
 pub(super) fn emit(
     builder: &mut FunctionBuilder<'_>,
-    vm: &mut Vm,
-    backend: &Backend,
-    program: &Program,
-    code: Gc<OptimizedCode>,
+    cranelift: &Cranelift,
+    unit: &Unit<'_>,
+    engine: EngineAddresses,
 ) {
-    let entry = builder.create_block();
-    builder.append_block_params_for_function_params(entry);
-    let parameters = builder.block_params(entry).to_vec();
+    let program = unit.program;
     let [scratch, cause] = [0, 8].map(|size| {
         builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3))
     });
-    let (values, mut blocks, mut exits) =
+    let (values, blocks, mut exits) =
         (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
     let mut has_cause = EntitySet::new();
     for (id, cause) in &program.causes {
         exits[cause.exit] = (None, has_cause.insert(cause.exit).then_some(id));
     }
-    blocks[program.layout[0]] = Some(entry);
     let mut positions = SecondaryMap::new();
     program.layout.iter().enumerate().for_each(|(position, &label)| positions[label] = position);
     let mut emitter = Emitter {
         builder,
-        vm,
-        backend,
+        cranelift,
         program,
-        code,
-        parameters,
+        ways_out: unit.exits,
+        engine,
         values,
         blocks,
         positions,
@@ -128,42 +111,14 @@ impl Emitter<'_, '_> {
         self.builder.ins().iconst(I64, bits)
     }
 
-    fn vm_address(&mut self) -> Value {
-        let address = address_of(&raw mut *self.vm);
-        self.word(address)
-    }
-
     fn value(&mut self, value: block::Value) -> Value {
-        let bits = match self.program.values[value].constant {
-            None => return self.values[value].expect("values are defined before they are used"),
-            Some(Machine(MachineOp::FloatConstant(bits))) => {
-                return self.builder.ins().f64const(Ieee64::with_bits(bits));
+        let info = &self.program.values[value];
+        match info.constant.map(constant_bits) {
+            None => self.values[value].expect("values are defined before they are used"),
+            Some(bits) if info.rep == Rep::Float64 => {
+                self.builder.ins().f64const(Ieee64::with_bits(bits as u64))
             }
-            Some(Machine(MachineOp::IntConstant(width, bits))) => {
-                let int = type_of(width.rep());
-                return self
-                    .builder
-                    .ins()
-                    .iconst(int, bits & (u64::MAX >> (64 - int.bits())) as i64);
-            }
-            Some(Op::Constant(constant)) => self.code.references.value(constant).bits() as i64,
-            Some(Machine(MachineOp::External(external))) => self.external(external),
-            Some(other) => unreachable!("{other:?} is no machine constant"),
-        };
-        self.word(bits)
-    }
-
-    fn external(&mut self, external: External) -> i64 {
-        match external {
-            External::Steps => address_of(&raw mut self.vm.steps),
-            External::NextPolledStep => address_of(&raw mut self.vm.next_polled_step),
-            External::PollLimit => address_of(&raw mut self.vm.heap.poll_limit),
-            External::PrototypeTable => address_of(&raw mut self.vm.shapes.prototype_table),
-            External::ProbeTable => self.vm.megamorphic_cache.probe_table() as i64,
-            External::UnitStrings => address_of(&raw mut self.vm.unit_strings),
-            External::ValidityMask => address_of(self.code.validity_mask.as_ptr()),
-            External::DeoptCountdown => address_of(self.code.deoptimizer.countdown.as_ptr()),
-            External::NotCallable => address_of(&entries::NOT_CALLABLE),
+            Some(bits) => self.builder.ins().iconst(type_of(info.rep), bits),
         }
     }
 
@@ -197,6 +152,16 @@ impl Emitter<'_, '_> {
                     None => self.builder.ins().brif(condition, then, &[], otherwise, &[]),
                 }
             }
+            Terminator::Switch(index, targets) => {
+                let index = self.value(*index);
+                let edges = Vec::from_iter(targets.iter().map(|&target| {
+                    let target = self.block(target);
+                    self.builder.func.dfg.block_call(target, &[])
+                }));
+                let (default, others) = edges.split_last().expect("a switch has a target");
+                let table = self.builder.create_jump_table(JumpTableData::new(*default, others));
+                self.builder.ins().br_table(index, table)
+            }
             &Terminator::Return(value) => {
                 let value = self.value(value);
                 self.builder.ins().return_(&[value])
@@ -212,6 +177,10 @@ impl Emitter<'_, '_> {
     }
 
     fn jump_to_exit(&mut self, cause: CauseId) -> cranelift_codegen::ir::Inst {
+        if let Exits::Return(number_of) = self.ways_out {
+            let number = self.word(number_of(&self.program.causes[cause]).into());
+            return self.builder.ins().return_(&[number]);
+        }
         let exit = self.program.causes[cause].exit;
         let block = self.exit_block(exit);
         if self.exits[exit].1.is_none() {
@@ -229,7 +198,7 @@ impl Emitter<'_, '_> {
     fn exit_if(&mut self, condition: Value, expected: bool, cause: Option<CauseId>, is_cold: bool) {
         let cause = cause.expect("a check has a cause");
         let exit = self.program.causes[cause].exit;
-        let is_shared = self.exits[exit].1.is_none();
+        let is_shared = self.exits[exit].1.is_none() || matches!(self.ways_out, Exits::Return(_));
         let leave = if is_shared { self.new_block(true) } else { self.exit_block(exit) };
         let stay = self.new_block(is_cold);
         let (then, otherwise) = if expected { (leave, stay) } else { (stay, leave) };
@@ -245,9 +214,9 @@ impl Emitter<'_, '_> {
     fn emit_exits(&mut self) {
         let exits = self.exits.iter();
         let exits = Vec::from_iter(exits.filter_map(|(exit, it)| Some((exit, it.0?, it.1))));
-        if exits.is_empty() {
+        let (Exits::Call { deoptimize, code, .. }, [_, ..]) = (self.ways_out, &exits[..]) else {
             return;
-        }
+        };
         let common = self.new_block(true);
         for (exit, block, only_cause) in exits {
             self.builder.switch_to_block(block);
@@ -257,7 +226,7 @@ impl Emitter<'_, '_> {
         }
         self.builder.switch_to_block(common);
         let cause = self.builder.ins().stack_load(I64, I32, self.cause, 0);
-        let result = self.call_with_exit(entries::deoptimize as _, cause, Some(I64));
+        let result = self.call_with_exit([deoptimize, code], cause, Some(I64));
         self.builder.ins().return_(result.as_slice());
     }
 
@@ -273,15 +242,13 @@ impl Emitter<'_, '_> {
     /// Calls a function with this code, a cause, and the stored values of that cause's exit.
     fn call_with_exit(
         &mut self,
-        function: *const (),
+        function_and_code: [i64; 2],
         cause: Value,
         result: Option<Type>,
     ) -> Option<Value> {
-        let (code, words) = (
-            self.word(self.code.cell().address() as i64),
-            self.builder.ins().stack_addr(I64, self.scratch, 0),
-        );
-        self.call_function(function, &[code, cause, words], result)
+        let [function, code] = function_and_code.map(|address| self.word(address));
+        let words = self.builder.ins().stack_addr(I64, self.scratch, 0);
+        self.call_address(function, &[code, cause, words], result)
     }
 
     /// Gives the address of the first.
@@ -301,16 +268,6 @@ impl Emitter<'_, '_> {
         [self.word(values.len() as i64), address]
     }
 
-    fn call_function(
-        &mut self,
-        function: *const (),
-        arguments: &[Value],
-        result: Option<Type>,
-    ) -> Option<Value> {
-        let function = self.word(address_of(function));
-        self.call_address(function, arguments, result)
-    }
-
     /// Calls with the engine as the first argument.
     fn call_address(
         &mut self,
@@ -319,65 +276,30 @@ impl Emitter<'_, '_> {
         result: Option<Type>,
     ) -> Option<Value> {
         let mut arguments = SmallVec::<[_; 8]>::from_slice(arguments);
-        arguments.insert(0, self.vm_address());
+        arguments.insert(0, self.word(self.engine.vm));
         let types = arguments.iter().map(|&argument| self.builder.func.dfg.value_type(argument));
         let signature =
             *self.signatures.entry((types.collect(), result)).or_insert_with_key(|(types, _)| {
                 self.builder.import_signature(
-                    self.backend.compiler.signature(types.iter().copied(), result),
+                    self.cranelift.compiler.signature(types.iter().copied(), result),
                 )
             });
         let call = self.builder.ins().call_indirect(signature, function, &arguments);
         self.builder.inst_results(call).first().copied()
     }
 
-    fn call_helper(
-        &mut self,
-        helper: Helper,
-        instruction: &Instruction,
-        arguments: &[Value],
-    ) -> Option<Value> {
-        let row = helper.row();
-        let (fixed, rest) = arguments.split_at(row.fixed_count);
-        let mut arguments = fixed.to_vec();
-        arguments.extend(row.rest.map(|_| self.list(rest)).into_iter().flatten());
-        if helper.is_for_instruction() {
-            let operands = self.decode(helper, instruction);
-            arguments.splice(..2, [operands]);
-        } else if helper == Helper::AssertType {
-            let index = self.int_constant(instruction.arguments[1]);
-            arguments[1] = self.word(address_of(&self.code.assertions[index as usize]));
+    fn call_native(&mut self, call: NativeCall, inputs: &[Value]) -> Option<Value> {
+        let (fixed, listed) = inputs.split_at(call.list_start.map_or(inputs.len(), usize::from));
+        let mut arguments = fixed[1..].to_vec();
+        arguments.extend(call.list_start.map(|_| self.list(listed)).into_iter().flatten());
+        let function = call.entry_offset.map_or(fixed[0], |offset| {
+            self.builder.ins().load(I64, MEMORY, fixed[0], offset as i32)
+        });
+        if call.is_cold {
+            return Some(self.cranelift.trampoline.call(self.builder, function, &arguments));
         }
-        let address = helpers::address(helper);
-        if helper.is_cold() {
-            return Some(self.backend.trampoline.call(self.builder, address, &arguments));
-        }
-        let result = (row.output != Rep::None).then(|| type_of(row.output));
-        self.call_function(address, &arguments, result)
-    }
-
-    /// The address of the operands of the bytecode instruction that `call` stands for.
-    fn decode(&mut self, helper: Helper, call: &Instruction) -> Value {
-        let Some(Op::Constant(Constant::Cell(function))) =
-            self.program.values[call.arguments[0]].constant
-        else {
-            unreachable!("generic lowering passes the function as a constant")
-        };
-        let offset = Offset(self.int_constant(call.arguments[1]) as u32);
-        let operands = helpers::decode(
-            helper,
-            Site { function: self.code.references.function(function), offset },
-        );
-        let address = address_of(std::ptr::from_ref(&*operands).cast::<()>());
-        self.code.operands.borrow_mut().push(operands);
-        self.word(address)
-    }
-
-    fn int_constant(&self, value: block::Value) -> i64 {
-        match self.program.values[value].constant {
-            Some(Machine(MachineOp::IntConstant(_, bits))) => bits,
-            other => unreachable!("{other:?} is no integer constant"),
-        }
+        let result = (call.result != Rep::None).then(|| type_of(call.result));
+        self.call_address(function, &arguments, result)
     }
 
     fn emit_instruction(
@@ -388,7 +310,6 @@ impl Emitter<'_, '_> {
     ) -> Option<Value> {
         match instruction.op {
             Machine(op) => self.emit_machine_op(op, instruction, arguments, is_cold),
-            Op::Parameter(parameter) => Some(self.parameter(parameter)),
             Op::DeoptimizeIf(expected, _) => {
                 self.exit_if(arguments[0], expected, instruction.cause, is_cold);
                 None
@@ -423,67 +344,27 @@ impl Emitter<'_, '_> {
             }
             BumpAllocate(size_class, count) => self.bump_allocate(size_class, count, is_cold),
             LogFrame => {
+                let Exits::Call { log_frame, code, .. } = self.ways_out else { return None };
                 let cause = instruction.cause?;
                 self.store_exit_values(self.program.causes[cause].exit);
                 let cause = self.builder.ins().iconst(I32, i64::from(cause.as_u32()));
-                return self.call_with_exit(entries::log_frame as _, cause, None);
+                return self.call_with_exit([log_frame, code], cause, None);
             }
-            Call(helper) => return self.call_helper(helper, instruction, arguments),
-            CallEntry => {
-                let &[shared, callee, this, new_target, ref rest @ ..] = arguments else {
-                    unreachable!("its row has four inputs")
-                };
-                let [count, address] = self.list(rest);
-                let entry = self.builder.ins().load(I64, MEMORY, shared, MANAGED_VALUE as i32);
-                return self.call_address(
-                    entry,
-                    &[callee, this, new_target, count, address],
-                    Some(I64),
-                );
-            }
+            CallNative(call) => return self.call_native(call, arguments),
             Int(..) | CountLeadingZeros | IntCompare(..) | Float(_) | UnaryFloat(_)
             | FloatCompare(_) | Convert(_) | Select(_) | StackPointer => {
                 compute(self.builder, op, arguments)
             }
-            IntConstant(..) | FloatConstant(_) | External(_) => {
-                unreachable!("a constant is made where it is used")
+            IntConstant(..) | FloatConstant(_) | External(_) | Call(_) | CallEntry => {
+                unreachable!("{op:?} is no instruction of a linked program")
             }
         })
     }
 
-    fn parameter(&mut self, parameter: Parameter) -> Value {
-        let [_, callee, this, new_target, count, arguments] = self.parameters[..] else {
-            unreachable!("an entry has six")
-        };
-        match parameter {
-            Parameter::Callee => callee,
-            Parameter::This => this,
-            Parameter::NewTarget => new_target,
-            Parameter::ArgumentCount => count,
-            Parameter::ArgumentAddress => arguments,
-            Parameter::Register(index) => {
-                self.builder.ins().load(I64, MEMORY, arguments, 8 * i32::from(index))
-            }
-            Parameter::Argument(index) => {
-                let offset = 8 * i32::from(index);
-                let is_passed = self.builder.ins().icmp_imm_u(
-                    IntCC::UnsignedGreaterThan,
-                    count,
-                    i64::from(index),
-                );
-                let fallback = self.word(address_of(&UNDEFINED) - i64::from(offset));
-                let base = self.builder.ins().select(is_passed, arguments, fallback);
-                self.builder.ins().load(I64, MEMORY, base, offset)
-            }
-        }
-    }
-
     fn bump_allocate(&mut self, size_class: u32, count: u32, is_cold: bool) -> Value {
         let size = i64::from((size_class + 1) * GRANULE);
-        let allocator = address_of(&raw mut self.vm.heap.allocators[size_class as usize]);
-        let [cursor_offset, limit_offset] =
-            [std::mem::offset_of!(Allocator, cursor), std::mem::offset_of!(Allocator, limit)]
-                .map(|offset| offset as i32);
+        let allocator = self.engine.allocator(size_class);
+        let (cursor_offset, limit_offset) = (EngineAddresses::CURSOR, EngineAddresses::LIMIT);
         let load_field = |emitter: &mut Self, offset| {
             let allocator = emitter.word(allocator);
             emitter.builder.ins().load(I64, MEMORY, allocator, offset)
@@ -499,7 +380,8 @@ impl Emitter<'_, '_> {
             self.builder.ins().brif(has_room, ready, &[cell.into()], refill, &[]);
             self.builder.switch_to_block(refill);
             let arguments = [self.word(size_class.into()), self.word(count.into())];
-            self.backend.trampoline.call(self.builder, entries::make_room as _, &arguments);
+            let make_room = self.word(self.engine.make_room);
+            self.cranelift.trampoline.call(self.builder, make_room, &arguments);
             let refilled = load_field(self, cursor_offset);
             self.builder.ins().jump(ready, &[refilled.into()]);
             self.builder.switch_to_block(ready);

@@ -10,16 +10,17 @@ use cranelift_codegen::Context;
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::OwnedTargetIsa;
 
-use crate::code_memory::MachineCode;
+use super::super::Failure;
+use super::Module;
 
 /// One thread of graph building cannot keep more busy.
 const MAX_WORKERS: usize = 3;
 const STACK_SIZE: usize = 8 << 20;
 
-type Outcome = Result<MachineCode, String>;
+type Outcome = Result<Module, Failure>;
 
 /// The threads end when this is dropped, each after the function that it is compiling.
-pub(crate) struct Workers(Sender<Task>);
+pub(super) struct Workers(Sender<Task>);
 
 struct Task {
     function: Function,
@@ -27,29 +28,28 @@ struct Task {
     job: Weak<()>,
 }
 
-/// Machine code that may not be ready yet. Dropping it cancels the work, unless that has begun.
-pub(crate) enum Job {
-    Done(Option<Box<Outcome>>),
-    Queued { outcome: Receiver<Outcome>, _wanted: Arc<()> },
+/// Dropping it cancels the work, unless that has begun.
+pub(crate) struct Queued {
+    outcome: Receiver<Outcome>,
+    _wanted: Arc<()>,
 }
 
-impl Job {
-    /// The outcome, once, as soon as there is one.
-    pub(crate) fn poll(&mut self) -> Option<Outcome> {
-        match self {
-            Job::Done(outcome) => outcome.take().map(|outcome| *outcome),
-            Job::Queued { outcome, .. } => match outcome.try_recv() {
-                Ok(outcome) => Some(outcome),
-                Err(TryRecvError::Empty) => None,
-                Err(TryRecvError::Disconnected) => Some(Err("Cranelift panicked".to_owned())),
-            },
+impl Queued {
+    /// The outcome, as soon as there is one.
+    pub fn poll(&self) -> Option<Outcome> {
+        match self.outcome.try_recv() {
+            Ok(outcome) => Some(outcome),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => {
+                Some(Err(Failure::Cranelift("Cranelift panicked".to_owned())))
+            }
         }
     }
 }
 
 impl Workers {
     /// `None` if there is no processor to spare.
-    pub(crate) fn start(isa: &OwnedTargetIsa) -> Option<Workers> {
+    pub fn start(isa: &OwnedTargetIsa) -> Option<Workers> {
         let count = (thread::available_parallelism().ok()?.get() - 1).min(MAX_WORKERS);
         let (sender, queue) = mpsc::channel();
         let queue = Arc::new(Mutex::new(queue));
@@ -61,11 +61,11 @@ impl Workers {
         (count > 0).then_some(Workers(sender))
     }
 
-    pub(crate) fn compile(&self, function: Function) -> Job {
+    pub fn compile(&self, function: Function) -> Queued {
         let ((sender, outcome), wanted) = (mpsc::channel(), Arc::new(()));
         // If every worker has panicked, the job says so.
         _ = self.0.send(Task { function, outcome: sender, job: Arc::downgrade(&wanted) });
-        Job::Queued { outcome, _wanted: wanted }
+        Queued { outcome, _wanted: wanted }
     }
 }
 
@@ -75,6 +75,6 @@ fn work(isa: &OwnedTargetIsa, queue: &Mutex<Receiver<Task>>) {
     for task in std::iter::from_fn(next_task).filter(|task| task.job.strong_count() > 0) {
         context.clear();
         context.func = task.function;
-        _ = task.outcome.send(MachineCode::new(isa, &mut context));
+        _ = task.outcome.send(Module::new(isa, &mut context));
     }
 }
