@@ -165,7 +165,9 @@ pub fn rewrites() -> impl Iterator<Item = Rewrite> {
 
 /// Every key that [`Events::deopt_reasons`] can have in a program without natives.
 pub fn deopt_reasons() -> impl Iterator<Item = &'static str> {
-    let is_asked_for = |reason: &Reason| reason.is_forced() || *reason == Reason::Requested;
+    let is_asked_for = |reason: &Reason| {
+        reason.is_forced() || [Reason::Requested, Reason::HotLoop].contains(reason)
+    };
     Reason::ALL.iter().filter(move |reason| !is_asked_for(reason)).map(|reason| reason.counted_as())
 }
 

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use birdstrike_generator::internal::helper_names;
 use birdstrike_generator::{is_subject_function, program_for_seed, program_seed};
-use birdstrike_oracle::{Limits, Plan, Pool, Settings, WorkerCommand};
+use birdstrike_oracle::{Limits, Plan, Pool, Scope, Settings, WorkerCommand};
 use clap::{Parser, ValueEnum};
 use v8::{Baseline, Global};
 
@@ -25,7 +25,7 @@ const WARM_UP_PROGRAMS: usize = 20;
 #[derive(Parser)]
 struct Arguments {
     /// What to time
-    #[arg(value_enum, default_values = ["quick", "v8", "v8-contextified", "v8-eager"])]
+    #[arg(value_enum, default_values = ["quick", "tiers", "v8", "v8-contextified", "v8-eager"])]
     sides: Vec<Side>,
     #[arg(long, default_value = "10")]
     rounds: NonZeroUsize,
@@ -46,6 +46,8 @@ struct Arguments {
 enum Side {
     /// Birdstrike's quick plan
     Quick,
+    /// The same without the jury: our interpreter and our optimized code
+    Tiers,
     /// V8 without a JIT, and with each function under test forced through TurboFan once
     V8,
     /// The same, in the slower kind of context that `vm.createContext()` gives by default
@@ -95,11 +97,12 @@ fn main() -> Outcome {
     }
     println!();
     entrants.iter().for_each(|(side, _, tally)| tally.print("all", *side));
-    let (quick, others): (Vec<_>, _) = entrants.iter().partition(|it| it.0 == Side::Quick);
-    if let Some((_, _, quick)) = quick.first() {
-        for (side, _, tally) in others {
-            let ratio = tally.seconds / quick.seconds;
-            println!("quick compares {ratio:.2} times as many programs as {}", side.name());
+    let is_ours = |side| matches!(side, Side::Quick | Side::Tiers);
+    let (ours, others): (Vec<_>, Vec<_>) = entrants.iter().partition(|it| is_ours(it.0));
+    for (own_side, _, own) in ours {
+        for (side, _, tally) in &others {
+            let (ratio, name) = (tally.seconds / own.seconds, own_side.name());
+            println!("{name} compares {ratio:.2} times as many programs as {}", side.name());
         }
     }
     Ok(())
@@ -124,7 +127,8 @@ impl Side {
 
     fn start(self) -> Outcome<Compare> {
         let mut baseline = match self {
-            Side::Quick => return Ok(quick_plan()),
+            Side::Quick => return Ok(quick_plan(Scope::Everything)),
+            Side::Tiers => return Ok(quick_plan(Scope::Tiers)),
             Side::V8 => Baseline::start(v8::FORCED, Global::Ordinary)?,
             Side::V8Contextified => Baseline::start(v8::FORCED, Global::Contextified)?,
             Side::V8Eager => Baseline::start(v8::EAGER, Global::Ordinary)?,
@@ -133,11 +137,12 @@ impl Side {
     }
 }
 
-fn quick_plan() -> Compare {
+fn quick_plan(scope: Scope) -> Compare {
     let worker = WorkerCommand::new(env!("CARGO_BIN_EXE_birdstrike"), ["worker"]);
     let mut pool = Pool::new(&worker, NonZeroUsize::MIN);
     let mut settings = Settings::default();
-    settings.plan = Plan::Quick;
+    (settings.plan, settings.scope) = (Plan::Quick, scope);
+    settings.warms_itself_up = true;
     settings.limits = Limits::for_generated_programs();
     Box::new(move |source| {
         settings.helpers = helper_names(source);

@@ -35,7 +35,7 @@ fn a_wrong_rewrite_is_named_with_its_line_its_diff_and_its_fuel() {
 fn a_rewrite_that_trusts_a_wrong_type_is_not_blamed() {
     let source = include_str!("../../../corpus/regressions/typer-multiply-omits-minus-zero.js");
     let output = Sandbox::with("a.js", source).run("blame a.js").exits(0);
-    output.prints("phase:      typer\n").prints("--assert-types").prints("exposes the fault");
+    output.prints("phase:      typer\n").prints("gives -0").prints("exposes the fault");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn the_page_marks_the_wrong_node_and_shows_its_values() {
         .complains("after typed-lowering, a node at line 2 gives false");
     let driver = r##"
         const marked = [...document.querySelectorAll(".row.wrong")].map((row) => row.textContent);
-        const isRight = /Not v.*false, true/.test(marked[0]) && /NumberLessOrEqual/.test(marked[1])
+        const isRight = /Not v.*true$/.test(marked[0]) && /NumberLessOrEqual.*true, false/.test(marked[1])
           && document.querySelectorAll("#graph .wrong").length === 1;
         document.body.textContent = isRight ? "The page works." : marked.join();
         document.body.removeAttribute("class");"##;

@@ -106,7 +106,8 @@ pub fn optimize(
     let mut program = Program::default();
     compilation.run_on_blocks(Phase::MachineLowering, &mut program, |it, program| {
         let may_be_invalidated = it.broker.may_be_invalidated();
-        *program = block::lower_to_blocks(&it.graph, &schedule, options, it.gate, may_be_invalidated)
+        *program =
+            block::lower_to_blocks(&it.graph, &schedule, options, it.gate, may_be_invalidated)
     })?;
     if request.tier == Tier::Optimizing {
         compilation.run_on_blocks(Phase::LateLoadElimination, &mut program, |it, program| {

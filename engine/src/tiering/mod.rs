@@ -57,11 +57,14 @@ impl Policy {
             return Ok(None);
         }
         let profile = Profile::of(&function);
-        for tier in SPECULATING {
-            let deopts = profile.history(tier).deopts.get();
-            if may_compile(vm, &function, tier) && deopts >= vm.options.max_opt_count {
-                give_up(vm, function, tier, "it was deoptimized too often");
-            }
+        let has_failed = |&tier: &Tier| {
+            may_compile(vm, &function, tier)
+                && profile.history(tier).deopts.get() >= vm.options.max_opt_count
+        };
+        if let Some(tier) = SPECULATING.into_iter().rfind(has_failed) {
+            give_up(vm, function, tier, "it was deoptimized too often");
+            // The middle tier makes the same guesses.
+            profile.history(Tier::Middle).is_given_up.set(true);
         }
         let Some(fastest) = fastest_tier(vm, &function) else {
             if self.compile_baseline(vm, function, "hot, and not to be optimized")? {
@@ -247,7 +250,8 @@ impl Policy {
                     Profile::update_entry(&function);
                 }
                 let why = if is_requested { "%OptimizeOsr" } else { "hot loop" };
-                let code = self.optimize(vm, function, (tier, Some(header)), (why, is_requested))?;
+                let code =
+                    self.optimize(vm, function, (tier, Some(header)), (why, is_requested))?;
                 return Ok(code.or(profile.optimized_code(Some(header))));
             }
         }

@@ -58,7 +58,10 @@ pub(crate) fn run(
         (Native::OptimizeOsr, _) => {
             // Any other argument names a frame further down the stack.
             let is_for_caller = arguments.is_empty() || subject == Value::int(0);
-            if is_for_caller && fastest_tier(vm, &caller).is_some() && is_called_from_lower_tier(vm, caller) {
+            if is_for_caller
+                && fastest_tier(vm, &caller).is_some()
+                && is_called_from_lower_tier(vm, caller)
+            {
                 Profile::of(&caller).is_loop_requested.set(true);
                 caller.budget.set(0);
             }

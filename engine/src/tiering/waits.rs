@@ -62,7 +62,10 @@ impl Waits {
             let [speculate, replace_loop] = [4, 20].map(|bound| 1 + random.below(bound) as i32);
             let worth_baseline = random.pick(&[4, 16, 64]);
             let link = random.pick(&[None, None, Some(0), Some(3), Some(12)]);
-            let mut step = |bound| random.one_in(2).then(|| Wait::fixed(random.below(bound) as i32));
+            let mut step = |bound| {
+                (random.one_in(2) && !options.skip_tiers)
+                    .then(|| Wait::fixed(random.below(bound) as i32))
+            };
             let (baseline, optimize) = (step(3), step(24));
             let speculate = Wait::fixed(speculate);
             Waits { baseline, speculate, optimize, replace_loop, worth_baseline, link, ..eager }
@@ -70,9 +73,21 @@ impl Waits {
             eager
         } else if !options.skip_tiers && back_end_of(Tier::Middle, options) == BackEnd::Direct {
             Waits {
-                baseline: Some(Wait { least: knob("B0", 300), for_each_instruction: knob("B1", 2), most: 10_000 }),
-                speculate: Wait { least: knob("M0", 500), for_each_instruction: knob("M1", 3), most: 20_000 },
-                optimize: Some(Wait { least: knob("T0", 10_000), for_each_instruction: knob("T1", 100), most: knob("T2", 200_000) }),
+                baseline: Some(Wait {
+                    least: knob("B0", 300),
+                    for_each_instruction: knob("B1", 2),
+                    most: 10_000,
+                }),
+                speculate: Wait {
+                    least: knob("M0", 500),
+                    for_each_instruction: knob("M1", 3),
+                    most: 20_000,
+                },
+                optimize: Some(Wait {
+                    least: knob("T0", 10_000),
+                    for_each_instruction: knob("T1", 100),
+                    most: knob("T2", 200_000),
+                }),
                 replace_loop: knob("L", 1000),
                 worth_baseline: 0,
                 pending: 2000,

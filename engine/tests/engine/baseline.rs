@@ -180,12 +180,12 @@ fn only_a_long_wait_after_a_deopt_is_spent_in_baseline_code() {
 }
 
 #[test]
-fn a_function_that_the_optimizer_refuses_gets_baseline_code() {
-    let loops = "for (var once = 1; once; once = 0) ".repeat(50);
+fn a_function_that_both_speculating_tiers_refuse_gets_baseline_code() {
+    let loops = "for (var once = 1; once; once = 0) ".repeat(51);
     let source =
-        format!("function f() {{ {loops}; }} for (let i = 0; i < 200; i++) f(); print(tier(f));");
+        format!("function f() {{ {loops}; }} for (let i = 0; i < 400; i++) f(); print(tier(f));");
     let run = check(&source, &["baseline"], |_| {});
-    assert_eq!(run.count_traces(&["giving up optimizing f,", "nest too deeply"]), 1);
+    assert_eq!(run.count_traces(&["giving up optimizing f", "nest too deeply"]), 2);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use birdstrike_engine::{Engine, Error, Host, Options, Tier, TouchKind};
+use birdstrike_engine::{BackEnd, Engine, Error, Host, Options, Tier, TouchKind};
 
 use crate::support::{check, run};
 
@@ -76,19 +76,44 @@ fn scripts_pass_in_baseline_code() {
 }
 
 #[test]
+fn scripts_pass_in_the_middle_tier() {
+    run_scripts(|options| (options.max_tier, options.eager) = (Tier::Middle, true));
+    run_scripts(|options| (options.max_tier, options.always_compile) = (Tier::Middle, true));
+}
+
+#[test]
+fn scripts_pass_with_the_middle_front_end_in_the_optimizing_tier() {
+    run_scripts(|options| {
+        (options.turbolev, options.eager, options.cranelift_optimizer) = (true, true, false)
+    });
+}
+
+#[test]
+fn scripts_pass_in_baseline_code_from_cranelift() {
+    run_scripts(|options| {
+        (options.max_tier, options.eager) = (Tier::Baseline, true);
+        (options.back_end, options.cranelift_optimizer) = (Some(BackEnd::Cranelift), false);
+    });
+}
+
+#[test]
 fn scripts_pass_in_optimized_code() {
     run_scripts(|options| (options.eager, options.assert_types) = (true, true));
 }
 
 #[test]
 fn scripts_pass_in_code_that_was_optimized_without_feedback() {
-    run_scripts(|options| (options.always_compile, options.cranelift_optimizer) = (true, false));
+    run_scripts(|options| {
+        (options.always_compile, options.back_end) = (true, Some(BackEnd::Direct))
+    });
 }
 
 #[test]
 fn every_function_can_be_compiled_before_its_first_call() {
     let source = "function f() { return frameTier(%GetOptimizationStatus(f)); } print(f());";
-    for (max_tier, name) in [(Tier::Baseline, "baseline"), (Tier::Optimizing, "optimized")] {
+    for (max_tier, name) in
+        [(Tier::Baseline, "baseline"), (Tier::Middle, "middle"), (Tier::Optimizing, "optimized")]
+    {
         check(source, &[name], |options| {
             (options.always_compile, options.max_tier) = (true, max_tier)
         });
@@ -123,6 +148,7 @@ fn iterating_counts_the_same_steps_however_it_is_done() {
         run(source, configure).events.steps
     };
     let expected = steps(Tier::Interpreter, None);
+    assert_eq!(steps(Tier::Middle, None), expected);
     assert_eq!(steps(Tier::Optimizing, None), expected);
     (1..8).for_each(|seed| assert_eq!(steps(Tier::Interpreter, Some(seed)), expected));
 }

@@ -1,6 +1,8 @@
 //! The engine, tested through its public API.
 
+mod back_ends;
 mod baseline;
+mod climbing;
 mod evaluator;
 mod fast_paths;
 mod first_use;

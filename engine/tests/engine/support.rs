@@ -5,15 +5,17 @@ use std::rc::Rc;
 
 use birdstrike_engine::{Engine, Error, Events, Host, Options, Tier, Touch};
 
-pub const TIERS: [Tier; 3] = [Tier::Interpreter, Tier::Baseline, Tier::Optimizing];
+pub const TIERS: [Tier; 4] = [Tier::Interpreter, Tier::Baseline, Tier::Middle, Tier::Optimizing];
 
 /// Follows each script, so that its lines keep their numbers.
 const HELPERS: &str = r#"
 function tier(f) {
   const status = %GetOptimizationStatus(f);
+  if (status & 1 << 5) return "middle";
   return status & 1 << 4 ? "optimized" : status & 1 << 15 ? "baseline" : "interpreted";
 }
 function frameTier(status) {
+  if (status & 1 << 19) return "middle";
   return status & 1 << 12 ? "optimized" : status & 1 << 17 ? "baseline" : "interpreted";
 }
 "#;
@@ -49,12 +51,13 @@ impl Run {
     }
 }
 
-/// Runs with natives and the verifiers on. `tier(f)` names the code that `f` has, and
-/// `frameTier(status)` that of the frame which asked for its own status.
+/// Runs with natives and the verifiers on, and straight from the interpreter to the fastest tier.
+/// `tier(f)` names the code that `f` has, and `frameTier(status)` that of the frame which asked for its own status.
 pub fn attempt(source: &str, configure: impl FnOnce(&mut Options)) -> Run {
     let mut options = Options::default();
     options.allow_natives_syntax = true;
     options.turbo_verify = true;
+    options.skip_tiers = true;
     configure(&mut options);
     let recorder = Recorder::default();
     let mut engine = Engine::new(options, recorder.clone());

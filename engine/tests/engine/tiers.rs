@@ -241,7 +241,7 @@ fn every_tier_survives_a_stack_overflow() {
         print(tier(f));
         try { f(1e9); } catch (error) { print(error.name); }
         print(f(100));";
-    for (tier, name) in TIERS.into_iter().zip(["interpreted", "baseline", "optimized"]) {
+    for (tier, name) in TIERS.into_iter().zip(["interpreted", "baseline", "middle", "optimized"]) {
         let run = check(source, &[name, "RangeError", "100"], |options| {
             options.max_tier = tier;
             options.eager = true;

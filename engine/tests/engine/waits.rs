@@ -24,7 +24,7 @@ fn code_whose_assumption_breaks_on_its_way_is_discarded() {
 }
 
 #[test]
-fn large_functions_and_those_of_large_programs_wait_longer() {
+fn large_functions_wait_longer() {
     let source = "let count = 0;
         function callsUntilOptimized(statements) {
           const f = new Function('a', `if (a) { ${'a++;'.repeat(statements)} } // ${count++}`);
@@ -34,9 +34,8 @@ fn large_functions_and_those_of_large_programs_wait_longer() {
         }
         %NeverOptimizeFunction(callsUntilOptimized);
         const [small, large] = [1, 400].map(callsUntilOptimized);
-        const late = Array(20).fill(1).map(callsUntilOptimized).pop();
-        print(small, large > 4 * small, late > 2 * small);";
-    assert_eq!(run(source, |_| {}).prints, ["1501 true true"]);
+        print(small, large > 4 * small);";
+    assert_eq!(run(source, |_| {}).prints, ["1501 true"]);
 }
 
 #[test]

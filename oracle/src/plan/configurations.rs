@@ -72,7 +72,8 @@ impl Plan {
             let intervals = [1, 3, 7].map(NonZeroU32::new);
             all.extend(intervals.map(|n| Configuration { deopt_every_n_times: n, ..quick() }));
             all.extend(
-                [Phase::FIRST, Phase::EscapeAnalysis, Phase::ForwardPass, Phase::LAST].map(Configuration::evaluated),
+                [Phase::FIRST, Phase::EscapeAnalysis, Phase::ForwardPass, Phase::LAST]
+                    .map(Configuration::evaluated),
             );
         }
         all

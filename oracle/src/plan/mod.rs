@@ -204,7 +204,7 @@ mod tests {
         );
         let split = judge_with(Plan::Quick, |request, _| prints(request.engine == EngineKind::Boa));
         assert_eq!(split.verdict, Verdict::OracleFault);
-        assert_eq!(labels(judge_with(Plan::Standard, |_, _| prints(false))).len(), 9);
+        assert_eq!(labels(judge_with(Plan::Standard, |_, _| prints(false))).len(), 10);
     }
 
     #[test]

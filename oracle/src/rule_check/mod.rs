@@ -53,8 +53,14 @@ const FORWARD: Pass = (Phase::ForwardPass, &[]);
 
 const FAMILIES: [Family; 6] = [
     Family { cases: memory::loops, passes: &[(Phase::Typer, &[]), TYPED, LOWERED, FORWARD] },
-    Family { cases: arithmetic::any_kinds, passes: &[(Phase::Typer, &[]), LOWERED, UNGUESSED, FORWARD] },
-    Family { cases: arithmetic::one_operator, passes: &[LOWERED, UNGUESSED, UNSIMPLIFIED, FORWARD] },
+    Family {
+        cases: arithmetic::any_kinds,
+        passes: &[(Phase::Typer, &[]), LOWERED, UNGUESSED, FORWARD],
+    },
+    Family {
+        cases: arithmetic::one_operator,
+        passes: &[LOWERED, UNGUESSED, UNSIMPLIFIED, FORWARD],
+    },
     Family { cases: arithmetic::with_a_constant, passes: &[LOWERED, FORWARD] },
     Family { cases: arithmetic::two_operators, passes: &[LOWERED, FORWARD] },
     Family { cases: memory::two_operations, passes: &[LOWERED, FORWARD] },
@@ -108,7 +114,9 @@ impl RuleCheck {
     /// As much of a pass as the names need.
     fn cut_short(&self, (phase, off): Pass) -> Option<Pass> {
         let of_forward = |name: &String| {
-            rewrites().any(|it| it.phase == Phase::ForwardPass.name() && [it.name, it.phase].contains(&&**name))
+            rewrites().any(|it| {
+                it.phase == Phase::ForwardPass.name() && [it.name, it.phase].contains(&&**name)
+            })
         };
         match phase {
             _ if self.names.is_empty() => Some((phase, off)),
@@ -132,7 +140,8 @@ impl RuleCheck {
                 break;
             }
             let cases = Vec::from_iter((family.cases)().into_iter().step_by(stride));
-            let mut passes = Vec::from_iter(family.passes.iter().filter_map(|&it| self.cut_short(it)));
+            let mut passes =
+                Vec::from_iter(family.passes.iter().filter_map(|&it| self.cut_short(it)));
             passes.dedup();
             let mut batches = Vec::from_iter(cases.chunks(CASES_IN_A_BATCH));
             while report.counterexample.is_none() && !batches.is_empty() {

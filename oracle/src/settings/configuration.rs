@@ -176,7 +176,8 @@ impl Configuration {
     /// Whether Cranelift compiles for the fastest tier that may run.
     #[cfg(feature = "jury")]
     pub(crate) fn uses_cranelift(&self) -> bool {
-        let usual = if self.max_tier == Tier::Optimizing { BackEnd::Cranelift } else { BackEnd::Direct };
+        let usual =
+            if self.max_tier == Tier::Optimizing { BackEnd::Cranelift } else { BackEnd::Direct };
         self.back_end.unwrap_or(usual) == BackEnd::Cranelift
     }
 
@@ -199,8 +200,17 @@ impl Configuration {
     pub(crate) fn is_stressed(&self) -> bool {
         let never_compile = self.never_compile.clone();
         let plain = Configuration { never_compile, ..Configuration::eager(self.max_tier) };
-        let Configuration { eager, keep_code, back_end, turbolev, no_cranelift_optimizer, .. } = *self;
-        *self != Configuration { eager, keep_code, back_end, turbolev, no_cranelift_optimizer, ..plain }
+        let Configuration { eager, keep_code, back_end, turbolev, no_cranelift_optimizer, .. } =
+            *self;
+        *self
+            != Configuration {
+                eager,
+                keep_code,
+                back_end,
+                turbolev,
+                no_cranelift_optimizer,
+                ..plain
+            }
     }
 }
 

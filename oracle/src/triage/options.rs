@@ -45,9 +45,9 @@ pub(super) fn simplify<T, E>(
     mut attempt: impl FnMut(&Configuration) -> Result<Option<T>, E>,
 ) -> Result<Option<T>, E> {
     let set_pace: fn(&mut Configuration) = match hurries {
-        true => |flags| {
-            flags.back_end = (flags.max_tier == Tier::Optimizing).then_some(BackEnd::Direct)
-        },
+        true => {
+            |flags| flags.back_end = (flags.max_tier == Tier::Optimizing).then_some(BackEnd::Direct)
+        }
         false => |flags| flags.back_end = None,
     };
     // Most failures need no stress at all, and one run then does for a dozen.

@@ -60,7 +60,8 @@ impl Host for Silent {
 
 pub fn execute(Arguments { file, function, after, html, flags, limits }: Arguments) -> Outcome {
     let mut options = flags.options()?;
-    options.record_compilations = true;
+    // Or else a short program would show only the middle tier.
+    (options.record_compilations, options.skip_tiers) = (true, true);
     options.max_steps = limits.max_steps;
     options.max_memory = limits.max_memory;
     let (name, source) = (output::path(&file), read_source(&file)?);

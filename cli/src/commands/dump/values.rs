@@ -74,7 +74,8 @@ fn evaluate_each_phase(
 ) -> Values {
     let (mut values, mut earlier) = (Values::default(), ValueTrace::default());
     let last = options.evaluate_after.unwrap_or(Phase::LAST);
-    let has_run = |phase: &&Phase| shown.iter().any(|it| it.phases.iter().any(|it| it.0 == phase.name()));
+    let has_run =
+        |phase: &&Phase| shown.iter().any(|it| it.phases.iter().any(|it| it.0 == phase.name()));
     let mut previous = None;
     for &phase in Phase::ALL.iter().filter(has_run).filter(|&&phase| phase <= last) {
         let run = |trace| -> (Engine, ValueTrace) {

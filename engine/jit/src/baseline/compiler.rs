@@ -57,7 +57,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn address<T>(&mut self, place: *const T) -> Value {
-        self.asm.word(address_of(place) as u64)
+        self.asm.address(address_of(place))
     }
 
     /// No pass looks at baseline code, so its loads and stores need no region.

@@ -7,8 +7,8 @@ use birdstrike_base::tags;
 use birdstrike_bytecode::{CallSlot, Instruction, Offset, Register, RegisterList};
 use birdstrike_optimizer::block::{Assembler, Cause, Exit, Program, Terminator, Value};
 use birdstrike_optimizer::ir::{
-    Condition, Conversion, Field, HeapRef, IntOp, MachineOp, Memory, NativeCall, Origin, Reason, Rep,
-    TypeTest,
+    Condition, Conversion, Field, HeapRef, IntOp, MachineOp, Memory, NativeCall, Origin, Reason,
+    Rep, TypeTest,
 };
 use birdstrike_runtime::{CallFeedback, FunctionInfo, Vm};
 
@@ -20,7 +20,8 @@ use super::compiler::{Compiler, register_offset};
 pub(super) fn compile_function(vm: &mut Vm, function: &FunctionInfo) -> (Program, Embedded) {
     // Only the offset of an origin matters here.
     let itself = HeapRef { index: 0, class: Class::Managed };
-    let mut asm = Assembler::new(Origin { function: itself, offset: Offset(0), basis: 0 });
+    let origin = Origin { function: itself, offset: Offset(0), basis: 0 };
+    let mut asm = Assembler::new(origin, 16 * function.code.instructions.len());
     let entry = asm.label(false);
     asm.bind(entry);
     let [_, registers, start] = [(); 3].map(|()| asm.parameter(entry, Rep::Word64));
@@ -92,6 +93,7 @@ impl Compiler<'_> {
         let targets = self.labels.iter().map(|label| label.unwrap_or(nowhere)).collect();
         self.asm.end(Terminator::Switch(index, targets));
         self.asm.bind(nowhere);
+        self.asm.end(Terminator::Unreachable);
     }
 
     fn emit(&mut self, instruction: Instruction) {

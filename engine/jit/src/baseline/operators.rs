@@ -114,7 +114,8 @@ impl Compiler<'_> {
             BinaryOp::ShiftRightUnsigned => IntOp::ShiftRightUnsigned,
             _ => {
                 let may_be_minus_zero = op == BinaryOp::Remainder
-                    || (op == BinaryOp::Multiply && !planted(Fault::BaselineMultiplySkipsMinusZero));
+                    || (op == BinaryOp::Multiply
+                        && !planted(Fault::BaselineMultiplySkipsMinusZero));
                 return self.checked_int32(op, may_be_minus_zero, left, right);
             }
         };

@@ -101,7 +101,11 @@ impl Compiler<'_> {
                 if index + 1 == entries.len() { path(it) } else { it.attempt(path) }
             }
         };
-        if is_complete { try_each(self) } else { self.attempt(try_each) }
+        if is_complete {
+            try_each(self)
+        } else {
+            self.attempt(try_each)
+        }
         self.embedded.entries.extend(entries);
         is_complete
     }
@@ -151,9 +155,11 @@ impl Compiler<'_> {
     /// Guards that the receiver has the cache's inline shape, and gives the address of the slot.
     fn inline_slot(&mut self, cache: &PropertyCache, receiver: Value) -> Value {
         let (cache, shape) = (self.address(cache), self.shape_of(receiver));
-        let cached = self.load(Memory::Word32, cache, offset_of!(PropertyCache, inline_shape) as u32);
+        let cached =
+            self.load(Memory::Word32, cache, offset_of!(PropertyCache, inline_shape) as u32);
         self.guard_that(shape, Condition::Equal, cached);
-        let offset = self.load(Memory::Uint16, cache, offset_of!(PropertyCache, inline_offset) as u32);
+        let offset =
+            self.load(Memory::Uint16, cache, offset_of!(PropertyCache, inline_offset) as u32);
         self.asm.indexed(receiver, offset, 1)
     }
 }

@@ -87,7 +87,8 @@ fn link_helper(
         other => unreachable!("{other:?} is no integer constant"),
     };
     let second = if helper.is_for_instruction() {
-        let Some(Op::Constant(Constant::Cell(function))) = values[call.arguments[0]].constant else {
+        let Some(Op::Constant(Constant::Cell(function))) = values[call.arguments[0]].constant
+        else {
             unreachable!("generic lowering passes the function as a constant")
         };
         let (function, offset) = (code.references.function(function), Offset(int_at(1) as u32));
@@ -139,13 +140,14 @@ fn add_entry(mut program: Program, start: Origin) -> Program {
         Parameter::ArgumentCount,
         Parameter::ArgumentAddress,
     ];
-    let [.., count, arguments] = passed.map(|parameter| match wanted.iter().find(|it| it.0 == parameter) {
-        Some(&(_, value)) => {
-            asm.program.blocks[entry].parameters.push(value);
-            value
-        }
-        None => asm.parameter(entry, Rep::Word64),
-    });
+    let [.., count, arguments] =
+        passed.map(|parameter| match wanted.iter().find(|it| it.0 == parameter) {
+            Some(&(_, value)) => {
+                asm.program.blocks[entry].parameters.push(value);
+                value
+            }
+            None => asm.parameter(entry, Rep::Word64),
+        });
     for (parameter, value) in wanted {
         let (Parameter::Argument(index) | Parameter::Register(index)) = parameter else { continue };
         let (offset, mut list) = (8 * u32::from(index), arguments);
@@ -155,8 +157,7 @@ fn add_entry(mut program: Program, start: Origin) -> Program {
             list = asm.select(is_missing, fallback, arguments);
         }
         asm.load(Memory::Tagged, list, offset, Regions::NONE);
-        let load = asm.program.blocks[entry].instructions.last_mut();
-        load.expect("the load was just added").result = Some(value);
+        asm.redirect_result(value);
     }
     asm.goto(first, &[]);
     asm.program.layout.extend(others);

@@ -73,7 +73,8 @@ impl Jit {
         let compilation = self.compilations.replace(self.compilations.get() + 1);
         let (options, mut gate) = (vm.options.clone(), self.gate.borrow_mut());
         let mut broker = HeapBroker::new(vm, tier);
-        let request = Request { function: broker.reference(function.into()), loop_header, tier, tiers_up };
+        let request =
+            Request { function: broker.reference(function.into()), loop_header, tier, tiers_up };
         let mut listings = Vec::new();
         let outcome = optimize(
             request,
@@ -111,7 +112,14 @@ impl Jit {
         }
         let new_code = |vm: &mut Vm, assertions: &[_]| {
             let deoptimizer = self.deoptimizer.clone();
-            OptimizedCode::new(vm, function, (tier, loop_header), references, assertions, deoptimizer)
+            OptimizedCode::new(
+                vm,
+                function,
+                (tier, loop_header),
+                references,
+                assertions,
+                deoptimizer,
+            )
         };
         let profile = Profile::of(&function);
         let note_size = |size| {
@@ -161,7 +169,8 @@ impl Jit {
         start: Origin,
         comments: &str,
     ) -> (Program, Job) {
-        let ((program, exits), prints) = (link::link(vm, code, program, start), vm.options.print_opt_code);
+        let ((program, exits), prints) =
+            (link::link(vm, code, program, start), vm.options.print_opt_code);
         let unit = Unit { program: &program, tier: code.tier, exits, wants_assembly: prints };
         let job = self.back_ends.compile(vm, &unit);
         if prints
@@ -205,7 +214,8 @@ impl Jit {
         if vm.options.perf_basic_prof
             && let Executable::Compiled(machine_code) = &executable
         {
-            machine_code.announce_to_perf(vm, &format!("{} {}", code.kind(), function.display_name()));
+            machine_code
+                .announce_to_perf(vm, &format!("{} {}", code.kind(), function.display_name()));
         }
         OptimizedCode::link(code, vm, executable, (exits, causes), &watches);
         vm.events.optimized_compilations += 1;

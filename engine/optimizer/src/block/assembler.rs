@@ -1,6 +1,8 @@
 //! Writing the block IR, one instruction after another.
 
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Block, CauseId, Instruction, Label, Program, Terminator, Value, ValueInfo};
 use crate::ir::{
@@ -13,7 +15,11 @@ pub struct Assembler {
     /// Given to new instructions.
     pub origin: Origin,
     current: Label,
+    /// Those of the current block. It gets them when it ends, in an allocation of the right size.
+    instructions: Vec<Instruction>,
     constants: FxHashMap<Op, Value>,
+    /// Most constants are these, and an operator is slow to hash.
+    integers: FxHashMap<(i64, Width), Value>,
     /// Returns the exception sentinel.
     termination: Option<Label>,
 }
@@ -31,10 +37,7 @@ impl Operand for Value {
 
 impl Operand for i64 {
     fn into_value(self, assembler: &mut Assembler, width: Width) -> Value {
-        assembler.constant(MachineOp::IntConstant(
-            width,
-            if width == Width::Word32 { (self as i32).into() } else { self },
-        ))
+        assembler.integer(width, if width == Width::Word32 { (self as i32).into() } else { self })
     }
 }
 
@@ -44,9 +47,20 @@ impl Operand for u64 {
     }
 }
 
+fn integer(width: Width, bits: i64) -> ValueInfo {
+    let constant = Some(Machine(MachineOp::IntConstant(width, bits)));
+    ValueInfo { rep: width.rep(), constant, node: None }
+}
+
 impl Assembler {
-    pub fn new(origin: Origin) -> Assembler {
-        Assembler::adding_to(Program::default(), origin)
+    /// For a program of about so many values.
+    pub fn new(origin: Origin, values: usize) -> Assembler {
+        let program = Program {
+            blocks: PrimaryMap::with_capacity(values / 8),
+            values: PrimaryMap::with_capacity(values),
+            ..Program::default()
+        };
+        Assembler::adding_to(program, origin)
     }
 
     /// For more blocks in a program that has some.
@@ -55,7 +69,9 @@ impl Assembler {
             program,
             origin,
             current: Label(0),
+            instructions: Vec::new(),
             constants: FxHashMap::default(),
+            integers: FxHashMap::default(),
             termination: None,
         }
     }
@@ -90,7 +106,10 @@ impl Assembler {
     }
 
     pub fn end(&mut self, terminator: Terminator) {
-        self.program.blocks[self.current].terminator = terminator;
+        let block = &mut self.program.blocks[self.current];
+        block.instructions.reserve_exact(self.instructions.len());
+        block.instructions.append(&mut self.instructions);
+        block.terminator = terminator;
     }
 
     pub fn goto(&mut self, target: Label, arguments: &[Value]) {
@@ -169,20 +188,29 @@ impl Assembler {
     }
 
     pub fn constant(&mut self, op: impl Into<Op>) -> Value {
-        let op = op.into();
-        *self.constants.entry(op).or_insert_with(|| {
-            self.program.values.push(ValueInfo {
-                rep: op.row().output,
-                constant: Some(op),
-                node: None,
-            })
-        })
+        match op.into() {
+            Machine(MachineOp::IntConstant(width, bits)) => self.integer(width, bits),
+            op => *self.constants.entry(op).or_insert_with(|| {
+                let rep = op.row().output;
+                self.program.values.push(ValueInfo { rep, constant: Some(op), node: None })
+            }),
+        }
+    }
+
+    fn integer(&mut self, width: Width, bits: i64) -> Value {
+        let values = &mut self.program.values;
+        *self.integers.entry((bits, width)).or_insert_with(|| values.push(integer(width, bits)))
+    }
+
+    /// A constant word that is unlikely to come again, and so is not worth remembering.
+    pub fn address(&mut self, address: i64) -> Value {
+        self.program.values.push(integer(Width::Word64, address))
     }
 
     /// Deoptimizes if the condition is `expected`.
     pub fn deoptimize_if(&mut self, condition: Value, expected: bool, cause: CauseId) {
         let op = Op::DeoptimizeIf(expected, self.program.causes[cause].reason);
-        self.instruction(op, &[condition], Some(cause));
+        self.append(op, Rep::None, &[condition], Some(cause));
     }
 
     pub fn int32(&mut self, value: i64) -> Value {
@@ -215,21 +243,39 @@ impl Assembler {
         cause: Option<CauseId>,
     ) -> Option<Value> {
         let op = op.into();
-        let rep = op.row().output;
+        self.append(op, op.row().output, arguments, cause)
+    }
+
+    /// For the commonest operators, whose callers know the `rep` of their value. Their rows would take as
+    /// long to work out as all the rest.
+    #[inline]
+    fn append(
+        &mut self,
+        op: Op,
+        rep: Rep,
+        arguments: &[Value],
+        cause: Option<CauseId>,
+    ) -> Option<Value> {
+        debug_assert_eq!(rep, op.row().output);
         let result = (rep != Rep::None)
             .then(|| self.program.values.push(ValueInfo { rep, constant: None, node: None }));
-        self.program.blocks[self.current].instructions.push(Instruction {
-            op,
-            arguments: arguments.into(),
-            result,
-            cause,
-            origin: self.origin,
-        });
+        let arguments = SmallVec::from_slice(arguments);
+        self.instructions.push(Instruction { op, arguments, result, cause, origin: self.origin });
         result
+    }
+
+    #[inline]
+    fn compute(&mut self, op: MachineOp, rep: Rep, arguments: &[Value]) -> Value {
+        self.append(Machine(op), rep, arguments, None).expect("the operator gives a value")
     }
 
     pub fn op(&mut self, op: impl Into<Op>, arguments: &[Value]) -> Value {
         self.instruction(op, arguments, None).expect("the operator gives a value")
+    }
+
+    /// Has the latest instruction define this value in place of its own.
+    pub fn redirect_result(&mut self, value: Value) {
+        self.instructions.last_mut().expect("the block has an instruction").result = Some(value);
     }
 
     fn width(&self, value: Value) -> Width {
@@ -243,13 +289,13 @@ impl Assembler {
     pub fn int(&mut self, op: IntOp, left: Value, right: impl Operand) -> Value {
         let width = self.width(left);
         let right = right.into_value(self, width);
-        self.op(MachineOp::Int(op, width), &[left, right])
+        self.compute(MachineOp::Int(op, width), width.rep(), &[left, right])
     }
 
     pub fn compare(&mut self, condition: Condition, left: Value, right: impl Operand) -> Value {
         let width = self.width(left);
         let right = right.into_value(self, width);
-        self.op(MachineOp::IntCompare(condition, width), &[left, right])
+        self.compute(MachineOp::IntCompare(condition, width), Rep::Bit, &[left, right])
     }
 
     pub fn equal(&mut self, left: Value, right: impl Operand) -> Value {
@@ -280,7 +326,7 @@ impl Assembler {
     }
 
     pub fn convert(&mut self, conversion: Conversion, value: Value) -> Value {
-        self.op(MachineOp::Convert(conversion), &[value])
+        self.compute(MachineOp::Convert(conversion), conversion.reps().1, &[value])
     }
 
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
@@ -288,7 +334,7 @@ impl Assembler {
     }
 
     pub fn load(&mut self, memory: Memory, address: Value, offset: u32, region: Regions) -> Value {
-        self.op(MachineOp::Load(memory, offset, region), &[address])
+        self.compute(MachineOp::Load(memory, offset, region), memory.rep(), &[address])
     }
 
     pub fn store(
@@ -299,7 +345,8 @@ impl Assembler {
         region: Regions,
         value: Value,
     ) {
-        self.instruction(MachineOp::Store(memory, offset, region), &[address, value], None);
+        let op = Machine(MachineOp::Store(memory, offset, region));
+        self.append(op, Rep::None, &[address, value], None);
     }
 
     pub fn load_external(&mut self, memory: Memory, external: External) -> Value {

@@ -116,9 +116,9 @@ impl Terminator {
     fn arguments_mut(&mut self) -> &mut [Value] {
         match self {
             Terminator::Goto(_, arguments) => arguments,
-            Terminator::Branch(value, ..) | Terminator::Switch(value, _) | Terminator::Return(value) => {
-                std::slice::from_mut(value)
-            }
+            Terminator::Branch(value, ..)
+            | Terminator::Switch(value, _)
+            | Terminator::Return(value) => std::slice::from_mut(value),
             Terminator::Deoptimize(_) | Terminator::Unreachable => &mut [],
         }
     }

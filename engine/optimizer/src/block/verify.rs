@@ -175,7 +175,7 @@ mod tests {
     /// A branch with one arm, and then a return of a value from before the branch or from its arm.
     fn returning(from_the_arm: bool) -> Program {
         let function = HeapRef { index: 0, class: Class::Managed };
-        let mut asm = Assembler::new(Origin { function, offset: Offset(0), basis: 0 });
+        let mut asm = Assembler::new(Origin { function, offset: Offset(0), basis: 0 }, 0);
         let entry = asm.label(false);
         asm.bind(entry);
         let mut value = asm.op(MachineOp::StackPointer, &[]);

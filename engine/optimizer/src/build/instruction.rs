@@ -205,7 +205,8 @@ impl Builder<'_> {
     }
 
     fn test(&mut self, predicate: Predicate, value: NodeId) -> NodeId {
-        let op = TypeTest::of_predicate(predicate).map_or(SimplifiedOp::ToBoolean, SimplifiedOp::Is);
+        let op =
+            TypeTest::of_predicate(predicate).map_or(SimplifiedOp::ToBoolean, SimplifiedOp::Is);
         self.emit(op, &[value])
     }
 

@@ -61,8 +61,8 @@ pub(super) fn meaning(op: MachineOp, inputs: &[Datum]) -> Outcome {
         },
         Select(rep) => Datum { rep, ..inputs[if inputs[0].bit() { 1 } else { 2 }] },
         Call(helper) => return arithmetic_helper(helper, inputs),
-        External(_) | Load(..) | Store(..) | StackPointer | BumpAllocate(..) | LogFrame | CallNative(_)
-        | CallEntry => return Err(NoValue::NeedsEngine),
+        External(_) | Load(..) | Store(..) | StackPointer | BumpAllocate(..) | LogFrame
+        | CallNative(_) | CallEntry => return Err(NoValue::NeedsEngine),
     })
 }
 

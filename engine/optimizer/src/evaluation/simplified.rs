@@ -106,7 +106,9 @@ pub(super) fn meaning(op: SimplifiedOp, inputs: &[Datum], cells: &impl Cells) ->
         StrictEqual | SameValue | SharedOf | ProbeSharedCache(_) | HasPrototype
         | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit | Allocate(_)
         | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_) | GrowElements(_)
-        | WidenElements(_) | Poll(_) | CountCall | CountIteration | ForcedDeoptSite => return Err(NoValue::NeedsEngine),
+        | WidenElements(_) | Poll(_) | CountCall | CountIteration | ForcedDeoptSite => {
+            return Err(NoValue::NeedsEngine);
+        }
     })
 }
 

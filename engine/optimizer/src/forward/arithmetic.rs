@@ -83,7 +83,8 @@ impl Pass<'_, '_> {
                 (int(if op == Add { IntOp::Add } else { IntOp::Subtract }), sum)
             }
             Add | Subtract | Multiply | Divide | Remainder
-                if self.outline.must_be_int32(node) && self.narrows(node, &operands, Type::INT32) =>
+                if self.outline.must_be_int32(node)
+                    && self.narrows(node, &operands, Type::INT32) =>
             {
                 // Its check will compute it.
                 return Some(());
@@ -104,7 +105,8 @@ impl Pass<'_, '_> {
             ShiftRight => (int(IntOp::ShiftRight), Type::INT32),
             ShiftRightUnsigned => {
                 let drops_a_bit = right.is(Type::integers(1.0, 31.0));
-                let result = if drops_a_bit { Type::integers(0.0, MAX_INT32) } else { Type::UINT32 };
+                let result =
+                    if drops_a_bit { Type::integers(0.0, MAX_INT32) } else { Type::UINT32 };
                 (int(IntOp::ShiftRightUnsigned), result)
             }
         };

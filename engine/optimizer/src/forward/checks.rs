@@ -97,7 +97,10 @@ impl Pass<'_, '_> {
             HasThrown if self.op(first).row().state != StateUse::Lazy => self.decide(node, false),
             Identical if self.compilation.graph.as_cell(first).is_some() => {
                 let other = self.input(node, 1);
-                self.compilation.graph.as_cell(other).and_then(|_| self.decide(node, first == other))
+                self.compilation
+                    .graph
+                    .as_cell(other)
+                    .and_then(|_| self.decide(node, first == other))
             }
             ToBoolean => match self.rep(first) {
                 _ if self.type_of(first).is(Type::BOOLEAN) => {

@@ -42,9 +42,10 @@ impl<'a> Known<'a> {
 
     pub fn type_of(&self, graph: &Graph, value: NodeId, block: BlockId) -> Type {
         let fact = |index: u32| &self.facts[index as usize];
-        let narrower = std::iter::successors(self.latest[value].map(fact), |it| it.earlier.map(fact))
-            .take(MAX_SEARCHED)
-            .find(|it| self.outline.dominates(it.block, block));
+        let narrower =
+            std::iter::successors(self.latest[value].map(fact), |it| it.earlier.map(fact))
+                .take(MAX_SEARCHED)
+                .find(|it| self.outline.dominates(it.block, block));
         narrower.map_or_else(|| self.own_type(graph, value), |fact| fact.known)
     }
 

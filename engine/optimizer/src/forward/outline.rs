@@ -36,7 +36,8 @@ impl Outline {
         let mut written_in_loop = FxHashMap::default();
         for (header, block) in &cfg.blocks {
             if graph.op(block.head) == Op::Loop {
-                let body = (header.as_u32()..=block.predecessors[1].as_u32()).map(BlockId::from_u32);
+                let body =
+                    (header.as_u32()..=block.predecessors[1].as_u32()).map(BlockId::from_u32);
                 let regions = body.fold(Regions::NONE, |all, block| all.with(written[block]));
                 written_in_loop.insert(header, regions);
             }

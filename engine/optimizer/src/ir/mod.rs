@@ -17,7 +17,9 @@ pub use frame_state::{FrameInfo, FrameInfoId, ObjectInfo, ObjectInfoId, Resumpti
 pub(crate) use graph::TypeInference;
 pub use graph::{Graph, Inputs, NodeId};
 pub use helper::Helper;
-pub use machine::{Condition, Conversion, External, FloatOp, IntOp, Memory, NativeCall, UnaryFloatOp, Width};
+pub use machine::{
+    Condition, Conversion, External, FloatOp, IntOp, Memory, NativeCall, UnaryFloatOp, Width,
+};
 pub use operator::Op::{Js, Machine, Simplified};
 pub use operator::{JsOp, MachineOp, Op, SimplifiedOp};
 pub use parameters::*;

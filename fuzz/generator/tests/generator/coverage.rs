@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use birdstrike_bytecode::{CompileOptions, FunctionCode, Source, compile_script};
-use birdstrike_engine::{Engine, Options, deopt_reasons, rewrites};
+use birdstrike_engine::{BackEnd, Engine, Options, Tier, deopt_reasons, rewrites};
 use birdstrike_generator::internal::{Recipe, builtins, helper_names, module_by_recipe};
 use birdstrike_generator::program_for_seed;
 use birdstrike_syntax::tree::with_lenient_tree;
@@ -46,6 +46,7 @@ const EXCUSED: &[(&str, &str)] = &[
         "a listing gives them no line, so this test cannot see them",
     ),
     ("ForcedDeoptSite LogFrame", "only stress flags make them"),
+    ("CallNative", "only linking and the baseline tier make it, and neither has a listing"),
     ("Hashbang", "a finding's header goes in front of the program"),
 ];
 
@@ -203,7 +204,15 @@ fn programs_reach_every_operator_rule_and_reason_for_a_deopt() {
     assert_covered(wanted.map(str::to_owned), |seed, missing| {
         let program = program_for_seed(seed);
         let mut options = Options::default();
-        (options.eager, options.keep_code, options.cranelift_optimizer) = (true, 16, false);
+        (options.eager, options.keep_code, options.back_end) = (true, 16, Some(BackEnd::Direct));
+        // Once the middle tier has shown all that it has, the optimizing one gets every program.
+        let mut forward = rewrites().filter(|rule| rule.phase == "forward-pass");
+        if seed % 8 == 3 && forward.any(|rule| missing.contains(rule.name)) {
+            options.max_tier = Tier::Middle;
+        }
+        if seed % 8 == 7 && missing.iter().any(|it| it.starts_with("Count")) {
+            options.stress_tiering = Some(seed as u32);
+        }
         options.never_compile =
             helper_names(&program).iter().map(|&name| name.to_owned()).collect();
         options.max_steps = Some(100_000);

@@ -51,7 +51,8 @@ fn guilty_tier(experiments: &mut Experiments, failed: Run) -> Outcome<Run> {
     let flags = flags_of(&failed);
     let activity = &failed.observation.activity;
     let may_have_both = activity.middle_compilations > 0 || activity.steps == 0;
-    if flags.max_tier != Tier::Optimizing || !may_have_both || (flags.eager && activity.steps == 0) {
+    if flags.max_tier != Tier::Optimizing || !may_have_both || (flags.eager && activity.steps == 0)
+    {
         return Ok(failed);
     }
     let middle = experiments.failing(&Configuration { max_tier: Tier::Middle, ..flags.clone() })?;
@@ -86,8 +87,7 @@ fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<
         let phase = if flags.stress_gc.is_some() { "heap" } else { "inline-caches" };
         return found(Blame::new(phase, Likely).or(&["interpreter", "builtins"]));
     }
-    if flags.max_tier > Tier::Baseline && experiments.failing(&up_to(Tier::Baseline))?.is_none()
-    {
+    if flags.max_tier > Tier::Baseline && experiments.failing(&up_to(Tier::Baseline))?.is_none() {
         return Ok(None);
     }
     // Baseline code has some of machine lowering's expansions, and the other tiers' back ends.
@@ -112,7 +112,10 @@ fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<
     if experiments.failing(&Configuration { back_end: Some(other), ..baseline })?.is_none() {
         experiments.note(format!("it passes with --back-end {other}"));
         let rust_file = Some("engine/jit/src/codegen/".to_owned());
-        return found(Blame { rust_file, ..Blame::new("code-generation", Likely).or(&["baseline"]) });
+        return found(Blame {
+            rust_file,
+            ..Blame::new("code-generation", Likely).or(&["baseline"])
+        });
     }
     // Baseline code takes slow paths where the interpreter has fast ones. So does generic IR.
     let generic = with_only(&up_to(Tier::Optimizing), |_| false).evaluated_after(Phase::FIRST);

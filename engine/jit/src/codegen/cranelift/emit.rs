@@ -7,8 +7,8 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{
-    Block, BlockArg, InstBuilder, JumpTableData, SigRef, StackSlot, StackSlotData, StackSlotKind, TrapCode, Type,
-    Value,
+    Block, BlockArg, InstBuilder, JumpTableData, SigRef, StackSlot, StackSlotData, StackSlotKind,
+    TrapCode, Type, Value,
 };
 use cranelift_entity::{EntitySet, SecondaryMap};
 use cranelift_frontend::FunctionBuilder;

@@ -113,7 +113,9 @@ impl Scan<'_> {
     /// Gives each value that only copies another, with that other.
     fn run(&mut self, folding: &Folding<'_>) -> Vec<(Value, Value)> {
         let (program, mut copies) = (self.program, Vec::new());
-        for (&parameter, register) in program.blocks[program.layout[0]].parameters.iter().zip(ARGUMENTS) {
+        for (&parameter, register) in
+            program.blocks[program.layout[0]].parameters.iter().zip(ARGUMENTS)
+        {
             self.define(parameter, 0, Home::Register(register));
         }
         for &label in &program.layout {
@@ -129,7 +131,9 @@ impl Scan<'_> {
                 position += 1;
             }
             if let Terminator::Goto(target, arguments) = &block.terminator {
-                for (&parameter, &argument) in program.blocks[*target].parameters.iter().zip(arguments) {
+                for (&parameter, &argument) in
+                    program.blocks[*target].parameters.iter().zip(arguments)
+                {
                     self.define(parameter, position, self.allocation.home(argument));
                 }
             }
@@ -140,7 +144,8 @@ impl Scan<'_> {
     fn visit(&mut self, instruction: &Instruction, position: Position, folding: &Folding<'_>) {
         match instruction.op {
             Machine(MachineOp::CallNative(call)) => {
-                let listed = call.list_start.map_or(0, |it| instruction.arguments.len() - usize::from(it));
+                let listed =
+                    call.list_start.map_or(0, |it| instruction.arguments.len() - usize::from(it));
                 self.longest_list = self.longest_list.max(listed as u32);
                 self.note_call(position);
             }
@@ -158,7 +163,8 @@ impl Scan<'_> {
     fn note_call(&mut self, position: Position) {
         self.free_expired(position);
         let before = self.allocation.endangered.len();
-        let tenants = self.taken.without(CALLEE_SAVED).iter().flat_map(|it| self.tenants[it.index()]);
+        let tenants =
+            self.taken.without(CALLEE_SAVED).iter().flat_map(|it| self.tenants[it.index()]);
         self.allocation.endangered.extend(tenants.map(|tenant| (position, tenant.value)));
         self.most_saved = self.most_saved.max((self.allocation.endangered.len() - before) as u32);
     }
@@ -206,12 +212,19 @@ impl Scan<'_> {
         }
         // The first use of one of these costs a push and a pop in every call of the function.
         let pays_for_pushing = interval.weight > 3 * ONCE;
-        let kept = CALLEE_SAVED.and(self.allocation.used).or(only_if(pays_for_pushing, CALLEE_SAVED));
-        if calls == 0 { [CALLER_SAVED, kept] } else { [kept, only_if(pays_for_saving, CALLER_SAVED)] }
+        let kept =
+            CALLEE_SAVED.and(self.allocation.used).or(only_if(pays_for_pushing, CALLEE_SAVED));
+        if calls == 0 {
+            [CALLER_SAVED, kept]
+        } else {
+            [kept, only_if(pays_for_saving, CALLER_SAVED)]
+        }
     }
 
     fn evict_for(&mut self, newcomer: Tenant, candidates: RegisterSet) -> Option<Register> {
-        let density = |it: Tenant| (u64::from(it.interval.weight) << 16) / u64::from(it.interval.end - it.start + 1);
+        let density = |it: Tenant| {
+            (u64::from(it.interval.weight) << 16) / u64::from(it.interval.end - it.start + 1)
+        };
         let tenants = candidates.iter().flat_map(|it| Some((it, self.tenants[it.index()]?)));
         let (register, weakest) = tenants.min_by_key(|it| density(it.1))?;
         (density(weakest) < density(newcomer)).then(|| {

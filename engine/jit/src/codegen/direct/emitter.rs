@@ -1,6 +1,8 @@
 //! The walk over the blocks, with the function's way in and its way out.
 
-use birdstrike_optimizer::block::{CauseId, ExitId, Instruction, Label, Program, Terminator, Value};
+use birdstrike_optimizer::block::{
+    CauseId, ExitId, Instruction, Label, Program, Terminator, Value,
+};
 use birdstrike_optimizer::ir::{Machine, MachineOp, Op};
 use cranelift_entity::SecondaryMap;
 use dynasmrt::x64::X64Relocation;
@@ -55,7 +57,8 @@ impl<'a> Emitter<'a> {
         allocation: &'a Allocation,
     ) -> Self {
         let program = unit.program;
-        let (bytes, labels) = (8 * program.values.len(), program.blocks.len() + program.causes.len());
+        let (bytes, labels) =
+            (8 * program.values.len(), program.blocks.len() + program.causes.len());
         Emitter {
             code: VecAssembler::new_with_capacity(0, bytes, 0, 0, 2 * labels, 0, 4 * labels),
             program,
@@ -98,7 +101,9 @@ impl<'a> Emitter<'a> {
             let block = &program.blocks[label];
             let is_empty = block.instructions.is_empty() && label != program.layout[0];
             let shared = match &block.terminator {
-                Terminator::Goto(target, none) if is_empty && none.is_empty() => self.labels[*target],
+                Terminator::Goto(target, none) if is_empty && none.is_empty() => {
+                    self.labels[*target]
+                }
                 _ => None,
             };
             self.labels[label] = shared.or_else(|| {
@@ -177,7 +182,9 @@ impl<'a> Emitter<'a> {
         }
         match block.terminator {
             Terminator::Goto(target, ref arguments) => {
-                for (&parameter, &argument) in self.program.blocks[target].parameters.iter().zip(arguments) {
+                for (&parameter, &argument) in
+                    self.program.blocks[target].parameters.iter().zip(arguments)
+                {
                     self.moves.add(self.home(parameter), self.home(argument));
                 }
                 self.make_moves();
@@ -208,7 +215,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn branch(&mut self, bit: Value, [then, otherwise]: [DynamicLabel; 2], next: Option<DynamicLabel>) {
+    fn branch(
+        &mut self,
+        bit: Value,
+        [then, otherwise]: [DynamicLabel; 2],
+        next: Option<DynamicLabel>,
+    ) {
         if let Home::Constant(bit) = self.home(bit) {
             return self.jump(if bit != 0 { then } else { otherwise }, next);
         }
@@ -248,7 +260,9 @@ impl<'a> Emitter<'a> {
             (UnaryFloat(op), &[value]) => self.unary_float(op, result, value),
             (Convert(conversion), &[value]) => self.convert(conversion, result, value),
             (Load(memory, offset, _), &[address]) => self.read(memory, result, address, offset),
-            (Store(memory, offset, _), &[address, value]) => self.write(memory, address, offset, value),
+            (Store(memory, offset, _), &[address, value]) => {
+                self.write(memory, address, offset, value)
+            }
             (StackPointer, _) => {
                 x64!(self; mov rax, rsp);
                 self.put(result, RAX)

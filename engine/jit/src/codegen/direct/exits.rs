@@ -18,7 +18,11 @@ const STORED_BYTES: i32 = 8 * COUNT as i32;
 
 impl Code {
     /// `read` gives the word with an index, counted from the address that the code has passed.
-    pub(in super::super) fn exit_words(&self, exit: ExitId, read: impl Fn(usize) -> u64) -> Vec<u64> {
+    pub(in super::super) fn exit_words(
+        &self,
+        exit: ExitId,
+        read: impl Fn(usize) -> u64,
+    ) -> Vec<u64> {
         let word = |home: &Home| match *home {
             Home::Register(register) => read(register.index()),
             Home::Slot(slot) => read(COUNT + slot as usize),

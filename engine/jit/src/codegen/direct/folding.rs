@@ -47,7 +47,8 @@ impl<'a> Folding<'a> {
                 folding.count_uses(&instruction.arguments);
                 if let Some(result) = instruction.result {
                     let definition = &mut folding.values[result.index()];
-                    (definition.instruction, definition.block) = (Some(instruction), label.as_u32());
+                    (definition.instruction, definition.block) =
+                        (Some(instruction), label.as_u32());
                     definition.is_folded = is_copy(instruction.op);
                 }
             }
@@ -85,9 +86,8 @@ impl<'a> Folding<'a> {
                     Machine(MachineOp::IntCompare(Condition::Equal | Condition::NotEqual, _)),
                     &[left, right],
                 ) if self.constant(right) == Some(0) => {
-                    let is_mask = |it: &Instruction| {
-                        matches!(it.op, Machine(MachineOp::Int(IntOp::And, _)))
-                    };
+                    let is_mask =
+                        |it: &Instruction| matches!(it.op, Machine(MachineOp::Int(IntOp::And, _)));
                     self.fold(left, label, is_mask);
                 }
                 _ => {}
@@ -105,12 +105,14 @@ impl<'a> Folding<'a> {
     }
 
     fn fold_address(&mut self, address: Value, user: Label) {
-        let is_sum = |it: &Instruction| it.op == MachineOp::Int(IntOp::Add, Width::Word64);
+        let is_sum =
+            |it: &Instruction| matches!(it.op, Machine(MachineOp::Int(IntOp::Add, Width::Word64)));
         let Some(sum) = self.fold(address, user, is_sum) else { return };
         let program = self.program;
         self.fold(sum.arguments[1], user, |it| {
             let count = || program.values[it.arguments[1]].constant.map(constant_bits);
-            it.op == MachineOp::Int(IntOp::ShiftLeft, Width::Word64) && matches!(count(), Some(0..=3))
+            matches!(it.op, Machine(MachineOp::Int(IntOp::ShiftLeft, Width::Word64)))
+                && matches!(count(), Some(0..=3))
         });
     }
 

@@ -72,10 +72,18 @@ impl Emitter<'_> {
     pub fn int(&mut self, op: IntOp, width: Width, result: Home, left: Value, right: Value) {
         use IntOp::*;
         let target = match op {
-            ShiftLeft | ShiftRight | ShiftRightUnsigned => self.shift(op, width, result, left, right),
-            Divide | Remainder | DivideUnsigned | RemainderUnsigned => self.divide(op, width, left, right),
+            ShiftLeft | ShiftRight | ShiftRightUnsigned => {
+                self.shift(op, width, result, left, right)
+            }
+            Divide | Remainder | DivideUnsigned | RemainderUnsigned => {
+                self.divide(op, width, left, right)
+            }
             _ => {
-                let operands = if op.is_commutative() { self.ordered(result, left, right) } else { [left, right] };
+                let operands = if op.is_commutative() {
+                    self.ordered(result, left, right)
+                } else {
+                    [left, right]
+                };
                 let target = self.start_with(result, operands, RAX);
                 self.combine(op, width, target, operands[1]);
                 target
@@ -98,13 +106,23 @@ impl Emitter<'_> {
             _ => {
                 with_source!(self, cmp, width, target, self.source(right, width));
                 let right = self.register(right, RCX);
-                self.move_if(if op == IntOp::Min { Flags::Greater } else { Flags::Less }, target, right);
+                self.move_if(
+                    if op == IntOp::Min { Flags::Greater } else { Flags::Less },
+                    target,
+                    right,
+                );
             }
         }
     }
 
     /// The exit may need either operand, so the result gets to its home only afterwards.
-    pub fn int_without_overflow(&mut self, op: IntOp, result: Home, [left, right]: [Value; 2], cause: CauseId) {
+    pub fn int_without_overflow(
+        &mut self,
+        op: IntOp,
+        result: Home,
+        [left, right]: [Value; 2],
+        cause: CauseId,
+    ) {
         self.load(RAX, left);
         self.combine(op, Width::Word32, RAX, right);
         let exit = self.cause_label(cause);
@@ -112,10 +130,19 @@ impl Emitter<'_> {
         self.put(result, RAX);
     }
 
-    fn shift(&mut self, op: IntOp, width: Width, result: Home, value: Value, count: Value) -> Register {
+    fn shift(
+        &mut self,
+        op: IntOp,
+        width: Width,
+        result: Home,
+        value: Value,
+        count: Value,
+    ) -> Register {
         let target = target_for(result, RAX);
         let constant = match self.home(count) {
-            Home::Constant(count) => Some(count as i8 & if width == Width::Word64 { 63 } else { 31 }),
+            Home::Constant(count) => {
+                Some(count as i8 & if width == Width::Word64 { 63 } else { 31 })
+            }
             count => {
                 self.fetch(RCX, count);
                 None

@@ -74,7 +74,8 @@ impl Intervals {
         }
         loops.sort_unstable();
         let values = vec![Interval::default(); program.values.len()];
-        let mut intervals = Intervals { values, starts, calls_before: vec![0; next as usize + 1], loops };
+        let mut intervals =
+            Intervals { values, starts, calls_before: vec![0; next as usize + 1], loops };
         intervals.find_uses(program, folding);
         intervals
     }
@@ -124,8 +125,16 @@ impl Intervals {
         let frequency = |&label: &Label| {
             let start = self.starts[label];
             open_ends.retain(|&end| end >= start);
-            open_ends.extend(std::iter::from_fn(|| later_loops.next_if(|it| it.0 == start)).last().map(|it| it.1));
-            if program.blocks[label].is_cold { 0 } else { ONCE << (3 * open_ends.len().min(MAX_DEPTH)) }
+            open_ends.extend(
+                std::iter::from_fn(|| later_loops.next_if(|it| it.0 == start))
+                    .last()
+                    .map(|it| it.1),
+            );
+            if program.blocks[label].is_cold {
+                0
+            } else {
+                ONCE << (3 * open_ends.len().min(MAX_DEPTH))
+            }
         };
         program.layout.iter().map(frequency).collect()
     }

@@ -41,13 +41,15 @@ impl Emitter<'_> {
         let Some(&[base, addend]) = computed(address).map(|sum| &sum.arguments[..]) else {
             return Address { base: self.register(address, RAX).code(), index: None, offset };
         };
-        let (index, shift) = match computed(addend).map(|it| (it.arguments[0], self.home(it.arguments[1]))) {
-            Some((index, Home::Constant(shift))) => (index, shift),
-            _ => (addend, 0),
-        };
+        let (index, shift) =
+            match computed(addend).map(|it| (it.arguments[0], self.home(it.arguments[1]))) {
+                Some((index, Home::Constant(shift))) => (index, shift),
+                _ => (addend, 0),
+            };
         let base = self.register(base, RAX).code();
         if let Home::Constant(index) = self.home(index)
-            && let Some(offset) = i32::try_from(index << shift).ok().and_then(|it| it.checked_add(offset))
+            && let Some(offset) =
+                i32::try_from(index << shift).ok().and_then(|it| it.checked_add(offset))
         {
             return Address { base, index: None, offset };
         }

@@ -51,7 +51,8 @@ impl Moves {
 
     /// The source of the move to this place, which then counts as made.
     fn take(&mut self, to: Home) -> Option<Home> {
-        let from = Some(std::mem::take(&mut self.place(to).source)).filter(|&it| it != Home::None)?;
+        let from =
+            Some(std::mem::take(&mut self.place(to).source)).filter(|&it| it != Home::None)?;
         self.place(from).readers -= 1;
         Some(from)
     }

@@ -83,14 +83,18 @@ impl Emitter<'_> {
         let to = target.code();
         match (target.is_float(), from) {
             (_, Home::Register(from)) if from == target => {}
-            (false, Home::Register(from)) if from.is_float() => x64!(self; movq Rq(to), Rx(from.code())),
+            (false, Home::Register(from)) if from.is_float() => {
+                x64!(self; movq Rq(to), Rx(from.code()))
+            }
             (false, Home::Register(from)) => x64!(self; mov Rq(to), Rq(from.code())),
             (false, Home::Slot(slot)) => x64!(self; mov Rq(to), QWORD [rsp + frame_offset(slot)]),
             (false, Home::Constant(bits)) => match u32::try_from(bits) {
                 Ok(bits) => x64!(self; mov Rd(to), DWORD bits as i32),
                 Err(_) => x64!(self; mov Rq(to), QWORD bits),
             },
-            (true, Home::Register(from)) if from.is_float() => x64!(self; movaps Rx(to), Rx(from.code())),
+            (true, Home::Register(from)) if from.is_float() => {
+                x64!(self; movaps Rx(to), Rx(from.code()))
+            }
             (true, Home::Register(from)) => x64!(self; movq Rx(to), Rq(from.code())),
             (true, Home::Slot(slot)) => x64!(self; movsd Rx(to), QWORD [rsp + frame_offset(slot)]),
             (true, Home::Constant(bits)) => {
@@ -121,7 +125,12 @@ impl Emitter<'_> {
     }
 
     /// Puts `left` in the register in which to compute a result from it, and then from `right`.
-    pub fn start_with(&mut self, result: Home, [left, right]: [Value; 2], scratch: Register) -> Register {
+    pub fn start_with(
+        &mut self,
+        result: Home,
+        [left, right]: [Value; 2],
+        scratch: Register,
+    ) -> Register {
         let would_lose_right = self.home(right) == result && self.home(left) != result;
         let target = if would_lose_right { scratch } else { target_for(result, scratch) };
         self.load(target, left);

@@ -218,7 +218,9 @@ impl Activation<'_> {
     fn assert_type(&mut self, inputs: &[Datum]) -> Outcome {
         let code = self.code;
         let assertion = &code.assertions[inputs[1].uint32() as usize];
-        if inputs[0].own_type(&HeapView(self.vm)).is_some_and(|it| it.is(assertion.expected)) {
+        // In the block IR, a value that has just been boxed is a plain word.
+        let own_type = Datum::tagged(inputs[0].bits).own_type(&HeapView(self.vm));
+        if own_type.is_some_and(|it| it.is(assertion.expected)) {
             return Ok(inputs[0]);
         }
         let message = assertion.failure(&self.show(inputs[0]).to_string());

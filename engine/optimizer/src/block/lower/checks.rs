@@ -3,8 +3,8 @@
 use birdstrike_base::faults::Fault;
 use birdstrike_bytecode::BinaryOp;
 
-use super::super::{CauseId, Value};
 use super::super::assembler::Assembler;
+use super::super::{CauseId, Value};
 use super::{CheckedArithmetic, Lowering};
 use crate::ir::{
     Condition, Conversion, External, Field, Helper, IntOp, MachineOp, Memory, NodeId, Reason,

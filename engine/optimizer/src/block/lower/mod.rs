@@ -116,7 +116,7 @@ pub(crate) fn lower_to_blocks(
     gate: &mut Gate,
     may_be_invalidated: bool,
 ) -> Program {
-    let asm = Assembler::new(graph.origin(graph.start));
+    let asm = Assembler::new(graph.origin(graph.start), 2 * graph.size());
     let mut lowering = Lowering {
         graph,
         options,
