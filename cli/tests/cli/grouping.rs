@@ -33,7 +33,7 @@ fn campaign_of(sandbox: &Sandbox, folder: &str, programs: &[&str]) -> Value {
 #[test]
 fn one_fault_with_two_symptoms_is_one_group() {
     let summary = campaign_of(&Sandbox::new(), "out", &[DIVISION, DIVISION_IN_AN_ARRAY]);
-    assert_eq!(causes(&summary["findings"]), ["boa: a boolean for a boolean (/)"]);
+    assert_eq!(causes(&summary["findings"]), ["boa: prints `true` instead of `false` (/)"]);
     assert_eq!([&summary["findings"][0]["count"], &summary["findings"][0]["reductions"]], [2, 2]);
 }
 
@@ -60,7 +60,7 @@ fn a_campaign_finds_a_new_fault_behind_the_symptom_of_a_known_one() {
     sandbox.write("tests/delete.js", format!("var half = 6 / 2;\n{DELETE}"));
     let fuzz = format!("{FUZZ} --programs 24 --corpus tests --known accepted --no-reduce");
     let summary = sandbox.run(&format!("{fuzz} --jobs 1 --out one")).exits(1).json();
-    assert!(causes(&summary["known"]).contains(&"boa: a boolean for a boolean (/)"), "{summary}");
+    assert!(causes(&summary["known"]).contains(&"boa: prints `true` instead of `false` (/)"), "{summary}");
     assert!(causes(&summary["findings"]).iter().any(|it| it.contains("delete")), "{summary}");
 
     sandbox.run(&format!("{fuzz} --jobs 3 --out many")).exits(1);

@@ -62,6 +62,24 @@ fn faults_that_both_jurors_share_are_known() {
 }
 
 #[test]
+fn a_known_fault_is_found_in_code_that_is_put_together_for_a_prelude_to_check() {
+    let unused =
+        String::from_iter((0..50).map(|it| format!("function f{it}() {{ print({it}); }}")));
+    let check = "function expect(run, kind) {
+        try { run(); } catch (e) { if (!(e instanceof kind)) throw new RangeError('other class'); }
+    }";
+    let program = "
+        function inFunction(body) { return `(function aNameThatMakesTheTextLong() { ${body} })()`; }
+        for (var keyword of ['let ', 'const '])
+          for (var use of ['early;', 'early = 1;'])
+            expect(() => eval(inFunction(`${use} ${keyword} early = 0;`)), ReferenceError);";
+    let sandbox = Sandbox::with("a.js", program);
+    sandbox.write("harness.js", format!("{unused}{check}"));
+    let checked = sandbox.run("check --prelude harness.js a.js");
+    checked.exits(0).prints("oracle-fault").prints("in its dead zone");
+}
+
+#[test]
 fn a_known_fault_that_leads_the_jurors_past_a_loop_is_no_hang() {
     let program = "'use strict'; try { x = globalThis.x = 1; } catch { for (;;); }";
     assert_eq!(verdict(program), "inconclusive");

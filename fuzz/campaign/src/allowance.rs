@@ -1,7 +1,8 @@
 //! Which groups are reduced, and in what order the results count.
 //!
 //! Reductions are earned by programs and not by time, and their results are applied oldest group
-//! first. So a campaign ends with the same groups however long each took.
+//! first. So a campaign of so many programs ends with the same groups however long each took. One
+//! that the clock ends spends its last part on the groups that still wait.
 
 use std::collections::BTreeMap;
 
@@ -41,7 +42,7 @@ impl Allowance {
         }
         vec![
             Allowance { covers: |id| !is_nonconformance(id), ..Allowance::FINDINGS },
-            Allowance { at_once: 1, programs_for_each: 300, covers: is_nonconformance },
+            Allowance { at_once: 2, programs_for_each: 200, covers: is_nonconformance },
         ]
     }
 
@@ -55,13 +56,15 @@ pub(crate) struct Reductions {
     pub allowance: Allowance,
     /// False in a campaign that reduces only to tell what is known.
     reduces: bool,
+    /// Whether every group that waits is due.
+    pub is_lifted: bool,
     /// By group, with the outcome if it has to wait for an older one.
     begun: BTreeMap<String, Option<Outcome>>,
 }
 
 impl Reductions {
     pub fn new(allowance: Allowance, reduces: bool) -> Reductions {
-        Reductions { allowance, reduces, begun: BTreeMap::new() }
+        Reductions { allowance, reduces, is_lifted: false, begun: BTreeMap::new() }
     }
 
     /// The groups to reduce now that the folder has seen `programs`, oldest first. One that may be
@@ -74,6 +77,9 @@ impl Reductions {
         due.sort_by_key(|group| group.first_number());
         if !self.reduces {
             due.retain(|group| groups.may_be_known(group));
+            return due;
+        }
+        if self.is_lifted {
             return due;
         }
         let spent: u64 = covered().map(|group| group.reductions).sum();

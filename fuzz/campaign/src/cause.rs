@@ -107,7 +107,7 @@ pub(crate) struct Reproducer {
     pub reason: String,
     pub diff: String,
     pub blame: Option<Blame>,
-    /// A [`Cause::text`].
+    /// Like a [`Cause::text`], but with the values that differ.
     pub cause: String,
     pub standalone: Option<Standalone>,
 }
@@ -124,7 +124,7 @@ impl Reproducer {
         let blame = if hangs { None } else { Blame::in_full(failure, worker, shown)? };
         let cause = match &blame {
             Some(blame) if says_more_than_the_symptom(blame, judgement) => blame.culprit(),
-            _ => Cause::by_symptom(judgement).text,
+            _ => judgement.title().unwrap_or_default(),
         };
         let (reason, diff) = (judgement.reason.clone(), judgement.diff());
         Ok(Reproducer { text: text.to_owned(), reason, diff, blame, cause, standalone: None })

@@ -11,8 +11,8 @@ use birdstrike_oracle::Header;
 use birdstrike_syntax::tree::{Tree, with_tree};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    BinaryExpression, BinaryOperator, Expression, MethodDefinitionKind, PropertyKey, PropertyKind,
-    UnaryOperator,
+    BinaryExpression, BinaryOperator, Expression, MemberExpression, MethodDefinitionKind,
+    PropertyKey, PropertyKind, UnaryOperator,
 };
 use oxc_span::{GetSpan, Span};
 
@@ -34,6 +34,9 @@ const SILENT_NAMES: [&str; 13] = [
     "prototype",
     "name",
 ];
+
+/// A fault in when an object is converted shows through any of the three methods.
+const CONVERSION: &str = "a conversion";
 
 pub(crate) fn operations(source: &str) -> Operations {
     let of_tree = |tree: &Tree| {
@@ -97,6 +100,7 @@ fn builtin_named_by<'a>(
     let is_made_up = name.len() <= 2 && !matches!(name, "at" | "of");
     match name {
         _ if is_typed_array => Some("a typed array"),
+        "toPrimitive" => Some(CONVERSION),
         _ if is_made_up || SILENT_NAMES.contains(&name) => None,
         _ => Some(name),
     }
@@ -105,6 +109,15 @@ fn builtin_named_by<'a>(
 fn construct(kind: AstKind<'_>) -> Option<&str> {
     Some(match kind {
         AstKind::BinaryExpression(it) => return binary(it),
+        // Any operator would do, as it is the key that is read twice or too late.
+        AstKind::UpdateExpression(it) if is_element(it.argument.as_member_expression()) => {
+            "an updated element"
+        }
+        AstKind::AssignmentExpression(it)
+            if !it.operator.is_assign() && is_element(it.left.as_member_expression()) =>
+        {
+            "an updated element"
+        }
         AstKind::AssignmentExpression(it) if it.operator.is_logical() => it.operator.as_str(),
         AstKind::AssignmentExpression(it) => it.operator.to_binary_operator()?.as_str(),
         AstKind::LogicalExpression(it) => it.operator.as_str(),
@@ -117,7 +130,8 @@ fn construct(kind: AstKind<'_>) -> Option<&str> {
         AstKind::ObjectProperty(it) => match (it.kind, key_defined_by(kind)) {
             (PropertyKind::Get, _) | (_, Some("get")) => "a getter",
             (PropertyKind::Set, _) | (_, Some("set")) => "a setter",
-            (_, Some(hook @ ("valueOf" | "toString" | "then" | "__proto__"))) => hook,
+            (_, Some("valueOf" | "toString")) => CONVERSION,
+            (_, Some(hook @ ("then" | "__proto__"))) => hook,
             _ => return None,
         },
         AstKind::MethodDefinition(it) if it.kind == MethodDefinitionKind::Get => "a getter",
@@ -169,6 +183,10 @@ fn binary<'a>(expression: &BinaryExpression<'a>) -> Option<&'a str> {
     }
 }
 
+fn is_element(target: Option<&MemberExpression>) -> bool {
+    target.is_some_and(MemberExpression::is_computed)
+}
+
 fn is_number(expression: &Expression) -> bool {
     expression.is_literal() || expression.is_specific_id("Infinity")
 }
@@ -201,6 +219,9 @@ mod tests {
             "an array pattern, delete, for-of, length"
         );
         assert_eq!(listed("let x; print(x - (x = 0), x * x++);"), "a write in an operand");
+        for source in ["0[{ toString() {} }]++;", "0[{ [Symbol.toPrimitive]() {} }] ||= 1;"] {
+            assert_eq!(listed(source), "a conversion, an updated element");
+        }
         assert_eq!(listed("let let"), "let");
     }
 }

@@ -28,6 +28,8 @@ use crate::{
 };
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(5);
+/// After this share of a campaign's time, no finding waits for its reduction any longer.
+const CLOSING_SHARE: f64 = 2.0 / 3.0;
 
 /// One run of a campaign.
 pub(crate) struct Progress<'a> {
@@ -45,6 +47,7 @@ pub(crate) struct Progress<'a> {
     early: BTreeMap<u64, Box<Examined>>,
     finding_reductions: Vec<Reductions>,
     sample_reductions: Reductions,
+    began: Instant,
     checkpointed: Instant,
 }
 
@@ -72,6 +75,7 @@ impl<'a> Progress<'a> {
                 .map(|allowance| Reductions::new(allowance, campaign.reduces))
                 .collect(),
             sample_reductions: Reductions::new(Allowance::ORACLE_FAULTS, campaign.reduces),
+            began: Instant::now(),
             checkpointed: Instant::now(),
         }
     }
@@ -93,6 +97,10 @@ impl<'a> Progress<'a> {
         self.next().position == self.end()
             || self.campaign.stop.load(Ordering::Relaxed)
             || self.campaign.stop_on_first && self.folder.findings.iter().any(is_news)
+    }
+
+    fn is_closing(&self) -> bool {
+        self.campaign.time.is_some_and(|time| self.began.elapsed() >= time.mul_f64(CLOSING_SHARE))
     }
 
     pub fn checkpoint(&mut self) -> Result<(), Error> {
@@ -301,7 +309,8 @@ impl<'a> Progress<'a> {
     }
 
     fn begin_reduction(&mut self) -> Option<Finding> {
-        let programs = self.programs_in_folder();
+        let (programs, is_closing) = (self.programs_in_folder(), self.is_closing());
+        self.finding_reductions.iter_mut().for_each(|it| it.is_lifted = is_closing);
         let Folder { findings, oracle_faults, .. } = &self.folder;
         let finding =
             self.finding_reductions.iter_mut().find_map(|it| it.begin_next(findings, programs));

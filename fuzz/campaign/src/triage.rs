@@ -101,7 +101,7 @@ fn reduce_once(
 ) -> Result<Option<(String, Failure)>, Error> {
     const MAX_TESTS: usize = 5000;
     /// Each candidate that still hangs lasts until its limit.
-    const MAX_TESTS_OF_A_HANG: usize = 300;
+    const MAX_TESTS_OF_A_HANG: usize = 1000;
     let Some((source, failure)) = Failure::of(judgement, source) else { return Ok(None) };
     let max_tests = if runs_out_of_time(judgement) { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
     match reduce_keeping_failure(pool, source, failure, max_tests, &mut ()) {

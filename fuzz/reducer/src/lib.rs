@@ -62,3 +62,13 @@ pub fn reduce(source: &str, environment: &mut dyn Environment) -> Result<String,
     search.run();
     Ok(search.into_best())
 }
+
+/// Deletes only the statements that the reference run never reaches, which takes few tests.
+pub fn drop_unreached(
+    source: &str,
+    environment: &mut dyn Environment,
+) -> Result<String, ReduceError> {
+    let mut search = search::Search::start(source, environment)?;
+    search.run_once(passes::UNREACHED);
+    Ok(search.into_best())
+}

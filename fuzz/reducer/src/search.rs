@@ -133,6 +133,10 @@ impl<'e> Search<'e> {
         }
     }
 
+    pub fn run_once(&mut self, pass: &'static dyn Pass) {
+        self.sweep(Proposer::Tree(pass), false);
+    }
+
     /// Cuts until the program has a tree, or nothing more can go.
     fn cut_text(&mut self) {
         loop {

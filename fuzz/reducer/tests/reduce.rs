@@ -396,3 +396,16 @@ proptest! {
         prop_assert_eq!(serial.tested.iter().collect::<std::collections::HashSet<_>>().len(), serial.tested.len());
     }
 }
+
+#[test]
+fn a_callee_comes_out_of_its_array() {
+    check_step("[f, g][1](0);", "g(0);");
+}
+
+#[test]
+fn a_function_prints_in_place_of_keeping_a_log() {
+    check_step(
+        "function f() { log.push(1); } print(log.length, g(f));",
+        "function f() { print(0); } log.length, g(f);",
+    );
+}

@@ -88,7 +88,7 @@ impl Difference {
     }
 
     /// Whether only statement counters show it.
-    fn is_between_marks(&self, runs: [&Observation; 2]) -> bool {
+    pub fn is_between_marks(&self, runs: [&Observation; 2]) -> bool {
         runs.iter().filter_map(|run| run.prints.get(self.position())).any(|line| is_mark(line))
     }
 

@@ -23,6 +23,8 @@ pub struct Failure {
     witness: Option<Witness>,
     /// The first values that differ, if a variant has to keep them.
     held_values: Option<[String; 2]>,
+    /// Whether a variant that prints something wrong may leave out the way in which this one ends.
+    may_lose_its_ending: bool,
 }
 
 /// What two programs share if they fail in the same way.
@@ -46,6 +48,13 @@ impl Symptom {
             reference_ending: ending_without_values(&judgement.reference().observation),
             ending: ending_without_values(&actual.observation),
         })
+    }
+
+    /// Whether a run prints a wrong line, or one too many or too few.
+    fn is_in_the_output(&self) -> bool {
+        self.difference == Some(discriminant(&Difference::Print(0)))
+            || self.difference == Some(discriminant(&Difference::Ending(0)))
+                && self.ending == self.reference_ending
     }
 }
 
@@ -82,7 +91,13 @@ impl Failure {
 
     fn new(judgement: Judgement) -> Option<Failure> {
         let symptom = Symptom::of(&judgement)?;
-        Some(Failure { symptom, judgement, witness: None, held_values: None })
+        Some(Failure {
+            symptom,
+            judgement,
+            witness: None,
+            held_values: None,
+            may_lose_its_ending: false,
+        })
     }
 
     pub fn judgement(&self) -> &Judgement {
@@ -107,6 +122,20 @@ impl Failure {
     pub fn hold_to_values(&mut self, holds: bool) {
         let has_values = self.judgement.actual().is_some_and(|run| run.ending().has_run());
         self.held_values = self.judgement.first_values().filter(|_| holds && has_values);
+        self.may_lose_its_ending = !holds && self.symptom.is_in_the_output();
+    }
+
+    fn allows_ending(&self, variant: &str, own: &str) -> bool {
+        variant == own || self.may_lose_its_ending && variant == Ending::Finished.kind()
+    }
+
+    fn allows(&self, variant: &Symptom) -> bool {
+        let own = &self.symptom;
+        variant == own
+            || self.may_lose_its_ending
+                && (variant.verdict, variant.minority) == (own.verdict, own.minority)
+                && variant.is_in_the_output()
+                && self.allows_ending(&variant.ending, &own.ending)
     }
 
     /// Whether it is one of an engine other than Birdstrike's.
@@ -141,7 +170,8 @@ impl Failure {
         let reference = self.run(worker, source, &Run::of_interpreter())?;
         let (earlier, reads_text) =
             (self.judgement.reference(), |run: &Run| run.observation.reads_function_text);
-        if ending_without_values(&reference.observation) != self.symptom.reference_ending
+        let ending = ending_without_values(&reference.observation);
+        if !self.allows_ending(&ending, &self.symptom.reference_ending)
             || !touches(&reference).is_subset(&touches(earlier))
             || self.is_of_another_subject() && reads_text(&reference) && !reads_text(earlier)
         {
@@ -281,7 +311,8 @@ impl Failure {
         if let Some(index) = first {
             let run = self.run(worker, source, models[index])?;
             if Difference::between_engines(&reference.observation, &run.observation).is_none()
-                || ending_without_values(&run.observation) != self.symptom.ending
+                || !self
+                    .allows_ending(&ending_without_values(&run.observation), &self.symptom.ending)
             {
                 return Ok(None);
             }
@@ -300,9 +331,10 @@ impl Failure {
         let Failure { witness, held_values, .. } = self;
         let keeps_values =
             held_values.is_none() || failure.judgement.first_values() == *held_values;
-        (failure.symptom == self.symptom && keeps_values).then(|| Failure {
+        (self.allows(&failure.symptom) && keeps_values).then(|| Failure {
             witness: witness.clone(),
             held_values: held_values.clone(),
+            may_lose_its_ending: self.may_lose_its_ending,
             ..failure
         })
     }

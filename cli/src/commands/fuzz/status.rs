@@ -96,6 +96,7 @@ impl Observer for Status<'_> {
     fn found(&mut self, finding: &Finding) {
         let Finding { verdict, reason, path, known, .. } = finding;
         let known = if *known { " (known)" } else { "" };
+        let reason = without_helpers(reason);
         let news = format!("{verdict}{known}: {reason}\n  {}", output::path(path));
         self.line.suspend(|| output::note(news));
     }
@@ -120,6 +121,12 @@ impl Observer for Status<'_> {
             self.line.suspend(|| output::note(news));
         }
     }
+}
+
+/// The long list of the generator's helpers is the same in every finding, whose header has it.
+fn without_helpers(reason: &str) -> String {
+    let Some((before, list)) = reason.split_once(" --never-compile ") else { return reason.into() };
+    format!("{before}{}", list.find(' ').map_or("", |end| &list[end..]))
 }
 
 impl Drop for Status<'_> {

@@ -3,11 +3,11 @@
 use birdstrike_syntax::ast::string;
 use birdstrike_syntax::change::Change;
 use birdstrike_syntax::tree::{Tree, with_lenient_tree};
-use oxc_ast::AstKind;
-use oxc_ast::ast::{Argument, StringLiteral};
+use oxc_ast::ast::{Expression, StringLiteral};
 use oxc_span::Span;
 
 use super::{Pass, elements, modifiers, parameters, statements, unwrap};
+use crate::probe::compiled_arguments;
 
 const INNER: &[&dyn Pass] = &[
     &statements::Statements,
@@ -23,17 +23,9 @@ pub struct CodeInStrings;
 
 impl Pass for CodeInStrings {
     fn changes(&self, tree: &Tree, _: &[String]) -> Vec<Change> {
-        let code = tree.kinds().filter_map(|kind| {
-            let (callee, arguments) = match kind {
-                AstKind::CallExpression(it) => (&it.callee, &it.arguments),
-                AstKind::NewExpression(it) => (&it.callee, &it.arguments),
-                _ => return None,
-            };
-            let compiles = ["eval", "Function"].iter().any(|it| tree.text(callee).ends_with(it));
-            match arguments.last()? {
-                Argument::StringLiteral(text) if compiles && !text.lone_surrogates => Some(&**text),
-                _ => None,
-            }
+        let code = compiled_arguments(tree).filter_map(|argument| match argument {
+            Expression::StringLiteral(text) if !text.lone_surrogates => Some(&**text),
+            _ => None,
         });
         code.flat_map(variants).collect()
     }

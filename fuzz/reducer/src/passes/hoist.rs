@@ -18,11 +18,14 @@ impl Pass for Hoist {
             changes.extend(plain_assignment(value));
         }
         // A callee is no value, but one that is chosen at run time has parts all the same.
-        for call in tree
-            .kinds()
-            .filter_map(AstKind::as_call_expression)
-            .filter(|call| !call.callee.is_member_expression())
-        {
+        let is_method = |callee: &Expression| match callee {
+            Expression::ComputedMemberExpression(it) => {
+                !matches!(it.object, Expression::ArrayExpression(_))
+            }
+            other => other.is_member_expression(),
+        };
+        let calls = tree.kinds().filter_map(AstKind::as_call_expression);
+        for call in calls.filter(|call| !is_method(&call.callee)) {
             changes.extend(
                 parts(&call.callee).iter().map(|part| Change::rewrap(&call.callee, "(", part, ")")),
             );

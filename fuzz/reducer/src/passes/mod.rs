@@ -21,6 +21,7 @@ mod parameters;
 mod patterns;
 mod print_directly;
 mod print_earlier;
+mod print_on_entry;
 mod propagate;
 mod rename;
 mod statements;
@@ -45,8 +46,10 @@ pub trait Pass {
     }
 }
 
+pub const UNREACHED: &dyn Pass = &unreached::Unreached;
+
 /// Passes that remove much with each test.
-pub const COARSE: &[&dyn Pass] = &[&unreached::Unreached, &statements::Statements];
+pub const COARSE: &[&dyn Pass] = &[UNREACHED, &statements::Statements];
 
 pub const FINE: &[&dyn Pass] = &[
     &print_directly::PrintDirectly,
@@ -58,6 +61,7 @@ pub const FINE: &[&dyn Pass] = &[
     &modifiers::Modifiers,
     &loops::Loops,
     &print_earlier::PrintEarlier,
+    &print_on_entry::PrintOnEntry,
     &observed_values::ObservedValues,
     &hoist::Hoist,
     &inline_variables::InlineVariables,

@@ -82,6 +82,44 @@ pub(super) fn find<R: Runner>(
     Ok(None)
 }
 
+/// An entry that [`find`] cannot match, since the program is too large or hides its code in strings,
+/// but that may still be why the jury is against us.
+///
+/// A program that is not reduced may show a fault through any symptom, and may hold several. So
+/// there the entries' changes add up, and it is enough that the jury no longer outvotes us.
+pub(super) fn suspect<R: Runner>(
+    runner: &mut R,
+    evidence: &Evidence,
+    is_reduced: bool,
+) -> Result<Option<&'static KnownFault>, R::Error> {
+    let Evidence { source, judgement } = evidence;
+    if judgement.verdict != Verdict::Nonconformance {
+        return Ok(None);
+    }
+    let (features, mut avoided) = (features(source), source.clone());
+    for fault in TABLE.iter() {
+        let has_needs = fault.needs.iter().all(|it| features.contains(it));
+        let has_symptom = fault.wrong.as_ref().is_some_and(|wrong| {
+            let mut dissenters = judgement.dissenters.iter().map(|&juror| &judgement.runs[juror]);
+            dissenters.all(|juror| fault.has_symptom(wrong, judgement.reference(), juror))
+        });
+        let is_suspect = match fault.avoided_in(&avoided) {
+            None => !is_reduced && has_needs && has_symptom,
+            Some(changed) if changed == avoided || fault.repair.is_some() && !has_needs => false,
+            Some(_) if is_reduced => has_symptom && fault.passes_control(runner, evidence)?,
+            Some(changed) => {
+                avoided = changed;
+                let control = plan::compare(runner, &avoided, &judgement.settings)?;
+                control.verdict != Verdict::Nonconformance
+            }
+        };
+        if is_suspect {
+            return Ok(Some(fault));
+        }
+    }
+    Ok(None)
+}
+
 /// For each entry that may have turned our line into the jurors', the program with that fault avoided.
 pub(super) fn avoiding_each(source: &str, [ours, theirs]: &[String; 2]) -> Vec<String> {
     let features = features(source);
@@ -224,6 +262,24 @@ mod tests {
         assert_eq!(controls(["1 ReferenceError", "1 TypeError"]), ["x = 1; let x = 0"]);
         assert_eq!(controls(["1 undefined", "1 TypeError"]), [""; 0]);
         assert_eq!(controls(["1 TypeError", "1 ReferenceError"]), [""; 0]);
+    }
+
+    #[test]
+    fn what_cannot_be_matched_is_suspected_only_if_an_entry_may_explain_it() {
+        let suspected = |source: &str, is_reduced| {
+            let settings = Settings { scope: Scope::Jury, ..Settings::default() };
+            let judgement = plan::compare(&mut OnThreads, source, &settings).unwrap();
+            assert_eq!(judgement.verdict, Verdict::Nonconformance, "{source}");
+            let evidence = Evidence { source: source.into(), judgement };
+            assert!(find(&mut OnThreads, &evidence).unwrap().is_none(), "{source}");
+            suspect(&mut OnThreads, &evidence, is_reduced).unwrap().is_some()
+        };
+        let hidden = "eval(['x = ', '1; const ', 'x = 0'].join(''))";
+        assert!(suspected(hidden, true));
+        let counted = format!("try {{ {hidden} }} catch (e) {{ print(e.name.length); }}");
+        assert!(suspected(&counted, false) && !suspected(&counted, true));
+        // Only our engine has this builtin, and no control changes that.
+        assert!(!suspected("const a = []; a.length = 0; print(typeof Iterator.zip);", false));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::{known_faults, missing_builtins};
 use crate::judgement::{Evidence, Judgement};
 use crate::observation::{Difference, Ending, Limit, Observation, Run};
 use crate::plan::{self, Runner};
-use crate::settings::{Scope, Settings};
+use crate::settings::{Prelude, Scope, Settings};
 use crate::syntax::after_directives;
 use crate::verdict::Verdict;
 use crate::workers::{Worker, WorkerError};
@@ -149,6 +149,7 @@ impl<'a> Separation<'a> {
             limit: None,
             error: None,
         };
+        search.trim_prelude(source)?;
         search.reduce(source)?;
         let Some(with_first_values) = search.best.clone() else {
             return Ok(Explanation::Unexplained);
@@ -172,15 +173,18 @@ impl<'a> Separation<'a> {
         }
         let mut reduced = search.best.unwrap_or_else(|| with_first_values.clone());
         let is_reduced = self.budget > 0;
-        if let Some(fault) = known_faults::find(self.worker, &reduced)? {
-            if fault.is_vague() {
-                let reason = format!(
-                    "it may be a known fault of both jurors: {}; add a --juror",
-                    fault.name
-                );
-                return Ok(Explanation::JurorsCannotSay(reason));
+        let suspect = match known_faults::find(self.worker, &reduced)? {
+            Some(fault) if !fault.is_vague() => {
+                reduced.judgement = fault.clear(reduced.judgement);
+                None
             }
-            reduced.judgement = fault.clear(reduced.judgement);
+            None => known_faults::suspect(self.worker, &reduced, is_reduced)?,
+            vague => vague,
+        };
+        if let Some(fault) = suspect {
+            let reason =
+                format!("it may be a known fault of both jurors: {}; add a --juror", fault.name);
+            return Ok(Explanation::JurorsCannotSay(reason));
         }
         if is_reduced
             && reduced.judgement.verdict != Verdict::OracleFault
@@ -226,6 +230,15 @@ impl Search<'_, '_> {
     fn reduce(&mut self, source: &str) -> Result<(), WorkerError> {
         // What cannot be reduced stays unexplained.
         let _ = birdstrike_reducer::reduce(source, self);
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Each engine parses the prelude again for each candidate, and a program uses little of it.
+    fn trim_prelude(&mut self, source: &str) -> Result<(), WorkerError> {
+        let Some(whole) = self.settings.prelude.clone() else { return Ok(()) };
+        let mut trimming = Trimming { search: self, source, whole: &whole };
+        let trimmed = birdstrike_reducer::drop_unreached(whole.text(), &mut trimming);
+        trimming.use_prelude(trimmed.as_deref().unwrap_or(whole.text()));
         self.error.take().map_or(Ok(()), Err)
     }
 
@@ -348,5 +361,42 @@ impl Environment for Search<'_, '_> {
     fn should_stop(&self) -> bool {
         let Separation { budget, deadline, .. } = *self.separation;
         self.error.is_some() || budget == 0 || Instant::now() > deadline || self.is_explained()
+    }
+}
+
+/// A search whose candidates are preludes for one program.
+struct Trimming<'t, 's, 'a> {
+    search: &'t mut Search<'s, 'a>,
+    source: &'t str,
+    whole: &'t Prelude,
+}
+
+impl Trimming<'_, '_, '_> {
+    fn use_prelude(&mut self, text: &str) {
+        self.search.settings.prelude = Some(Prelude::new(self.whole.path(), text.into()));
+    }
+}
+
+impl Environment for Trimming<'_, '_, '_> {
+    fn first_interesting(&mut self, candidates: &[String]) -> Option<usize> {
+        candidates.iter().position(|candidate| {
+            self.use_prelude(candidate);
+            self.search.first_interesting(&[self.source.to_owned()]).is_some()
+        })
+    }
+
+    fn batch_size(&self) -> usize {
+        1
+    }
+
+    fn run_reference(&mut self, probe: &str) -> Option<Vec<String>> {
+        self.use_prelude(probe);
+        self.search.run_reference(self.source)
+    }
+
+    fn improved(&mut self, _: &str) {}
+
+    fn should_stop(&self) -> bool {
+        self.search.should_stop()
     }
 }
