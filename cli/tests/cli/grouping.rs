@@ -60,7 +60,10 @@ fn a_campaign_finds_a_new_fault_behind_the_symptom_of_a_known_one() {
     sandbox.write("tests/delete.js", format!("var half = 6 / 2;\n{DELETE}"));
     let fuzz = format!("{FUZZ} --programs 24 --corpus tests --known accepted --no-reduce");
     let summary = sandbox.run(&format!("{fuzz} --jobs 1 --out one")).exits(1).json();
-    assert!(causes(&summary["known"]).contains(&"boa: prints `true` instead of `false` (/)"), "{summary}");
+    assert!(
+        causes(&summary["known"]).contains(&"boa: prints `true` instead of `false` (/)"),
+        "{summary}"
+    );
     assert!(causes(&summary["findings"]).iter().any(|it| it.contains("delete")), "{summary}");
 
     sandbox.run(&format!("{fuzz} --jobs 3 --out many")).exits(1);

@@ -186,9 +186,33 @@ fn the_harness_changes_nothing_in_node() {
         ("setter", format!("function f() {{}} Object.defineProperty(Array.prototype, 0, {{ set() {{ print('set'); }} }}); {hot} print(f(), Math.random(), new Date().getTime());")),
         ("bound", format!("function f() {{ return 1; }} f = f.bind(); {hot} print(f()); %OptimizeFunctionOnNextCall(f);")),
         ("text", format!("function e(g) {{ {hot} g(); }} function f() {{ f; f; f; f; }} e(f); print(e + f);")),
+        ("random", "for (var f of [Math.random, Date.now]) try { new f(); } catch (e) { print(e.name); }".to_owned()),
         ("global", "var a; function b() {} print(delete a, delete b, JSON.stringify(Object.getOwnPropertyDescriptor(this, 'a')));".to_owned()),
     ] {
         sandbox.write(&format!("in/{name}.js"), program);
     }
-    sandbox.run("check --subject node --plan thorough in").exits(0).complains("5 files: 5 agree");
+    sandbox.run("check --subject node --plan thorough in").exits(0).complains("6 files: 6 agree");
+}
+
+#[test]
+fn an_inexact_realm_is_no_fault_of_the_engine() {
+    let sandbox = Sandbox::with("a.js", "print(Object.keys({}).length);");
+    if !sandbox.has("node") {
+        return;
+    }
+    let profile = sandbox.run("profile node").exits(0).stdout.replace("inexact_realms = true", "");
+    let inexact =
+        "context.print = writeLine; vm.runInContext('Object.keys = () => [0, 0, 0]', context);";
+    let profile = profile.replace("context.print = writeLine;", inexact);
+    assert!(profile.contains(inexact));
+    sandbox.write("own.toml", format!("inexact_realms = true\n{profile}"));
+    sandbox.run("check --subject own.toml a.js").exits(0).prints("agree");
+}
+
+#[test]
+fn a_shell_with_no_timer_runs_tasks_after_the_jobs_that_queue_them() {
+    let program = "Promise.resolve().then(() => setTimeout(() => setTimeout(() => print(2)))).then(() => print(1));";
+    let sandbox = Sandbox::with("a.js", program);
+    add_stranger(&sandbox, "plain", "delete globalThis.setTimeout;");
+    sandbox.run("check --subject plain a.js").exits(0).prints("agree");
 }

@@ -2,8 +2,8 @@
 //!
 //! `try { new ArrayBuffer().transfer(); print(0); } catch {}` has the operations `ArrayBuffer` and
 //! `transfer`. Variables, plain functions, calls, branches and `catch` are left out, since a
-//! reduction keeps them only to carry a value to `print`. So are `typeof` and the headers of `for`
-//! loops, unless the program has nothing else.
+//! reduction keeps them only to carry a value to `print`. So are `typeof`, `JSON.stringify` and the
+//! headers of `for` loops, unless the program has nothing else.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use birdstrike_syntax::tree::{Tree, with_tree};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
     BinaryExpression, BinaryOperator, Expression, MemberExpression, MethodDefinitionKind,
-    PropertyKey, PropertyKind, UnaryOperator,
+    PropertyKey, PropertyKind, RegExpFlags, RegExpLiteral, UnaryOperator,
 };
 use oxc_span::{GetSpan, Span};
 
@@ -35,6 +35,8 @@ const SILENT_NAMES: [&str; 13] = [
     "name",
 ];
 
+const WAYS_TO_SHOW: [&str; 4] = ["typeof", "JSON", "stringify", "index"];
+
 /// A fault in when an object is converted shows through any of the three methods.
 const CONVERSION: &str = "a conversion";
 
@@ -49,14 +51,34 @@ pub(crate) fn operations(source: &str) -> Operations {
                 continue;
             };
             let counts_a_loop = headers.iter().any(|header| header.contains_inclusive(kind.span()));
-            let list = if counts_a_loop || name == "typeof" { &mut faint } else { &mut telling };
+            let list = if counts_a_loop || WAYS_TO_SHOW.contains(&name) {
+                &mut faint
+            } else {
+                &mut telling
+            };
             list.insert(name.to_owned());
         }
+        let patterns = tree.kinds().filter_map(AstKind::as_reg_exp_literal);
+        telling.extend(patterns.flat_map(pattern_features).map(str::to_owned));
         if telling.is_empty() { faint } else { telling }
     };
     // Where the failure is that an engine accepts it, its words have to do.
     let words = |_| Header::detach(source).split_whitespace().map(str::to_owned).collect();
     with_tree(source, of_tree).unwrap_or_else(words)
+}
+
+/// The parts of a pattern for which an engine has code of their own.
+fn pattern_features(literal: &RegExpLiteral) -> impl Iterator<Item = &'static str> {
+    let (pattern, flags) = (literal.regex.pattern.text.as_str(), literal.regex.flags);
+    let has = |parts: &[&str]| parts.iter().any(|part| pattern.contains(part));
+    let features = [
+        ("a backreference", has(&["\\1", "\\2", "\\k<"])),
+        ("a lookbehind", has(&["(?<=", "(?<!"])),
+        ("a Unicode property", has(&["\\p{", "\\P{"])),
+        ("a repeated group", has(&[")*", ")+", ")?", "){"])),
+        ("ignoring case", flags.contains(RegExpFlags::I)),
+    ];
+    features.into_iter().filter_map(|(name, is_there)| is_there.then_some(name))
 }
 
 fn loop_header(kind: AstKind<'_>) -> Option<Span> {
@@ -100,10 +122,18 @@ fn builtin_named_by<'a>(
     let is_made_up = name.len() <= 2 && !matches!(name, "at" | "of");
     match name {
         _ if is_typed_array => Some("a typed array"),
+        _ if sets_part_of_a_date(name) => Some("a date's setter"),
         "toPrimitive" => Some(CONVERSION),
         _ if is_made_up || SILENT_NAMES.contains(&name) => None,
         _ => Some(name),
     }
+}
+
+/// Engines implement these as one.
+fn sets_part_of_a_date(name: &str) -> bool {
+    const PARTS: [&str; 8] =
+        ["Year", "FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
+    name.strip_prefix("set").is_some_and(|part| PARTS.contains(&part.trim_start_matches("UTC")))
 }
 
 fn construct(kind: AstKind<'_>) -> Option<&str> {
@@ -222,6 +252,7 @@ mod tests {
         for source in ["0[{ toString() {} }]++;", "0[{ [Symbol.toPrimitive]() {} }] ||= 1;"] {
             assert_eq!(listed(source), "a conversion, an updated element");
         }
+        assert_eq!(listed("print(JSON.stringify(/(a)\\1/))"), "RegExp, a backreference");
         assert_eq!(listed("let let"), "let");
     }
 }

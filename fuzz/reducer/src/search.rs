@@ -18,7 +18,7 @@ use crate::text::{self, TextPass};
 use crate::{Environment, ReduceError};
 
 /// Globals that passes introduce.
-const STANDARD_NAMES: [&str; 4] = ["undefined", "NaN", "Infinity", "Object"];
+const STANDARD_NAMES: [&str; 5] = ["undefined", "NaN", "Infinity", "Object", "JSON"];
 
 fn fingerprint(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)

@@ -409,3 +409,29 @@ fn a_function_prints_in_place_of_keeping_a_log() {
         "function f() { print(0); } log.length, g(f);",
     );
 }
+
+#[test]
+fn a_helper_with_many_parameters_is_inlined() {
+    check_step(
+        "function f(a, b, c, d, e) { a(b, c); d(e); } f(p, q, r, s, t);",
+        "var a = p, b = q, c = r, d = s, e = t; a(b, c); d(e);",
+    );
+}
+
+#[test]
+fn a_call_that_a_loop_puts_together_is_written_out() {
+    check_step("for (var i = 0; i < 2; i++) a[i] = i < 1 ? x : y;", "{ a[0] = x; a[1] = y; }");
+    check_step(
+        "var a = [x]; a[1] = y; f(a[0], a.splice(1));",
+        "var a_0 = x, a_1; a_1 = y; f(a_0, [a_1]);",
+    );
+    check_step("Reflect.apply(Date.prototype.setDate, x, [y]);", "x.setDate(y);");
+    check_step("p((v = f()) === 0 ? 0 : g(v));", "p(g(f()));");
+}
+
+#[test]
+fn a_regular_expression_keeps_only_what_is_needed() {
+    check(r"/a{2,3}|(?<n>b[x)é-ü]\p{Lu}+?|(?<!c))\k<n>/giu;", &["/", "é", "i"], "/é/i;");
+    check_step("/x(?=a|b)y/;", "/x(?=a)y/;");
+    check_step("[a].map(RegExp.prototype.exec, b);", "b.exec(a);");
+}

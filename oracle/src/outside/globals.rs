@@ -29,6 +29,8 @@ pub(super) struct Globals {
     /// Functions, classes, `let` and `const`, which hide a global from the start of their script.
     pub declared: BTreeSet<String>,
     pub variables: BTreeSet<String>,
+    /// Functions in the blocks of global code.
+    pub in_blocks: BTreeSet<String>,
     pub mentioned: BTreeSet<String>,
 }
 
@@ -56,7 +58,12 @@ impl Globals {
             let is_global = !declaration.ancestors().any(|it| it.kind.is_function_like());
             return is_global.then_some(&mut self.variables);
         }
-        matches!(declaration.parent()?.kind, AstKind::Program(_)).then_some(&mut self.declared)
+        if matches!(declaration.parent()?.kind, AstKind::Program(_)) {
+            return Some(&mut self.declared);
+        }
+        let is_function = declaration.kind.as_function().is_some_and(|it| it.is_declaration());
+        let is_global = !declaration.ancestors().any(|it| it.kind.is_function_like());
+        (is_function && is_global).then_some(&mut self.in_blocks)
     }
 
     /// One that a harness inside the same script would find in place of the builtin.

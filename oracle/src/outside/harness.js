@@ -40,6 +40,8 @@ parseInt undefined unescape ";
   // Some shells do not list all of theirs.
   Object.getOwnPropertyNames(global).concat(parts.mentioned.split(" ")).forEach(function (name) {
     if (kept.indexOf(" " + name + " ") >= 0) return;
+    // Before ES2015, a function in a block may have its value from the start of the script.
+    if (parts.inBlocks.indexOf(" " + name + " ") >= 0 && hasOwnCode(global[name])) return;
     var isVariable = parts.variables.indexOf(" " + name + " ") >= 0;
     try { if (!isVariable) delete global[name]; } catch (fixed) {}
     try { if (Object.prototype.hasOwnProperty.call(global, name)) global[name] = undefined; } catch (readOnly) {}
@@ -58,9 +60,9 @@ parseInt undefined unescape ";
     for (var text = "", i = 0; i < arguments.length; i++) text = concat(text, i ? " " : "", arguments[i]);
     write(mark + "print " + ascii(text));
   }
-  // As a builtin has no `prototype`, neither has a bound function.
+  // Like a builtin, a bound `call` has no `prototype` and is no constructor.
   function likeBuiltin(name, f, length) {
-    var bound = f.bind(null);
+    var bound = Function.prototype.call.bind(f, null);
     try {
       Object.defineProperties(bound, { name: { value: name }, length: { value: length || 0 } });
     } catch (fixedInEs5) {}
@@ -91,8 +93,11 @@ parseInt undefined unescape ";
   // Natives abort on a function that has no code of its own, such as a bound one.
   function ifOwn(steer) {
     return function (f) {
-      if (typeof f === "function" && indexOf(textOf(f), "[native code]") < 0) steer(f);
+      if (hasOwnCode(f)) steer(f);
     };
+  }
+  function hasOwnCode(f) {
+    return typeof f === "function" && indexOf(textOf(f), "[native code]") < 0;
   }
   Object.defineProperty(global, "$birdstrike", { value: {
     deoptimizations: 0,
@@ -113,7 +118,8 @@ parseInt undefined unescape ";
     parsed: function () { write(mark + "parsed"); },
     ended: function () {
       write(mark + "ended");
-      if (!parts.hasDriver && parts.host) runTasksByItself();
+      isIdle = !parts.hasDriver;
+      wake();
     },
     threw: threw,
     rejected: function (reason) { write(mark + "rejected " + errorClass(reason)); },
@@ -128,7 +134,7 @@ parseInt undefined unescape ";
   }
   function threw(value) { write(mark + "threw " + errorClass(value)); }
 
-  var tasks = list(), firstTask = 0, lastTask = 0;
+  var tasks = list(), firstTask = 0, lastTask = 0, isIdle = false;
   function runTask() {
     if (firstTask === lastTask) return false;
     (0, tasks[firstTask++])();
@@ -137,10 +143,14 @@ parseInt undefined unescape ";
   // With no driver to say when the jobs are done, a task waits for the shell's own timer, or else
   // behind more jobs than any test chains.
   var resolved = global.Promise && Promise.resolve(), then = resolved && uncurry(resolved.then);
-  function runTasksByItself() {
+  function wake() {
+    if (!isIdle || firstTask === lastTask) return;
+    isIdle = false;
     var ticks = 0, setTimer = own.setTimeout;
     function next() {
-      try { if (runTask()) runTasksByItself(); } catch (thrown) { threw(thrown); }
+      try { runTask(); } catch (thrown) { return threw(thrown); }
+      isIdle = true;
+      wake();
     }
     function tick() { if (++ticks < 100000) then(resolved, tick); else next(); }
     if (setTimer) setTimer(next, 0);
@@ -203,7 +213,7 @@ parseInt undefined unescape ";
 
   if (parts.host) parts.host(global, {
     print: print_,
-    later: function (task) { tasks[lastTask++] = task; },
+    later: function (task) { tasks[lastTask++] = task; wake(); },
     runJobs: own.drainMicrotasks || own.drainJobQueue || lacking("running jobs on request"),
     quit: function (code) { write(mark + "quit " + code); throw code; },
     gc: own.gc || function () {},

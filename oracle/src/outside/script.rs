@@ -177,7 +177,7 @@ impl Instrumenter<'_> {
         };
         format!(
             "{}.call(this, {MARK:?}, {{ steering: {}, measuring: {}, declared: {}, variables: {}, mentioned: {}, \
-             now: {}, random: {}, \
+             inBlocks: {}, now: {}, random: {}, \
              prepare: {}, optimize: {}, lastRound: {LAST_ROUND}, hasDriver: {}, isServed: {}, host: {} }});",
             include_str!("harness.js"),
             words(steering.into_iter().flatten()),
@@ -185,6 +185,7 @@ impl Instrumenter<'_> {
             list(&globals.declared),
             list(&globals.variables),
             list(&globals.mentioned),
+            list(&globals.in_blocks),
             if mentions("Date") { FIXED_TIME } else { 0 },
             mentions("random"),
             function(&profile.prepare),

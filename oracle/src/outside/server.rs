@@ -104,7 +104,7 @@ impl Piped {
         let mut name = tempfile::Builder::new();
         let mut file = name.prefix(FILE_PREFIX).suffix(&suffix).tempfile_in(folder_of(model))?;
         file.write_all(text.as_bytes())?;
-        let mut process = Process::spawn(command.arg(file.path()))?;
+        let mut process = Process::spawn_paced(command.arg(file.path()))?;
         if !is_serving {
             // A shell that waits for commands after its file would never end.
             process.close_input();

@@ -140,7 +140,9 @@ pub(super) fn repeats<R: Runner>(
     let again = failed.with(runner.observe(request)?);
     let runs = judgement.runs.iter().map(|it| if it == failed { &again } else { it });
     let repeated = Judgement::of(source, runs.cloned().collect(), &settings);
-    let is_alike = repeated.first_values() == judgement.first_values();
+    // The runs that were not repeated still have the realm's error, which may pass for a miscompile.
+    let is_alike = repeated.verdict == judgement.verdict
+        && repeated.first_values() == judgement.first_values();
     Ok(repeated.verdict.is_finding() && (is_alike || !settings.avoids_realms))
 }
 

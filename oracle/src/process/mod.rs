@@ -1,16 +1,20 @@
 //! A worker or an outside shell and its pipes, as its parent sees them.
 
+mod paced;
 mod tree;
 mod usage;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use paced::Paced;
 pub use tree::ProcessTree;
 pub(crate) use usage::Usage;
+
+const PIPE_SIZE: usize = 64 << 10;
 
 /// Dropping it kills the process.
 pub(crate) struct Process {
@@ -22,6 +26,18 @@ pub(crate) struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> io::Result<Process> {
+        Process::spawn_with(command, |output| output)
+    }
+
+    /// For a process that writes many short lines, each by itself.
+    pub fn spawn_paced(command: &mut Command) -> io::Result<Process> {
+        Process::spawn_with(command, Paced::new)
+    }
+
+    fn spawn_with<R: Read + Send + 'static>(
+        command: &mut Command,
+        reader: fn(ChildStdout) -> R,
+    ) -> io::Result<Process> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn()?;
         let (stdin @ Some(_), Some(stdout), Some(stderr)) =
@@ -31,7 +47,9 @@ impl Process {
         };
         let (sender, lines) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            let mut lines = BufReader::new(stdout).split(b'\n').map_while(Result::ok);
+            let mut lines = BufReader::with_capacity(PIPE_SIZE, reader(stdout))
+                .split(b'\n')
+                .map_while(Result::ok);
             lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
         })?;
         let stderr = Some(thread::Builder::new().spawn(move || read_tail(stderr))?);

@@ -25,6 +25,9 @@ pub struct Profile {
     /// Where it agrees with our interpreter, the two may have one fault.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) shares_our_code: bool,
+    /// The same for the QuickJS of the jury.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) shares_quickjs_code: bool,
 
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) reference: Vec<String>,

@@ -77,7 +77,11 @@ fn contrast_values(expected: &Observation, actual: &Observation) -> String {
             format!("{got} at another place")
         }
         Some(it @ Difference::Print(_)) if !it.is_between_marks([actual, expected]) => {
-            let [got, wanted] = it.first_values([actual, expected]).map(quoted);
+            let lines = [actual, expected].map(|run| run.prints[it.position()].clone());
+            let words = it.first_values([actual, expected]);
+            let are_short = lines.iter().all(|line| line.len() <= MAX_CHARACTERS);
+            let [got, wanted] =
+                if are_short || words[0] == words[1] { lines } else { words }.map(quoted);
             format!("prints {got} instead of {wanted}")
         }
         _ if got != wanted => format!("{got} instead of {wanted}"),

@@ -30,7 +30,10 @@ pub(super) fn decide(subject: &Subject, source: &str, runs: &[Run]) -> Option<Ru
     if !runs[own].ending().is_conclusive() {
         return Some(Ruling::new(Verdict::Inconclusive, outcome(&runs[own])));
     }
-    let ballot = Ballot::take(subject, runs, own);
+    let mut ballot = Ballot::take(subject, runs, own);
+    if subject.profile().is_some_and(|it| it.shares_quickjs_code) {
+        ballot.set_kin_aside(source);
+    }
     if ballot.dissents.is_empty() {
         return ballot.without_dissent();
     }
@@ -84,6 +87,19 @@ impl<'a> Ballot<'a> {
             }
         }
         ballot
+    }
+
+    /// Two forks of QuickJS that agree are one witness, which two independent ones outvote.
+    fn set_kin_aside(&mut self, source: &str) {
+        let runs = self.runs;
+        let Some(ours) = self.dissents.iter().find(|it| it.juror == REFERENCE) else { return };
+        let has_boa = self.dissents.iter().any(|it| {
+            runs[it.juror].engine == EngineKind::Boa && share_their_dissent(ours, it, runs)
+        });
+        let doubt = doubt_about_boa(source, &runs[REFERENCE], &runs[self.own], &ours.difference);
+        if has_boa && doubt.is_none() {
+            self.supporters.retain(|&juror| runs[juror].engine != EngineKind::QuickJs);
+        }
     }
 
     fn without_dissent(&self) -> Option<Ruling> {

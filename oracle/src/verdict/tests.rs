@@ -230,6 +230,20 @@ fn our_interpreter_is_a_witness_for_an_outside_subject() {
 }
 
 #[test]
+fn quickjs_does_not_defend_its_own_kin_against_two_independent_engines() {
+    let verdict = |shares_quickjs_code, source, boas| {
+        let profile = Profile { shares_quickjs_code, ..Profile::default() }.into();
+        let own = Run::of_shell(&profile, Default::default()).with(boa("x").observation);
+        let runs = [interpreter("a"), own, boa(boas), quickjs("x")];
+        decide(&Subject::Outside(profile), source, &runs).verdict
+    };
+    assert_eq!(verdict(true, "", "a"), Verdict::Nonconformance);
+    assert_eq!(verdict(false, "", "a"), Verdict::Inconclusive);
+    assert_eq!(verdict(true, "1n", "a"), Verdict::Inconclusive);
+    assert_eq!(verdict(true, "", "b"), Verdict::Inconclusive);
+}
+
+#[test]
 fn of_two_runs_of_a_shell_the_one_that_leaves_us_first_is_wrong() {
     let profile: std::sync::Arc<Profile> = Profile::default().into();
     let shell = |output| Run::of_shell(&profile, Default::default()).with(boa(output).observation);

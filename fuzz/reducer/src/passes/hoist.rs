@@ -16,6 +16,7 @@ impl Pass for Hoist {
         for value in tree.values().into_iter().filter(|value| !is_literal(value)) {
             changes.extend(parts(value).iter().map(|part| Change::rewrap(value, "(", part, ")")));
             changes.extend(plain_assignment(value));
+            changes.extend(without_test(tree, value));
         }
         // A callee is no value, but one that is chosen at run time has parts all the same.
         let is_method = |callee: &Expression| match callee {
@@ -84,4 +85,21 @@ fn plain_assignment(value: &Expression) -> Option<Change> {
     let right = assignment.right.span();
     let after_target = Span::new(assignment.left.span().end, assignment.span.end);
     (!assignment.operator.is_assign()).then(|| Change::rewrap(&after_target, " = (", &right, ")"))
+}
+
+/// Turns `(v = f()) === 0 ? 0 : g(v)` into `g(f())`.
+fn without_test(tree: &Tree, value: &Expression) -> Option<Change> {
+    let Expression::ConditionalExpression(choice) = value else { return None };
+    let Expression::BinaryExpression(test) = &choice.test else { return None };
+    let Expression::AssignmentExpression(assignment) = test.left.without_parentheses() else {
+        return None;
+    };
+    let (name, stored) = (tree.text(&assignment.left), tree.text(&assignment.right));
+    let reads = tree.kinds().filter_map(AstKind::as_identifier_reference);
+    let reads =
+        reads.filter(|it| it.name == name && choice.alternate.span().contains_inclusive(it.span));
+    let inlined =
+        reads.fold(Change::default(), |change, read| change.and(read, format!("({stored})")));
+    let alternate = inlined.applied_within(tree.source, choice.alternate.span());
+    Some(Change::replace(value, format!("({alternate})")))
 }

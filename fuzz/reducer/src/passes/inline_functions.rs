@@ -29,10 +29,11 @@ impl Pass for InlineFunctions {
                 _ => None,
             }
         });
+        let plainer = [direct_call, applied_method, mapped_method, method_call];
+        let calls = tree.kinds().filter_map(AstKind::as_call_expression);
         named
             .chain(immediate)
-            .chain(tree.kinds().filter_map(|kind| direct_call(tree, kind.as_call_expression()?)))
-            .chain(tree.kinds().filter_map(|kind| method_call(tree, kind.as_call_expression()?)))
+            .chain(calls.flat_map(|call| plainer.map(|rewrite| rewrite(tree, call))).flatten())
             .collect()
     }
 }
@@ -102,11 +103,12 @@ pub fn inline_body(
     let caller = ancestors
         .find(|kind| kind.is_statement() || matches!(kind, AstKind::VariableDeclaration(_)))?
         .span();
-    let mut code = String::new();
-    for (index, parameter) in parameters.items.iter().enumerate() {
-        code +=
-            &format!("var {} = ({});", tree.text(&parameter.pattern), argument(tree, call, index));
-    }
+    // A statement for each parameter would soon outweigh the function.
+    let bindings = Vec::from_iter(parameters.items.iter().enumerate().map(|(index, parameter)| {
+        format!("{} = ({})", tree.text(&parameter.pattern), argument(tree, call, index))
+    }));
+    let mut code =
+        if bindings.is_empty() { String::new() } else { format!("var {};", bindings.join(", ")) };
     let receiver = receiver_for_this(tree, call, body.span);
     let text = |span| receiver.applied_within(tree.source, span);
     let mut result = "undefined".to_owned();
@@ -144,6 +146,28 @@ fn direct_call(tree: &Tree, call: &CallExpression) -> Option<Change> {
             _ => return None,
         };
     Some(Change::rewrap(call, format!("({callee})("), &arguments, ")"))
+}
+
+/// Turns `Reflect.apply(Array.prototype.join, a, [b])` into `a.join(b)`.
+fn applied_method(tree: &Tree, call: &CallExpression) -> Option<Change> {
+    let [method, receiver, list] = &call.arguments[..] else { return None };
+    let method = method.as_member_expression()?;
+    let key = Span::new(method.object().span().end, method.span().end);
+    let callee = format!("({}){}(", tree.text(receiver), tree.text(&key));
+    let arguments = elements(list.as_expression()?)?;
+    (tree.text(&call.callee) == "Reflect.apply")
+        .then(|| Change::rewrap(call, callee, &arguments, ")"))
+}
+
+/// Turns `[a].map(RegExp.prototype.exec, b)` into `b.exec(a)`.
+fn mapped_method(tree: &Tree, call: &CallExpression) -> Option<Change> {
+    let (list, [method, receiver]) = (call.callee.as_member_expression()?, &call.arguments[..])
+    else {
+        return None;
+    };
+    let method = method.as_member_expression()?.static_property_name()?;
+    let callee = format!("({}).{method}(", tree.text(receiver));
+    Some(Change::rewrap(call, callee, &elements(list.object())?, ")"))
 }
 
 /// Turns `uncurry(Array.prototype.splice)(a, 0)` into `a.splice(0)`, whatever stands for `uncurry`.

@@ -23,9 +23,12 @@ mod print_directly;
 mod print_earlier;
 mod print_on_entry;
 mod propagate;
+mod regexps;
 mod rename;
+mod split_arrays;
 mod statements;
 mod unreached;
+mod unroll;
 mod unwrap;
 
 pub trait Pass {
@@ -67,10 +70,13 @@ pub const FINE: &[&dyn Pass] = &[
     &inline_variables::InlineVariables,
     &propagate::Propagate,
     &inline_functions::InlineFunctions,
+    &unroll::Unroll,
+    &split_arrays::SplitArrays,
     &inline_methods::InlineMethods,
     &callbacks::Callbacks,
     &code_in_strings::CodeInStrings,
     &literals::Literals,
+    &regexps::RegExps,
 ];
 
 /// Passes that only help the reader, and so run once, at the end.

@@ -9,9 +9,15 @@ use oxc_span::GetSpan;
 
 use super::Pass;
 
-/// The texts around a value that print it. `print` alone shows -0 as 0, and "1" as 1.
-pub const PRINTS: [(&str, &str); 3] =
-    [("print((", "))"), ("print(Object.is((", "), -0))"), ("print(typeof (", "))")];
+/// The texts around a value that print it. `print` alone shows -0 as 0, and "1" as 1, and hides what
+/// an object holds and where a match is.
+pub const PRINTS: [(&str, &str); 5] = [
+    ("print((", "))"),
+    ("print(Object.is((", "), -0))"),
+    ("print(typeof (", "))"),
+    ("print(JSON.stringify((", ")))"),
+    ("print((", ").index)"),
+];
 
 const MAX_INNER_VALUES: usize = 4;
 

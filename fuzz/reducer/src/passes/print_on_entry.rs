@@ -21,10 +21,8 @@ impl Pass for PrintOnEntry {
         if prints.is_empty() || prints.len() + others.len() > MAX_STATEMENTS {
             return Vec::new();
         }
-        let is_in_a_function = |statement: &&ExpressionStatement| {
-            let mut ancestors = tree.semantic.nodes().ancestor_kinds(statement.node_id.get());
-            ancestors.any(AstKind::is_function_like)
-        };
+        let is_in_a_function =
+            |node| tree.semantic.nodes().ancestor_kinds(node).any(AstKind::is_function_like);
         // The arguments of a print may be what calls the function.
         let silence = |change: Change, print: &&ExpressionStatement| match &print.expression {
             Expression::CallExpression(call) if !call.arguments.is_empty() => {
@@ -32,9 +30,14 @@ impl Pass for PrintOnEntry {
             }
             _ => change.and(*print, ";"),
         };
-        let print_instead = |statement| Change::replace(statement, "print(0);");
-        let effects = others.into_iter().filter(is_in_a_function);
-        effects.map(|effect| prints.iter().fold(print_instead(effect), silence)).collect()
+        let pushes = tree.kinds().filter_map(AstKind::as_call_expression);
+        let pushes = pushes.filter(|it| it.callee_name() == Some("push"));
+        let effects = others.iter().map(|it| (it.node_id.get(), it.expression.span()));
+        let effects = effects.chain(pushes.map(|it| (it.node_id.get(), it.span)));
+        effects
+            .filter(|&(node, _)| is_in_a_function(node))
+            .map(|(_, span)| prints.iter().fold(Change::replace(&span, "print(0)"), silence))
+            .collect()
     }
 }
 

@@ -12,6 +12,7 @@ mod separation;
 mod witness;
 
 use crate::judgement::Judgement;
+use crate::observation::Difference;
 use crate::settings::{Settings, Subject};
 use crate::verdict::Verdict;
 use crate::workers::{Worker, WorkerError};
@@ -84,6 +85,11 @@ fn explain_each_difference(
     let mut cleared = is_plain.then_some(Explanation::Witnessed);
     let is_open = |&&juror: &&usize| !is_plain && !another_agrees_longer(judgement, juror);
     for &juror in judgement.dissenters.iter().filter(is_open) {
+        if let Some(Explanation::JurorsFault(evidence)) = &cleared
+            && [judgement, &evidence.judgement].into_iter().all(jurors_err_alike)
+        {
+            break;
+        }
         match separation.of_first_difference(source, juror)? {
             fault @ Explanation::JurorsFault(_) => cleared = Some(fault),
             other => return Ok((other, cleared.is_some())),
@@ -96,6 +102,13 @@ fn explain_each_difference(
         }
         Some(other) => (other, true),
     })
+}
+
+/// Whether all jurors do the same, so that what explains one explains all.
+fn jurors_err_alike(judgement: &Judgement) -> bool {
+    let jurors = judgement.runs.iter().filter(|run| run.configuration.is_none());
+    let seen = Vec::from_iter(jurors.map(|run| &run.observation));
+    seen.windows(2).all(|pair| Difference::between_engines(pair[0], pair[1]).is_none())
 }
 
 /// With another subject our interpreter is a juror, and may be outvoted by a fault that all the
