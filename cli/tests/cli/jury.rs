@@ -80,6 +80,14 @@ fn a_known_fault_is_found_in_code_that_is_put_together_for_a_prelude_to_check() 
 }
 
 #[test]
+fn a_loop_that_is_left_early_counts_as_a_call_of_return() {
+    let program = "async function* g() { try { yield* [0]; } finally { print('left'); } }
+        (async () => { for await (var x of g()) break; })();
+        (async () => { for (var i = 0; i < 12; i++) print(await i); })();";
+    Sandbox::with("a.js", program).run("check a.js").exits(3).prints("`yield*` awaits");
+}
+
+#[test]
 fn a_known_fault_that_leads_the_jurors_past_a_loop_is_no_hang() {
     let program = "'use strict'; try { x = globalThis.x = 1; } catch { for (;;); }";
     assert_eq!(verdict(program), "inconclusive");

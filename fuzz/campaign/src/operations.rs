@@ -2,8 +2,8 @@
 //!
 //! `try { new ArrayBuffer().transfer(); print(0); } catch {}` has the operations `ArrayBuffer` and
 //! `transfer`. Variables, plain functions, calls, branches and `catch` are left out, since a
-//! reduction keeps them only to carry a value to `print`. So are `typeof`, `JSON.stringify` and the
-//! headers of `for` loops, unless the program has nothing else.
+//! reduction keeps them only to carry a value to `print`. So are counters and builtins such as
+//! `JSON.stringify`, unless the program has nothing else.
 
 use std::collections::BTreeSet;
 
@@ -35,7 +35,18 @@ const SILENT_NAMES: [&str; 13] = [
     "name",
 ];
 
-const WAYS_TO_SHOW: [&str; 4] = ["typeof", "JSON", "stringify", "index"];
+/// These mostly pass a value on, or show it.
+const CARRIERS: [&str; 9] = [
+    "typeof",
+    "JSON",
+    "stringify",
+    "index",
+    "apply",
+    "push",
+    "ownKeys",
+    "getOwnPropertyDescriptor",
+    "value",
+];
 
 /// A fault in when an object is converted shows through any of the three methods.
 const CONVERSION: &str = "a conversion";
@@ -51,7 +62,7 @@ pub(crate) fn operations(source: &str) -> Operations {
                 continue;
             };
             let counts_a_loop = headers.iter().any(|header| header.contains_inclusive(kind.span()));
-            let list = if counts_a_loop || WAYS_TO_SHOW.contains(&name) {
+            let list = if counts_a_loop || tests_a_counter(kind) || CARRIERS.contains(&name) {
                 &mut faint
             } else {
                 &mut telling
@@ -79,6 +90,14 @@ fn pattern_features(literal: &RegExpLiteral) -> impl Iterator<Item = &'static st
         ("ignoring case", flags.contains(RegExpFlags::I)),
     ];
     features.into_iter().filter_map(|(name, is_there)| is_there.then_some(name))
+}
+
+/// Such as `i < 2` or `due-- === 0`.
+fn tests_a_counter(kind: AstKind<'_>) -> bool {
+    let Some(test) = kind.as_binary_expression() else { return false };
+    matches!(test.operator, BinaryOperator::LessThan | BinaryOperator::StrictEquality)
+        && matches!(test.left, Expression::Identifier(_) | Expression::UpdateExpression(_))
+        && [0.0, 1.0, 2.0, 3.0].into_iter().any(|count| test.right.is_number_value(count))
 }
 
 fn loop_header(kind: AstKind<'_>) -> Option<Span> {
@@ -111,6 +130,8 @@ fn builtin_named_by<'a>(
             let reference = tree.semantic.scoping().get_reference(it.reference_id());
             reference.symbol_id().is_none().then_some(it.name.as_str())?
         }
+        // Engines implement most of its methods as one.
+        AstKind::StaticMemberExpression(it) if it.object.is_specific_id("Atomics") => return None,
         AstKind::StaticMemberExpression(it) => {
             Some(it.property.name.as_str()).filter(|name| !own_keys.contains(name))?
         }
@@ -253,6 +274,7 @@ mod tests {
             assert_eq!(listed(source), "a conversion, an updated element");
         }
         assert_eq!(listed("print(JSON.stringify(/(a)\\1/))"), "RegExp, a backreference");
+        assert_eq!(listed("let log; if (n-- === 0) log.push(d.setUTCHours());"), "a date's setter");
         assert_eq!(listed("let let"), "let");
     }
 }

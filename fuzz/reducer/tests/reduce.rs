@@ -425,6 +425,8 @@ fn a_call_that_a_loop_puts_together_is_written_out() {
         "var a = [x]; a[1] = y; f(a[0], a.splice(1));",
         "var a_0 = x, a_1; a_1 = y; f(a_0, [a_1]);",
     );
+    check_step("for (var i = 0; i < 2; i++) [f, g][i]();", "{ f(); g(); }");
+    check_step("if (a = f()) g(a);", "a = f(); g(a);");
     check_step("Reflect.apply(Date.prototype.setDate, x, [y]);", "x.setDate(y);");
     check_step("p((v = f()) === 0 ? 0 : g(v));", "p(g(f()));");
 }
@@ -433,5 +435,6 @@ fn a_call_that_a_loop_puts_together_is_written_out() {
 fn a_regular_expression_keeps_only_what_is_needed() {
     check(r"/a{2,3}|(?<n>b[x)é-ü]\p{Lu}+?|(?<!c))\k<n>/giu;", &["/", "é", "i"], "/é/i;");
     check_step("/x(?=a|b)y/;", "/x(?=a)y/;");
+    check_step("x(new RegExp(\"a+\", \"g\"));", "x(/a+/g);");
     check_step("[a].map(RegExp.prototype.exec, b);", "b.exec(a);");
 }

@@ -67,6 +67,15 @@ impl Survey {
                     self.features.insert("yield* in an async generator".to_owned());
                 }
             }
+            // Each calls the `return` method of the loop's iterator.
+            AstKind::BreakStatement(_)
+            | AstKind::ReturnStatement(_)
+            | AstKind::ThrowStatement(_) => {
+                let mut around = node.ancestors().take_while(|it| !it.kind.is_function_like());
+                if around.any(|it| it.kind.as_for_of_statement().is_some()) {
+                    self.features.insert("return".to_owned());
+                }
+            }
             AstKind::Function(it) => self.hoisted.extend(it.name().map(|it| it.to_string())),
             AstKind::CatchParameter(it) => {
                 self.caught.extend(it.pattern.get_identifier_name().map(|it| it.to_string()))

@@ -233,8 +233,10 @@ fn against_shell_reference(runs: &[Run], index: usize) -> Option<Ruling> {
     let leaves_us = |run: &Run| {
         Difference::between_engines(ours, &run.observation).map_or(usize::MAX, |it| it.position())
     };
-    let (right, wrong) =
-        if leaves_us(run) > leaves_us(plain) { (index, first) } else { (first, index) };
+    // Both may have left us earlier, by a fault that they share.
+    let at = difference.position();
+    let rank = |run: &Run| (leaves_us(run), run.observation.prints.get(at) == ours.prints.get(at));
+    let (right, wrong) = if rank(run) > rank(plain) { (index, first) } else { (first, index) };
     let reason = format!("{} differs from {} {place}", runs[wrong].label(), runs[right].label());
     let ruling = match difference.excuse(&ours.touches) {
         Some(touch) => Ruling::unspecified(touch),

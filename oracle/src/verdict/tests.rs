@@ -255,6 +255,7 @@ fn of_two_runs_of_a_shell_the_one_that_leaves_us_first_is_wrong() {
     assert_eq!(wrong("a b", "a x"), (Verdict::Miscompile, Some(2)));
     assert_eq!(wrong("a x", "a b"), (Verdict::Miscompile, Some(1)));
     assert_eq!(wrong("x b", "x y"), (Verdict::Miscompile, Some(2)));
+    assert_eq!(wrong("x y", "x b"), (Verdict::Miscompile, Some(1)));
 }
 
 #[test]

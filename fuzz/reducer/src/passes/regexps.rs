@@ -5,6 +5,7 @@ use std::ops::Range;
 use birdstrike_syntax::change::Change;
 use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
+use oxc_ast::ast::{Argument, NewExpression};
 use oxc_span::Span;
 
 use super::Pass;
@@ -17,8 +18,18 @@ pub struct RegExps;
 impl Pass for RegExps {
     fn changes(&self, tree: &Tree, _: &[String]) -> Vec<Change> {
         let literals = tree.kinds().filter_map(AstKind::as_reg_exp_literal);
-        literals.flat_map(|literal| cuts(tree.text(literal), literal.span.start)).collect()
+        let cuts = literals.flat_map(|literal| cuts(tree.text(literal), literal.span.start));
+        tree.kinds().filter_map(|kind| as_literal(kind.as_new_expression()?)).chain(cuts).collect()
     }
+}
+
+fn as_literal(call: &NewExpression) -> Option<Change> {
+    let text = |index: usize| match call.arguments.get(index) {
+        Some(Argument::StringLiteral(it)) => Some(it.value.as_str()),
+        other => other.is_none().then_some(""),
+    };
+    let literal = format!("(/{}/{})", text(0)?, text(1)?);
+    call.callee.is_specific_id("RegExp").then(|| Change::replace(call, literal))
 }
 
 fn cuts(literal: &str, start: u32) -> Vec<Change> {

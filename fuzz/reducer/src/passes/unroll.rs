@@ -1,6 +1,7 @@
 //! Writes out a short counting loop whose iterations each take a branch of their own.
 //!
-//! `for (var i = 0; i < 2; i++) a[i] = i < 1 ? x : y;` becomes `a[0] = x; a[1] = y;`.
+//! `for (var i = 0; i < 2; i++) a[i] = i < 1 ? x : y;` becomes `a[0] = x; a[1] = y;`, and so does
+//! the loop with `[x, y][i]`.
 
 use birdstrike_syntax::change::Change;
 use birdstrike_syntax::tree::Tree;
@@ -51,6 +52,17 @@ fn iteration(tree: &Tree, body: Span, counter: SymbolId, value: u32) -> String {
             let branches = [choice.alternate.span(), choice.consequent.span()];
             change = change.join(Change::rewrap(choice, "(", &branches[usize::from(holds)], ")"));
             dropped.extend([choice.test.span(), branches[usize::from(!holds)]]);
+        }
+    }
+    for access in tree.kinds().filter_map(AstKind::as_computed_member_expression) {
+        if let Expression::ArrayExpression(table) = &access.object
+            && let Some(element) = table.elements.get(value as usize)
+            && reads.contains(&access.expression.span())
+            && is_kept(&dropped, access.span)
+        {
+            change = change.join(Change::rewrap(access, "(", element, ")"));
+            let (all, element) = (access.span, element.span());
+            dropped.extend([Span::new(all.start, element.start), Span::new(element.end, all.end)]);
         }
     }
     let kept = reads.iter().filter(|read| is_kept(&dropped, **read));

@@ -3,7 +3,7 @@
 use birdstrike_syntax::change::Change;
 use birdstrike_syntax::tree::Tree;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{BlockStatement, Statement, SwitchStatement, TryStatement};
+use oxc_ast::ast::{BlockStatement, Expression, Statement, SwitchStatement, TryStatement};
 use oxc_span::{GetSpan, Span};
 
 use super::Pass;
@@ -35,6 +35,10 @@ fn unwrapped(tree: &Tree, kind: AstKind) -> Vec<Change> {
                 changes.push(Change::delete(&Span::new(it.consequent.span().end, it.span.end)));
             }
             changes.push(evaluate(it.test.span()));
+            if matches!(it.test, Expression::AssignmentExpression(_)) {
+                let store = format!("({});", tree.text(&it.test));
+                changes.push(Change::rewrap(&kind, store, &it.consequent, ""));
+            }
             changes
         }
         AstKind::TryStatement(it) => parts_of_try(it),

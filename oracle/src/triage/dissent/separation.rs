@@ -178,7 +178,12 @@ impl<'a> Separation<'a> {
                 reduced.judgement = fault.clear(reduced.judgement);
                 None
             }
-            None => known_faults::suspect(self.worker, &reduced, is_reduced)?,
+            None if reduced.judgement.verdict == Verdict::OracleFault => None,
+            // The last steps may have traded an entry's symptom for another, or led a juror astray.
+            None => match known_faults::find(self.worker, &with_first_values)? {
+                None => known_faults::suspect(self.worker, &reduced, is_reduced)?,
+                earlier => earlier,
+            },
             vague => vague,
         };
         if let Some(fault) = suspect {

@@ -15,6 +15,7 @@ pub(super) fn of(
     judgement: &Judgement,
     profile: &Profile,
     commands: &Commands,
+    are_both_wrong: bool,
     file_name: &str,
 ) -> String {
     let [actual, expected] = [judgement.actual(), judgement.expected()].map(|it| it.map(output));
@@ -39,9 +40,10 @@ pub(super) fn of(
         };
         Vec::from_iter(words.chain([file_name]).map(quote)).join(" ")
     };
+    let label = if are_both_wrong { "Different, and not right either" } else { "Right" };
     let right = commands.expected.as_ref().map_or_else(
         || "Right, as other engines give it:".to_owned(),
-        |words| format!("Right: {}", command(words)),
+        |words| format!("{label}: {}", command(words)),
     );
     for (title, output) in
         [(format!("Wrong: {}", command(&commands.actual)), actual), (right, expected)]

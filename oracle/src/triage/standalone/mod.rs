@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
-use crate::observation::{Ending, Observation, Run};
+use crate::observation::{Difference, Ending, Observation, Run};
 use crate::observe::{Manner, Request};
 use crate::outside::command_line;
 use crate::settings::setup::as_variable;
@@ -73,8 +73,14 @@ impl Standalone {
             command_line(&profile.command, &[zone.clone(), flags.concat()].concat())
         };
         let file_name = &path.file_name().unwrap_or_default().to_string_lossy();
-        let commands = Commands { actual: line(&wrong), expected: right.as_ref().map(line) };
-        let text = comment::of(judgement, profile, &commands, file_name) + &text;
+        let mut commands = Commands { actual: line(&wrong), expected: right.as_ref().map(line) };
+        let ours = &judgement.reference().observation;
+        let are_both_wrong = judgement.expected().is_some_and(|run| {
+            Difference::between_engines(ours, &run.observation)
+                .is_some_and(|it| it.excuse(&ours.touches).is_none())
+        });
+        let text = comment::of(judgement, profile, &commands, are_both_wrong, file_name) + &text;
+        commands.expected.take_if(|_| are_both_wrong);
         let runs = [judgement.actual().zip(Some(&wrong)), judgement.expected().zip(right.as_ref())];
         for (run, flags) in runs.into_iter().flatten() {
             if !search.shows(run, &text, flags)? {
