@@ -187,11 +187,12 @@ fn the_harness_changes_nothing_in_node() {
         ("bound", format!("function f() {{ return 1; }} f = f.bind(); {hot} print(f()); %OptimizeFunctionOnNextCall(f);")),
         ("text", format!("function e(g) {{ {hot} g(); }} function f() {{ f; f; f; f; }} e(f); print(e + f);")),
         ("random", "for (var f of [Math.random, Date.now]) try { new f(); } catch (e) { print(e.name); }".to_owned()),
+        ("chain", "print(Object.getPrototypeOf(this) === Object.prototype);".to_owned()),
         ("global", "var a; function b() {} print(delete a, delete b, JSON.stringify(Object.getOwnPropertyDescriptor(this, 'a')));".to_owned()),
     ] {
         sandbox.write(&format!("in/{name}.js"), program);
     }
-    sandbox.run("check --subject node --plan thorough in").exits(0).complains("6 files: 6 agree");
+    sandbox.run("check --subject node --plan thorough in").exits(0).complains("7 files: 7 agree");
 }
 
 #[test]

@@ -47,6 +47,9 @@ parseInt undefined unescape ";
     try { if (Object.prototype.hasOwnProperty.call(global, name)) global[name] = undefined; } catch (readOnly) {}
   });
 
+  // The global object's prototypes are the host's choice too.
+  try { Object.setPrototypeOf(global, Object.prototype); } catch (fixed) {}
+
   // One line of ASCII for each call, whatever the shell makes of line ends and surrogates.
   var concat = uncurry(String.prototype.concat), ascii = global.escape;
   if (typeof ascii !== "function" || isDeclared("escape")) ascii = function (text) {

@@ -3,7 +3,7 @@
 mod combinators;
 
 use birdstrike_runtime::{
-    Call, Intrinsic, JsResult, NativeSpec, Object, Promise, Protector, Settlement, Value, Vm,
+    Call, Intrinsic, JsResult, NativeSpec, Object, Promise, Protector, Value, Vm,
 };
 
 use crate::closure::{captures, new_closure};
@@ -22,7 +22,7 @@ static CLASS: ClassSpec = ClassSpec::new(
     method("allSettled", 1, |vm, call| combine(vm, call, Combinator::AllSettled)),
     method("any", 1, |vm, call| combine(vm, call, Combinator::Any)),
     method("race", 1, |vm, call| combine(vm, call, Combinator::Race)),
-    method("reject", 1, |vm, call| settled(vm, call, |_| Ok(Err(call.argument(0))))),
+    method("reject", 1, |vm, call| rejected(vm, call.this, call.argument(0))),
     method("resolve", 1, resolve),
     method("try", 1, attempt),
     method("withResolvers", 0, with_resolvers),
@@ -54,15 +54,9 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
     Ok(promise.into())
 }
 
-/// A new promise of the constructor that `this` is, settled with what `outcome` then gives.
-fn settled(
-    vm: &mut Vm,
-    call: Call,
-    outcome: impl FnOnce(&mut Vm) -> JsResult<Settlement>,
-) -> JsResult<Value> {
-    let capability = vm.new_promise_capability(call.this)?;
-    let settlement = outcome(vm)?;
-    capability.settle(vm, settlement)?;
+fn rejected(vm: &mut Vm, constructor: Value, reason: Value) -> JsResult<Value> {
+    let capability = vm.new_promise_capability(constructor)?;
+    capability.settle(vm, Err(reason))?;
     Ok(capability.promise.into())
 }
 
@@ -72,10 +66,12 @@ fn resolve(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 fn attempt(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    settled(vm, call, |vm| {
-        let result = vm.call(call.argument(0), Value::UNDEFINED, call.rest(1));
-        vm.settlement_of(result)
-    })
+    let constructor = require_object(vm, call.this)?;
+    let result = vm.call(call.argument(0), Value::UNDEFINED, call.rest(1));
+    match vm.settlement_of(result)? {
+        Ok(value) => vm.promise_resolve(constructor, value).map(Value::from),
+        Err(reason) => rejected(vm, call.this, reason),
+    }
 }
 
 fn with_resolvers(vm: &mut Vm, call: Call) -> JsResult<Value> {

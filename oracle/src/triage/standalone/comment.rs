@@ -41,10 +41,13 @@ pub(super) fn of(
         Vec::from_iter(words.chain([file_name]).map(quote)).join(" ")
     };
     let label = if are_both_wrong { "Different, and not right either" } else { "Right" };
-    let right = commands.expected.as_ref().map_or_else(
-        || "Right, as other engines give it:".to_owned(),
-        |words| format!("{label}: {}", command(words)),
-    );
+    // A juror may have a fault of its own, further on or by chance at the same place.
+    let jury =
+        if are_both_wrong { "Another engine gives:" } else { "Right, as other engines give it:" };
+    let right = commands
+        .expected
+        .as_ref()
+        .map_or_else(|| jury.to_owned(), |words| format!("{label}: {}", command(words)));
     for (title, output) in
         [(format!("Wrong: {}", command(&commands.actual)), actual), (right, expected)]
     {
