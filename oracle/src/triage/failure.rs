@@ -122,7 +122,9 @@ impl Failure {
     pub fn hold_to_values(&mut self, holds: bool) {
         let has_values = self.judgement.actual().is_some_and(|run| run.ending().has_run());
         self.held_values = self.judgement.first_values().filter(|_| holds && has_values);
-        self.may_lose_its_ending = !holds && self.symptom.is_in_the_output();
+        // Statement counters are added only to a program that throws.
+        let needs_its_error = self.judgement.settings.counts_statements;
+        self.may_lose_its_ending = !holds && !needs_its_error && self.symptom.is_in_the_output();
     }
 
     fn allows_ending(&self, variant: &str, own: &str) -> bool {
