@@ -23,7 +23,13 @@ pub(crate) fn reproduce(
     let Some(original) = finding.programs().next() else { return Ok(None) };
     let source = read_source(&original)?;
     let Ok(its_settings) = settings_for(&original, &source, settings) else { return Ok(None) };
-    let judgement = pool.worker().judge(&source, &its_settings)?;
+    let mut judgement = pool.worker().judge(&source, &its_settings)?;
+    // A replay tries flags that the campaign did not draw, and may meet another fault under those.
+    if finding.verdict == Verdict::Nonconformance && judgement.verdict == Verdict::Miscompile {
+        let mut before_jury = its_settings.clone();
+        before_jury.scope = Scope::Jury;
+        judgement = pool.worker().judge(&source, &before_jury)?;
+    }
     if judgement.verdict.is_finding() != finding.verdict.is_finding() {
         return Ok(None);
     }
