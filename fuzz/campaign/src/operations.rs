@@ -2,8 +2,8 @@
 //!
 //! `try { new ArrayBuffer().transfer(); print(0); } catch {}` has the operations `ArrayBuffer` and
 //! `transfer`. Variables, plain functions, calls, branches and `catch` are left out, since a
-//! reduction keeps them only to carry a value to `print`. So are `typeof` and the headers of `for`
-//! loops, unless the program has nothing else.
+//! reduction keeps them only to carry a value to `print`. So are counters and builtins such as
+//! `JSON.stringify`, unless the program has nothing else.
 
 use std::collections::BTreeSet;
 
@@ -11,8 +11,8 @@ use birdstrike_oracle::Header;
 use birdstrike_syntax::tree::{Tree, with_tree};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    BinaryExpression, BinaryOperator, Expression, MethodDefinitionKind, PropertyKey, PropertyKind,
-    UnaryOperator,
+    BinaryExpression, BinaryOperator, Expression, MemberExpression, MethodDefinitionKind,
+    PropertyKey, PropertyKind, RegExpFlags, RegExpLiteral, UnaryOperator,
 };
 use oxc_span::{GetSpan, Span};
 
@@ -35,6 +35,22 @@ const SILENT_NAMES: [&str; 13] = [
     "name",
 ];
 
+/// These mostly pass a value on, or show it.
+const CARRIERS: [&str; 9] = [
+    "typeof",
+    "JSON",
+    "stringify",
+    "index",
+    "apply",
+    "push",
+    "ownKeys",
+    "getOwnPropertyDescriptor",
+    "value",
+];
+
+/// A fault in when an object is converted shows through any of the three methods.
+const CONVERSION: &str = "a conversion";
+
 pub(crate) fn operations(source: &str) -> Operations {
     let of_tree = |tree: &Tree| {
         let own_keys: BTreeSet<&str> = tree.kinds().filter_map(key_defined_by).collect();
@@ -46,14 +62,42 @@ pub(crate) fn operations(source: &str) -> Operations {
                 continue;
             };
             let counts_a_loop = headers.iter().any(|header| header.contains_inclusive(kind.span()));
-            let list = if counts_a_loop || name == "typeof" { &mut faint } else { &mut telling };
+            let list = if counts_a_loop || tests_a_counter(kind) || CARRIERS.contains(&name) {
+                &mut faint
+            } else {
+                &mut telling
+            };
             list.insert(name.to_owned());
         }
+        let patterns = tree.kinds().filter_map(AstKind::as_reg_exp_literal);
+        telling.extend(patterns.flat_map(pattern_features).map(str::to_owned));
         if telling.is_empty() { faint } else { telling }
     };
     // Where the failure is that an engine accepts it, its words have to do.
     let words = |_| Header::detach(source).split_whitespace().map(str::to_owned).collect();
     with_tree(source, of_tree).unwrap_or_else(words)
+}
+
+/// The parts of a pattern for which an engine has code of their own.
+fn pattern_features(literal: &RegExpLiteral) -> impl Iterator<Item = &'static str> {
+    let (pattern, flags) = (literal.regex.pattern.text.as_str(), literal.regex.flags);
+    let has = |parts: &[&str]| parts.iter().any(|part| pattern.contains(part));
+    let features = [
+        ("a backreference", has(&["\\1", "\\2", "\\k<"])),
+        ("a lookbehind", has(&["(?<=", "(?<!"])),
+        ("a Unicode property", has(&["\\p{", "\\P{"])),
+        ("a repeated group", has(&[")*", ")+", ")?", "){"])),
+        ("ignoring case", flags.contains(RegExpFlags::I)),
+    ];
+    features.into_iter().filter_map(|(name, is_there)| is_there.then_some(name))
+}
+
+/// Such as `i < 2` or `due-- === 0`.
+fn tests_a_counter(kind: AstKind<'_>) -> bool {
+    let Some(test) = kind.as_binary_expression() else { return false };
+    matches!(test.operator, BinaryOperator::LessThan | BinaryOperator::StrictEquality)
+        && matches!(test.left, Expression::Identifier(_) | Expression::UpdateExpression(_))
+        && [0.0, 1.0, 2.0, 3.0].into_iter().any(|count| test.right.is_number_value(count))
 }
 
 fn loop_header(kind: AstKind<'_>) -> Option<Span> {
@@ -86,6 +130,8 @@ fn builtin_named_by<'a>(
             let reference = tree.semantic.scoping().get_reference(it.reference_id());
             reference.symbol_id().is_none().then_some(it.name.as_str())?
         }
+        // Engines implement most of its methods as one.
+        AstKind::StaticMemberExpression(it) if it.object.is_specific_id("Atomics") => return None,
         AstKind::StaticMemberExpression(it) => {
             Some(it.property.name.as_str()).filter(|name| !own_keys.contains(name))?
         }
@@ -97,14 +143,32 @@ fn builtin_named_by<'a>(
     let is_made_up = name.len() <= 2 && !matches!(name, "at" | "of");
     match name {
         _ if is_typed_array => Some("a typed array"),
+        _ if sets_part_of_a_date(name) => Some("a date's setter"),
+        "toPrimitive" => Some(CONVERSION),
         _ if is_made_up || SILENT_NAMES.contains(&name) => None,
         _ => Some(name),
     }
 }
 
+/// Engines implement these as one.
+fn sets_part_of_a_date(name: &str) -> bool {
+    const PARTS: [&str; 8] =
+        ["Year", "FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
+    name.strip_prefix("set").is_some_and(|part| PARTS.contains(&part.trim_start_matches("UTC")))
+}
+
 fn construct(kind: AstKind<'_>) -> Option<&str> {
     Some(match kind {
         AstKind::BinaryExpression(it) => return binary(it),
+        // Any operator would do, as it is the key that is read twice or too late.
+        AstKind::UpdateExpression(it) if is_element(it.argument.as_member_expression()) => {
+            "an updated element"
+        }
+        AstKind::AssignmentExpression(it)
+            if !it.operator.is_assign() && is_element(it.left.as_member_expression()) =>
+        {
+            "an updated element"
+        }
         AstKind::AssignmentExpression(it) if it.operator.is_logical() => it.operator.as_str(),
         AstKind::AssignmentExpression(it) => it.operator.to_binary_operator()?.as_str(),
         AstKind::LogicalExpression(it) => it.operator.as_str(),
@@ -117,7 +181,8 @@ fn construct(kind: AstKind<'_>) -> Option<&str> {
         AstKind::ObjectProperty(it) => match (it.kind, key_defined_by(kind)) {
             (PropertyKind::Get, _) | (_, Some("get")) => "a getter",
             (PropertyKind::Set, _) | (_, Some("set")) => "a setter",
-            (_, Some(hook @ ("valueOf" | "toString" | "then" | "__proto__"))) => hook,
+            (_, Some("valueOf" | "toString")) => CONVERSION,
+            (_, Some(hook @ ("then" | "__proto__"))) => hook,
             _ => return None,
         },
         AstKind::MethodDefinition(it) if it.kind == MethodDefinitionKind::Get => "a getter",
@@ -169,6 +234,10 @@ fn binary<'a>(expression: &BinaryExpression<'a>) -> Option<&'a str> {
     }
 }
 
+fn is_element(target: Option<&MemberExpression>) -> bool {
+    target.is_some_and(MemberExpression::is_computed)
+}
+
 fn is_number(expression: &Expression) -> bool {
     expression.is_literal() || expression.is_specific_id("Infinity")
 }
@@ -201,6 +270,11 @@ mod tests {
             "an array pattern, delete, for-of, length"
         );
         assert_eq!(listed("let x; print(x - (x = 0), x * x++);"), "a write in an operand");
+        for source in ["0[{ toString() {} }]++;", "0[{ [Symbol.toPrimitive]() {} }] ||= 1;"] {
+            assert_eq!(listed(source), "a conversion, an updated element");
+        }
+        assert_eq!(listed("print(JSON.stringify(/(a)\\1/))"), "RegExp, a backreference");
+        assert_eq!(listed("let log; if (n-- === 0) log.push(d.setUTCHours());"), "a date's setter");
         assert_eq!(listed("let let"), "let");
     }
 }

@@ -23,7 +23,13 @@ pub(crate) fn reproduce(
     let Some(original) = finding.programs().next() else { return Ok(None) };
     let source = read_source(&original)?;
     let Ok(its_settings) = settings_for(&original, &source, settings) else { return Ok(None) };
-    let judgement = pool.worker().judge(&source, &its_settings)?;
+    let mut judgement = pool.worker().judge(&source, &its_settings)?;
+    // A replay tries flags that the campaign did not draw, and may meet another fault under those.
+    if finding.verdict == Verdict::Nonconformance && judgement.verdict == Verdict::Miscompile {
+        let mut before_jury = its_settings.clone();
+        before_jury.scope = Scope::Jury;
+        judgement = pool.worker().judge(&source, &before_jury)?;
+    }
     if judgement.verdict.is_finding() != finding.verdict.is_finding() {
         return Ok(None);
     }
@@ -101,7 +107,7 @@ fn reduce_once(
 ) -> Result<Option<(String, Failure)>, Error> {
     const MAX_TESTS: usize = 5000;
     /// Each candidate that still hangs lasts until its limit.
-    const MAX_TESTS_OF_A_HANG: usize = 300;
+    const MAX_TESTS_OF_A_HANG: usize = 1000;
     let Some((source, failure)) = Failure::of(judgement, source) else { return Ok(None) };
     let max_tests = if runs_out_of_time(judgement) { MAX_TESTS_OF_A_HANG } else { MAX_TESTS };
     match reduce_keeping_failure(pool, source, failure, max_tests, &mut ()) {

@@ -18,7 +18,7 @@ use crate::text::{self, TextPass};
 use crate::{Environment, ReduceError};
 
 /// Globals that passes introduce.
-const STANDARD_NAMES: [&str; 4] = ["undefined", "NaN", "Infinity", "Object"];
+const STANDARD_NAMES: [&str; 5] = ["undefined", "NaN", "Infinity", "Object", "JSON"];
 
 fn fingerprint(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
@@ -131,6 +131,10 @@ impl<'e> Search<'e> {
         for pass in FINISHING {
             self.sweep(Proposer::Tree(*pass), false);
         }
+    }
+
+    pub fn run_once(&mut self, pass: &'static dyn Pass) {
+        self.sweep(Proposer::Tree(pass), false);
     }
 
     /// Cuts until the program has a tree, or nothing more can go.

@@ -21,10 +21,14 @@ mod parameters;
 mod patterns;
 mod print_directly;
 mod print_earlier;
+mod print_on_entry;
 mod propagate;
+mod regexps;
 mod rename;
+mod split_arrays;
 mod statements;
 mod unreached;
+mod unroll;
 mod unwrap;
 
 pub trait Pass {
@@ -45,8 +49,10 @@ pub trait Pass {
     }
 }
 
+pub const UNREACHED: &dyn Pass = &unreached::Unreached;
+
 /// Passes that remove much with each test.
-pub const COARSE: &[&dyn Pass] = &[&unreached::Unreached, &statements::Statements];
+pub const COARSE: &[&dyn Pass] = &[UNREACHED, &statements::Statements];
 
 pub const FINE: &[&dyn Pass] = &[
     &print_directly::PrintDirectly,
@@ -58,15 +64,19 @@ pub const FINE: &[&dyn Pass] = &[
     &modifiers::Modifiers,
     &loops::Loops,
     &print_earlier::PrintEarlier,
+    &print_on_entry::PrintOnEntry,
     &observed_values::ObservedValues,
     &hoist::Hoist,
     &inline_variables::InlineVariables,
     &propagate::Propagate,
     &inline_functions::InlineFunctions,
+    &unroll::Unroll,
+    &split_arrays::SplitArrays,
     &inline_methods::InlineMethods,
     &callbacks::Callbacks,
     &code_in_strings::CodeInStrings,
     &literals::Literals,
+    &regexps::RegExps,
 ];
 
 /// Passes that only help the reader, and so run once, at the end.

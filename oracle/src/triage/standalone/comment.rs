@@ -15,6 +15,7 @@ pub(super) fn of(
     judgement: &Judgement,
     profile: &Profile,
     commands: &Commands,
+    are_both_wrong: bool,
     file_name: &str,
 ) -> String {
     let [actual, expected] = [judgement.actual(), judgement.expected()].map(|it| it.map(output));
@@ -39,10 +40,14 @@ pub(super) fn of(
         };
         Vec::from_iter(words.chain([file_name]).map(quote)).join(" ")
     };
-    let right = commands.expected.as_ref().map_or_else(
-        || "Right, as other engines give it:".to_owned(),
-        |words| format!("Right: {}", command(words)),
-    );
+    let label = if are_both_wrong { "Different, and not right either" } else { "Right" };
+    // A juror may have a fault of its own, further on or by chance at the same place.
+    let jury =
+        if are_both_wrong { "Another engine gives:" } else { "Right, as other engines give it:" };
+    let right = commands
+        .expected
+        .as_ref()
+        .map_or_else(|| jury.to_owned(), |words| format!("{label}: {}", command(words)));
     for (title, output) in
         [(format!("Wrong: {}", command(&commands.actual)), actual), (right, expected)]
     {
