@@ -19,6 +19,10 @@ use v8::{Baseline, Global};
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 type Compare = Box<dyn FnMut(&str) -> Outcome<Work>>;
 
+/// That of the `birdstrike` program, in which a campaign compares what its workers have seen.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Each side runs these untimed, so that no process start is measured.
 const WARM_UP_PROGRAMS: usize = 20;
 
@@ -142,7 +146,8 @@ fn quick_plan(scope: Scope) -> Compare {
     let mut pool = Pool::new(&worker, NonZeroUsize::MIN);
     let mut settings = Settings::default();
     (settings.plan, settings.scope) = (Plan::Quick, scope);
-    settings.warms_itself_up = true;
+    // As in a campaign.
+    (settings.warms_itself_up, settings.skips_juror_reduction) = (true, true);
     settings.limits = Limits::for_generated_programs();
     Box::new(move |source| {
         settings.helpers = helper_names(source);

@@ -42,10 +42,6 @@ impl Wait {
     }
 }
 
-fn knob(name: &str, usual: i32) -> i32 {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
-}
-
 impl Waits {
     pub fn new(options: &Options) -> Waits {
         let eager = Waits {
@@ -73,22 +69,15 @@ impl Waits {
             eager
         } else if !options.skip_tiers && back_end_of(Tier::Middle, options) == BackEnd::Direct {
             Waits {
-                baseline: Some(Wait {
-                    least: knob("B0", 300),
-                    for_each_instruction: knob("B1", 2),
-                    most: 10_000,
-                }),
-                speculate: Wait {
-                    least: knob("M0", 500),
-                    for_each_instruction: knob("M1", 3),
-                    most: 20_000,
-                },
+                baseline: Some(Wait { least: 300, for_each_instruction: 2, most: 10_000 }),
+                speculate: Wait { least: 1500, for_each_instruction: 8, most: 20_000 },
+                // Its front end takes the program's own thread about as long as these steps do.
                 optimize: Some(Wait {
-                    least: knob("T0", 10_000),
-                    for_each_instruction: knob("T1", 100),
-                    most: knob("T2", 200_000),
+                    least: 100_000,
+                    for_each_instruction: 1000,
+                    most: 1_000_000,
                 }),
-                replace_loop: knob("L", 1000),
+                replace_loop: 1000,
                 worth_baseline: 0,
                 pending: 2000,
                 ..eager

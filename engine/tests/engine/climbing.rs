@@ -15,7 +15,7 @@ fn a_hot_function_passes_through_every_tier_in_order() {
         const seen = [];
         %NeverOptimizeFunction(drive);
         function drive() {
-          for (let i = 0; i < 100000; i++) {
+          for (let i = 0; i < 110000; i++) {
             f(i);
             if (seen.at(-1) !== tier(f)) seen.push(tier(f));
           }

@@ -39,6 +39,7 @@ impl Plan {
             all.push(draw_stress(&mut random, steps));
             if steps >= HOT_STEPS || self == Plan::Thorough {
                 all.push(Configuration::default());
+                all.push(Configuration { skip_tiers: true, ..Configuration::default() });
             }
             let mut random = RandomSequence::seeded(!seed_for(source));
             all.push(draw_evaluation(&mut random));

@@ -58,7 +58,7 @@ impl<'a> Emitter<'a> {
     ) -> Self {
         let program = unit.program;
         let (bytes, labels) =
-            (8 * program.values.len(), program.blocks.len() + program.causes.len());
+            (6 * program.values.len() + 256, program.blocks.len() + program.causes.len());
         Emitter {
             code: VecAssembler::new_with_capacity(0, bytes, 0, 0, 2 * labels, 0, 4 * labels),
             program,

@@ -6,7 +6,7 @@ use dynasmrt::DynamicLabel;
 
 use super::allocation::Home;
 use super::emitter::Emitter;
-use super::operands::{target_for, with_source};
+use super::operands::{Source, target_for, with_source};
 use super::registers::{RAX, RCX, RDX, Register};
 
 /// Declares each state of the flags with its opposite, its mirror image, and its three instructions.
@@ -222,6 +222,11 @@ impl Emitter<'_> {
             _ => (left, right, flags),
         };
         let left = self.register(left, RAX);
+        if self.home(right) == Home::Constant(0) {
+            // It is shorter, and leaves the same flags.
+            with_source!(self, test, width, left, Source::Register(left.code()));
+            return flags;
+        }
         with_source!(self, cmp, width, left, self.source(right, width));
         flags
     }

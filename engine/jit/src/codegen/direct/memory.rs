@@ -24,6 +24,9 @@ macro_rules! at {
     ($emitter:expr, ($($before:tt)*) $address:ident ($($after:tt)*)) => {{
         let Address { base, index, offset } = $address;
         match index {
+            None if let Ok(near) = i8::try_from(offset) => {
+                x64!($emitter; $($before)* [BYTE Rq(base) + near] $($after)*)
+            }
             None => x64!($emitter; $($before)* [Rq(base) + offset] $($after)*),
             Some((index, 0)) => x64!($emitter; $($before)* [Rq(index) * 1 + Rq(base) + offset] $($after)*),
             Some((index, 1)) => x64!($emitter; $($before)* [Rq(index) * 2 + Rq(base) + offset] $($after)*),

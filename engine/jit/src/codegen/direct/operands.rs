@@ -21,7 +21,6 @@ pub(super) enum Source {
 /// Writes an integer instruction whose operands are a register and a [`Source`].
 macro_rules! with_source {
     ($emitter:expr, $op:ident, $width:expr, $target:expr, $source:expr) => {{
-        use $crate::codegen::direct::operands::Source;
         let target = $target.code();
         match ($width == birdstrike_optimizer::ir::Width::Word64, $source) {
             (true, Source::Register(it)) => x64!($emitter; $op Rq(target), Rq(it)),
