@@ -1,6 +1,6 @@
 // How long each compiler takes for ever larger functions, or whether it leaves them alone.
 //
-// Usage: birdstrike run --allow-natives-syntax engine/benches/compile-time.js
+// Usage: birdstrike run --allow-natives-syntax --skip-tiers engine/benches/compile-time.js
 
 // The last has about ten times the bytecode of Octane's largest function.
 const SIZES = [100, 300, 1000, 3000, 10_000, 100_000, 1_000_000];
