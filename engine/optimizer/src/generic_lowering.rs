@@ -49,7 +49,7 @@ pub(crate) fn lower(graph: &mut Graph, node: NodeId, op: JsOp, options: &Options
 }
 
 /// A call needs none.
-fn helper_for(op: JsOp) -> Option<Helper> {
+pub(crate) fn helper_for(op: JsOp) -> Option<Helper> {
     Some(match op {
         JsOp::Call => return None,
         JsOp::Binary(_) => Helper::Binary,

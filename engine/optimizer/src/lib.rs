@@ -39,6 +39,7 @@ mod peephole;
 mod representation;
 pub mod rules;
 mod schedule;
+mod table_check;
 mod trimming;
 mod typed_lowering;
 mod typer;
@@ -57,6 +58,7 @@ use gate::Gate;
 use ir::HeapRef;
 use listing::Listing;
 use schedule::Schedule;
+pub use table_check::check_operator_table;
 pub use typer::typer_file;
 
 /// What to compile.

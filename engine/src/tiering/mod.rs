@@ -113,7 +113,11 @@ impl Policy {
         why: &str,
     ) -> JsResult<bool> {
         let (profile, name) = (Profile::of(&function), function.display_name());
-        let is_allowed = vm.options.max_tier >= Tier::Baseline && !profile.never_baseline.get();
+        // Baseline code shares lowerings and a back end with the code that the evaluator stands in for.
+        let is_evaluated =
+            vm.options.evaluate_after.is_some() && vm.options.max_tier > Tier::Baseline;
+        let is_allowed =
+            vm.options.max_tier >= Tier::Baseline && !is_evaluated && !profile.never_baseline.get();
         if is_allowed && function.baseline.get().is_none() {
             match self.jit.compile_baseline(vm, function) {
                 Ok(()) => {

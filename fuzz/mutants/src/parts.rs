@@ -52,6 +52,7 @@ const PARTS: &[(&[&str], &str)] = &[
         ],
         "operator-table",
     ),
+    (&["optimizer/src/table_check"], "operator-table"),
     (&["optimizer/"], ANY_PHASE),
     (&["jit/src/baseline", "jit/src/code/baseline"], "baseline"),
     (&["jit/src/optimized/broker"], "graph-building inlining typed-lowering watches"),

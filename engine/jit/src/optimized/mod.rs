@@ -22,7 +22,7 @@ use birdstrike_optimizer::gate::Firing;
 use birdstrike_optimizer::ir::Origin;
 use birdstrike_optimizer::listing::Listing;
 use birdstrike_optimizer::rules::Rule;
-use birdstrike_optimizer::{Phase, Request, Stop, optimize};
+use birdstrike_optimizer::{Phase, Request, Stop, check_operator_table, optimize};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{Frame, FunctionInfo, LoopOutcome, Vm};
 
@@ -70,6 +70,10 @@ impl Jit {
         Target { tier, loop_header, tiers_up }: Target,
     ) -> Result<(), Refusal> {
         check_suitable(&function, tier)?;
+        if vm.options.turbo_verify {
+            check_operator_table()
+                .map_err(|message| Refusal::SelfCheck { phase: "operator-table", message })?;
+        }
         let compilation = self.compilations.replace(self.compilations.get() + 1);
         let (options, mut gate) = (vm.options.clone(), self.gate.borrow_mut());
         let mut broker = HeapBroker::new(vm, tier);

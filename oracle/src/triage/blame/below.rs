@@ -90,21 +90,16 @@ fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<
     if flags.max_tier > Tier::Baseline && experiments.failing(&up_to(Tier::Baseline))?.is_none() {
         return Ok(None);
     }
-    // Baseline code has some of machine lowering's expansions, and the other tiers' back ends.
-    let lowered = Configuration { skip_tiers: true, ..up_to(Tier::Optimizing) };
-    let [before, after] =
-        [Phase::Scheduling, Phase::MachineLowering].map(|phase| lowered.evaluated_after(phase));
-    let has_no_baseline_code = |run: &Run| {
-        // A run that has crashed has no counts, and may have had some.
-        let activity = &run.observation.activity;
-        activity.steps > 0 && activity.baseline_compilations == 0
-    };
-    if let Some(run) = experiments.failing(&after)?.filter(has_no_baseline_code)
-        && experiments.failing(&before)?.is_none()
-    {
-        let (evaluate_after, flags) = (None, flags_of(&run).clone());
-        let compiled = experiments.failing(&Configuration { evaluate_after, ..flags })?;
-        return Ok(Some(Finding::NeedsOptimizer(Box::new(compiled.unwrap_or(run)))));
+    // Baseline code has some of machine lowering's expansions. A run in the evaluator has no such code.
+    for tier in [Tier::Middle, Tier::Optimizing] {
+        let lowered = Configuration { eager: true, ..up_to(tier) };
+        let [before, after] = [Phase::ForwardPass, Phase::MachineLowering]
+            .map(|phase| lowered.evaluated_after(phase));
+        if let Some(run) = experiments.failing(&after)?
+            && experiments.failing(&before)?.is_none()
+        {
+            return Ok(Some(Finding::NeedsOptimizer(Box::new(run))));
+        }
     }
     experiments.note("it fails with --max-tier baseline, where the optimizer never runs");
     let baseline = up_to(Tier::Baseline);
@@ -119,7 +114,7 @@ fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<
     }
     // Baseline code takes slow paths where the interpreter has fast ones. So does generic IR.
     let generic = with_only(&up_to(Tier::Optimizing), |_| false).evaluated_after(Phase::FIRST);
-    if experiments.failing(&generic)?.as_ref().is_some_and(has_no_baseline_code) {
+    if experiments.failing(&generic)?.is_some() {
         experiments.note("it also fails where the evaluator runs the runtime's slow paths");
         return found(Blame::new("interpreter", Guess).or(&["baseline"]));
     }

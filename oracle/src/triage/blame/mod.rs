@@ -57,7 +57,7 @@ pub struct Blame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
-    /// A self-check has caught this very part in the act, or nothing else ran.
+    /// A self-check that rests on no other part has caught this one in the act.
     Certain,
     /// An experiment singles it out, though it could be passing on an earlier mistake.
     Likely,

@@ -12,6 +12,16 @@ use crate::settings::Configuration;
 
 pub(super) fn diagnose(experiments: &mut Experiments, failed: &Run) -> Outcome<Blame> {
     let flags = flags_of(failed);
+    let verified = Configuration { turbo_verify: true, ..flags.evaluated_after(Phase::FIRST) };
+    if let Some((part, message)) = experiments.self_check(&verified)?
+        && message.contains("the row of")
+    {
+        experiments.note(format!(
+            "--turbo-verify finds that {}",
+            message.split_once(": ").map_or(&*message, |it| it.1)
+        ));
+        return Ok(Blame::new(&part, Certain));
+    }
     let wrong = first_wrong_phase(experiments, flags)?;
     if let Some(blame) = by_verifier(experiments, flags, wrong.as_ref().map(|it| it.0))? {
         return Ok(blame);
@@ -76,10 +86,9 @@ fn by_verifier(
     }
     let rule = last_curing_rule(experiments, &verified, broken)?;
     // A row that has lost an input breaks the IR as well.
-    let blame = Blame::new(broken.name(), Likely).or(&["operator-table", "scheduling"]);
-    Ok(Some(match rule {
-        Some(_) if runs_wrong_too => Blame { rule, ..Blame::new(broken.name(), Certain) },
-        _ => Blame { rule, ..blame },
+    Ok(Some(Blame {
+        rule,
+        ..Blame::new(broken.name(), Likely).or(&["operator-table", "scheduling"])
     }))
 }
 
@@ -108,8 +117,14 @@ pub(super) fn convicted(experiments: &mut Experiments, run: &Run, phase: Phase) 
         experiments.note(sentence);
     }
     match part.as_str() {
-        "typer" | "osr" | "deoptimizer" => Some(Blame::new(part, Certain)),
-        "operator-table" | "watches" => Some(Blame::new(part, Likely).or(&[phase.name()])),
+        // Arithmetic has a meaning of its own. Any other type rests on a table, the builder or the runtime.
+        "typer" if message.starts_with("Number") => Some(Blame::new(part, Certain)),
+        "typer" => {
+            Some(Blame::new(part, Likely).or(&["operator-table", "graph-building", "interpreter"]))
+        }
+        "operator-table" | "watches" | "osr" | "deoptimizer" => {
+            Some(Blame::new(part, Likely).or(&[phase.name()]))
+        }
         _ => None,
     }
 }
