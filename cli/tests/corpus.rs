@@ -91,7 +91,12 @@ fn regression(file: &Path) -> Outcome {
     expect_verdict("--plan thorough --no-fault", file, PASSES, "This fault is back.")?;
     let source = fs::read_to_string(file)?;
     if let Some(right) = source.lines().next().and_then(|it| it.strip_prefix("// prints: ")) {
-        for flags in ["--max-tier interpreter", "--max-tier baseline --eager", "--eager"] {
+        for flags in [
+            "--max-tier interpreter",
+            "--max-tier baseline --eager",
+            "--max-tier middle --eager",
+            "--eager",
+        ] {
             expect_output(flags, file, right)?;
         }
     }

@@ -1,4 +1,4 @@
-//! A JavaScript engine with an interpreter, a baseline JIT and a speculative optimizer.
+//! A JavaScript engine with an interpreter, a baseline JIT, a middle tier and a speculative optimizer.
 
 #![forbid(unsafe_code)]
 

@@ -89,7 +89,7 @@ fn a_closed_pipe_ends_the_run_quietly(run: &str) {
 #[test]
 fn endless_recursion_is_a_range_error_in_every_tier() {
     let sandbox = Sandbox::with("a.js", "function f() { return 1 + f() } f()");
-    for tier in ["interpreter", "baseline", "optimizing"] {
+    for tier in ["interpreter", "baseline", "middle", "optimizing"] {
         sandbox
             .run(&format!("run --eager --max-tier {tier} a.js"))
             .exits(1)

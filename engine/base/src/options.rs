@@ -154,7 +154,7 @@ options! {
     /// The back end of every tier. By default the optimizing tier has Cranelift, and the others the
     /// direct one.
     back_end: Option<BackEnd> = None;
-    /// Gives the optimizing tier the front end of the middle tier.
+    /// Has the optimizing tier run the middle tier's forward pass in place of its phases on the graph.
     turbolev: bool = false;
     /// Whether Cranelift runs its own optimizer and its better register allocator on our code.
     cranelift_optimizer: bool = true;

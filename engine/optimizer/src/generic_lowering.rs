@@ -1,6 +1,6 @@
 //! Generic lowering: each JavaScript operator that is left becomes a call.
 //!
-//! The call names the function and the offset of its instruction, for the back end to decode:
+//! The call names the function and the offset of its instruction, for the JIT to decode:
 //!
 //! ```text
 //! v2 = JsBinary[Add] v0, v1    =>  v2 = Call[Binary] <code f>, 1, v0, v1

@@ -3,8 +3,8 @@
 //! Calls and back edges spend a function's budget, in every tier but the optimizing one. Each time that
 //! it runs out, the function moves up a tier and gets a new budget. When it runs out in a loop, the
 //! function is only marked for its next call, since most loops are short; a loop that spends a second
-//! budget is replaced on the stack. After a deopt the function climbs again, and each deopt doubles the
-//! wait. A tier that refuses a function, or loses its code too often, is left out for that function.
+//! budget is replaced on the stack. After a deopt the function climbs again, and each deopt doubles its
+//! first wait. A tier that refuses a function, or loses its code too often, is left out for that function.
 //!
 //! Code that is compiled in the background is looked for whenever a short budget has run out.
 
@@ -274,7 +274,7 @@ fn may_compile(vm: &Vm, function: &FunctionInfo, tier: Tier) -> bool {
     tier <= vm.options.max_tier && !Profile::of(function).history(tier).is_given_up.get()
 }
 
-/// Of those that speculate.
+/// The fastest speculating tier that may compile the function.
 fn fastest_tier(vm: &Vm, function: &FunctionInfo) -> Option<Tier> {
     SPECULATING.into_iter().rfind(|&tier| may_compile(vm, function, tier))
 }

@@ -45,15 +45,15 @@ pub(crate) fn run(
         vm.touch(TouchKind::TierNative);
     }
     match (native, subject.as_object().and_then(Object::function_info)) {
-        (Native::OptimizeFunctionOnNextCall, Some(function)) => {
-            if fastest_tier(vm, &function).is_some_and(|tier| tier_of(&function) < tier) {
-                request(function, Some(Tier::Optimizing));
-            }
+        (Native::OptimizeFunctionOnNextCall, Some(function))
+            if fastest_tier(vm, &function).is_some_and(|tier| tier_of(&function) < tier) =>
+        {
+            request(function, Some(Tier::Optimizing))
         }
-        (Native::OptimizeMaglevOnNextCall, Some(function)) => {
-            if may_compile(vm, &function, Tier::Middle) && tier_of(&function) < Tier::Middle {
-                request(function, Some(Tier::Middle));
-            }
+        (Native::OptimizeMaglevOnNextCall, Some(function))
+            if may_compile(vm, &function, Tier::Middle) && tier_of(&function) < Tier::Middle =>
+        {
+            request(function, Some(Tier::Middle))
         }
         (Native::OptimizeOsr, _) => {
             // Any other argument names a frame further down the stack.

@@ -71,7 +71,7 @@ impl Waits {
             Waits {
                 baseline: Some(Wait { least: 300, for_each_instruction: 2, most: 10_000 }),
                 speculate: Wait { least: 1500, for_each_instruction: 8, most: 20_000 },
-                // Its front end takes the program's own thread about as long as these steps do.
+                // The optimizer runs on the program's own thread, and takes about as long as these steps.
                 optimize: Some(Wait {
                     least: 100_000,
                     for_each_instruction: 1000,
@@ -83,8 +83,8 @@ impl Waits {
                 ..eager
             }
         } else {
-            // Cranelift takes about as long for the lower tiers as for the optimizing one, so where it
-            // compiles them they are skipped too.
+            // Cranelift takes about as long for the baseline and the middle tier as for the optimizing
+            // one, so where it compiles them they are skipped too.
             Waits {
                 speculate: Wait { least: 1500, for_each_instruction: 20, most: 60_000 },
                 replace_loop: 3000,

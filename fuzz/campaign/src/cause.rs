@@ -1,7 +1,7 @@
 //! Which group a failing program belongs to.
 
 use birdstrike_generator::internal::sections_of;
-use birdstrike_oracle::internal::{Blame, Confidence, Failure, Standalone, fingerprint};
+use birdstrike_oracle::internal::{Blame, Failure, Standalone, fingerprint};
 use birdstrike_oracle::{Ending, Judgement, Limit, Verdict, Worker, WorkerError};
 
 use crate::operations::operations;
@@ -87,8 +87,7 @@ fn says_more_than_the_symptom(blame: &Blame, judgement: &Judgement) -> bool {
     if judgement.verdict == Verdict::Crash && crash.is_some_and(|it| is_evidence_of_a_shell(&it)) {
         return false;
     }
-    let is_verified = blame.confidence == Confidence::Certain && blame.phase != "baseline";
-    blame.phase != "interpreter" && (!compiler_panicked || is_verified)
+    blame.phase != "interpreter" && (!compiler_panicked || blame.is_from_a_check)
 }
 
 /// Whether a program with this verdict may need a JIT to fail.

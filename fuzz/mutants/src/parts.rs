@@ -57,7 +57,7 @@ const PARTS: &[(&[&str], &str)] = &[
     (&["jit/src/baseline", "jit/src/code/baseline"], "baseline"),
     (&["jit/src/optimized/broker"], "graph-building inlining typed-lowering watches"),
     (&["jit/src/optimized/helpers", "jit/src/optimized/operands"], "helpers"),
-    (&["jit/src/codegen", "jit/src/optimized/link"], "code-generation cranelift"),
+    (&["jit/src/codegen", "jit/src/optimized/addresses"], "code-generation cranelift"),
     (&["jit/src/optimized/", "jit/src/code/"], "deoptimizer osr"),
     (&["jit/"], "code-generation cranelift baseline"),
     (&["runtime/src/cache"], "inline-caches"),

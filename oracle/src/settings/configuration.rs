@@ -101,7 +101,7 @@ flags! {
         #[arg(value_name = "NAME")]
         #[serde(with = "serialized_name")]
         back_end: Option<BackEnd> => back_end;
-        /// Give the optimizing tier the front end of the middle tier
+        /// Have the optimizing tier run the middle tier's forward pass in place of its phases on the graph
         turbolev: bool => turbolev;
         /// Switch off Cranelift's own optimizer, and use its single-pass register allocator
         no_cranelift_optimizer: bool => cranelift_optimizer = |it| !it;

@@ -29,7 +29,7 @@ pub use subject::{EngineKind, Subject};
 pub enum Plan {
     /// The interpreter, the optimizing tier and boa
     Quick,
-    /// Also the baseline tier, a stress configuration and QuickJS
+    /// Also the baseline and the middle tier, a stress configuration, the IR evaluator and QuickJS
     #[default]
     Standard,
     /// Also each kind of stress, and a forced deopt at every site that the program reaches

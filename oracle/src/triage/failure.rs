@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use std::time::Duration;
 
 use super::blame::Witness;
-use super::{Blame, Confidence, options};
+use super::{Blame, options};
 use crate::judgement::Judgement;
 use crate::observation::{Difference, Ending, Observation, Run};
 use crate::observe::Request;
@@ -153,7 +153,7 @@ impl Failure {
         source: &str,
     ) -> Result<bool, WorkerError> {
         let Some(((_, flags), witness)) = self.failed_tier().zip(blame.witness.as_ref()) else {
-            return Ok(self.failed_tier().is_none() || blame.confidence == Confidence::Certain);
+            return Ok(self.failed_tier().is_none() || blame.is_from_a_check);
         };
         let run = self.run(worker, source, &Run::of_birdstrike(witness.flags(flags)))?;
         Ok(witness.is_met(self.judgement.reference(), run))

@@ -20,7 +20,7 @@ use crate::shell::{self, Failure};
 #[derive(clap::Args)]
 #[command(after_help = "\
 The program runs, and what it prints is dropped. Only functions that get hot are optimized, so a
-short program needs --eager.
+short program needs --eager. To see the middle tier, add --max-tier middle.
 
 Examples:
   birdstrike dump --eager program.js --function add --after typed-lowering

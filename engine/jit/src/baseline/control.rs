@@ -15,7 +15,7 @@ use birdstrike_runtime::{CallFeedback, FunctionInfo, Vm};
 use super::Embedded;
 use super::compiler::{Compiler, register_offset};
 
-/// Gives the linked program of a [`BaselineEntry`](birdstrike_runtime::BaselineEntry), and the cells
+/// Gives the resolved program of a [`BaselineEntry`](birdstrike_runtime::BaselineEntry), and the cells
 /// that it uses.
 pub(super) fn compile_function(vm: &mut Vm, function: &FunctionInfo) -> (Program, Embedded) {
     // Only the offset of an origin matters here.

@@ -23,7 +23,7 @@ pub struct Profile {
     pub(crate) pending: RefField<Option<Box<PendingCode>>>,
     /// How many instructions of the block IR the latest code of the optimizing tier had.
     pub(crate) optimized_size: Cell<usize>,
-    /// The function has had the longer wait that its size, or the program's, called for.
+    /// The function has had the longer first wait that its size called for.
     pub has_waited: Cell<bool>,
     /// Of the middle and the optimizing tier.
     histories: [History; 2],
@@ -31,7 +31,8 @@ pub struct Profile {
     pub has_just_lost: Cell<Option<Tier>>,
     /// Code of the middle tier has spent the budget.
     pub is_hot_in_middle: Cell<bool>,
-    /// What such code adds to a budget that it has spent, before it gives up waiting for a call.
+    /// The steps for which a hot loop of the middle tier runs on, in case a new call comes, before it
+    /// leaves for the optimizing tier.
     pub grace: Cell<i32>,
     /// The function became hot in a loop, and is to be optimized when it is next called.
     pub is_marked: Cell<bool>,

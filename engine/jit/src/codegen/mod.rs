@@ -1,6 +1,6 @@
 //! The two back ends, which turn the block IR of any tier into machine code.
 //!
-//! They get a *linked* program: its constants are plain numbers, its calls are of addresses, and its
+//! They get a *resolved* program: its constants are plain numbers, its calls are of addresses, and its
 //! first block has the parameters of an `extern "C"` function. So they know nothing of JavaScript.
 
 mod cranelift;
@@ -19,7 +19,7 @@ pub(crate) use machine_code::MachineCode;
 
 use cranelift::{Cranelift, Effort, Queued};
 
-/// A linked program, and the addresses that a back end needs besides.
+/// A resolved program, and the addresses that a back end needs besides.
 pub(crate) struct Unit<'a> {
     pub program: &'a Program,
     pub tier: Tier,
@@ -27,7 +27,7 @@ pub(crate) struct Unit<'a> {
     pub wants_assembly: bool,
 }
 
-/// What the code does at a cause.
+/// What the code does when a check fails. A [`Cause`] is one check's way to its exit.
 #[derive(Clone, Copy)]
 pub(crate) enum Exits {
     /// It calls one of these functions with the engine, `code`, the cause, and the address that
@@ -121,13 +121,13 @@ impl EngineAddresses {
     }
 }
 
-/// The bits of a linked constant, with zeros above its width.
+/// The bits of a resolved constant, with zeros above its width.
 fn constant_bits(constant: Op) -> i64 {
     match constant {
         Machine(MachineOp::IntConstant(Width::Word64, bits)) => bits,
         Machine(MachineOp::IntConstant(_, bits)) => (bits as u32).into(),
         Machine(MachineOp::FloatConstant(bits)) => bits as i64,
-        other => unreachable!("linking has left {other:?}"),
+        other => unreachable!("resolving has left {other:?}"),
     }
 }
 

@@ -1,6 +1,7 @@
-//! The JIT's side of the two tiers that speculate: asking the optimizer, linking its program, and
-//! leaving the code when a guess fails.
+//! The JIT's side of the two tiers that speculate: asking the optimizer, handing its program
+//! to a back end, and leaving the code when a guess fails.
 
+mod addresses;
 mod broker;
 mod deopt;
 mod departure;
@@ -9,7 +10,6 @@ mod evaluator;
 mod frame_check;
 mod helpers;
 mod limits;
-mod link;
 mod materialize;
 mod operands;
 mod stress_feedback;
@@ -174,7 +174,7 @@ impl Jit {
         comments: &str,
     ) -> (Program, Job) {
         let ((program, exits), prints) =
-            (link::link(vm, code, program, start), vm.options.print_opt_code);
+            (addresses::resolve(vm, code, program, start), vm.options.print_opt_code);
         let unit = Unit { program: &program, tier: code.tier, exits, wants_assembly: prints };
         let job = self.back_ends.compile(vm, &unit);
         if prints

@@ -1,5 +1,5 @@
 //! Other forms of a value, made where they are first needed. No conversion can fail: the builder has
-//! put in every check. Each pair of forms has one, since code that cannot run may ask for any.
+//! put in every check. There is one between any two forms, since code that cannot run may ask for it.
 
 use birdstrike_base::number;
 

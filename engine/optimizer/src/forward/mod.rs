@@ -4,7 +4,8 @@
 //! was made. So there is no schedule to find, and no fixed point to wait for. On the way it keeps what
 //! is *known*: the types that values have been checked for, the values that have been computed, and
 //! the fields that have been loaded or stored. With that it drops checks and loads, and holds numbers
-//! unboxed. A value is converted where a user first needs another form of it.
+//! unboxed. A value is converted where a user first needs another *form* of it, which is its
+//! representation: tagged, 32 bits, a double or a bit.
 //!
 //! For `o.x + o.x`:
 //!

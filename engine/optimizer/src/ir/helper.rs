@@ -10,7 +10,7 @@ use super::{FieldKind, Regions, Rep, Row};
 /// - `hot`, or `cold` for a rare call that saves every register itself, and so costs no spills.
 /// - The helper, and the JIT's function that does its work. That gets the engine first.
 /// - `[T]` if it stands for a bytecode instruction. In the IR, its first inputs are then a function
-///   and an offset. The back end decodes that instruction, and passes the operands `T` in their place.
+///   and an offset. The JIT decodes that instruction, and passes the operands `T` in their place.
 /// - The parameters. `...values` are all further inputs, and `&values` is a count and an address.
 /// - The result, and the effects. A `Completion` is a value or an exception.
 #[macro_export]

@@ -24,7 +24,7 @@ pub struct FunctionInfo {
     pub entry: Cell<Entry>,
     /// The baseline code, which the tier state owns. The lower tiers' entry prefers it.
     pub baseline: Cell<Option<BaselineEntry>>,
-    /// Calls and back edges in the lower tiers count this down. Below zero, the function is hot.
+    /// Calls and back edges below the optimizing tier count this down. Below zero, the function is hot.
     pub budget: Cell<i32>,
     /// How often the lower tiers were entered.
     pub invocations: Cell<u32>,

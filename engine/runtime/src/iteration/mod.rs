@@ -38,15 +38,6 @@ impl Vm {
         self.get_iterator_from_method(iterable, method)
     }
 
-    /// The standard's GetIterator, with the kind `async`.
-    pub fn get_async_iterator(&mut self, iterable: Value) -> JsResult<IteratorRecord> {
-        if let Some(method) = self.get_method(iterable, self.symbols.async_iterator)? {
-            return self.get_iterator_from_method(iterable, method);
-        }
-        let iterator = self.get_iterator(iterable)?;
-        self.new_async_from_sync_iterator(iterator)
-    }
-
     pub fn new_async_from_sync_iterator(
         &mut self,
         iterator: IteratorRecord,

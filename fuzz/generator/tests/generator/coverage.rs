@@ -46,7 +46,7 @@ const EXCUSED: &[(&str, &str)] = &[
         "a listing gives them no line, so this test cannot see them",
     ),
     ("ForcedDeoptSite LogFrame", "only stress flags make them"),
-    ("CallNative", "only linking and the baseline tier make it, and neither has a listing"),
+    ("CallNative", "only the JIT makes it, after the last listing"),
     ("Hashbang", "a finding's header goes in front of the program"),
 ];
 

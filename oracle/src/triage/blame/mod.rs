@@ -50,6 +50,9 @@ pub struct Blame {
     /// The file of the rule or the lowering in the engine's source, or else the phase's own.
     #[serde(default)]
     pub rust_file: Option<String>,
+    /// Whether a verifier or one of the evaluator's checks has named the part.
+    #[serde(skip)]
+    pub is_from_a_check: bool,
     #[serde(skip)]
     pub(super) witness: Option<Witness>,
 }
@@ -190,8 +193,13 @@ impl Blame {
             rewrite: None,
             node: None,
             rust_file: None,
+            is_from_a_check: false,
             witness: None,
         }
+    }
+
+    fn by_check(part: &str, confidence: Confidence) -> Blame {
+        Blame { is_from_a_check: true, ..Blame::new(part, confidence) }
     }
 
     fn shown_by(self, witness: Witness) -> Blame {
@@ -232,7 +240,7 @@ const SOURCES: &[(&str, &str)] = &[
     ("allocation-folding", "optimizer/src/block/allocation_folding.rs"),
     ("dead-code", "optimizer/src/block/dead_code.rs"),
     ("operator-table", "optimizer/src/ir/operator/"),
-    ("code-generation", "jit/src/optimized/link.rs"),
+    ("code-generation", "jit/src/optimized/addresses.rs"),
     ("helpers", "jit/src/optimized/helpers.rs"),
     ("deoptimizer", "jit/src/optimized/deopt.rs"),
     ("baseline", "jit/src/baseline/"),

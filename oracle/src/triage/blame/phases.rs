@@ -20,7 +20,7 @@ pub(super) fn diagnose(experiments: &mut Experiments, failed: &Run) -> Outcome<B
             "--turbo-verify finds that {}",
             message.split_once(": ").map_or(&*message, |it| it.1)
         ));
-        return Ok(Blame::new(&part, Certain));
+        return Ok(Blame::by_check(&part, Certain));
     }
     let wrong = first_wrong_phase(experiments, flags)?;
     if let Some(blame) = by_verifier(experiments, flags, wrong.as_ref().map(|it| it.0))? {
@@ -88,7 +88,7 @@ fn by_verifier(
     // A row that has lost an input breaks the IR as well.
     Ok(Some(Blame {
         rule,
-        ..Blame::new(broken.name(), Likely).or(&["operator-table", "scheduling"])
+        ..Blame::by_check(broken.name(), Likely).or(&["operator-table", "scheduling"])
     }))
 }
 
@@ -118,12 +118,14 @@ pub(super) fn convicted(experiments: &mut Experiments, run: &Run, phase: Phase) 
     }
     match part.as_str() {
         // Arithmetic has a meaning of its own. Any other type rests on a table, the builder or the runtime.
-        "typer" if message.starts_with("Number") => Some(Blame::new(part, Certain)),
-        "typer" => {
-            Some(Blame::new(part, Likely).or(&["operator-table", "graph-building", "interpreter"]))
-        }
+        "typer" if message.starts_with("Number") => Some(Blame::by_check(part, Certain)),
+        "typer" => Some(Blame::by_check(part, Likely).or(&[
+            "operator-table",
+            "graph-building",
+            "interpreter",
+        ])),
         "operator-table" | "watches" | "osr" | "deoptimizer" => {
-            Some(Blame::new(part, Likely).or(&[phase.name()]))
+            Some(Blame::by_check(part, Likely).or(&[phase.name()]))
         }
         _ => None,
     }

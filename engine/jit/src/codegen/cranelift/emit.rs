@@ -356,7 +356,7 @@ impl Emitter<'_, '_> {
                 compute(self.builder, op, arguments)
             }
             IntConstant(..) | FloatConstant(_) | External(_) | Call(_) | CallEntry => {
-                unreachable!("{op:?} is no instruction of a linked program")
+                unreachable!("{op:?} is no instruction of a resolved program")
             }
         })
     }

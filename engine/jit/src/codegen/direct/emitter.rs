@@ -246,7 +246,7 @@ impl<'a> Emitter<'a> {
         let op = match op {
             Machine(op) => op,
             Op::DeoptimizeIf(expected, _) => return self.exit_if(arguments[0], expected, cause()),
-            other => unreachable!("{other:?} is no instruction of a linked program"),
+            other => unreachable!("{other:?} is no instruction of a resolved program"),
         };
         match (op, &arguments[..]) {
             (Int(op, width), &[left, right]) => self.int(op, width, result, left, right),
@@ -270,7 +270,7 @@ impl<'a> Emitter<'a> {
             (BumpAllocate(size_class, count), _) => self.allocate(result, size_class, count),
             (LogFrame, _) => self.log_frame(cause()),
             (CallNative(call), _) => self.call_native(call, result, arguments),
-            _ => unreachable!("{op:?} is no instruction of a linked program"),
+            _ => unreachable!("{op:?} is no instruction of a resolved program"),
         }
     }
 

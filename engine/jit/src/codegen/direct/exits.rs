@@ -1,7 +1,8 @@
 //! The ways out at checks.
 //!
-//! A cause has only two instructions: it loads its number, and jumps to code that all share. That stores
-//! every register below the frame, and calls the deoptimizer. A table says where each exit's values are.
+//! Each *cause*, which is one check's way to an exit, has only two instructions: it loads its number, and
+//! jumps to code that all share. That stores every register below the frame, and calls the deoptimizer.
+//! A table says where each exit's values are.
 
 use birdstrike_optimizer::block::{CauseId, ExitId, Value};
 use cranelift_entity::SecondaryMap;

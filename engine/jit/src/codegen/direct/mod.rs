@@ -1,6 +1,6 @@
 //! The direct back end: from the block IR straight to x86-64, for the System V calling convention.
 //!
-//! It makes no choice twice, and so takes time in proportion to the program:
+//! It never revisits a choice, and so takes time in proportion to the program:
 //!
 //! | Module | Job |
 //! | --- | --- |
@@ -12,6 +12,8 @@
 //! | [`integers`], [`floats`], [`memory`], [`calls`], [`exits`] | The code for each operator |
 //!
 //! A value of 32 bits or fewer has zeros above, in a register as in a slot.
+
+#![allow(clippy::useless_conversion, reason = "dynasm converts the number of each register")]
 
 /// Writes instructions.
 macro_rules! x64 {

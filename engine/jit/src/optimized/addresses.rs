@@ -1,4 +1,4 @@
-//! Linking a program: what it names in the heap and in the engine becomes addresses, so that a back end
+//! Resolving a program: what it names in the heap and in the engine becomes addresses, so that a back end
 //! has only numbers to deal with.
 
 use birdstrike_base::tags;
@@ -21,7 +21,7 @@ static UNDEFINED: u64 = tags::UNDEFINED;
 type Values = PrimaryMap<Value, ValueInfo>;
 
 /// Makes the program that of an [`Entry`](birdstrike_runtime::Entry). `start` is any place in it.
-pub(super) fn link(
+pub(super) fn resolve(
     vm: &mut Vm,
     code: Gc<OptimizedCode>,
     mut program: Program,
@@ -31,7 +31,7 @@ pub(super) fn link(
         for instruction in &mut program.blocks[label].instructions {
             let call = match instruction.op {
                 Machine(MachineOp::Call(helper)) => {
-                    link_helper(&code, helper, instruction, &mut program.values)
+                    resolve_helper(&code, helper, instruction, &mut program.values)
                 }
                 Machine(MachineOp::CallEntry) => {
                     NativeCall { list_start: Some(4), ..NativeCall::ENTRY }
@@ -76,7 +76,7 @@ fn address(vm: &mut Vm, code: &OptimizedCode, external: External) -> i64 {
 }
 
 /// Puts the helper's address first among the call's inputs, and gives it what its entry takes.
-fn link_helper(
+fn resolve_helper(
     code: &OptimizedCode,
     helper: Helper,
     call: &mut Instruction,
