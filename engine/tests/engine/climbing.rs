@@ -102,3 +102,32 @@ fn turbolev_runs_the_forward_pass_and_the_late_phases() {
     assert!(run.events.rewrites.contains_key("fold-allocation"));
     assert!(!run.events.rewrites.contains_key("fold-constant"));
 }
+
+#[test]
+fn a_loop_stays_in_the_middle_tier_if_it_cannot_move_up() {
+    let source = "
+        function f(n) { let s = 0; for (let i = 0; i < n; i++) { s ^= i; if (i % 500 === 1) g(i); } return s; }
+        function g(i) { if (i === 20001) STOP; }
+        %NeverOptimizeFunction(g);
+        for (let i = 0; i < 1000; i++) f(3);
+        print(tier(f), f(150001));";
+    for (stop, use_osr) in [("%NeverOptimizeFunction(f)", true), ("0", false)] {
+        let run = check(&source.replace("STOP", stop), &["middle 150000"], |options| {
+            (options.skip_tiers, options.use_osr) = (false, use_osr)
+        });
+        assert_eq!(run.count_traces(&["reason: hot loop): deoptimizing f"]), 0);
+    }
+}
+
+#[test]
+fn a_function_with_too_many_phi_inputs_is_refused() {
+    let names = Vec::from_iter((0..1000).map(|index| format!("v{index}")));
+    let jumps = String::from_iter((0..2500).map(|i| format!("v{} = 1; if (a) break x;", i % 1000)));
+    let source = format!(
+        "function f(a) {{ var {all}; x: {{ {jumps} }} return [{all}].length; }}
+         f(0); %OptimizeMaglevOnNextCall(f); print(f(1), tier(f) !== 'middle');",
+        all = names.join(", "),
+    );
+    let run = check(&source, &["1000 true"], |_| {});
+    assert_eq!(run.count_traces(&["in the middle tier, reason: it has too many live"]), 1);
+}

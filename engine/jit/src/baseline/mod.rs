@@ -22,8 +22,8 @@ use crate::code::{BaselineCode, Embedded};
 use crate::codegen::{Exits, Unit};
 use crate::{Jit, Profile, Refusal};
 
-/// Bounds the pause for one compilation.
-const MAX_INSTRUCTIONS: usize = 200_000;
+/// Bounds the pause and the memory for one compilation.
+const MAX_INSTRUCTIONS: usize = 40_000;
 
 /// What a [`BaselineEntry`](birdstrike_runtime::BaselineEntry) gives when it leaves by this cause.
 fn stop_at(cause: &Cause) -> u32 {

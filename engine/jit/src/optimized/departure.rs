@@ -112,13 +112,17 @@ pub(super) fn sweep_site(vm: &mut Vm, function: Gc<FunctionInfo>, key: u32) -> u
 /// It compiles nothing, since that may change what the running code knows of the heap. It has the next
 /// call do so. Only a loop that outlasts the wait for that call goes back to the interpreter, from
 /// where the optimizing tier can take it over.
-pub(super) fn budget_spent(_: &mut Vm, function: Gc<FunctionInfo>, in_loop: u32) -> u64 {
+pub(super) fn budget_spent(vm: &mut Vm, function: Gc<FunctionInfo>, in_loop: u32) -> u64 {
     let profile = Profile::of(&function);
+    if profile.history(Tier::Optimizing).is_given_up.get() {
+        function.budget.set(i32::MAX);
+        return 0;
+    }
     profile.is_hot_in_middle.set(true);
     if profile.optimized_code(None).is_none_or(|code| code.tier == Tier::Middle) {
         function.entry.set(FunctionInfo::MARKED);
     }
-    let leaves = in_loop != 0 && profile.is_marked.replace(true);
+    let leaves = in_loop != 0 && vm.options.use_osr && profile.is_marked.replace(true);
     function.budget.set(if leaves { 0 } else { profile.grace.get() });
     leaves.into()
 }

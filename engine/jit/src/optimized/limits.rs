@@ -16,23 +16,28 @@ struct Limits {
 
 /// Its time grows a little faster than size, and a function this long is rarely hot all over.
 const OPTIMIZING: Limits = Limits { instructions: 12_000, loop_depth: 20, exit_values: 150_000 };
-const MIDDLE: Limits = Limits { instructions: 100_000, loop_depth: 50, exit_values: 2_000_000 };
-/// The builder copies all registers at each branch.
-const MAX_COPIED_REGISTERS: usize = 200_000_000;
+/// An instruction's IR can take several KiB while it is compiled.
+const MIDDLE: Limits = Limits { instructions: 40_000, loop_depth: 50, exit_values: 2_000_000 };
+/// The builder copies all registers at each jump.
+const MAX_COPIED_REGISTERS: usize = 20_000_000;
+/// Each register that is live at a jump's target may become an input of a phi.
+const MAX_PHI_INPUTS: usize = 2_000_000;
 
 pub fn check_suitable(function: &FunctionInfo, tier: Tier) -> Result<(), Refusal> {
     let (limits, code) = (if tier == Tier::Middle { MIDDLE } else { OPTIMIZING }, &function.code);
     if code.instructions.len() > limits.instructions {
         return Err(Refusal::Unsuitable("it is too large"));
     }
-    let (analysis, at_most) = (Profile::analysis(function), usize::from(code.register_count));
-    let exit_values = || -> usize {
-        let throwing = (0..).map(Offset).zip(&code.instructions).filter(|it| it.1.can_throw());
-        throwing.map(|(offset, _)| analysis.live_in(offset).iter().count()).sum()
-    };
-    let copied = || at_most * code.instructions.iter().filter_map(|it| it.jump_target()).count();
-    let may_be_too_many = code.instructions.len() * at_most > limits.exit_values;
-    if may_be_too_many && (exit_values() > limits.exit_values || copied() > MAX_COPIED_REGISTERS) {
+    let (analysis, registers) = (Profile::analysis(function), usize::from(code.register_count));
+    let live_at = |offset| analysis.live_in(offset).iter().count();
+    let throwing = (0..).map(Offset).zip(&code.instructions).filter(|it| it.1.can_throw());
+    let targets = || code.instructions.iter().filter_map(|it| it.jump_target());
+    // Counting is not worth its time for a function that is within the limits even if all is live.
+    if code.instructions.len() * registers > limits.exit_values
+        && (registers * targets().count() > MAX_COPIED_REGISTERS
+            || targets().map(live_at).sum::<usize>() > MAX_PHI_INPUTS
+            || throwing.map(|it| live_at(it.0)).sum::<usize>() > limits.exit_values)
+    {
         return Err(Refusal::Unsuitable("it has too many live variables"));
     }
     let mut open_ends = Vec::new();

@@ -1,5 +1,7 @@
 //! The basic blocks that a graph's control nodes form, with their dominators and loops.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
@@ -72,7 +74,7 @@ impl Cfg {
             successors
                 .insert(if graph.op(head) == Op::IfTrue { 0 } else { successors.len() }, block);
         }
-        let dominator = predecessors.iter().copied().reduce(|a, b| self.common_dominator(a, b));
+        let dominator = self.dominator_of_all(&predecessors);
         let depth = dominator.map_or(0, |dominator| self.blocks[dominator].depth + 1);
         self.blocks.push(Block {
             head,
@@ -84,6 +86,19 @@ impl Cfg {
             loop_header: None,
         });
         self.by_head[head] = block.into();
+    }
+
+    fn dominator_of_all(&self, blocks: &[BlockId]) -> Option<BlockId> {
+        if blocks.len() <= 2 {
+            return blocks.iter().copied().reduce(|a, b| self.common_dominator(a, b));
+        }
+        // Pair by pair, the many predecessors of one merge would each climb the same long chain.
+        let mut climbing = BTreeSet::from_iter(blocks.iter().copied());
+        while climbing.len() > 1 {
+            let latest = climbing.pop_last()?;
+            climbing.extend(self.blocks[latest].dominator);
+        }
+        climbing.pop_last()
     }
 
     fn mark_loop(&mut self, header: BlockId) {

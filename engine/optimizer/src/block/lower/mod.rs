@@ -103,6 +103,8 @@ struct Lowering<'a> {
     /// The node that is being lowered.
     current: NodeId,
     values: SecondaryMap<NodeId, Option<Value>>,
+    /// For a block that runs into a merge or a loop: which of its predecessors it is.
+    edge_positions: SecondaryMap<BlockId, usize>,
     /// The exit of each frame state that a check has used.
     exits: FxHashMap<NodeId, ExitId>,
     /// How often the sweep's site with each key has come again.
@@ -125,6 +127,7 @@ pub(crate) fn lower_to_blocks(
         asm,
         current: graph.start,
         values: SecondaryMap::new(),
+        edge_positions: SecondaryMap::new(),
         exits: FxHashMap::default(),
         site_copies: FxHashMap::default(),
     };
@@ -148,6 +151,9 @@ pub(crate) fn lower_to_blocks(
                 let parameter = lowering.asm.parameter(label, rep);
                 lowering.define(phi, parameter);
             }
+        }
+        for (position, &from) in block.predecessors.iter().enumerate() {
+            lowering.edge_positions[from] = position;
         }
         labels.push(label);
     }
@@ -217,13 +223,9 @@ impl Lowering<'_> {
             return self.asm.end(terminator);
         }
         let target = block.successors[0];
-        let position = schedule.cfg.blocks[target]
-            .predecessors
-            .iter()
-            .position(|&from| from == id)
-            .expect("edges have two ends");
+        let position = self.edge_positions[id];
         let phis =
-            schedule.nodes[target].iter().filter(|&&node| matches!(graph.op(node), Op::Phi(_)));
+            schedule.nodes[target].iter().take_while(|&&node| matches!(graph.op(node), Op::Phi(_)));
         let arguments: Vec<_> = phis.map(|&phi| self.value(graph.value(phi, position))).collect();
         self.asm.goto(label(target), &arguments);
     }
