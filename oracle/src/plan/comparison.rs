@@ -55,8 +55,13 @@ impl<R: Runner> Comparison<'_, R> {
 
     fn planned(&self) -> Vec<Configuration> {
         let (settings, reference) = (self.settings, &self.runs[REFERENCE].observation);
-        // The plain program has been through the whole plan.
-        let plan = if settings.counts_statements { Plan::Quick } else { settings.plan };
+        // An edit can make a generated program endless, and each run of it then takes all its steps.
+        let is_runaway = settings.warms_itself_up
+            && settings.plan < Plan::Thorough
+            && reference.ending == Ending::Limit(Limit::Steps);
+        // A program with counters has been through the whole plan without them.
+        let plan =
+            if settings.counts_statements || is_runaway { Plan::Quick } else { settings.plan };
         let mut planned = plan.configurations(self.source, reference.activity.steps);
         if !settings.warms_itself_up {
             planned.extend(plan.for_cold_functions());
