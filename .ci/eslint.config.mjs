@@ -21,4 +21,6 @@ export default [
   { files: ["fuzz/**"], languageOptions: { globals: readOnly(helpers) } },
   // Only modules get this one.
   { files: ["**/modules.js"], languageOptions: { ecmaVersion: 2020 } },
+  // The benchmarks are in today's JavaScript.
+  { files: ["engine/benches/**"], languageOptions: { ecmaVersion: "latest", sourceType: "module" } },
 ];
