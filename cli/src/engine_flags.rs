@@ -46,6 +46,8 @@ traces! {
     trace_deopt_verbose,
     /// Show each change of an inline cache
     trace_ic,
+    /// Show each garbage collection, with the heap's size and the time
+    trace_gc,
     /// Show each function's bytecode
     print_bytecode,
     /// Show the machine code of optimized functions

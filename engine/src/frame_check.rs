@@ -20,7 +20,7 @@ impl FrameCheck {
     pub fn new(options: &Options) -> FrameCheck {
         let mut options = options.clone();
         (options.verify_frames, options.max_tier) = (false, Tier::Interpreter);
-        (options.stress_gc, options.stress_shapes) = (None, None);
+        (options.stress_gc, options.stress_young_gc, options.stress_shapes) = (None, None, None);
         FrameCheck(Box::new(Engine::new(options, Silence)))
     }
 

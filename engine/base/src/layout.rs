@@ -9,9 +9,21 @@ pub mod header {
     /// `u8`: the [`ElementKind`](super::ElementKind).
     pub const ELEMENT_KIND: u32 = 5;
     pub const FLAGS: u32 = 6;
-    /// `bool`, in large cells. The others have their marks in their block.
-    pub const MARK: u32 = 7;
+    /// `u8`: the [`Age`](super::Age).
+    pub const AGE: u32 = 7;
     pub const SIZE: u32 = 8;
+}
+
+/// What the write barrier knows of a cell or a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Age {
+    /// It was made since the last collection.
+    Young,
+    /// It is old, and the next collection is going to trace it again.
+    Remembered,
+    /// It has survived a collection, and a young one does not look at it.
+    Old,
 }
 
 /// A storage cell is a header and then words. A context is one whose first word is its parent.

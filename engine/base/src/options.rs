@@ -180,11 +180,16 @@ options! {
     /// The seed for the moments of tiering up, of linking code and of entering loops, and for
     /// inlining budgets.
     stress_tiering: Option<u32> = None;
-    /// Collects garbage at every n-th step, and poisons what is freed.
+    /// Makes a full collection at every n-th step, and poisons what is freed. Implies
+    /// [`Options::verify_heap`].
     stress_gc: Option<NonZeroU32> = None;
+    /// Makes a young collection at every n-th step, and poisons what is freed.
+    stress_young_gc: Option<NonZeroU32> = None;
 
     /// Verifies the IR after each phase.
     turbo_verify: bool = false;
+    /// Checks before each collection that no write barrier was left out.
+    verify_heap: bool = false;
     /// Tests each inferred type at run time.
     assert_types: bool = false;
     /// Runs each script again in the interpreter, and compares its frames with those that deopts
@@ -202,6 +207,7 @@ options! {
     trace_deopt: bool = false;
     trace_deopt_verbose: bool = false;
     trace_ic: bool = false;
+    trace_gc: bool = false;
     print_bytecode: bool = false;
     print_opt_code: bool = false;
     code_comments: bool = false;
@@ -271,6 +277,7 @@ impl Options {
     pub fn counts_steps(&self) -> bool {
         self.max_steps.is_some()
             || self.stress_gc.is_some()
+            || self.stress_young_gc.is_some()
             || self.stress_shapes.is_some()
             || self.forces_deopts()
             || self.verify_frames

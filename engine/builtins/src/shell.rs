@@ -19,7 +19,7 @@ pub static GLOBALS: &[LazyGlobal] = &[
 ];
 
 pub fn gc(vm: &mut Vm, _: Call) -> JsResult<Value> {
-    vm.collect_garbage();
+    vm.collect(birdstrike_runtime::heap::Collection::Full)?;
     Ok(Value::UNDEFINED)
 }
 

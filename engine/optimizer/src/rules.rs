@@ -160,6 +160,10 @@ rules! {
         ExpandNumberOperation "expand-number-operation",
         /// Checked int32 arithmetic is done in 32 bits, with a test for each way to fail.
         ExpandCheckedArithmetic "expand-checked-arithmetic",
+        /// A store needs no write barrier if no collection can have come since its cell was made.
+        SkipBarrierOfNewCell "skip-barrier-of-new-cell",
+        /// Nor does it if its value is known to be no cell.
+        SkipBarrierOfImmediate "skip-barrier-of-immediate",
     }
     "late-load-elimination" {
         EliminateLateLoad "eliminate-late-load",

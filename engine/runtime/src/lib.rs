@@ -10,6 +10,7 @@ extern crate self as birdstrike_runtime;
 
 mod bigint;
 pub mod cache;
+mod collection;
 mod coroutine;
 mod digest;
 mod error;

@@ -3,7 +3,7 @@
 
 use birdstrike_base::touch::TouchKind;
 
-use crate::heap::{Trace, Tracer, for_each_stack_word, stack_pointer};
+use crate::heap::{Collection, stack_pointer};
 use crate::{JsResult, Termination, Throw, Vm};
 
 /// Compiled code that counts steps serves a wish for a collection only when the count says so.
@@ -48,28 +48,37 @@ impl Vm {
     /// The slow path of a poll at a back edge. It may terminate the run, but throws nothing.
     #[cold]
     pub fn poll(&mut self) -> JsResult<()> {
-        let mut collects = self.heap.wants_collection();
+        let mut collection = self.heap.due_collection();
         if self.steps >= self.next_polled_step {
             let budget = self.options.max_steps.unwrap_or(u64::MAX);
             if self.steps > budget {
                 return Err(self.terminate(Termination::Steps(budget)));
             }
-            let interval =
-                self.options.stress_gc.map_or(u64::MAX, |interval| interval.get().into());
-            collects |= self.steps > 0 && self.steps.is_multiple_of(interval);
+            let intervals = [self.options.stress_gc, self.options.stress_young_gc]
+                .map(|interval| interval.map_or(u64::MAX, |interval| interval.get().into()));
+            collection = self.forced_collection(intervals).max(collection);
             let wait = self.stress_caches().unwrap_or(MAX_STEPS_BETWEEN_POLLS);
-            self.next_polled_step = (self.steps + 1)
-                .next_multiple_of(interval)
-                .min(budget.saturating_add(1))
-                .min(self.steps + wait);
+            let forced = intervals.map(|interval| (self.steps + 1).next_multiple_of(interval));
+            self.next_polled_step =
+                forced[0].min(forced[1]).min(budget.saturating_add(1)).min(self.steps + wait);
         }
-        if collects {
-            self.collect_garbage();
-            if let Some(max) = self.options.max_memory.filter(|&max| self.heap.size() > max) {
+        let Some(collection) = collection else { return Ok(()) };
+        self.collect(collection)?;
+        if let Some(max) = self.options.max_memory.filter(|&max| self.heap.size() > max) {
+            if collection == Collection::Young {
+                self.collect(Collection::Full)?;
+            }
+            if self.heap.size() > max {
                 return Err(self.terminate(Termination::Memory(max)));
             }
         }
         Ok(())
+    }
+
+    /// The collection that stress asks for at this step.
+    fn forced_collection(&self, [full, young]: [u64; 2]) -> Option<Collection> {
+        let is_due = |interval| self.steps > 0 && self.steps.is_multiple_of(interval);
+        if is_due(full) { Some(Collection::Full) } else { is_due(young).then_some(Collection::Young) }
     }
 
     /// Counts a step in a builtin's loop whose length a program can make practically endless.
@@ -103,26 +112,5 @@ impl Vm {
             Some(max) if bytes > max => Err(self.terminate(Termination::Memory(max))),
             _ => Ok(()),
         }
-    }
-
-    pub fn collect_garbage(&mut self) {
-        self.events.collections += 1;
-        self.megamorphic_cache.clear();
-        self.heap.prepare_collection();
-        let mut roots = std::mem::take(&mut self.roots);
-        let mut tracer = Tracer::new(&self.shapes, self.empty_storage);
-        roots.trace(&mut tracer);
-        self.trace_fields(&mut tracer);
-        roots.for_each_word(|word| self.heap.find(word).trace(&mut tracer));
-        for_each_stack_word(self.stack.base, |word| self.heap.find(word).trace(&mut tracer));
-        let external_bytes = tracer.finish();
-        self.roots = roots;
-
-        self.drop_weakly_held();
-        self.atoms.drop_unmarked();
-        self.symbol_registry.drop_unmarked();
-        self.shapes.sweep();
-        self.heap.sweep(external_bytes, self.options.stress_gc.is_some());
-        self.heap.poll_limit = self.stack.limit;
     }
 }

@@ -107,7 +107,9 @@ impl Vm {
     pub fn registered_symbol(&mut self, key: JsString) -> Symbol {
         let key = self.intern(key);
         let make = || Symbol::new(&mut self.heap, Some(key), Kind::Registered);
-        *self.symbol_registry.0.entry(key).or_insert_with(make)
+        let symbol = *self.symbol_registry.0.entry(key).or_insert_with(make);
+        symbol.0.cell().tenure();
+        symbol
     }
 
     /// The standard's SymbolDescriptiveString.

@@ -1,43 +1,46 @@
 //! The entries of a `Map` or a `Set`: a hash table that keeps the order of insertion, and that may
 //! change while it is iterated.
+//!
+//! The entries lie in a storage of the heap, in their order, so a young collection traces only those
+//! that have changed. A removed one stays in place until the table is rebuilt.
 
-use std::hash::BuildHasher;
+use std::cell::Cell;
 
+use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
 
-use crate::heap::{PointerFree, RefField, Trace};
+use crate::heap::{Bytes, Field, PointerFree, Storage, Trace};
 use crate::{JsResult, Value, Vm};
 
-/// About how many bytes an entry takes, with its share of the spare room.
-const ENTRY_FOOTPRINT: usize = 48;
+const MAX_ENTRIES: u32 = 1 << 25;
+const MIN_CAPACITY: u32 = 4;
 
-const MAX_ENTRIES: usize = 1 << 25;
+// The words of an entry.
+/// The hole once the entry is removed.
+const KEY: u32 = 0;
+const VALUE: u32 = 1;
+/// Grows with each insertion, so that a cursor finds its place after the table is rebuilt.
+const SERIAL: u32 = 2;
+const WORDS: u32 = 3;
 
 /// Keys are compared as by the standard's SameValueZero.
 #[derive(Default, Trace)]
-#[trace(owns = self.size() * ENTRY_FOOTPRINT)]
-pub struct ValueTable(RefField<Entries>);
-
-#[derive(Clone, Default, Trace)]
-struct Entries {
-    list: Vec<Entry>,
-    /// The positions in `list` of those that are not removed.
-    positions: HashTable<u32>,
+pub struct ValueTable {
+    parts: Field<Option<Parts>>,
+    /// How many entries there are, with the removed ones.
+    used: Cell<u32>,
+    size: Cell<u32>,
     /// All before this position are removed.
-    first: usize,
-    last_serial: u64,
+    first: Cell<u32>,
+    last_serial: Cell<u64>,
 }
 
 #[derive(Clone, Copy, Trace)]
-struct Entry {
-    /// The hole once the entry is removed.
-    key: Value,
-    value: Value,
-    hash: u64,
-    /// Grows with each insertion, so that a cursor finds its place after the list is compacted.
-    serial: u64,
+struct Parts {
+    entries: Storage,
+    /// Open addressing, at most half full. A word is zero, or has an entry's hash in its high half
+    /// and its position plus one in the low half.
+    index: Bytes,
 }
 
 /// How far an iteration has come.
@@ -46,136 +49,209 @@ pub struct Cursor {
     /// That of the last entry that was visited.
     serial: u64,
     /// Where that entry was.
-    position: usize,
-}
-
-/// The key in the form in which it is stored, and its hash. A hash may come from an address,
-/// since the order of the entries does not depend on it.
-#[inline]
-fn canonical(vm: &mut Vm, key: Value) -> (Value, u64) {
-    let key = key.canonical_key();
-    let word = match (key.as_string(), key.as_bigint()) {
-        (Some(string), _) => {
-            string.units(vm);
-            string.hash().into()
-        }
-        (_, Some(integer)) => FxBuildHasher.hash_one(&*integer),
-        _ => key.bits(),
-    };
-    (key, FxBuildHasher.hash_one(word ^ word >> 32))
+    position: u32,
 }
 
 impl Value {
     /// The standard's CanonicalizeKeyedCollectionKey, which also boxes each number in one way.
     #[inline]
     pub fn canonical_key(self) -> Value {
-        self.as_number().map_or(self, |number| Value::number(number + 0.0))
+        match self.as_number() {
+            Some(number) if self.as_int().is_none() => Value::number(number + 0.0),
+            _ => self,
+        }
     }
 }
 
-impl Entry {
-    #[inline]
-    fn has_key(&self, vm: &mut Vm, key: Value, hash: u64) -> bool {
-        self.key == key || (self.hash == hash && vm.strictly_equal(self.key, key))
-    }
+/// Of a canonical key. It may come from an address, since the order of the entries does not depend on it.
+#[inline(always)]
+fn hash_of(vm: &mut Vm, key: Value) -> u32 {
+    let word = match key.as_string() {
+        Some(string) => {
+            string.units(vm);
+            string.hash().into()
+        }
+        None => key.as_bigint().map_or(key.bits(), |integer| integer.hash()),
+    };
+    ((word ^ word >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }
 
-impl Entries {
+impl Parts {
+    fn new(vm: &mut Vm, capacity: u32) -> Parts {
+        Parts {
+            entries: Storage::new(&mut vm.heap, capacity * WORDS, [], Value::HOLE),
+            index: Bytes::new(&mut vm.heap, 2 * capacity, [], 0),
+        }
+    }
+
+    fn capacity(self) -> u32 {
+        self.entries.capacity() / WORDS
+    }
+
     #[inline]
-    fn find(&self, vm: &mut Vm, key: Value, hash: u64) -> Option<usize> {
-        self.positions
-            .find(hash, |&at| self.list[at as usize].has_key(vm, key, hash))
-            .map(|&at| at as usize)
+    fn word(self, position: u32, word: u32) -> Value {
+        self.entries.get(position * WORDS + word)
     }
 
-    fn index(&mut self, position: usize) {
-        let list = &self.list;
-        self.positions
-            .insert_unique(list[position].hash, position as u32, |&at| list[at as usize].hash);
+    #[inline]
+    fn serial(self, position: u32) -> u64 {
+        self.word(position, SERIAL).as_number().expect("a used entry has a serial") as u64
     }
 
-    fn compact(&mut self) {
-        self.list.retain(|entry| !entry.key.is_hole());
-        self.list.shrink_to(2 * self.list.len());
-        (self.first, self.positions) = (0, HashTable::with_capacity(self.list.len()));
-        (0..self.list.len()).for_each(|position| self.index(position));
+    /// The position of the key's entry, or else the free word of the index that would name it.
+    #[inline(always)]
+    fn find(self, vm: &mut Vm, key: Value, hash: u32) -> Result<u32, usize> {
+        let has_content = key.as_cell().is_some_and(|it| matches!(it.class(), Class::String | Class::BigInt));
+        self.probe(hash, |position| {
+            let found = self.word(position, KEY);
+            found == key || has_content && !found.is_hole() && vm.strictly_equal(found, key)
+        })
+    }
+
+    #[inline(always)]
+    fn probe(self, hash: u32, mut is_wanted: impl FnMut(u32) -> bool) -> Result<u32, usize> {
+        let (words, mut at) = (self.index.words(), hash as usize);
+        loop {
+            at &= words.len() - 1;
+            match words[at].get() {
+                0 => return Err(at),
+                word if (word >> 32) as u32 == hash && is_wanted(word as u32 - 1) => {
+                    return Ok(word as u32 - 1);
+                }
+                _ => at += 1,
+            }
+        }
+    }
+
+    #[inline]
+    fn add(self, position: u32, words: [Value; WORDS as usize], hash: u32, free: usize) {
+        (position * WORDS..).zip(words).for_each(|(at, word)| self.entries.set(at, word));
+        self.index.words()[free].set(u64::from(hash) << 32 | u64::from(position + 1));
+    }
+
+    #[inline]
+    fn free_word(self, hash: u32) -> usize {
+        self.probe(hash, |_| false).expect_err("no entry is wanted")
     }
 }
 
 impl ValueTable {
     pub fn size(&self) -> usize {
-        self.0.borrow().positions.len()
+        self.size.get() as usize
+    }
+
+    #[inline(always)]
+    fn find(&self, vm: &mut Vm, key: Value) -> Option<(Parts, u32)> {
+        let (parts, key) = (self.parts.get()?, key.canonical_key());
+        let hash = hash_of(vm, key);
+        Some((parts, parts.find(vm, key, hash).ok()?))
     }
 
     #[inline]
     pub fn get(&self, vm: &mut Vm, key: Value) -> Option<Value> {
-        let (entries, (key, hash)) = (self.0.borrow(), canonical(vm, key));
-        entries.find(vm, key, hash).map(|position| entries.list[position].value)
+        self.find(vm, key).map(|(parts, position)| parts.word(position, VALUE))
     }
 
+    #[inline]
     pub fn has(&self, vm: &mut Vm, key: Value) -> bool {
-        self.get(vm, key).is_some()
+        self.find(vm, key).is_some()
     }
 
     /// A key that is there keeps its place. Throws a RangeError if the table is full.
     pub fn insert(&self, vm: &mut Vm, key: Value, value: Value) -> JsResult<()> {
-        let (entries, (key, hash)) = (&mut *self.0.borrow_mut(), canonical(vm, key));
-        if let Some(position) = entries.find(vm, key, hash) {
-            entries.list[position].value = value;
-            return Ok(());
-        }
-        if entries.positions.len() == MAX_ENTRIES {
+        let (mut parts, key) = (self.parts.get().unwrap_or_else(|| self.rebuild(vm)), key.canonical_key());
+        let hash = hash_of(vm, key);
+        let mut free = match parts.find(vm, key, hash) {
+            Ok(position) => {
+                parts.entries.set(position * WORDS + VALUE, value);
+                return Ok(());
+            }
+            Err(free) => free,
+        };
+        if self.size.get() == MAX_ENTRIES {
             vm.touch(TouchKind::SizeLimit);
             return Err(vm.range_error("Too many entries"));
         }
-        vm.heap.account(ENTRY_FOOTPRINT);
-        entries.last_serial += 1;
-        entries.list.push(Entry { key, value, hash, serial: entries.last_serial });
-        entries.index(entries.list.len() - 1);
+        if self.used.get() == parts.capacity() {
+            parts = self.rebuild(vm);
+            free = parts.free_word(hash);
+        }
+        self.last_serial.update(|serial| serial + 1);
+        let serial = Value::number(self.last_serial.get() as f64);
+        parts.add(self.used.get(), [key, value, serial], hash, free);
+        self.used.update(|used| used + 1);
+        self.size.update(|size| size + 1);
         Ok(())
+    }
+
+    /// Moves the entries that are not removed to new parts, with room for at least half as many more.
+    #[cold]
+    fn rebuild(&self, vm: &mut Vm) -> Parts {
+        let size = self.size.get();
+        let new = Parts::new(vm, (size + size / 2 + 1).next_power_of_two().max(MIN_CAPACITY));
+        if let Some(old) = self.parts.replace(Some(new)) {
+            let kept = (self.first.get()..self.used.get()).filter(|&at| !old.word(at, KEY).is_hole());
+            for (position, at) in (0..).zip(kept) {
+                let words = [KEY, VALUE, SERIAL].map(|word| old.word(at, word));
+                let hash = hash_of(vm, words[0]);
+                new.add(position, words, hash, new.free_word(hash));
+            }
+        }
+        self.first.set(0);
+        self.used.set(size);
+        new
     }
 
     /// Tells whether the key was there.
     pub fn remove(&self, vm: &mut Vm, key: Value) -> bool {
-        const MIN_COMPACTED: usize = 16;
-        let (entries, (key, hash)) = (&mut *self.0.borrow_mut(), canonical(vm, key));
-        let Entries { list, positions, first, .. } = entries;
-        let Ok(found) = positions.find_entry(hash, |&at| list[at as usize].has_key(vm, key, hash))
-        else {
-            return false;
-        };
-        let entry = &mut list[found.remove().0 as usize];
-        (entry.key, entry.value) = (Value::HOLE, Value::HOLE);
-        *first += list[*first..].iter().take_while(|entry| entry.key.is_hole()).count();
-        if list.len() >= MIN_COMPACTED.max(2 * positions.len()) {
-            entries.compact();
+        const MIN_COMPACTED: u32 = 16;
+        let Some((parts, position)) = self.find(vm, key) else { return false };
+        [KEY, VALUE].into_iter().for_each(|it| parts.entries.set(position * WORDS + it, Value::HOLE));
+        self.size.update(|size| size - 1);
+        self.first.set(self.next_kept(parts, 0).unwrap_or(self.used.get()));
+        if self.used.get() >= MIN_COMPACTED.max(2 * self.size.get()) {
+            self.rebuild(vm);
         }
         true
     }
 
     pub fn clear(&self) {
-        let mut entries = self.0.borrow_mut();
-        *entries = Entries { last_serial: entries.last_serial, ..Entries::default() };
+        self.parts.set(None);
+        [&self.used, &self.size, &self.first].into_iter().for_each(|count| count.set(0));
     }
 
     /// A table with the same entries.
     pub fn copy(&self, vm: &mut Vm) -> ValueTable {
-        vm.heap.account(self.size() * ENTRY_FOOTPRINT);
-        ValueTable(RefField::new(self.0.borrow().clone()))
+        let copy = ValueTable {
+            parts: Field::new(self.parts.get()),
+            used: self.used.clone(),
+            size: self.size.clone(),
+            first: self.first.clone(),
+            last_serial: self.last_serial.clone(),
+        };
+        copy.rebuild(vm);
+        copy
+    }
+
+    #[inline]
+    fn next_kept(&self, parts: Parts, start: u32) -> Option<u32> {
+        (start.max(self.first.get())..self.used.get()).find(|&at| !parts.word(at, KEY).is_hole())
     }
 
     /// The key and the value of the first entry that the cursor has not passed.
     #[inline]
     pub fn next(&self, cursor: &mut Cursor) -> Option<(Value, Value)> {
-        let Entries { list, first, .. } = &*self.0.borrow();
-        let start = match list.get(cursor.position) {
-            Some(last) if last.serial == cursor.serial => cursor.position + 1,
-            _ => list.partition_point(|entry| entry.serial <= cursor.serial),
+        let (parts, used) = (self.parts.get()?, self.used.get());
+        let start = match *cursor {
+            Cursor { serial: 0, .. } => 0,
+            Cursor { serial, position } if position < used && parts.serial(position) == serial => {
+                position + 1
+            }
+            Cursor { serial, .. } => first_after(parts, used, serial),
         };
-        let position = (start.max(*first)..list.len()).find(|&at| !list[at].key.is_hole())?;
-        let Entry { key, value, serial, .. } = list[position];
-        *cursor = Cursor { serial, position };
-        Some((key, value))
+        let position = self.next_kept(parts, start)?;
+        *cursor = Cursor { serial: parts.serial(position), position };
+        Some((parts.word(position, KEY), parts.word(position, VALUE)))
     }
 
     /// Also visits the entries that are added on the way.
@@ -186,4 +262,14 @@ impl ValueTable {
     pub fn iter_from(&self, mut cursor: Cursor) -> impl Iterator<Item = (Value, Value)> {
         std::iter::from_fn(move || self.next(&mut cursor))
     }
+}
+
+/// The position of the first entry with a greater serial.
+fn first_after(parts: Parts, used: u32, serial: u64) -> u32 {
+    let (mut low, mut high) = (0, used);
+    while low < high {
+        let middle = low.midpoint(high);
+        if parts.serial(middle) <= serial { low = middle + 1 } else { high = middle }
+    }
+    low
 }

@@ -1,15 +1,17 @@
 //! What holds values without keeping them alive, and how a collection clears it.
 //!
+//! Only a full collection clears what a program holds weakly, so all such values are made old at once.
+//!
 //! The scan of the stack is conservative, so tiers differ in when a value goes. Whatever lets a
 //! program see that moment is a touch.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 
 use birdstrike_base::touch::TouchKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::heap::{Gc, HeapCell, RefField, Trace, Tracer};
+use crate::heap::{Collection, Gc, HeapCell, Trace, Tracer};
 use crate::{FunctionInfo, JsResult, Object, Settlement, Value, Vm};
 
 const ENTRY_FOOTPRINT: usize = 32;
@@ -40,10 +42,35 @@ pub(crate) struct WeakRoots {
     references: Vec<Gc<WeakReference>>,
     finalizers: Vec<Gc<Finalizers>>,
     /// Each buffer's typed arrays after its first.
-    pub(crate) later_arrays: FxHashMap<Object, Vec<Object>>,
+    later_arrays: FxHashMap<Object, Vec<Object>>,
+    /// More of them, each after its buffer, that were made since the last collection. Most die young.
+    young_arrays: Vec<(Object, Object)>,
+}
+
+fn tenure(value: impl Into<Value>) {
+    value.into().as_cell().inspect(|cell| cell.tenure());
 }
 
 impl WeakRoots {
+    pub(crate) fn add_later_array(&mut self, buffer: Object, array: Object) {
+        self.young_arrays.push((buffer, array));
+    }
+
+    pub(crate) fn later_arrays(&mut self, buffer: Object) -> impl Iterator<Item = &Object> {
+        for (buffer, array) in self.young_arrays.drain(..) {
+            tenure(array);
+            self.later_arrays.entry(buffer).or_default().push(array);
+        }
+        self.later_arrays.get(&buffer).into_iter().flatten()
+    }
+
+    /// Runs between marking and sweeping, in every collection.
+    pub(crate) fn drop_unmarked_young_arrays(&mut self) {
+        for (buffer, array) in self.young_arrays.drain(..).filter(|it| it.1.cell().is_marked()) {
+            self.later_arrays.entry(buffer).or_default().push(array);
+        }
+    }
+
     /// The standard's ClearKeptObjects.
     #[inline]
     pub(crate) fn clear_kept_values(&mut self) {
@@ -57,12 +84,14 @@ impl WeakRoots {
 // SAFETY: the other fields are weak. `drop_weakly_held` takes out what is not marked.
 unsafe impl Trace for WeakRoots {
     fn trace(&self, tracer: &mut Tracer) {
-        self.kept.iter().for_each(|key| key.0.trace(tracer));
+        if tracer.collection == Collection::Full {
+            self.kept.iter().for_each(|key| key.0.trace(tracer));
+        }
     }
 }
 
 impl Vm {
-    /// Runs between marking and sweeping.
+    /// Runs between marking and sweeping, in a full collection.
     pub(crate) fn drop_weakly_held(&mut self) {
         let WeakRoots { tables, references, finalizers, later_arrays, .. } = &mut self.weak;
         later_arrays.retain(|_, arrays| {
@@ -86,11 +115,12 @@ impl Vm {
 
 /// The entries of a `WeakMap` or a `WeakSet`. A value lives only as long as its key.
 #[derive(Default)]
-pub struct WeakTable(RefField<FxHashMap<WeakKey, Value>>);
+pub struct WeakTable(RefCell<FxHashMap<WeakKey, Value>>);
 
 impl WeakTable {
     pub fn new(vm: &mut Vm) -> Gc<WeakTable> {
         let table = Gc::new(&mut vm.heap, WeakTable::default());
+        tenure(table);
         vm.weak.tables.push(table);
         table
     }
@@ -100,6 +130,8 @@ impl WeakTable {
     }
 
     pub fn insert(&self, vm: &mut Vm, key: WeakKey, value: Value) {
+        tenure(key.0);
+        tenure(value);
         if self.0.borrow_mut().insert(key, value).is_none() {
             vm.heap.account(ENTRY_FOOTPRINT);
         }
@@ -116,10 +148,11 @@ impl WeakTable {
 }
 
 #[allow(unsafe_code)]
-// SAFETY: `drop_weakly_held` takes out the entries whose keys are not marked.
+// SAFETY: `drop_weakly_held` takes out the entries whose keys are not marked. An entry is old
+// from the start, and so needs no barrier.
 unsafe impl Trace for WeakTable {
     fn trace(&self, tracer: &mut Tracer) {
-        let entries = self.0.borrow_to_trace(tracer);
+        let entries = self.0.borrow();
         tracer.owns(entries.len() * ENTRY_FOOTPRINT);
         entries.iter().for_each(|(key, &value)| tracer.ephemeron(key.0, value));
     }
@@ -131,6 +164,8 @@ pub struct WeakReference(Cell<Option<WeakKey>>);
 impl WeakReference {
     pub fn new(vm: &mut Vm, target: WeakKey) -> Gc<WeakReference> {
         let reference = Gc::new(&mut vm.heap, WeakReference(Cell::new(Some(target))));
+        tenure(reference);
+        tenure(target.0);
         vm.weak.references.push(reference);
         vm.weak.kept.insert(target);
         reference
@@ -155,7 +190,7 @@ unsafe impl Trace for WeakReference {
 /// The state of a `FinalizationRegistry`.
 pub struct Finalizers {
     callback: Value,
-    registrations: RefField<Registrations>,
+    registrations: RefCell<Registrations>,
 }
 
 #[derive(Default)]
@@ -197,7 +232,8 @@ impl Registrations {
 impl Finalizers {
     pub fn new(vm: &mut Vm, callback: Value) -> Gc<Finalizers> {
         let finalizers =
-            Gc::new(&mut vm.heap, Finalizers { callback, registrations: RefField::default() });
+            Gc::new(&mut vm.heap, Finalizers { callback, registrations: RefCell::default() });
+        tenure(finalizers);
         vm.weak.finalizers.push(finalizers);
         finalizers
     }
@@ -206,6 +242,8 @@ impl Finalizers {
         // Any engine may run the callback at any time from now on, or never.
         vm.touch(TouchKind::WeakReference);
         vm.heap.account(2 * ENTRY_FOOTPRINT);
+        token.into_iter().chain([target]).for_each(|key| tenure(key.0));
+        tenure(held);
         let mut registrations = self.registrations.borrow_mut();
         registrations.count += 1;
         let serial = registrations.count;
@@ -224,11 +262,12 @@ impl Finalizers {
 }
 
 #[allow(unsafe_code)]
-// SAFETY: `drop_weakly_held` takes out the targets and the tokens that are not marked.
+// SAFETY: `drop_weakly_held` takes out the targets and the tokens that are not marked. A registration
+// is old from the start.
 unsafe impl Trace for Finalizers {
     fn trace(&self, tracer: &mut Tracer) {
         self.callback.trace(tracer);
-        let all = &self.registrations.borrow_to_trace(tracer).all;
+        let all = &self.registrations.borrow().all;
         tracer.owns(all.len() * 2 * ENTRY_FOOTPRINT);
         all.values().for_each(|registration| registration.held.trace(tracer));
     }

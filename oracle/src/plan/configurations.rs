@@ -47,6 +47,7 @@ impl Plan {
         }
         if self == Plan::Thorough {
             let (stress_gc, eager) = (collection_interval(steps, 200), Configuration::eager);
+            let stress_young_gc = collection_interval(steps, 2000);
             all.extend([
                 Configuration { stress_gc, ..eager(Tier::Baseline) },
                 eager(Tier::Middle),
@@ -61,6 +62,7 @@ impl Plan {
                 Configuration { verify_frames: true, ..quick() },
                 Configuration { disable: vec!["inlining".to_owned()], ..quick() },
                 Configuration { stress_gc, ..quick() },
+                Configuration { stress_young_gc, verify_heap: true, ..eager(Tier::Optimizing) },
             ]);
             for seed in [(); 2].map(|()| Some(random.below(MAX_SEED))) {
                 all.extend([
@@ -128,12 +130,19 @@ fn draw_seed(random: &mut RandomSequence, one_in: u32) -> Option<u32> {
 
 /// Stress on the runtime costs this run little, and keeps no code from being optimized here.
 fn draw_baseline(random: &mut RandomSequence, steps: u64) -> Configuration {
-    Configuration {
+    let flags = Configuration {
         back_end: random.one_in(16).then_some(BackEnd::Cranelift),
         stress_shapes: draw_seed(random, 4),
         stress_gc: collection_interval(steps, 24).filter(|_| random.one_in(4)),
         ..Configuration::eager(Tier::Baseline)
-    }
+    };
+    Configuration { stress_young_gc: draw_young_collections(random, steps), ..flags }
+}
+
+/// A young collection is cheap, and a missing barrier shows only if one comes between making a
+/// cell and storing to it.
+fn draw_young_collections(random: &mut RandomSequence, steps: u64) -> Option<NonZeroU32> {
+    collection_interval(steps, random.pick(&[100, 1000])).filter(|_| random.one_in(3))
 }
 
 fn draw_stress(random: &mut RandomSequence, steps: u64) -> Configuration {
@@ -152,6 +161,7 @@ fn draw_stress(random: &mut RandomSequence, steps: u64) -> Configuration {
         disable: if random.one_in(6) { draw_disabled(random) } else { Vec::new() },
         ..Configuration::eager(Tier::Optimizing)
     };
+    flags.stress_young_gc = draw_young_collections(random, steps);
     flags.no_step_count = !flags.options().counts_steps();
     if random.one_in(4) { flags } else { flags.with_code_kept() }
 }

@@ -132,11 +132,16 @@ flags! {
         /// Tier up and enter loops at random early moments, with random inlining budgets
         #[arg(value_name = "SEED")]
         stress_tiering: Option<u32> => stress_tiering;
-        /// Collect garbage at every N-th step, and poison what is freed
+        /// Verify and collect the whole heap at every N-th step, and poison what is freed
         #[arg(value_name = "N")]
         stress_gc: Option<NonZeroU32> => stress_gc;
+        /// Collect the young cells at every N-th step, and poison what is freed
+        #[arg(value_name = "N")]
+        stress_young_gc: Option<NonZeroU32> => stress_young_gc;
     }
     "Self-checks" {
+        /// Check before each collection that no write barrier was left out
+        verify_heap: bool => verify_heap;
         /// Verify the IR after each phase
         turbo_verify: bool => turbo_verify;
         /// Test each inferred type at run time
@@ -191,6 +196,10 @@ impl Configuration {
     pub(crate) fn evaluated_after(&self, phase: Phase) -> Self {
         let (evaluate_after, evaluate_with) = (Some(phase), None);
         Configuration { evaluate_after, evaluate_with, turbo_verify: false, ..self.clone() }
+    }
+
+    pub(crate) fn forces_collections(&self) -> bool {
+        self.stress_gc.or(self.stress_young_gc).is_some()
     }
 
     pub fn forces_deopts(&self) -> bool {
@@ -309,7 +318,8 @@ mod tests {
                      --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
                      --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
                      --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \
-                     --stress-gc 5 --turbo-verify --assert-types --evaluate-after dead-code \
+                     --stress-gc 5 --stress-young-gc 2 --verify-heap \
+                     --turbo-verify --assert-types --evaluate-after dead-code \
                      --evaluate-with helpers --verify-assumptions";
         let configuration: Configuration = flags.parse().unwrap();
         assert_eq!(configuration.to_string(), flags);

@@ -5,11 +5,12 @@ use birdstrike_base::layout::{ElementKind, MANAGED_VALUE, storage};
 use birdstrike_base::tags;
 use birdstrike_bytecode::{ElementSlot, GlobalSlot, Operand, Register};
 use birdstrike_optimizer::block::Value;
-use birdstrike_optimizer::ir::{Condition, Conversion, Field, IntOp, Memory, TypeTest};
+use birdstrike_optimizer::ir::{Condition, Conversion, Field, IntOp, MachineOp, Memory, NativeCall, Rep, TypeTest};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{GlobalCell, fast_paths};
 
 use super::compiler::Compiler;
+use crate::codegen::address_of;
 
 /// The two ways in which dense elements are stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,10 +33,17 @@ fn kinds_where(holds: impl Fn(ElementKind) -> bool) -> KindSet {
 }
 
 impl Compiler<'_> {
-    /// Every store of a value into the heap. The address may point into the cell.
-    pub(super) fn store_in_cell(&mut self, address: Value, offset: u32, src: Register) {
+    /// Every store of a value into the heap. It goes to `address`, plus `offset`, which lies in `cell`.
+    pub(super) fn store_in_cell(&mut self, [cell, address]: [Value; 2], offset: u32, src: Register) {
         let value = self.get(src);
         self.store(Memory::Tagged, address, offset, value);
+        self.asm.write_barrier(cell, value, |asm| {
+            let distance = asm.int(IntOp::Subtract, address, cell);
+            let offset = asm.int(IntOp::Add, distance, u64::from(offset));
+            let function = asm.word(address_of(fast_paths::remember_word as *const ()) as u64);
+            let call = NativeCall { result: Rep::None, is_cold: true, ..NativeCall::PLAIN };
+            asm.instruction(MachineOp::CallNative(call), &[function, cell, offset], None);
+        });
     }
 
     /// The context that holds a slot, and the slot's offset in it.
@@ -84,7 +92,7 @@ impl Compiler<'_> {
         let Some(cell) = cached.filter(|cell| cell.is_variable()) else { return self.decline() };
         let cell = self.global_cell(cell);
         self.global_value(cell);
-        self.store_in_cell(cell, MANAGED_VALUE, src);
+        self.store_in_cell([cell; 2], MANAGED_VALUE, src);
         self.finish();
     }
 
@@ -110,14 +118,14 @@ impl Compiler<'_> {
     }
 
     /// Guards that the object has one of the `allowed` kinds, which the slot has seen, and that the
-    /// element exists. Gives the element's address, less [`storage::DATA`], and its bits.
+    /// element exists. Gives the storage with the element's address, less [`storage::DATA`], and its bits.
     fn find_element(
         &mut self,
         elements: Elements,
         allowed: Value,
         [object, key]: [Register; 2],
         slot: ElementSlot,
-    ) -> (Value, Value) {
+    ) -> ([Value; 2], Value) {
         let object = self.get(object);
         self.guard_type(TypeTest::Cell, object);
         let kind = self.asm.load_field(object, Field::ELEMENT_KIND);
@@ -139,7 +147,7 @@ impl Compiler<'_> {
         let address = self.asm.indexed(cell, index, size_of::<u64>() as u32);
         let bits = self.load(Memory::Word64, address, storage::DATA);
         self.guard_that(bits, Condition::NotEqual, hole);
-        (address, bits)
+        ([cell, address], bits)
     }
 
     pub(super) fn get_element(
@@ -175,7 +183,7 @@ impl Compiler<'_> {
         let dense = |it: &mut Self, elements: Elements| {
             let all = it.asm.int32(elements.kinds().0.into());
             if elements == Elements::Doubles {
-                let (address, _) = it.find_element(elements, all, [object, key], slot);
+                let ([_, address], _) = it.find_element(elements, all, [object, key], slot);
                 let number = it.unbox_number(Operand::Register(src));
                 it.store(Memory::Float64, address, storage::DATA, number);
             } else {
@@ -183,8 +191,8 @@ impl Compiler<'_> {
                 let (wide, value) = (it.asm.int32(wide.into()), it.get(src));
                 let is_int = it.asm.test(TypeTest::Int32, value);
                 let allowed = it.asm.select(is_int, all, wide);
-                let (address, _) = it.find_element(elements, allowed, [object, key], slot);
-                it.store_in_cell(address, storage::DATA, src);
+                let (place, _) = it.find_element(elements, allowed, [object, key], slot);
+                it.store_in_cell(place, storage::DATA, src);
             }
             it.finish();
         };

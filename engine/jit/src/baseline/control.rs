@@ -135,11 +135,11 @@ impl Compiler<'_> {
             }
             StoreContext { context, src, depth, index } => {
                 let (context, offset) = self.context_slot(context, depth, index);
-                self.store_in_cell(context, offset, src);
+                self.store_in_cell([context; 2], offset, src);
             }
             StoreInternal { context, src, index } => {
                 let (context, offset) = self.context_slot(context, 0, index);
-                self.store_in_cell(context, offset, src);
+                self.store_in_cell([context; 2], offset, src);
             }
             LoadGlobal { dst, slot, .. } => self.load_global(dst, slot),
             StoreGlobal { src, slot } => self.store_global(src, slot),

@@ -50,8 +50,10 @@ impl Compiler<'_> {
                 unreachable!("{handler:?} is not simple")
             };
             let (holder, offset) = it.locate(receiver, slot);
-            it.store_in_cell(holder, offset, src);
+            it.store_in_cell([holder; 2], offset, src);
             if let Handler::Transition { shape, .. } = handler {
+                // An old shape needs no barrier.
+                it.vm.shapes.tenure(shape);
                 let shape = it.asm.int32(shape.0.into());
                 it.asm.store_field(receiver, Field::SHAPE, shape);
             }
@@ -66,7 +68,7 @@ impl Compiler<'_> {
             self.call_fast_path(fast_paths::set_property as _, &arguments);
         } else {
             let slot = self.inline_slot(cache, receiver);
-            self.store_in_cell(slot, 0, src);
+            self.store_in_cell([receiver, slot], 0, src);
         }
         self.finish();
     }

@@ -133,6 +133,8 @@ impl OptimizedCode {
                 ),
             }
         };
+        // The code gives them to objects with no barrier.
+        references.shapes.iter().for_each(|&shape| vm.shapes.tenure(shape));
         let assertions = assertions.iter().map(assertion).collect();
         let reprieves = Cell::new(if loop_header.is_none() { vm.options.keep_code } else { 0 });
         Gc::new(

@@ -297,6 +297,10 @@ fn flatten_string(vm: &mut Vm, string: JsString) {
     string.units(vm);
 }
 
+fn remember_word(_: &mut Vm, cell: Value, offset: u64) {
+    cell.as_cell().expect("a store goes to a cell").remember_word(offset as usize);
+}
+
 fn unit_string(vm: &mut Vm, unit: u32) -> JsString {
     vm.unit_string(unit as u16)
 }

@@ -66,6 +66,8 @@ macro_rules! with_helpers {
         cold PollAtEntry = poll_at_entry() -> Completion => row().terminating();
         cold Poll = poll() -> Completion => row().terminating();
         cold FlattenString = flatten_string(string: JsString) -> Nothing => row().writing(Regions::ENGINE).allocating();
+        /// The slow path of the write barrier. The offset is that of the word in the cell.
+        cold RememberWord = remember_word(cell: Value, offset: u64) -> Nothing => row().writing(Regions::ENGINE);
         cold UnitString = unit_string(unit: u32) -> JsString => row().allocating();
         /// Makes room for the element, if the elements can stay dense.
         cold GrowElements = grow_elements(object: Object, index: u32) -> Nothing => row().writing(ARRAY_STRUCTURE).allocating();

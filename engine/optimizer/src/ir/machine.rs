@@ -124,7 +124,6 @@ pub enum Memory {
     Word64,
     Float32,
     Float64,
-    /// A store of one is where a write barrier would go.
     Tagged,
 }
 

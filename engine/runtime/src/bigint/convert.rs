@@ -20,6 +20,10 @@ impl JsBigInt {
         if self.sign() == Sign::Minus { low.wrapping_neg() } else { low }
     }
 
+    pub(crate) fn hash(self) -> u64 {
+        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &*self)
+    }
+
     /// The exact order, or none for NaN.
     fn compare_with_number(self, number: f64) -> Option<Ordering> {
         match BigInt::from_f64(number.trunc()) {

@@ -8,6 +8,7 @@ use birdstrike_base::layout::probe::{self, ENTRIES};
 use birdstrike_base::layout::{ShapeId, Slot};
 
 use super::{Access, CacheEntry, Handler};
+use crate::heap::{Trace, Tracer};
 use crate::object::MAX_SHARED_PROPERTIES;
 use crate::{JsResult, Object, PropertyKey, Value, Vm};
 
@@ -19,6 +20,7 @@ struct Probe {
     /// Of the inline slot, or zero if the result is `constant`.
     offset: u32,
     constant: Value,
+    is_new: bool,
 }
 
 const _: () = {
@@ -35,18 +37,20 @@ const _: () = {
 
 const MIN_LINES: usize = 256;
 const MAX_LINES: usize = 16 << 10;
-const EMPTY_LINE: Line = Line { key: None, access: Access::Load, entry: CacheEntry::EMPTY };
+const EMPTY_LINE: Line = Line { key: None, access: Access::Load, entry: CacheEntry::EMPTY, is_new: false };
 const EMPTY_PROBE: Probe =
-    Probe { key: None, shape: ShapeId::NONE, offset: 0, constant: Value::UNDEFINED };
+    Probe { key: None, shape: ShapeId::NONE, offset: 0, constant: Value::UNDEFINED, is_new: false };
 
 #[derive(Clone, Copy)]
 struct Line {
     key: Option<PropertyKey>,
     access: Access,
     entry: CacheEntry,
+    is_new: bool,
 }
 
-/// It keeps nothing alive, so each collection clears it. Both tables are empty until first needed.
+/// A full collection clears it, and a young one takes its *new* entries, those since the last
+/// collection, for roots. Both tables are empty until first needed.
 #[derive(Default)]
 pub struct MegamorphicCache {
     /// Never moves once it is filled.
@@ -57,19 +61,53 @@ pub struct MegamorphicCache {
     lines: Vec<Line>,
     /// How many lines were filled since they were last emptied.
     filled_lines: usize,
+    /// The positions of the new entries.
+    new_probes: Vec<usize>,
+    new_lines: Vec<usize>,
 }
 
 impl MegamorphicCache {
     pub(crate) fn clear(&mut self) {
-        self.probes.fill(EMPTY_PROBE);
+        self.clear_probes();
         if std::mem::take(&mut self.filled_lines) > 0 {
             self.lines.fill(EMPTY_LINE);
+            self.new_lines.clear();
+        }
+    }
+
+    fn clear_probes(&mut self) {
+        self.probes.fill(EMPTY_PROBE);
+        self.new_probes.clear();
+    }
+
+    pub(crate) fn trace_new_entries(&mut self, tracer: &mut Tracer) {
+        for position in self.new_probes.drain(..) {
+            let Probe { key, shape, constant, is_new, .. } = &mut self.probes[position];
+            ((*key, *shape), *constant).trace(tracer);
+            *is_new = false;
+        }
+        for position in self.new_lines.drain(..) {
+            let Line { key, entry, is_new, .. } = &mut self.lines[position];
+            (*key, *entry).trace(tracer);
+            *is_new = false;
+        }
+    }
+
+    #[inline]
+    fn set_probe(&mut self, shape: ShapeId, key: PropertyKey, offset: u32, constant: Value) {
+        if self.probes.is_empty() {
+            self.probe_table();
+        }
+        let position = Self::probe_position(shape, key);
+        let probe = Probe { key: Some(key), shape, offset, constant, is_new: true };
+        if !std::mem::replace(&mut self.probes[position], probe).is_new {
+            self.new_probes.push(position);
         }
     }
 
     pub(crate) fn note_broken_watch(&mut self) {
         if std::mem::take(&mut self.probes_rely_on_watches) {
-            self.probes.fill(EMPTY_PROBE);
+            self.clear_probes();
         }
     }
 
@@ -94,9 +132,13 @@ impl MegamorphicCache {
         if self.filled_lines >= self.lines.len() && self.lines.len() < MAX_LINES {
             (self.lines, self.filled_lines) =
                 (vec![EMPTY_LINE; MIN_LINES.max(4 * self.lines.len())], 0);
+            self.new_lines.clear();
         }
         let position = self.line_position(access, entry.shape, key);
-        self.lines[position] = Line { key: Some(key), access, entry };
+        let line = Line { key: Some(key), access, entry, is_new: true };
+        if !std::mem::replace(&mut self.lines[position], line).is_new {
+            self.new_lines.push(position);
+        }
         self.filled_lines += 1;
     }
 
@@ -119,18 +161,12 @@ impl MegamorphicCache {
 
     #[inline]
     fn insert(&mut self, access: Access, key: PropertyKey, entry: CacheEntry) {
-        let probe = Probe { key: Some(key), shape: entry.shape, ..EMPTY_PROBE };
-        let probe = match (access, entry.handler) {
-            (Access::Load, Handler::Own(Slot::Inline(offset))) => {
-                Probe { offset: offset.into(), ..probe }
-            }
-            (Access::Load, Handler::Constant(constant)) => Probe { constant, ..probe },
+        let (offset, constant) = match (access, entry.handler) {
+            (Access::Load, Handler::Own(Slot::Inline(offset))) => (offset.into(), Value::UNDEFINED),
+            (Access::Load, Handler::Constant(constant)) => (0, constant),
             _ => return self.insert_line(access, key, entry),
         };
-        if self.probes.is_empty() {
-            self.probe_table();
-        }
-        self.probes[Self::probe_position(entry.shape, key)] = probe;
+        self.set_probe(entry.shape, key, offset, constant);
         self.probes_rely_on_watches |= entry.watch.is_some();
     }
 }
@@ -149,9 +185,8 @@ impl Vm {
         if let Some(handler) = cache.find(Access::Load, shape, key) {
             return handler.try_load(receiver);
         }
-        let probe = cache.probes.get_mut(MegamorphicCache::probe_position(shape, key))?;
         let offset = self.shapes[shape].plain_inline_offset(key)?;
-        *probe = Probe { key: Some(key), shape, offset: offset.into(), ..EMPTY_PROBE };
+        cache.set_probe(shape, key, offset.into(), Value::UNDEFINED);
         Some(receiver.as_object()?.slot(Slot::Inline(offset)))
     }
 

@@ -8,6 +8,7 @@ use birdstrike_bytecode::{BinaryOp, CompareOp};
 
 use crate::cache::{PropertyCache, element};
 use crate::interpreter::operators::{try_binary, try_compare};
+use crate::heap::HeapCell;
 use crate::{Value, Vm};
 
 pub extern "C" fn get_property(
@@ -64,4 +65,9 @@ pub extern "C" fn compare(
     right: Value,
 ) -> Option<Value> {
     try_compare(seen, op, left, right).map(Value::from)
+}
+
+/// The slow path of the write barrier.
+pub extern "C" fn remember_word(_: &mut Vm, cell: HeapCell, offset: usize) {
+    cell.remember_word(offset);
 }

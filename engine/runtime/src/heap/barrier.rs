@@ -1,4 +1,4 @@
-//! The one way to store a reference in something that is already in the heap.
+//! The *write barrier*: how a young collection learns of the old cells that refer to young ones.
 //!
 //! | A reference in | Is stored by |
 //! | --- | --- |
@@ -7,27 +7,84 @@
 //! | A shape | `&mut shapes[id]` |
 //! | A Rust value in a [`Gc`](super::Gc) | [`Field`], [`RefField`] or [`OnceField`] |
 //!
-//! Each of them calls [`write_barrier`]. A `Cell` or a `RefCell` of references has no [`Trace`], so
-//! it cannot get into the heap. Compiled code makes its own stores.
+//! Each of them *remembers* an old owner. A `Cell` or a `RefCell` of references has no [`Trace`], so
+//! it cannot get into the heap. Compiled code has the tests of [`HeapCell::store`] inline.
 
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 
-use birdstrike_base::layout::ShapeId;
+use birdstrike_base::layout::{Age, flags, storage};
 
+use super::block::Block;
+use super::cards::Cards;
+use super::large::LargeCells;
 use super::{HeapCell, Trace, Tracer};
 
-/// What a reference is stored in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Owner {
-    Cell(HeapCell),
-    Shape(ShapeId),
+#[derive(Default)]
+pub(super) struct RememberedSet {
+    cells: RefCell<Vec<HeapCell>>,
+    /// An address in each large storage that has dirty cards. Its header may have moved since.
+    storages: RefCell<Vec<usize>>,
 }
 
-/// Is told of each store. Every collection marks the whole heap, so it has nothing to remember.
-#[inline(always)]
-pub(crate) fn write_barrier(_owner: Owner) {
-    #[cfg(test)]
-    tests::LAST_OWNER.set(Some(_owner));
+impl RememberedSet {
+    pub fn add_storage(&self, storage: HeapCell) {
+        self.storages.borrow_mut().push(storage.address());
+    }
+
+    pub fn clear(&self) {
+        self.cells.borrow_mut().clear();
+        self.storages.borrow_mut().clear();
+    }
+
+    /// Empties the set.
+    pub fn trace(&self, large_cells: &LargeCells, tracer: &mut Tracer) {
+        for cell in self.cells.borrow_mut().drain(..) {
+            cell.set_age(Age::Old);
+            tracer.trace_fields(cell);
+        }
+        for address in self.storages.borrow_mut().drain(..) {
+            let cards = large_cells.find(address).and_then(Cards::of).expect("it is old");
+            cards.words(true).for_each(|index| cards.0.get(index).trace(tracer));
+            cards.clear();
+        }
+    }
+}
+
+impl HeapCell {
+    /// The barrier for a store of any references in a cell that is not large.
+    #[inline(always)]
+    pub(super) fn note_change(self) {
+        if self.age() == Age::Old {
+            self.remember();
+        }
+    }
+
+    /// The slow path of the barrier: this old cell has a young one in the word at `offset`.
+    #[cold]
+    pub fn remember_word(self, offset: usize) {
+        match Cards::of(self) {
+            Some(cards) => {
+                let index = ((offset - storage::DATA as usize) / 8) as u32;
+                cards.dirty(index..index + 1)
+            }
+            None => self.remember(),
+        }
+    }
+
+    #[cold]
+    fn remember(self) {
+        assert!(!self.has_flag(flags::LARGE), "of the large cells, only storages have references");
+        self.set_age(Age::Remembered);
+        Block::of(self).remembered_set().cells.borrow_mut().push(self);
+    }
+
+    /// Makes the cell old at once, so that a reference to it needs no barrier and no young
+    /// collection frees it. It must be no large storage.
+    pub fn tenure(self) {
+        if self.mark() && !self.has_flag(flags::LARGE) {
+            self.remember();
+        }
+    }
 }
 
 /// The cell that a field belongs to, however many boxes and vectors lie between them.
@@ -46,7 +103,7 @@ impl OwnerNote {
     #[inline(always)]
     fn pass_barrier(&self) {
         if let Some(cell) = self.0.get() {
-            write_barrier(Owner::Cell(cell));
+            cell.note_change();
         }
     }
 }
@@ -124,12 +181,6 @@ impl<T> RefField<T> {
     {
         self.replace(T::default())
     }
-
-    /// For a [`Trace`] that goes through the contents in a way of its own.
-    pub fn borrow_to_trace(&self, tracer: &Tracer) -> Ref<'_, T> {
-        self.1.update(tracer);
-        self.borrow()
-    }
 }
 
 /// A `OnceCell` that may hold references.
@@ -170,7 +221,8 @@ unsafe impl<T: Trace + Copy> Trace for Field<T> {
 unsafe impl<T: Trace> Trace for RefField<T> {
     #[inline]
     fn trace(&self, tracer: &mut Tracer) {
-        self.borrow_to_trace(tracer).trace(tracer);
+        self.1.update(tracer);
+        self.borrow().trace(tracer);
     }
 }
 
@@ -180,50 +232,5 @@ unsafe impl<T: Trace> Trace for OnceField<T> {
     fn trace(&self, tracer: &mut Tracer) {
         self.1.update(tracer);
         self.get().inspect(|value| value.trace(tracer));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Value;
-    use crate::heap::{Gc, Heap, Storage};
-    use crate::shape::Shapes;
-
-    thread_local! {
-        pub(super) static LAST_OWNER: Cell<Option<Owner>> = const { Cell::new(None) };
-    }
-
-    fn owner_of(store: impl FnOnce()) -> Option<Owner> {
-        LAST_OWNER.set(None);
-        store();
-        LAST_OWNER.get()
-    }
-
-    #[derive(Default, Trace)]
-    struct Holder {
-        boxed: Box<[Field<Option<Value>>; 2]>,
-        list: RefField<Vec<Value>>,
-        once: OnceField<Value>,
-    }
-
-    #[test]
-    fn each_kind_of_store_tells_the_barrier_its_owner() {
-        let mut heap = Heap::default();
-        let mut shapes = Shapes::new(&mut heap);
-        let holder = Gc::new(&mut heap, Holder::default());
-        let storage = Storage::from_slice(&mut heap, &[holder.into()]);
-        assert_eq!(owner_of(|| holder.boxed[0].set(None)), None, "its cell is new");
-        let mut tracer = Tracer::new(&shapes, storage);
-        holder.trace(&mut tracer);
-        tracer.finish();
-
-        let (value, owner) = (storage.into(), Some(Owner::Cell(holder.cell())));
-        assert_eq!(owner_of(|| holder.boxed[1].set(Some(value))), owner);
-        assert_eq!(owner_of(|| holder.list.borrow_mut().push(value)), owner);
-        assert_eq!(owner_of(|| _ = holder.once.get_or_init(|| value)), owner);
-        assert_eq!(owner_of(|| storage.set(0, holder.into())), value.as_cell().map(Owner::Cell));
-        let shape = ShapeId(0);
-        assert_eq!(owner_of(|| shapes[shape].enumeration = None), Some(Owner::Shape(shape)));
     }
 }

@@ -1,6 +1,7 @@
 //! Blocks, which hold cells of one size, and the chunks of memory that they are cut from.
 //!
-//! A block's header has the marks of its cells, so that sweeping touches none of them.
+//! A block's header has the marks of its cells, so that sweeping touches none of them. The gaps
+//! between marked cells are its *free runs*, which allocation takes one after another.
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
@@ -9,7 +10,7 @@ use std::ptr;
 
 use birdstrike_base::layout::{Class, GRANULE};
 
-use super::{HeapCell, sanitizer};
+use super::{Collection, HeapCell, RememberedSet, sanitizer};
 
 const BLOCK_SIZE: usize = 16 << 10;
 const CHUNK_SIZE: usize = 256 << 10;
@@ -18,7 +19,7 @@ const CHUNK_LAYOUT: Layout = match Layout::from_size_align(CHUNK_SIZE, BLOCK_SIZ
     Err(_) => panic!("the block size is a power of two"),
 };
 /// Makes a word that looks like a pointer, to where nothing is mapped.
-const POISON: u64 = 0x0000_DEAD_DEAD_DEA0;
+pub(super) const POISON: u64 = 0x0000_DEAD_DEAD_DEA0;
 
 const MARK_WORDS: usize = BLOCK_SIZE / GRANULE as usize / 64;
 const HEADER_SIZE: usize = size_of::<BlockHeader>().next_multiple_of(GRANULE as usize);
@@ -26,8 +27,13 @@ const HEADER_SIZE: usize = size_of::<BlockHeader>().next_multiple_of(GRANULE as 
 #[repr(C)]
 struct BlockHeader {
     /// Zero while the block is unused.
-    cell_size: Cell<u32>,
-    size_class: Cell<u8>,
+    cell_size: Cell<u16>,
+    size_class: u8,
+    /// The cells below this offset that have no mark are young. The others are free.
+    frontier: Cell<u16>,
+    /// How many cells the last sweep found marked.
+    old_cells: Cell<u16>,
+    remembered: *const RememberedSet,
     /// A bit for each granule, of which only those that start a cell are used.
     marks: [Cell<u64>; MARK_WORDS],
 }
@@ -49,128 +55,191 @@ impl Block {
         unsafe { &*ptr::with_exposed_provenance(self.0) }
     }
 
-    /// The word and the bit that are a cell's mark.
+    /// The word and the bit that are the mark of the cell at this address.
     #[inline]
-    pub(super) fn mark_of(&self, cell: HeapCell) -> (&Cell<u64>, u64) {
-        let granule = cell.address() % BLOCK_SIZE / GRANULE as usize;
+    pub(super) fn mark_of(&self, address: usize) -> (&Cell<u64>, u64) {
+        let granule = address % BLOCK_SIZE / GRANULE as usize;
         (&self.header().marks[granule / 64], 1 << (granule % 64))
     }
 
+    #[inline]
+    pub(super) fn is_marked(self, address: usize) -> bool {
+        let (word, bit) = self.mark_of(address);
+        word.get() & bit != 0
+    }
+
+    pub(super) fn remembered_set(&self) -> &RememberedSet {
+        // SAFETY: the heap keeps the set for as long as it has blocks.
+        unsafe { &*self.header().remembered }
+    }
+
     pub(super) fn size_class(self) -> usize {
-        usize::from(self.header().size_class.get())
+        self.header().size_class.into()
     }
 
     fn cell_size(self) -> usize {
-        self.header().cell_size.get() as usize
+        self.header().cell_size.get().into()
     }
 
-    pub(super) fn cells(self) -> Range<usize> {
-        let (start, room) = (self.0 + HEADER_SIZE, BLOCK_SIZE - HEADER_SIZE);
-        start..start + room - room % self.cell_size()
+    fn cells(self) -> Range<usize> {
+        let (start, room) = (self.0 + HEADER_SIZE, (BLOCK_SIZE - HEADER_SIZE) as u16);
+        start..start + usize::from(room - room % self.header().cell_size.get())
+    }
+
+    fn frontier(self) -> usize {
+        self.0 + usize::from(self.header().frontier.get())
+    }
+
+    pub(super) fn set_frontier(self, address: usize) {
+        self.header().frontier.set((address - self.0) as u16);
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self.header().old_cells.get() == 0
+    }
+
+    /// How many bytes the last sweep left free.
+    pub(super) fn room(self) -> usize {
+        self.cells().len() - usize::from(self.header().old_cells.get()) * self.cell_size()
     }
 
     pub(super) fn cell_at(self, word: usize) -> Option<HeapCell> {
         if self.cell_size() == 0 || !self.cells().contains(&word) || sanitizer::is_poisoned(word) {
             return None;
         }
-        // SAFETY: during a collection every cell of a used block has a header, free ones too. At
-        // other times, callers ask only about words that compiled code would take for cells.
-        let cell = unsafe { HeapCell::at(word - (word - self.cells().start) % self.cell_size()) };
+        let address = word - (word - self.cells().start) % self.cell_size();
+        if address >= self.frontier() && !self.is_marked(address) {
+            return None;
+        }
+        // SAFETY: during a collection every such cell has a header. At other times, callers ask
+        // only about words that compiled code would take for cells.
+        let cell = unsafe { HeapCell::at(address) };
         (cell.class() != Class::Free).then_some(cell)
     }
 
-    /// Unmarks the marked cells, and returns their size. Passes each gap between them to `free`.
-    pub(super) fn sweep(self, mut free: impl FnMut(Range<usize>)) -> usize {
-        let (cells, size) = (self.cells(), self.cell_size());
-        let (mut live, mut gap_start) = (0, cells.start);
-        for (index, word) in self.header().marks.iter().enumerate() {
-            let mut marks = word.take();
-            while marks != 0 {
-                let granule = index * 64 + marks.trailing_zeros() as usize;
-                let address = self.0 + granule * GRANULE as usize;
-                if gap_start < address {
-                    free(gap_start..address);
+    /// The address of the first marked cell from `address` on.
+    #[inline]
+    fn next_marked(self, address: usize) -> Option<usize> {
+        let (granule, marks) = ((address - self.0) / GRANULE as usize, &self.header().marks);
+        let (mut index, mut word) = (granule / 64, marks.get(granule / 64)?.get());
+        word &= u64::MAX << (granule % 64);
+        while word == 0 {
+            index += 1;
+            word = marks.get(index)?.get();
+        }
+        Some(self.0 + (index * 64 + word.trailing_zeros() as usize) * GRANULE as usize)
+    }
+
+    pub(super) fn marked_cells(self) -> impl Iterator<Item = HeapCell> {
+        let next = move |&last: &usize| self.next_marked(last + self.cell_size());
+        // SAFETY: a marked cell is not freed.
+        std::iter::successors(self.next_marked(self.0), next).map(|it| unsafe { HeapCell::at(it) })
+    }
+
+    #[inline]
+    fn free_run_from(self, mut start: usize) -> Option<Range<usize>> {
+        let end = self.cells().end;
+        while start < end && self.is_marked(start) {
+            start += self.cell_size();
+        }
+        (start < end).then(|| start..self.next_marked(start).unwrap_or(end))
+    }
+
+    pub(super) fn take_free_run(self) -> Option<Range<usize>> {
+        self.free_run_from(self.frontier()).inspect(|run| self.set_frontier(run.end))
+    }
+
+    pub(super) fn clear_marks(self) {
+        self.header().marks.iter().for_each(|word| word.set(0));
+        self.header().old_cells.set(0);
+    }
+
+    /// Frees the unmarked cells, and gives the size of those that were marked since the last sweep.
+    /// With `poison`, overwrites what it frees.
+    ///
+    /// # Safety
+    ///
+    /// No unmarked cell may be used again.
+    pub(super) unsafe fn sweep(self, collection: Collection, poison: bool) -> usize {
+        let (header, cells) = (self.header(), self.cells());
+        if poison || sanitizer::IS_ON {
+            let end = if collection == Collection::Full { cells.end } else { self.frontier() };
+            let first = self.free_run_from(cells.start);
+            for run in std::iter::successors(first, |run| self.free_run_from(run.end)) {
+                sanitizer::unpoison(&run);
+                if poison {
+                    let freed = run.start..run.end.min(end);
+                    // SAFETY: the caller's promise.
+                    unsafe {
+                        fill(freed.clone(), POISON);
+                        label_as_free(freed, self.cell_size());
+                    }
                 }
-                (live, gap_start, marks) = (live + size, address + size, marks & (marks - 1));
+                sanitizer::poison(&run);
             }
         }
-        if gap_start < cells.end {
-            free(gap_start..cells.end);
-        }
-        live
+        self.set_frontier(cells.start);
+        let marked = header.marks.iter().map(|word| word.get().count_ones() as u16).sum();
+        usize::from(marked - header.old_cells.replace(marked)) * self.cell_size()
     }
 }
 
-/// Gives each cell of a run the header of a free one. With `poison`, overwrites the rest of those
-/// that had another.
+/// Gives each cell of a run the header of a free one.
 ///
 /// # Safety
 ///
-/// The run must be whole cells of a used block, of which none is live.
-pub(super) unsafe fn label_as_free(run: Range<usize>, poison: bool) {
-    if run.is_empty() {
-        return;
-    }
-    let size = Block(run.start & !(BLOCK_SIZE - 1)).cell_size();
-    sanitizer::unpoison(&run);
-    for address in run.clone().step_by(size) {
-        // SAFETY: the caller's promise. Only a sweep poisons, and it finds a header in every cell.
-        unsafe {
-            if poison && HeapCell::at(address).class() != Class::Free {
-                fill(address + 8..address + size, POISON);
-            }
-            fill(address..address + 8, 0);
-        }
-    }
-    sanitizer::poison(&run);
-}
-
-/// Overwrites a large cell as [`label_as_free`] does a small one.
-///
-/// # Safety
-///
-/// The range must be a cell that is not live.
-pub(super) unsafe fn poison_large(address: usize, size: usize) {
-    let words = std::ptr::with_exposed_provenance_mut::<u64>(address);
-    for index in 0..size / 8 {
-        // SAFETY: the caller's promise. A plain store would be dropped, as the memory is freed next.
-        unsafe { words.add(index).write_volatile(if index == 0 { 0 } else { POISON }) };
-    }
+/// The run must be whole cells of this size, of which none is live.
+pub(super) unsafe fn label_as_free(run: Range<usize>, cell_size: usize) {
+    // SAFETY: the caller's promise.
+    run.clone().step_by(cell_size).for_each(|address| unsafe { fill(address..address + 8, 0) });
+    sanitizer::poison(&(run.start..run.end.max(run.start)));
 }
 
 /// # Safety
 ///
 /// The range must be whole words inside a block, and hold no live cell.
 unsafe fn fill(range: Range<usize>, word: u64) {
-    for address in range.step_by(8) {
-        // SAFETY: the caller's promise.
-        unsafe { ptr::with_exposed_provenance_mut::<u64>(address).write(word) };
-    }
+    let first = ptr::with_exposed_provenance_mut::<u64>(range.start);
+    // SAFETY: the caller's promise.
+    (0..range.len() / 8).for_each(|index| unsafe { first.add(index).write(word) });
 }
 
-#[derive(Default)]
 pub(super) struct Chunks {
     /// Sorted.
     starts: Vec<usize>,
     /// The blocks of the newest chunk that were never used, and so have no header yet.
     untouched: Range<usize>,
+    /// All the others, in an order that no address decides.
+    blocks: Vec<Block>,
     unused: Vec<Block>,
     /// Whether to clear each new block. A miscompiled read of an unwritten field then gives the
     /// same in every run, whatever the process has done before.
-    pub(super) clears_blocks: bool,
+    clears_blocks: bool,
 }
 
 impl Chunks {
+    pub(super) fn new(clears_blocks: bool) -> Chunks {
+        let (starts, blocks, unused) = Default::default();
+        Chunks { starts, untouched: 0..0, blocks, unused, clears_blocks }
+    }
+
+    pub(super) fn used_blocks(&self) -> impl Iterator<Item = Block> {
+        self.blocks.iter().copied().filter(|block| block.cell_size() != 0)
+    }
+
     pub(super) fn may_reuse(&self) -> bool {
         (sanitizer::QUARANTINE..).contains(&(self.starts.len() * CHUNK_SIZE))
     }
 
-    pub(super) fn take_block(&mut self, size_class: usize, cell_size: usize) -> Block {
+    pub(super) fn take_block(&mut self, size_class: usize, cell_size: usize, remembered: &RememberedSet) -> Block {
         let unused = if self.may_reuse() { self.unused.pop() } else { None };
         let address = unused.map_or_else(|| self.cut_block(), |block| block.0);
         let header = BlockHeader {
-            cell_size: Cell::new(cell_size as u32),
-            size_class: Cell::new(size_class as u8),
+            cell_size: Cell::new(cell_size as u16),
+            size_class: size_class as u8,
+            frontier: Cell::new(HEADER_SIZE as u16),
+            old_cells: Cell::new(0),
+            remembered,
             marks: Default::default(),
         };
         // SAFETY: the address starts a block that holds no cell.
@@ -194,6 +263,7 @@ impl Chunks {
             // SAFETY: the block has never been used.
             unsafe { fill(block.clone(), 0) };
         }
+        self.blocks.push(Block(block.start));
         block.start
     }
 

@@ -4,11 +4,10 @@ use std::arch::asm;
 use std::num::NonZeroUsize;
 use std::ptr;
 
-use birdstrike_base::layout::{Class, ElementKind, ShapeId, flags, header};
+use birdstrike_base::layout::{Age, Class, ElementKind, ShapeId, flags, header};
 use birdstrike_base::tags;
 
 use super::block::Block;
-use super::{Owner, write_barrier};
 use crate::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +80,26 @@ impl HeapCell {
     /// The cell's class must allow this value at the offset.
     #[inline]
     pub unsafe fn store(self, offset: usize, value: Value) {
-        write_barrier(Owner::Cell(self));
+        // SAFETY: the caller's promise.
+        unsafe { self.fill(offset, value) };
+        self.note_store(offset, value);
+    }
+
+    /// The write barrier, for a value that was stored at this offset.
+    #[inline(always)]
+    pub fn note_store(self, offset: usize, value: Value) {
+        if self.age() == Age::Old && value.as_cell().is_some_and(|it| it.age() == Age::Young) {
+            self.remember_word(offset);
+        }
+    }
+
+    /// Like [`HeapCell::store`], with no barrier.
+    ///
+    /// # Safety
+    ///
+    /// As for that, and the cell must be young.
+    #[inline]
+    pub(crate) unsafe fn fill(self, offset: usize, value: Value) {
         // SAFETY: the caller's promise.
         unsafe { self.pointer::<Value>(offset).write(value) }
     }
@@ -91,7 +109,7 @@ impl HeapCell {
     /// The cell must be an object, and the slots that the shape uses must be filled before the next poll.
     #[inline]
     pub(crate) unsafe fn store_shape(self, shape: ShapeId) {
-        write_barrier(Owner::Cell(self));
+        self.note_change();
         // SAFETY: every cell has a header.
         unsafe { self.write(header::SHAPE, shape) }
     }
@@ -145,31 +163,37 @@ impl HeapCell {
     }
 
     #[inline]
+    pub fn age(self) -> Age {
+        // SAFETY: every cell has a header.
+        unsafe { self.read(header::AGE) }
+    }
+
+    #[inline]
+    pub(super) fn set_age(self, age: Age) {
+        // SAFETY: every cell has a header.
+        unsafe { self.write(header::AGE, age) }
+    }
+
+    #[inline]
     pub(crate) fn is_marked(self) -> bool {
         if self.has_flag(flags::LARGE) {
-            // SAFETY: every cell has a header.
-            return unsafe { self.read(header::MARK) };
+            return self.age() != Age::Young;
         }
-        let block = Block::of(self);
-        let (word, bit) = block.mark_of(self);
-        word.get() & bit != 0
+        Block::of(self).is_marked(self.address())
     }
 
-    /// Marks the cell, and tells whether that is news.
+    /// Marks the cell, which makes it old, and tells whether that is news.
     #[inline]
     pub(super) fn mark(self) -> bool {
-        if self.has_flag(flags::LARGE) {
-            return !self.replace_large_mark(true);
+        if self.is_marked() {
+            return false;
         }
-        let block = Block::of(self);
-        let (word, bit) = block.mark_of(self);
-        word.replace(word.get() | bit) & bit == 0
-    }
-
-    /// A cell that is in no block has its mark in its header.
-    #[inline]
-    pub(super) fn replace_large_mark(self, mark: bool) -> bool {
-        // SAFETY: every cell has a header.
-        unsafe { self.pointer::<bool>(header::MARK as usize).replace(mark) }
+        if !self.has_flag(flags::LARGE) {
+            let block = Block::of(self);
+            let (word, bit) = block.mark_of(self.address());
+            word.set(word.get() | bit);
+        }
+        self.set_age(Age::Old);
+        true
     }
 }

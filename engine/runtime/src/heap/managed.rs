@@ -51,6 +51,7 @@ impl<T: Trace + 'static> Gc<T> {
         value: T,
     ) -> Gc<T> {
         const { assert!(align_of::<T>() <= MANAGED_VALUE as usize) };
+        const { assert!(MANAGED_VALUE as usize + size_of::<T>() <= super::MAX_IN_BLOCK) };
         let header = header_word(shape.0, class, ElementKind::Sparse);
         // SAFETY: both fields of the class are written at once.
         let cell = unsafe {
@@ -59,7 +60,9 @@ impl<T: Trace + 'static> Gc<T> {
             cell.pointer::<T>(MANAGED_VALUE as usize).write(value);
             cell
         };
-        heap.managed_cells.push(cell);
+        if std::mem::needs_drop::<T>() {
+            heap.managed_cells.push(cell);
+        }
         Gc(cell, PhantomData)
     }
 

@@ -1,5 +1,8 @@
 //! The heap: non-moving cells in blocks of one size class each, marked and swept.
 //!
+//! Marks are *sticky*: a cell that one collection has marked stays marked, and is *old*. A *young*
+//! collection marks and sweeps only the other cells. Only a *full* one clears the marks first.
+//!
 //! # What safe code must not do
 //!
 //! A handle ([`Value`](crate::Value), `Object`, `JsString`, [`Gc`]) is a plain pointer, and its type
@@ -9,7 +12,7 @@
 //!    local variables (the native stack is scanned), live cells, the engine's own tables, and a
 //!    [`RootedVec`] from `Vm::root`. It does not see a `Vec` or a `Box` that only a local variable
 //!    owns. Allocation never collects, it only asks for a collection at the next poll. A call into
-//!    JavaScript may poll, and so do `Vm::step`, `Vm::poll` and `Vm::collect_garbage`.
+//!    JavaScript may poll, and so do `Vm::step`, `Vm::poll` and `Vm::collect`.
 //! 2. **Do not use a handle with another engine, or after its engine is dropped.**
 //! 3. **Do not use a handle in the `Drop` of a value in the heap.** The same sweep may have freed its
 //!    cell already.
@@ -22,29 +25,36 @@
 
 mod barrier;
 mod block;
+mod cards;
 mod cell;
+mod large;
 mod managed;
 mod native_stack;
+mod pacing;
 mod rooted;
 mod sanitizer;
 mod storage;
+mod sweep;
 mod trace;
 mod tracer;
-mod trim;
+mod verify;
 
-use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
-use birdstrike_base::layout::{Class, GRANULE, MAX_INLINE_ALLOCATION, flags, small_size_class};
+use birdstrike_base::layout::{Class, GRANULE, MAX_INLINE_ALLOCATION, small_size_class};
 
+use barrier::RememberedSet;
 pub use barrier::{Field, OnceField, RefField};
-pub(crate) use barrier::{Owner, write_barrier};
 pub use birdstrike_derive::{PointerFree, Trace};
 use block::{Block, Chunks};
 pub use cell::HeapCell;
+use large::LargeCells;
 pub use managed::Gc;
 pub(crate) use native_stack::{for_each_stack_word, stack_pointer};
+pub use pacing::Collection;
+use pacing::Pacer;
 pub(crate) use rooted::Roots;
 pub use rooted::{RootedVec, RootedWords};
 pub use storage::{Bytes, Storage};
@@ -52,14 +62,9 @@ pub use trace::{PointerFree, Trace};
 pub use tracer::Tracer;
 
 const SMALL_CLASSES: usize = (MAX_INLINE_ALLOCATION / GRANULE) as usize;
-const MEDIUM_SIZES: [usize; 10] = [320, 400, 528, 672, 896, 1152, 1616, 2320, 3248, 5408];
+const MEDIUM_SIZES: [usize; 10] = [320, 400, 528, 672, 896, 1152, 1616, 2320, 3248, MAX_IN_BLOCK];
 const CLASSES: usize = SMALL_CLASSES + MEDIUM_SIZES.len();
-
-/// How much may be allocated between collections, at least.
-const MIN_ALLOWANCE: usize = 4 << 20;
-/// Marking costs as much as is live, so the heap may grow by that much. A small heap gets up to
-/// this much more.
-const MAX_BONUS: usize = 32 << 20;
+const MAX_IN_BLOCK: usize = 5408;
 
 /// The free run from which a size class allocates. Compiled code bumps `cursor` itself.
 #[derive(Clone, Copy, Default)]
@@ -69,32 +74,45 @@ pub struct Allocator {
     pub limit: usize,
 }
 
-#[derive(Default)]
 pub struct Heap {
     pub allocators: [Allocator; CLASSES],
     /// A poll takes its slow path when the stack pointer is below this. Raising it to the top of
     /// the address space asks for a collection, so that one comparison serves both needs.
     pub poll_limit: usize,
-    free_runs: [Vec<Range<usize>>; CLASSES],
-    used_blocks: Vec<Block>,
+    /// The block in which each allocator's run lies.
+    current_blocks: [Option<Block>; CLASSES],
+    /// Those with old cells, and with room for more.
+    partial_blocks: [Vec<Block>; CLASSES],
+    /// Those that were allocated from since the last collection.
+    young_blocks: Vec<Block>,
     chunks: Chunks,
-    /// The size of each cell that is too large for a block, by address.
-    large_cells: BTreeMap<usize, usize>,
+    large_cells: LargeCells,
     /// Machine code by its start, with its end and the cell that a return address in it keeps alive.
     code_ranges: BTreeMap<usize, (usize, HeapCell)>,
-    /// The cells whose Rust values have to be dropped.
+    /// The cells whose Rust values have to be dropped, the old ones first.
     managed_cells: Vec<HeapCell>,
-    live_bytes: usize,
-    bytes_since_collection: usize,
-    max_bytes: Option<usize>,
+    old_managed_cells: usize,
+    /// Blocks and large storages hold its address.
+    remembered: Rc<RememberedSet>,
+    pacer: Pacer,
 }
 
 impl Heap {
     pub(crate) fn new(max_bytes: Option<usize>, is_repeatable: bool) -> Heap {
-        let mut heap = Heap::default();
-        heap.max_bytes = max_bytes;
-        heap.chunks.clears_blocks = is_repeatable;
-        heap
+        Heap {
+            allocators: Default::default(),
+            poll_limit: 0,
+            current_blocks: Default::default(),
+            partial_blocks: Default::default(),
+            young_blocks: Vec::new(),
+            chunks: Chunks::new(is_repeatable),
+            large_cells: LargeCells::default(),
+            code_ranges: BTreeMap::new(),
+            managed_cells: Vec::new(),
+            old_managed_cells: 0,
+            remembered: Rc::default(),
+            pacer: Pacer::new(max_bytes),
+        }
     }
 
     /// # Safety
@@ -124,49 +142,45 @@ impl Heap {
         while self.allocators[class].limit - self.allocators[class].cursor
             < cell_size * cells as usize
         {
-            abandon(&mut self.allocators[class]);
+            let Allocator { cursor, limit } = self.allocators[class];
+            // SAFETY: the rest of the run holds no cell.
+            unsafe { block::label_as_free(cursor..limit, cell_size) };
             self.refill(class, cell_size);
         }
     }
 
     #[cold]
     fn refill(&mut self, class: usize, cell_size: usize) {
-        let run = self.free_runs[class].pop_if(|_| self.chunks.may_reuse()).unwrap_or_else(|| {
-            let block = self.chunks.take_block(class, cell_size);
-            self.used_blocks.push(block);
-            block.cells()
-        });
+        let run = loop {
+            if let Some(run) = self.current_blocks[class].and_then(Block::take_free_run) {
+                break run;
+            }
+            let partial = self.partial_blocks[class].pop_if(|_| self.chunks.may_reuse());
+            let block = partial
+                .unwrap_or_else(|| self.chunks.take_block(class, cell_size, &self.remembered));
+            self.young_blocks.push(block);
+            self.current_blocks[class] = Some(block);
+        };
         sanitizer::unpoison(&run);
-        self.account(run.len());
+        self.count_young(run.len());
         self.allocators[class] = Allocator { cursor: run.start, limit: run.end };
     }
 
-    #[cold]
-    fn allocate_large(&mut self, size: usize, header: u64, is_zeroed: bool) -> HeapCell {
-        let layout = large_layout(size);
-        // SAFETY: the size is not zero.
-        let memory =
-            unsafe { if is_zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } };
-        let address = memory.expose_provenance();
-        if address == 0 {
-            alloc::handle_alloc_error(layout);
-        }
-        self.large_cells.insert(address, size);
-        self.account(size);
-        // SAFETY: the memory was just allocated.
-        let cell = unsafe { HeapCell::initialize(address, header) };
-        cell.set_flag(flags::LARGE);
-        cell
-    }
-
-    /// Counts memory, inside the heap or owned by its cells, towards the next collection.
-    pub fn account(&mut self, bytes: usize) {
-        self.bytes_since_collection += bytes;
-        let over_cap = self.max_bytes.is_some_and(|max| self.size() > max);
-        let allowance = self.live_bytes + (4 * self.live_bytes).min(MAX_BONUS);
-        if over_cap || self.bytes_since_collection > allowance.max(MIN_ALLOWANCE) {
+    #[inline]
+    fn count_young(&mut self, bytes: usize) {
+        if self.pacer.count_young(bytes) {
             self.poll_limit = usize::MAX;
         }
+    }
+
+    /// Counts memory that cells own outside the heap towards the next collection.
+    pub fn account(&mut self, bytes: usize) {
+        self.pacer.count_external(bytes);
+        self.count_young(bytes);
+    }
+
+    pub(crate) fn due_collection(&self) -> Option<Collection> {
+        self.wants_collection().then(|| self.pacer.next_collection())
     }
 
     pub(crate) fn wants_collection(&self) -> bool {
@@ -175,22 +189,22 @@ impl Heap {
 
     /// The bytes that survived the last collection or were allocated since.
     pub fn size(&self) -> usize {
-        self.live_bytes + self.bytes_since_collection
+        self.pacer.size()
     }
 
     /// Keeps `owner` alive for as long as a frame runs the machine code in `range`.
     pub fn register_code<T: Trace>(&mut self, range: Range<usize>, owner: Gc<T>) {
         self.account(range.len());
+        // So only a full collection has to look for dead code.
+        owner.cell().tenure();
         self.code_ranges.insert(range.start, (range.end, owner.cell()));
     }
 
-    /// Labels the memory that was not allocated since the last sweep, so that [`Heap::find`] can
-    /// trust every header.
-    pub(crate) fn prepare_collection(&mut self) {
-        self.allocators.iter_mut().for_each(abandon);
-        for run in self.free_runs.iter_mut().flat_map(|runs| runs.drain(..)) {
-            // SAFETY: the run is free.
-            unsafe { block::label_as_free(run, false) };
+    /// Gives up the allocators' runs, so that [`Heap::find`] takes nothing in them for a cell.
+    pub(crate) fn stop_allocating(&mut self) {
+        for (allocator, block) in self.allocators.iter_mut().zip(&mut self.current_blocks) {
+            let cursor = std::mem::take(allocator).cursor;
+            block.take().inspect(|block| block.set_frontier(cursor));
         }
     }
 
@@ -210,79 +224,10 @@ impl Heap {
         if let Some(block) = self.chunks.block_at(word) {
             return block.cell_at(word);
         }
-        let large = self.large_cells.range(..=word).next_back();
-        if let Some((&start, _)) = large.filter(|&(start, size)| word < start + size) {
-            // SAFETY: the map holds only allocated cells.
-            return Some(unsafe { trim::large_cell(start) });
+        if let Some(cell) = self.large_cells.find(word) {
+            return Some(cell);
         }
         let (_, &(end, owner)) = self.code_ranges.range(..=word).next_back()?;
         (word <= end).then_some(owner)
-    }
-
-    /// Frees every unmarked cell and unmarks the rest. `external_bytes` is what they own elsewhere.
-    pub(crate) fn sweep(&mut self, external_bytes: usize, poison: bool) {
-        self.code_ranges.retain(|_, (_, owner)| owner.is_marked());
-        for cell in self.managed_cells.extract_if(.., |cell| !cell.is_marked()) {
-            // SAFETY: the cell is unreachable, and has just left the list.
-            unsafe { managed::finalize(cell) };
-        }
-        let mut live_bytes = external_bytes;
-        self.used_blocks.retain(|&block| {
-            let runs = &mut self.free_runs[block.size_class()];
-            let live = block.sweep(|run| {
-                if poison {
-                    // SAFETY: the cells are unreachable.
-                    unsafe { block::label_as_free(run.clone(), true) };
-                }
-                sanitizer::poison(&run);
-                runs.push(run);
-            });
-            if live == 0 {
-                // The whole block was one run, and may now serve any size class.
-                runs.pop();
-                self.chunks.return_block(block);
-            }
-            live_bytes += live;
-            live > 0
-        });
-        self.large_cells.retain(|&address, &mut size| {
-            // SAFETY: the map holds only allocated cells.
-            let is_live = unsafe { trim::large_cell(address) }.replace_large_mark(false);
-            if is_live {
-                live_bytes += size;
-            } else {
-                // SAFETY: the cell is unreachable, and was allocated with this layout.
-                unsafe {
-                    if poison {
-                        block::poison_large(address, size);
-                    }
-                    alloc::dealloc(
-                        std::ptr::with_exposed_provenance_mut(address),
-                        large_layout(size),
-                    )
-                };
-            }
-            is_live
-        });
-        self.live_bytes = live_bytes;
-        self.bytes_since_collection = 0;
-    }
-}
-
-/// Gives up the unused part of a run.
-fn abandon(allocator: &mut Allocator) {
-    let Allocator { cursor, limit } = std::mem::take(allocator);
-    // SAFETY: the rest of the run holds no cell.
-    unsafe { block::label_as_free(cursor..limit, false) };
-}
-
-fn large_layout(size: usize) -> Layout {
-    Layout::from_size_align(size, GRANULE as usize).expect("cells are far smaller than memory")
-}
-
-impl Drop for Heap {
-    fn drop(&mut self) {
-        // Nothing is marked, so this finalizes and frees every cell.
-        self.sweep(0, false);
     }
 }

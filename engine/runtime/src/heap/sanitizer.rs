@@ -4,9 +4,11 @@
 
 use std::ops::Range;
 
+pub(super) const IS_ON: bool = cfg!(address_sanitizer);
+
 /// Until the heap has this many bytes of blocks, no freed cell is used again, since a use of the old
 /// cell would then go unseen.
-pub(super) const QUARANTINE: usize = if cfg!(address_sanitizer) { 16 << 20 } else { 0 };
+pub(super) const QUARANTINE: usize = if IS_ON { 16 << 20 } else { 0 };
 
 // As <sanitizer/asan_interface.h> declares them, with addresses for pointers.
 // SAFETY: they touch only the sanitizer's shadow memory, which covers every address of a block.

@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use birdstrike_base::layout::{Class, ElementKind, header_word, storage};
 
-use super::{Heap, HeapCell};
+use super::cards::Cards;
+use super::{Heap, HeapCell, Trace};
 use crate::Value;
 
 const MIN_UNTOUCHED_WORDS: u32 = 8 << 10;
 
 /// A fixed number of values: an object's overflow or elements, a context, or a pair of accessors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
 #[repr(transparent)]
 pub struct Storage(HeapCell);
 
@@ -29,7 +30,7 @@ impl Storage {
         unsafe {
             let cell = heap.allocate(offset_of(capacity), header);
             let rest = fill_start(cell, capacity, values);
-            rest.for_each(|index| cell.store(offset_of(index), filler));
+            rest.for_each(|index| cell.fill(offset_of(index), filler));
             Storage(cell)
         }
     }
@@ -41,6 +42,11 @@ impl Storage {
     #[inline]
     pub fn of(value: Value) -> Option<Storage> {
         value.as_cell().filter(|cell| cell.class() == Class::Values).map(Storage)
+    }
+
+    #[inline]
+    pub(super) fn cell(self) -> HeapCell {
+        self.0
     }
 
     #[inline]
@@ -71,6 +77,7 @@ impl Storage {
             let first = |index| self.0.pointer::<Value>(offset_of(index));
             first(to).copy_from(first(from), count as usize);
         }
+        Cards::of(self.0).filter(|it| !it.are_clean()).inspect(|it| it.dirty(to..to + count));
     }
 
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
@@ -79,7 +86,7 @@ impl Storage {
 }
 
 /// A fixed number of words that hold no references: unboxed doubles, or a buffer's bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
 #[repr(transparent)]
 pub struct Bytes(HeapCell);
 

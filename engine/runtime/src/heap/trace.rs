@@ -111,7 +111,6 @@ macro_rules! leaves {
 
 leaves! {
     (), bool, u8, u16, u32, u64, usize, i32, f64, String, std::path::PathBuf, num_bigint::BigInt,
-    hashbrown::HashTable<u32>,
     crate::BaselineEntry, crate::Continuation, crate::Entry, crate::NativeStep, &'static crate::LazyGlobal,
     feedback::ElementFeedback, feedback::KindSet, feedback::TypeFeedback, layout::ElementKind, layout::Slot,
     bytecode::Linkage, bytecode::Offset, bytecode::SourceText, bytecode::ModuleRequest, bytecode::coroutine::Signal,

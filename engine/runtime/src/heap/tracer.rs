@@ -7,36 +7,46 @@ use birdstrike_base::layout::{Class, ShapeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{HeapCell, Storage, Trace, managed};
+use super::{Collection, HeapCell, Storage, Trace, managed};
 use crate::shape::Shapes;
 use crate::{JsString, Object, Value};
 
 /// How many cells are on their way from memory at a time.
 const FETCH_AHEAD: usize = 16;
 
+/// What one collection has traced.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Marked {
+    /// The sum of [`Tracer::owns`].
+    pub external_bytes: usize,
+    pub references: usize,
+}
+
 pub struct Tracer<'a> {
+    pub(crate) collection: Collection,
     shapes: &'a Shapes,
     /// A root.
     empty_storage: Value,
     /// Some may be marked already.
-    pending_cells: Vec<HeapCell>,
-    pending_shapes: Vec<ShapeId>,
+    pub(super) pending_cells: Vec<HeapCell>,
+    pub(super) pending_shapes: Vec<ShapeId>,
     /// The values of ephemerons, by the keys that are not marked yet.
     waiting: FxHashMap<HeapCell, SmallVec<[Value; 1]>>,
-    external_bytes: usize,
+    marked: Marked,
     /// The cell whose Rust value is being traced. `None` among the roots and the shapes.
     current_cell: Option<HeapCell>,
 }
 
 impl<'a> Tracer<'a> {
-    pub(crate) fn new(shapes: &'a Shapes, empty_storage: Storage) -> Self {
+    pub(crate) fn new(shapes: &'a Shapes, empty_storage: Storage, collection: Collection) -> Self {
         Tracer {
+            collection,
             shapes,
             empty_storage: empty_storage.into(),
             pending_cells: Vec::new(),
             pending_shapes: Vec::new(),
             waiting: FxHashMap::default(),
-            external_bytes: 0,
+            marked: Marked::default(),
             current_cell: None,
         }
     }
@@ -48,7 +58,7 @@ impl<'a> Tracer<'a> {
 
     /// Counts memory outside the heap that a live cell owns.
     pub fn owns(&mut self, bytes: usize) {
-        self.external_bytes += bytes;
+        self.marked.external_bytes += bytes;
     }
 
     /// Traces the value if, and as soon as, something else keeps the key alive.
@@ -60,13 +70,13 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Marks all that is reachable, and returns the sum of [`Tracer::owns`].
-    pub(crate) fn finish(mut self) -> usize {
+    /// Marks all that is reachable.
+    pub(crate) fn finish(mut self) -> Marked {
         let shapes = self.shapes;
         loop {
             self.mark_pending_cells();
             if self.pending_shapes.is_empty() {
-                return self.external_bytes;
+                return self.marked;
             }
             while let Some(shape) = self.pending_shapes.pop() {
                 shapes[shape].trace(&mut self);
@@ -84,10 +94,11 @@ impl<'a> Tracer<'a> {
                 ring[next % FETCH_AHEAD] = Some(cell);
                 next += 1;
             }
-            let Some(cell) = ring[oldest % FETCH_AHEAD].take() else { return };
+            let Some(cell) = ring[oldest % FETCH_AHEAD].take() else { break };
             oldest += 1;
             self.mark(cell);
         }
+        self.marked.references += next;
     }
 
     #[inline(always)]
@@ -101,6 +112,11 @@ impl<'a> Tracer<'a> {
         {
             values.trace(self);
         }
+        self.trace_fields(cell);
+    }
+
+    #[inline(always)]
+    pub(super) fn trace_fields(&mut self, cell: HeapCell) {
         if let Some(object) = Object::of(cell) {
             object.trace_fields(&self.shapes[object.shape()], self);
         } else if let Some(storage) = Storage::of(cell.into()) {
@@ -135,7 +151,7 @@ unsafe impl Trace for HeapCell {
 unsafe impl Trace for ShapeId {
     #[inline]
     fn trace(&self, tracer: &mut Tracer) {
-        if tracer.shapes[*self].mark() {
+        if tracer.shapes.mark(*self) {
             tracer.pending_shapes.push(*self);
         }
     }

@@ -113,7 +113,7 @@ impl Object {
         if self.internal(FIRST_ARRAY).is_undefined() {
             self.set_internal(FIRST_ARRAY, array.into());
         } else {
-            vm.weak.later_arrays.entry(self).or_default().push(array);
+            vm.weak.add_later_array(self, array);
         }
         self.note_view(vm, Value::int(array.element_kind() as i32));
     }
@@ -123,7 +123,7 @@ impl Object {
         if vm.watches.fixed_buffers.holds() {
             vm.watches.fixed_buffers.fire(vm, "a buffer was resized or detached");
         }
-        for array in vm.weak.later_arrays.get(&self).into_iter().flatten().chain([&first]) {
+        for array in vm.weak.later_arrays(self).chain([&first]) {
             array.fit_to_buffer(array.element_kind());
         }
     }

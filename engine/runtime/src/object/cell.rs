@@ -42,13 +42,13 @@ impl Object {
                 shape.object_size() as usize,
                 header_word(id.0, class, ElementKind::Plain),
             );
-            cell.store(OVERFLOW as usize, vm.empty_storage.into());
-            cell.store(ELEMENTS as usize, vm.empty_storage.into());
+            cell.fill(OVERFLOW as usize, vm.empty_storage.into());
+            cell.fill(ELEMENTS as usize, vm.empty_storage.into());
             for index in 0..class.internal_words() {
-                cell.store((INTERNAL + 8 * index) as usize, Value::UNDEFINED);
+                cell.fill((INTERNAL + 8 * index) as usize, Value::UNDEFINED);
             }
             for (index, &value) in (0..).zip(values) {
-                cell.store(class.inline_slot(index) as usize, value);
+                cell.fill(class.inline_slot(index) as usize, value);
             }
             Object(cell)
         }

@@ -8,7 +8,7 @@
 mod properties;
 mod table;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use birdstrike_base::layout::{Class, ShapeId, Slot};
@@ -41,7 +41,6 @@ pub struct Shape {
     /// How much of `properties` is this shape's.
     prefix: usize,
     pub(crate) sharing: Sharing,
-    marked: Cell<bool>,
 }
 
 pub(crate) enum Sharing {
@@ -82,7 +81,6 @@ impl Shape {
             properties: Rc::default(),
             prefix: 0,
             sharing: Sharing::Shared { parent: None, transitions: FxHashMap::default() },
-            marked: Cell::new(false),
         }
     }
 
@@ -94,7 +92,6 @@ impl Shape {
             sharing,
             enumeration: None,
             instances_until_trimmed: 0,
-            marked: Cell::new(false),
             ..*self
         }
     }
@@ -205,12 +202,6 @@ impl Shape {
         self.prefix = properties.len();
     }
 
-    /// Marks the shape, and tells whether that is news.
-    #[inline]
-    pub(crate) fn mark(&self) -> bool {
-        !self.marked.replace(true)
-    }
-
     fn last_entry(&self) -> Option<Entry> {
         self.properties.borrow().iter(self.prefix).next_back()
     }
@@ -230,11 +221,7 @@ unsafe impl Trace for Shape {
                 self.last_entry().map(|entry| entry.key).trace(tracer);
             }
             Sharing::Unique { watched, .. } => {
-                tracer.owns(self.prefix * Shapes::ENTRY_FOOTPRINT);
-                self.properties
-                    .borrow()
-                    .iter(self.prefix)
-                    .for_each(|entry| entry.key.trace(tracer));
+                self.properties.borrow().trace_keys(tracer);
                 if let Some(watched) = watched {
                     watched.watch.trace(tracer);
                     watched.roots.trace(tracer);

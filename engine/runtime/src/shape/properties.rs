@@ -1,10 +1,12 @@
 //! The named properties that a shape lists.
 
+use std::cell::Cell;
+
 use birdstrike_base::layout::Slot;
 use rustc_hash::FxHashMap;
 
 use crate::PropertyKey;
-use crate::heap::Trace;
+use crate::heap::{Collection, Trace, Tracer};
 
 /// What may be done with a property, and how it is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
@@ -78,6 +80,8 @@ pub(super) struct PropertyList {
     /// The slots of removed entries.
     free_slots: Vec<Slot>,
     removed: usize,
+    /// How many entries a collection has seen, whose keys are therefore old.
+    traced: Cell<usize>,
 }
 
 const MAX_LINEAR_SEARCH: usize = 8;
@@ -140,6 +144,13 @@ impl PropertyList {
                 ..self.copy(self.len())
             };
         }
+    }
+
+    pub(super) fn trace_keys(&self, tracer: &mut Tracer) {
+        let traced = self.traced.replace(self.len());
+        let entries = &self.entries[if tracer.collection == Collection::Young { traced } else { 0 }..];
+        tracer.owns(entries.len() * super::Shapes::ENTRY_FOOTPRINT);
+        entries.iter().flatten().for_each(|entry| entry.key.trace(tracer));
     }
 
     pub(super) fn copy(&self, prefix: usize) -> PropertyList {

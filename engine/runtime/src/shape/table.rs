@@ -1,11 +1,12 @@
 //! All shapes of an engine, by id, and the ways from one to another.
 
+use std::cell::Cell;
 use std::ops::{Index, IndexMut};
 
-use birdstrike_base::layout::{Class, GRANULE, ShapeId};
+use birdstrike_base::layout::{Age, Class, GRANULE, ShapeId};
 
 use super::{Attributes, Shape, Sharing};
-use crate::heap::{Heap, Owner, write_barrier};
+use crate::heap::{Heap, Trace, Tracer};
 use crate::{Object, PropertyKey, Value};
 
 pub struct Shapes {
@@ -15,6 +16,11 @@ pub struct Shapes {
     /// The address of the first of `prototypes`.
     pub prototype_table: usize,
     free: Vec<ShapeId>,
+    /// As for cells. A free shape counts as young.
+    ages: Vec<Cell<Age>>,
+    /// Those that the next sweep has to look at.
+    young: Vec<ShapeId>,
+    remembered: Cell<Vec<ShapeId>>,
 }
 
 fn retired() -> Shape {
@@ -27,10 +33,18 @@ impl Shapes {
     pub(crate) const ENTRY_FOOTPRINT: usize = 48;
 
     pub(crate) fn new(heap: &mut Heap) -> Shapes {
-        let (shapes, prototypes) = (Vec::with_capacity(64), Vec::with_capacity(64));
-        let mut table = Shapes { shapes, prototypes, prototype_table: 0, free: Vec::new() };
+        let mut table = Shapes {
+            shapes: Vec::with_capacity(64),
+            prototypes: Vec::with_capacity(64),
+            prototype_table: 0,
+            free: Vec::new(),
+            ages: Vec::with_capacity(64),
+            young: Vec::with_capacity(64),
+            remembered: Cell::default(),
+        };
         for _ in 0..ShapeId::FIRST_OBJECT.0 {
-            table.insert(heap, Shape::root(None, Class::String, 0));
+            let id = table.insert(heap, Shape::root(None, Class::String, 0));
+            table.mark(id);
         }
         table
     }
@@ -41,12 +55,16 @@ impl Shapes {
         if let Some(id) = self.free.pop() {
             self[id] = shape;
             self.prototypes[id.0 as usize] = prototype;
+            self.young.push(id);
             return id;
         }
+        let id = ShapeId(self.shapes.len() as u32);
+        self.young.push(id);
+        self.ages.push(Cell::new(Age::Young));
         self.shapes.push(shape);
         self.prototypes.push(prototype);
         self.prototype_table = self.prototypes.as_ptr().expose_provenance();
-        ShapeId(self.shapes.len() as u32 - 1)
+        id
     }
 
     /// The shape that adding a property to a shared shape leads to.
@@ -83,7 +101,8 @@ impl Shapes {
         &mut self,
         id: ShapeId,
     ) -> &mut rustc_hash::FxHashMap<(PropertyKey, Attributes), ShapeId> {
-        match &mut self[id].sharing {
+        // They are weak, and so need no barrier.
+        match &mut self.shapes[id.0 as usize].sharing {
             Sharing::Shared { transitions, .. } => transitions,
             _ => panic!("only shared shapes have transitions"),
         }
@@ -108,7 +127,7 @@ impl Shapes {
 
     /// Notes that something now relies on what `id` says.
     pub fn note_cached(&mut self, id: ShapeId) {
-        if let Sharing::Unique { is_cached, .. } = &mut self[id].sharing {
+        if let Sharing::Unique { is_cached, .. } = &mut self.shapes[id.0 as usize].sharing {
             *is_cached = true;
         }
     }
@@ -133,23 +152,70 @@ impl Shapes {
         tree.into_iter().for_each(|id| self[id].inline_capacity = capacity);
     }
 
-    /// Frees the unmarked shapes, and unmarks the rest.
+    #[inline]
+    fn age(&self, id: ShapeId) -> &Cell<Age> {
+        &self.ages[id.0 as usize]
+    }
+
+    /// Marks the shape, and tells whether that is news.
+    #[inline]
+    pub(crate) fn mark(&self, id: ShapeId) -> bool {
+        let is_young = self.age(id).get() == Age::Young;
+        if is_young {
+            self.age(id).set(Age::Old);
+        }
+        is_young
+    }
+
+    #[cold]
+    fn remember(&mut self, id: ShapeId) {
+        self.age(id).set(Age::Remembered);
+        self.remembered.get_mut().push(id);
+    }
+
+    /// Makes the shape old at once, so that giving it to an object needs no barrier.
+    pub fn tenure(&mut self, id: ShapeId) {
+        if self.mark(id) {
+            self.remember(id);
+        }
+    }
+
+    pub(crate) fn old(&self) -> impl Iterator<Item = &Shape> {
+        self.shapes.iter().zip(&self.ages).filter(|it| it.1.get() == Age::Old).map(|it| it.0)
+    }
+
+    pub(crate) fn trace_remembered(&self, tracer: &mut Tracer) {
+        for id in self.remembered.take() {
+            self.age(id).set(Age::Old);
+            self[id].trace(tracer);
+        }
+    }
+
+    /// Makes every shape young again, for a full collection.
+    pub(crate) fn clear_marks(&mut self) {
+        self.young = (ShapeId::FIRST_OBJECT.0..self.shapes.len() as u32).map(ShapeId).collect();
+        self.young.iter().for_each(|&id| self.age(id).set(Age::Young));
+        self.remembered.take();
+        self.free.clear();
+    }
+
+    /// Frees the young shapes that are not marked.
     pub(crate) fn sweep(&mut self) {
-        let ids = (ShapeId::FIRST_OBJECT.0..self.shapes.len() as u32).rev().map(ShapeId);
-        self.free = ids.filter(|&id| !self[id].marked.get()).collect();
-        for index in 0..self.free.len() {
-            let id = self.free[index];
+        while let Some(id) = self.young.pop() {
+            if self.age(id).get() != Age::Young {
+                continue;
+            }
             if let Sharing::Shared { parent: Some(parent), .. } = self[id].sharing
                 && let Some(entry) = self[id].last_entry()
-                && self[parent].marked.get()
+                && self.age(parent).get() != Age::Young
             {
                 self.transitions(parent).remove(&(entry.key, entry.attributes));
             }
             if !self[id].is_retired() {
                 self[id] = retired();
             }
+            self.free.push(id);
         }
-        self.shapes.iter().for_each(|shape| shape.marked.set(false));
     }
 }
 
@@ -170,7 +236,9 @@ impl Index<ShapeId> for Shapes {
 impl IndexMut<ShapeId> for Shapes {
     #[inline]
     fn index_mut(&mut self, id: ShapeId) -> &mut Shape {
-        write_barrier(Owner::Shape(id));
+        if self.age(id).get() == Age::Old {
+            self.remember(id);
+        }
         &mut self.shapes[id.0 as usize]
     }
 }

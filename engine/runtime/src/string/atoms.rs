@@ -5,10 +5,14 @@ use hashbrown::HashTable;
 
 use super::{JsString, Units};
 use crate::Vm;
-use crate::heap::Heap;
+use crate::heap::{Collection, Heap};
 
 /// Holds its strings weakly.
-pub(crate) struct Atoms(HashTable<JsString>);
+pub(crate) struct Atoms {
+    table: HashTable<JsString>,
+    /// Those that were added since the last collection.
+    new: Vec<JsString>,
+}
 
 /// The table takes its bucket from the low bits of a hash, and its tag from the high ones.
 fn spread(hash: u32) -> u64 {
@@ -17,23 +21,34 @@ fn spread(hash: u32) -> u64 {
 
 impl Atoms {
     pub(crate) fn new() -> Atoms {
-        Atoms(HashTable::with_capacity(256))
+        Atoms { table: HashTable::with_capacity(256), new: Vec::with_capacity(256) }
     }
 
     fn intern(&mut self, hash: u32, units: Units<'_>, make: impl FnOnce() -> JsString) -> JsString {
         let is_same = |atom: &JsString| atom.hash() == hash && atom.flat_units() == units;
-        let entry = self.0.entry(spread(hash), is_same, |atom| spread(atom.hash()));
-        let atom = *entry.or_insert_with(make).get();
-        atom.cell().set_flag(STRING_INTERNED);
-        atom
+        let entry = self.table.entry(spread(hash), is_same, |atom| spread(atom.hash()));
+        let add = || {
+            let atom = make();
+            atom.cell().set_flag(STRING_INTERNED);
+            self.new.push(atom);
+            atom
+        };
+        *entry.or_insert_with(add).get()
     }
 
     pub(crate) fn intern_units(&mut self, heap: &mut Heap, units: Units<'_>) -> JsString {
         self.intern(units.hash(), units, || JsString::new(heap, units))
     }
 
-    pub(crate) fn drop_unmarked(&mut self) {
-        self.0.retain(|atom| atom.cell().is_marked());
+    pub(crate) fn drop_unmarked(&mut self, collection: Collection) {
+        if collection == Collection::Full {
+            self.new.clear();
+            return self.table.retain(|atom| atom.cell().is_marked());
+        }
+        for dead in self.new.drain(..).filter(|atom| !atom.cell().is_marked()) {
+            let entry = self.table.find_entry(spread(dead.hash()), |&atom| atom == dead);
+            entry.expect("the table has each atom").remove();
+        }
     }
 }
 

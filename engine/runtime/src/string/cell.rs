@@ -83,8 +83,8 @@ impl JsString {
         // SAFETY: a rope has its halves in these two fields.
         unsafe {
             let rope = JsString::allocate(heap, left.len() + right.len(), flags, 8);
-            rope.0.store(DATA as usize, left.into());
-            rope.0.store(TAIL as usize, right.into());
+            rope.0.fill(DATA as usize, left.into());
+            rope.0.fill(TAIL as usize, right.into());
             rope
         }
     }

@@ -72,7 +72,7 @@ fn plainest(experiments: &mut Experiments, failed: &Run) -> Outcome<Run> {
     if flags.forces_deopts() {
         experiments.note(format!("it needs a forced deopt: {flags}"));
     }
-    if flags.stress_gc.is_some() {
+    if flags.forces_collections() {
         experiments.note(format!("it needs a forced collection: {flags}"));
     }
     Ok(failed)
@@ -81,10 +81,10 @@ fn plainest(experiments: &mut Experiments, failed: &Run) -> Outcome<Run> {
 fn lower_tiers(experiments: &mut Experiments, flags: &Configuration) -> Outcome<Option<Finding>> {
     let found = |blame| Ok(Some(Finding::Blame(Box::new(blame))));
     let up_to = |max_tier| Configuration { max_tier, ..flags.clone() };
-    let stresses_runtime = flags.stress_gc.is_some() || flags.stress_shapes.is_some();
+    let stresses_runtime = flags.forces_collections() || flags.stress_shapes.is_some();
     if stresses_runtime && experiments.failing(&up_to(Tier::Interpreter))?.is_some() {
         experiments.note(format!("the interpreter alone fails under {}", up_to(Tier::Interpreter)));
-        let phase = if flags.stress_gc.is_some() { "heap" } else { "inline-caches" };
+        let phase = if flags.forces_collections() { "heap" } else { "inline-caches" };
         return found(Blame::new(phase, Likely).or(&["interpreter", "builtins"]));
     }
     if flags.max_tier > Tier::Baseline && experiments.failing(&up_to(Tier::Baseline))?.is_none() {

@@ -212,7 +212,7 @@ fn back_end(experiments: &mut Experiments, flags: &Configuration) -> Outcome<Bla
     let blame = if experiments.failing(&on_other)?.is_some() {
         experiments.note("it fails on both back ends");
         // The evaluator keeps more values alive than compiled code does.
-        let confidence = if flags.stress_gc.is_some() { Guess } else { Likely };
+        let confidence = if flags.forces_collections() { Guess } else { Likely };
         Blame::new("code-generation", confidence).or(&["heap", "machine-lowering"])
     } else if flags.uses_cranelift() && experiments.failing(&unoptimized)?.is_none() {
         experiments.note("it passes with --no-cranelift-optimizer");

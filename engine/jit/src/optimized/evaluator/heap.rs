@@ -7,6 +7,7 @@ use birdstrike_optimizer::ir::{
     Condition, Elements, External, Field, FieldKind, MachineOp, Memory, Reason, Regions, Rep,
     SimplifiedOp,
 };
+use birdstrike_runtime::heap::HeapCell;
 use birdstrike_runtime::{JsString, Object, Value};
 
 use super::super::departure::budget_spent;
@@ -23,6 +24,19 @@ type Outcome = Result<Datum, Abort>;
 impl Activation<'_> {
     pub(super) fn value(&self, datum: Datum) -> Result<Value, Abort> {
         HeapView(self.vm).value(datum).ok_or(Abort::Undefined("a word that is no value"))
+    }
+
+    pub(super) fn cell(&self, datum: Datum) -> Result<HeapCell, Abort> {
+        self.value(datum)?.as_cell().ok_or(Abort::Undefined("what is no cell"))
+    }
+
+    /// A store of the graph includes its write barrier.
+    fn store(&mut self, cell: Datum, place: Place, region: Regions, datum: Datum) -> Outcome {
+        self.effects.store(place, region, datum);
+        if let Some(offset) = place.tagged_offset_in(cell) {
+            self.cell(cell)?.note_store(offset, self.value(datum)?);
+        }
+        Ok(Datum::NONE)
     }
 
     pub(super) fn string(&self, datum: Datum) -> Result<JsString, Abort> {
@@ -79,8 +93,7 @@ impl Activation<'_> {
                 self.loaded(datum, |kind| kind != Kind::Hole || may_be_hole)?
             }
             StoreField(field) => {
-                self.effects.store(self.field(inputs[0], field)?, field.region(), inputs[1]);
-                Datum::NONE
+                self.store(inputs[0], self.field(inputs[0], field)?, field.region(), inputs[1])?
             }
             LoadElement(elements) => {
                 let datum = self.effects.load(self.element(inputs, elements)?, elements.region());
@@ -92,8 +105,7 @@ impl Activation<'_> {
             }
             StoreElement(elements) => {
                 let datum = without_payload(elements, inputs[2]);
-                self.effects.store(self.element(inputs, elements)?, elements.region(), datum);
-                Datum::NONE
+                self.store(inputs[0], self.element(inputs, elements)?, elements.region(), datum)?
             }
             GrowElements(is_array) => {
                 self.effects.note_write(Field::ELEMENTS.region());

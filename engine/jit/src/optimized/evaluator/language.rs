@@ -181,6 +181,10 @@ impl Activation<'_> {
                 self.string(inputs[0])?.units(self.vm);
                 Datum::NONE
             }
+            RememberWord => {
+                self.cell(inputs[0])?.remember_word(inputs[1].bits as usize);
+                Datum::NONE
+            }
             UnitString => tagged(self.vm.unit_string(inputs[0].uint32() as u16)),
             GrowElements => self.grow_elements(inputs)?,
             WidenElements => {

@@ -53,6 +53,11 @@ impl Place {
         Ok(Place { address, memory })
     }
 
+    /// `None` if the place holds no value.
+    pub fn tagged_offset_in(self, cell: Datum) -> Option<usize> {
+        (self.memory == Memory::Tagged).then(|| (self.address - cell.bits) as usize)
+    }
+
     fn pointer<T>(self) -> *mut T {
         ptr::with_exposed_provenance_mut(self.address as usize)
     }

@@ -10,6 +10,7 @@
 //! ```
 
 mod arithmetic;
+mod barriers;
 mod checks;
 mod forced_deopts;
 mod heap;
@@ -109,6 +110,7 @@ struct Lowering<'a> {
     exits: FxHashMap<NodeId, ExitId>,
     /// How often the sweep's site with each key has come again.
     site_copies: FxHashMap<u32, u32>,
+    epochs: barriers::Epochs,
 }
 
 pub(crate) fn lower_to_blocks(
@@ -130,6 +132,7 @@ pub(crate) fn lower_to_blocks(
         edge_positions: SecondaryMap::new(),
         exits: FxHashMap::default(),
         site_copies: FxHashMap::default(),
+        epochs: barriers::Epochs::default(),
     };
     let mut labels = Vec::new();
     for (id, block) in &schedule.cfg.blocks {
@@ -202,8 +205,10 @@ impl Lowering<'_> {
         let (graph, block) = (self.graph, &schedule.cfg.blocks[id]);
         let label = |block: BlockId| labels[block.as_u32() as usize];
         self.asm.bind(label(id));
+        self.epochs.enter_block(id, &block.predecessors);
         for &node in &schedule.nodes[id] {
             (self.current, self.asm.origin) = (node, graph.origin(node));
+            self.epochs.pass(id, node, graph.op(node));
             let terminator = match graph.op(node) {
                 Op::Phi(_) => continue,
                 Op::Branch => {
@@ -273,7 +278,13 @@ impl Lowering<'_> {
             Some(Group::Checks) => self.lower_check(node, op, inputs),
             Some(Group::Tagging) => Some(tagging::lower(&mut self.asm, op, inputs)),
             Some(Group::Numbers) => Some(numbers::lower(&mut self.asm, op, inputs, self.options)),
-            Some(Group::Heap) => heap::lower(&mut self.asm, op, inputs),
+            Some(Group::Heap) => {
+                let result = heap::lower(&mut self.asm, op, inputs);
+                if barriers::stores_value(op) {
+                    self.write_barrier(node, inputs);
+                }
+                result
+            }
             None => unreachable!("{op:?} has no expansion"),
         }
     }

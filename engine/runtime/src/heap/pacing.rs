@@ -1,0 +1,83 @@
+//! When to collect, and how much.
+
+use super::tracer::Marked;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Collection {
+    /// Frees only what was made since the last collection.
+    Young,
+    Full,
+}
+
+/// The *nursery* is how much may be allocated between two collections. A small one stays in the
+/// processor's cache.
+const MIN_NURSERY: usize = 2 << 20;
+const MAX_NURSERY: usize = 32 << 20;
+/// A larger one gives cells more time to die, so it grows with the work of the last collection.
+const NURSERY_PER_REFERENCE: usize = 512;
+/// Even beyond its maximum, so that roots without number cost no more than a constant for each byte.
+const MIN_NURSERY_PER_REFERENCE: usize = 8;
+/// A full collection costs as much as is live, so the old cells may grow by that much, or by this.
+const MIN_OLD_GROWTH: usize = 16 << 20;
+
+pub(super) struct Pacer {
+    old_bytes: usize,
+    young_bytes: usize,
+    /// The part of the young bytes that lies outside the heap.
+    young_external_bytes: usize,
+    nursery: usize,
+    /// The next collection is a full one once so many bytes are old.
+    max_old_bytes: usize,
+    max_bytes: usize,
+}
+
+impl Pacer {
+    pub fn new(max_bytes: Option<usize>) -> Pacer {
+        Pacer {
+            old_bytes: 0,
+            young_bytes: 0,
+            young_external_bytes: 0,
+            nursery: MIN_NURSERY,
+            max_old_bytes: MIN_OLD_GROWTH,
+            max_bytes: max_bytes.unwrap_or(usize::MAX),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.old_bytes + self.young_bytes
+    }
+
+    /// Tells whether a collection is due.
+    #[inline]
+    pub fn count_young(&mut self, bytes: usize) -> bool {
+        self.young_bytes += bytes;
+        self.young_bytes > self.nursery || self.size() > self.max_bytes
+    }
+
+    pub fn count_external(&mut self, bytes: usize) {
+        self.young_external_bytes += bytes;
+    }
+
+    pub fn next_collection(&self) -> Collection {
+        let is_full = self.old_bytes > self.max_old_bytes || self.size() > self.max_bytes;
+        if is_full { Collection::Full } else { Collection::Young }
+    }
+
+    /// `survived` is the size of the cells that the collection has marked.
+    pub fn note_collection(&mut self, collection: Collection, survived: usize, marked: Marked) {
+        match collection {
+            Collection::Young => {
+                // A remembered cell has told again of all that it owns.
+                self.old_bytes += survived + marked.external_bytes.min(self.young_external_bytes);
+                let wanted = (marked.references * NURSERY_PER_REFERENCE).max(self.nursery / 2);
+                self.nursery = (wanted.clamp(MIN_NURSERY, MAX_NURSERY))
+                    .max(marked.references * MIN_NURSERY_PER_REFERENCE);
+            }
+            Collection::Full => {
+                self.old_bytes = survived + marked.external_bytes;
+                self.max_old_bytes = self.old_bytes + self.old_bytes.max(MIN_OLD_GROWTH);
+            }
+        }
+        (self.young_bytes, self.young_external_bytes) = (0, 0);
+    }
+}
