@@ -14,6 +14,8 @@ pub struct Events {
     /// Function entries and loop back edges. Exact when a step budget is set.
     pub steps: u64,
     pub baseline_compilations: u64,
+    /// Of a regular expression to machine code, for one width of text.
+    pub regexp_compilations: u64,
     /// In the middle and the optimizing tier together.
     pub optimized_compilations: u64,
     /// Those of them that were in the middle tier.

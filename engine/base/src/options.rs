@@ -160,6 +160,8 @@ options! {
     cranelift_optimizer: bool = true;
     /// Whether optimized code may take over a running loop.
     use_osr: bool = true;
+    /// Whether hot regular expressions get machine code, if any tier but the interpreter may run.
+    use_regexp_compiler: bool = true;
     /// Whether named accesses are cached.
     use_ic: bool = true;
     /// Lets the program go on while other threads compile it. When a function changes tier then

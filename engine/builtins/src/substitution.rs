@@ -48,6 +48,7 @@ impl Splicer {
     pub fn replace_with_text(&mut self, vm: &mut Vm, found: Range<u32>) -> JsResult<bool> {
         let Replacer::Text(replacement) = self.replacer else { return Ok(false) };
         if found.start as usize >= self.copied {
+            self.result.expect(self.text.len() as usize);
             let before = self.text.units(vm).slice(self.copied..found.start as usize);
             self.result.push_units(vm, before)?;
             self.result.push(vm, replacement)?;

@@ -16,6 +16,16 @@ impl Builder {
         Builder::Latin1(Vec::new())
     }
 
+    /// Makes room at once for a string of about this length, if it has none yet.
+    #[inline]
+    pub fn expect(&mut self, length: usize) {
+        if let Builder::Latin1(units) = self
+            && units.capacity() == 0
+        {
+            *units = Vec::with_capacity(length.min(UNCHECKED_LENGTH) + 16);
+        }
+    }
+
     #[inline]
     pub fn units(&self) -> Units<'_> {
         match self {

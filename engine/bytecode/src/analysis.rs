@@ -3,7 +3,7 @@
 //! Liveness sweeps the function backwards until no loop header changes. All other edges point
 //! forwards, so that takes one sweep, plus at most one more than the depth of the loops.
 
-use crate::{FunctionCode, Handler, Instruction, Offset, Register, RegisterSet};
+use crate::{Body, Handler, Instruction, Offset, Register, RegisterSet};
 
 #[derive(Clone, Debug)]
 pub struct Loop {
@@ -22,7 +22,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub fn new(code: &FunctionCode) -> Analysis {
+    pub fn new(code: &Body) -> Analysis {
         let loops = find_loops(code);
         Analysis { live_in: find_liveness(code, &loops), loops }
     }
@@ -48,7 +48,7 @@ impl Analysis {
     }
 }
 
-fn find_loops(code: &FunctionCode) -> Vec<Loop> {
+fn find_loops(code: &Body) -> Vec<Loop> {
     let mut handlers: Vec<&Handler> = code.handlers.iter().collect();
     handlers.sort_by_key(|handler| handler.target);
     let mut open: Vec<Loop> = Vec::new();
@@ -84,7 +84,7 @@ fn find_loops(code: &FunctionCode) -> Vec<Loop> {
     loops
 }
 
-fn find_liveness(code: &FunctionCode, loops: &[Loop]) -> Vec<RegisterSet> {
+fn find_liveness(code: &Body, loops: &[Loop]) -> Vec<RegisterSet> {
     let mut handler_at = vec![None; code.instructions.len()];
     for handler in code.handlers.iter().rev() {
         handler_at[handler.range.start.index()..handler.range.end.index()].fill(Some(handler));

@@ -10,7 +10,7 @@
 
 use crate::Instruction::*;
 use crate::{
-    Analysis, CompareOp, FunctionCode, Instruction, Offset, Operand, Predicate, Register,
+    Analysis, CompareOp, Body, Instruction, Offset, Operand, Predicate, Register,
     RegisterList, RuntimeFunction, TypeSlot,
 };
 
@@ -68,7 +68,7 @@ struct Rewriter<'a> {
 }
 
 /// Puts real code in place of the suspensions, whose last [`EXTRA_REGISTERS`] are free.
-pub(crate) fn insert_suspensions(code: &mut FunctionCode, suspensions: &[Suspension]) {
+pub(crate) fn insert_suspensions(code: &mut Body, suspensions: &[Suspension]) {
     let pending = Register(code.register_count - EXTRA_REGISTERS);
     let mut rewriter = Rewriter {
         analysis: Analysis::new(code),

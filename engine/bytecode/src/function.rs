@@ -1,8 +1,11 @@
-//! Compiled functions and scripts. They hold no heap values, and never change.
+//! Compiled functions and scripts. They hold no heap values, and never change once they are made.
 
-use std::ops::Range;
+use std::cell::{Cell, OnceCell};
+use std::fmt;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
+use crate::deferred::Deferred;
 use crate::{ConstantIndex, Instruction, Offset, OuterScope, Position, Register, Source};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,11 +85,7 @@ pub struct SlotLayout {
     pub objects: Vec<Box<[ConstantIndex]>>,
 }
 
-/// The bytecode of one function.
-///
-/// Loops nest properly. A loop is the instructions from its header to its one `JumpLoop`; no two
-/// loops share a header, and nothing jumps from outside a loop to behind its header.
-#[derive(Debug)]
+/// One function. It dereferences to its [`Body`], which may be generated only then.
 pub struct FunctionCode {
     /// The initial value of the `name` property.
     pub name: String,
@@ -97,6 +96,20 @@ pub struct FunctionCode {
     pub length: u16,
     /// How many arguments the entry copies to the registers from [`Register::FIRST_PARAMETER`].
     pub parameter_count: u16,
+    pub source: Rc<Source>,
+    /// The bytes of the source that `toString` gives.
+    pub span: Range<u32>,
+    pub(crate) body: OnceCell<Body>,
+    /// Until there is a body.
+    pub(crate) deferred: Cell<Option<Deferred>>,
+}
+
+/// The bytecode of one function.
+///
+/// Loops nest properly. A loop is the instructions from its header to its one `JumpLoop`; no two
+/// loops share a header, and nothing jumps from outside a loop to behind its header.
+#[derive(Debug)]
+pub struct Body {
     pub register_count: u16,
     /// The register in which the entry puts a fresh, unmapped arguments object.
     pub arguments: Option<Register>,
@@ -110,14 +123,38 @@ pub struct FunctionCode {
     /// Inner handlers come before the ones that hold them.
     pub handlers: Box<[Handler]>,
     pub slots: SlotLayout,
-    pub source: Rc<Source>,
-    /// The bytes of the source that `toString` gives.
-    pub span: Range<u32>,
     /// For each instruction, the byte of the source that it came from.
     pub positions: Box<[u32]>,
 }
 
+impl Body {
+    /// The handler that catches what the instruction at `offset` throws.
+    pub fn handler_at(&self, offset: Offset) -> Option<&Handler> {
+        self.handlers.iter().find(|handler| handler.range.contains(&offset))
+    }
+}
+
+impl Deref for FunctionCode {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        self.body.get_or_init(|| self.deferred.take().expect("it has no body yet").generate())
+    }
+}
+
+impl fmt::Debug for FunctionCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("FunctionCode").field(&self.name).field(&self.body).finish()
+    }
+}
+
 impl FunctionCode {
+    /// Whether its body is generated.
+    pub fn has_bytecode(&self) -> bool {
+        self.body.get().is_some()
+    }
+
     /// The name for traces.
     pub fn display_name(&self) -> &str {
         match self.name.as_str() {
@@ -135,17 +172,6 @@ impl FunctionCode {
                 matches!(kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
             }
         }
-    }
-
-    /// Whether this function, or one inside it, has a tagged template.
-    pub fn has_templates(&self) -> bool {
-        self.constants.iter().any(|constant| matches!(constant, Constant::Template(_)))
-            || self.functions.iter().any(|inner| inner.has_templates())
-    }
-
-    /// The handler that catches what the instruction at `offset` throws.
-    pub fn handler_at(&self, offset: Offset) -> Option<&Handler> {
-        self.handlers.iter().find(|handler| handler.range.contains(&offset))
     }
 
     pub fn position_at(&self, offset: Offset) -> Position {
@@ -174,6 +200,8 @@ pub struct Script {
     pub code: Rc<FunctionCode>,
     /// In the order in which they are to be created.
     pub declarations: Vec<(String, GlobalKind)>,
+    /// Whether it has a tagged template, in any of its functions.
+    pub has_templates: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,6 +11,7 @@
 mod analysis;
 mod compile;
 pub mod coroutine;
+mod deferred;
 mod early;
 mod effects;
 mod error;

@@ -18,12 +18,13 @@ const MAX_BLOCK_DEPTH: usize = 1_000;
 
 pub(crate) struct Survey {
     pub depth: usize,
+    pub has_templates: bool,
     /// The first construct or native that the engine lacks. It counts only if there is no early error.
     pub unsupported: Option<CompileError>,
 }
 
 pub(crate) fn survey(program: &Program<'_>, source: &Source) -> Result<Survey, CompileError> {
-    let found = Survey { depth: 0, unsupported: None };
+    let found = Survey { depth: 0, has_templates: false, unsupported: None };
     let mut surveyor = Surveyor { source, depth: 0, block_depth: 0, found, error: None };
     surveyor.visit_program(program);
     surveyor.error.map_or(Ok(surveyor.found), Err)
@@ -94,6 +95,7 @@ impl Surveyor<'_> {
 impl<'a> Visit<'a> for Surveyor<'_> {
     fn enter_node(&mut self, node: AstKind<'a>) {
         self.block_depth += usize::from(is_block(node));
+        self.found.has_templates |= matches!(node, AstKind::TaggedTemplateExpression(_));
         if let Some(construct) = unsupported_construct(node) {
             self.found
                 .unsupported

@@ -1,11 +1,11 @@
 //! The bytecode verifier. The interpreter and the baseline tier test no register number and no jump
 //! target, so every function is tested here, once, before anything can run it.
 
-use crate::{FunctionCode, Offset, Register};
+use crate::{Body, Offset, Register};
 
 /// Tests that the function names only registers of its frame, and that control stays in its
 /// instructions. The functions inside it have been tested when they were made.
-pub(crate) fn verify(code: &FunctionCode) -> Result<(), &'static str> {
+pub(crate) fn verify(code: &Body, parameter_count: u16) -> Result<(), &'static str> {
     let (mut registers_needed, mut last_target) = (0, Offset(0));
     let mut note =
         |register: Register| registers_needed = registers_needed.max(register.index() + 1);
@@ -19,7 +19,7 @@ pub(crate) fn verify(code: &FunctionCode) -> Result<(), &'static str> {
         last_target = last_target.max(handler.target);
     }
     [code.arguments, code.rest].into_iter().flatten().for_each(note);
-    let filled_on_entry = Register::FIRST_PARAMETER.index() + usize::from(code.parameter_count);
+    let filled_on_entry = Register::FIRST_PARAMETER.index() + usize::from(parameter_count);
 
     if registers_needed.max(filled_on_entry) > usize::from(code.register_count) {
         return Err("names a register outside its frame");
@@ -40,7 +40,7 @@ mod tests {
     use super::*;
     use crate::{CompileOptions, Instruction, Source, compile_script};
 
-    fn verdict_after(damage: impl FnOnce(&mut FunctionCode)) -> Result<(), &'static str> {
+    fn verdict_after(damage: impl FnOnce(&mut Body)) -> Result<(), &'static str> {
         let source = Source::new("a.js", "try { f(1); } catch (e) { g(e); }");
         let script = compile_script(source.into(), CompileOptions::default()).unwrap();
         let mut code = Rc::into_inner(script.code).unwrap();
@@ -63,14 +63,14 @@ mod tests {
         );
         assert_eq!(verdict_after(|code| code.handlers[0].exception = far), outside);
         assert_eq!(verdict_after(|code| code.rest = Some(far)), outside);
-        assert_eq!(verdict_after(|code| code.parameter_count = 999), outside);
+        assert_eq!(verdict_after(|code| parameter_count = 999), outside);
         let past = Err("jumps past its end");
         assert_eq!(
             verdict_after(|code| code.instructions[0] = Instruction::Jump { target: nowhere }),
             past
         );
         assert_eq!(verdict_after(|code| code.handlers[0].target = nowhere), past);
-        let last = |code: &mut FunctionCode| {
+        let last = |code: &mut Body| {
             *code.instructions.last_mut().unwrap() = Instruction::CoerceThis
         };
         assert_eq!(verdict_after(last), Err("runs off its end"));

@@ -1,4 +1,4 @@
-//! Native code: the baseline compiler, the two back ends, deoptimization and on-stack replacement.
+//! Native code: the baseline compiler, that of regular expressions, the two back ends, deoptimization and on-stack replacement.
 //! Also the evaluator, which runs the optimizer's IR without any of them.
 //!
 //! This crate is internal to Birdstrike and has no stable API. Use `birdstrike-engine`.
@@ -10,6 +10,7 @@ mod code;
 mod codegen;
 mod optimized;
 mod refusal;
+mod regexp;
 mod value_trace;
 
 use std::cell::{Cell, RefCell};

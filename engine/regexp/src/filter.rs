@@ -9,10 +9,8 @@ use crate::set::CharSet;
 use crate::text::{LINE_TERMINATORS, Unit};
 use crate::tree::{Assertion, Node};
 
-/// The bit for all units beyond Latin-1.
-const WIDE: u32 = 256;
-/// The bit for the end of the text.
-const END: u32 = 257;
+const WIDE: u32 = Filter::WIDE;
+const END: u32 = Filter::END;
 
 /// A bit for each unit of Latin-1, and two more.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,6 +25,11 @@ impl BitOr for Filter {
 }
 
 impl Filter {
+    /// The bit for all units beyond Latin-1.
+    pub const WIDE: u32 = 256;
+    /// The bit for the end of the text.
+    pub const END: u32 = 257;
+
     pub const NOTHING: Filter = Filter([0; 5]);
     pub const ANYTHING: Filter = Filter([u64::MAX; 5]);
 
@@ -45,7 +48,7 @@ impl Filter {
     }
 
     /// For `node`, and then whatever has this filter.
-    pub fn preceded_by(self, node: &Node) -> Filter {
+    pub(crate) fn preceded_by(self, node: &Node) -> Filter {
         let (own, is_transparent) = Filter::of_node(node);
         if is_transparent { own | self } else { own }
     }
@@ -102,7 +105,7 @@ impl Filter {
     }
 
     #[inline(always)]
-    fn has(&self, bit: u32) -> bool {
+    pub fn has(&self, bit: u32) -> bool {
         self.0[bit as usize / 64] >> (bit % 64) & 1 != 0
     }
 }

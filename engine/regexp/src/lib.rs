@@ -13,17 +13,19 @@ mod flags;
 mod matcher;
 mod parse;
 mod prefix;
-mod program;
+pub mod program;
 mod set;
 mod text;
 mod tree;
 mod unicode;
 
+pub use filter::Filter;
 pub use flags::{FLAGS, Flags};
-pub use matcher::{Matcher, Monitor, UNSET};
+pub use matcher::{Compiled, Matcher, Monitor, UNSET, WORK_BETWEEN_REPORTS};
 pub use program::Program;
-pub use text::Unit;
-pub use tree::GroupName;
+pub use set::CharSet;
+pub use text::{LINE_TERMINATORS, Unit, Units};
+pub use tree::{Assertion, GroupName};
 
 /// How deeply groups and classes may nest.
 pub const MAX_NESTING: usize = 1000;

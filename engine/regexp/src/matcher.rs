@@ -1,15 +1,17 @@
 //! Runs a program. It never recurses: the ways that are left to try lie on a stack, between the
 //! old values of the registers that were written since.
 
+use std::ops::ControlFlow;
+
 use crate::program::{Address, Instruction, Program, Register, Run, Set, Start};
-use crate::text::{Text, Unit};
+use crate::text::{Text, Unit, Units};
 use crate::unicode::case::CaseTable;
 
 /// Stands for the start and the end of a group that took no part in the match.
 pub const UNSET: u32 = u32::MAX;
 
 /// A unit of work is a choice, a way back, or a character that a loop reads.
-const WORK_BETWEEN_REPORTS: usize = 1024;
+pub const WORK_BETWEEN_REPORTS: usize = 1024;
 /// A larger stack is freed after its search.
 const KEPT_ENTRIES: usize = 1 << 14;
 
@@ -18,6 +20,24 @@ pub trait Monitor {
     type Stop;
 
     fn report(&mut self, stack_bytes: usize) -> Result<(), Self::Stop>;
+}
+
+/// Machine code for one program and one width of text. It does what the matcher would, with the same
+/// work, so that a run counts the same steps either way.
+pub trait Compiled {
+    /// Where the match that begins at `position` ends. Adds its work to `work`, and has `report` take
+    /// that down when it is enough. `report` also gets the size of the stack.
+    fn attempt(
+        &self,
+        text: Units<'_>,
+        position: usize,
+        registers: &mut [u32],
+        work: &mut usize,
+        report: &mut dyn FnMut(&mut usize, usize) -> ControlFlow<()>,
+    ) -> ControlFlow<(), Option<usize>>;
+
+    /// How many bytes it takes.
+    fn footprint(&self) -> usize;
 }
 
 #[derive(Clone, Copy)]
@@ -48,14 +68,16 @@ enum Entry {
 pub struct Matcher {
     registers: Vec<u32>,
     stack: Vec<Entry>,
+    last_work: usize,
 }
 
 impl Matcher {
     /// The first match from `start` on, or if `is_sticky` only one that begins there, as the start
     /// and the end of each group.
+    #[inline]
     pub fn find<U: Unit, M: Monitor>(
         &mut self,
-        program: &Program,
+        (program, compiled): (&Program, Option<&dyn Compiled>),
         units: &[U],
         start: usize,
         is_sticky: bool,
@@ -65,12 +87,21 @@ impl Matcher {
         self.registers.resize(program.register_count as usize, UNSET);
         let text = Text { units, is_unicode: program.flags.is_unicode() };
         let (registers, stack) = (self.registers.as_mut_slice(), &mut self.stack);
-        let mut search = Search { program, text, registers, stack, monitor, work: 0 };
+        let mut search = Search { program, text, registers, stack, monitor, work: 0, reports: 0 };
         let start = start - usize::from(text.pair_around(start).is_some());
-        let is_found = search.scan(start, is_sticky);
+        let is_found = match compiled {
+            Some(code) => search.scan(start, is_sticky, |it, at| it.attempt_compiled(code, at)),
+            None => search.scan(start, is_sticky, Search::attempt),
+        };
+        self.last_work = search.work + search.reports * WORK_BETWEEN_REPORTS;
         self.stack.clear();
         self.stack.shrink_to(KEPT_ENTRIES);
         Ok(is_found?.then(|| &self.registers[..2 * program.group_count()]))
+    }
+
+    /// That of the latest search.
+    pub fn last_work(&self) -> usize {
+        self.last_work
     }
 }
 
@@ -82,10 +113,25 @@ struct Search<'a, U, M> {
     monitor: &'a mut M,
     /// Since the last report.
     work: usize,
+    reports: usize,
+}
+
+fn report<M: Monitor>(monitor: &mut M, work: &mut usize, stack_bytes: usize) -> Result<(), M::Stop> {
+    while *work >= WORK_BETWEEN_REPORTS {
+        *work -= WORK_BETWEEN_REPORTS;
+        monitor.report(stack_bytes)?;
+    }
+    Ok(())
 }
 
 impl<U: Unit, M: Monitor> Search<'_, U, M> {
-    fn scan(&mut self, mut start: usize, is_sticky: bool) -> Result<bool, M::Stop> {
+    #[inline(never)]
+    fn scan(
+        &mut self,
+        mut start: usize,
+        is_sticky: bool,
+        attempt: impl Fn(&mut Self, usize) -> Result<Option<usize>, M::Stop>,
+    ) -> Result<bool, M::Stop> {
         let (program, text) = (self.program, self.text);
         let is_pinned = is_sticky || matches!(program.start, Start::Anchored);
         loop {
@@ -93,7 +139,7 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
                 let Some(candidate) = self.next_candidate(start) else { return Ok(false) };
                 start = candidate + usize::from(text.pair_around(candidate).is_some());
             }
-            if let Some(end) = self.attempt(start)? {
+            if let Some(end) = attempt(self, start)? {
                 self.registers[..2].copy_from_slice(&[start as u32, end as u32]);
                 return Ok(true);
             }
@@ -130,11 +176,21 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
 
     #[cold]
     fn report(&mut self) -> Result<(), M::Stop> {
-        while self.work >= WORK_BETWEEN_REPORTS {
-            self.work -= WORK_BETWEEN_REPORTS;
-            self.monitor.report(size_of_val(self.stack.as_slice()))?;
+        self.reports += self.work / WORK_BETWEEN_REPORTS;
+        report(self.monitor, &mut self.work, size_of_val(self.stack.as_slice()))
+    }
+
+    #[inline(always)]
+    fn attempt_compiled(&mut self, code: &dyn Compiled, at: usize) -> Result<Option<usize>, M::Stop> {
+        let mut stopped = Ok(None);
+        let mut hear = |work: &mut usize, bytes| {
+            stopped = report(self.monitor, work, bytes).map(|()| None);
+            if stopped.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        match code.attempt(U::units(self.text.units), at, self.registers, &mut self.work, &mut hear) {
+            ControlFlow::Continue(end) => self.spend(0).map(|()| end),
+            ControlFlow::Break(()) => stopped,
         }
-        Ok(())
     }
 
     #[inline(always)]

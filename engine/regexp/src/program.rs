@@ -123,11 +123,11 @@ pub enum Start {
 
 pub struct Program {
     pub(crate) flags: Flags,
-    pub(crate) instructions: Vec<Instruction>,
-    pub(crate) literals: Vec<u16>,
-    pub(crate) sets: Vec<Set>,
-    pub(crate) filters: Vec<Filter>,
-    pub(crate) register_count: u32,
+    pub instructions: Vec<Instruction>,
+    pub literals: Vec<u16>,
+    pub sets: Vec<Set>,
+    pub filters: Vec<Filter>,
+    pub register_count: u32,
     pub(crate) group_count: u32,
     pub(crate) names: Vec<GroupName>,
     pub(crate) start: Start,

@@ -4,9 +4,17 @@ use crate::tree::Assertion;
 
 pub const LINE_TERMINATORS: [u32; 4] = [0x0A, 0x0D, 0x2028, 0x2029];
 
+#[derive(Clone, Copy)]
+pub enum Units<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
 /// A code unit: `u8` for Latin-1, or `u16`.
 pub trait Unit: Copy + Into<u32> {
     const IS_WIDE: bool;
+
+    fn units(text: &[Self]) -> Units<'_>;
 
     /// Where the first unit with this value is.
     fn find(text: &[Self], byte: u8) -> Option<usize>;
@@ -16,6 +24,11 @@ impl Unit for u8 {
     const IS_WIDE: bool = false;
 
     #[inline]
+    fn units(text: &[u8]) -> Units<'_> {
+        Units::Latin1(text)
+    }
+
+    #[inline]
     fn find(text: &[u8], byte: u8) -> Option<usize> {
         memchr::memchr(byte, text)
     }
@@ -23,6 +36,11 @@ impl Unit for u8 {
 
 impl Unit for u16 {
     const IS_WIDE: bool = true;
+
+    #[inline]
+    fn units(text: &[u16]) -> Units<'_> {
+        Units::Utf16(text)
+    }
 
     #[inline]
     fn find(text: &[u16], byte: u8) -> Option<usize> {

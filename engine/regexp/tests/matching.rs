@@ -25,7 +25,7 @@ fn compile(source: &str, flags: &str) -> Result<Program, Refusal> {
 fn find<U: Unit>(program: &Program, text: &[U]) -> Result<Option<Groups>, ()> {
     let range = |pair: &[u32]| (pair[0] != UNSET).then(|| pair[0] as usize..pair[1] as usize);
     let mut matcher = Matcher::default();
-    let bounds = matcher.find(program, text, 0, false, &mut Budget(1000))?;
+    let bounds = matcher.find((program, None), text, 0, false, &mut Budget(1000))?;
     Ok(bounds.map(|bounds| bounds.chunks(2).map(range).collect()))
 }
 

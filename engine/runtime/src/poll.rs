@@ -95,7 +95,7 @@ impl Vm {
     }
 
     #[inline]
-    pub(crate) fn has_stack(&self) -> bool {
+    pub fn has_stack(&self) -> bool {
         stack_pointer() >= self.stack.limit
     }
 

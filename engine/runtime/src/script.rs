@@ -142,7 +142,7 @@ impl Vm {
                 let function = FunctionInfo::new(self, Rc::clone(&script.code));
                 let size: usize = request.parts.iter().map(SourceText::byte_length).sum();
                 // Each evaluation of a source has template objects of its own.
-                if size > MAX_CACHED_SOURCE || script.code.has_templates() {
+                if size > MAX_CACHED_SOURCE || script.has_templates {
                     return Ok((Rc::new(script), function));
                 }
                 (Rc::new(script), function)
@@ -165,8 +165,7 @@ impl Vm {
             return birdstrike_bytecode::compile_eval(source, request.scope.as_ref(), options);
         };
         let make_source = |text| source("<new Function>", text);
-        let code = birdstrike_bytecode::compile_dynamic_function(parts, make_source, options)?;
-        Ok(Script { code, declarations: Vec::new() })
+        birdstrike_bytecode::compile_dynamic_function(parts, make_source, options)
     }
 
     pub(crate) fn throw_compile_error(&mut self, error: CompileError) -> Throw {

@@ -1,6 +1,7 @@
 //! The hooks through which the runtime reaches the compilers.
 
 use birdstrike_bytecode::{Native, Offset};
+use birdstrike_regexp::{Compiled, Program};
 
 use crate::heap::Gc;
 use crate::{Frame, FunctionInfo, JsResult, Resume, Value, Vm};
@@ -24,6 +25,17 @@ pub trait Tiering {
 
     /// A function's budget ran out at a back edge, whose step is counted.
     fn on_hot_loop(&self, vm: &mut Vm, frame: Frame, header: Offset) -> LoopOutcome;
+
+    /// How much work the matcher does for a new regular expression before that is hot.
+    fn regexp_budget(&self, program: &Program) -> usize;
+
+    /// Gives machine code for texts of this width, if the pattern is to have any.
+    fn on_hot_regexp(
+        &self,
+        vm: &mut Vm,
+        program: &Program,
+        is_wide: bool,
+    ) -> JsResult<Option<Box<dyn Compiled>>>;
 
     /// Runs a `%Native()` that `caller` holds.
     fn run_native(

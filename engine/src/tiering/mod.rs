@@ -18,6 +18,7 @@ use birdstrike_base::faults::Fault;
 use birdstrike_base::options::{Options, Tier};
 use birdstrike_bytecode::{FunctionKind, Native, Offset};
 use birdstrike_jit::{Jit, OptimizedCode, Profile, Refusal, Target, check_suitable};
+use birdstrike_regexp::{Compiled, Program};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{
     Frame, FunctionInfo, JsResult, LoopOutcome, Resume, Termination, Throw, Tiering, Value, Vm,
@@ -370,6 +371,29 @@ impl Tiering for Policy {
             Ok(Some(code)) => OptimizedCode::enter_loop(code, vm, frame, header),
             Ok(None) => LoopOutcome::Resume(Resume::At(header)),
             Err(throw) => LoopOutcome::Finished(Err(throw)),
+        }
+    }
+
+    fn regexp_budget(&self, program: &Program) -> usize {
+        self.waits.regexp_instruction * (8 + program.instructions.len())
+    }
+
+    fn on_hot_regexp(
+        &self,
+        vm: &mut Vm,
+        program: &Program,
+        is_wide: bool,
+    ) -> JsResult<Option<Box<dyn Compiled>>> {
+        // The evaluator stands in for the back ends.
+        let Options { max_tier, evaluate_after, use_regexp_compiler, .. } = vm.options;
+        if max_tier == Tier::Interpreter || evaluate_after.is_some() || !use_regexp_compiler {
+            return Ok(None);
+        }
+        match self.jit.compile_regexp(vm, program, is_wide) {
+            Err(Refusal::SelfCheck { phase, message }) => {
+                Err(fail_self_check(vm, "a regular expression", phase, &message))
+            }
+            outcome => Ok(outcome.ok()),
         }
     }
 

@@ -29,6 +29,8 @@ pub(super) struct Waits {
     pub link: Option<i32>,
     /// Between later looks for code that is compiled in the background.
     pub pending: i32,
+    /// For each instruction of a regular expression: the matcher's work until it is compiled.
+    pub regexp_instruction: usize,
 }
 
 impl Wait {
@@ -52,6 +54,7 @@ impl Waits {
             worth_baseline: 16,
             link: None,
             pending: 200,
+            regexp_instruction: 0,
         };
         if let Some(seed) = options.stress_tiering {
             let mut random = RandomSequence::seeded(seed);
@@ -80,6 +83,7 @@ impl Waits {
                 replace_loop: 1000,
                 worth_baseline: 0,
                 pending: 2000,
+                regexp_instruction: 1000,
                 ..eager
             }
         } else {
@@ -89,6 +93,7 @@ impl Waits {
                 speculate: Wait { least: 1500, for_each_instruction: 20, most: 60_000 },
                 replace_loop: 3000,
                 worth_baseline: 12_000,
+                regexp_instruction: 20_000,
                 ..eager
             }
         }

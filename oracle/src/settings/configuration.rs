@@ -107,6 +107,8 @@ flags! {
         no_cranelift_optimizer: bool => cranelift_optimizer = |it| !it;
         /// Never let optimized code take over a running loop
         no_use_osr: bool => use_osr = |it| !it;
+        /// Leave regular expressions to the matcher
+        no_regexp_compiler: bool => use_regexp_compiler = |it| !it;
         /// Cache no named access
         no_use_ic: bool => use_ic = |it| !it;
         /// Ignore --max-steps, so that optimized code counts no steps, as outside a comparison
@@ -315,7 +317,7 @@ mod tests {
                      --never-compile f,g \
                      --max-opt-count 2 --keep-code 4 --disable a,b --opt-fuel 9 \
                      --opt-fuel-phase typer --back-end direct --turbolev \
-                     --no-cranelift-optimizer --no-use-osr --no-use-ic --no-step-count \
+                     --no-cranelift-optimizer --no-use-osr --no-regexp-compiler --no-use-ic --no-step-count \
                      --deopt-every-n-times 3 --deopt-at 120:7:lazy --deopt-sweep=4,8 \
                      --stress-feedback 1 --stress-shapes 2 --stress-tiering 3 \
                      --stress-gc 5 --stress-young-gc 2 --verify-heap \

@@ -26,6 +26,7 @@ const SIMPLIFICATIONS: &[fn(&mut Configuration)] = &[
     |flags| flags.stress_tiering = None,
     |flags| flags.no_step_count = false,
     |flags| (flags.no_use_osr, flags.no_use_ic) = (false, false),
+    |flags| flags.no_regexp_compiler = false,
     |flags| flags.turbo_verify = false,
     |flags| flags.assert_types = false,
     |flags| flags.verify_frames = false,

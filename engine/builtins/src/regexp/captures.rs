@@ -37,6 +37,16 @@ impl Match {
         Match { pattern, text, bounds: SmallVec::from_slice(bounds) }
     }
 
+    /// Like assigning a new one, but keeps its memory.
+    #[inline]
+    pub fn become_of(&mut self, pattern: Gc<RegExp>, text: JsString, bounds: &[u32]) {
+        (self.pattern, self.text) = (pattern, text);
+        if self.bounds.len() != bounds.len() {
+            self.bounds.resize(bounds.len(), 0);
+        }
+        self.bounds.copy_from_slice(bounds);
+    }
+
     #[inline]
     pub fn range(&self) -> Range<u32> {
         self.bounds[0]..self.bounds[1]

@@ -1,5 +1,7 @@
 //! The standard's RegExpExec, and its results.
 
+use std::ops::Range;
+
 use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Call, JsResult, JsString, NativeSpec, Object, Protector, Value, Vm};
 
@@ -12,7 +14,8 @@ use crate::text::next_code_point_index;
 pub static EXEC: NativeSpec = NativeSpec::new("exec", 1, |vm, call| {
     vm.require_slots::<RegExp>(call.this)?;
     let (regexp, text) = this_and_text(vm, call)?;
-    Ok(builtin_exec(vm, regexp, text)?.map(|found| found.to_array(vm)).into())
+    let state = State::of(vm);
+    Ok(builtin_search(vm, &state, regexp, text)?.then(|| state.found().to_array(vm)).into())
 });
 
 /// A match. The standard `exec` makes no array until a program would see it.
@@ -42,7 +45,8 @@ pub fn exec(vm: &mut Vm, regexp: Object, text: JsString) -> JsResult<Option<Foun
             result => Ok(Some(Found::Custom(require_object(vm, result)?))),
         };
     }
-    Ok(builtin_exec(vm, regexp, text)?.map(Found::Builtin))
+    let state = State::of(vm);
+    Ok(builtin_search(vm, &state, regexp, text)?.then(|| Found::Builtin(state.found().clone())))
 }
 
 #[inline]
@@ -88,22 +92,49 @@ pub fn take_matched(
     Ok(matched)
 }
 
-/// The standard's RegExpBuiltinExec.
-#[inline]
-fn builtin_exec(vm: &mut Vm, regexp: Object, text: JsString) -> JsResult<Option<Match>> {
-    vm.require_slots::<RegExp>(regexp.into())?;
-    // Converting the index may give the object another pattern.
-    let (index, pattern) = (last_index(vm, regexp)?, vm.require_slots::<RegExp>(regexp.into())?);
+/// The standard's RegExpBuiltinExec. It tells whether there is a match, and leaves that in the state.
+pub fn builtin_search(vm: &mut Vm, state: &State, regexp: Object, text: JsString) -> JsResult<bool> {
+    let index = match state.instance.first_value(regexp).and_then(Value::as_int) {
+        Some(index @ 0..) => index as u64,
+        _ => vm.require_slots::<RegExp>(regexp.into()).and_then(|_| last_index(vm, regexp))?,
+    };
+    // Converting the index may have given the object another pattern.
+    let pattern = vm.require_slots::<RegExp>(regexp.into())?;
     let is_sticky = pattern.flags().has(b'y');
     let keeps_index = is_sticky || pattern.flags().has(b'g');
     let found = match if keeps_index { index } else { 0 } {
         start if start > text.len().into() => None,
-        start => State::of(vm).find(vm, pattern, text, start as u32, is_sticky)?,
+        start => state.search(vm, pattern, text, start as u32, is_sticky)?,
     };
-    if keeps_index {
-        set_last_index(vm, regexp, found.as_ref().map_or(0, |found| found.range().end.into()))?;
+    // It is a data property of the object's own, so this runs no other search.
+    let end = found.as_ref().map_or(0, |found| found.end);
+    if keeps_index && !state.instance.set_first_value(regexp, end.into()) {
+        set_last_index(vm, regexp, end.into())?;
     }
-    Ok(found)
+    Ok(found.is_some())
+}
+
+/// Visits each match of a global search, which counts as a step. No program code may run meanwhile,
+/// so nothing sees `lastIndex` before it is zero again.
+#[inline]
+pub fn for_each_match(
+    vm: &mut Vm,
+    pattern: Gc<RegExp>,
+    text: JsString,
+    mut visit: impl FnMut(&mut Vm, &State, Range<u32>) -> JsResult<()>,
+) -> JsResult<()> {
+    let (state, flags, mut index) = (State::of(vm), pattern.flags(), 0);
+    while index <= text.len()
+        && let Some(found) = state.search(vm, pattern, text, index, flags.has(b'y'))?
+    {
+        index = found.end;
+        if found.is_empty() {
+            index = advance(vm, text, index.into(), flags.is_unicode()) as u32;
+        }
+        visit(vm, &state, found)?;
+        vm.step()?;
+    }
+    Ok(())
 }
 
 impl Found {

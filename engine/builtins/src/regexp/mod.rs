@@ -4,16 +4,17 @@ mod captures;
 mod escape;
 mod exec;
 mod legacy;
+mod pattern;
 mod replace;
 mod split;
 pub mod state;
 pub mod symbols;
 
 use birdstrike_base::layout::Class;
-use birdstrike_regexp::{FLAGS, Flags, Program};
-use birdstrike_runtime::heap::{Gc, Trace};
+use birdstrike_regexp::FLAGS;
+use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{
-    Attributes, Call, InternalSlots, Intrinsic, JsResult, JsString, NativeSpec, Object, Property,
+    Attributes, Call, Intrinsic, JsResult, JsString, NativeSpec, Object, Property,
     Protector, Value, Vm,
 };
 
@@ -21,6 +22,7 @@ use crate::declare::{ClassSpec, Member, add_members, getter, hidden, method, spe
 use crate::operations::{get_named, require_object};
 use crate::text::Builder;
 
+pub use pattern::RegExp;
 use state::State;
 
 static CLASS: ClassSpec = ClassSpec::new(
@@ -67,30 +69,6 @@ pub fn install(vm: &mut Vm) {
 /// The internal field with the slots.
 const SLOTS: u32 = 0;
 
-/// A compiled pattern. All regular expressions with its source and flags have it as their slots.
-#[derive(Trace)]
-#[trace(owns = self.program.footprint())]
-pub struct RegExp {
-    source: JsString,
-    program: Program,
-}
-
-impl RegExp {
-    #[inline]
-    fn flags(&self) -> Flags {
-        self.program.flags()
-    }
-}
-
-impl InternalSlots for RegExp {
-    const NAME: &'static str = "RegExp";
-
-    fn observable(&self) -> Vec<Value> {
-        let flags = FLAGS.map(|(letter, _)| self.flags().has(letter).into());
-        flags.into_iter().chain([self.source.into()]).collect()
-    }
-}
-
 /// The standard's IsRegExp.
 pub fn is_regexp(vm: &mut Vm, value: Value) -> JsResult<bool> {
     let Some(object) = value.as_object() else { return Ok(false) };
@@ -117,6 +95,9 @@ fn new_regexp(vm: &mut Vm, prototype: Object, source: Value, flags: Value) -> Js
 }
 
 fn compile_values(vm: &mut Vm, source: Value, flags: Value) -> JsResult<Gc<RegExp>> {
+    if let Some((source, flags)) = source.as_string().zip(flags.as_string()) {
+        return State::of(vm).compile(vm, source, flags);
+    }
     let mut text_of = |value: Value| -> JsResult<JsString> {
         if value.is_undefined() { Ok(vm.intern_text("")) } else { vm.to_string(value) }
     };
@@ -195,6 +176,10 @@ fn source(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 fn test(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (regexp, text) = exec::this_and_text(vm, call)?;
+    if exec::as_standard(vm, regexp).is_some() {
+        let state = State::of(vm);
+        return exec::builtin_search(vm, &state, regexp, text).map(Value::from);
+    }
     Ok(exec::exec(vm, regexp, text)?.is_some().into())
 }
 

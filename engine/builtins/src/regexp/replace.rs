@@ -1,11 +1,8 @@
 //! `RegExp.prototype[Symbol.replace]`.
 
-use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{Call, JsResult, JsString, Object, Value, Vm};
 
-use super::RegExp;
-use super::exec::{Found, advance, as_standard, exec, set_last_index, take_matched, this_and_text};
-use super::state::State;
+use super::exec::{Found, as_standard, exec, for_each_match, set_last_index, take_matched, this_and_text};
 use super::symbols::flags_of;
 use crate::substitution::{Replacer, Splicer};
 
@@ -20,7 +17,13 @@ pub fn replace(vm: &mut Vm, call: Call) -> JsResult<Value> {
     set_last_index(vm, regexp, 0)?;
     match as_standard(vm, regexp) {
         Some(pattern) if matches!(replacer, Replacer::Text(_) | Replacer::Template(_)) => {
-            splice_while_searching(vm, &mut splicer, text, pattern)?;
+            for_each_match(vm, pattern, text, |vm, state, range| {
+                if splicer.replace_with_text(vm, range)? {
+                    return Ok(());
+                }
+                let found = Found::Builtin(state.found().clone());
+                splice(vm, &mut splicer, text, &found)
+            })?;
         }
         _ => search_then_splice(vm, &mut splicer, text, regexp, flags.is_unicode())?,
     }
@@ -43,27 +46,6 @@ fn search_then_splice(
         vm.step()?;
     }
     results.as_slice().iter().try_for_each(|found| splice(vm, splicer, text, found))
-}
-
-/// No program code runs, so nothing sees `lastIndex` before it is zero again.
-fn splice_while_searching(
-    vm: &mut Vm,
-    splicer: &mut Splicer,
-    text: JsString,
-    pattern: Gc<RegExp>,
-) -> JsResult<()> {
-    let (state, flags, mut index) = (State::of(vm), pattern.flags(), 0);
-    while index <= text.len()
-        && let Some(found) = state.find(vm, pattern, text, index, flags.has(b'y'))?
-    {
-        index = found.range().end;
-        if found.range().is_empty() {
-            index = advance(vm, text, index.into(), flags.is_unicode()) as u32;
-        }
-        splice(vm, splicer, text, &Found::Builtin(found))?;
-        vm.step()?;
-    }
-    Ok(())
 }
 
 #[inline]

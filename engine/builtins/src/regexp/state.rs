@@ -1,6 +1,7 @@
 //! What a realm keeps between regular expressions: compiled patterns, and the last match.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
+use std::ops::Range;
 
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
@@ -17,6 +18,7 @@ use super::captures::Match;
 
 /// The cache starts anew when its patterns take this much.
 const MAX_CACHED_BYTES: usize = 8 << 20;
+const RECENT: usize = 128;
 /// The most memory in which one search keeps the ways that it has left to try.
 const MAX_BACKTRACKING_BYTES: usize = 512 << 20;
 
@@ -24,6 +26,8 @@ const MAX_BACKTRACKING_BYTES: usize = 512 << 20;
 pub struct State {
     /// By interned source.
     patterns: RefField<FxHashMap<(JsString, Flags), Gc<RegExp>>>,
+    /// The latest of them, by the very strings of their source and flags, which a literal keeps.
+    recent: Box<[Field<Option<([JsString; 2], Gc<RegExp>)>>; RECENT]>,
     cached_bytes: Cell<usize>,
     matcher: RefCell<Matcher>,
     /// A regular expression, with its `lastIndex`.
@@ -46,6 +50,7 @@ pub fn new_state(vm: &mut Vm) -> Object {
         ([vm.names.last_index], [vm.names.index, vm.names.input, vm.names.groups]);
     let state = State {
         patterns: RefField::default(),
+        recent: Box::new(std::array::from_fn(|_| Field::default())),
         cached_bytes: Cell::new(0),
         matcher: RefCell::default(),
         instance: Template::new(vm, Class::Slotted, prototype, &index_key, Attributes::WRITABLE),
@@ -78,12 +83,22 @@ impl State {
         vm.intrinsic(Intrinsic::RegExpState).slots().expect("the intrinsic has the state")
     }
 
+    #[inline]
     pub fn compile(&self, vm: &mut Vm, source: JsString, flags: JsString) -> JsResult<Gc<RegExp>> {
+        let source = vm.intern(source);
+        let recent = &self.recent[source.hash() as usize % RECENT];
+        match recent.get() {
+            Some((strings, pattern)) if strings == [source, flags] => Ok(pattern),
+            _ => self.look_up(vm, source, flags).inspect(|&it| recent.set(Some(([source, flags], it)))),
+        }
+    }
+
+    fn look_up(&self, vm: &mut Vm, source: JsString, flags: JsString) -> JsResult<Gc<RegExp>> {
         let Some(flags) = Flags::parse(flags.units(vm).iter()) else {
             let message = format!("Invalid regular expression flags {}", vm.describe(flags.into()));
             return Err(vm.throw_error(ErrorKind::Syntax, &message));
         };
-        let (source, mut patterns) = (vm.intern(source), self.patterns.borrow_mut());
+        let mut patterns = self.patterns.borrow_mut();
         if let Some(&pattern) = patterns.get(&(source, flags)) {
             return Ok(pattern);
         }
@@ -105,14 +120,51 @@ impl State {
             patterns.clear();
             self.cached_bytes.set(footprint);
         }
-        let pattern = Gc::new_slots(&mut vm.heap, RegExp { source, program });
+        let pattern = RegExp::new(vm, source, program);
+        let pattern = Gc::new_slots(&mut vm.heap, pattern);
         patterns.insert((source, flags), pattern);
         Ok(pattern)
     }
 
-    /// The first match from `start` on, or if `is_sticky` only one that begins there. It is kept
-    /// for the legacy properties of `RegExp`.
+    /// Where the first match from `start` on is, or if `is_sticky` only one that begins there. It
+    /// becomes the last match.
+    #[inline(always)]
+    pub fn search(
+        &self,
+        vm: &mut Vm,
+        pattern: Gc<RegExp>,
+        text: JsString,
+        start: u32,
+        is_sticky: bool,
+    ) -> JsResult<Option<Range<u32>>> {
+        let (mut matcher, units, start) = (self.matcher.borrow_mut(), text.units(vm), start as usize);
+        let is_wide = matches!(units, Units::Utf16(_));
+        let code = (&pattern.program, pattern.code(vm, is_wide)?);
+        let bounds = match units {
+            Units::Latin1(units) => matcher.find(code, units, start, is_sticky, &mut Limits(vm)),
+            Units::Utf16(units) => matcher.find(code, units, start, is_sticky, &mut Limits(vm)),
+        };
+        let range = bounds?.map(|bounds| {
+            match &mut *self.last_match.borrow_mut() {
+                Some(last) => last.become_of(pattern, text, bounds),
+                none => *none = Some(Match::new(pattern, text, bounds)),
+            }
+            self.input.set(Some(text));
+            bounds[0]..bounds[1]
+        });
+        if code.1.is_none() {
+            pattern.spend_budget(is_wide, matcher.last_work());
+        }
+        Ok(range)
+    }
+
+    /// After a search that has found something.
     #[inline]
+    pub fn found(&self) -> Ref<'_, Match> {
+        Ref::map(self.last_match.borrow(), |last| last.as_ref().expect("there was a match"))
+    }
+
+    /// Like [`State::search`], with the groups.
     pub fn find(
         &self,
         vm: &mut Vm,
@@ -121,17 +173,6 @@ impl State {
         start: u32,
         is_sticky: bool,
     ) -> JsResult<Option<Match>> {
-        let (mut matcher, program, start) =
-            (self.matcher.borrow_mut(), &pattern.program, start as usize);
-        let bounds = match text.units(vm) {
-            Units::Latin1(units) => matcher.find(program, units, start, is_sticky, &mut Limits(vm)),
-            Units::Utf16(units) => matcher.find(program, units, start, is_sticky, &mut Limits(vm)),
-        };
-        Ok(bounds?.map(|bounds| {
-            let found = Match::new(pattern, text, bounds);
-            self.last_match.replace(Some(found.clone()));
-            self.input.set(Some(text));
-            found
-        }))
+        Ok(self.search(vm, pattern, text, start, is_sticky)?.map(|_| self.found().clone()))
     }
 }

@@ -4,7 +4,7 @@ use birdstrike_regexp::Flags;
 use birdstrike_runtime::heap::{Field, Trace};
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, JsString, Object, Value, Vm};
 
-use super::exec::{as_standard, exec, last_index, set_last_index, take_matched, this_and_text};
+use super::exec::{as_standard, exec, for_each_match, last_index, set_last_index, take_matched, this_and_text};
 use crate::declare::Member;
 use crate::iterator::next;
 use crate::operations::{construct, get_named, species_constructor};
@@ -42,10 +42,17 @@ pub fn r#match(vm: &mut Vm, call: Call) -> JsResult<Value> {
     }
     set_last_index(vm, regexp, 0)?;
     let matches = vm.new_array(&[]);
-    while let Some(found) = exec(vm, regexp, text)? {
-        let matched = take_matched(vm, regexp, text, &found, flags.is_unicode())?;
-        append(vm, matches, matched.into())?;
-        vm.step()?;
+    if let Some(pattern) = as_standard(vm, regexp) {
+        for_each_match(vm, pattern, text, |vm, _, range| {
+            let matched = vm.substring(text, range.start, range.end);
+            append(vm, matches, matched.into())
+        })?;
+    } else {
+        while let Some(found) = exec(vm, regexp, text)? {
+            let matched = take_matched(vm, regexp, text, &found, flags.is_unicode())?;
+            append(vm, matches, matched.into())?;
+            vm.step()?;
+        }
     }
     Ok(if matches.length() == 0 { Value::NULL } else { matches.into() })
 }

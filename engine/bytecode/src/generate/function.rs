@@ -1,60 +1,62 @@
 //! Programs and functions: their bodies, and their closures.
 
+use std::cell::{Cell, OnceCell};
 use std::mem;
 use std::rc::Rc;
 
 use oxc_ast::ast::{Program, Statement};
-use oxc_span::Span;
 
-use super::builder::{Builder, push};
+use super::builder::push;
+use super::parameters::Extras;
 use super::call::Arguments;
 use super::control::Exit;
 use super::literal::string_text;
 use super::registers::Role;
-use super::{Destination, Frame, Generator};
+use super::{Destination, Generator};
 use crate::coroutine::{EXTRA_REGISTERS, insert_suspensions};
+use crate::deferred::Deferred;
 use crate::scope::{
-    Ending, FunctionSyntax, ScopeKind, Scopes, VarTarget, declared_function, function_name,
+    Ending, FunctionSyntax, ScopeKind, VarTarget, declared_function, function_name,
 };
 use crate::{
     CompileError, CoroutineKind, FunctionCode, FunctionIndex, FunctionKind, Instruction, Predicate,
-    Register, RuntimeFunction, Source,
+    Register, RuntimeFunction, Body,
 };
 
-pub(crate) fn program<'a>(
-    program: &'a Program<'a>,
-    scopes: &'a Scopes<'a>,
-    source: &'a Rc<Source>,
-    options: crate::CompileOptions,
-) -> Result<Rc<FunctionCode>, CompileError> {
-    let scope = scopes.opened_by(program.span, ScopeKind::Program);
-    let is_module = program.source_type.is_module();
-    let coroutine = if scopes.awaits { CoroutineKind::Async } else { CoroutineKind::Generator };
-    let mut generator = Generator {
-        source,
-        options,
-        scopes,
-        binding_registers: vec![Register::CALLEE; scopes.bindings.len()],
-        context_registers: vec![Register::CONTEXT; scopes.scopes.len()],
-        scope,
-        code: Builder::default(),
-        frame: Frame { coroutine: is_module.then_some(coroutine), ..Frame::default() },
-        error: None,
-    };
-    generator.enter_function(scope, 0, false);
-    let kind = if is_module {
-        generator.module_body(&program.body);
-        FunctionKind::Module
-    } else {
-        generator.script_body(program);
-        FunctionKind::Script
-    };
-    let code = generator.finish(kind, Span::new(0, source.text.len() as u32));
-    let code = generator.verified(code);
-    generator.error.map_or(Ok(code), Err)
-}
+/// No function so short needs all the registers that there are, or holds too long a BigInt.
+const MAX_DEFERRED_BYTES: usize = 8 << 10;
+/// The tree of a shorter source takes more memory than all of its bytecode.
+const MIN_DEFERRING_SOURCE: usize = 2 << 10;
 
 impl<'a> Generator<'a> {
+    pub fn program(&mut self, program: &'a Program<'a>) -> Result<Rc<FunctionCode>, CompileError> {
+        self.scope = self.scopes.opened_by(program.span, ScopeKind::Program);
+        let is_module = program.source_type.is_module();
+        let coroutine = if self.scopes.awaits { CoroutineKind::Async } else { CoroutineKind::Generator };
+        self.frame.coroutine = is_module.then_some(coroutine);
+        self.enter_function(self.scope, 0, false);
+        if is_module { self.module_body(&program.body) } else { self.script_body(program) }
+        let code = FunctionCode {
+            name: String::new(),
+            kind: if is_module { FunctionKind::Module } else { FunctionKind::Script },
+            coroutine: self.frame.coroutine,
+            strict: self.scopes.scope(self.scope).strict,
+            length: 0,
+            parameter_count: 0,
+            source: self.source.clone(),
+            span: 0..self.source.text.len() as u32,
+            body: self.finish(0, Extras { arguments: None, rest: None }).into(),
+            deferred: Cell::new(None),
+        };
+        self.error.take().map_or(Ok(Rc::new(code)), Err)
+    }
+
+    pub fn deferred_function(&mut self, index: usize) -> Body {
+        let body = self.function(self.deferred[index]);
+        assert!(self.error.is_none(), "a short function passes no limit");
+        body
+    }
+
     fn module_body(&mut self, statements: &'a [Statement<'a>]) {
         self.hoist_functions(statements);
         self.suspend_at_start();
@@ -89,7 +91,7 @@ impl<'a> Generator<'a> {
         self.code.emit(Instruction::Return { src: completion });
     }
 
-    /// Compiles a function, and creates its closure.
+    /// Compiles a function or defers that, and creates its closure.
     pub(super) fn closure(
         &mut self,
         syntax: FunctionSyntax<'a, 'a>,
@@ -99,11 +101,29 @@ impl<'a> Generator<'a> {
         if !self.code.is_reachable() {
             return self.target(dst);
         }
-        let outer = (mem::take(&mut self.code), mem::take(&mut self.frame), self.scope);
-        let code = self.function(syntax, name);
-        (self.code, self.frame, self.scope) = outer;
+        let scope = self.scopes.opened_by(syntax.span, ScopeKind::Function);
+        let code = FunctionCode {
+            name,
+            kind: syntax.kind,
+            coroutine: syntax.coroutine,
+            strict: self.scopes.scope(scope).strict,
+            length: syntax.parameters.iter().take_while(|it| it.initializer.is_none()).count() as u16,
+            parameter_count: syntax.parameters.len() as u16,
+            source: self.source.clone(),
+            span: syntax.text.start..syntax.text.end,
+            body: OnceCell::new(),
+            deferred: Cell::new(None),
+        };
+        if syntax.source_length() <= MAX_DEFERRED_BYTES && self.source.text.len() >= MIN_DEFERRING_SOURCE {
+            let index = push(&mut self.deferred, syntax) as usize;
+            code.deferred.set(Some(Deferred(self.tree.clone(), index)));
+        } else {
+            let outer = (mem::take(&mut self.code), mem::take(&mut self.frame), self.scope);
+            code.body.get_or_init(|| self.function(syntax));
+            (self.code, self.frame, self.scope) = outer;
+        }
 
-        let function = FunctionIndex(push(&mut self.code.functions, code));
+        let function = FunctionIndex(push(&mut self.code.functions, Rc::new(code)));
         let context = self.context();
         self.produce(self.mark(), dst, |dst| Instruction::CreateClosure { dst, context, function })
     }
@@ -151,7 +171,7 @@ impl<'a> Generator<'a> {
         self.run_runtime(store, mark);
     }
 
-    fn function(&mut self, syntax: FunctionSyntax<'a, 'a>, name: String) -> Rc<FunctionCode> {
+    fn function(&mut self, syntax: FunctionSyntax<'a, 'a>) -> Body {
         self.code.position = syntax.span.start;
         self.frame.coroutine = syntax.coroutine;
         let scope = self.scopes.opened_by(syntax.span, ScopeKind::Function);
@@ -190,26 +210,7 @@ impl<'a> Generator<'a> {
             self.code.bind(epilogue);
             self.finish_derived_constructor(syntax.span, result);
         }
-        let code = FunctionCode {
-            name,
-            length: syntax.parameters.iter().take_while(|it| it.initializer.is_none()).count()
-                as u16,
-            parameter_count: syntax.parameters.len() as u16,
-            arguments: extras.arguments,
-            rest: extras.rest,
-            ..self.finish(syntax.kind, syntax.text)
-        };
-        self.verified(code)
-    }
-
-    /// The only way to share a function, and so to run it.
-    fn verified(&self, code: FunctionCode) -> Rc<FunctionCode> {
-        if self.error.is_none()
-            && let Err(problem) = crate::verify::verify(&code)
-        {
-            panic!("the bytecode of `{}` {problem}", code.name);
-        }
-        Rc::new(code)
+        self.finish(syntax.parameters.len() as u16, extras)
     }
 
     fn enter_constructor(&mut self, syntax: FunctionSyntax<'a, 'a>) {
@@ -228,8 +229,8 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Takes the generated code, as a function without a name or parameters.
-    fn finish(&mut self, kind: FunctionKind, span: Span) -> FunctionCode {
+    /// Takes the generated code, and verifies it.
+    fn finish(&mut self, parameter_count: u16, extras: Extras) -> Body {
         if self.frame.coroutine.is_some() {
             while self.frame.registers.len() < usize::from(self.frame.register_count) {
                 self.allocate(Role::Reserved);
@@ -237,29 +238,26 @@ impl<'a> Generator<'a> {
             (0..EXTRA_REGISTERS).for_each(|_| _ = self.allocate(Role::Reserved));
         }
         let code = mem::take(&mut self.code);
-        let mut code = FunctionCode {
-            name: String::new(),
-            kind,
-            coroutine: self.frame.coroutine,
-            strict: self.scopes.scope(self.scope).strict,
-            length: 0,
-            parameter_count: 0,
+        let mut body = Body {
             register_count: self.frame.register_count,
-            arguments: None,
-            rest: None,
+            arguments: extras.arguments,
+            rest: extras.rest,
             instructions: code.instructions.into(),
             constants: code.constants.into(),
             functions: code.functions.into(),
             eval_scopes: code.eval_scopes.into(),
             handlers: code.handlers.into(),
             slots: code.slots,
-            source: self.source.clone(),
-            span: span.start..span.end,
             positions: code.positions.into(),
         };
-        if code.coroutine.is_some() && self.error.is_none() {
-            insert_suspensions(&mut code, &self.frame.suspensions);
+        if self.error.is_none() {
+            if self.frame.coroutine.is_some() {
+                insert_suspensions(&mut body, &self.frame.suspensions);
+            }
+            if let Err(problem) = crate::verify::verify(&body, parameter_count) {
+                panic!("the bytecode that ends at byte {} {problem}", code.position);
+            }
         }
-        code
+        body
     }
 }

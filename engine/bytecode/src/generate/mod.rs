@@ -37,11 +37,11 @@ mod variable;
 use std::rc::Rc;
 
 use crate::coroutine::Suspension;
-use crate::scope::{ScopeId, Scopes};
+use crate::deferred::{Input, Tree};
+use crate::scope::{FunctionSyntax, ScopeId, Scopes};
 use crate::{CompileError, CoroutineKind, Register, Source};
 use builder::{Builder, Label};
 use control::Enclosing;
-pub(crate) use function::program;
 use registers::Role;
 use resource::Resource;
 
@@ -49,19 +49,63 @@ use resource::Resource;
 /// variable's, and may leave temporaries for its caller to release.
 type Destination = Option<Register>;
 
-struct Generator<'a> {
+pub(crate) struct Generator<'a> {
+    tree: Rc<Tree>,
     source: &'a Rc<Source>,
     options: crate::CompileOptions,
     scopes: &'a Scopes<'a>,
-    /// The register of each binding that has one, while its scope is open.
-    binding_registers: Vec<Register>,
-    /// The register of each open scope's context, or of the nearest one around it.
-    context_registers: Vec<Register>,
+    assigned: Assignments,
+    deferred: Vec<FunctionSyntax<'a, 'a>>,
     scope: ScopeId,
     code: Builder<'a>,
     frame: Frame<'a>,
     /// The first limit that was passed. The code generated after it is thrown away.
     error: Option<CompileError>,
+}
+
+/// The registers that bindings and scopes were given, which hold while their scope is open.
+#[derive(Default)]
+pub(crate) struct Assignments {
+    /// For each binding that has one.
+    bindings: Vec<Register>,
+    /// For each scope, that of its context, or of the nearest one around it.
+    contexts: Vec<Register>,
+}
+
+impl Assignments {
+    pub fn new(scopes: &Scopes<'_>) -> Assignments {
+        Assignments {
+            bindings: vec![Register::CALLEE; scopes.bindings.len()],
+            contexts: vec![Register::CONTEXT; scopes.scopes.len()],
+        }
+    }
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(
+        tree: Rc<Tree>,
+        input: &'a Input,
+        scopes: &'a Scopes<'a>,
+        assigned: Assignments,
+        deferred: Vec<FunctionSyntax<'a, 'a>>,
+    ) -> Self {
+        Generator {
+            tree,
+            source: &input.source,
+            options: input.options,
+            scopes,
+            assigned,
+            deferred,
+            scope: ScopeId(0),
+            code: Builder::default(),
+            frame: Frame::default(),
+            error: None,
+        }
+    }
+
+    pub fn into_progress(self) -> (Assignments, Vec<FunctionSyntax<'a, 'a>>) {
+        (self.assigned, self.deferred)
+    }
 }
 
 /// The state of the function that is being generated.

@@ -37,7 +37,7 @@ impl<'a> Generator<'a> {
                 BindingKind::Parameter(index) => {
                     let register = parameter_register(index);
                     self.frame.registers[register.index()] = Role::Variable(id);
-                    self.binding_registers[id.0] = register;
+                    self.assigned.bindings[id.0] = register;
                     continue;
                 }
                 _ if !binding.is_used => continue,
@@ -52,7 +52,7 @@ impl<'a> Generator<'a> {
                 }
                 _ => continue,
             };
-            self.binding_registers[id.0] = register;
+            self.assigned.bindings[id.0] = register;
             if binding.slot.is_some() {
                 captured.push((id, register));
             }

@@ -60,7 +60,7 @@ impl<'a> Generator<'a> {
             });
         }
         self.scope = id;
-        self.context_registers[id.0] = context;
+        self.assigned.contexts[id.0] = context;
 
         for &id in &scope.bindings {
             let binding = self.scopes.binding(id);
@@ -69,7 +69,7 @@ impl<'a> Generator<'a> {
                 kind => kind == BindingKind::Copy && binding.is_used,
             };
             if binding.is_in_register() && (is_declared || binding.starts_as_hole) {
-                self.binding_registers[id.0] = self.allocate(Role::Variable(id));
+                self.assigned.bindings[id.0] = self.allocate(Role::Variable(id));
             }
         }
         for &id in &scope.bindings {
@@ -94,7 +94,7 @@ impl<'a> Generator<'a> {
 
     /// The innermost context.
     pub(super) fn context(&self) -> Register {
-        self.context_registers[self.scope.0]
+        self.assigned.contexts[self.scope.0]
     }
 
     /// What the name means, unless a `with` or an `eval` has it.
@@ -130,13 +130,13 @@ impl<'a> Generator<'a> {
             return Location::Context { context: dst, depth: 0, index: 0 };
         }
         let Some(index) = binding.slot else {
-            return Location::Register(self.binding_registers[id.0]);
+            return Location::Register(self.assigned.bindings[id.0]);
         };
         let home = self.scopes.scope(binding.scope);
         let function = self.scopes.scope(self.scope).function;
         if home.function == function {
             return Location::Context {
-                context: self.context_registers[binding.scope.0],
+                context: self.assigned.contexts[binding.scope.0],
                 depth: 0,
                 index,
             };
@@ -156,7 +156,7 @@ impl<'a> Generator<'a> {
     }
 
     fn own_register(&self, id: BindingId) -> Option<Register> {
-        self.scopes.binding(id).is_in_register().then(|| self.binding_registers[id.0])
+        self.scopes.binding(id).is_in_register().then(|| self.assigned.bindings[id.0])
     }
 
     pub(super) fn load_variable(&mut self, variable: Variable<'a>, dst: Destination) -> Register {
@@ -180,7 +180,7 @@ impl<'a> Generator<'a> {
         let src = match self.locate(reference.binding) {
             Location::Register(register) => register,
             _ if never_changes && binding.scope == self.scopes.scope(self.scope).function => {
-                self.binding_registers[reference.binding.0]
+                self.assigned.bindings[reference.binding.0]
             }
             Location::Context { context, depth, index } => {
                 let dst = if reference.may_be_hole { self.scratch(dst) } else { self.target(dst) };

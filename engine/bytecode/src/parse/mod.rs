@@ -59,6 +59,9 @@ pub(crate) fn parse<'a>(
             .map(|error| (patches.original_span(place(&error.labels)), error.message.as_ref()))
             .collect();
         let Some(&(span, message)) = errors.first() else { break parsed };
+        if retries == 0 && patches.add_likely(source, source_type) {
+            continue;
+        }
         let refusal = Syntax.at(source, span.start, message);
         let messages = errors.iter().filter(|it| it.0.start == span.start).map(|it| it.1);
         if !patches.cure(source, &Vec::from_iter(messages), span) {

@@ -39,22 +39,33 @@ struct Patch {
 pub(super) struct Patches(Vec<Patch>);
 
 impl Patches {
-    /// The patches that need no parse to be found.
+    /// The patches against what oxc would misread with no error.
     pub fn foreseen(source: &Source, source_type: SourceType) -> Self {
-        let (text, mut patches) = (source.text.as_str(), Patches(Vec::new()));
-        let find = |needle| memchr::memmem::find_iter(text.as_bytes(), needle);
+        let mut patches = Patches(Vec::new());
         if source_type.is_module() {
-            find("<!--").for_each(|start| patches.insert(start as u32 + 1, " "));
-        } else {
-            for start in find("let").filter(|&start| is_let_as_name(text, start)) {
-                patches.insert(start as u32 + 3, "$");
-            }
-            for start in find("E").filter(|&start| ends_with_zero_led_decimal(&text[..start])) {
-                patches.replace(Span::sized(start as u32, 1), "e");
-            }
+            let starts = memchr::memmem::find_iter(source.text.as_bytes(), "<!--");
+            starts.for_each(|start| patches.insert(start as u32 + 1, " "));
         }
         patches.arrange();
         patches
+    }
+
+    /// Adds those that a plain search finds, and tells whether there are any. Most lie in strings and
+    /// comments, so they are made only for a script that oxc has refused.
+    pub fn add_likely(&mut self, source: &Source, source_type: SourceType) -> bool {
+        if source_type.is_module() || !self.is_empty() {
+            return false;
+        }
+        let text = source.text.as_str();
+        let find = |needle| memchr::memmem::find_iter(text.as_bytes(), needle);
+        for start in find("let").filter(|&start| is_let_as_name(text, start)) {
+            self.insert(start as u32 + 3, "$");
+        }
+        for start in find("E").filter(|&start| ends_with_zero_led_decimal(&text[..start])) {
+            self.replace(Span::sized(start as u32, 1), "e");
+        }
+        self.arrange();
+        !self.is_empty()
     }
 
     /// Adds a patch for the errors that oxc reports at `span`, if they may be false and have none yet.

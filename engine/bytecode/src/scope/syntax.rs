@@ -235,6 +235,12 @@ impl<'n, 'a> FunctionSyntax<'n, 'a> {
         FunctionSyntax { statements: &block.body, ..Self::empty(block.span, FunctionKind::Arrow) }
     }
 
+    /// How many bytes of the source its code may come from.
+    pub fn source_length(&self) -> usize {
+        let span = if let Ending::Fields { class, .. } = self.ending { class.span } else { self.span };
+        span.size() as usize
+    }
+
     pub fn parameter_names(&self) -> impl Iterator<Item = Name<'a>> {
         self.parameters.iter().map(|it| &it.pattern).chain(self.rest).flat_map(bound_names)
     }

@@ -37,6 +37,7 @@ impl Jit {
         if function.realm != RealmId::FIRST {
             return Err(Refusal::Unsuitable("it belongs to another realm"));
         }
+        function.prepare(vm);
         if function.code.instructions.len() > MAX_INSTRUCTIONS {
             return Err(Refusal::Unsuitable("it is too large"));
         }

@@ -205,6 +205,7 @@ impl<'a> HeapBroker<'a> {
 impl Broker for HeapBroker<'_> {
     fn function(&mut self, function: HeapRef) -> FunctionView {
         let function = self.references.function(function);
+        function.prepare(self.vm);
         let profile = Profile::of(&function);
         let history = profile.history(self.tier);
         // Each such deopt costs a compilation, which is most of the time that fuzzing takes.

@@ -84,6 +84,9 @@ pub struct Program {
     pub causes: PrimaryMap<CauseId, Cause>,
     /// The types that `AssertType` calls test, each with the operator that it was inferred for.
     pub assertions: Vec<(Type, &'static str, Origin)>,
+    /// Values that stand for a *variable*, each with its small number. Once the code has computed one,
+    /// it never uses an earlier value of that variable, so a back end may keep them all in one place.
+    pub variables: Vec<(Value, u8)>,
 }
 
 const _: () = {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use birdstrike_base::layout::ShapeId;
@@ -40,10 +41,25 @@ pub struct FunctionInfo {
     pub baseline_runs_native: Cell<bool>,
     pub realm: RealmId,
     pub code: Rc<FunctionCode>,
+    pub tier_state: OnceField<Box<dyn TierState>>,
+    prepared: OnceField<Prepared>,
+}
+
+/// What a function needs only once it runs or is compiled. Most functions of a bundle never are.
+#[derive(Trace)]
+pub struct Prepared {
     pub constants: Box<[Value]>,
     pub feedback: Feedback,
-    pub tier_state: OnceField<Box<dyn TierState>>,
     children: Box<[Field<Option<Gc<FunctionInfo>>>]>,
+}
+
+impl Deref for FunctionInfo {
+    type Target = Prepared;
+
+    #[inline(always)]
+    fn deref(&self) -> &Prepared {
+        self.prepared.get().expect("the function is prepared")
+    }
 }
 
 impl FunctionInfo {
@@ -60,8 +76,6 @@ impl FunctionInfo {
         if let Some(&byte) = code.source.call_assignment.get() {
             vm.touch_at(TouchKind::CallAssignment, Some((&code.source, byte)));
         }
-        let constants: Box<[Value]> =
-            code.constants.iter().map(|constant| vm.load_constant(constant)).collect();
         let info = FunctionInfo {
             entry: Cell::new(FunctionInfo::INTERPRETER),
             baseline: Cell::new(None),
@@ -74,11 +88,9 @@ impl FunctionInfo {
             closure_shape: Field::new(ShapeId::NONE),
             has_caught: Cell::new(false),
             has_coerced_this: Cell::new(false),
-            feedback: Feedback::new(vm, &code.slots, &constants),
-            constants,
             realm: vm.current_realm(),
             tier_state: OnceField::default(),
-            children: code.functions.iter().map(|_| Field::new(None)).collect(),
+            prepared: OnceField::default(),
             code,
         };
         if is_hosts {
@@ -86,24 +98,43 @@ impl FunctionInfo {
         } else if vm.options.always_compile {
             info.budget.set(0);
         }
-        vm.heap.account(info.footprint());
         Gc::new(&mut vm.heap, info)
+    }
+
+    /// Generates the bytecode, and makes the constants and the feedback, unless that is done. The
+    /// function's realm must be the current one.
+    #[inline(always)]
+    pub fn prepare(&self, vm: &mut Vm) {
+        if self.prepared.get().is_none() {
+            self.prepare_now(vm);
+        }
+    }
+
+    #[cold]
+    fn prepare_now(&self, vm: &mut Vm) {
+        let code = &self.code;
+        let constants: Box<[Value]> =
+            code.constants.iter().map(|constant| vm.load_constant(constant)).collect();
+        let feedback = Feedback::new(vm, &code.slots, &constants);
+        let children = code.functions.iter().map(|_| Field::new(None)).collect();
+        self.prepared.get_or_init(|| Prepared { constants, feedback, children });
+        vm.heap.account(self.footprint());
     }
 
     /// About how many bytes the bytecode and its feedback take.
     fn footprint(&self) -> usize {
-        self.code.instructions.len() * 48
+        self.prepared.get().map_or(0, |_| self.code.instructions.len() * 48)
     }
 
     /// A function that is written inside this one.
     #[inline]
     pub fn child(&self, vm: &mut Vm, index: FunctionIndex) -> Gc<FunctionInfo> {
         let slot = &self.children[index.index()];
-        let child = slot.get().unwrap_or_else(|| {
-            FunctionInfo::new(vm, Rc::clone(&self.code.functions[index.index()]))
-        });
-        slot.set(Some(child));
-        child
+        slot.get().unwrap_or_else(|| {
+            let child = FunctionInfo::new(vm, Rc::clone(&self.code.functions[index.index()]));
+            slot.set(Some(child));
+            child
+        })
     }
 
     pub fn is_constructor(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What the collector follows from a Rust value.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
@@ -93,7 +93,7 @@ macro_rules! cells {
     )*};
 }
 
-cells!(Cell, RefCell);
+cells!(Cell, OnceCell, RefCell);
 
 macro_rules! leaves {
     ($($type:ty),* $(,)?) => {$(
@@ -116,4 +116,5 @@ leaves! {
     bytecode::Linkage, bytecode::Offset, bytecode::SourceText, bytecode::ModuleRequest, bytecode::coroutine::Signal,
     Rc<bytecode::FunctionCode>, Rc<bytecode::OuterScope>, Rc<bytecode::Script>,
     birdstrike_regexp::Flags, birdstrike_regexp::Program, birdstrike_regexp::Matcher,
+    Box<dyn birdstrike_regexp::Compiled>,
 }

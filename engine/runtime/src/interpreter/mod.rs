@@ -41,6 +41,7 @@ fn call(
             closure.invoke(vm, this, new_target, arguments)
         });
     }
+    function.prepare(vm);
     if function.spend_budget() && function.on_hot_call(vm)? {
         return closure.invoke(vm, this, new_target, arguments);
     }

@@ -182,7 +182,7 @@ impl JsString {
 
     /// The hash of a string that is no rope.
     #[inline]
-    pub(crate) fn hash(self) -> u32 {
+    pub fn hash(self) -> u32 {
         // SAFETY: every string has a hash field.
         unsafe {
             if self.0.read::<u32>(HASH) == 0 {

@@ -15,6 +15,10 @@
 //! A jury would spend more time on parsing the host than on most programs, so a program gets only
 //! the parts that its text mentions.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
 use crate::syntax::natives::STEERING;
 
 const SHELL_NAMES: [&str; 34] = [
@@ -54,6 +58,23 @@ const SHELL_NAMES: [&str; 34] = [
     "testRunner",
 ];
 
+/// The words of a source that hold a name of the host. A bundle has millions of others.
+fn likely_words(source: &str) -> impl Iterator<Item = &str> {
+    static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let own = ["console", "$mark", "$probe", "$native", "$source", "$$", "captureStackTrace"];
+        let assertions = ["assertOptimized", "assertUnoptimized"];
+        let names = [&own[..], &assertions, &SHELL_NAMES].concat();
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostFirst).build(names).expect("the names are few")
+    });
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '$' || c == '_';
+    let starts = NAMES.find_iter(source).map(|found| found.start());
+    starts.filter(move |&start| !source[..start].ends_with(is_in_word)).map(move |start| {
+        let rest = &source[start..];
+        &rest[..rest.len() - rest.trim_start_matches(is_in_word).len()]
+    })
+}
+
 /// The parts of the host that some scripts need.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Parts {
@@ -68,8 +89,7 @@ pub struct Parts {
 impl Parts {
     pub fn mentioned_in<'a>(sources: impl IntoIterator<Item = &'a str>) -> Parts {
         let mut parts = Parts::default();
-        let ends_word = |c: char| !c.is_ascii_alphanumeric() && c != '$' && c != '_';
-        for word in sources.into_iter().flat_map(|source| source.split(ends_word)) {
+        for word in sources.into_iter().flat_map(likely_words) {
             match word {
                 "console" => parts.console = true,
                 "$mark" | "$probe" => parts.probes = true,

@@ -40,6 +40,11 @@ pub(super) fn diagnose(experiments: &mut Experiments, failure: &Failure) -> Outc
         return found(Blame::new("interpreter", Likely));
     }
     let failed = plainest(experiments, failed)?;
+    let matched = Configuration { no_regexp_compiler: true, ..flags_of(&failed).clone() };
+    if experiments.failing(&matched)?.is_none() {
+        experiments.note("it passes with --no-regexp-compiler");
+        return found(Blame::new("regexp-compiler", Likely).or(&["code-generation"]));
+    }
     match lower_tiers(experiments, flags_of(&failed))? {
         Some(finding) => Ok(finding),
         None => Ok(Finding::NeedsOptimizer(Box::new(guilty_tier(experiments, failed)?))),

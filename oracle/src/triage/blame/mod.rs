@@ -244,6 +244,7 @@ const SOURCES: &[(&str, &str)] = &[
     ("helpers", "jit/src/optimized/helpers.rs"),
     ("deoptimizer", "jit/src/optimized/deopt.rs"),
     ("baseline", "jit/src/baseline/"),
+    ("regexp-compiler", "jit/src/regexp/"),
     ("inline-caches", "runtime/src/cache/"),
     ("watches", "runtime/src/watch.rs"),
     ("heap", "runtime/src/heap/"),

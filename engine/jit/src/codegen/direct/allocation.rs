@@ -84,6 +84,7 @@ impl Allocation {
             longest_list: 0,
             most_saved: 0,
         };
+        scan.reserve_for_variables();
         let copies = scan.run(folding);
         let mut allocation = scan.assign_slots();
         for (copy, original) in copies {
@@ -110,6 +111,15 @@ impl Allocation {
 }
 
 impl Scan<'_> {
+    fn reserve_for_variables(&mut self) {
+        for &(value, variable) in &self.program.variables {
+            let register = CALLEE_SAVED.iter().nth(variable.into()).expect("variables are few");
+            self.allocation.homes[value.index()] = Home::Register(register);
+            self.allocation.used.insert(register);
+            self.taken.insert(register);
+        }
+    }
+
     /// Gives each value that only copies another, with that other.
     fn run(&mut self, folding: &Folding<'_>) -> Vec<(Value, Value)> {
         let (program, mut copies) = (self.program, Vec::new());

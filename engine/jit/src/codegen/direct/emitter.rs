@@ -101,8 +101,10 @@ impl<'a> Emitter<'a> {
             let block = &program.blocks[label];
             let is_empty = block.instructions.is_empty() && label != program.layout[0];
             let shared = match &block.terminator {
-                Terminator::Goto(target, none) if is_empty && none.is_empty() => {
-                    self.labels[*target]
+                Terminator::Goto(target, arguments) if is_empty => {
+                    let mut pairs = program.blocks[*target].parameters.iter().zip(arguments);
+                    let moves_nothing = pairs.all(|(&to, &from)| self.home(to) == self.home(from));
+                    self.labels[*target].filter(|_| moves_nothing)
                 }
                 _ => None,
             };

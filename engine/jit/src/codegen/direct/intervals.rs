@@ -63,7 +63,7 @@ impl Intervals {
             let block = &program.blocks[label];
             starts[label] = next;
             next += block.instructions.len() as Position + 1;
-            // A switch only starts baseline code, and so closes no loop.
+            // A switch only jumps forwards.
             let targets = match &block.terminator {
                 Terminator::Goto(target, _) => [Some(target), None],
                 Terminator::Branch(_, then, otherwise) => [Some(then), Some(otherwise)],
