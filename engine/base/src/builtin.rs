@@ -19,6 +19,11 @@ pub enum Builtin {
     ArrayIsPlain,
     ArrayPop,
     ArrayPush,
+    /// `asIntN` if it is signed, and else `asUintN`.
+    BigIntWrap { is_signed: bool },
+    BigIntConstructor,
+    BooleanConstructor,
+    NumberConstructor,
     FunctionApply,
     FunctionCall,
     FunctionHasInstance,

@@ -10,7 +10,7 @@ pub const MAX_POLYMORPHISM: usize = 4;
 /// The kinds of value that an operator has met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct TypeFeedback(pub u8);
+pub struct TypeFeedback(pub u16);
 
 impl TypeFeedback {
     pub const NONE: Self = Self(0);
@@ -22,7 +22,14 @@ impl TypeFeedback {
     pub const BOOLEAN: Self = Self(64);
     pub const STRING: Self = Self(16);
     pub const OBJECT: Self = Self(32);
-    pub const BIGINT_OR_SYMBOL: Self = Self(128);
+    pub const SYMBOL: Self = Self(128);
+    /// Alone, it stands for BigInts from 0 to 2^63 - 1. A BigInt that is a result counts too.
+    pub const BIGINT: Self = Self(1 << 8);
+    pub const INT64: Self = Self::BIGINT.with(Self(1 << 9));
+    pub const UINT64: Self = Self::BIGINT.with(Self(1 << 10));
+    /// About as many bits as a product of two or three words has.
+    pub const WIDE_BIGINT: Self = Self::INT64.with(Self::UINT64).with(Self(1 << 11));
+    pub const ANY_BIGINT: Self = Self::WIDE_BIGINT.with(Self(1 << 12));
 
     pub const ODDBALL: Self = Self::NULLISH.with(Self::BOOLEAN);
     pub const INT32_OPERANDS: Self = Self::INT32.with(Self::DOUBLE_RESULT);
@@ -50,6 +57,9 @@ impl fmt::Display for TypeFeedback {
             (Self::NUMBER_OR_ODDBALL, "NumberOrOddball"),
             (Self::STRING, "String"),
             (Self::OBJECT, "Object"),
+            (Self::INT64, "BigInt64"),
+            (Self::UINT64, "BigUint64"),
+            (Self::ANY_BIGINT, "BigInt"),
         ];
         f.write_str(names.iter().find(|row| self.is_within(row.0)).map_or("Any", |row| row.1))
     }

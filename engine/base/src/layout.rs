@@ -72,6 +72,19 @@ pub mod string {
     pub const MAX_LENGTH: u32 = (1 << 29) - 24;
 }
 
+/// A BigInt. A *small* one is the 128 bits of its two words, in two's complement.
+pub mod bigint {
+    /// The value modulo 2^64, in a large one too.
+    pub const LOW: u32 = 8;
+    pub const HIGH: u32 = 16;
+    /// In a large one: the cell with its digits.
+    pub const DIGITS: u32 = 24;
+    pub const SIZE: u32 = 32;
+
+    /// The high word of a large one, and of no small one.
+    pub const LARGE: u64 = 1 << 63;
+}
+
 /// An entry of the megamorphic cache's table for loads. Its position is the key's hash plus the
 /// shape, modulo [`probe::ENTRIES`].
 pub mod probe {
@@ -95,7 +108,6 @@ pub mod flags {
     pub const STRING_INTERNED: u8 = 16;
     /// An inline string that no program sees, whose hash field says how long it may become.
     pub const STRING_GROWS: u8 = 32;
-    pub const BIGINT_IS_ZERO: u8 = 2;
     pub const OBJECT_IS_PROTOTYPE: u8 = 2;
     pub const ARRAY_LENGTH_READ_ONLY: u8 = 4;
     pub const BUFFER_IS_ALIASED: u8 = 16;

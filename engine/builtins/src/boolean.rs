@@ -1,5 +1,6 @@
 //! `Boolean`.
 
+use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
 use birdstrike_runtime::{Call, Intrinsic, JsResult, NativeSpec, Value, Vm};
 
@@ -7,7 +8,7 @@ use crate::declare::{ClassSpec, method};
 use crate::operations::{unwrap_primitive, wrap_if_constructing};
 
 pub static CLASS: ClassSpec = ClassSpec::new(
-    NativeSpec::new("Boolean", 1, constructor),
+    NativeSpec::new("Boolean", 1, constructor).known_as(Builtin::BooleanConstructor),
     (Intrinsic::Boolean, Intrinsic::BooleanPrototype),
 )
 .exotic(|vm, parent| vm.new_wrapper(Value::FALSE, parent))

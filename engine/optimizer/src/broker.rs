@@ -185,6 +185,8 @@ pub trait Broker {
 
     fn callee(&mut self, object: HeapRef) -> Option<Callee>;
     fn immutable_field(&mut self, cell: HeapRef, field: FieldKind) -> Option<Constant>;
+    /// The value of a BigInt that has the small form.
+    fn small_bigint(&self, cell: HeapRef) -> Option<i128>;
     fn standard_cell(&mut self, cell: StandardCell) -> HeapRef;
     fn standard_layout(&mut self, layout: StandardLayout) -> ObjectLayout;
     /// The layout of what `new` makes for a constructor with this prototype.

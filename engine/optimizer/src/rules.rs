@@ -31,6 +31,9 @@ rules! {
         SpeculateInt32 "speculate-int32" as Opening,
         SpeculateNumber "speculate-number" as Opening,
         SpeculateString "speculate-string" as Opening,
+        SpeculateBigInt "speculate-bigint" as Opening,
+        /// Where only the low 64 bits of a BigInt are wanted, only they are computed.
+        TruncateBigInt "truncate-bigint",
         SpeculateReference "speculate-reference" as Opening,
         SpeculateInitialized "speculate-initialized" as Opening,
         SpeculateObjectThis "speculate-object-this" as Opening,
@@ -77,6 +80,8 @@ rules! {
         /// `forEach` or one of its kin becomes a call of its loop, which can then be inlined.
         CallArrayLoop "call-array-loop" as Opening,
         InlineStringBuiltin "inline-string-builtin" as Opening,
+        /// `BigInt`, `BigInt.asUintN`, `Number` and the like.
+        InlineConversion "inline-conversion" as Opening,
         InlineTypeTest "inline-type-test" as Opening,
     }
     "loop-peeling" {
@@ -106,6 +111,10 @@ rules! {
         /// A typed array keeps its length and its memory, until any buffer is resized or detached.
         AssumeFixedBuffer "assume-fixed-buffer",
         FoldImmutableField "fold-immutable-field",
+        /// What is asked of a BigInt that was just made from a word is asked of the word.
+        UnboxBigInt "unbox-bigint",
+        /// Where all paths give such a BigInt, their words are merged.
+        UnboxBigIntPhi "unbox-bigint-phi",
         FoldNegation "fold-negation",
         ReducePower "reduce-power",
         DivideByPowerOfTwo "divide-by-power-of-two",

@@ -26,8 +26,10 @@ fn effects(row: &Row) -> impl PartialEq + use<> {
 
 fn broken_law(op: Op) -> Option<&'static str> {
     let row = op.row();
+    // Nothing can tell one box from another.
+    let allocates = row.allocates && !op.is_boxing();
     let has_effect =
-        row.reads.with(row.writes) != Regions::NONE || row.allocates || row.state != StateUse::None;
+        row.reads.with(row.writes) != Regions::NONE || allocates || row.state != StateUse::None;
     let helper = if let Op::Js(op) = op { helper_for(op) } else { None };
     if has_effect && (row.effects, row.controls) != (Arity::One, Arity::One) {
         Some("has an effect, but keeps it off the effect chain")

@@ -70,7 +70,7 @@ impl Digest {
             string.len().hash(&mut self.hasher);
             string.units(vm).iter().for_each(|unit| unit.hash(&mut self.hasher));
         } else if let Some(integer) = value.as_bigint() {
-            (*integer).hash(&mut self.hasher);
+            integer.value().hash(&mut self.hasher);
         } else if let Some(cell) = value.as_cell() {
             let next = self.numbers.len();
             let number = *self.numbers.entry(value).or_insert(next);

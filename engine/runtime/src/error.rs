@@ -274,7 +274,7 @@ impl Vm {
                 format!("{:?}{ellipsis}", units.slice(0..units.len().min(MAX_SHOWN)).to_text())
             }
             Unpacked::Symbol(symbol) => symbol.to_text(),
-            Unpacked::BigInt(integer) if integer.bits() <= 128 => format!("{integer:?}"),
+            Unpacked::BigInt(integer) if integer.value().bits() <= 128 => format!("{integer:?}"),
             Unpacked::BigInt(_) => "<BigInt>".to_owned(),
             Unpacked::Object(object) => match object.function_name() {
                 Some(name) if name.is_empty() => "<function>".to_owned(),

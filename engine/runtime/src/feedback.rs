@@ -11,7 +11,7 @@ use crate::cache::{ElementSite, PropertyCache};
 use crate::globals::GlobalCache;
 use crate::heap::{Field, Trace};
 use crate::{
-    ArraySite, Attributes, FieldCache, Object, Property, PropertyKey, SpreadFeedback, Value, Vm,
+    ArraySite, Attributes, FieldCache, JsBigInt, Object, Property, PropertyKey, SpreadFeedback, Value, Vm,
 };
 
 #[derive(Trace)]
@@ -60,7 +60,7 @@ impl Value {
         match self.as_cell().map(|cell| cell.class()) {
             Some(class) if class >= Class::FIRST_OBJECT => TypeFeedback::OBJECT,
             Some(Class::String) => TypeFeedback::STRING,
-            Some(_) => TypeFeedback::BIGINT_OR_SYMBOL,
+            Some(_) => self.as_bigint().map_or(TypeFeedback::SYMBOL, JsBigInt::type_feedback),
             None if self.as_int().is_some() => TypeFeedback::INT32,
             None if self.is_number() => TypeFeedback::DOUBLE,
             None if self.is_nullish() => TypeFeedback::NULLISH,

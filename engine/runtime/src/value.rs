@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use birdstrike_base::layout::{Class, flags};
+use birdstrike_base::layout::Class;
 use birdstrike_base::{number, tags};
 
 use crate::heap::HeapCell;
@@ -171,7 +171,7 @@ impl Value {
         } else {
             self.as_cell().is_some_and(|cell| match JsString::of(cell) {
                 Some(string) => !string.is_empty(),
-                None => cell.class() != Class::BigInt || !cell.has_flag(flags::BIGINT_IS_ZERO),
+                None => self.as_bigint().is_none_or(|integer| integer.small() != Some(0)),
             })
         }
     }

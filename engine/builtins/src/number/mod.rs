@@ -15,7 +15,7 @@ pub static PARSE_FLOAT: NativeSpec = NativeSpec::new("parseFloat", 1, parse::par
 pub static PARSE_INT: NativeSpec = NativeSpec::new("parseInt", 2, parse::parse_int);
 
 pub static CLASS: ClassSpec = ClassSpec::new(
-    NativeSpec::new("Number", 1, constructor),
+    NativeSpec::new("Number", 1, constructor).known_as(Builtin::NumberConstructor),
     (Intrinsic::Number, Intrinsic::NumberPrototype),
 )
 .exotic(|vm, parent| vm.new_wrapper(Value::int(0), parent))

@@ -25,7 +25,7 @@ impl Compiler<'_> {
     fn unbox_ints(&mut self, lhs: Register, rhs: Operand, slot: TypeSlot) -> (Value, Value) {
         if !self.has_seen(slot, TypeFeedback::INT32) {
             let feedback = self.address(self.function.feedback.types[slot.index()].as_ptr());
-            let feedback = self.load(Memory::Uint8, feedback, 0);
+            let feedback = self.load(Memory::Uint16, feedback, 0);
             self.guard_bits(feedback, TypeFeedback::INT32.0.into());
         }
         let left = self.get(lhs);

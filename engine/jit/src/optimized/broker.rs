@@ -489,6 +489,10 @@ impl Broker for HeapBroker<'_> {
         Some(self.embed(content))
     }
 
+    fn small_bigint(&self, cell: HeapRef) -> Option<i128> {
+        self.references.cell(cell).as_bigint()?.small()
+    }
+
     fn standard_cell(&mut self, cell: StandardCell) -> HeapRef {
         let value = match cell {
             StandardCell::GlobalObject => self.vm.global_object().into(),

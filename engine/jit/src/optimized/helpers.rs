@@ -249,6 +249,10 @@ fn concat_strings(vm: &mut Vm, left: JsString, right: JsString) -> Completion {
     vm.concat(left, right).map(Value::from)
 }
 
+fn bigint_binary(vm: &mut Vm, op: BinaryOp, left: Value, right: Value) -> Value {
+    vm.bigint_binary(op, left, right).expect("the operands are short")
+}
+
 fn assert_type(vm: &mut Vm, value: Value, assertion: &Assertion) -> Completion {
     let class = || value.as_cell().expect("other values are constants").class();
     if Type::of_constant(constant_of(value, || HeapRef { index: 0, class: class() }))

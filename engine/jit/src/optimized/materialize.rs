@@ -5,7 +5,7 @@
 
 use birdstrike_base::faults::Fault;
 use birdstrike_optimizer::block::{Exit, ExitId, ExitObject, ExitValue};
-use birdstrike_optimizer::ir::Memory;
+use birdstrike_optimizer::ir::{Memory, Sign};
 use birdstrike_runtime::heap::HeapCell;
 use birdstrike_runtime::{JsResult, Throw, Value, Vm};
 
@@ -16,6 +16,8 @@ pub(super) struct Materializer<'a> {
     references: &'a References,
     words: Vec<u64>,
     objects: Vec<(u32, HeapCell)>,
+    /// Each BigInt that was handed over as a word.
+    bigints: Vec<(ExitValue, Value)>,
     takes_all_as_signed: bool,
 }
 
@@ -44,6 +46,15 @@ impl<'a> Materializer<'a> {
         let mut registers = state.frames.iter().flat_map(|frame| &frame.registers);
         let takes_all_as_signed = registers.any(|(_, value)| matches!(value, ExitValue::Uint32(_)))
             && vm.options.planted(Fault::UnsignedRestoredAsSigned);
+        let box_word = |value| {
+            let integer = match value {
+                ExitValue::Int64(index) => Sign::Signed.read(words[index as usize]),
+                ExitValue::Uint64(index) => Sign::Unsigned.read(words[index as usize]),
+                _ => return None,
+            };
+            Some((value, vm.small_bigint(integer)))
+        };
+        let bigints = state.values().filter_map(box_word).collect();
         // SAFETY: an object's state lists every field that optimized code would have stored.
         let allocate = |object: &ExitObject| unsafe {
             (
@@ -54,6 +65,7 @@ impl<'a> Materializer<'a> {
         let materializer = Materializer {
             references,
             words,
+            bigints,
             takes_all_as_signed,
             objects: state.objects.iter().map(allocate).collect(),
         };
@@ -92,6 +104,9 @@ impl<'a> Materializer<'a> {
             ExitValue::Uint32(index) => (word(index) as u32).into(),
             ExitValue::Float64(index) => Value::number(f64::from_bits(word(index))),
             ExitValue::Bit(index) => (word(index) as u8 != 0).into(),
+            ExitValue::Int64(_) | ExitValue::Uint64(_) => {
+                self.bigints.iter().find(|it| it.0 == value).expect("the exit has this value").1
+            }
             ExitValue::Object(id) => self
                 .objects
                 .iter()

@@ -6,7 +6,7 @@ use cranelift_entity::entity_impl;
 use super::Value;
 use crate::ir::{
     Allocation, Constant, Graph, HeapRef, Memory, NodeId, Op, Origin, Reason, Resumption,
-    Simplified, SimplifiedOp,
+    Sign, Simplified, SimplifiedOp,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,7 +57,7 @@ pub struct ExitObject {
 }
 
 /// Where a value is: constant, one of the exit's arguments by its index and form, or an object.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExitValue {
     Constant(Constant),
     Tagged(u32),
@@ -65,6 +65,9 @@ pub enum ExitValue {
     Uint32(u32),
     Float64(u32),
     Bit(u32),
+    /// The word of a BigInt.
+    Int64(u32),
+    Uint64(u32),
     Object(u32),
 }
 
@@ -86,6 +89,8 @@ impl Exit {
                 Simplified(SimplifiedOp::Uint32ToTagged) => ExitValue::Uint32,
                 Simplified(SimplifiedOp::Float64ToTagged(_)) => ExitValue::Float64,
                 Simplified(SimplifiedOp::BitToTagged) => ExitValue::Bit,
+                Simplified(SimplifiedOp::Word64ToBigInt(Sign::Signed)) => ExitValue::Int64,
+                Simplified(SimplifiedOp::Word64ToBigInt(Sign::Unsigned)) => ExitValue::Uint64,
                 _ => ExitValue::Tagged,
             };
             let (argument, is_boxed) = lowered(value);
@@ -137,6 +142,11 @@ impl Exit {
 }
 
 impl ExitState {
+    pub fn values(&self) -> impl Iterator<Item = ExitValue> {
+        let registers = self.frames.iter().flat_map(|frame| &frame.registers).map(|it| it.1);
+        registers.chain(self.objects.iter().flat_map(|object| &object.fields).map(|it| it.2))
+    }
+
     /// Gives each register that refers to a virtual object a copy of its own. That is a mistake.
     pub(super) fn unshare_objects(&mut self) {
         let registers = self.frames.iter_mut().flat_map(|frame| &mut frame.registers);

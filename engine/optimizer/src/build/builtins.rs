@@ -4,6 +4,7 @@ use birdstrike_base::builtin::Builtin;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::KindSet;
 use birdstrike_base::layout::ElementKind;
+use birdstrike_base::number::as_int32;
 use birdstrike_bytecode::BinaryOp;
 
 use super::calls::Invocation;
@@ -11,7 +12,7 @@ use super::elements::{Case, group_kinds};
 use super::{Builder, Flow};
 use crate::broker::{CallFeedback, CallTarget};
 use crate::ir::{
-    Condition, Constant, Elements, Field, NodeId, Op, Reason, Simplified, SimplifiedOp, TypeTest,
+    Condition, Constant, Elements, Field, NodeId, Op, Reason, Sign, Simplified, SimplifiedOp, TypeTest,
 };
 use crate::rules::Rule;
 
@@ -81,6 +82,25 @@ impl Builder<'_> {
                 let mask = self.graph.number(u16::MAX);
                 let unit = self.on_numbers(SimplifiedOp::Number(BinaryOp::BitAnd), [code, mask]);
                 self.emit(SimplifiedOp::StringFromCodeUnit, &[unit])
+            }
+            (Builtin::BigIntConstructor, &[value, ..]) if guesses(Rule::InlineConversion) => {
+                self.int32_to_bigint(value)
+            }
+            (Builtin::BigIntWrap { is_signed }, &[bits, value, ..])
+                if let Some(bits @ 1..=64) = self.graph.as_number(bits).and_then(as_int32)
+                    && guesses(Rule::InlineConversion) =>
+            {
+                let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
+                self.wrap_bigint(value, bits as u32, sign)
+            }
+            (Builtin::NumberConstructor, &[value, ..])
+                if let Simplified(SimplifiedOp::Word64ToBigInt(sign)) = self.graph.op(value)
+                    && guesses(Rule::InlineConversion) =>
+            {
+                self.emit(SimplifiedOp::Word64ToNumber(sign), &[self.graph.value(value, 0)])
+            }
+            (Builtin::BooleanConstructor, &[value, ..]) if guesses(Rule::InlineConversion) => {
+                self.emit(SimplifiedOp::ToBoolean, &[value])
             }
             (Builtin::ArrayIsPlain, &[array]) if may_guess => return self.is_plain_array(array),
             (Builtin::TypedArrayLength, _) => return self.typed_array_length(this),

@@ -15,6 +15,7 @@
 
 mod allocation;
 mod array_loops;
+mod bigints;
 mod budget;
 mod builtins;
 mod calls;

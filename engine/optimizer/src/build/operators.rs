@@ -94,6 +94,9 @@ impl Builder<'_> {
         right: NodeId,
         slot: TypeSlot,
     ) -> Flow<NodeId> {
+        if let Some(result) = self.bigint_binary(op, [left, right], slot) {
+            return Ok(result);
+        }
         let with_strings = [Guess::ARITHMETIC, &[Guess::String]].concat();
         Ok(
             match self
@@ -107,6 +110,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, operand: NodeId, slot: TypeSlot) -> Flow<NodeId> {
+        if let Some(result) = self.bigint_unary(op, operand, slot) {
+            return Ok(result);
+        }
         Ok(match (self.choose(slot, Guess::ARITHMETIC)?, unary_as_binary(op)) {
             (Some(guess), Some((op, constant))) => {
                 let constant = self.graph.number(constant);
@@ -186,6 +192,9 @@ impl Builder<'_> {
         slot: TypeSlot,
     ) -> Flow<(NodeId, Option<[NodeId; 2]>)> {
         use Guess::*;
+        if let Some(holds) = self.bigint_compare(op, [left, right], slot) {
+            return Ok((holds, None));
+        }
         let is_strict = matches!(op, CompareOp::StrictEqual | CompareOp::StrictNotEqual);
         let guesses: &[Guess] = match op {
             _ if is_strict => &[Int32, Number, String, ObjectOrOddball],

@@ -145,6 +145,7 @@ impl Datum {
             Rep::None | Rep::Bit => None,
         };
         match (to, number) {
+            (Rep::Word64, _) if self.rep == Rep::Word64 => Some(self),
             (Rep::Word32, Some(number)) => Some(Datum::of_int32(number::to_int32(number))),
             (Rep::Float64, Some(number)) => Some(Datum::of_float(number)),
             (Rep::Tagged, Some(number)) => Some(Datum::boxed(number)),

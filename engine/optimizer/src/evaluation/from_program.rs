@@ -5,7 +5,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::{Block, Edge, Operand, Routine, Slot, State, StateFrame, StateId, StateObject, Step};
 use crate::Phase;
 use crate::block::{self, CauseId, ExitValue, Label, Program, Terminator, Value};
-use crate::ir::{Op, Origin};
+use crate::ir::{Sign, Op, Origin};
 
 struct Translation<'a> {
     program: &'a Program,
@@ -96,6 +96,8 @@ impl Translation<'_> {
             | ExitValue::Int32(index)
             | ExitValue::Float64(index)
             | ExitValue::Bit(index) => Operand::Value(arguments[index as usize]),
+            ExitValue::Int64(index) => Operand::BigInt(Sign::Signed, arguments[index as usize]),
+            ExitValue::Uint64(index) => Operand::BigInt(Sign::Unsigned, arguments[index as usize]),
             ExitValue::Uint32(index) => Operand::Unsigned(arguments[index as usize]),
             ExitValue::Object(id) => Operand::Object(id),
         };

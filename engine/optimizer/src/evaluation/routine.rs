@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::Phase;
 use crate::block::{Cause, CauseId, Exit, ExitId};
-use crate::ir::{Allocation, HeapRef, Memory, NodeId, Op, Origin, Resumption, Row, Type};
+use crate::ir::{Sign, Allocation, HeapRef, Memory, NodeId, Op, Origin, Resumption, Row, Type};
 
 /// Names a step, and the place for its latest value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -104,6 +104,7 @@ pub enum Operand {
     /// If it has 32 bits, they are signed.
     Value(Slot),
     Unsigned(Slot),
+    BigInt(Sign, Slot),
     Object(u32),
 }
 

@@ -6,7 +6,7 @@ use birdstrike_bytecode::BinaryOp;
 
 use super::machine::holds;
 use super::{Cells, Datum, Kind, NoValue, Outcome, passes};
-use crate::ir::{IntOp, Reason, Relation, SimplifiedOp, TypeTest};
+use crate::ir::{IntOp, Reason, Relation, Sign, SimplifiedOp, TypeTest};
 
 const NO_NUMBER: NoValue = NoValue::Undefined("what is no number");
 
@@ -67,6 +67,22 @@ pub(super) fn meaning(op: SimplifiedOp, inputs: &[Datum], cells: &impl Cells) ->
         NumberCompare(condition) => Datum::of_bit(holds(condition, float(0), float(1))),
         NumberSameValue => Datum::of_bit(number::same_value(float(0), float(1))),
 
+        WrappingWord64(op) => {
+            let operands = [0, 1].map(|index| Sign::Signed.read(inputs[index].bits));
+            let result = on_words(op, operands).ok_or(NoValue::Undefined("what it cannot compute"))?;
+            Datum::of_word(result as u64)
+        }
+        CheckedWord64(op, sign) => {
+            let result = on_words(op, [0, 1].map(|index| sign.read(inputs[index].bits)));
+            let result = result.filter(|&it| sign.holds(it));
+            Datum::of_word(result.ok_or(NoValue::Deopt(Reason::BigIntTooLarge))? as u64)
+        }
+        Word64Compare(condition, sign) => {
+            Datum::of_bit(holds(condition, sign.read(inputs[0].bits), sign.read(inputs[1].bits)))
+        }
+        Int32ToWord64 => Datum::of_word(i64::from(int(0)) as u64),
+        Word64ToNumber(sign) => Datum::of_float(sign.read(inputs[0].bits) as f64),
+
         Int32ToTagged => Datum::boxed(int(0).into()),
         Uint32ToTagged => Datum::boxed(inputs[0].uint32().into()),
         Float64ToTagged(true) => Datum::boxed(float(0)),
@@ -103,13 +119,33 @@ pub(super) fn meaning(op: SimplifiedOp, inputs: &[Datum], cells: &impl Cells) ->
             Datum::of_int32(number::to_int32(op.on_numbers(read(inputs[0]), read(inputs[1]))))
         }
 
-        StrictEqual | SameValue | SharedOf | ProbeSharedCache(_) | HasPrototype
+        BigIntFits(_) | BigIntIsSmall | BigIntToWord64 | Word64ToBigInt(_) | BigIntBinary(_)
+        | StrictEqual | SameValue | SharedOf | ProbeSharedCache(_) | HasPrototype
         | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit | Allocate(_)
         | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_) | GrowElements(_)
         | WidenElements(_) | Poll(_) | CountCall | CountIteration | ForcedDeoptSite => {
             return Err(NoValue::NeedsEngine);
         }
     })
+}
+
+fn on_words(op: BinaryOp, [left, right]: [i128; 2]) -> Option<i128> {
+    let distance = Some(right).filter(|it| (0..64).contains(it));
+    match op {
+        BinaryOp::Add => Some(left + right),
+        BinaryOp::Subtract => Some(left - right),
+        BinaryOp::Multiply => left.checked_mul(right),
+        BinaryOp::Divide => left.checked_div(right),
+        // The processor refuses the remainder where it refuses the quotient.
+        BinaryOp::Remainder if (left, right) == (i64::MIN.into(), -1) => None,
+        BinaryOp::Remainder => left.checked_rem(right),
+        BinaryOp::BitAnd => Some(left & right),
+        BinaryOp::BitOr => Some(left | right),
+        BinaryOp::BitXor => Some(left ^ right),
+        BinaryOp::ShiftLeft => distance.map(|it| left << it),
+        BinaryOp::ShiftRight => distance.map(|it| left >> it),
+        BinaryOp::Exponentiate | BinaryOp::ShiftRightUnsigned => None,
+    }
 }
 
 fn accepts(test: TypeTest, kind: Kind) -> bool {
@@ -131,6 +167,7 @@ fn accepts(test: TypeTest, kind: Kind) -> bool {
         TypeTest::NotHole => kind != Kind::Hole,
         TypeTest::Cell => matches!(kind, Kind::Cell(_)),
         TypeTest::String => kind == Kind::Cell(Class::String),
+        TypeTest::BigInt => kind == Kind::Cell(Class::BigInt),
         TypeTest::Object => is_object,
         TypeTest::Function => is_function,
         TypeTest::Array => kind == Kind::Cell(Class::Array),

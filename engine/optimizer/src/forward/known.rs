@@ -109,6 +109,7 @@ pub(super) fn type_by_operator(op: Op) -> Type {
         Simplified(LoadElement(elements)) => elements.content(),
         Simplified(StringCodeUnit) => Type::integers(0.0, u16::MAX.into()),
         Simplified(StringConcat | StringFromCodeUnit) | Js(JsOp::TypeOf) => Type::STRING,
+        Simplified(Word64ToBigInt(_) | BigIntBinary(_)) => Type::BIGINT,
         Js(JsOp::Compare(_) | JsOp::InstanceOf) => Type::BOOLEAN,
         Js(JsOp::Construct | JsOp::CoerceThis | JsOp::CreateObject) => Type::OBJECT,
         Js(JsOp::CreateArray) => Type::ARRAY,

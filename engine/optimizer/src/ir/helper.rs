@@ -50,6 +50,8 @@ macro_rules! with_helpers {
         hot CompareStrings = compare_strings(left: JsString, right: JsString) -> i32 => row().flattening();
         hot ConcatStrings = concat_strings(left: JsString, right: JsString) -> Completion => row().allocating().terminating();
 
+        hot BigIntBinary = bigint_binary(op: BinaryOp, left: Value, right: Value) -> Value => row().allocating();
+
         /// In the IR, the assertion is an index into the graph's.
         cold AssertType = assert_type(value: Value, assertion: AssertionRef) -> Completion => row().terminating();
         /// Whether `--deopt-sweep` deoptimizes at this site of the function now.
@@ -85,6 +87,7 @@ macro_rules! rep {
     (Function) => { Rep::Tagged };
     (i32) => { Rep::Word32 };
     (u32) => { Rep::Word32 };
+    (BinaryOp) => { Rep::Word32 };
     (MathFunction) => { Rep::Word32 };
     (ElementKind) => { Rep::Word32 };
     (AssertionRef) => { Rep::Word32 };

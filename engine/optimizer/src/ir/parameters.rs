@@ -81,6 +81,8 @@ reasons! {
     NotInt32 "not an int32",
     NotNumber "not a number",
     NotString "not a string",
+    NotBigInt "not a BigInt",
+    BigIntTooLarge "BigInt too large",
     NotObject "not an object",
     Hole "hole",
     Overflow "overflow",
@@ -145,6 +147,7 @@ type_tests! {
     /// A string, a symbol, a BigInt, an object, or one of the engine's cells.
     Cell,
     String,
+    BigInt,
     Object,
     Function,
     Array,
@@ -184,6 +187,7 @@ impl TypeTest {
             TypeTest::NotHole => Type::ANY.without(Type::HOLE),
             TypeTest::Cell => Type::OBJECT.union(Type::HEAP_PRIMITIVE).union(Type::INTERNAL),
             TypeTest::String => Type::STRING,
+            TypeTest::BigInt => Type::BIGINT,
             TypeTest::Object => Type::OBJECT,
             TypeTest::Function => Type::FUNCTION,
             TypeTest::Array => Type::ARRAY,
@@ -200,10 +204,29 @@ impl TypeTest {
                 Reason::NotNumber
             }
             TypeTest::String => Reason::NotString,
+            TypeTest::BigInt => Reason::NotBigInt,
             TypeTest::NotHole => Reason::Hole,
             TypeTest::Function => Reason::WrongCallTarget,
             _ => Reason::NotObject,
         }
+    }
+}
+
+/// How the 64 bits of a word are read as an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Signed,
+    Unsigned,
+}
+
+impl Sign {
+    pub fn read(self, word: u64) -> i128 {
+        if self == Sign::Signed { (word as i64).into() } else { word.into() }
+    }
+
+    /// Whether some word is read as this integer.
+    pub fn holds(self, integer: i128) -> bool {
+        self.read(integer as u64) == integer
     }
 }
 

@@ -178,6 +178,12 @@ impl Row {
         Row { allocates: true, is_idempotent: false, ..self.ordered() }
     }
 
+    /// Makes a cell that has no identity, and so stays pure.
+    #[inline(always)]
+    pub(super) fn boxing(self) -> Row {
+        Row { allocates: true, ..self }
+    }
+
     /// Reads the units of strings. The first to read those of a rope allocates room for them.
     #[inline(always)]
     pub(super) fn flattening(self) -> Row {

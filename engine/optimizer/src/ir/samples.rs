@@ -6,7 +6,7 @@ use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::{BinaryOp, CompareOp, FieldOp, Invocation, RuntimeFunction, UnaryOp};
 
-use super::{Allocation, Condition, Elements, Field, HeapRef, IntOp, Relation, ShapeSet, TypeTest};
+use super::{Allocation, Condition, Elements, Field, HeapRef, IntOp, Relation, ShapeSet, Sign, TypeTest};
 
 pub trait Samples: Sized {
     fn samples() -> Vec<Self>;
@@ -39,6 +39,7 @@ samples! {
     Condition => [Condition::Equal, Condition::Less, Condition::LessOrEqual];
     Relation => [Relation::Below, Relation::AtMost, Relation::Above, Relation::AtLeast];
     IntOp => [IntOp::Divide, IntOp::Remainder, IntOp::DivideUnsigned, IntOp::RemainderUnsigned];
+    Sign => [Sign::Signed, Sign::Unsigned];
     ShapeId => [ShapeId::STRING];
     ShapeSet => [ShapeSet::new(&[ShapeId::STRING])];
     KindSet => [KindSet::of(ElementKind::PackedInt32).with(ElementKind::PackedAny)];

@@ -160,6 +160,8 @@ impl Printer<'_> {
             | ExitValue::Int32(index)
             | ExitValue::Uint32(index)
             | ExitValue::Float64(index)
+            | ExitValue::Int64(index)
+            | ExitValue::Uint64(index)
             | ExitValue::Bit(index) => self.list(&[exit.arguments[index as usize]]),
         }
     }

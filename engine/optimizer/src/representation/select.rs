@@ -79,6 +79,7 @@ impl Selector {
                 return (op, Truncation::IgnoresZeroSign);
             }
             Simplified(SimplifiedOp::Bound(_)) => return (Op::Replaced, Truncation::Exact),
+            Op::Phi(Rep::Word64) => op,
             Op::Phi(_) if own_type.is(Type::BOOLEAN) => Op::Phi(Rep::Bit),
             Op::Phi(_) if own_type.is(Type::NUMBER) => {
                 let rep = if self.fits_word32(compilation, node, truncation) {

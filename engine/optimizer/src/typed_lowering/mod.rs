@@ -8,6 +8,7 @@
 //! Return v4
 //! ```
 
+mod bigints;
 mod checks;
 mod js;
 mod numbers;
@@ -23,7 +24,7 @@ pub(crate) fn lower_by_types(compilation: &mut Compilation<'_>) {
 /// Applies rules to the node for as long as one changes it.
 pub(crate) fn rewrite(compilation: &mut Compilation<'_>, node: NodeId) {
     while compilation.graph.op(node) != Op::Replaced {
-        let rules = [fold_constant, js::lower, checks::simplify, numbers::simplify];
+        let rules = [fold_constant, js::lower, checks::simplify, numbers::simplify, bigints::unbox];
         if !rules.iter().any(|rule| rule(compilation, node).is_some()) {
             break;
         }

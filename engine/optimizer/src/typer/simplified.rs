@@ -87,6 +87,11 @@ impl Typer {
             HasPrototype => outcomes(input(0).maybe(Type::OBJECT), true),
             IsShape(_) | IdenticalOrNullish | StringCompare(_) => Type::BOOLEAN,
             StringConcat | StringFromCodeUnit => Type::STRING,
+            BigIntFits(_) | BigIntIsSmall | Word64Compare(..) => Type::BOOLEAN,
+            Word64ToBigInt(_) | BigIntBinary(_) => Type::BIGINT,
+            Word64ToNumber(_) => Type::integers(-(2f64.powi(63)), 2f64.powi(64)),
+            // A word is no value of the language.
+            BigIntToWord64 | WrappingWord64(_) | CheckedWord64(..) | Int32ToWord64 => Type::ANY,
 
             // These give no value.
             StoreField(_) | StoreElement(_) | GrowElements(_) | WidenElements(_) | Poll(_)

@@ -1,33 +1,33 @@
 //! BigInts from text and from other values, and their order among numbers.
 
 use std::cmp::Ordering;
+use std::hash::BuildHasher;
 
 use birdstrike_base::number;
 use num_bigint::{BigInt, BigUint, Sign};
 use num_traits::{FromPrimitive, ToPrimitive};
+use rustc_hash::FxBuildHasher;
 
 use crate::{ErrorKind, Hint, JsBigInt, JsResult, JsString, Unpacked, Value, Vm};
 
 impl JsBigInt {
     /// The nearest number.
     pub fn to_number(self) -> f64 {
-        self.to_f64().expect("what is too large becomes an infinity")
-    }
-
-    /// The value modulo 2^64.
-    pub fn to_bits(self) -> u64 {
-        let low = self.iter_u64_digits().next().unwrap_or(0);
-        if self.sign() == Sign::Minus { low.wrapping_neg() } else { low }
+        let large = || self.value().to_f64().expect("what is too large becomes an infinity");
+        self.small().map_or_else(large, |small| small as f64)
     }
 
     pub(crate) fn hash(self) -> u64 {
-        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &*self)
+        match self.small() {
+            Some(small) => FxBuildHasher.hash_one(small),
+            None => FxBuildHasher.hash_one(self.value()),
+        }
     }
 
     /// The exact order, or none for NaN.
     fn compare_with_number(self, number: f64) -> Option<Ordering> {
         match BigInt::from_f64(number.trunc()) {
-            Some(whole) => Some((*self).cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
+            Some(whole) => Some((*self.value()).cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
             None => 0.0.partial_cmp(&number),
         }
     }
@@ -84,6 +84,9 @@ impl Vm {
 
     /// The standard's NumberToBigInt.
     pub fn number_to_bigint(&mut self, number: f64) -> JsResult<Value> {
+        if let Some(int) = number::as_int32(number) {
+            return Ok(self.small_bigint(int));
+        }
         match BigInt::from_f64(number).filter(|_| number.fract() == 0.0) {
             Some(integer) => self.new_bigint(integer),
             None => Err(self.no_bigint(ErrorKind::Range, number.into())),
@@ -105,9 +108,9 @@ impl Vm {
             return Ok(self.compare_with_bigint(right, left)?.map(Ordering::reverse));
         };
         Ok(match right.unpack() {
-            Unpacked::BigInt(other) => Some((*integer).cmp(&other)),
+            Unpacked::BigInt(other) => Some(integer.compare(other)),
             Unpacked::String(string) => {
-                self.string_to_bigint(string)?.map(|other| (*integer).cmp(&other))
+                self.string_to_bigint(string)?.map(|other| (*integer.value()).cmp(&other))
             }
             _ => integer.compare_with_number(self.to_number(right)?),
         })

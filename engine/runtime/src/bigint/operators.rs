@@ -6,9 +6,28 @@ use num_traits::{Signed, ToPrimitive, Zero};
 
 use crate::{JsBigInt, JsResult, Value, Vm};
 
+/// `None` if the result needs more bits, or the operator throws.
+#[inline]
+fn on_small(op: BinaryOp, (left, right): (i128, i128)) -> Option<i128> {
+    let distance = || u32::try_from(right).ok().filter(|&it| it < i128::BITS);
+    match op {
+        BinaryOp::Add => left.checked_add(right),
+        BinaryOp::Subtract => left.checked_sub(right),
+        BinaryOp::Multiply => left.checked_mul(right),
+        BinaryOp::Divide => left.checked_div(right),
+        BinaryOp::Remainder => left.checked_rem(right),
+        BinaryOp::BitAnd => Some(left & right),
+        BinaryOp::BitOr => Some(left | right),
+        BinaryOp::BitXor => Some(left ^ right),
+        BinaryOp::ShiftLeft => distance().filter(|&it| left << it >> it == left).map(|it| left << it),
+        BinaryOp::ShiftRight => distance().map(|it| left >> it),
+        BinaryOp::Exponentiate | BinaryOp::ShiftRightUnsigned => None,
+    }
+}
+
 impl Vm {
     /// An operator on two numeric values of which at least one is a BigInt.
-    pub(crate) fn bigint_binary(
+    pub fn bigint_binary(
         &mut self,
         op: BinaryOp,
         left: Value,
@@ -17,7 +36,10 @@ impl Vm {
         let Some((left, right)) = left.as_bigint().zip(right.as_bigint()) else {
             return Err(self.type_error("Cannot mix BigInt and other types"));
         };
-        let (left, right) = (&*left, &*right);
+        if let Some(result) = left.small().zip(right.small()).and_then(|it| on_small(op, it)) {
+            return Ok(self.small_bigint(result));
+        }
+        let (left, right) = (&*left.value(), &*right.value());
         let result = match op {
             BinaryOp::Add => left + right,
             BinaryOp::Subtract => left - right,
@@ -66,14 +88,15 @@ impl Vm {
     }
 
     pub(crate) fn bigint_unary(&mut self, op: UnaryOp, operand: JsBigInt) -> JsResult<Value> {
-        let result = match op {
+        let (op, constant) = match op {
             UnaryOp::ToNumber => return self.to_number(operand.into()).map(Value::from),
             UnaryOp::ToNumeric => return Ok(operand.into()),
-            UnaryOp::Negate => -&*operand,
-            UnaryOp::BitNot => !&*operand,
-            UnaryOp::Increment => &*operand + 1,
-            UnaryOp::Decrement => &*operand - 1,
+            UnaryOp::Negate => (BinaryOp::Multiply, -1),
+            UnaryOp::BitNot => (BinaryOp::BitXor, -1),
+            UnaryOp::Increment => (BinaryOp::Add, 1),
+            UnaryOp::Decrement => (BinaryOp::Subtract, 1),
         };
-        self.new_bigint(result)
+        let constant = self.small_bigint(constant);
+        self.bigint_binary(op, operand.into(), constant)
     }
 }

@@ -37,7 +37,7 @@ impl<T: Trace + 'static> Gc<T> {
         Gc::allocate(heap, ShapeId::NONE, Class::Managed, &Self::METHODS, value)
     }
 
-    /// A symbol or a BigInt, which programs see as values of a class of their own.
+    /// A symbol, which programs see as a value of a class of its own.
     pub(crate) fn new_primitive(heap: &mut Heap, shape: ShapeId, class: Class, value: T) -> Gc<T> {
         assert!(holds_rust_value(class));
         Gc::allocate(heap, shape, class, &Self::METHODS, value)
@@ -107,7 +107,7 @@ impl<T> Gc<T> {
 
 #[inline]
 fn holds_rust_value(class: Class) -> bool {
-    matches!(class, Class::Managed | Class::BigInt | Class::Symbol)
+    matches!(class, Class::Managed | Class::Symbol)
 }
 
 #[inline]

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Collection, HeapCell, Storage, Trace, managed};
 use crate::shape::Shapes;
-use crate::{JsString, Object, Value};
+use crate::{JsBigInt, JsString, Object, Value};
 
 /// How many cells are on their way from memory at a time.
 const FETCH_AHEAD: usize = 16;
@@ -123,6 +123,8 @@ impl<'a> Tracer<'a> {
             storage.iter().for_each(|value| value.trace(self));
         } else if let Some(string) = JsString::of(cell) {
             string.trace_fields(self);
+        } else if let Some(integer) = JsBigInt::of(cell) {
+            integer.trace_fields(self);
         } else {
             self.current_cell = Some(cell);
             managed::trace(cell, self);

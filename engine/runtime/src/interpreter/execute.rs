@@ -141,6 +141,8 @@ impl Frame {
             && !TypeFeedback::DOUBLE.is_within(slot.get())
         {
             vm.widen_types(slot, TypeFeedback::DOUBLE_RESULT);
+        } else if let Some(integer) = result.as_bigint() {
+            vm.widen_types(slot, integer.type_feedback());
         }
         Ok(result)
     }

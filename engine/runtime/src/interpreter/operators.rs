@@ -78,7 +78,7 @@ pub(crate) fn try_compare(
 #[inline(never)]
 fn try_equality(seen: TypeFeedback, op: CompareOp, left: Value, right: Value) -> Option<bool> {
     let kinds = left.type_feedback().with(right.type_feedback());
-    if !kinds.is_within(seen) || TypeFeedback::BIGINT_OR_SYMBOL.is_within(kinds) {
+    if !kinds.is_within(seen) || TypeFeedback::BIGINT.is_within(kinds) {
         return None;
     }
     if let Some((left, right)) = left.as_string().zip(right.as_string()) {

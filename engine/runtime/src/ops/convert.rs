@@ -123,7 +123,7 @@ impl Vm {
             Unpacked::Symbol(_) => {
                 return Err(self.type_error("Cannot convert a Symbol to a string"));
             }
-            Unpacked::BigInt(integer) => self.string(&integer.to_str_radix(10)),
+            Unpacked::BigInt(integer) => self.string(&integer.value().to_str_radix(10)),
             Unpacked::Null => self.intern_text("null"),
             Unpacked::Undefined | Unpacked::Object(_) => self.intern_text("undefined"),
         })
@@ -171,7 +171,7 @@ impl Vm {
         left == right
             || match left.as_string().zip(right.as_string()) {
                 Some((left, right)) => self.strings_equal(left, right),
-                None => left.as_bigint().zip(right.as_bigint()).is_some_and(|(a, b)| *a == *b),
+                None => left.as_bigint().zip(right.as_bigint()).is_some_and(|(a, b)| a.compare(b).is_eq()),
             }
     }
 

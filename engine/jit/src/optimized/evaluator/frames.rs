@@ -236,6 +236,10 @@ impl<'a> Activation<'a> {
         match operand {
             Operand::Value(slot) => self.needed(slot, user),
             Operand::Unsigned(slot) => Ok(Datum::boxed(self.needed(slot, user)?.uint32().into())),
+            Operand::BigInt(sign, slot) => {
+                let integer = sign.read(self.needed(slot, user)?.bits);
+                Ok(tagged(self.vm.small_bigint(integer)))
+            }
             Operand::Object(id) => match cells.iter().find(|cell| cell.0 == id) {
                 Some(cell) => Ok(cell.1),
                 None => Err(self.convict(user, "has a virtual object that it does not describe")),

@@ -2,13 +2,14 @@
 
 use birdstrike_base::layout::{Class, ElementKind, GRANULE, Slot, object, storage};
 use birdstrike_base::options::CompiledPart;
+use birdstrike_bytecode::BinaryOp;
 use birdstrike_optimizer::evaluation::{Cells, Datum, Kind};
 use birdstrike_optimizer::ir::{
     Condition, Elements, External, Field, FieldKind, MachineOp, Memory, Reason, Regions, Rep,
     SimplifiedOp,
 };
 use birdstrike_runtime::heap::HeapCell;
-use birdstrike_runtime::{JsString, Object, Value};
+use birdstrike_runtime::{JsBigInt, JsString, Object, Value};
 
 use super::super::departure::budget_spent;
 use super::memory::{HeapView, Place};
@@ -37,6 +38,15 @@ impl Activation<'_> {
             self.cell(cell)?.note_store(offset, self.value(datum)?);
         }
         Ok(Datum::NONE)
+    }
+
+    fn bigint(&self, datum: Datum) -> Result<JsBigInt, Abort> {
+        self.value(datum)?.as_bigint().ok_or(Abort::Undefined("what is no BigInt"))
+    }
+
+    pub(super) fn bigint_binary(&mut self, op: BinaryOp, inputs: &[Datum]) -> Outcome {
+        let (left, right) = (self.bigint(inputs[0])?, self.bigint(inputs[1])?);
+        Ok(tagged(self.vm.binary(op, left.into(), right.into())?))
     }
 
     pub(super) fn string(&self, datum: Datum) -> Result<JsString, Abort> {
@@ -85,6 +95,13 @@ impl Activation<'_> {
                 let unit = inputs[0].uint32().try_into();
                 tagged(self.vm.unit_string(unit.or(Err(Abort::Undefined("no code unit")))?))
             }
+            BigIntFits(sign) => {
+                Datum::of_bit(self.bigint(inputs[0])?.small().is_some_and(|it| sign.holds(it)))
+            }
+            BigIntIsSmall => Datum::of_bit(self.bigint(inputs[0])?.small().is_some()),
+            BigIntToWord64 => Datum::of_word(self.bigint(inputs[0])?.to_bits()),
+            Word64ToBigInt(sign) => tagged(self.vm.small_bigint(sign.read(inputs[0].bits))),
+            BigIntBinary(op) => self.bigint_binary(op, inputs)?,
             Allocate(allocation) => tagged(self.allocate(allocation.size, allocation.header())),
             LoadField(field) => {
                 let datum = self.effects.load(self.field(inputs[0], field)?, field.region());

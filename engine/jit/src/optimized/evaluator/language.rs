@@ -2,7 +2,7 @@
 //! runtime's slow path, reached without the helpers of compiled code.
 
 use birdstrike_base::layout::ElementKind;
-use birdstrike_bytecode::{Instruction, Offset};
+use birdstrike_bytecode::{BinaryOp, Instruction, Offset};
 use birdstrike_optimizer::evaluation::{Datum, Step};
 use birdstrike_optimizer::ir::{Field, Helper, JsOp};
 use birdstrike_runtime::heap::Gc;
@@ -165,6 +165,10 @@ impl Activation<'_> {
             CompareStrings => Datum::of_int32(self.order_of_strings(inputs)?),
             ConcatStrings => {
                 tagged(self.vm.concat(self.string(inputs[0])?, self.string(inputs[1])?)?)
+            }
+            BigIntBinary => {
+                let op = BinaryOp::ALL.iter().find(|&&op| op as u64 == inputs[0].bits);
+                self.bigint_binary(*op.ok_or(Abort::Undefined("no operator"))?, &inputs[1..])?
             }
             AssertType => self.assert_type(inputs)?,
             SweepSite => {

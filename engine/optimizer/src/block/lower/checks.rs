@@ -28,6 +28,7 @@ impl Lowering<'_> {
             }
             (Check(test), &[value]) => {
                 let passes = if let TypeTest::String
+                | TypeTest::BigInt
                 | TypeTest::Object
                 | TypeTest::Function
                 | TypeTest::Array = test

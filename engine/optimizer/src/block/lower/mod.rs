@@ -11,6 +11,7 @@
 
 mod arithmetic;
 mod barriers;
+mod bigints;
 mod checks;
 mod forced_deopts;
 mod heap;
@@ -43,6 +44,7 @@ enum Group {
     Checks,
     Tagging,
     Numbers,
+    BigInts,
     Heap,
 }
 
@@ -63,11 +65,13 @@ impl Group {
             Is(_) | HasThrown | Identical | IdenticalOrNullish | Not | IsShape(_)
             | IsElementKind(_) | IsDoubleHole | HoleToUndefined | SharedOf | ToBoolean
             | Word32ToBit | Float64ToBit | Int32ToTagged | Uint32ToTagged | Float64ToTagged(_)
-            | BitToTagged | TaggedToInt32 | TaggedToFloat64 | OddballToNumber | TruncateTagged => {
+            | BitToTagged | Word64ToBigInt(_) | TaggedToInt32 | TaggedToFloat64 | OddballToNumber | TruncateTagged => {
                 Some(Group::Tagging)
             }
             TruncateFloat64 | Int32Abs | TruncatedDivision(_) | NumberPowHalf | NumberMath(_)
             | NumberToUint8Clamped | NumberSameValue => Some(Group::Numbers),
+            BigIntFits(_) | BigIntIsSmall | BigIntToWord64 | BigIntBinary(_) | WrappingWord64(_)
+            | CheckedWord64(..) | Word64Compare(..) | Int32ToWord64 | Word64ToNumber(_) => Some(Group::BigInts),
             Allocate(_) | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_)
             | WidenElements(_) | ProbeSharedCache(_) | HasPrototype | StrictEqual | SameValue
             | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit => {
@@ -89,6 +93,7 @@ pub fn lowering_file(op: Op) -> String {
         Some(Group::Checks) => "checks",
         Some(Group::Tagging) => "tagging",
         Some(Group::Numbers) => "numbers",
+        Some(Group::BigInts) => "bigints",
         Some(Group::Heap) => "heap",
         None => "mod",
     };
@@ -278,6 +283,7 @@ impl Lowering<'_> {
             Some(Group::Checks) => self.lower_check(node, op, inputs),
             Some(Group::Tagging) => Some(tagging::lower(&mut self.asm, op, inputs)),
             Some(Group::Numbers) => Some(numbers::lower(&mut self.asm, op, inputs, self.options)),
+            Some(Group::BigInts) => Some(self.lower_bigint(node, op, inputs)),
             Some(Group::Heap) => {
                 let result = heap::lower(&mut self.asm, op, inputs);
                 if barriers::stores_value(op) {

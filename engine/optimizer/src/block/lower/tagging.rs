@@ -1,6 +1,6 @@
 //! Boxing, unboxing and type tests, as [`birdstrike_base::tags`] defines them.
 
-use birdstrike_base::layout::{Class, flags, header, object, string};
+use birdstrike_base::layout::{Class, header, object, string};
 use birdstrike_base::tags;
 
 use super::super::Value;
@@ -66,6 +66,7 @@ pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> 
         Float64ToTagged(false) => asm.box_double(value),
         Float64ToTagged(true) => asm.box_number(value),
         BitToTagged => asm.box_bit(value),
+        Word64ToBigInt(sign) => asm.box_word(sign, value),
         TaggedToInt32 => asm.convert(Conversion::Word64ToWord32, value),
         TaggedToFloat64 => asm.unbox_number(value),
         OddballToNumber => {
@@ -163,6 +164,7 @@ impl Assembler {
         let class = self.load(Memory::Uint8, cell, header::CLASS, Regions::NONE);
         match test {
             TypeTest::String => self.equal(class, Class::String as i64),
+            TypeTest::BigInt => self.equal(class, Class::BigInt as i64),
             TypeTest::Array => self.equal(class, Class::Array as i64),
             TypeTest::Function => self.at_least_unsigned(class, Class::FIRST_FUNCTION as i64),
             TypeTest::TypeofObject => {
@@ -190,8 +192,9 @@ impl Assembler {
                 asm.compare(Condition::NotEqual, length, 0i64)
             };
             let is_nonzero = |asm: &mut Assembler| {
-                let flags = asm.load(Memory::Uint8, value, header::FLAGS, Regions::NONE);
-                asm.has_bits(flags, flags::BIGINT_IS_ZERO.into(), false)
+                let [low, high] = asm.bigint_words(value);
+                let either = asm.int(IntOp::Or, low, high);
+                asm.compare(Condition::NotEqual, either, 0i64)
             };
             let may_be_empty = asm.is_string_or_bigint(value);
             let has_content = |asm: &mut Assembler| {

@@ -199,6 +199,7 @@ impl Op {
                     | SimplifiedOp::Uint32ToTagged
                     | SimplifiedOp::Float64ToTagged(_)
                     | SimplifiedOp::BitToTagged
+                    | SimplifiedOp::Word64ToBigInt(_)
             )
         )
     }

@@ -72,6 +72,26 @@ operators! {
     StringCodeUnit => Row::new(&[T, W], W).flattening();
     StringFromCodeUnit => Row::new(&[W], T).allocating();
 
+    /// Whether a BigInt can be held in a word.
+    BigIntFits(_: Sign) => Row::new(&[T], B);
+    /// Whether it has the small form, and so at most 128 bits.
+    BigIntIsSmall => Row::new(&[T], B);
+    /// Any BigInt, modulo 2^64.
+    BigIntToWord64 => Row::new(&[T], P);
+    Word64ToBigInt(_: Sign) => Row::new(&[P], T).boxing();
+    /// An operator of the language, on BigInts for which it cannot throw.
+    BigIntBinary(_: BinaryOp) => Row::new(&[T, T], T).allocating();
+    /// An operator of the language on BigInts, modulo 2^64. It is no division and no right shift, and
+    /// a left shift is by less than 64.
+    WrappingWord64(_: BinaryOp) => Row::new(&[P, P], P);
+    /// Deoptimizes unless the operator gives a BigInt that a word holds, and any shift is by less than 64.
+    CheckedWord64(_: BinaryOp, _: Sign) => Row::new(&[P, P], P).checking();
+    /// `Equal`, `Less` or `LessOrEqual`.
+    Word64Compare(_: Condition, _: Sign) => Row::new(&[P, P], B);
+    Int32ToWord64 => Row::new(&[W], P);
+    /// The nearest number.
+    Word64ToNumber(_: Sign) => Row::new(&[P], F);
+
     /// Stores to all its fields must follow, with no deopt, poll or call between.
     Allocate(_: Allocation) => Row::new(&[], T).allocating();
     LoadField(field: Field) => Row::new(&[T], field.memory().rep()).reading(field.region());
