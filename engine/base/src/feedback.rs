@@ -124,6 +124,8 @@ impl ElementFeedback {
     pub const GENERIC: Self = Self(1 << 27);
     /// The key was the one symbol that the site has an inline cache for.
     pub const SYMBOL: Self = Self(1 << 28);
+    /// The key of a load was an interned name.
+    pub const NAME: Self = Self(1 << 29);
 
     #[inline]
     pub const fn of(kind: ElementKind) -> Self {
@@ -158,6 +160,7 @@ impl fmt::Display for ElementFeedback {
             (Self::GROWTH, ", growth"),
             (Self::DOUBLE_KEY, ", double key"),
             (Self::SYMBOL, ", symbol"),
+            (Self::NAME, ", name"),
             (Self::GENERIC, ", generic"),
         ];
         flags.iter().filter(|row| self.contains(row.0)).try_for_each(|row| f.write_str(row.1))

@@ -93,8 +93,10 @@ pub mod probe {
     pub const KEY: u32 = 0;
     /// `u32`.
     pub const SHAPE: u32 = 8;
-    /// `u32`: that of the receiver's inline slot, or zero if the result is the constant.
+    /// `u32`: that of the receiver's slot, or zero if the result is the constant.
     pub const OFFSET: u32 = 12;
+    /// Set in the offset of a slot in the overflow storage.
+    pub const IN_OVERFLOW: u32 = 1;
     pub const CONSTANT: u32 = 16;
 }
 
@@ -108,6 +110,8 @@ pub mod flags {
     pub const STRING_INTERNED: u8 = 16;
     /// An inline string that no program sees, whose hash field says how long it may become.
     pub const STRING_GROWS: u8 = 32;
+    /// An interned string that is known to spell no array index.
+    pub const STRING_IS_KEY: u8 = 64;
     pub const OBJECT_IS_PROTOTYPE: u8 = 2;
     pub const ARRAY_LENGTH_READ_ONLY: u8 = 4;
     pub const BUFFER_IS_ALIASED: u8 = 16;

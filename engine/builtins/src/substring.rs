@@ -1,5 +1,6 @@
 //! Finds one string in another.
 
+use birdstrike_regexp::find_unit;
 use birdstrike_runtime::Units;
 
 /// Trying a longer pattern at each place could take quadratic time.
@@ -23,10 +24,11 @@ pub fn find(text: Units, pattern: Units, start: usize) -> Option<usize> {
         let rest = text.slice(start.min(text.len())..text.len());
         return end_of_first(rest.iter(), pattern.iter()).map(|end| start + end - pattern.len());
     }
-    let first_unit = pattern.iter().next();
-    (start..=last).find(|&index| {
-        first_unit.is_none_or(|unit| text.at(index) == unit && matches_at(text, pattern, index))
-    })
+    let (Units::Utf16(units), Some(first)) = (text, pattern.iter().next()) else {
+        return (start..=last).find(|&index| matches_at(text, pattern, index));
+    };
+    let next = |from: usize| Some(from + find_unit(units.get(from..=last)?, first)?);
+    std::iter::successors(next(start), |tried| next(tried + 1)).find(|&at| matches_at(text, pattern, at))
 }
 
 pub fn find_last(text: Units, pattern: Units, last_start: usize) -> Option<usize> {

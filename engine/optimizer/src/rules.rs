@@ -39,6 +39,8 @@ rules! {
         SpeculateObjectThis "speculate-object-this" as Opening,
         SpeculateShape "speculate-shape" as Opening,
         ProbeSharedCache "probe-shared-cache",
+        /// The shared cache is asked inline for a computed name too.
+        ProbeByKey "probe-by-key",
         SpeculateElements "speculate-elements" as Opening,
         SpeculateSymbolKey "speculate-symbol-key" as Opening,
         SpeculateCallTarget "speculate-call-target" as Opening,

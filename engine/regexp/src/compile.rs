@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Flags;
 use crate::filter::Filter;
+use crate::landmark::Landmark;
 use crate::prefix::Prefix;
 use crate::program::{
     Address, Branch, FilterIndex, Instruction, Program, Register, Run, Set, SetIndex, Start,
@@ -22,8 +23,10 @@ struct Compiler {
 
 pub fn compile(Tree { root, group_count, names, name_indices }: Tree, flags: Flags) -> Program {
     let first = Filter::ANYTHING.preceded_by(&root);
+    let landmark = if root.is_anchored() { None } else { Landmark::of(&root, flags.is_unicode()) };
     let start = match first.only_byte() {
         _ if root.is_anchored() => Start::Anchored,
+        _ if landmark.as_ref().is_some_and(Landmark::fixes_start) => Start::Admitted(first),
         // Looking for one byte is faster still, unless text is full of it.
         Some(byte) if !byte.is_ascii_lowercase() && byte != b' ' => Start::Byte(byte),
         _ if let Some(prefix) = Prefix::of(&root, flags.is_unicode()) => {
@@ -43,6 +46,7 @@ pub fn compile(Tree { root, group_count, names, name_indices }: Tree, flags: Fla
             group_count,
             names,
             start,
+            landmark: landmark.map(Box::new),
             leading_run: None,
         },
         name_indices,

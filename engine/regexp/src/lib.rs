@@ -10,6 +10,7 @@
 mod compile;
 mod filter;
 mod flags;
+mod landmark;
 mod matcher;
 mod parse;
 mod prefix;
@@ -24,7 +25,7 @@ pub use flags::{FLAGS, Flags};
 pub use matcher::{Compiled, Matcher, Monitor, UNSET, WORK_BETWEEN_REPORTS};
 pub use program::Program;
 pub use set::CharSet;
-pub use text::{LINE_TERMINATORS, Unit, Units};
+pub use text::{LINE_TERMINATORS, Unit, Units, find_unit};
 pub use tree::{Assertion, GroupName};
 
 /// How deeply groups and classes may nest.

@@ -14,6 +14,7 @@ pub const UNSET: u32 = u32::MAX;
 pub const WORK_BETWEEN_REPORTS: usize = 1024;
 /// A larger stack is freed after its search.
 const KEPT_ENTRIES: usize = 1 << 14;
+const FEW_REGISTERS: usize = 16;
 
 /// Hears of a long search every few microseconds, and may end it.
 pub trait Monitor {
@@ -83,10 +84,17 @@ impl Matcher {
         is_sticky: bool,
         monitor: &mut M,
     ) -> Result<Option<&[u32]>, M::Stop> {
-        self.registers.clear();
-        self.registers.resize(program.register_count as usize, UNSET);
+        let count = program.register_count as usize;
+        // A fill of a constant length takes no loop and no call.
+        if self.registers.len() < count.max(FEW_REGISTERS) {
+            self.registers.resize(count.max(FEW_REGISTERS), UNSET);
+        }
+        self.registers[..FEW_REGISTERS].fill(UNSET);
+        if count > FEW_REGISTERS {
+            self.registers[FEW_REGISTERS..count].fill(UNSET);
+        }
         let text = Text { units, is_unicode: program.flags.is_unicode() };
-        let (registers, stack) = (self.registers.as_mut_slice(), &mut self.stack);
+        let (registers, stack) = (&mut self.registers[..count], &mut self.stack);
         let mut search = Search { program, text, registers, stack, monitor, work: 0, reports: 0 };
         let start = start - usize::from(text.pair_around(start).is_some());
         let is_found = match compiled {
@@ -134,8 +142,15 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
     ) -> Result<bool, M::Stop> {
         let (program, text) = (self.program, self.text);
         let is_pinned = is_sticky || matches!(program.start, Start::Anchored);
+        let mut window_end = 0;
         loop {
             if !is_pinned {
+                if let Some(landmark) = program.landmark.as_ref().filter(|_| start >= window_end) {
+                    let Some([first, last]) = landmark.next_window(U::units(text.units), start) else {
+                        return Ok(false);
+                    };
+                    (start, window_end) = (first, last + 1);
+                }
                 let Some(candidate) = self.next_candidate(start) else { return Ok(false) };
                 start = candidate + usize::from(text.pair_around(candidate).is_some());
             }

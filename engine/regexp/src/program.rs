@@ -2,6 +2,7 @@
 
 use crate::Flags;
 use crate::filter::Filter;
+use crate::landmark::Landmark;
 use crate::prefix::Prefix;
 use crate::set::CharSet;
 use crate::tree::{Assertion, GroupName};
@@ -131,6 +132,7 @@ pub struct Program {
     pub(crate) group_count: u32,
     pub(crate) names: Vec<GroupName>,
     pub(crate) start: Start,
+    pub(crate) landmark: Option<Box<Landmark>>,
     /// The pattern begins with an unbounded run over this set. If it fails at one place, it has
     /// tried all that it would try from later places in the same run.
     pub(crate) leading_run: Option<SetIndex>,
@@ -158,7 +160,7 @@ impl Program {
     pub fn footprint(&self) -> usize {
         let ranges: usize = self.sets.iter().map(|set| set.members.ranges().len()).sum();
         size_of::<Program>()
-            + size_of::<Prefix>()
+            + size_of::<(Prefix, Landmark)>()
             + size_of_val(&*self.instructions)
             + size_of_val(&*self.literals)
             + size_of_val(&*self.sets)

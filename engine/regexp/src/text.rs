@@ -44,8 +44,17 @@ impl Unit for u16 {
 
     #[inline]
     fn find(text: &[u16], byte: u8) -> Option<usize> {
-        text.iter().position(|&unit| unit == byte.into())
+        find_unit(text, byte.into())
     }
+}
+
+/// Where the first such unit is. Whole chunks are compared at once, in vector registers.
+#[inline]
+pub fn find_unit(text: &[u16], wanted: u16) -> Option<usize> {
+    const CHUNK: usize = 16;
+    let lacks_it = |chunk: &&[u16; CHUNK]| chunk.iter().fold(true, |all, &it| all & (it != wanted));
+    let passed = CHUNK * text.as_chunks().0.iter().take_while(lacks_it).count();
+    Some(passed + text[passed..].iter().position(|&unit| unit == wanted)?)
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 //! Exceptions, and the endings that no program can catch.
 
+use birdstrike_base::touch::TouchKind;
 use birdstrike_base::layout::Class;
 use birdstrike_base::number;
 
@@ -167,6 +168,13 @@ impl Vm {
 
     pub fn range_error(&mut self, message: &str) -> Throw {
         self.throw_error(ErrorKind::Range, message)
+    }
+
+    /// A RangeError at one of the engine's own limits, which another engine may have elsewhere.
+    #[cold]
+    pub fn size_limit_error(&mut self, message: &str) -> Throw {
+        self.touch(TouchKind::SizeLimit);
+        self.range_error(message)
     }
 
     /// Throws a TypeError such as "3 is not a function".

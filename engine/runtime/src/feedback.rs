@@ -182,7 +182,7 @@ impl ObjectSite {
     pub fn instantiate(&self, vm: &mut Vm, values: &[Value]) -> Object {
         let shape = self.shape(vm);
         let inline_count = vm.shapes[shape].slot_count as usize;
-        let object = Object::allocate(vm, shape, &values[..inline_count]);
+        let object = Object::allocate_as(vm, Class::Object, shape, &values[..inline_count]);
         for (&key, &value) in self.keys.iter().zip(values).skip(inline_count) {
             object.add_named(vm, key, Property::data(value, Attributes::DEFAULT));
         }

@@ -1,5 +1,6 @@
 //! Property keys, and the names that the engine itself looks up.
 
+use birdstrike_base::layout::flags::STRING_IS_KEY;
 use birdstrike_base::number;
 
 use crate::heap::{Heap, Trace};
@@ -19,6 +20,12 @@ impl PropertyKey {
     pub fn index(index: u32) -> PropertyKey {
         assert!(index != u32::MAX);
         PropertyKey(Value::int(index as i32))
+    }
+
+    /// The value, if it is a string that has served as a key before.
+    #[inline(always)]
+    pub fn known(value: Value) -> Option<PropertyKey> {
+        value.as_string()?.cell().has_flag(STRING_IS_KEY).then_some(PropertyKey(value))
     }
 
     #[inline]
@@ -47,8 +54,9 @@ impl PropertyKey {
     }
 
     /// The key as programs see it: a string or a symbol.
+    #[inline]
     pub fn to_value(self, vm: &mut Vm) -> Value {
-        if self.is_symbol() { self.0 } else { self.to_string(vm).into() }
+        if self.as_index().is_none() { self.0 } else { self.to_string(vm).into() }
     }
 
     /// The text of a key that is no symbol, and a description of one that is.
@@ -104,10 +112,16 @@ impl Vm {
 
     #[inline]
     pub fn string_key(&mut self, string: JsString) -> PropertyKey {
-        match string.units(self).as_array_index() {
-            Some(index) => PropertyKey::index(index),
-            None => PropertyKey(self.intern(string).into()),
+        PropertyKey::known(string.into()).unwrap_or_else(|| self.find_string_key(string))
+    }
+
+    fn find_string_key(&mut self, string: JsString) -> PropertyKey {
+        if let Some(index) = string.units(self).as_array_index() {
+            return PropertyKey::index(index);
         }
+        let name = self.intern(string);
+        name.cell().set_flag(STRING_IS_KEY);
+        PropertyKey(name.into())
     }
 
     /// The key that a string or a symbol is.
@@ -155,5 +169,7 @@ names! {
     bigint "bigint" boolean "boolean" function "function" number "number" object "object"
     string "string" symbol "symbol" undefined "undefined"
     done "done" next "next" r#return "return" then "then"
+    null "null" r#true "true" r#false "false" default "default" resolve "resolve"
+    object_object "[object Object]" object_array "[object Array]"
     exec "exec" groups "groups" index "index" input "input" last_index "lastIndex"
 }

@@ -7,7 +7,6 @@
 use std::cell::Cell;
 
 use birdstrike_base::layout::Class;
-use birdstrike_base::touch::TouchKind;
 
 use crate::heap::{Bytes, Field, PointerFree, Storage, Trace};
 use crate::{JsResult, Value, Vm};
@@ -169,8 +168,7 @@ impl ValueTable {
             Err(free) => free,
         };
         if self.size.get() == MAX_ENTRIES {
-            vm.touch(TouchKind::SizeLimit);
-            return Err(vm.range_error("Too many entries"));
+            return Err(vm.size_limit_error("Too many entries"));
         }
         if self.used.get() == parts.capacity() {
             parts = self.rebuild(vm);

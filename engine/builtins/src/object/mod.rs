@@ -8,6 +8,7 @@ use birdstrike_runtime::{
     Attributes, Call, Descriptor, Intrinsic, JsResult, NativeSpec, Object, PropertyKey, RootedVec,
     Value, Vm,
 };
+use smallvec::SmallVec;
 
 use crate::declare::{ClassSpec, known, method};
 use crate::operations::{index_value, optional, require_function, require_object};
@@ -59,6 +60,9 @@ fn for_each_enumerable(
     with_symbols: bool,
     mut visit: impl FnMut(&mut Vm, PropertyKey) -> JsResult<()>,
 ) -> JsResult<()> {
+    if object.is_record(vm) {
+        return object.for_each_record_key(vm, visit);
+    }
     for key in object.own_keys_to_enumerate(vm)?.iter() {
         if (with_symbols || !key.is_symbol()) && object.has_enumerable(vm, key)? {
             visit(vm, key)?;
@@ -95,8 +99,12 @@ fn enumerate(
 
 fn keys(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let object = vm.to_object(call.argument(0))?;
-    let keys = enumerable_keys(vm, object)?;
-    let names: Vec<_> = keys.as_slice().iter().map(|key| key.to_value(vm)).collect();
+    let mut names = SmallVec::<[Value; 16]>::new();
+    if object.is_record(vm) {
+        object.for_each_field(vm, |vm, key, _| names.push(key.to_value(vm)));
+    } else {
+        names.extend(enumerable_keys(vm, object)?.iter().map(|key| key.to_value(vm)));
+    }
     Ok(vm.new_array(&names).into())
 }
 

@@ -53,14 +53,18 @@ pub fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
                 let start = vm.concat(open, tag)?;
                 return vm.concat(start, close).map(Value::from);
             }
-            if is_array { "[object Array]" } else { builtin_text(object) }
+            match builtin_text(object) {
+                _ if is_array => return Ok(vm.names.object_array.to_value(vm)),
+                None => return Ok(vm.names.object_object.to_value(vm)),
+                Some(text) => text,
+            }
         }
     };
     Ok(vm.intern_text(text).into())
 }
 
-fn builtin_text(object: Object) -> &'static str {
-    match object.class() {
+fn builtin_text(object: Object) -> Option<&'static str> {
+    Some(match object.class() {
         Class::Arguments => "[object Arguments]",
         _ if object.is_callable() => "[object Function]",
         Class::Error => "[object Error]",
@@ -69,8 +73,8 @@ fn builtin_text(object: Object) -> &'static str {
         Class::StringWrapper => "[object String]",
         Class::Date => "[object Date]",
         _ if object.slots::<RegExp>().is_some() => "[object RegExp]",
-        _ => "[object Object]",
-    }
+        _ => return None,
+    })
 }
 
 fn get_proto(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -8,7 +8,7 @@ use birdstrike_runtime::{Call, Capability, JsResult, NativeSpec, Settlement, Val
 use super::invoke_then;
 use crate::closure::{captures, new_closure};
 use crate::error::new_aggregate_error;
-use crate::operations::{get_named, new_record, require_function};
+use crate::operations::{new_record, require_function};
 
 #[derive(Clone, Copy, PartialEq, Eq, Trace)]
 pub enum Combinator {
@@ -50,7 +50,7 @@ fn subscribe_to_all(
     gathering: Gc<Gathering>,
     [resolve, reject]: [Value; 2],
 ) -> JsResult<()> {
-    let to_promise = get_named(vm, call.this, "resolve")?;
+    let to_promise = vm.get(call.this, vm.names.resolve)?;
     require_function(vm, to_promise)?;
     vm.iterate(call.argument(0), |vm, value| {
         let index = gathering.results.borrow().len();

@@ -9,7 +9,7 @@ use birdstrike_runtime::{
 use crate::closure::{captures, new_closure};
 use crate::declare::{ClassSpec, Member, method, species};
 use crate::operations::{
-    get_named, new_record, require_function, require_new, require_object, species_constructor,
+    new_record, require_function, require_new, require_object, species_constructor,
 };
 use combinators::{Combinator, combine};
 
@@ -97,7 +97,7 @@ fn then(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 fn invoke_then(vm: &mut Vm, promise: Value, handlers: &[Value]) -> JsResult<Value> {
-    let then = get_named(vm, promise, "then")?;
+    let then = vm.get(promise, vm.names.then)?;
     vm.call(then, promise, handlers)
 }
 

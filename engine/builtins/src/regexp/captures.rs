@@ -89,8 +89,8 @@ impl Match {
 
     /// What `exec` returns.
     pub fn to_array(&self, vm: &mut Vm) -> Object {
-        let parts: SmallVec<[Value; 8]> =
-            (0..self.group_count()).map(|number| self.group_text(vm, number)).collect();
+        let mut parts = SmallVec::<[Value; 16]>::new();
+        (0..self.group_count()).for_each(|number| parts.push(self.group_text(vm, number)));
         let groups = self.by_name(vm, |_, number| parts[number]);
         let properties = [self.range().start.into(), self.text.into(), groups];
         let array = State::of(vm).result.instantiate_array(vm, &properties, &parts);

@@ -69,8 +69,7 @@ impl Monitor for Limits<'_> {
 
     fn report(&mut self, stack_bytes: usize) -> JsResult<()> {
         if stack_bytes > MAX_BACKTRACKING_BYTES {
-            self.0.touch(TouchKind::SizeLimit);
-            return Err(self.0.range_error("The regular expression has too much to backtrack"));
+            return Err(self.0.size_limit_error("The regular expression has too much to backtrack"));
         }
         self.0.reserve(stack_bytes)?;
         self.0.step()

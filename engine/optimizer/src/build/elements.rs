@@ -66,6 +66,10 @@ impl Builder<'_> {
         if let Some(result) = self.access_by_symbol(object, key, None, slot) {
             return result;
         }
+        if seen.contains(ElementFeedback::NAME) && self.allows(Rule::ProbeByKey) {
+            let cached = self.emit(SimplifiedOp::ProbeByKey, &[object, key]);
+            return self.cached_or_call(cached, JsOp::GetElement, &[object, key]);
+        }
         let may_be_absent = seen.contains(ElementFeedback::ABSENT);
         let Some(cases) = self.element_cases(seen, false, may_be_absent)? else {
             return Ok(self.emit_call(JsOp::GetElement, &[object, key]));

@@ -71,18 +71,20 @@ impl Builder<'_> {
                 let name = self.graph.cell(feedback.name);
                 let cached = self
                     .emit(SimplifiedOp::ProbeSharedCache(feedback.name_hash), &[receiver, name]);
-                let is_hit = self.emit(SimplifiedOp::Is(TypeTest::NotHole), &[cached]);
-                let on_miss = |builder: &mut Self| {
-                    Ok(builder.emit_call(JsOp::GetProperty(feedback.name), &[receiver]))
-                };
-                self.if_else(
-                    is_hit,
-                    |builder| Ok(builder.emit(SimplifiedOp::Refine(TypeTest::NotHole), &[cached])),
-                    on_miss,
-                )
+                self.cached_or_call(cached, JsOp::GetProperty(feedback.name), &[receiver])
             }
             None => Ok(self.emit_call(JsOp::GetProperty(feedback.name), &[receiver])),
         }
+    }
+
+    /// What a probe of the shared cache has given, or on a miss the generic operator's result.
+    pub(super) fn cached_or_call(&mut self, cached: NodeId, op: JsOp, inputs: &[NodeId]) -> Flow<NodeId> {
+        let is_hit = self.emit(SimplifiedOp::Is(TypeTest::NotHole), &[cached]);
+        self.if_else(
+            is_hit,
+            |builder| Ok(builder.emit(SimplifiedOp::Refine(TypeTest::NotHole), &[cached])),
+            |builder| Ok(builder.emit_call(op, inputs)),
+        )
     }
 
     pub(super) fn set_property(

@@ -120,7 +120,7 @@ pub(super) fn meaning(op: SimplifiedOp, inputs: &[Datum], cells: &impl Cells) ->
         }
 
         BigIntFits(_) | BigIntIsSmall | BigIntToWord64 | Word64ToBigInt(_) | BigIntBinary(_)
-        | StrictEqual | SameValue | SharedOf | ProbeSharedCache(_) | HasPrototype
+        | StrictEqual | SameValue | SharedOf | ProbeSharedCache(_) | ProbeByKey | HasPrototype
         | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit | Allocate(_)
         | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_) | GrowElements(_)
         | WidenElements(_) | Poll(_) | CountCall | CountIteration | ForcedDeoptSite => {

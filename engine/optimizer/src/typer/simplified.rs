@@ -28,7 +28,7 @@ impl Typer {
                 input(0).without(Type::HOLE).union_if(Type::UNDEFINED, input(0).maybe(Type::HOLE))
             }
             Allocate(allocation) => Type::of_class(allocation.class),
-            ProbeSharedCache(_) => Type::VALUE.union(Type::HOLE),
+            ProbeSharedCache(_) | ProbeByKey => Type::VALUE.union(Type::HOLE),
             LoadField(field) => field.content(),
             LoadElement(elements) => elements.content(),
             Shape(_) => Type::integers(0.0, i32::MAX.into()),

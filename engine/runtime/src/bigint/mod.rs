@@ -1,6 +1,5 @@
 //! BigInt values, their conversions and their operators.
 
-use birdstrike_base::touch::TouchKind;
 use num_bigint::BigInt;
 
 use crate::{JsResult, Value, Vm};
@@ -31,8 +30,7 @@ impl Vm {
     /// chose.
     pub fn check_bigint_bits(&mut self, bits: u64) -> JsResult<()> {
         if bits > MAX_BITS {
-            self.touch(TouchKind::SizeLimit);
-            return Err(self.range_error("Maximum BigInt size exceeded"));
+            return Err(self.size_limit_error("Maximum BigInt size exceeded"));
         }
         Ok(())
     }

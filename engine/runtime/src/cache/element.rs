@@ -8,7 +8,7 @@ use birdstrike_base::layout::ElementKind;
 
 use super::PropertyCache;
 use crate::heap::{OnceField, Trace};
-use crate::{JsResult, Object, Value, Vm};
+use crate::{JsResult, Object, PropertyKey, Value, Vm};
 
 /// One `object[key]`. It dereferences to its feedback.
 #[derive(Default, Trace)]
@@ -117,12 +117,18 @@ fn try_store_typed(array: Object, index: u32, value: Value) -> Option<()> {
 
 impl Vm {
     /// `base[key]`, for any two values.
-    pub fn load_element(
-        &mut self,
-        feedback: &ElementSite,
-        base: Value,
-        key: Value,
-    ) -> JsResult<Value> {
+    #[inline]
+    pub fn load_element(&mut self, feedback: &ElementSite, base: Value, key: Value) -> JsResult<Value> {
+        match PropertyKey::known(key).filter(|_| !base.is_nullish()) {
+            Some(name) => {
+                self.widen_elements(feedback, ElementFeedback::GENERIC.with(ElementFeedback::NAME));
+                self.get(base, name)
+            }
+            None => self.load_other_element(feedback, base, key),
+        }
+    }
+
+    fn load_other_element(&mut self, feedback: &ElementSite, base: Value, key: Value) -> JsResult<Value> {
         if let Some((cell, (index, seen))) = base.as_cell().zip(index_of(key))
             && cell.element_kind() != ElementKind::Sparse
         {
@@ -161,6 +167,10 @@ impl Vm {
         value: Value,
         strict: bool,
     ) -> JsResult<()> {
+        if let Some(name) = PropertyKey::known(key).filter(|_| !base.is_nullish()) {
+            self.widen_elements(feedback, ElementFeedback::GENERIC);
+            return self.set(base, name, value, strict);
+        }
         if let Some((object, (index, seen))) = base.as_object().zip(index_of(key)) {
             let seen = seen.with(ElementFeedback::of(object.element_kind()));
             let seen = if object.element_kind().is_typed() {

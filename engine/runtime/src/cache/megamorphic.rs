@@ -1,11 +1,11 @@
 //! The cache that all megamorphic sites and all accesses with computed names share.
 //!
-//! It is direct-mapped, and has two tables. Loads of an own inline property or of a constant go in
+//! It is direct-mapped, and has two tables. Loads of an own data property or of a constant go in
 //! the first, which is simple enough for compiled code to probe inline. All else goes in the second,
 //! which grows with the program's needs.
 
 use birdstrike_base::layout::probe::{self, ENTRIES};
-use birdstrike_base::layout::{ShapeId, Slot};
+use birdstrike_base::layout::{ShapeId, Slot, storage};
 
 use super::{Access, CacheEntry, Handler};
 use crate::heap::{Trace, Tracer};
@@ -17,7 +17,7 @@ use crate::{JsResult, Object, PropertyKey, Value, Vm};
 struct Probe {
     key: Option<PropertyKey>,
     shape: ShapeId,
-    /// Of the inline slot, or zero if the result is `constant`.
+    /// As [`probe::OFFSET`] has it.
     offset: u32,
     constant: Value,
     is_new: bool,
@@ -34,6 +34,24 @@ const _: () = {
     );
     assert!(offset_of!(Probe, constant) == probe::CONSTANT as usize);
 };
+
+impl Probe {
+    fn offset_of(slot: Slot) -> u32 {
+        match slot {
+            Slot::Inline(offset) => offset.into(),
+            Slot::Overflow(index) => storage::word(index) | probe::IN_OVERFLOW,
+        }
+    }
+
+    #[inline(always)]
+    fn slot(&self) -> Option<Slot> {
+        match self.offset {
+            0 => None,
+            offset if offset & probe::IN_OVERFLOW == 0 => Some(Slot::Inline(offset as u16)),
+            offset => Some(Slot::Overflow((offset - storage::DATA) / 8)),
+        }
+    }
+}
 
 const MIN_LINES: usize = 256;
 const MAX_LINES: usize = 16 << 10;
@@ -143,16 +161,24 @@ impl MegamorphicCache {
     }
 
     #[inline(always)]
+    fn probe(&self, shape: ShapeId, key: PropertyKey) -> Option<&Probe> {
+        let probe = self.probes.get(Self::probe_position(shape, key))?;
+        (probe.shape == shape && probe.key == Some(key)).then_some(probe)
+    }
+
+    /// Loads what the first table knows.
+    #[inline(always)]
+    fn try_load(&self, receiver: Value, key: PropertyKey) -> Option<Value> {
+        let probe = self.probe(receiver.as_cell()?.shape(), key)?;
+        probe.slot().map_or(Some(probe.constant), |slot| Some(receiver.as_object()?.slot(slot)))
+    }
+
+    #[inline(always)]
     fn find(&self, access: Access, shape: ShapeId, key: PropertyKey) -> Option<Handler> {
         if access == Access::Load
-            && let Some(probe) = self.probes.get(Self::probe_position(shape, key))
-            && (probe.shape, probe.key) == (shape, Some(key))
+            && let Some(probe) = self.probe(shape, key)
         {
-            return Some(if probe.offset == 0 {
-                Handler::Constant(probe.constant)
-            } else {
-                Handler::Own(Slot::Inline(probe.offset as u16))
-            });
+            return Some(probe.slot().map_or(Handler::Constant(probe.constant), Handler::Own));
         }
         let line = self.lines.get(self.line_position(access, shape, key))?;
         (line.key == Some(key) && line.access == access && line.entry.serves(shape))
@@ -162,7 +188,7 @@ impl MegamorphicCache {
     #[inline]
     fn insert(&mut self, access: Access, key: PropertyKey, entry: CacheEntry) {
         let (offset, constant) = match (access, entry.handler) {
-            (Access::Load, Handler::Own(Slot::Inline(offset))) => (offset.into(), Value::UNDEFINED),
+            (Access::Load, Handler::Own(slot)) => (Probe::offset_of(slot), Value::UNDEFINED),
             (Access::Load, Handler::Constant(constant)) => (0, constant),
             _ => return self.insert_line(access, key, entry),
         };
@@ -172,7 +198,7 @@ impl MegamorphicCache {
 }
 
 impl Vm {
-    /// Loads what the cache knows, or else an own inline property, which it then knows. A site that
+    /// Loads what the cache knows, or else an own data property, which it then knows. A site that
     /// overflows the cache comes here on every run, so this skips all that other loads need.
     #[inline(never)]
     pub(super) fn try_load_shared(
@@ -185,13 +211,13 @@ impl Vm {
         if let Some(handler) = cache.find(Access::Load, shape, key) {
             return handler.try_load(receiver);
         }
-        let offset = self.shapes[shape].plain_inline_offset(key)?;
-        cache.set_probe(shape, key, offset.into(), Value::UNDEFINED);
-        Some(receiver.as_object()?.slot(Slot::Inline(offset)))
+        let slot = self.shapes[shape].plain_slot(key)?;
+        cache.set_probe(shape, key, Probe::offset_of(slot), Value::UNDEFINED);
+        Some(receiver.as_object()?.slot(slot))
     }
 
     /// Stores, if the cache knows how and no setter has to run.
-    #[inline(never)]
+    #[inline]
     pub(super) fn try_store_shared(
         &mut self,
         object: Object,
@@ -225,6 +251,11 @@ impl Vm {
 
     /// The standard's GetV: `base[key]`.
     pub fn get(&mut self, base: Value, key: PropertyKey) -> JsResult<Value> {
+        self.megamorphic_cache.try_load(base, key).map_or_else(|| self.get_unprobed(base, key), Ok)
+    }
+
+    #[inline(never)]
+    fn get_unprobed(&mut self, base: Value, key: PropertyKey) -> JsResult<Value> {
         if let Some(object) = base.as_object()
             && self.is_worth_caching(object, key)
             && let Some(handler) = self.shared_handler(Access::Load, object.shape(), key)
@@ -248,13 +279,16 @@ impl Vm {
         constructor: Object,
         key: PropertyKey,
     ) -> JsResult<Value> {
+        if let Some(value) = self.megamorphic_cache.try_load(constructor.into(), key) {
+            return Ok(value);
+        }
         let shape = constructor.shape();
         if self.shapes[shape].is_watched()
             && let Some(handler) = self.shared_handler(Access::Load, shape, key)
         {
             return handler.load(self, constructor.into());
         }
-        self.get(constructor.into(), key)
+        self.get_unprobed(constructor.into(), key)
     }
 
     /// `base[key] = value`. If that is not allowed, it throws when `strict`.
@@ -265,6 +299,14 @@ impl Vm {
         value: Value,
         strict: bool,
     ) -> JsResult<()> {
+        if base.as_object().is_some_and(|object| self.try_store_shared(object, key, value)) {
+            return Ok(());
+        }
+        self.set_unprobed(base, key, value, strict)
+    }
+
+    #[inline(never)]
+    fn set_unprobed(&mut self, base: Value, key: PropertyKey, value: Value, strict: bool) -> JsResult<()> {
         if let Some(object) = base.as_object()
             && self.is_worth_caching(object, key)
             && self.shapes[object.shape()].slot_count < MAX_SHARED_PROPERTIES

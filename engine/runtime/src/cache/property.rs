@@ -106,10 +106,10 @@ impl PropertyCache {
             object.set_slot(Slot::Inline(self.inline_offset.get()), value);
             return true;
         }
-        match self.find(object.shape()) {
-            Some(handler) => handler.try_store(vm, object, value),
-            None => self.is_megamorphic.get() && vm.try_store_shared(object, self.key, value),
+        if self.is_megamorphic.get() {
+            return vm.try_store_shared(object, self.key, value);
         }
+        self.find(object.shape()).is_some_and(|handler| handler.try_store(vm, object, value))
     }
 
     #[inline]
@@ -135,6 +135,11 @@ impl PropertyCache {
 
     #[inline]
     pub fn store(&self, vm: &mut Vm, receiver: Value, value: Value, strict: bool) -> JsResult<()> {
+        if self.try_store(vm, receiver, value) { Ok(()) } else { self.store_slowly(vm, receiver, value, strict) }
+    }
+
+    #[inline(never)]
+    fn store_slowly(&self, vm: &mut Vm, receiver: Value, value: Value, strict: bool) -> JsResult<()> {
         if let Some((handler, object)) =
             self.handler(vm, Access::Store, receiver).zip(receiver.as_object())
             && handler.store(vm, object, value)?

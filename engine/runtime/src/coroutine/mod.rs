@@ -24,6 +24,7 @@ impl Coroutine {
     }
 
     /// Runs the function until it stops. Gives why it did, which is `Return` at its end, and a value.
+    #[inline(always)]
     pub(crate) fn resume(
         self,
         vm: &mut Vm,

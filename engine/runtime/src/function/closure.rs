@@ -57,7 +57,7 @@ impl Vm {
             None => self.closure_shape(),
             Some(_) => self.coroutine_shape(&function),
         };
-        let closure = Object::allocate(self, shape, &[]);
+        let closure = Object::allocate_as(self, Class::Closure, shape, &[]);
         closure.set_internal(SHARED, function.into());
         closure.set_internal(CONTEXT, context);
         function.closures.set(function.closures.get().saturating_add(1));

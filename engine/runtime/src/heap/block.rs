@@ -1,9 +1,8 @@
-//! Blocks, which hold cells of one size, and the chunks of memory that they are cut from.
+//! Blocks, which hold cells of one size.
 //!
 //! A block's header has the marks of its cells, so that sweeping touches none of them. The gaps
 //! between marked cells are its *free runs*, which allocation takes one after another.
 
-use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr;
@@ -12,12 +11,7 @@ use birdstrike_base::layout::{Class, GRANULE};
 
 use super::{Collection, HeapCell, RememberedSet, sanitizer};
 
-const BLOCK_SIZE: usize = 16 << 10;
-const CHUNK_SIZE: usize = 256 << 10;
-const CHUNK_LAYOUT: Layout = match Layout::from_size_align(CHUNK_SIZE, BLOCK_SIZE) {
-    Ok(layout) => layout,
-    Err(_) => panic!("the block size is a power of two"),
-};
+pub(super) const BLOCK_SIZE: usize = 16 << 10;
 /// Makes a word that looks like a pointer, to where nothing is mapped.
 pub(super) const POISON: u64 = 0x0000_DEAD_DEAD_DEA0;
 
@@ -43,6 +37,44 @@ struct BlockHeader {
 pub(super) struct Block(usize);
 
 impl Block {
+    /// An empty block.
+    ///
+    /// # Safety
+    ///
+    /// The address must start a block's worth of the heap's memory, which holds no cell.
+    pub(super) unsafe fn new(address: usize, size_class: usize, cell_size: usize, remembered: &RememberedSet) -> Block {
+        let header = BlockHeader {
+            cell_size: Cell::new(cell_size as u16),
+            size_class: size_class as u8,
+            frontier: Cell::new(HEADER_SIZE as u16),
+            old_cells: Cell::new(0),
+            remembered,
+            marks: Default::default(),
+        };
+        // SAFETY: the caller's promise.
+        unsafe { ptr::with_exposed_provenance_mut::<BlockHeader>(address).write(header) };
+        Block(address)
+    }
+
+    /// # Safety
+    ///
+    /// The address must lie in a block that [`Block::new`] has made.
+    pub(super) unsafe fn around(address: usize) -> Block {
+        Block(address & !(BLOCK_SIZE - 1))
+    }
+
+    pub(super) fn address(self) -> usize {
+        self.0
+    }
+
+    pub(super) fn is_used(self) -> bool {
+        self.cell_size() != 0
+    }
+
+    pub(super) fn give_up(self) {
+        self.header().cell_size.set(0);
+    }
+
     /// The block of a cell that is not large.
     #[inline]
     pub(super) fn of(cell: HeapCell) -> Block {
@@ -101,6 +133,14 @@ impl Block {
     /// How many bytes the last sweep left free.
     pub(super) fn room(self) -> usize {
         self.cells().len() - usize::from(self.header().old_cells.get()) * self.cell_size()
+    }
+
+    /// About how many free runs the last sweep left.
+    pub(super) fn run_count(self) -> usize {
+        let step = (self.cell_size() / GRANULE as usize) as u32;
+        let followed_by_gap = |word: u64| word & !word.unbounded_shr(step);
+        let marks = self.header().marks.iter();
+        1 + marks.map(|word| followed_by_gap(word.get()).count_ones() as usize).sum::<usize>()
     }
 
     pub(super) fn cell_at(self, word: usize) -> Option<HeapCell> {
@@ -198,92 +238,9 @@ pub(super) unsafe fn label_as_free(run: Range<usize>, cell_size: usize) {
 /// # Safety
 ///
 /// The range must be whole words inside a block, and hold no live cell.
-unsafe fn fill(range: Range<usize>, word: u64) {
+pub(super) unsafe fn fill(range: Range<usize>, word: u64) {
     let first = ptr::with_exposed_provenance_mut::<u64>(range.start);
     // SAFETY: the caller's promise.
     (0..range.len() / 8).for_each(|index| unsafe { first.add(index).write(word) });
 }
 
-pub(super) struct Chunks {
-    /// Sorted.
-    starts: Vec<usize>,
-    /// The blocks of the newest chunk that were never used, and so have no header yet.
-    untouched: Range<usize>,
-    /// All the others, in an order that no address decides.
-    blocks: Vec<Block>,
-    unused: Vec<Block>,
-    /// Whether to clear each new block. A miscompiled read of an unwritten field then gives the
-    /// same in every run, whatever the process has done before.
-    clears_blocks: bool,
-}
-
-impl Chunks {
-    pub(super) fn new(clears_blocks: bool) -> Chunks {
-        let (starts, blocks, unused) = Default::default();
-        Chunks { starts, untouched: 0..0, blocks, unused, clears_blocks }
-    }
-
-    pub(super) fn used_blocks(&self) -> impl Iterator<Item = Block> {
-        self.blocks.iter().copied().filter(|block| block.cell_size() != 0)
-    }
-
-    pub(super) fn may_reuse(&self) -> bool {
-        (sanitizer::QUARANTINE..).contains(&(self.starts.len() * CHUNK_SIZE))
-    }
-
-    pub(super) fn take_block(&mut self, size_class: usize, cell_size: usize, remembered: &RememberedSet) -> Block {
-        let unused = if self.may_reuse() { self.unused.pop() } else { None };
-        let address = unused.map_or_else(|| self.cut_block(), |block| block.0);
-        let header = BlockHeader {
-            cell_size: Cell::new(cell_size as u16),
-            size_class: size_class as u8,
-            frontier: Cell::new(HEADER_SIZE as u16),
-            old_cells: Cell::new(0),
-            remembered,
-            marks: Default::default(),
-        };
-        // SAFETY: the address starts a block that holds no cell.
-        unsafe { ptr::with_exposed_provenance_mut::<BlockHeader>(address).write(header) };
-        Block(address)
-    }
-
-    fn cut_block(&mut self) -> usize {
-        if self.untouched.is_empty() {
-            // SAFETY: the size is not zero.
-            let start = unsafe { alloc::alloc(CHUNK_LAYOUT) }.expose_provenance();
-            if start == 0 {
-                alloc::handle_alloc_error(CHUNK_LAYOUT);
-            }
-            self.starts.insert(self.starts.partition_point(|&other| other < start), start);
-            self.untouched = start..start + CHUNK_SIZE;
-        }
-        let block = self.untouched.start..self.untouched.start + BLOCK_SIZE;
-        self.untouched.start = block.end;
-        if self.clears_blocks {
-            // SAFETY: the block has never been used.
-            unsafe { fill(block.clone(), 0) };
-        }
-        self.blocks.push(Block(block.start));
-        block.start
-    }
-
-    pub(super) fn return_block(&mut self, block: Block) {
-        block.header().cell_size.set(0);
-        self.unused.push(block);
-    }
-
-    pub(super) fn block_at(&self, word: usize) -> Option<Block> {
-        let chunk = self.starts[..self.starts.partition_point(|&start| start <= word)].last()?;
-        let has_header = word - chunk < CHUNK_SIZE && !self.untouched.contains(&word);
-        has_header.then_some(Block(word & !(BLOCK_SIZE - 1)))
-    }
-}
-
-impl Drop for Chunks {
-    fn drop(&mut self) {
-        for &start in &self.starts {
-            // SAFETY: each chunk was allocated with this layout, and the heap is going away.
-            unsafe { alloc::dealloc(ptr::with_exposed_provenance_mut(start), CHUNK_LAYOUT) };
-        }
-    }
-}

@@ -43,6 +43,7 @@ impl<T: Trace + 'static> Gc<T> {
         Gc::allocate(heap, shape, class, &Self::METHODS, value)
     }
 
+    #[inline]
     fn allocate(
         heap: &mut Heap,
         shape: ShapeId,
@@ -67,6 +68,7 @@ impl<T: Trace + 'static> Gc<T> {
     }
 
     /// The value as a pointer to a `T`, if it is one.
+    #[inline]
     pub fn of(value: Value) -> Option<Gc<T>> {
         let cell = value.as_cell()?;
         (methods(cell)?.type_id == TypeId::of::<T>()).then_some(Gc(cell, PhantomData))

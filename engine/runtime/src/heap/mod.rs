@@ -27,6 +27,7 @@ mod barrier;
 mod block;
 mod cards;
 mod cell;
+mod chunks;
 mod large;
 mod managed;
 mod native_stack;
@@ -48,8 +49,9 @@ use birdstrike_base::layout::{Class, GRANULE, MAX_INLINE_ALLOCATION, small_size_
 use barrier::RememberedSet;
 pub use barrier::{Field, OnceField, RefField};
 pub use birdstrike_derive::{PointerFree, Trace};
-use block::{Block, Chunks};
+use block::Block;
 pub use cell::HeapCell;
+use chunks::Chunks;
 use large::LargeCells;
 pub use managed::Gc;
 pub(crate) use native_stack::{for_each_stack_word, stack_pointer};
@@ -118,15 +120,25 @@ impl Heap {
     /// # Safety
     ///
     /// Before the next poll, the caller must fill every field that the header's class has.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn allocate(&mut self, size: usize, header: u64) -> HeapCell {
-        let (class, cell_size) = if size <= MAX_INLINE_ALLOCATION as usize {
-            (small_size_class(size as u32) as usize, size.next_multiple_of(GRANULE as usize))
-        } else if let Some(index) = MEDIUM_SIZES.iter().position(|&medium| size <= medium) {
-            (SMALL_CLASSES + index, MEDIUM_SIZES[index])
-        } else {
-            return self.allocate_large(size, header, false);
-        };
+        if size > MAX_INLINE_ALLOCATION as usize {
+            return self.allocate_beyond_small(size, header);
+        }
+        let class = small_size_class(size as u32) as usize;
+        self.bump(class, size.next_multiple_of(GRANULE as usize), header)
+    }
+
+    #[inline(never)]
+    fn allocate_beyond_small(&mut self, size: usize, header: u64) -> HeapCell {
+        match MEDIUM_SIZES.iter().position(|&medium| size <= medium) {
+            Some(index) => self.bump(SMALL_CLASSES + index, MEDIUM_SIZES[index], header),
+            None => self.allocate_large(size, header, false),
+        }
+    }
+
+    #[inline(always)]
+    fn bump(&mut self, class: usize, cell_size: usize, header: u64) -> HeapCell {
         if self.allocators[class].cursor == self.allocators[class].limit {
             self.refill(class, cell_size);
         }
@@ -174,6 +186,7 @@ impl Heap {
     }
 
     /// Counts memory that cells own outside the heap towards the next collection.
+    #[inline]
     pub fn account(&mut self, bytes: usize) {
         self.pacer.count_external(bytes);
         self.count_young(bytes);
@@ -221,6 +234,10 @@ impl Heap {
 
     /// The cell that a word of the native stack may refer to. It may point anywhere inside.
     pub(crate) fn find(&self, word: usize) -> Option<HeapCell> {
+        // Most words of a stack are small numbers, or have a tag.
+        if !(1 << 12..1 << 48).contains(&word) {
+            return None;
+        }
         if let Some(block) = self.chunks.block_at(word) {
             return block.cell_at(word);
         }

@@ -19,9 +19,13 @@ const NURSERY_PER_REFERENCE: usize = 512;
 const MIN_NURSERY_PER_REFERENCE: usize = 8;
 /// A full collection costs as much as is live, so the old cells may grow by that much, or by this.
 const MIN_OLD_GROWTH: usize = 16 << 20;
+/// While the heap is small, they may grow by twice as much.
+const MAX_EXTRA_GROWTH: usize = 64 << 20;
 
 pub(super) struct Pacer {
     old_bytes: usize,
+    /// The room among the old cells that is not used before the next full collection.
+    idle_bytes: usize,
     young_bytes: usize,
     /// The part of the young bytes that lies outside the heap.
     young_external_bytes: usize,
@@ -35,6 +39,7 @@ impl Pacer {
     pub fn new(max_bytes: Option<usize>) -> Pacer {
         Pacer {
             old_bytes: 0,
+            idle_bytes: 0,
             young_bytes: 0,
             young_external_bytes: 0,
             nursery: MIN_NURSERY,
@@ -58,8 +63,12 @@ impl Pacer {
         self.young_external_bytes += bytes;
     }
 
+    pub fn count_idle(&mut self, bytes: usize) {
+        self.idle_bytes += bytes;
+    }
+
     pub fn next_collection(&self) -> Collection {
-        let is_full = self.old_bytes > self.max_old_bytes || self.size() > self.max_bytes;
+        let is_full = self.old_bytes + self.idle_bytes > self.max_old_bytes || self.size() > self.max_bytes;
         if is_full { Collection::Full } else { Collection::Young }
     }
 
@@ -75,7 +84,9 @@ impl Pacer {
             }
             Collection::Full => {
                 self.old_bytes = survived + marked.external_bytes;
-                self.max_old_bytes = self.old_bytes + self.old_bytes.max(MIN_OLD_GROWTH);
+                let growth = self.old_bytes + self.old_bytes.min(MAX_EXTRA_GROWTH);
+                self.max_old_bytes = self.old_bytes + growth.max(MIN_OLD_GROWTH);
+                self.idle_bytes = 0;
             }
         }
         (self.young_bytes, self.young_external_bytes) = (0, 0);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use birdstrike_base::layout::{Class, ElementKind, header_word, storage};
+use birdstrike_base::layout::{Age, Class, ElementKind, header_word, storage};
 
 use super::cards::Cards;
 use super::{Heap, HeapCell, Trace};
@@ -35,6 +35,26 @@ impl Storage {
         }
     }
 
+    /// A storage that starts with this one's values in the range.
+    #[inline]
+    pub fn copied(self, heap: &mut Heap, range: Range<u32>, capacity: u32, filler: Value) -> Storage {
+        assert!(range.start <= range.end && range.end <= self.capacity());
+        let (count, header) =
+            (capacity.min(range.end - range.start), header_word(capacity, Class::Values, ElementKind::Plain));
+        // SAFETY: the range is in bounds, and every word up to the capacity is written.
+        unsafe {
+            let cell = heap.allocate(offset_of(capacity), header);
+            Storage(cell).word(0).copy_from_nonoverlapping(self.word(range.start), count as usize);
+            (count..capacity).for_each(|index| cell.fill(offset_of(index), filler));
+            Storage(cell)
+        }
+    }
+
+    #[inline(always)]
+    fn word(self, index: u32) -> *mut Value {
+        self.0.pointer(offset_of(index))
+    }
+
     pub fn from_slice(heap: &mut Heap, values: &[Value]) -> Storage {
         Storage::new(heap, values.len() as u32, values.iter().copied(), Value::UNDEFINED)
     }
@@ -59,7 +79,7 @@ impl Storage {
     pub fn get(self, index: u32) -> Value {
         assert!(index < self.capacity());
         // SAFETY: the index is in bounds.
-        unsafe { self.0.pointer::<Value>(offset_of(index)).read() }
+        unsafe { self.word(index).read() }
     }
 
     #[inline]
@@ -73,13 +93,21 @@ impl Storage {
     pub(crate) fn copy_within(self, from: u32, to: u32, count: u32) {
         assert!(from.max(to).strict_add(count) <= self.capacity());
         // SAFETY: both ranges are in bounds, and the cell gains no reference.
-        unsafe {
-            let first = |index| self.0.pointer::<Value>(offset_of(index));
-            first(to).copy_from(first(from), count as usize);
-        }
+        unsafe { self.word(to).copy_from(self.word(from), count as usize) };
         Cards::of(self.0).filter(|it| !it.are_clean()).inspect(|it| it.dirty(to..to + count));
     }
 
+    /// Writes the first `count` values of a storage, from `to` on.
+    pub(crate) fn copy_from(self, to: u32, source: Storage, count: u32) {
+        assert!(to.strict_add(count) <= self.capacity() && count <= source.capacity());
+        if self.0.age() == Age::Old {
+            return (0..count).for_each(|index| self.set(to + index, source.get(index)));
+        }
+        // SAFETY: both ranges are in bounds, and only an old cell needs the barrier.
+        unsafe { self.word(to).copy_from(source.word(0), count as usize) };
+    }
+
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
         (0..self.capacity()).map(move |index| self.get(index))
     }

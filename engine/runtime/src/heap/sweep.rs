@@ -5,6 +5,9 @@ use crate::heap::tracer::Marked;
 
 /// A block with less room is not worth the short runs that it would give.
 const MIN_REUSED_BYTES: usize = 2 << 10;
+/// Each young collection leaves a few more old cells in the blocks that it reuses. Once a block's runs
+/// are this short, it waits for a full one, which frees most of those.
+const MIN_YOUNG_RUN: usize = 768;
 
 impl Heap {
     /// Makes every cell young again, for a full collection.
@@ -36,6 +39,10 @@ impl Heap {
             survived += unsafe { block.sweep(collection, poison) };
             if block.is_empty() {
                 self.chunks.return_block(block);
+            } else if collection == Collection::Young
+                && block.room() < MIN_YOUNG_RUN * block.run_count()
+            {
+                self.pacer.count_idle(block.room());
             } else if block.room() >= MIN_REUSED_BYTES {
                 self.partial_blocks[block.size_class()].push(block);
             }

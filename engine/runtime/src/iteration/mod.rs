@@ -68,7 +68,7 @@ impl Vm {
             self.realm.common_shapes.iterator_result =
                 self.literal_shape(&[self.names.value, self.names.done]);
         }
-        Object::allocate(self, self.realm.common_shapes.iterator_result, &[value, done.into()])
+        Object::allocate_as(self, Class::Object, self.realm.common_shapes.iterator_result, &[value, done.into()])
     }
 
     /// What an iterator's method returned, which must be an object.
@@ -184,10 +184,10 @@ const MAX_LIST_LENGTH: usize = 1 << 27;
 
 impl Vm {
     /// Refuses to gather more values than a dense array or the memory cap would hold.
+    #[inline]
     pub fn check_list_length(&mut self, length: usize) -> JsResult<()> {
         if length > MAX_LIST_LENGTH {
-            self.touch(birdstrike_base::touch::TouchKind::SizeLimit);
-            return Err(self.range_error("Too many values"));
+            return Err(self.size_limit_error("Too many values"));
         }
         self.reserve(length * size_of::<Value>())
     }

@@ -45,7 +45,7 @@ impl Vm {
         let (length, callee) =
             (values.len() as u32, if strict { self.strict_callee() } else { callee });
         let iterator = self.intrinsic(Intrinsic::ArrayValues).into();
-        let arguments = Object::allocate(self, shape, &[length.into(), callee, iterator]);
+        let arguments = Object::allocate_as(self, Class::Arguments, shape, &[length.into(), callee, iterator]);
         let elements = dense_storage(self, ElementKind::Plain, length, values.iter().copied());
         arguments.set_elements(ElementKind::Plain, elements);
         arguments
@@ -57,7 +57,7 @@ impl Vm {
         let rest = arguments.get(code.parameter_count.into()..).unwrap_or_default();
         let (count, values) = (rest.len() as u32, rest.iter().copied());
         let (shape, kind) = (self.array_shape(), ElementKind::PackedAny);
-        let array = Object::allocate(self, shape, &[]);
+        let array = Object::allocate_as(self, Class::Array, shape, &[]);
         array.set_elements(kind, dense_storage(self, kind, count, values));
         array.set_length(count);
         array.set_array_site(ArraySite::NONE.0);

@@ -75,7 +75,7 @@ impl Vm {
         values: &[Value],
     ) -> Object {
         self.widen_site(site, kind);
-        let array = Object::allocate(self, shape, &[]);
+        let array = Object::allocate_as(self, Class::Array, shape, &[]);
         array.set_elements(kind, dense_storage(self, kind, length, values.iter().copied()));
         array.set_length(length);
         array.set_array_site(site.0);

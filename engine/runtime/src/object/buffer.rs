@@ -28,8 +28,7 @@ impl Vm {
         prototype: Object,
     ) -> JsResult<Object> {
         if i32::try_from(length.max(max_length.unwrap_or(0))).is_err() {
-            self.touch(TouchKind::SizeLimit);
-            return Err(self.range_error("Array buffer allocation failed"));
+            return Err(self.size_limit_error("Array buffer allocation failed"));
         }
         self.reserve(length as usize)?;
         let buffer = self.new_object_of(Class::ArrayBuffer, Some(prototype));

@@ -13,10 +13,10 @@ impl Object {
     pub fn slice_dense(self, vm: &mut Vm, range: Range<u32>) -> Object {
         let (kind, length, shape) = (self.element_kind(), range.len() as u32, vm.array_shape());
         assert!(kind.is_dense_array());
-        let slice = Object::allocate(vm, shape, &[]);
+        let slice = Object::allocate_as(vm, Class::Array, shape, &[]);
         let elements = match Storage::of(self.elements()) {
-            Some(storage) => dense_storage(vm, kind, length, range.map(|index| storage.get(index))),
-            None => dense_storage(
+            Some(storage) if length > 0 => storage.copied(&mut vm.heap, range, length, Value::HOLE).into(),
+            _ => dense_storage(
                 vm,
                 kind,
                 length,

@@ -31,15 +31,20 @@ impl Object {
 
     /// An object with no elements, whose inline slots start with `values` and whose other
     /// fields are `undefined`. The caller fills any overflowing properties.
-    #[inline]
     pub(crate) fn allocate(vm: &mut Vm, id: ShapeId, values: &[Value]) -> Object {
+        Object::allocate_as(vm, vm.shapes[id].class, id, values)
+    }
+
+    /// Likewise, for a caller that knows the shape's class. That leaves no loop.
+    #[inline(always)]
+    pub(crate) fn allocate_as(vm: &mut Vm, class: Class, id: ShapeId, values: &[Value]) -> Object {
         let shape = &vm.shapes[id];
-        let class = shape.class;
+        assert!(shape.class == class);
         assert!(shape.slot_count.min(shape.inline_capacity) as usize == values.len());
         // SAFETY: every field is written. The collector skips the slots that the shape does not use.
         unsafe {
             let cell = vm.heap.allocate(
-                shape.object_size() as usize,
+                class.inline_slot(shape.inline_capacity) as usize,
                 header_word(id.0, class, ElementKind::Plain),
             );
             cell.fill(OVERFLOW as usize, vm.empty_storage.into());

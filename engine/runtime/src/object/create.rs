@@ -14,6 +14,7 @@ pub(super) const MAX_LITERAL_CAPACITY: u32 = 29;
 
 impl Vm {
     /// The shape without properties for objects of this prototype, class and size.
+    #[inline]
     pub(crate) fn root_shape(
         &mut self,
         prototype: Option<Object>,
@@ -23,6 +24,7 @@ impl Vm {
         self.root_shape_with(prototype, class, capacity, true)
     }
 
+    #[inline]
     pub(super) fn root_shape_with(
         &mut self,
         prototype: Option<Object>,
@@ -31,31 +33,37 @@ impl Vm {
         extensible: bool,
     ) -> ShapeId {
         let capacity = filled_capacity(class, capacity);
-        let known = self.root_shapes(prototype).len();
-        for index in 0..known {
-            let root = self.root_shapes(prototype)[index];
+        let roots = match prototype {
+            Some(prototype) => self.shapes[prototype.shape()].roots(),
+            None => &self.orphan_shapes,
+        };
+        let known = roots.iter().copied().find(|&root| {
             let shape = &self.shapes[root];
-            if (shape.class, shape.inline_capacity, shape.extensible)
-                == (class, capacity, extensible)
-            {
-                return root;
-            }
-        }
-        let root = self.shapes.insert(&mut self.heap, Shape::root(prototype, class, capacity));
-        self.shapes[root].extensible = extensible;
-        self.root_shapes(prototype).push(root);
-        root
+            (shape.class, shape.inline_capacity, shape.extensible) == (class, capacity, extensible)
+        });
+        known.unwrap_or_else(|| self.add_root_shape(prototype, class, capacity, extensible))
     }
 
-    fn root_shapes(&mut self, prototype: Option<Object>) -> &mut Vec<ShapeId> {
+    #[cold]
+    fn add_root_shape(
+        &mut self,
+        prototype: Option<Object>,
+        class: Class,
+        capacity: u32,
+        extensible: bool,
+    ) -> ShapeId {
+        let root = self.shapes.insert(&mut self.heap, Shape::root(prototype, class, capacity));
+        self.shapes[root].extensible = extensible;
         match prototype {
-            Some(prototype) => &mut prototype.become_prototype(self).roots,
-            None => &mut self.orphan_shapes,
+            Some(prototype) => prototype.become_prototype(self).roots.push(root),
+            None => self.orphan_shapes.push(root),
         }
+        root
     }
 
     /// An empty object of a class other than the arrays' and functions'. Its internal fields are
     /// `undefined`.
+    #[inline]
     pub fn new_object_of(&mut self, class: Class, prototype: Option<Object>) -> Object {
         assert!(
             !matches!(class, Class::Array | Class::TypedArray) && class < Class::FIRST_FUNCTION
@@ -65,7 +73,7 @@ impl Vm {
             class,
             if class == Class::Object { DEFAULT_CAPACITY } else { 1 },
         );
-        Object::allocate(self, shape, &[])
+        Object::allocate_as(self, class, shape, &[])
     }
 
     /// `{}`.
@@ -120,7 +128,7 @@ impl Vm {
             1 => self.shapes.trim_instances(root),
             _ => self.shapes[root].instances_until_trimmed -= 1,
         }
-        Ok(Object::allocate(self, root, &[]))
+        Ok(Object::allocate_as(self, Class::Object, root, &[]))
     }
 
     /// The standard's GetPrototypeFromConstructor.

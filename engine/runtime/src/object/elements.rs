@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_base::tags::DOUBLE_HOLE;
-use birdstrike_base::touch::TouchKind;
 
 use crate::heap::{Bytes, Gc, RefField, Storage, Trace};
 use crate::{Attributes, JsResult, Object, Property, Unpacked, Value, Vm};
@@ -38,6 +37,7 @@ pub(super) fn double_bits(value: Value) -> u64 {
 }
 
 /// A storage for dense elements of this kind.
+#[inline]
 pub(super) fn dense_storage(
     vm: &mut Vm,
     kind: ElementKind,
@@ -114,7 +114,27 @@ impl Object {
 
     /// Sets or adds a dense element, widening and growing the storage as needed. Fails if the
     /// elements are sparse, or would have to be.
+    #[inline]
     pub fn try_put_dense(self, vm: &mut Vm, index: u32, value: Value) -> bool {
+        self.try_append_in_place(index, value) || self.try_put_reshaping(vm, index, value)
+    }
+
+    /// The usual case: a packed array of boxed values gets one more, for which it has room.
+    #[inline(always)]
+    fn try_append_in_place(self, index: u32, value: Value) -> bool {
+        let fits = match self.element_kind() {
+            ElementKind::PackedInt32 => value.as_int().is_some(),
+            ElementKind::PackedAny => !value.is_hole(),
+            _ => false,
+        };
+        let storage = (fits && index == self.length()).then(|| Storage::of(self.elements()));
+        let Some(storage) = storage.flatten().filter(|it| index < it.capacity()) else { return false };
+        storage.set(index, value);
+        self.set_length(index + 1);
+        true
+    }
+
+    fn try_put_reshaping(self, vm: &mut Vm, index: u32, value: Value) -> bool {
         let capacity = if self.is_dense() { self.capacity() } else { return false };
         if index >= MAX_DENSE_LENGTH || index >= capacity + MAX_GAP {
             return false;
@@ -181,6 +201,9 @@ impl Object {
 
     fn copy_dense(self, vm: &mut Vm, kind: ElementKind, capacity: u32) -> Value {
         match Storage::of(self.elements()) {
+            Some(boxed) if !kind.is_double_array() && capacity > 0 => {
+                boxed.copied(&mut vm.heap, 0..boxed.capacity(), capacity, Value::HOLE).into()
+            }
             Some(boxed) => dense_storage(vm, kind, capacity, boxed.iter()),
             None => {
                 let element = |index| self.dense_element(index).unwrap_or(Value::HOLE);
@@ -198,7 +221,10 @@ impl Object {
             let entry = |index| {
                 Some((index, Property::data(self.dense_element(index)?, Attributes::DEFAULT)))
             };
-            let map: BTreeMap<_, _> = (0..self.capacity()).filter_map(entry).collect();
+            let map = match self.capacity() {
+                0 => BTreeMap::new(),
+                capacity => (0..capacity).filter_map(entry).collect(),
+            };
             vm.heap.account(map.len() * SPARSE_ENTRY_FOOTPRINT);
             let sparse = Gc::new(&mut vm.heap, SparseElements(RefField::new(map)));
             self.set_elements(ElementKind::Sparse, sparse.into());
@@ -278,8 +304,7 @@ impl Object {
             None => (0..MAX_DENSE_LENGTH).rev().all(|index| self.dense_element(index).is_some()),
         };
         if is_full {
-            vm.touch(TouchKind::SizeLimit);
-            return Err(vm.range_error("Too many elements"));
+            return Err(vm.size_limit_error("Too many elements"));
         }
         Ok(())
     }

@@ -162,6 +162,14 @@ impl Object {
             _ => {}
         }
         let Some(receiver) = receiver.as_object() else { return Ok(false) };
+        // The search has begun at this object, and found that it lacks the key.
+        if (receiver == self && self.class() == Class::Object && key.as_index().is_none())
+            && (found.is_none() || holder != self)
+            && vm.shapes[self.shape()].extensible
+        {
+            self.add_named(vm, key, Property::data(value, Attributes::DEFAULT));
+            return Ok(true);
+        }
         let descriptor = match receiver.own_attributes(vm, key)? {
             Some(existing) if !existing.has(Attributes::WRITABLE) => return Ok(false),
             Some(_) => Descriptor { value: Some(value), ..Descriptor::default() },
@@ -320,7 +328,12 @@ impl Object {
     }
 
     /// The standard's HasOwnProperty.
+    #[inline]
     pub fn has_own_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        let shape = &vm.shapes[self.shape()];
+        if self.class() == Class::Object && !shape.has_lazy_properties && key.as_index().is_none() {
+            return Ok(shape.find(key).is_some());
+        }
         Ok(self.own_attributes(vm, key)?.is_some())
     }
 

@@ -3,7 +3,7 @@
 use birdstrike_base::layout::{Class, Slot, overflow_capacity};
 
 use crate::globals::GlobalCell;
-use crate::heap::{Gc, Storage};
+use crate::heap::Gc;
 use crate::shape::Entry;
 use crate::{Attributes, Object, Property, PropertyKey, Value, Vm};
 
@@ -104,13 +104,8 @@ impl Object {
         if let Slot::Overflow(index) = slot
             && index >= self.overflow().capacity()
         {
-            let capacity = overflow_capacity(index + 1);
-            self.set_overflow(Storage::new(
-                &mut vm.heap,
-                capacity,
-                self.overflow().iter(),
-                Value::UNDEFINED,
-            ));
+            let (old, capacity) = (self.overflow(), overflow_capacity(index + 1));
+            self.set_overflow(old.copied(&mut vm.heap, 0..old.capacity(), capacity, Value::UNDEFINED));
         }
         self.set_slot(slot, value);
     }

@@ -2,7 +2,6 @@
 
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::Class;
-use birdstrike_base::touch::TouchKind;
 
 use crate::{Attributes, Descriptor, JsResult, Object, PropertyKey, Throw, Value, Vm};
 
@@ -156,8 +155,7 @@ impl Vm {
         };
         let length = self.length_of_array_like(object)?;
         if length > MAX_APPLIED_ARGUMENTS {
-            self.touch(TouchKind::SizeLimit);
-            return Err(self.range_error("Too many arguments"));
+            return Err(self.size_limit_error("Too many arguments"));
         }
         self.with_values(length as usize, |vm, index| vm.get_index(object, index as u64), call)
     }

@@ -24,11 +24,12 @@ impl Vm {
         let Some(method) = self.get_method(object.into(), self.symbols.to_primitive)? else {
             return self.ordinary_to_primitive(object, hint);
         };
-        let hint = self.intern_text(match hint {
-            Hint::Default => "default",
-            Hint::Number => "number",
-            Hint::String => "string",
-        });
+        let hint = match hint {
+            Hint::Default => self.names.default,
+            Hint::Number => self.names.number,
+            Hint::String => self.names.string,
+        };
+        let hint = hint.to_string(self);
         match self.call(method, object.into(), &[hint.into()])? {
             result if result.as_object().is_none() => Ok(result),
             _ => Err(self.type_error("Cannot convert object to primitive value")),
@@ -113,34 +114,44 @@ impl Vm {
     }
 
     fn other_to_string(&mut self, value: Value) -> JsResult<JsString> {
+        if let Some(int) = value.as_int() {
+            return Ok(self.int_string(int));
+        }
         Ok(match self.to_primitive(value, Hint::String)?.unpack() {
             Unpacked::String(string) => string,
             Unpacked::Number(number) => match number::as_int32(number) {
                 Some(int) => self.int_string(int),
                 None => self.string(&number::to_string(number)),
             },
-            Unpacked::Boolean(boolean) => self.intern_text(if boolean { "true" } else { "false" }),
+            Unpacked::Boolean(true) => self.names.r#true.to_string(self),
+            Unpacked::Boolean(false) => self.names.r#false.to_string(self),
             Unpacked::Symbol(_) => {
                 return Err(self.type_error("Cannot convert a Symbol to a string"));
             }
             Unpacked::BigInt(integer) => self.string(&integer.value().to_str_radix(10)),
-            Unpacked::Null => self.intern_text("null"),
-            Unpacked::Undefined | Unpacked::Object(_) => self.intern_text("undefined"),
+            Unpacked::Null => self.names.null.to_string(self),
+            Unpacked::Undefined | Unpacked::Object(_) => self.names.undefined.to_string(self),
         })
     }
 
+    #[inline]
     pub fn to_object(&mut self, value: Value) -> JsResult<Object> {
-        if let Some(object) = value.as_object() {
-            return Ok(object);
-        }
+        value.as_object().map_or_else(|| self.primitive_to_object(value), Ok)
+    }
+
+    fn primitive_to_object(&mut self, value: Value) -> JsResult<Object> {
         match value.receiver_shape().and_then(|shape| self.prototype_of_shape(shape)) {
             Some(prototype) => Ok(self.new_wrapper(value, prototype)),
             None => Err(self.type_error("Cannot convert undefined or null to object")),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_property_key(&mut self, value: Value) -> JsResult<PropertyKey> {
+        PropertyKey::known(value).map_or_else(|| self.other_to_property_key(value), Ok)
+    }
+
+    fn other_to_property_key(&mut self, value: Value) -> JsResult<PropertyKey> {
         if let Some(number) = value.as_number() {
             return Ok(self.number_key(number));
         }

@@ -92,6 +92,7 @@ impl Vm {
         })
     }
 
+    #[inline]
     pub fn type_of(&mut self, value: Value) -> Value {
         let names = &self.names;
         let name = match value.unpack() {

@@ -1,7 +1,6 @@
 //! What `...` does in calls, arrays and objects, and the closing of iterators for bytecode.
 
 use birdstrike_base::feedback::KindSet;
-use birdstrike_base::touch::TouchKind;
 use birdstrike_bytecode::Invocation;
 
 use crate::heap::{PointerFree, Trace};
@@ -87,8 +86,7 @@ impl CallFeedback {
 impl Vm {
     fn check_argument_count(&mut self, count: usize) -> JsResult<()> {
         if count > MAX_SPREAD_ARGUMENTS {
-            self.touch(TouchKind::SizeLimit);
-            return Err(self.range_error("Too many arguments"));
+            return Err(self.size_limit_error("Too many arguments"));
         }
         Ok(())
     }
@@ -156,15 +154,11 @@ impl Vm {
         let excluded: Vec<_> =
             excluded.iter().map(|&key| self.to_property_key(key)).collect::<JsResult<_>>()?;
         if source.is_record(self) {
-            for entry in self.shapes[source.shape()].entries() {
-                if !excluded.contains(&entry.key) {
-                    target.put(
-                        self,
-                        entry.key,
-                        Property::data(source.slot(entry.slot), Attributes::DEFAULT),
-                    );
+            source.for_each_field(self, |vm, key, value| {
+                if !excluded.contains(&key) {
+                    target.put(vm, key, Property::data(value, Attributes::DEFAULT));
                 }
-            }
+            });
             return Ok(());
         }
         let excluded = self.root(excluded);

@@ -10,7 +10,7 @@ use crate::{Capability, JsResult, Object, RealmId, Settlement, Value, Vm};
 pub type Continuation = fn(&mut Vm, Value, Settlement) -> JsResult<()>;
 
 /// What waits for a promise, and the realm in which it began to.
-#[derive(Trace)]
+#[derive(Clone, Copy, Trace)]
 pub(crate) enum Reaction {
     Handlers {
         on_fulfilled: Value,
@@ -38,6 +38,7 @@ pub(crate) struct Queues {
 }
 
 impl Vm {
+    #[inline]
     pub(super) fn enqueue(&mut self, job: Job) {
         self.heap.account(size_of::<Job>());
         self.queues.jobs.push_back(job);

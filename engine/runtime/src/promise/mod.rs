@@ -6,24 +6,32 @@ mod rejections;
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
 pub use capability::Capability;
 pub use jobs::Continuation;
 pub(crate) use jobs::Queues;
 use jobs::{Job, Reaction};
 pub(crate) use rejections::Rejections;
 
-use crate::heap::{Field, Gc, RefField, Trace};
+use crate::heap::{Field, Gc, Trace};
 use crate::{InternalSlots, Intrinsic, JsResult, Object, Value, Vm};
 
 /// The value with which a promise was fulfilled, or the reason with which it was rejected.
 pub type Settlement = Result<Value, Value>;
 
 #[derive(Default, Trace)]
-#[trace(owns = self.reactions.borrow().capacity() * size_of::<Reaction>())]
 pub struct Promise {
     settlement: Field<Option<Settlement>>,
-    reactions: RefField<Vec<Reaction>>,
+    latest: Field<Option<Gc<Waiter>>>,
     is_handled: Cell<bool>,
+}
+
+/// A link of a list in the heap, so that a promise owns nothing that has to be dropped.
+#[derive(Trace)]
+struct Waiter {
+    reaction: Reaction,
+    earlier: Option<Gc<Waiter>>,
 }
 
 impl Promise {
@@ -69,8 +77,9 @@ impl Vm {
         if settlement.is_err() && !promise.is_handled.get() && self.options.tracks_rejections {
             self.queues.rejections.add(promise);
         }
-        for reaction in promise.reactions.take() {
-            self.enqueue(Job::React(reaction, settlement));
+        let waiters = std::iter::successors(promise.latest.take(), |waiter| waiter.earlier);
+        for waiter in SmallVec::<[_; 2]>::from_iter(waiters).into_iter().rev() {
+            self.enqueue(Job::React(waiter.reaction, settlement));
         }
     }
 
@@ -156,13 +165,8 @@ impl Vm {
         match promise.settlement() {
             Some(settlement) => self.enqueue(Job::React(reaction, settlement)),
             None => {
-                self.heap.account(size_of::<Reaction>());
-                let mut reactions = promise.reactions.borrow_mut();
-                // Most promises get one reaction.
-                if reactions.is_empty() {
-                    reactions.reserve_exact(1);
-                }
-                reactions.push(reaction);
+                let waiter = Waiter { reaction, earlier: promise.latest.get() };
+                promise.latest.set(Some(Gc::new(&mut self.heap, waiter)));
             }
         }
     }

@@ -32,6 +32,8 @@ pub struct Shape {
     pub extensible: bool,
     /// Some own properties are made only when they are first asked for.
     pub(crate) has_lazy_properties: bool,
+    /// Whether every property that was appended is plain data under a string.
+    pub(crate) has_only_default_names: bool,
     /// For the root shape of a constructor's instances: how many more to make before their spare
     /// inline slots are cut.
     pub(crate) instances_until_trimmed: u8,
@@ -76,6 +78,7 @@ impl Shape {
             slot_count: 0,
             extensible: true,
             has_lazy_properties: false,
+            has_only_default_names: true,
             instances_until_trimmed: 0,
             enumeration: None,
             properties: Rc::default(),
@@ -101,26 +104,21 @@ impl Shape {
         self.properties.borrow().find(key, self.prefix)
     }
 
-    /// Where every object of this shape has the key as plain data, if it is inline.
+    /// Where every object of this shape has the key as plain data.
     #[inline]
-    pub fn plain_inline_offset(&self, key: PropertyKey) -> Option<u16> {
+    pub fn plain_slot(&self, key: PropertyKey) -> Option<Slot> {
         let entry = self.is_shared().then(|| self.find(key))??;
-        match entry.slot {
-            Slot::Inline(offset) if entry.attributes.is_within(Attributes::DEFAULT) => Some(offset),
-            _ => None,
-        }
+        entry.attributes.is_within(Attributes::DEFAULT).then_some(entry.slot)
     }
 
     pub fn entries(&self) -> Vec<Entry> {
         self.properties.borrow().iter(self.prefix).collect()
     }
 
-    /// Whether every property is plain data under a string.
-    pub(crate) fn has_only_default_names(&self) -> bool {
-        let properties = self.properties.borrow();
-        properties
-            .iter(self.prefix)
-            .all(|it| it.attributes == Attributes::DEFAULT && !it.key.is_symbol())
+    /// A property of a shared shape, by its place in their order.
+    #[inline]
+    pub(crate) fn entry_at(&self, position: u32) -> Entry {
+        self.properties.borrow().at(position as usize).expect("a shared shape has lost no property")
     }
 
     /// The keys that `for-in` visits.
@@ -132,6 +130,7 @@ impl Shape {
         enumerable.map(|entry| entry.key).collect()
     }
 
+    #[inline]
     pub fn is_shared(&self) -> bool {
         matches!(self.sharing, Sharing::Shared { .. })
     }
@@ -148,6 +147,16 @@ impl Shape {
         }
     }
 
+    /// The root shapes of the objects whose prototype has this shape.
+    #[inline]
+    pub(crate) fn roots(&self) -> &[ShapeId] {
+        match &self.sharing {
+            Sharing::Unique { watched: Some(watched), .. } => &watched.roots,
+            _ => &[],
+        }
+    }
+
+    #[inline]
     pub fn is_watched(&self) -> bool {
         matches!(self.sharing, Sharing::Unique { watched: Some(_), .. })
     }
@@ -163,6 +172,7 @@ impl Shape {
             // A sibling has continued the shared list.
             self.unshare_properties();
         }
+        self.has_only_default_names &= attributes == Attributes::DEFAULT && !key.is_symbol();
         let mut properties = self.properties.borrow_mut();
         let free_slot = properties.take_free_slot();
         self.slot_count += u32::from(free_slot.is_none());

@@ -110,6 +110,11 @@ impl PropertyList {
         self.entries[self.position(key, prefix)?]
     }
 
+    #[inline]
+    pub(super) fn at(&self, position: usize) -> Option<Entry> {
+        self.entries[position]
+    }
+
     pub(super) fn find_mut(&mut self, key: PropertyKey) -> Option<&mut Entry> {
         let position = self.position(key, self.len())?;
         self.entries[position].as_mut()

@@ -220,6 +220,7 @@ impl Shapes {
 }
 
 /// At least `needed` inline slots, and as many more as the cell has room for anyway.
+#[inline]
 pub(crate) fn filled_capacity(class: Class, needed: u32) -> u32 {
     (class.inline_slot(needed).next_multiple_of(GRANULE) - class.inline_slot(0)) / 8
 }

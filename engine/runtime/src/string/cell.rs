@@ -66,8 +66,23 @@ impl JsString {
     }
 
     pub(crate) fn new(heap: &mut Heap, units: Units<'_>) -> JsString {
-        let wide = matches!(units, Units::Utf16(units) if units.iter().any(|&unit| unit > 0xFF));
-        JsString::build(heap, units.len() as u32, wide, [units])
+        let length = units.len() as u32;
+        match units {
+            Units::Latin1(_) => JsString::build(heap, length, false, [units]),
+            Units::Utf16(wide) => {
+                let all_bits = wide.iter().fold(0, |bits, unit| bits | unit);
+                JsString::build(heap, length, all_bits > 0xFF, [units])
+            }
+        }
+    }
+
+    /// Like [`JsString::joined`], for strings that are no ropes.
+    pub(super) fn of_flat_pair(heap: &mut Heap, left: JsString, right: JsString) -> JsString {
+        let length = left.len() + right.len();
+        match [right.flat_units(), left.flat_units()] {
+            parts @ [Units::Latin1(_), Units::Latin1(_)] => JsString::build(heap, length, false, parts),
+            parts => JsString::build(heap, length, true, parts),
+        }
     }
 
     /// A flat copy of two strings, one after the other.
@@ -250,10 +265,7 @@ pub(super) unsafe fn fill<'a>(
         unsafe {
             let (narrow_start, wide_start) = (data.add(end), data.cast::<u16>().wrapping_add(end));
             match (units, wide) {
-                (Units::Latin1(&[unit]), false) => narrow_start.write(unit),
-                (Units::Latin1(units), false) => {
-                    narrow_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
-                }
+                (Units::Latin1(units), false) => copy_bytes(units, narrow_start),
                 (Units::Utf16(units), true) => {
                     wide_start.copy_from_nonoverlapping(units.as_ptr(), units.len())
                 }
@@ -266,6 +278,27 @@ pub(super) unsafe fn fill<'a>(
                     .enumerate()
                     .for_each(|(at, &unit)| narrow_start.add(at).write(unit as u8)),
             }
+        }
+    }
+}
+
+/// Most parts are so short that a call of `memcpy` would take longer than the copy.
+///
+/// # Safety
+///
+/// `to` must have room for the bytes, apart from them.
+#[inline(always)]
+unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
+    // SAFETY: the caller's promise. Each arm copies the first and the last bytes, which may overlap.
+    unsafe {
+        let copy = |at: usize, count| to.add(at).copy_from_nonoverlapping(bytes.as_ptr().add(at), count);
+        match bytes.len() {
+            0 => {}
+            length @ 1..4 => [0, length / 2, length - 1].into_iter().for_each(|at| copy(at, 1)),
+            length @ 4..8 => [0, length - 4].into_iter().for_each(|at| copy(at, 4)),
+            length @ 8..16 => [0, length - 8].into_iter().for_each(|at| copy(at, 8)),
+            length @ 16..=32 => [0, length - 16].into_iter().for_each(|at| copy(at, 16)),
+            length => copy(0, length),
         }
     }
 }

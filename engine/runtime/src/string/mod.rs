@@ -6,7 +6,6 @@ mod flatten;
 mod units;
 
 use birdstrike_base::layout::string::MAX_LENGTH;
-use birdstrike_base::touch::TouchKind;
 
 pub(crate) use atoms::Atoms;
 pub use cell::JsString;
@@ -60,22 +59,22 @@ impl Vm {
 
     /// Refuses a string that is too long. Call it before building one of a length that the
     /// program chose.
-    #[inline]
+    #[inline(always)]
     pub fn check_string_length(&mut self, length: usize) -> JsResult<()> {
         if length > MAX_LENGTH as usize {
-            self.touch(TouchKind::SizeLimit);
-            return Err(self.range_error("Invalid string length"));
+            return Err(self.size_limit_error("Invalid string length"));
         }
         self.reserve(length)
     }
 
+    #[inline]
     pub fn concat(&mut self, left: JsString, right: JsString) -> JsResult<JsString> {
         if left.is_empty() || right.is_empty() {
             return Ok(if left.is_empty() { right } else { left });
         }
         let length = left.len() + right.len();
         if length < MIN_SHARED_LENGTH {
-            return Ok(JsString::joined(&mut self.heap, left, right));
+            return Ok(JsString::of_flat_pair(&mut self.heap, left, right));
         }
         self.check_string_length(length as usize)?;
         Ok(JsString::rope(&mut self.heap, left, right))

@@ -9,7 +9,7 @@ use birdstrike_optimizer::ir::{
     SimplifiedOp,
 };
 use birdstrike_runtime::heap::HeapCell;
-use birdstrike_runtime::{JsBigInt, JsString, Object, Value};
+use birdstrike_runtime::{JsBigInt, JsString, Object, PropertyKey, Value};
 
 use super::super::departure::budget_spent;
 use super::memory::{HeapView, Place};
@@ -68,7 +68,8 @@ impl Activation<'_> {
                 })
             }
             SharedOf => self.shared_of(inputs[0])?,
-            ProbeSharedCache(_) => self.own_inline_property(inputs[0], inputs[1])?,
+            ProbeByKey if PropertyKey::known(self.value(inputs[1])?).is_none() => tagged(Value::HOLE),
+            ProbeSharedCache(_) | ProbeByKey => self.own_inline_property(inputs[0], inputs[1])?,
             HasPrototype => {
                 self.effects.note_read(Field::SHAPE.region());
                 let prototype_of = |it: &Object| self.vm.shapes[it.shape()].prototype;
@@ -225,8 +226,8 @@ impl Activation<'_> {
         self.effects.note_read(Regions::of_field(FieldKind::InlineSlot));
         let key = self.vm.name_key(self.value(name)?).ok_or(Abort::Undefined("no name"))?;
         let found = self.value(receiver)?.as_object().and_then(|object| {
-            let offset = self.vm.shapes[object.shape()].plain_inline_offset(key)?;
-            Some(Field::property(Slot::Inline(offset), None))
+            let slot = self.vm.shapes[object.shape()].plain_slot(key)?;
+            matches!(slot, Slot::Inline(_)).then(|| Field::property(slot, None))
         });
         found.map_or(Ok(tagged(Value::HOLE)), |field| Ok(self.field(receiver, field)?.read()))
     }

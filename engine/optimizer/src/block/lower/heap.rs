@@ -1,12 +1,12 @@
 //! The operators that read, write and allocate cells.
 
-use birdstrike_base::layout::{ElementKind, flags, header, probe, string};
+use birdstrike_base::layout::{ElementKind, bigint, flags, header, probe, string};
 use birdstrike_base::tags;
 
 use super::super::Value;
 use super::super::assembler::Assembler;
 use crate::ir::{
-    Condition, Conversion, Elements, External, Field, Helper, IntOp, MachineOp, Memory, Regions,
+    Condition, Elements, External, Field, Helper, IntOp, MachineOp, Memory, Regions,
     Rep, SimplifiedOp, TypeTest,
 };
 
@@ -51,8 +51,9 @@ pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> 
             return None;
         }
         (ProbeSharedCache(hash), &[receiver, name]) => {
-            probe_shared_cache(asm, receiver, name, hash)
+            probe_shared_cache(asm, receiver, name, Some(hash))
         }
+        (ProbeByKey, &[receiver, key]) => probe_shared_cache(asm, receiver, key, None),
         (HasPrototype, &[value, prototype]) => has_prototype(asm, value, prototype),
         (StrictEqual, &[left, right]) => strict_equal(asm, left, right),
         (SameValue, _) => {
@@ -93,7 +94,8 @@ fn purify_if_typed(asm: &mut Assembler, elements: Elements, value: Value) -> Val
     }
 }
 
-fn probe_shared_cache(asm: &mut Assembler, receiver: Value, name: Value, hash: u32) -> Value {
+/// Without a hash, the name may be any value. Only an interned string can be the key of an entry.
+fn probe_shared_cache(asm: &mut Assembler, receiver: Value, name: Value, hash: Option<u32>) -> Value {
     let (miss, done) = (asm.inner_label(true), asm.inner_label(false));
     let is_cell = asm.test(TypeTest::Cell, receiver);
     asm.goto_if(is_cell, false, miss);
@@ -101,7 +103,17 @@ fn probe_shared_cache(asm: &mut Assembler, receiver: Value, name: Value, hash: u
         asm.load_field(receiver, Field::SHAPE),
         asm.constant(MachineOp::External(External::ProbeTable)),
     );
-    let sum = asm.int(IntOp::Add, shape, u64::from(hash % probe::ENTRIES));
+    let hash = match hash {
+        Some(hash) => asm.int32((hash % probe::ENTRIES).into()),
+        None => {
+            let is_cell = asm.test(TypeTest::Cell, name);
+            asm.goto_if(is_cell, false, miss);
+            let is_string = asm.test_cell(TypeTest::String, name);
+            asm.goto_if(is_string, false, miss);
+            asm.load(Memory::Word32, name, string::HASH, Regions::ENGINE)
+        }
+    };
+    let sum = asm.int(IntOp::Add, shape, hash);
     let position = asm.int(IntOp::And, sum, u64::from(probe::ENTRIES - 1));
     let entry = asm.indexed(table, position, probe::SIZE);
     for (memory, offset, expected) in
@@ -114,7 +126,11 @@ fn probe_shared_cache(asm: &mut Assembler, receiver: Value, name: Value, hash: u
     let offset = asm.load(Memory::Word32, entry, probe::OFFSET, Regions::ENGINE);
     let is_own = asm.compare(Condition::NotEqual, offset, 0i64);
     let own = |asm: &mut Assembler| {
-        let address = asm.indexed(receiver, offset, 1);
+        let overflow = asm.load_field(receiver, Field::OVERFLOW);
+        let is_in_overflow = asm.has_bits(offset, probe::IN_OVERFLOW.into(), true);
+        let holder = asm.select(is_in_overflow, overflow, receiver);
+        let offset = asm.int(IntOp::And, offset, u64::from(!probe::IN_OVERFLOW));
+        let address = asm.indexed(holder, offset, 1);
         asm.load(Memory::Tagged, address, 0, Regions::ALL)
     };
     let value = asm.choose(is_own, own, |asm| {
@@ -156,29 +172,48 @@ fn has_prototype(asm: &mut Assembler, value: Value, prototype: Value) -> Value {
 /// Comparing the words is right unless one is a double, or they are two different strings or
 /// BigInts.
 fn strict_equal(asm: &mut Assembler, left: Value, right: Value) -> Value {
-    let in_runtime = |asm: &mut Assembler| {
-        let is_equal = asm.call_for_value(Helper::StrictEqual, &[left, right]);
-        asm.compare(Condition::NotEqual, is_equal, 0i64)
-    };
-    let of_cell = |asm: &mut Assembler| {
-        let (has_content, differ) =
-            (asm.is_string_or_bigint(left), asm.compare(Condition::NotEqual, left, right));
-        let may_still_be_equal = asm.int(IntOp::And, has_content, differ);
-        asm.choose(may_still_be_equal, in_runtime, |asm| asm.equal(left, right))
-    };
-    let of_other = |asm: &mut Assembler| {
-        let both = asm.int(IntOp::And, left, right);
-        let (are_int32, is_number) =
-            (asm.test(TypeTest::Int32, both), asm.test(TypeTest::Number, left));
-        let (are_int32, is_number) = (
-            asm.convert(Conversion::BitToWord32, are_int32),
-            asm.convert(Conversion::BitToWord32, is_number),
-        );
-        let is_simple = asm.equal(are_int32, is_number);
-        asm.choose(is_simple, |asm| asm.equal(left, right), in_runtime)
-    };
-    let is_cell = asm.test(TypeTest::Cell, left);
-    asm.choose(is_cell, of_cell, of_other)
+    let [by_word, in_runtime, done] = [(); 3].map(|()| asm.inner_label(false));
+    let (of_other, of_numbers) = (asm.inner_label(false), asm.inner_label(false));
+    let either = asm.int(IntOp::Or, left, right);
+    let are_cells = asm.test(TypeTest::Cell, either);
+    asm.goto_if(are_cells, false, of_other);
+    let has_content = asm.is_string_or_bigint(left);
+    asm.goto_if(has_content, false, by_word);
+    let is_same = asm.equal(left, right);
+    asm.goto_if(is_same, true, by_word);
+    // Equal strings have one length, and equal BigInts the same low half of a word, at one offset.
+    const _: () = assert!(string::LENGTH == bigint::LOW);
+    let sizes = [left, right].map(|it| asm.load(Memory::Word32, it, string::LENGTH, Regions::ALL));
+    let may_be_equal = asm.equal(sizes[0], sizes[1]);
+    asm.goto_if(may_be_equal, false, by_word);
+    // An object may have this bit too, and it equals no string either.
+    let bits = [left, right].map(|it| asm.load(Memory::Uint8, it, header::FLAGS, Regions::ALL));
+    let common = asm.int(IntOp::And, bits[0], bits[1]);
+    let are_interned = asm.has_bits(common, flags::STRING_INTERNED.into(), true);
+    asm.goto_if(are_interned, true, by_word);
+    asm.goto(in_runtime, &[]);
+
+    asm.bind(of_other);
+    let both = asm.int(IntOp::And, left, right);
+    let are_int32 = asm.test(TypeTest::Int32, both);
+    asm.goto_if(are_int32, true, by_word);
+    let is_number = asm.test(TypeTest::Number, left);
+    asm.goto_if(is_number, true, of_numbers);
+    asm.goto(by_word, &[]);
+    asm.bind(of_numbers);
+    let is_number = asm.test(TypeTest::Number, right);
+    asm.goto_if(is_number, false, by_word);
+    asm.goto(in_runtime, &[]);
+
+    asm.bind(in_runtime);
+    let is_equal = asm.call_for_value(Helper::StrictEqual, &[left, right]);
+    let is_equal = asm.compare(Condition::NotEqual, is_equal, 0i64);
+    asm.goto(done, &[is_equal]);
+    asm.bind(by_word);
+    let is_same = asm.equal(left, right);
+    asm.goto(done, &[is_same]);
+    asm.bind(done);
+    asm.parameter(done, Rep::Bit)
 }
 
 fn code_unit(asm: &mut Assembler, string: Value, index: Value) -> Value {

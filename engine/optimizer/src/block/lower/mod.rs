@@ -73,7 +73,7 @@ impl Group {
             BigIntFits(_) | BigIntIsSmall | BigIntToWord64 | BigIntBinary(_) | WrappingWord64(_)
             | CheckedWord64(..) | Word64Compare(..) | Int32ToWord64 | Word64ToNumber(_) => Some(Group::BigInts),
             Allocate(_) | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_)
-            | WidenElements(_) | ProbeSharedCache(_) | HasPrototype | StrictEqual | SameValue
+            | WidenElements(_) | ProbeSharedCache(_) | ProbeByKey | HasPrototype | StrictEqual | SameValue
             | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit => {
                 Some(Group::Heap)
             }

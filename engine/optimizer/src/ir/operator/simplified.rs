@@ -46,6 +46,8 @@ operators! {
     /// From a receiver and a name with this hash: the property, or the hole if the megamorphic
     /// cache does not have it at hand.
     ProbeSharedCache(_: u32) => Row::new(&[T, T], T).reading(Regions::ALL);
+    /// Likewise from a receiver and a key, which may be any value.
+    ProbeByKey => Row::new(&[T, T], T).reading(Regions::ALL);
     /// The value, and the prototype to look for.
     HasPrototype => Row::new(&[T, T], B).reading(Regions::of_field(FieldKind::Shape).with(Regions::ENGINE));
 
