@@ -20,7 +20,9 @@ pub enum Builtin {
     ArrayPop,
     ArrayPush,
     /// `asIntN` if it is signed, and else `asUintN`.
-    BigIntWrap { is_signed: bool },
+    BigIntWrap {
+        is_signed: bool,
+    },
     BigIntConstructor,
     BooleanConstructor,
     NumberConstructor,

@@ -40,7 +40,11 @@ fn wrap(vm: &mut Vm, call: Call, signed: bool) -> JsResult<Value> {
     let (bits, integer) = (to_index(vm, call.argument(0))?, vm.to_bigint(call.argument(1))?);
     if (1..=64).contains(&bits) {
         let (spare, top) = (64 - bits, integer.to_bits() << (64 - bits));
-        return Ok(if signed { vm.small_bigint(top as i64 >> spare) } else { vm.small_bigint(top >> spare) });
+        return Ok(if signed {
+            vm.small_bigint(top as i64 >> spare)
+        } else {
+            vm.small_bigint(top >> spare)
+        });
     }
     let value = integer.value();
     if bits > value.bits() && (signed || value.sign() != Sign::Minus) {

@@ -1,6 +1,6 @@
 //! Finds one string in another.
 
-use birdstrike_regexp::find_unit;
+use birdstrike_regexp::find_units;
 use birdstrike_runtime::Units;
 
 /// Trying a longer pattern at each place could take quadratic time.
@@ -27,8 +27,10 @@ pub fn find(text: Units, pattern: Units, start: usize) -> Option<usize> {
     let (Units::Utf16(units), Some(first)) = (text, pattern.iter().next()) else {
         return (start..=last).find(|&index| matches_at(text, pattern, index));
     };
-    let next = |from: usize| Some(from + find_unit(units.get(from..=last)?, first)?);
-    std::iter::successors(next(start), |tried| next(tried + 1)).find(|&at| matches_at(text, pattern, at))
+    let (distance, ends) = (pattern.len() - 1, [first, pattern.at(pattern.len() - 1)]);
+    let next = |from: usize| Some(from + find_units(units.get(from..)?, ends, distance)?);
+    std::iter::successors(next(start), |tried| next(tried + 1))
+        .find(|&at| matches_at(text, pattern, at))
 }
 
 pub fn find_last(text: Units, pattern: Units, last_start: usize) -> Option<usize> {

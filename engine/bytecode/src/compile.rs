@@ -30,7 +30,8 @@ pub fn with_syntax_tree<T>(
 ) -> Result<T, CompileError> {
     let source = Rc::new(Source::new("", text));
     let options = CompileOptions { allow_natives: true, ..CompileOptions::default() };
-    let (allocator, goal) = (Allocator::default(), if is_module { Goal::Module } else { Goal::Script });
+    let (allocator, goal) =
+        (Allocator::default(), if is_module { Goal::Module } else { Goal::Script });
     let mut program = parse::parse(&allocator, &source, source_type(goal), options)?;
     program.source_text = &source.text;
     let depth = survey::survey(&program, &source)?.depth;
@@ -79,11 +80,13 @@ pub fn compile_dynamic_function(
             Ok(())
         }
         _ => {
-            let message = "The parameters and the body of a function must each be valid on their own";
+            let message =
+                "The parameters and the body of a function must each be valid on their own";
             Err(Syntax.at(&source, expected.start, message))
         }
     };
-    let Compiled { code, has_templates, .. } = compile(source.clone(), options, Goal::Script, check)?;
+    let Compiled { code, has_templates, .. } =
+        compile(source.clone(), options, Goal::Script, check)?;
     Ok(Script { code: code.functions[0].clone(), declarations: Vec::new(), has_templates })
 }
 
@@ -112,7 +115,8 @@ fn compile(
     check: impl FnOnce(&Program<'_>) -> Result<(), CompileError>,
 ) -> Result<Compiled, CompileError> {
     let outer = if let Goal::Eval(outer) = goal { outer.cloned() } else { None };
-    let (bytes, mut interface, mut has_templates) = (source.text.len(), Interface::default(), false);
+    let (bytes, mut interface, mut has_templates) =
+        (source.text.len(), Interface::default(), false);
     let input = Input { allocator: Allocator::default(), source, options, outer };
     let analyzed = AnalyzedCell::try_new(input, |Input { allocator, source, outer, .. }| {
         let goal = match goal {
@@ -132,6 +136,7 @@ fn compile(
         has_templates = survey.has_templates;
         survey.unsupported.map_or(Ok(Analyzed { program, scopes, depth: survey.depth }), Err)
     })?;
-    let code = Tree::of(analyzed).generate(bytes, |generator, program| generator.program(program))?;
+    let code =
+        Tree::of(analyzed).generate(bytes, |generator, program| generator.program(program))?;
     Ok(Compiled { code, interface, has_templates })
 }

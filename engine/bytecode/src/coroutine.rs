@@ -10,8 +10,8 @@
 
 use crate::Instruction::*;
 use crate::{
-    Analysis, CompareOp, Body, Instruction, Offset, Operand, Predicate, Register,
-    RegisterList, RuntimeFunction, TypeSlot,
+    Analysis, Body, CompareOp, Instruction, Offset, Operand, Predicate, Register, RegisterList,
+    RuntimeFunction, TypeSlot,
 };
 
 /// The slot of a frame that has the number of the latest suspension.

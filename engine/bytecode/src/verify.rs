@@ -40,12 +40,16 @@ mod tests {
     use super::*;
     use crate::{CompileOptions, Instruction, Source, compile_script};
 
-    fn verdict_after(damage: impl FnOnce(&mut Body)) -> Result<(), &'static str> {
+    fn body() -> Body {
         let source = Source::new("a.js", "try { f(1); } catch (e) { g(e); }");
         let script = compile_script(source.into(), CompileOptions::default()).unwrap();
-        let mut code = Rc::into_inner(script.code).unwrap();
+        Rc::into_inner(script.code).unwrap().body.into_inner().unwrap()
+    }
+
+    fn verdict_after(damage: impl FnOnce(&mut Body)) -> Result<(), &'static str> {
+        let mut code = body();
         damage(&mut code);
-        verify(&code)
+        verify(&code, 0)
     }
 
     #[test]
@@ -63,16 +67,15 @@ mod tests {
         );
         assert_eq!(verdict_after(|code| code.handlers[0].exception = far), outside);
         assert_eq!(verdict_after(|code| code.rest = Some(far)), outside);
-        assert_eq!(verdict_after(|code| parameter_count = 999), outside);
+        assert_eq!(verify(&body(), 999), outside);
         let past = Err("jumps past its end");
         assert_eq!(
             verdict_after(|code| code.instructions[0] = Instruction::Jump { target: nowhere }),
             past
         );
         assert_eq!(verdict_after(|code| code.handlers[0].target = nowhere), past);
-        let last = |code: &mut Body| {
-            *code.instructions.last_mut().unwrap() = Instruction::CoerceThis
-        };
+        let last =
+            |code: &mut Body| *code.instructions.last_mut().unwrap() = Instruction::CoerceThis;
         assert_eq!(verdict_after(last), Err("runs off its end"));
     }
 }

@@ -22,7 +22,7 @@ struct Compiler {
 }
 
 pub fn compile(Tree { root, group_count, names, name_indices }: Tree, flags: Flags) -> Program {
-    let first = Filter::ANYTHING.preceded_by(&root);
+    let (first, past_start) = (Filter::ANYTHING.preceded_by(&root), Filter::past_start(&root));
     let landmark = if root.is_anchored() { None } else { Landmark::of(&root, flags.is_unicode()) };
     let start = match first.only_byte() {
         _ if root.is_anchored() => Start::Anchored,
@@ -33,6 +33,7 @@ pub fn compile(Tree { root, group_count, names, name_indices }: Tree, flags: Fla
             Start::Prefix(Box::new(prefix))
         }
         Some(byte) => Start::Byte(byte),
+        None if past_start != first => Start::ZeroOrAdmitted(past_start),
         None => Start::Admitted(first),
     };
     let mut compiler = Compiler {

@@ -49,34 +49,41 @@ impl Filter {
 
     /// For `node`, and then whatever has this filter.
     pub(crate) fn preceded_by(self, node: &Node) -> Filter {
-        let (own, is_transparent) = Filter::of_node(node);
+        let (own, is_transparent) = Filter::of_node(node, false);
         if is_transparent { own | self } else { own }
     }
 
+    /// For a whole pattern, at any place but the start of the text.
+    pub(crate) fn past_start(root: &Node) -> Filter {
+        let (own, is_transparent) = Filter::of_node(root, true);
+        if is_transparent { Filter::ANYTHING } else { own }
+    }
+
     /// What the node admits itself, and whether it may leave the decision to what follows.
-    fn of_node(node: &Node) -> (Filter, bool) {
+    fn of_node(node: &Node, is_past_start: bool) -> (Filter, bool) {
+        let of = |node| Filter::of_node(node, is_past_start);
         match node {
             Node::Character(character) => (Filter::of_bits([WIDE.min(*character)]), false),
             Node::Set(set) => (Filter::of_set(set), false),
             Node::Sequence(items) => {
                 let mut filter = Filter::NOTHING;
-                let is_transparent =
-                    items.iter().map(Filter::of_node).all(|(own, is_transparent)| {
-                        filter = filter | own;
-                        is_transparent
-                    });
+                let is_transparent = items.iter().map(of).all(|(own, is_transparent)| {
+                    filter = filter | own;
+                    is_transparent
+                });
                 (filter, is_transparent)
             }
-            Node::Alternatives(items) => (items.iter().map(Filter::of_node))
+            Node::Alternatives(items) => (items.iter().map(of))
                 .fold((Filter::NOTHING, false), |all, one| (all.0 | one.0, all.1 || one.1)),
+            Node::Assertion(Assertion::TextStart) if is_past_start => (Filter::NOTHING, false),
             Node::Assertion(Assertion::TextEnd) => (Filter::of_bits([END]), false),
             Node::Assertion(Assertion::LineEnd) => {
                 (Filter::of_bits([END]) | Filter::of_set(&CharSet::of(LINE_TERMINATORS)), false)
             }
             Node::Assertion(_) | Node::Look { .. } => (Filter::NOTHING, true),
-            Node::Group(_, body) => Filter::of_node(body),
+            Node::Group(_, body) => of(body),
             Node::Repeat(repeat) => {
-                let (own, is_transparent) = Filter::of_node(&repeat.body);
+                let (own, is_transparent) = of(&repeat.body);
                 (own, is_transparent || repeat.min == 0)
             }
             Node::Backreference { .. } => (Filter::ANYTHING, true),

@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use crate::text::{Units, find_unit};
+use crate::text::{Units, find_units};
 use crate::tree::Node;
 
 /// More would not make the search rarer, and in UTF-16 it could make it quadratic.
@@ -76,7 +76,8 @@ impl Landmark {
             lead = part.iter().map(|it| Width::of(it, is_unicode)).fold(lead, Width::then);
         }
         let is_close = |lead: &Width| lead.max - lead.min <= MAX_LENGTH;
-        let (bytes, lead) = literals.into_iter().max_by_key(|it| (is_close(&it.1), rarity(&it.0)))?;
+        let (bytes, lead) =
+            literals.into_iter().max_by_key(|it| (is_close(&it.1), rarity(&it.0)))?;
         Some(Landmark { finder: Finder::new(&bytes).into_owned(), lead })
     }
 
@@ -91,8 +92,15 @@ impl Landmark {
         let found = match text {
             Units::Latin1(units) => from + self.finder.find(units.get(from..)?)?,
             Units::Utf16(units) => loop {
-                from += find_unit(units.get(from..)?, bytes[0].into())?;
-                if units.get(from..from + bytes.len())?.iter().zip(bytes).all(|(&a, &b)| a == b.into()) {
+                let last = bytes.len() - 1;
+                from +=
+                    find_units(units.get(from..)?, [bytes[0], bytes[last]].map(u16::from), last)?;
+                if units
+                    .get(from..from + bytes.len())?
+                    .iter()
+                    .zip(bytes)
+                    .all(|(&a, &b)| a == b.into())
+                {
                     break from;
                 }
                 from += 1;

@@ -124,7 +124,11 @@ struct Search<'a, U, M> {
     reports: usize,
 }
 
-fn report<M: Monitor>(monitor: &mut M, work: &mut usize, stack_bytes: usize) -> Result<(), M::Stop> {
+fn report<M: Monitor>(
+    monitor: &mut M,
+    work: &mut usize,
+    stack_bytes: usize,
+) -> Result<(), M::Stop> {
     while *work >= WORK_BETWEEN_REPORTS {
         *work -= WORK_BETWEEN_REPORTS;
         monitor.report(stack_bytes)?;
@@ -146,7 +150,8 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
         loop {
             if !is_pinned {
                 if let Some(landmark) = program.landmark.as_ref().filter(|_| start >= window_end) {
-                    let Some([first, last]) = landmark.next_window(U::units(text.units), start) else {
+                    let Some([first, last]) = landmark.next_window(U::units(text.units), start)
+                    else {
                         return Ok(false);
                     };
                     (start, window_end) = (first, last + 1);
@@ -177,8 +182,11 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
             Start::Anchored => Some(0),
             Start::Byte(byte) => U::find(rest, *byte),
             Start::Prefix(prefix) => prefix.find(rest),
-            Start::Admitted(filter) => (rest.iter().position(|&unit| filter.admits(unit.into())))
-                .or_else(|| filter.admits_at(rest, rest.len()).then_some(rest.len())),
+            Start::ZeroOrAdmitted(_) if start == 0 => Some(0),
+            Start::Admitted(filter) | Start::ZeroOrAdmitted(filter) => {
+                (rest.iter().position(|&unit| filter.admits(unit.into())))
+                    .or_else(|| filter.admits_at(rest, rest.len()).then_some(rest.len()))
+            }
         };
         Some(start + offset?)
     }
@@ -196,13 +204,18 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
     }
 
     #[inline(always)]
-    fn attempt_compiled(&mut self, code: &dyn Compiled, at: usize) -> Result<Option<usize>, M::Stop> {
+    fn attempt_compiled(
+        &mut self,
+        code: &dyn Compiled,
+        at: usize,
+    ) -> Result<Option<usize>, M::Stop> {
         let mut stopped = Ok(None);
         let mut hear = |work: &mut usize, bytes| {
             stopped = report(self.monitor, work, bytes).map(|()| None);
             if stopped.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        match code.attempt(U::units(self.text.units), at, self.registers, &mut self.work, &mut hear) {
+        match code.attempt(U::units(self.text.units), at, self.registers, &mut self.work, &mut hear)
+        {
             ControlFlow::Continue(end) => self.spend(0).map(|()| end),
             ControlFlow::Break(()) => stopped,
         }

@@ -120,6 +120,8 @@ pub enum Start {
     Byte(u8),
     Prefix(Box<Prefix>),
     Admitted(Filter),
+    /// At the start of the text, or where the filter admits.
+    ZeroOrAdmitted(Filter),
 }
 
 pub struct Program {

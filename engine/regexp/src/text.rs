@@ -44,17 +44,22 @@ impl Unit for u16 {
 
     #[inline]
     fn find(text: &[u16], byte: u8) -> Option<usize> {
-        find_unit(text, byte.into())
+        find_units(text, [byte.into(); 2], 0)
     }
 }
 
-/// Where the first such unit is. Whole chunks are compared at once, in vector registers.
+/// The first place that has the one unit, with the other so far behind it. Whole chunks are compared
+/// at once, in vector registers.
 #[inline]
-pub fn find_unit(text: &[u16], wanted: u16) -> Option<usize> {
+pub fn find_units(text: &[u16], [first, last]: [u16; 2], distance: usize) -> Option<usize> {
     const CHUNK: usize = 16;
-    let lacks_it = |chunk: &&[u16; CHUNK]| chunk.iter().fold(true, |all, &it| all & (it != wanted));
-    let passed = CHUNK * text.as_chunks().0.iter().take_while(lacks_it).count();
-    Some(passed + text[passed..].iter().position(|&unit| unit == wanted)?)
+    let later = text.get(distance..)?;
+    let is_hit = |(&a, &b): (&u16, &u16)| (a == first) & (b == last);
+    let chunks = text.as_chunks::<CHUNK>().0.iter().zip(later.as_chunks::<CHUNK>().0);
+    let misses =
+        chunks.take_while(|(a, b)| !a.iter().zip(*b).fold(false, |any, it| any | is_hit(it)));
+    let passed = CHUNK * misses.count();
+    Some(passed + text[passed..].iter().zip(&later[passed..]).position(is_hit)?)
 }
 
 #[inline]

@@ -1,8 +1,8 @@
 //! Exceptions, and the endings that no program can catch.
 
-use birdstrike_base::touch::TouchKind;
 use birdstrike_base::layout::Class;
 use birdstrike_base::number;
+use birdstrike_base::touch::TouchKind;
 
 use crate::{Attributes, Intrinsic, Object, Property, Site, Unpacked, Value, Vm};
 

@@ -11,7 +11,8 @@ use crate::cache::{ElementSite, PropertyCache};
 use crate::globals::GlobalCache;
 use crate::heap::{Field, Trace};
 use crate::{
-    ArraySite, Attributes, FieldCache, JsBigInt, Object, Property, PropertyKey, SpreadFeedback, Value, Vm,
+    ArraySite, Attributes, FieldCache, JsBigInt, Object, Property, PropertyKey, SpreadFeedback,
+    Value, Vm,
 };
 
 #[derive(Trace)]

@@ -78,7 +78,11 @@ impl Vm {
     /// The collection that stress asks for at this step.
     fn forced_collection(&self, [full, young]: [u64; 2]) -> Option<Collection> {
         let is_due = |interval| self.steps > 0 && self.steps.is_multiple_of(interval);
-        if is_due(full) { Some(Collection::Full) } else { is_due(young).then_some(Collection::Young) }
+        if is_due(full) {
+            Some(Collection::Full)
+        } else {
+            is_due(young).then_some(Collection::Young)
+        }
     }
 
     /// Counts a step in a builtin's loop whose length a program can make practically endless.

@@ -100,7 +100,8 @@ impl Parts {
     /// The position of the key's entry, or else the free word of the index that would name it.
     #[inline(always)]
     fn find(self, vm: &mut Vm, key: Value, hash: u32) -> Result<u32, usize> {
-        let has_content = key.as_cell().is_some_and(|it| matches!(it.class(), Class::String | Class::BigInt));
+        let has_content =
+            key.as_cell().is_some_and(|it| matches!(it.class(), Class::String | Class::BigInt));
         self.probe(hash, |position| {
             let found = self.word(position, KEY);
             found == key || has_content && !found.is_hole() && vm.strictly_equal(found, key)
@@ -158,7 +159,8 @@ impl ValueTable {
 
     /// A key that is there keeps its place. Throws a RangeError if the table is full.
     pub fn insert(&self, vm: &mut Vm, key: Value, value: Value) -> JsResult<()> {
-        let (mut parts, key) = (self.parts.get().unwrap_or_else(|| self.rebuild(vm)), key.canonical_key());
+        let (mut parts, key) =
+            (self.parts.get().unwrap_or_else(|| self.rebuild(vm)), key.canonical_key());
         let hash = hash_of(vm, key);
         let mut free = match parts.find(vm, key, hash) {
             Ok(position) => {
@@ -188,7 +190,8 @@ impl ValueTable {
         let size = self.size.get();
         let new = Parts::new(vm, (size + size / 2 + 1).next_power_of_two().max(MIN_CAPACITY));
         if let Some(old) = self.parts.replace(Some(new)) {
-            let kept = (self.first.get()..self.used.get()).filter(|&at| !old.word(at, KEY).is_hole());
+            let kept =
+                (self.first.get()..self.used.get()).filter(|&at| !old.word(at, KEY).is_hole());
             for (position, at) in (0..).zip(kept) {
                 let words = [KEY, VALUE, SERIAL].map(|word| old.word(at, word));
                 let hash = hash_of(vm, words[0]);
@@ -204,7 +207,9 @@ impl ValueTable {
     pub fn remove(&self, vm: &mut Vm, key: Value) -> bool {
         const MIN_COMPACTED: u32 = 16;
         let Some((parts, position)) = self.find(vm, key) else { return false };
-        [KEY, VALUE].into_iter().for_each(|it| parts.entries.set(position * WORDS + it, Value::HOLE));
+        [KEY, VALUE]
+            .into_iter()
+            .for_each(|it| parts.entries.set(position * WORDS + it, Value::HOLE));
         self.size.update(|size| size - 1);
         self.first.set(self.next_kept(parts, 0).unwrap_or(self.used.get()));
         if self.used.get() >= MIN_COMPACTED.max(2 * self.size.get()) {

@@ -2,15 +2,19 @@
 
 mod back_ends;
 mod baseline;
+mod bigints;
 mod climbing;
 mod evaluator;
 mod fast_paths;
 mod first_use;
+mod heap;
 mod jobs;
 mod language;
+mod lazy_bytecode;
 mod library;
 mod limits;
 mod natives;
+mod regexps;
 mod stress;
 mod support;
 mod tiers;

@@ -79,6 +79,12 @@ pub fn run(source: &str, configure: impl FnOnce(&mut Options)) -> Run {
     run
 }
 
+/// Defines a seeded `random(count)`, and `pick(list)`.
+pub const RANDOM: &str = "
+let seed = 1;
+const random = (count) => ((seed = (Math.imul(seed, 1664525) + 1013904223) | 0) >>> 8) % count;
+const pick = (list) => list[random(list.length)];";
+
 /// Runs a script that must print these lines, with its tiering and its deopts traced.
 #[track_caller]
 pub fn check(source: &str, expected: &[&str], configure: impl FnOnce(&mut Options)) -> Run {

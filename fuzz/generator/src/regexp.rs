@@ -255,10 +255,13 @@ impl Drawer<'_> {
                 _ => spelled[anywhere] = other_case(spelled[anywhere]),
             }
         }
-        String::from_iter(spelled)
-            .encode_utf16()
-            .take(if loop_depth(tree) < 2 { MAX_SUBJECT } else { 9 })
-            .collect()
+        let is_tame = loop_depth(tree) < 2;
+        // A search passes over what cannot start a match many units at a time.
+        let filler =
+            if is_tame && self.choose.percent(12) { self.choose.pick(&[15, 16, 19]) } else { 0 };
+        let filler = std::iter::repeat_n(self.choose.pick(&[0x7e, 0x2603]), filler);
+        let text = String::from_iter(spelled);
+        filler.chain(text.encode_utf16().take(if is_tame { MAX_SUBJECT } else { 9 })).collect()
     }
 
     fn walk(&mut self, node: &Node, spelled: &mut Vec<char>, captured: &mut [Vec<char>]) {

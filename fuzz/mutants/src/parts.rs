@@ -55,6 +55,7 @@ const PARTS: &[(&[&str], &str)] = &[
     (&["optimizer/src/table_check"], "operator-table"),
     (&["optimizer/"], ANY_PHASE),
     (&["jit/src/baseline", "jit/src/code/baseline"], "baseline"),
+    (&["jit/src/regexp"], "regexp-compiler"),
     (&["jit/src/optimized/broker"], "graph-building inlining typed-lowering watches"),
     (&["jit/src/optimized/helpers", "jit/src/optimized/operands"], "helpers"),
     (&["jit/src/codegen", "jit/src/optimized/addresses"], "code-generation cranelift"),
@@ -62,7 +63,7 @@ const PARTS: &[(&[&str], &str)] = &[
     (&["jit/"], "code-generation cranelift baseline"),
     (&["runtime/src/cache"], "inline-caches"),
     (&["runtime/src/watch", "runtime/src/protector"], "watches"),
-    (&["runtime/src/heap"], "heap"),
+    (&["runtime/src/heap", "runtime/src/collection"], "heap"),
     (&["runtime/src/function/baseline"], "baseline"),
     // As it does in a report, this stands for all that every tier shares.
     (&[""], "interpreter"),

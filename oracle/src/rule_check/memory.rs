@@ -40,7 +40,7 @@ const DEFINITIONS: [(&str, &str); 18] = [
 ];
 
 /// On the objects `x` and `y`, which may be the same.
-const OPERATIONS: [&str; 42] = [
+const OPERATIONS: [&str; 43] = [
     "x.p",
     "y.p",
     "x.p = 7",
@@ -59,6 +59,7 @@ const OPERATIONS: [&str; 42] = [
     "y.e.push(x.q)",
     "y.e.pop()",
     "x[key§] = y[key§]",
+    "y[z ? 'q' : 'p']",
     "count§++",
     "bytes§[0]",
     "bytes§[0] = x.p + 300",

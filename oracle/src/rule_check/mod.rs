@@ -6,6 +6,7 @@
 //! listed from the language's operators and know of no rule, so they cover a new one as well.
 
 mod arithmetic;
+mod bigints;
 mod case;
 mod counterexample;
 mod memory;
@@ -51,7 +52,7 @@ const UNSIMPLIFIED: Pass = (Phase::LAST, &["typed-lowering", "reuse-checkpoint"]
 /// The middle tier's.
 const FORWARD: Pass = (Phase::ForwardPass, &[]);
 
-const FAMILIES: [Family; 6] = [
+const FAMILIES: [Family; 7] = [
     Family { cases: memory::loops, passes: &[(Phase::Typer, &[]), TYPED, LOWERED, FORWARD] },
     Family {
         cases: arithmetic::any_kinds,
@@ -63,6 +64,7 @@ const FAMILIES: [Family; 6] = [
     },
     Family { cases: arithmetic::with_a_constant, passes: &[LOWERED, FORWARD] },
     Family { cases: arithmetic::two_operators, passes: &[LOWERED, FORWARD] },
+    Family { cases: bigints::one_operator, passes: &[TYPED, LOWERED, FORWARD] },
     Family { cases: memory::two_operations, passes: &[LOWERED, FORWARD] },
 ];
 

@@ -93,7 +93,12 @@ pub fn take_matched(
 }
 
 /// The standard's RegExpBuiltinExec. It tells whether there is a match, and leaves that in the state.
-pub fn builtin_search(vm: &mut Vm, state: &State, regexp: Object, text: JsString) -> JsResult<bool> {
+pub fn builtin_search(
+    vm: &mut Vm,
+    state: &State,
+    regexp: Object,
+    text: JsString,
+) -> JsResult<bool> {
     let index = match state.instance.first_value(regexp).and_then(Value::as_int) {
         Some(index @ 0..) => index as u64,
         _ => vm.require_slots::<RegExp>(regexp.into()).and_then(|_| last_index(vm, regexp))?,

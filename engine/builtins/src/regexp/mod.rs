@@ -14,8 +14,8 @@ use birdstrike_base::layout::Class;
 use birdstrike_regexp::FLAGS;
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{
-    Attributes, Call, Intrinsic, JsResult, JsString, NativeSpec, Object, Property,
-    Protector, Value, Vm,
+    Attributes, Call, Intrinsic, JsResult, JsString, NativeSpec, Object, Property, Protector,
+    Value, Vm,
 };
 
 use crate::declare::{ClassSpec, Member, add_members, getter, hidden, method, species};

@@ -2,7 +2,9 @@
 
 use birdstrike_runtime::{Call, JsResult, JsString, Object, Value, Vm};
 
-use super::exec::{Found, as_standard, exec, for_each_match, set_last_index, take_matched, this_and_text};
+use super::exec::{
+    Found, as_standard, exec, for_each_match, set_last_index, take_matched, this_and_text,
+};
 use super::symbols::flags_of;
 use crate::substitution::{Replacer, Splicer};
 

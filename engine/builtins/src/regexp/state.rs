@@ -22,12 +22,15 @@ const RECENT: usize = 128;
 /// The most memory in which one search keeps the ways that it has left to try.
 const MAX_BACKTRACKING_BYTES: usize = 512 << 20;
 
+/// A source and its flags, with their pattern.
+type Literal = ([JsString; 2], Gc<RegExp>);
+
 #[derive(Trace)]
 pub struct State {
     /// By interned source.
     patterns: RefField<FxHashMap<(JsString, Flags), Gc<RegExp>>>,
     /// The latest of them, by the very strings of their source and flags, which a literal keeps.
-    recent: Box<[Field<Option<([JsString; 2], Gc<RegExp>)>>; RECENT]>,
+    recent: Box<[Field<Option<Literal>>; RECENT]>,
     cached_bytes: Cell<usize>,
     matcher: RefCell<Matcher>,
     /// A regular expression, with its `lastIndex`.
@@ -69,7 +72,9 @@ impl Monitor for Limits<'_> {
 
     fn report(&mut self, stack_bytes: usize) -> JsResult<()> {
         if stack_bytes > MAX_BACKTRACKING_BYTES {
-            return Err(self.0.size_limit_error("The regular expression has too much to backtrack"));
+            return Err(self
+                .0
+                .size_limit_error("The regular expression has too much to backtrack"));
         }
         self.0.reserve(stack_bytes)?;
         self.0.step()
@@ -88,7 +93,9 @@ impl State {
         let recent = &self.recent[source.hash() as usize % RECENT];
         match recent.get() {
             Some((strings, pattern)) if strings == [source, flags] => Ok(pattern),
-            _ => self.look_up(vm, source, flags).inspect(|&it| recent.set(Some(([source, flags], it)))),
+            _ => self
+                .look_up(vm, source, flags)
+                .inspect(|&it| recent.set(Some(([source, flags], it)))),
         }
     }
 
@@ -136,7 +143,8 @@ impl State {
         start: u32,
         is_sticky: bool,
     ) -> JsResult<Option<Range<u32>>> {
-        let (mut matcher, units, start) = (self.matcher.borrow_mut(), text.units(vm), start as usize);
+        let (mut matcher, units, start) =
+            (self.matcher.borrow_mut(), text.units(vm), start as usize);
         let is_wide = matches!(units, Units::Utf16(_));
         let code = (&pattern.program, pattern.code(vm, is_wide)?);
         let bounds = match units {

@@ -4,7 +4,9 @@ use birdstrike_regexp::Flags;
 use birdstrike_runtime::heap::{Field, Trace};
 use birdstrike_runtime::{Call, InternalSlots, Intrinsic, JsResult, JsString, Object, Value, Vm};
 
-use super::exec::{as_standard, exec, for_each_match, last_index, set_last_index, take_matched, this_and_text};
+use super::exec::{
+    as_standard, exec, for_each_match, last_index, set_last_index, take_matched, this_and_text,
+};
 use crate::declare::Member;
 use crate::iterator::next;
 use crate::operations::{construct, get_named, species_constructor};

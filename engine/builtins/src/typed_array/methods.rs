@@ -179,7 +179,9 @@ fn sort_in_place(vm: &mut Vm, array: List, comparator: Option<Value>) -> JsResul
 fn numeric_order(left: &Value, right: &Value) -> Ordering {
     match left.as_number().zip(right.as_number()) {
         Some((left, right)) => left.total_cmp(&right),
-        None => left.as_bigint().zip(right.as_bigint()).map_or(Ordering::Equal, |(a, b)| a.compare(b)),
+        None => {
+            left.as_bigint().zip(right.as_bigint()).map_or(Ordering::Equal, |(a, b)| a.compare(b))
+        }
     }
 }
 

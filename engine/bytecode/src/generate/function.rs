@@ -7,10 +7,10 @@ use std::rc::Rc;
 use oxc_ast::ast::{Program, Statement};
 
 use super::builder::push;
-use super::parameters::Extras;
 use super::call::Arguments;
 use super::control::Exit;
 use super::literal::string_text;
+use super::parameters::Extras;
 use super::registers::Role;
 use super::{Destination, Generator};
 use crate::coroutine::{EXTRA_REGISTERS, insert_suspensions};
@@ -19,8 +19,8 @@ use crate::scope::{
     Ending, FunctionSyntax, ScopeKind, VarTarget, declared_function, function_name,
 };
 use crate::{
-    CompileError, CoroutineKind, FunctionCode, FunctionIndex, FunctionKind, Instruction, Predicate,
-    Register, RuntimeFunction, Body,
+    Body, CompileError, CoroutineKind, FunctionCode, FunctionIndex, FunctionKind, Instruction,
+    Predicate, Register, RuntimeFunction,
 };
 
 /// No function so short needs all the registers that there are, or holds too long a BigInt.
@@ -32,10 +32,15 @@ impl<'a> Generator<'a> {
     pub fn program(&mut self, program: &'a Program<'a>) -> Result<Rc<FunctionCode>, CompileError> {
         self.scope = self.scopes.opened_by(program.span, ScopeKind::Program);
         let is_module = program.source_type.is_module();
-        let coroutine = if self.scopes.awaits { CoroutineKind::Async } else { CoroutineKind::Generator };
+        let coroutine =
+            if self.scopes.awaits { CoroutineKind::Async } else { CoroutineKind::Generator };
         self.frame.coroutine = is_module.then_some(coroutine);
         self.enter_function(self.scope, 0, false);
-        if is_module { self.module_body(&program.body) } else { self.script_body(program) }
+        if is_module {
+            self.module_body(&program.body)
+        } else {
+            self.script_body(program)
+        }
         let code = FunctionCode {
             name: String::new(),
             kind: if is_module { FunctionKind::Module } else { FunctionKind::Script },
@@ -107,14 +112,17 @@ impl<'a> Generator<'a> {
             kind: syntax.kind,
             coroutine: syntax.coroutine,
             strict: self.scopes.scope(scope).strict,
-            length: syntax.parameters.iter().take_while(|it| it.initializer.is_none()).count() as u16,
+            length: syntax.parameters.iter().take_while(|it| it.initializer.is_none()).count()
+                as u16,
             parameter_count: syntax.parameters.len() as u16,
             source: self.source.clone(),
             span: syntax.text.start..syntax.text.end,
             body: OnceCell::new(),
             deferred: Cell::new(None),
         };
-        if syntax.source_length() <= MAX_DEFERRED_BYTES && self.source.text.len() >= MIN_DEFERRING_SOURCE {
+        if syntax.source_length() <= MAX_DEFERRED_BYTES
+            && self.source.text.len() >= MIN_DEFERRING_SOURCE
+        {
             let index = push(&mut self.deferred, syntax) as usize;
             code.deferred.set(Some(Deferred(self.tree.clone(), index)));
         } else {

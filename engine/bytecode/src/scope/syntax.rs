@@ -237,7 +237,8 @@ impl<'n, 'a> FunctionSyntax<'n, 'a> {
 
     /// How many bytes of the source its code may come from.
     pub fn source_length(&self) -> usize {
-        let span = if let Ending::Fields { class, .. } = self.ending { class.span } else { self.span };
+        let span =
+            if let Ending::Fields { class, .. } = self.ending { class.span } else { self.span };
         span.size() as usize
     }
 

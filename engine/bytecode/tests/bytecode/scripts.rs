@@ -41,7 +41,7 @@ fn the_parts_of_a_dynamic_function_stand_alone() {
             CompileOptions::default(),
         )
     };
-    let code = compile("a, b // c", "return anonymous").unwrap();
+    let code = compile("a, b // c", "return anonymous").unwrap().code;
     assert_eq!(code.source.text, "function anonymous(a, b // c\n) {\nreturn anonymous\n}");
     assert!(code.length == 2 && code.to_string().contains("global anonymous"));
     for (parameters, body) in [("/*", "*/) {"), ("", "} {"), ("a) {} function b(", "")] {

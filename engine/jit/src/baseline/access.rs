@@ -5,7 +5,9 @@ use birdstrike_base::layout::{ElementKind, MANAGED_VALUE, storage};
 use birdstrike_base::tags;
 use birdstrike_bytecode::{ElementSlot, GlobalSlot, Operand, Register};
 use birdstrike_optimizer::block::Value;
-use birdstrike_optimizer::ir::{Condition, Conversion, Field, IntOp, MachineOp, Memory, NativeCall, Rep, TypeTest};
+use birdstrike_optimizer::ir::{
+    Condition, Conversion, Field, IntOp, MachineOp, Memory, NativeCall, Rep, TypeTest,
+};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{GlobalCell, fast_paths};
 
@@ -34,7 +36,12 @@ fn kinds_where(holds: impl Fn(ElementKind) -> bool) -> KindSet {
 
 impl Compiler<'_> {
     /// Every store of a value into the heap. It goes to `address`, plus `offset`, which lies in `cell`.
-    pub(super) fn store_in_cell(&mut self, [cell, address]: [Value; 2], offset: u32, src: Register) {
+    pub(super) fn store_in_cell(
+        &mut self,
+        [cell, address]: [Value; 2],
+        offset: u32,
+        src: Register,
+    ) {
         let value = self.get(src);
         self.store(Memory::Tagged, address, offset, value);
         self.asm.write_barrier(cell, value, |asm| {

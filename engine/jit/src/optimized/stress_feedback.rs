@@ -63,7 +63,8 @@ impl Distortion {
         use TypeFeedback as T;
         let kinds = [T::INT32_OPERANDS, T::NUMBER, T::NUMBER_OR_ODDBALL, T::STRING, T::OBJECT];
         let of_bigints = [T::INT64, T::UINT64, T::WIDE_BIGINT];
-        let other = self.random.pick(if T::BIGINT.is_within(seen) { &of_bigints[..] } else { &kinds });
+        let other =
+            self.random.pick(if T::BIGINT.is_within(seen) { &of_bigints[..] } else { &kinds });
         TypeFeedback(self.bits(seen.0.into(), other.0.into()) as _)
     }
 

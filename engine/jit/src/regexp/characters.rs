@@ -50,7 +50,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn unit_at(&mut self, position: Value, offset: usize) -> Value {
-        let (memory, it) = (if self.is_wide { Memory::Uint16 } else { Memory::Uint8 }, &mut self.machine);
+        let (memory, it) =
+            (if self.is_wide { Memory::Uint16 } else { Memory::Uint8 }, &mut self.machine);
         let address = it.asm.indexed(it.given.text, position, memory.size());
         it.load(memory, address, offset * memory.size() as usize)
     }
@@ -64,7 +65,11 @@ impl Compiler<'_> {
     ) -> Value {
         let it = &mut self.machine;
         let (none, done) = (it.asm.inner_label(true), it.asm.inner_label(false));
-        let at = if distance == 0 { it.get(Position) } else { it.asm.int(IntOp::Add, it.get(Position), distance) };
+        let at = if distance == 0 {
+            it.get(Position)
+        } else {
+            it.asm.int(IntOp::Add, it.get(Position), distance)
+        };
         let is_inside = it.asm.compare(UnsignedLess, at, it.given.length);
         it.asm.goto_if(is_inside, false, none);
         let unit = self.unit_at(at, 0);
@@ -113,7 +118,8 @@ impl Compiler<'_> {
     }
 
     fn contains(&mut self, set: &CharSet, character: Value) -> Value {
-        let (filter, last) = (Filter::of_set(set), if self.has_pairs() { char::MAX as u32 } else { 0xFFFF });
+        let (filter, last) =
+            (Filter::of_set(set), if self.has_pairs() { char::MAX as u32 } else { 0xFFFF });
         let has_all_wide = set.range_of(Filter::WIDE).is_some_and(|range| range.end > last);
         if !self.is_wide || !filter.has(Filter::WIDE) || has_all_wide {
             let class = self.class_of(character);
@@ -163,16 +169,19 @@ impl Compiler<'_> {
 
     pub(super) fn splits_pair(&mut self) -> Value {
         let no = self.machine.asm.bit(false);
-        let [follows_lead, is_at_trail] = [(-1, 0xD800), (0, 0xDC00)]
-            .map(|(distance, first)| self.with_unit(distance, no, |it, unit| it.is_surrogate(unit, first)));
+        let [follows_lead, is_at_trail] = [(-1, 0xD800), (0, 0xDC00)].map(|(distance, first)| {
+            self.with_unit(distance, no, |it, unit| it.is_surrogate(unit, first))
+        });
         self.machine.asm.int(IntOp::And, follows_lead, is_at_trail)
     }
 
     /// The character that the unit next to the position is part of, and how far that moves the position.
     fn whole_character(&mut self, unit: Value, is_backward: bool) -> [Value; 2] {
-        let (own, other, step) = if is_backward { (0xDC00, 0xD800, -1) } else { (0xD800, 0xDC00, 1) };
+        let (own, other, step) =
+            if is_backward { (0xDC00, 0xD800, -1) } else { (0xD800, 0xDC00, 1) };
         let asm = &mut self.machine.asm;
-        let (pair, single, done) = (asm.inner_label(true), asm.inner_label(false), asm.inner_label(false));
+        let (pair, single, done) =
+            (asm.inner_label(true), asm.inner_label(false), asm.inner_label(false));
         let (zero, steps) = (asm.int32(0), [step, 2 * step].map(|it| asm.int32(it)));
         let may_pair = self.is_surrogate(unit, own);
         self.machine.asm.end(Terminator::Branch(may_pair, pair, single));
@@ -195,7 +204,11 @@ impl Compiler<'_> {
     /// Moves past the next character if it is in the set, and else goes to `otherwise`.
     pub(super) fn take_member(&mut self, set: SetIndex, is_backward: bool, otherwise: Label) {
         let it = &mut self.machine;
-        let at = if is_backward { it.asm.int(IntOp::Add, it.get(Position), -1i64) } else { it.get(Position) };
+        let at = if is_backward {
+            it.asm.int(IntOp::Add, it.get(Position), -1i64)
+        } else {
+            it.get(Position)
+        };
         it.goto_unless(at, UnsignedLess, it.given.length, otherwise);
         let unit = self.unit_at(at, 0);
         let [character, step] = match self.has_pairs() {

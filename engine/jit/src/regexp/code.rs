@@ -57,11 +57,21 @@ impl RegExpCode {
         most_pushes: usize,
     ) -> RegExpCode {
         // SAFETY: the code's first block has the parameters of this signature.
-        let entry = unsafe { std::mem::transmute::<birdstrike_runtime::Entry, Signature>(machine_code.entry()) };
+        let entry = unsafe {
+            std::mem::transmute::<birdstrike_runtime::Entry, Signature>(machine_code.entry())
+        };
         let (register_count, margin) = (pattern.register_count as usize, most_pushes + 2);
         let mut stack = Vec::with_capacity(margin + 32);
         stack.push(Entry::zeroed());
-        RegExpCode { machine_code, entry, tables, is_wide, register_count, margin, stack: stack.into() }
+        RegExpCode {
+            machine_code,
+            entry,
+            tables,
+            is_wide,
+            register_count,
+            margin,
+            stack: stack.into(),
+        }
     }
 }
 
@@ -83,7 +93,8 @@ impl Compiled for RegExpCode {
         let (stack, mut start) = (&mut *self.stack.borrow_mut(), position as u32);
         let outcome = loop {
             let bottom = stack.as_mut_ptr();
-            let [top, limit] = [stack.len(), stack.capacity() - self.margin].map(|it| bottom.wrapping_add(it));
+            let [top, limit] =
+                [stack.len(), stack.capacity() - self.margin].map(|it| bottom.wrapping_add(it));
             let mut frame = Frame { tables: self.tables.as_ptr(), bottom, top, limit, work: *work };
             // SAFETY: the code was made for such a text and so many registers, and keeps to their
             // bounds. The stack has its margin, and holds only what this code has pushed.

@@ -4,7 +4,9 @@ use std::mem::offset_of;
 
 use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{self, Assembler, Label, Terminator, Value};
-use birdstrike_optimizer::ir::{Condition, Conversion, HeapRef, IntOp, Memory, Origin, Regions, Rep};
+use birdstrike_optimizer::ir::{
+    Condition, Conversion, HeapRef, IntOp, Memory, Origin, Regions, Rep,
+};
 use birdstrike_regexp::WORK_BETWEEN_REPORTS;
 use birdstrike_regexp::program::{Address, Instruction, Program, Register, SetIndex};
 
@@ -52,10 +54,12 @@ pub(super) fn compile(pattern: &Program, is_wide: bool) -> (block::Program, Vec<
     let mut asm = Assembler::new(nowhere, 32 * pattern.instructions.len());
     let entry = asm.label(false);
     asm.bind(entry);
-    let [frame, registers, text, length, start] = [(); 5].map(|()| asm.parameter(entry, Rep::Word64));
+    let [frame, registers, text, length, start] =
+        [(); 5].map(|()| asm.parameter(entry, Rep::Word64));
     let [length, start] = [length, start].map(|it| asm.convert(Conversion::Word64ToWord32, it));
-    let [tables, top, work] = [offset_of!(Frame, tables), offset_of!(Frame, top), offset_of!(Frame, work)]
-        .map(|offset| asm.load(Memory::Word64, frame, offset as u32, Regions::ALL));
+    let [tables, top, work] =
+        [offset_of!(Frame, tables), offset_of!(Frame, top), offset_of!(Frame, work)]
+            .map(|offset| asm.load(Memory::Word64, frame, offset as u32, Regions::ALL));
     let given = Given { frame, registers, text, length, tables };
     let mut machine = Machine { asm, given, values: [start, start, top, work], is_open: true };
     let (backtrack, pause) = (machine.label(false), machine.label(true));
@@ -171,7 +175,8 @@ impl Compiler<'_> {
             it.store(Memory::Word64, to, offset, half);
         }
         let stub = it.load(Memory::Word32, from, 0);
-        let (is_kept, after) = (it.asm.equal(stub, RESTORE), it.asm.int(IntOp::Add, to, ENTRY_SIZE));
+        let (is_kept, after) =
+            (it.asm.equal(stub, RESTORE), it.asm.int(IntOp::Add, to, ENTRY_SIZE));
         let next = [it.asm.int(IntOp::Add, from, ENTRY_SIZE), it.asm.select(is_kept, after, to)];
         it.asm.goto(head, &next);
         it.asm.bind(done);
@@ -195,7 +200,12 @@ impl Compiler<'_> {
     fn stubs(&mut self) {
         let it = &mut self.machine;
         it.bind(self.backtrack);
-        it.goto_unless(it.get(Work), Condition::UnsignedLess, WORK_BETWEEN_REPORTS as u64, self.pause);
+        it.goto_unless(
+            it.get(Work),
+            Condition::UnsignedLess,
+            WORK_BETWEEN_REPORTS as u64,
+            self.pause,
+        );
         let pop = it.here();
         it.add(Top, -ENTRY_SIZE);
         let number = it.load(Memory::Word32, it.get(Top), 0);

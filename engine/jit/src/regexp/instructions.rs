@@ -4,7 +4,9 @@
 use birdstrike_optimizer::ir::Condition::{Equal, NotEqual, UnsignedLess, UnsignedLessOrEqual};
 use birdstrike_optimizer::ir::IntOp;
 use birdstrike_regexp::UNSET;
-use birdstrike_regexp::program::{Address, Branch, FilterIndex, Instruction, Register, Run, SetIndex};
+use birdstrike_regexp::program::{
+    Address, Branch, FilterIndex, Instruction, Register, Run, SetIndex,
+};
 
 use super::control::{Compiler, Stub};
 use super::machine::Variable::{Mark, Position, Work};
@@ -102,7 +104,8 @@ impl Compiler<'_> {
     fn unset(&mut self, registers: std::ops::Range<Register>) {
         for register in registers.clone() {
             let it = &mut self.machine;
-            let (value, unset, done) = (it.register(register), it.asm.int32(UNSET.into()), it.label(false));
+            let (value, unset, done) =
+                (it.register(register), it.asm.int32(UNSET.into()), it.label(false));
             it.goto_unless(value, NotEqual, unset, done);
             self.write(register, unset);
             self.machine.bind(done);
@@ -136,7 +139,8 @@ impl Compiler<'_> {
         let done = it.label(false);
         // Without pairs, the position counts the members.
         let counter = if has_pairs { Work } else { Position };
-        let limit = (max < ENDLESS).then(|| it.asm.int(IntOp::Add, it.get(counter), u64::from(max)));
+        let limit =
+            (max < ENDLESS).then(|| it.asm.int(IntOp::Add, it.get(counter), u64::from(max)));
         it.mark_position();
         let head = it.here();
         limit.inspect(|&limit| it.goto_unless(it.get(counter), UnsignedLess, limit, done));
@@ -175,7 +179,8 @@ impl Compiler<'_> {
         let it = &mut self.machine;
         let retry = it.here();
         it.add(Work, 1i64);
-        let (head, earlier, found, done) = (it.here(), it.label(false), it.label(false), it.label(false));
+        let (head, earlier, found, done) =
+            (it.here(), it.label(false), it.label(false), it.label(false));
         if self.has_pairs() {
             let splits_pair = self.splits_pair();
             self.machine.goto_if(splits_pair, true, earlier);

@@ -104,7 +104,13 @@ impl Machine {
         self.asm.bind(next);
     }
 
-    pub fn goto_unless(&mut self, left: Value, holds: Condition, right: impl Operand, target: Label) {
+    pub fn goto_unless(
+        &mut self,
+        left: Value,
+        holds: Condition,
+        right: impl Operand,
+        target: Label,
+    ) {
         let condition = self.asm.compare(holds, left, right);
         self.goto_if(condition, false, target);
     }

@@ -12,8 +12,8 @@ mod machine;
 
 use birdstrike_base::options::Tier;
 use birdstrike_optimizer::block;
-use birdstrike_regexp::program::{Instruction, Program};
 use birdstrike_regexp::Compiled;
+use birdstrike_regexp::program::{Instruction, Program};
 use birdstrike_runtime::Vm;
 
 use crate::codegen::{Exits, Unit};

@@ -5,8 +5,8 @@ use cranelift_entity::entity_impl;
 
 use super::Value;
 use crate::ir::{
-    Allocation, Constant, Graph, HeapRef, Memory, NodeId, Op, Origin, Reason, Resumption,
-    Sign, Simplified, SimplifiedOp,
+    Allocation, Constant, Graph, HeapRef, Memory, NodeId, Op, Origin, Reason, Resumption, Sign,
+    Simplified, SimplifiedOp,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -48,7 +48,8 @@ impl Builder<'_> {
         if !TypeFeedback::BIGINT.is_within(seen) {
             return None;
         }
-        let guess = guesses.iter().copied().filter(covers).find(|&it| self.may_guess(("BigInt", it)));
+        let guess =
+            guesses.iter().copied().filter(covers).find(|&it| self.may_guess(("BigInt", it)));
         guess.filter(|_| self.allows(Rule::SpeculateBigInt))
     }
 
@@ -95,7 +96,12 @@ impl Builder<'_> {
     }
 
     /// Each of these builds nothing and gives `None` unless it guesses BigInts.
-    pub(super) fn bigint_binary(&mut self, op: BinaryOp, operands: [NodeId; 2], slot: TypeSlot) -> Option<NodeId> {
+    pub(super) fn bigint_binary(
+        &mut self,
+        op: BinaryOp,
+        operands: [NodeId; 2],
+        slot: TypeSlot,
+    ) -> Option<NodeId> {
         use BinaryOp::*;
         let constant = self.graph.as_cell(operands[1]).and_then(|it| self.broker.small_bigint(it));
         let wider: &[Guess] = match op {
@@ -109,7 +115,10 @@ impl Builder<'_> {
             Guess::Word(sign) => {
                 let words = operands.map(|it| self.checked_word(it, sign));
                 let is_bitwise = matches!(op, BitAnd | BitOr | BitXor);
-                let word = self.emit(if is_bitwise { WrappingWord64(op) } else { CheckedWord64(op, sign) }, &words);
+                let word = self.emit(
+                    if is_bitwise { WrappingWord64(op) } else { CheckedWord64(op, sign) },
+                    &words,
+                );
                 self.emit(Word64ToBigInt(sign), &[word])
             }
             Guess::Mask => {
@@ -126,7 +135,12 @@ impl Builder<'_> {
         })
     }
 
-    pub(super) fn bigint_unary(&mut self, op: UnaryOp, operand: NodeId, slot: TypeSlot) -> Option<NodeId> {
+    pub(super) fn bigint_unary(
+        &mut self,
+        op: UnaryOp,
+        operand: NodeId,
+        slot: TypeSlot,
+    ) -> Option<NodeId> {
         let guesses = if op == UnaryOp::ToNumber { &[] } else { &WORDS[..] };
         let Guess::Word(sign) = self.guess_bigints(slot, guesses)? else { return None };
         let (mut word, zero, one) = (self.checked_word(operand, sign), self.word(0), self.word(1));
@@ -135,14 +149,21 @@ impl Builder<'_> {
             word = self.emit(subtract, &[zero, word]);
         }
         match op {
-            UnaryOp::Increment => word = self.emit(CheckedWord64(BinaryOp::Add, sign), &[word, one]),
+            UnaryOp::Increment => {
+                word = self.emit(CheckedWord64(BinaryOp::Add, sign), &[word, one])
+            }
             UnaryOp::Decrement | UnaryOp::BitNot => word = self.emit(subtract, &[word, one]),
             _ => {}
         }
         Some(self.emit(Word64ToBigInt(sign), &[word]))
     }
 
-    pub(super) fn bigint_compare(&mut self, op: CompareOp, operands: [NodeId; 2], slot: TypeSlot) -> Option<NodeId> {
+    pub(super) fn bigint_compare(
+        &mut self,
+        op: CompareOp,
+        operands: [NodeId; 2],
+        slot: TypeSlot,
+    ) -> Option<NodeId> {
         let Guess::Word(sign) = self.guess_bigints(slot, &WORDS)? else { return None };
         let words = operands.map(|it| self.checked_word(it, sign));
         let (condition, ordered, is_negated) = lower_comparison(op, words);
@@ -162,7 +183,13 @@ impl Builder<'_> {
         let mut word = self.low_word(value);
         let (mask, top) = ((u64::MAX >> (64 - bits)) as i64, 1 << (bits - 1));
         let steps = [(BinaryOp::BitAnd, mask), (BinaryOp::BitXor, top), (BinaryOp::Subtract, top)];
-        let count = if bits == 64 { 0 } else if sign == Sign::Signed { steps.len() } else { 1 };
+        let count = if bits == 64 {
+            0
+        } else if sign == Sign::Signed {
+            steps.len()
+        } else {
+            1
+        };
         for &(op, constant) in &steps[..count] {
             let constant = self.word(constant);
             word = self.emit(WrappingWord64(op), &[word, constant]);

@@ -12,7 +12,8 @@ use super::elements::{Case, group_kinds};
 use super::{Builder, Flow};
 use crate::broker::{CallFeedback, CallTarget};
 use crate::ir::{
-    Condition, Constant, Elements, Field, NodeId, Op, Reason, Sign, Simplified, SimplifiedOp, TypeTest,
+    Condition, Constant, Elements, Field, NodeId, Op, Reason, Sign, Simplified, SimplifiedOp,
+    TypeTest,
 };
 use crate::rules::Rule;
 

@@ -78,7 +78,12 @@ impl Builder<'_> {
     }
 
     /// What a probe of the shared cache has given, or on a miss the generic operator's result.
-    pub(super) fn cached_or_call(&mut self, cached: NodeId, op: JsOp, inputs: &[NodeId]) -> Flow<NodeId> {
+    pub(super) fn cached_or_call(
+        &mut self,
+        cached: NodeId,
+        op: JsOp,
+        inputs: &[NodeId],
+    ) -> Flow<NodeId> {
         let is_hit = self.emit(SimplifiedOp::Is(TypeTest::NotHole), &[cached]);
         self.if_else(
             is_hit,

@@ -156,7 +156,9 @@ impl<'a> Translation<'a> {
         match self.graph.op(value) {
             Op::VirtualObject(id) => Operand::Object(id),
             op if op == SimplifiedOp::Uint32ToTagged => Operand::Unsigned(self.slot(held)),
-            Op::Simplified(SimplifiedOp::Word64ToBigInt(sign)) => Operand::BigInt(sign, self.slot(held)),
+            Op::Simplified(SimplifiedOp::Word64ToBigInt(sign)) => {
+                Operand::BigInt(sign, self.slot(held))
+            }
             _ => Operand::Value(self.slot(held)),
         }
     }

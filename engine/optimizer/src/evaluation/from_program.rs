@@ -5,7 +5,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::{Block, Edge, Operand, Routine, Slot, State, StateFrame, StateId, StateObject, Step};
 use crate::Phase;
 use crate::block::{self, CauseId, ExitValue, Label, Program, Terminator, Value};
-use crate::ir::{Sign, Op, Origin};
+use crate::ir::{Op, Origin, Sign};
 
 struct Translation<'a> {
     program: &'a Program,

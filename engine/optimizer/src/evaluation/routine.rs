@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::Phase;
 use crate::block::{Cause, CauseId, Exit, ExitId};
-use crate::ir::{Sign, Allocation, HeapRef, Memory, NodeId, Op, Origin, Resumption, Row, Type};
+use crate::ir::{Allocation, HeapRef, Memory, NodeId, Op, Origin, Resumption, Row, Sign, Type};
 
 /// Names a step, and the place for its latest value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -69,7 +69,8 @@ pub(super) fn meaning(op: SimplifiedOp, inputs: &[Datum], cells: &impl Cells) ->
 
         WrappingWord64(op) => {
             let operands = [0, 1].map(|index| Sign::Signed.read(inputs[index].bits));
-            let result = on_words(op, operands).ok_or(NoValue::Undefined("what it cannot compute"))?;
+            let result =
+                on_words(op, operands).ok_or(NoValue::Undefined("what it cannot compute"))?;
             Datum::of_word(result as u64)
         }
         CheckedWord64(op, sign) => {

@@ -6,7 +6,9 @@ use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_base::number::MathFunction;
 use birdstrike_bytecode::{BinaryOp, CompareOp, FieldOp, Invocation, RuntimeFunction, UnaryOp};
 
-use super::{Allocation, Condition, Elements, Field, HeapRef, IntOp, Relation, ShapeSet, Sign, TypeTest};
+use super::{
+    Allocation, Condition, Elements, Field, HeapRef, IntOp, Relation, ShapeSet, Sign, TypeTest,
+};
 
 pub trait Samples: Sized {
     fn samples() -> Vec<Self>;

@@ -40,7 +40,9 @@ fn source_of(compilation: &Compilation<'_>, value: NodeId) -> Option<Source> {
 fn word_of(compilation: &mut Compilation<'_>, source: Source) -> NodeId {
     match source {
         Source::Word(_, word) => word,
-        Source::Constant(it) => compilation.graph.leaf(MachineOp::IntConstant(Width::Word64, it as i64)),
+        Source::Constant(it) => {
+            compilation.graph.leaf(MachineOp::IntConstant(Width::Word64, it as i64))
+        }
     }
 }
 
@@ -91,7 +93,9 @@ fn unbox_phi(compilation: &mut Compilation<'_>, first: NodeId) -> Option<()> {
         }
         next += 1;
     }
-    let sign = sources.iter().find_map(|it| if let &Source::Word(sign, _) = it { Some(sign) } else { None })?;
+    let sign = sources
+        .iter()
+        .find_map(|it| if let &Source::Word(sign, _) = it { Some(sign) } else { None })?;
     let has_sign = |source: &Source| match *source {
         Source::Word(own, _) => own == sign,
         Source::Constant(integer) => sign.holds(integer),
@@ -103,14 +107,17 @@ fn unbox_phi(compilation: &mut Compilation<'_>, first: NodeId) -> Option<()> {
     let placeholder = word_of(compilation, Source::Constant(0));
     let graph = &mut compilation.graph;
     let words = Vec::from_iter(phis.iter().map(|&phi| {
-        let (values, controls) = (&vec![placeholder; graph.values(phi).len()], &[graph.control(phi)]);
+        let (values, controls) =
+            (&vec![placeholder; graph.values(phi).len()], &[graph.control(phi)]);
         graph.add(Op::Phi(Rep::Word64), Inputs { values, controls, ..Inputs::default() })
     }));
     for (&phi, &word) in phis.iter().zip(&words) {
         for (index, input) in inputs_of(compilation, phi).into_iter().enumerate() {
             let unboxed = match source_of(compilation, input) {
                 Some(source) => word_of(compilation, source),
-                None => words[phis.iter().position(|&it| it == input).expect("it is one of the phis")],
+                None => {
+                    words[phis.iter().position(|&it| it == input).expect("it is one of the phis")]
+                }
             };
             compilation.graph.set_value(word, index, unboxed);
         }

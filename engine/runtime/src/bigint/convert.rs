@@ -27,7 +27,9 @@ impl JsBigInt {
     /// The exact order, or none for NaN.
     fn compare_with_number(self, number: f64) -> Option<Ordering> {
         match BigInt::from_f64(number.trunc()) {
-            Some(whole) => Some((*self.value()).cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
+            Some(whole) => {
+                Some((*self.value()).cmp(&whole).then(0.0.partial_cmp(&number.fract())?))
+            }
             None => 0.0.partial_cmp(&number),
         }
     }

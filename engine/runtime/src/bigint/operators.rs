@@ -19,7 +19,9 @@ fn on_small(op: BinaryOp, (left, right): (i128, i128)) -> Option<i128> {
         BinaryOp::BitAnd => Some(left & right),
         BinaryOp::BitOr => Some(left | right),
         BinaryOp::BitXor => Some(left ^ right),
-        BinaryOp::ShiftLeft => distance().filter(|&it| left << it >> it == left).map(|it| left << it),
+        BinaryOp::ShiftLeft => {
+            distance().filter(|&it| left << it >> it == left).map(|it| left << it)
+        }
         BinaryOp::ShiftRight => distance().map(|it| left >> it),
         BinaryOp::Exponentiate | BinaryOp::ShiftRightUnsigned => None,
     }
@@ -27,12 +29,7 @@ fn on_small(op: BinaryOp, (left, right): (i128, i128)) -> Option<i128> {
 
 impl Vm {
     /// An operator on two numeric values of which at least one is a BigInt.
-    pub fn bigint_binary(
-        &mut self,
-        op: BinaryOp,
-        left: Value,
-        right: Value,
-    ) -> JsResult<Value> {
+    pub fn bigint_binary(&mut self, op: BinaryOp, left: Value, right: Value) -> JsResult<Value> {
         let Some((left, right)) = left.as_bigint().zip(right.as_bigint()) else {
             return Err(self.type_error("Cannot mix BigInt and other types"));
         };

@@ -118,7 +118,12 @@ fn try_store_typed(array: Object, index: u32, value: Value) -> Option<()> {
 impl Vm {
     /// `base[key]`, for any two values.
     #[inline]
-    pub fn load_element(&mut self, feedback: &ElementSite, base: Value, key: Value) -> JsResult<Value> {
+    pub fn load_element(
+        &mut self,
+        feedback: &ElementSite,
+        base: Value,
+        key: Value,
+    ) -> JsResult<Value> {
         match PropertyKey::known(key).filter(|_| !base.is_nullish()) {
             Some(name) => {
                 self.widen_elements(feedback, ElementFeedback::GENERIC.with(ElementFeedback::NAME));
@@ -128,7 +133,12 @@ impl Vm {
         }
     }
 
-    fn load_other_element(&mut self, feedback: &ElementSite, base: Value, key: Value) -> JsResult<Value> {
+    fn load_other_element(
+        &mut self,
+        feedback: &ElementSite,
+        base: Value,
+        key: Value,
+    ) -> JsResult<Value> {
         if let Some((cell, (index, seen))) = base.as_cell().zip(index_of(key))
             && cell.element_kind() != ElementKind::Sparse
         {

@@ -55,7 +55,8 @@ impl Probe {
 
 const MIN_LINES: usize = 256;
 const MAX_LINES: usize = 16 << 10;
-const EMPTY_LINE: Line = Line { key: None, access: Access::Load, entry: CacheEntry::EMPTY, is_new: false };
+const EMPTY_LINE: Line =
+    Line { key: None, access: Access::Load, entry: CacheEntry::EMPTY, is_new: false };
 const EMPTY_PROBE: Probe =
     Probe { key: None, shape: ShapeId::NONE, offset: 0, constant: Value::UNDEFINED, is_new: false };
 
@@ -306,7 +307,13 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn set_unprobed(&mut self, base: Value, key: PropertyKey, value: Value, strict: bool) -> JsResult<()> {
+    fn set_unprobed(
+        &mut self,
+        base: Value,
+        key: PropertyKey,
+        value: Value,
+        strict: bool,
+    ) -> JsResult<()> {
         if let Some(object) = base.as_object()
             && self.is_worth_caching(object, key)
             && self.shapes[object.shape()].slot_count < MAX_SHARED_PROPERTIES

@@ -135,11 +135,21 @@ impl PropertyCache {
 
     #[inline]
     pub fn store(&self, vm: &mut Vm, receiver: Value, value: Value, strict: bool) -> JsResult<()> {
-        if self.try_store(vm, receiver, value) { Ok(()) } else { self.store_slowly(vm, receiver, value, strict) }
+        if self.try_store(vm, receiver, value) {
+            Ok(())
+        } else {
+            self.store_slowly(vm, receiver, value, strict)
+        }
     }
 
     #[inline(never)]
-    fn store_slowly(&self, vm: &mut Vm, receiver: Value, value: Value, strict: bool) -> JsResult<()> {
+    fn store_slowly(
+        &self,
+        vm: &mut Vm,
+        receiver: Value,
+        value: Value,
+        strict: bool,
+    ) -> JsResult<()> {
         if let Some((handler, object)) =
             self.handler(vm, Access::Store, receiver).zip(receiver.as_object())
             && handler.store(vm, object, value)?

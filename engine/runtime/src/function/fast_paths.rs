@@ -7,8 +7,8 @@ use birdstrike_base::feedback::{ElementFeedback, TypeFeedback};
 use birdstrike_bytecode::{BinaryOp, CompareOp};
 
 use crate::cache::{PropertyCache, element};
-use crate::interpreter::operators::{try_binary, try_compare};
 use crate::heap::HeapCell;
+use crate::interpreter::operators::{try_binary, try_compare};
 use crate::{Value, Vm};
 
 pub extern "C" fn get_property(

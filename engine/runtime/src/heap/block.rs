@@ -42,7 +42,12 @@ impl Block {
     /// # Safety
     ///
     /// The address must start a block's worth of the heap's memory, which holds no cell.
-    pub(super) unsafe fn new(address: usize, size_class: usize, cell_size: usize, remembered: &RememberedSet) -> Block {
+    pub(super) unsafe fn new(
+        address: usize,
+        size_class: usize,
+        cell_size: usize,
+        remembered: &RememberedSet,
+    ) -> Block {
         let header = BlockHeader {
             cell_size: Cell::new(cell_size as u16),
             size_class: size_class as u8,
@@ -243,4 +248,3 @@ pub(super) unsafe fn fill(range: Range<usize>, word: u64) {
     // SAFETY: the caller's promise.
     (0..range.len() / 8).for_each(|index| unsafe { first.add(index).write(word) });
 }
-

@@ -45,7 +45,12 @@ impl Chunks {
         (sanitizer::QUARANTINE..).contains(&(self.blocks.len() * BLOCK_SIZE))
     }
 
-    pub fn take_block(&mut self, size_class: usize, cell_size: usize, remembered: &RememberedSet) -> Block {
+    pub fn take_block(
+        &mut self,
+        size_class: usize,
+        cell_size: usize,
+        remembered: &RememberedSet,
+    ) -> Block {
         let unused = if self.may_reuse() { self.unused.pop() } else { None };
         let address = unused.map_or_else(|| self.cut_block(), Block::address);
         // SAFETY: the block is new, or was returned empty.
@@ -77,7 +82,9 @@ impl Chunks {
         #[cfg(target_os = "linux")]
         if size == HUGE_PAGE {
             // SAFETY: the advice changes no content. A system without huge pages refuses it.
-            _ = unsafe { rustix::mm::madvise(memory.cast(), size, rustix::mm::Advice::LinuxHugepage) };
+            _ = unsafe {
+                rustix::mm::madvise(memory.cast(), size, rustix::mm::Advice::LinuxHugepage)
+            };
         }
         let start = memory.expose_provenance();
         self.untouched = start..start + size;
@@ -94,7 +101,8 @@ impl Chunks {
     pub fn block_at(&self, word: usize) -> Option<Block> {
         let chunk = self.ranges[..self.ranges.partition_point(|it| it.start <= word)].last()?;
         // SAFETY: all the rest of a chunk has been cut into blocks.
-        (word < chunk.end && !self.untouched.contains(&word)).then(|| unsafe { Block::around(word) })
+        (word < chunk.end && !self.untouched.contains(&word))
+            .then(|| unsafe { Block::around(word) })
     }
 }
 
@@ -102,7 +110,9 @@ impl Drop for Chunks {
     fn drop(&mut self) {
         for chunk in &self.ranges {
             // SAFETY: each chunk was allocated with this layout, and the heap is going away.
-            unsafe { alloc::dealloc(ptr::with_exposed_provenance_mut(chunk.start), layout(chunk.len())) };
+            unsafe {
+                alloc::dealloc(ptr::with_exposed_provenance_mut(chunk.start), layout(chunk.len()))
+            };
         }
     }
 }

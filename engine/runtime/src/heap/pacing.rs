@@ -21,6 +21,9 @@ const MIN_NURSERY_PER_REFERENCE: usize = 8;
 const MIN_OLD_GROWTH: usize = 16 << 20;
 /// While the heap is small, they may grow by twice as much.
 const MAX_EXTRA_GROWTH: usize = 64 << 20;
+/// Where most of the largest nursery survives, a young collection only marks what a full one will mark
+/// again. So many full ones then come with none between them.
+const FULL_ONLY_CYCLES: u8 = 2;
 
 pub(super) struct Pacer {
     old_bytes: usize,
@@ -30,6 +33,8 @@ pub(super) struct Pacer {
     /// The part of the young bytes that lies outside the heap.
     young_external_bytes: usize,
     nursery: usize,
+    /// How many more full collections come before a young one is tried again.
+    full_only_cycles: u8,
     /// The next collection is a full one once so many bytes are old.
     max_old_bytes: usize,
     max_bytes: usize,
@@ -43,6 +48,7 @@ impl Pacer {
             young_bytes: 0,
             young_external_bytes: 0,
             nursery: MIN_NURSERY,
+            full_only_cycles: 0,
             max_old_bytes: MIN_OLD_GROWTH,
             max_bytes: max_bytes.unwrap_or(usize::MAX),
         }
@@ -56,7 +62,8 @@ impl Pacer {
     #[inline]
     pub fn count_young(&mut self, bytes: usize) -> bool {
         self.young_bytes += bytes;
-        self.young_bytes > self.nursery || self.size() > self.max_bytes
+        let is_put_off = self.full_only_cycles > 0 && self.size() <= self.max_old_bytes;
+        self.young_bytes > self.nursery && !is_put_off || self.size() > self.max_bytes
     }
 
     pub fn count_external(&mut self, bytes: usize) {
@@ -68,7 +75,9 @@ impl Pacer {
     }
 
     pub fn next_collection(&self) -> Collection {
-        let is_full = self.old_bytes + self.idle_bytes > self.max_old_bytes || self.size() > self.max_bytes;
+        let is_full = self.full_only_cycles > 0
+            || self.old_bytes + self.idle_bytes > self.max_old_bytes
+            || self.size() > self.max_bytes;
         if is_full { Collection::Full } else { Collection::Young }
     }
 
@@ -78,6 +87,9 @@ impl Pacer {
             Collection::Young => {
                 // A remembered cell has told again of all that it owns.
                 self.old_bytes += survived + marked.external_bytes.min(self.young_external_bytes);
+                if self.young_bytes >= MAX_NURSERY && survived > self.young_bytes / 5 * 3 {
+                    self.full_only_cycles = FULL_ONLY_CYCLES;
+                }
                 let wanted = (marked.references * NURSERY_PER_REFERENCE).max(self.nursery / 2);
                 self.nursery = (wanted.clamp(MIN_NURSERY, MAX_NURSERY))
                     .max(marked.references * MIN_NURSERY_PER_REFERENCE);
@@ -87,6 +99,7 @@ impl Pacer {
                 let growth = self.old_bytes + self.old_bytes.min(MAX_EXTRA_GROWTH);
                 self.max_old_bytes = self.old_bytes + growth.max(MIN_OLD_GROWTH);
                 self.idle_bytes = 0;
+                self.full_only_cycles = self.full_only_cycles.saturating_sub(1);
             }
         }
         (self.young_bytes, self.young_external_bytes) = (0, 0);

@@ -18,7 +18,7 @@ pub struct Storage(HeapCell);
 
 impl Storage {
     /// A storage that starts with `values`, and is filled up with `filler`.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         heap: &mut Heap,
         capacity: u32,
@@ -37,10 +37,18 @@ impl Storage {
 
     /// A storage that starts with this one's values in the range.
     #[inline]
-    pub fn copied(self, heap: &mut Heap, range: Range<u32>, capacity: u32, filler: Value) -> Storage {
+    pub fn copied(
+        self,
+        heap: &mut Heap,
+        range: Range<u32>,
+        capacity: u32,
+        filler: Value,
+    ) -> Storage {
         assert!(range.start <= range.end && range.end <= self.capacity());
-        let (count, header) =
-            (capacity.min(range.end - range.start), header_word(capacity, Class::Values, ElementKind::Plain));
+        let (count, header) = (
+            capacity.min(range.end - range.start),
+            header_word(capacity, Class::Values, ElementKind::Plain),
+        );
         // SAFETY: the range is in bounds, and every word up to the capacity is written.
         unsafe {
             let cell = heap.allocate(offset_of(capacity), header);

@@ -11,7 +11,8 @@ impl Vm {
     pub(crate) fn verify_heap(&self) -> Result<(), String> {
         let mut tracer = Tracer::new(&self.shapes, self.empty_storage, Collection::Full);
         let in_blocks = self.heap.chunks.used_blocks().flat_map(|block| block.marked_cells());
-        for cell in in_blocks.chain(self.heap.large_cells.iter()).filter(|it| it.age() == Age::Old) {
+        for cell in in_blocks.chain(self.heap.large_cells.iter()).filter(|it| it.age() == Age::Old)
+        {
             match Cards::of(cell) {
                 Some(cards) => cards.words(false).for_each(|it| cards.0.get(it).trace(&mut tracer)),
                 None => tracer.trace_fields(cell),

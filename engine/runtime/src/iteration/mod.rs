@@ -68,7 +68,12 @@ impl Vm {
             self.realm.common_shapes.iterator_result =
                 self.literal_shape(&[self.names.value, self.names.done]);
         }
-        Object::allocate_as(self, Class::Object, self.realm.common_shapes.iterator_result, &[value, done.into()])
+        Object::allocate_as(
+            self,
+            Class::Object,
+            self.realm.common_shapes.iterator_result,
+            &[value, done.into()],
+        )
     }
 
     /// What an iterator's method returned, which must be an object.

@@ -45,7 +45,8 @@ impl Vm {
         let (length, callee) =
             (values.len() as u32, if strict { self.strict_callee() } else { callee });
         let iterator = self.intrinsic(Intrinsic::ArrayValues).into();
-        let arguments = Object::allocate_as(self, Class::Arguments, shape, &[length.into(), callee, iterator]);
+        let arguments =
+            Object::allocate_as(self, Class::Arguments, shape, &[length.into(), callee, iterator]);
         let elements = dense_storage(self, ElementKind::Plain, length, values.iter().copied());
         arguments.set_elements(ElementKind::Plain, elements);
         arguments

@@ -15,7 +15,9 @@ impl Object {
         assert!(kind.is_dense_array());
         let slice = Object::allocate_as(vm, Class::Array, shape, &[]);
         let elements = match Storage::of(self.elements()) {
-            Some(storage) if length > 0 => storage.copied(&mut vm.heap, range, length, Value::HOLE).into(),
+            Some(storage) if length > 0 => {
+                storage.copied(&mut vm.heap, range, length, Value::HOLE).into()
+            }
             _ => dense_storage(
                 vm,
                 kind,

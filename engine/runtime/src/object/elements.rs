@@ -36,6 +36,12 @@ pub(super) fn double_bits(value: Value) -> u64 {
     value.as_number().map_or(DOUBLE_HOLE, f64::to_bits)
 }
 
+/// What a storage grows to, to hold this index. An odd capacity fills its cell.
+#[inline]
+fn capacity_beyond(index: u32) -> u32 {
+    ((index + index / 2 + if index < 5 { 4 } else { 8 }) | 1).min(MAX_DENSE_LENGTH)
+}
+
 /// A storage for dense elements of this kind.
 #[inline]
 pub(super) fn dense_storage(
@@ -116,22 +122,38 @@ impl Object {
     /// elements are sparse, or would have to be.
     #[inline]
     pub fn try_put_dense(self, vm: &mut Vm, index: u32, value: Value) -> bool {
-        self.try_append_in_place(index, value) || self.try_put_reshaping(vm, index, value)
+        self.try_append_boxed(vm, index, value) || self.try_put_reshaping(vm, index, value)
     }
 
-    /// The usual case: a packed array of boxed values gets one more, for which it has room.
+    /// The usual case: an array of boxed values gets one more, which its kind allows.
     #[inline(always)]
-    fn try_append_in_place(self, index: u32, value: Value) -> bool {
+    fn try_append_boxed(self, vm: &mut Vm, index: u32, value: Value) -> bool {
         let fits = match self.element_kind() {
-            ElementKind::PackedInt32 => value.as_int().is_some(),
-            ElementKind::PackedAny => !value.is_hole(),
+            ElementKind::PackedInt32 | ElementKind::HoleyInt32 => value.as_int().is_some(),
+            ElementKind::PackedAny | ElementKind::HoleyAny => !value.is_hole(),
             _ => false,
         };
-        let storage = (fits && index == self.length()).then(|| Storage::of(self.elements()));
-        let Some(storage) = storage.flatten().filter(|it| index < it.capacity()) else { return false };
+        if !fits || index != self.length() || index == MAX_DENSE_LENGTH {
+            return false;
+        }
+        let mut storage = Storage::of(self.elements()).expect("the elements are boxed");
+        if index == storage.capacity() {
+            storage = self.grow_boxed(vm, storage);
+        }
         storage.set(index, value);
         self.set_length(index + 1);
         true
+    }
+
+    #[inline(never)]
+    fn grow_boxed(self, vm: &mut Vm, full: Storage) -> Storage {
+        let grown = match full.capacity() {
+            // Constant sizes leave no loop and no call.
+            0 => Storage::new(&mut vm.heap, capacity_beyond(0), [], Value::HOLE),
+            count => full.copied(&mut vm.heap, 0..count, capacity_beyond(count), Value::HOLE),
+        };
+        self.set_elements(self.element_kind(), grown.into());
+        grown
     }
 
     fn try_put_reshaping(self, vm: &mut Vm, index: u32, value: Value) -> bool {
@@ -144,9 +166,11 @@ impl Object {
             kind = kind.join(kind_for(value));
             kind = if index > self.length() { kind.to_holey() } else { kind };
         }
-        // An odd capacity fills its cell.
-        let grown = || ((index + index / 2 + 4) | 1).min(MAX_DENSE_LENGTH);
-        self.reshape_dense(vm, kind, if index < capacity { capacity } else { grown() });
+        self.reshape_dense(
+            vm,
+            kind,
+            if index < capacity { capacity } else { capacity_beyond(index) },
+        );
         if kind != ElementKind::Plain && index >= self.length() {
             self.set_length(index + 1);
         }

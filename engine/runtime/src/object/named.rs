@@ -105,7 +105,12 @@ impl Object {
             && index >= self.overflow().capacity()
         {
             let (old, capacity) = (self.overflow(), overflow_capacity(index + 1));
-            self.set_overflow(old.copied(&mut vm.heap, 0..old.capacity(), capacity, Value::UNDEFINED));
+            self.set_overflow(old.copied(
+                &mut vm.heap,
+                0..old.capacity(),
+                capacity,
+                Value::UNDEFINED,
+            ));
         }
         self.set_slot(slot, value);
     }

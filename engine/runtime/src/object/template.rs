@@ -35,7 +35,8 @@ impl Template {
     /// Likewise for a template of arrays, with elements that are no holes.
     #[inline]
     pub fn instantiate_array(self, vm: &mut Vm, values: &[Value], elements: &[Value]) -> Object {
-        let (array, length) = (Object::allocate_as(vm, Class::Array, self.0, values), elements.len() as u32);
+        let (array, length) =
+            (Object::allocate_as(vm, Class::Array, self.0, values), elements.len() as u32);
         let storage = dense_storage(vm, ElementKind::PackedAny, length, elements.iter().copied());
         array.set_elements(ElementKind::PackedAny, storage);
         array.set_length(length);

@@ -182,7 +182,10 @@ impl Vm {
         left == right
             || match left.as_string().zip(right.as_string()) {
                 Some((left, right)) => self.strings_equal(left, right),
-                None => left.as_bigint().zip(right.as_bigint()).is_some_and(|(a, b)| a.compare(b).is_eq()),
+                None => left
+                    .as_bigint()
+                    .zip(right.as_bigint())
+                    .is_some_and(|(a, b)| a.compare(b).is_eq()),
             }
     }
 

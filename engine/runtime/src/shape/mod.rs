@@ -90,13 +90,7 @@ impl Shape {
     /// A shape like this one, which shares its list of properties.
     fn derive(&self, sharing: Sharing) -> Shape {
         let properties = Rc::clone(&self.properties);
-        Shape {
-            properties,
-            sharing,
-            enumeration: None,
-            instances_until_trimmed: 0,
-            ..*self
-        }
+        Shape { properties, sharing, enumeration: None, instances_until_trimmed: 0, ..*self }
     }
 
     #[inline(always)]

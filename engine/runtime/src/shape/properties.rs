@@ -153,7 +153,8 @@ impl PropertyList {
 
     pub(super) fn trace_keys(&self, tracer: &mut Tracer) {
         let traced = self.traced.replace(self.len());
-        let entries = &self.entries[if tracer.collection == Collection::Young { traced } else { 0 }..];
+        let entries =
+            &self.entries[if tracer.collection == Collection::Young { traced } else { 0 }..];
         tracer.owns(entries.len() * super::Shapes::ENTRY_FOOTPRINT);
         entries.iter().flatten().for_each(|entry| entry.key.trace(tracer));
     }

@@ -80,7 +80,9 @@ impl JsString {
     pub(super) fn of_flat_pair(heap: &mut Heap, left: JsString, right: JsString) -> JsString {
         let length = left.len() + right.len();
         match [right.flat_units(), left.flat_units()] {
-            parts @ [Units::Latin1(_), Units::Latin1(_)] => JsString::build(heap, length, false, parts),
+            parts @ [Units::Latin1(_), Units::Latin1(_)] => {
+                JsString::build(heap, length, false, parts)
+            }
             parts => JsString::build(heap, length, true, parts),
         }
     }
@@ -291,7 +293,8 @@ pub(super) unsafe fn fill<'a>(
 unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
     // SAFETY: the caller's promise. Each arm copies the first and the last bytes, which may overlap.
     unsafe {
-        let copy = |at: usize, count| to.add(at).copy_from_nonoverlapping(bytes.as_ptr().add(at), count);
+        let copy =
+            |at: usize, count| to.add(at).copy_from_nonoverlapping(bytes.as_ptr().add(at), count);
         match bytes.len() {
             0 => {}
             length @ 1..4 => [0, length / 2, length - 1].into_iter().for_each(|at| copy(at, 1)),

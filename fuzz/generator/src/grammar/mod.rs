@@ -5,6 +5,8 @@
 //! not apply returns `None` before it has emitted anything.
 
 mod access;
+mod ages;
+mod bigints;
 mod bindings;
 mod branches;
 mod calls;
@@ -157,6 +159,7 @@ const STATEMENTS: &[(Topic, usize, Statement)] = &[
     (Allocation, 8, G::local_object),
     (Allocation, 3, G::property_store),
     (Allocation, 2, G::cold_use),
+    (Allocation, 2, G::store_in_older),
     (Arrays, 4, G::element_store),
     (Arrays, 3, G::revisit),
     (Arrays, 3, G::traffic),
@@ -194,7 +197,8 @@ const STATEMENTS: &[(Topic, usize, Statement)] = &[
     (Proxies, 2, G::reshape),
     (Proxies, 3, G::revisit),
     (Symbols, 2, G::property_store),
-    (BigInts, 3, G::binding),
+    (BigInts, 2, G::binding),
+    (BigInts, 5, G::word_chain),
     (Scopes, 6, G::colliding_names),
     (Scopes, 2, G::eval),
     (Scopes, 2, G::with),
@@ -202,6 +206,7 @@ const STATEMENTS: &[(Topic, usize, Statement)] = &[
     (Using, 8, G::using),
     (Library, 12, G::builtin_statement),
     (Sizes, 4, G::large_statement),
+    (Sizes, 2, G::store_in_older),
 ];
 
 impl G {

@@ -1,9 +1,8 @@
 //! Operators on values that need not be numbers.
 
-use birdstrike_syntax::ast::{Expr, name, number, path, prefix, string};
+use birdstrike_syntax::ast::{Expr, name, path, prefix, string};
 
 use super::numbers::{ARITHMETIC, BIT_OPERATORS, COMPARISONS};
-use crate::dialect::Part;
 use crate::generator::Generator;
 use crate::swarm::Topic;
 use crate::types::Ty;
@@ -133,33 +132,6 @@ impl Generator {
             (_, 0) => text.method("charAt", [index]),
             (_, 1) => path("String.fromCharCode").call([self.expr(Ty::Int)]),
             _ => text.at(index),
-        })
-    }
-
-    pub fn big_operation(&mut self, ty: Ty) -> Option<Expr> {
-        let left = self.has(Part::BigInt).then(|| self.expr(Ty::Big))?;
-        Some(match (ty, self.below(8)) {
-            (Ty::Bool, _) => {
-                let other = self.pick(&[Ty::Big, Ty::Big, Ty::Num, Ty::Int, Ty::Str]);
-                left.op(self.pick(COMPARISONS), self.expr(other))
-            }
-            (Ty::Num, _) => name("Number").call([left]),
-            (_, 0) => prefix(self.pick(&["-", "~"]), left),
-            (_, 1) => {
-                let count = self.pick(&["0n", "1n", "3n", "31n", "64n", "65n"]);
-                let operator = if count.len() == 2 {
-                    self.pick(&["<<", ">>", "**"])
-                } else {
-                    self.pick(&["<<", ">>"])
-                };
-                left.op(operator, Expr::Numeral(count.to_owned()))
-            }
-            (_, 2) => {
-                let bits = number(self.pick(&[0, 1, 32, 63, 64, 64, 65]));
-                name("BigInt").method(self.pick(&["asIntN", "asUintN"]), [bits, left])
-            }
-            (_, 3) => left.op("+", name("BigInt").call([self.expr(Ty::Int)])),
-            _ => left.op(self.pick(&["+", "-", "*", "/", "%", "&", "|", "^"]), self.expr(Ty::Big)),
         })
     }
 

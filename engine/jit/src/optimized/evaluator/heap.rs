@@ -68,7 +68,9 @@ impl Activation<'_> {
                 })
             }
             SharedOf => self.shared_of(inputs[0])?,
-            ProbeByKey if PropertyKey::known(self.value(inputs[1])?).is_none() => tagged(Value::HOLE),
+            ProbeByKey if PropertyKey::known(self.value(inputs[1])?).is_none() => {
+                tagged(Value::HOLE)
+            }
             ProbeSharedCache(_) | ProbeByKey => self.own_inline_property(inputs[0], inputs[1])?,
             HasPrototype => {
                 self.effects.note_read(Field::SHAPE.region());

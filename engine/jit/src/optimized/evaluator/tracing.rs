@@ -113,7 +113,9 @@ impl Activation<'_> {
         let operands = state.frames.iter().flat_map(|frame| &frame.registers);
         let values = all.iter().flat_map(|contents| &contents.registers);
         let inputs = operands.zip(values).map(|(&(_, operand), &(_, value))| match operand {
-            Operand::Value(slot) | Operand::Unsigned(slot) | Operand::BigInt(_, slot) => (slot, tagged(value)),
+            Operand::Value(slot) | Operand::Unsigned(slot) | Operand::BigInt(_, slot) => {
+                (slot, tagged(value))
+            }
             Operand::Object(_) => (slot, tagged(value)),
         });
         let inputs = Vec::from_iter(inputs);

@@ -18,8 +18,8 @@ use super::super::assembler::Assembler;
 use super::super::{Terminator, Value};
 use super::Lowering;
 use crate::ir::{
-    BlockId, Constant, Graph, Helper, Memory, NodeId, Op, Regions, Simplified,
-    SimplifiedOp, StateUse, Type, TypeTest,
+    BlockId, Constant, Graph, Helper, Memory, NodeId, Op, Regions, Simplified, SimplifiedOp,
+    StateUse, Type, TypeTest,
 };
 use crate::rules::Rule;
 

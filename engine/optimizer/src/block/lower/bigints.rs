@@ -7,8 +7,8 @@ use super::super::Value;
 use super::super::assembler::Assembler;
 use super::Lowering;
 use crate::ir::{
-    Condition, Conversion, FloatOp, Helper, IntOp, MachineOp, Memory, NodeId, Reason, Regions, Sign,
-    SimplifiedOp,
+    Condition, Conversion, FloatOp, Helper, IntOp, MachineOp, Memory, NodeId, Reason, Regions,
+    Sign, SimplifiedOp,
 };
 
 fn int_op(op: BinaryOp, sign: Sign) -> IntOp {
@@ -24,12 +24,19 @@ fn int_op(op: BinaryOp, sign: Sign) -> IntOp {
         BinaryOp::BitXor => IntOp::Xor,
         BinaryOp::ShiftLeft => IntOp::ShiftLeft,
         BinaryOp::ShiftRight => by_sign(IntOp::ShiftRight, IntOp::ShiftRightUnsigned),
-        BinaryOp::Exponentiate | BinaryOp::ShiftRightUnsigned => unreachable!("{op:?} has no words"),
+        BinaryOp::Exponentiate | BinaryOp::ShiftRightUnsigned => {
+            unreachable!("{op:?} has no words")
+        }
     }
 }
 
 impl Lowering<'_> {
-    pub(super) fn lower_bigint(&mut self, node: NodeId, op: SimplifiedOp, inputs: &[Value]) -> Value {
+    pub(super) fn lower_bigint(
+        &mut self,
+        node: NodeId,
+        op: SimplifiedOp,
+        inputs: &[Value],
+    ) -> Value {
         use SimplifiedOp::*;
         let asm = &mut self.asm;
         match (op, inputs) {
@@ -48,7 +55,9 @@ impl Lowering<'_> {
                 asm.call_for_value(Helper::BigIntBinary, &[op, left, right])
             }
             (WrappingWord64(op), &[left, right]) => asm.int(int_op(op, Sign::Signed), left, right),
-            (CheckedWord64(op, sign), &[left, right]) => self.checked_word(node, op, sign, [left, right]),
+            (CheckedWord64(op, sign), &[left, right]) => {
+                self.checked_word(node, op, sign, [left, right])
+            }
             (Word64Compare(condition, sign), &[left, right]) => {
                 let condition = match (condition, sign) {
                     (Condition::Less, Sign::Unsigned) => Condition::UnsignedLess,
@@ -65,12 +74,14 @@ impl Lowering<'_> {
             (Word64ToNumber(sign), &[word]) => {
                 // Both halves are exact, so only their sum rounds.
                 let raised = asm.int(IntOp::ShiftRightUnsigned, word, 32i64);
-                let [high, low] = [raised, word].map(|it| asm.convert(Conversion::Word64ToWord32, it));
+                let [high, low] =
+                    [raised, word].map(|it| asm.convert(Conversion::Word64ToWord32, it));
                 let of_high = match sign {
                     Sign::Signed => Conversion::Int32ToFloat64,
                     Sign::Unsigned => Conversion::Uint32ToFloat64,
                 };
-                let (high, low) = (asm.convert(of_high, high), asm.convert(Conversion::Uint32ToFloat64, low));
+                let (high, low) =
+                    (asm.convert(of_high, high), asm.convert(Conversion::Uint32ToFloat64, low));
                 let scale = asm.double(2f64.powi(32));
                 let high = asm.float(FloatOp::Multiply, high, scale);
                 asm.float(FloatOp::Add, high, low)
@@ -79,7 +90,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn checked_word(&mut self, node: NodeId, op: BinaryOp, sign: Sign, [left, right]: [Value; 2]) -> Value {
+    fn checked_word(
+        &mut self,
+        node: NodeId,
+        op: BinaryOp,
+        sign: Sign,
+        [left, right]: [Value; 2],
+    ) -> Value {
         use BinaryOp::*;
         let asm = &mut self.asm;
         let is_refused = match op {
@@ -145,7 +162,12 @@ impl Assembler {
     }
 
     /// Factors of 32 bits cannot overflow. For others, a division has to give the factor back.
-    fn product_overflows(&mut self, sign: Sign, [left, right]: [Value; 2], product: Value) -> Value {
+    fn product_overflows(
+        &mut self,
+        sign: Sign,
+        [left, right]: [Value; 2],
+        product: Value,
+    ) -> Value {
         let [first, second] = [left, right]
             .map(|it| if sign == Sign::Signed { self.int(IntOp::Add, it, 1i64 << 31) } else { it });
         let either = self.int(IntOp::Or, first, second);

@@ -6,8 +6,8 @@ use birdstrike_base::tags;
 use super::super::Value;
 use super::super::assembler::Assembler;
 use crate::ir::{
-    Condition, Elements, External, Field, Helper, IntOp, MachineOp, Memory, Regions,
-    Rep, SimplifiedOp, TypeTest,
+    Condition, Elements, External, Field, Helper, IntOp, MachineOp, Memory, Regions, Rep,
+    SimplifiedOp, TypeTest,
 };
 
 pub(super) fn lower(asm: &mut Assembler, op: SimplifiedOp, inputs: &[Value]) -> Option<Value> {
@@ -95,7 +95,12 @@ fn purify_if_typed(asm: &mut Assembler, elements: Elements, value: Value) -> Val
 }
 
 /// Without a hash, the name may be any value. Only an interned string can be the key of an entry.
-fn probe_shared_cache(asm: &mut Assembler, receiver: Value, name: Value, hash: Option<u32>) -> Value {
+fn probe_shared_cache(
+    asm: &mut Assembler,
+    receiver: Value,
+    name: Value,
+    hash: Option<u32>,
+) -> Value {
     let (miss, done) = (asm.inner_label(true), asm.inner_label(false));
     let is_cell = asm.test(TypeTest::Cell, receiver);
     asm.goto_if(is_cell, false, miss);

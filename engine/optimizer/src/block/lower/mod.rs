@@ -65,16 +65,16 @@ impl Group {
             Is(_) | HasThrown | Identical | IdenticalOrNullish | Not | IsShape(_)
             | IsElementKind(_) | IsDoubleHole | HoleToUndefined | SharedOf | ToBoolean
             | Word32ToBit | Float64ToBit | Int32ToTagged | Uint32ToTagged | Float64ToTagged(_)
-            | BitToTagged | Word64ToBigInt(_) | TaggedToInt32 | TaggedToFloat64 | OddballToNumber | TruncateTagged => {
-                Some(Group::Tagging)
-            }
+            | BitToTagged | Word64ToBigInt(_) | TaggedToInt32 | TaggedToFloat64
+            | OddballToNumber | TruncateTagged => Some(Group::Tagging),
             TruncateFloat64 | Int32Abs | TruncatedDivision(_) | NumberPowHalf | NumberMath(_)
             | NumberToUint8Clamped | NumberSameValue => Some(Group::Numbers),
-            BigIntFits(_) | BigIntIsSmall | BigIntToWord64 | BigIntBinary(_) | WrappingWord64(_)
-            | CheckedWord64(..) | Word64Compare(..) | Int32ToWord64 | Word64ToNumber(_) => Some(Group::BigInts),
+            BigIntFits(_) | BigIntIsSmall | BigIntToWord64 | BigIntBinary(_)
+            | WrappingWord64(_) | CheckedWord64(..) | Word64Compare(..) | Int32ToWord64
+            | Word64ToNumber(_) => Some(Group::BigInts),
             Allocate(_) | LoadField(_) | StoreField(_) | LoadElement(_) | StoreElement(_)
-            | WidenElements(_) | ProbeSharedCache(_) | ProbeByKey | HasPrototype | StrictEqual | SameValue
-            | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit => {
+            | WidenElements(_) | ProbeSharedCache(_) | ProbeByKey | HasPrototype | StrictEqual
+            | SameValue | StringCompare(_) | StringConcat | StringCodeUnit | StringFromCodeUnit => {
                 Some(Group::Heap)
             }
             // A constant is made where it is used.
