@@ -7,7 +7,7 @@ use oxc_ast::ast::{Program, Statement};
 use oxc_span::{SourceType, Span};
 
 use crate::CompileErrorKind::{Syntax, TooLarge};
-use crate::deferred::{Analyzed, AnalyzedCell, Input, Tree};
+use crate::generate::deferred::{Analyzed, AnalyzedCell, Input, Tree};
 use crate::scope::{self, Goal, Interface};
 use crate::{
     CompileError, CompileOptions, FunctionCode, Module, OuterScope, Script, Source, SourceText,

@@ -5,7 +5,6 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-use crate::deferred::Deferred;
 use crate::{ConstantIndex, Instruction, Offset, OuterScope, Position, Register, Source};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,7 +100,7 @@ pub struct FunctionCode {
     pub span: Range<u32>,
     pub(crate) body: OnceCell<Body>,
     /// Until there is a body.
-    pub(crate) deferred: Cell<Option<Deferred>>,
+    pub(crate) deferred: Cell<Option<Box<dyn FnOnce() -> Body>>>,
 }
 
 /// The bytecode of one function.
@@ -139,7 +138,7 @@ impl Deref for FunctionCode {
 
     #[inline]
     fn deref(&self) -> &Body {
-        self.body.get_or_init(|| self.deferred.take().expect("it has no body yet").generate())
+        self.body.get_or_init(|| self.deferred.take().expect("it has no body yet")())
     }
 }
 

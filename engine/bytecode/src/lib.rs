@@ -11,7 +11,6 @@
 mod analysis;
 mod compile;
 pub mod coroutine;
-mod deferred;
 mod early;
 mod effects;
 mod error;

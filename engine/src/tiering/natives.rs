@@ -177,6 +177,7 @@ fn describe_function(vm: &mut Vm, function: Gc<FunctionInfo>, lines: &mut Vec<St
     let deopts = SPECULATING.map(|tier| Profile::of(&function).history(tier).deopts.get());
     lines.push(format!(" - deopts: {}", deopts.iter().sum::<u32>()));
     lines.push(" - feedback:".to_owned());
+    vm.in_realm(function.realm, |vm| function.prepare(vm));
     for (index, &instruction) in (0..).zip(&function.code.instructions) {
         if let Some(feedback) = describe_feedback(vm, &function, instruction) {
             lines.push(format!("{index:6}  {}: {feedback}", function.code.describe(Offset(index))));

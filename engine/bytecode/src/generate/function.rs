@@ -14,7 +14,6 @@ use super::parameters::Extras;
 use super::registers::Role;
 use super::{Destination, Generator};
 use crate::coroutine::{EXTRA_REGISTERS, insert_suspensions};
-use crate::deferred::Deferred;
 use crate::scope::{
     Ending, FunctionSyntax, ScopeKind, VarTarget, declared_function, function_name,
 };
@@ -123,8 +122,8 @@ impl<'a> Generator<'a> {
         if syntax.source_length() <= MAX_DEFERRED_BYTES
             && self.source.text.len() >= MIN_DEFERRING_SOURCE
         {
-            let index = push(&mut self.deferred, syntax) as usize;
-            code.deferred.set(Some(Deferred(self.tree.clone(), index)));
+            let (tree, index) = (self.tree.clone(), push(&mut self.deferred, syntax) as usize);
+            code.deferred.set(Some(Box::new(move || tree.generate_deferred(index))));
         } else {
             let outer = (mem::take(&mut self.code), mem::take(&mut self.frame), self.scope);
             code.body.get_or_init(|| self.function(syntax));

@@ -18,6 +18,7 @@ mod class;
 mod condition;
 mod control;
 mod coroutine;
+pub(crate) mod deferred;
 mod dynamic;
 mod expression;
 mod function;
@@ -37,7 +38,7 @@ mod variable;
 use std::rc::Rc;
 
 use crate::coroutine::Suspension;
-use crate::deferred::{Input, Tree};
+use self::deferred::{Input, Tree};
 use crate::scope::{FunctionSyntax, ScopeId, Scopes};
 use crate::{CompileError, CoroutineKind, Register, Source};
 use builder::{Builder, Label};

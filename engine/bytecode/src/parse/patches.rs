@@ -45,23 +45,23 @@ impl Patches {
         if source_type.is_module() {
             let starts = memchr::memmem::find_iter(source.text.as_bytes(), "<!--");
             starts.for_each(|start| patches.insert(start as u32 + 1, " "));
+        } else if lets_as_names(&source.text).any(|start| ends_line(&source.text[start + 3..])) {
+            // Only there can oxc end a statement too early, and go on.
+            patches.add_likely(source, source_type);
         }
         patches.arrange();
         patches
     }
 
     /// Adds those that a plain search finds, and tells whether there are any. Most lie in strings and
-    /// comments, so they are made only for a script that oxc has refused.
+    /// comments, so they are made only for a script that needs one.
     pub fn add_likely(&mut self, source: &Source, source_type: SourceType) -> bool {
         if source_type.is_module() || !self.is_empty() {
             return false;
         }
         let text = source.text.as_str();
-        let find = |needle| memchr::memmem::find_iter(text.as_bytes(), needle);
-        for start in find("let").filter(|&start| is_let_as_name(text, start)) {
-            self.insert(start as u32 + 3, "$");
-        }
-        for start in find("E").filter(|&start| ends_with_zero_led_decimal(&text[..start])) {
+        lets_as_names(text).for_each(|start| self.insert(start as u32 + 3, "$"));
+        for start in memchr::memchr_iter(b'E', text.as_bytes()).filter(|&start| ends_with_zero_led_decimal(&text[..start])) {
             self.replace(Span::sized(start as u32, 1), "e");
         }
         self.arrange();
@@ -143,6 +143,16 @@ impl Patches {
             growth += patch.text.len() as u32 - patch.original.size();
         }
     }
+}
+
+fn lets_as_names(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memmem::find_iter(text.as_bytes(), "let").filter(|&start| is_let_as_name(text, start))
+}
+
+/// Whether the next token is on a later line.
+fn ends_line(rest: &str) -> bool {
+    let near = &rest[..rest.floor_char_boundary(MAX_LOOKAHEAD)];
+    near[..near.len() - skip_trivia(near).len()].contains(['\n', '\r', '\u{2028}', '\u{2029}'])
 }
 
 /// Whether the `let` at `start` is a word after which no binding starts.

@@ -85,6 +85,8 @@ impl TyperRule {
             let row = op.row();
             row.output != Rep::None
                 && (1..=2).contains(&row.fixed_count)
+                // A raw word has no type, so the rule's result is a constant, which the evaluator checks.
+                && (0..row.fixed_count).all(|index| row.input(index) != Rep::Word64)
                 && !Type::ANY.is(Bench::new(*op, &Options::default()).infer([Type::NONE; 2]))
         };
         ops.filter(has_rule).map(TyperRule).collect()

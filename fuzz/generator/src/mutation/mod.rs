@@ -87,7 +87,11 @@ impl Mutator {
         if is_generated(parent) {
             // A mutant costs as much as a new program, so it has to differ in several places.
             plan.extend(self.draw(&kinds, 4..12));
-            return self.apply(parent, &plan, donor, Some(interpret));
+            let mutant = self.apply(parent, &plan, donor, Some(interpret));
+            // Few mutations apply to a program whose code is mostly in strings.
+            let retries = std::iter::repeat_with(|| self.mutate_lightly(parent)).take(8);
+            let changed = std::iter::once(mutant).chain(retries).find(|it| it != parent);
+            return changed.unwrap_or_else(|| parent.to_owned());
         }
         // A test's assertions hold in its equivalents, so all of it runs.
         if self.random.random_ratio(1, 3) {

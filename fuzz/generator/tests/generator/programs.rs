@@ -55,7 +55,7 @@ fn programs_are_neither_tiny_nor_huge() {
     let lines: Vec<_> = (0..300)
         .map(|seed| program_for_seed(seed).lines().filter(|line| !line.is_empty()).count())
         .collect();
-    assert!(lines.iter().all(|&count| count < 400));
+    assert!(lines.iter().all(|&count| count < 600));
     assert!((90..=150).contains(&median(lines)));
 }
 

@@ -11,7 +11,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use self_cell::self_cell;
 
-use crate::generate::{Assignments, Generator};
+use super::{Assignments, Generator};
 use crate::scope::{FunctionSyntax, Scopes};
 use crate::{Body, CompileOptions, OuterScope, Source, stack};
 
@@ -52,9 +52,6 @@ self_cell! {
     }
 }
 
-/// A function of a tree, by its index among the deferred ones.
-pub(crate) struct Deferred(pub Rc<Tree>, pub usize);
-
 impl Tree {
     pub fn of(analyzed: AnalyzedCell) -> Rc<Tree> {
         Rc::new(Tree::new(analyzed, |analyzed| Progress {
@@ -83,12 +80,10 @@ impl Tree {
             result
         })
     }
-}
 
-impl Deferred {
-    pub fn generate(self) -> Body {
-        let Deferred(tree, index) = self;
-        let bytes = tree.with_dependent(|_, it| it.deferred.borrow()[index].source_length());
-        tree.generate(bytes, |generator, _| generator.deferred_function(index))
+    /// Takes the function's index among the deferred ones.
+    pub fn generate_deferred(self: &Rc<Self>, index: usize) -> Body {
+        let bytes = self.with_dependent(|_, it| it.deferred.borrow()[index].source_length());
+        self.generate(bytes, |generator, _| generator.deferred_function(index))
     }
 }
