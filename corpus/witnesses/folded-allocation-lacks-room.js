@@ -4,7 +4,7 @@
 
 const kept = [];
 function f(i) {
-  kept.push({ i }, { i }, { i });
+  kept.push({ i }, { i }, { i }, { i });
 }
 for (let i = 0; i < 400; i++) f(i);
 print(kept.reduce((sum, o) => sum + o.i, 0));
