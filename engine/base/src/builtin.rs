@@ -29,6 +29,8 @@ pub enum Builtin {
     FunctionApply,
     FunctionCall,
     FunctionHasInstance,
+    NumberIsFinite,
+    NumberIsInteger,
     NumberIsNaN,
     ObjectIs,
     StringCharAt,

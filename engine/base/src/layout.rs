@@ -208,6 +208,8 @@ pub enum ElementKind {
     HoleyDouble,
     /// A sorted map, for gaps, attributes, prototypes and objects that are not extensible.
     Sparse,
+    /// Like `PackedAny`, in an array that is frozen.
+    Frozen,
     /// A primitive string.
     String,
     Int8,
@@ -226,7 +228,7 @@ pub enum ElementKind {
 }
 
 impl ElementKind {
-    pub const ALL: [ElementKind; 21] = {
+    pub const ALL: [ElementKind; 22] = {
         use ElementKind::*;
         [
             Plain,
@@ -237,6 +239,7 @@ impl ElementKind {
             PackedDouble,
             HoleyDouble,
             Sparse,
+            Frozen,
             String,
             Int8,
             Uint8,

@@ -1,5 +1,7 @@
 //! `DataView`.
 
+use std::ops::Range;
+
 use birdstrike_base::layout::{Class, ElementKind};
 use birdstrike_runtime::{Call, Intrinsic, JsResult, NativeSpec, Object, Value, ViewBounds, Vm};
 
@@ -47,6 +49,7 @@ fn constructor(vm: &mut Vm, call: Call) -> JsResult<Value> {
         .into())
 }
 
+#[inline]
 fn check_fits(vm: &mut Vm, end: u64, limit: u64) -> JsResult<()> {
     if end > limit {
         Err(vm.range_error("The offset or the length is out of bounds"))
@@ -55,6 +58,7 @@ fn check_fits(vm: &mut Vm, end: u64, limit: u64) -> JsResult<()> {
     }
 }
 
+#[inline]
 fn this_view(vm: &mut Vm, call: Call) -> JsResult<Object> {
     require_class(vm, call.this, Class::DataView)
 }
@@ -64,37 +68,47 @@ fn this_bounds(vm: &mut Vm, call: Call) -> JsResult<ViewBounds> {
     vm.require_in_bounds(view)
 }
 
-/// The place in the buffer of each byte of a value, from the least significant one up.
-fn locate(
-    vm: &mut Vm,
-    view: Object,
-    index: u64,
-    kind: ElementKind,
-    little_endian: Value,
-) -> JsResult<impl Iterator<Item = usize> + use<>> {
-    let (bounds, size) = (vm.require_in_bounds(view)?, u64::from(kind.element_size()));
-    check_fits(vm, index + size, bounds.byte_length.into())?;
-    let (start, is_little) = (u64::from(bounds.byte_offset) + index, little_endian.is_truthy());
-    Ok((0..size).map(move |byte| (start + if is_little { byte } else { size - 1 - byte }) as usize))
+/// The bytes of the buffer that hold a value.
+#[inline(always)]
+fn locate(vm: &mut Vm, view: Object, index: u64, kind: ElementKind) -> JsResult<Range<usize>> {
+    let (bounds, size) = (vm.require_in_bounds(view)?, kind.element_size());
+    check_fits(vm, index + u64::from(size), bounds.byte_length.into())?;
+    let start = bounds.byte_offset as usize + index as usize;
+    Ok(start..start + size as usize)
 }
 
-/// The standard's GetViewValue.
+/// Turns the low bytes that the kind has around, unless the argument asks for little-endian order.
+#[inline(always)]
+fn in_order(bits: u64, kind: ElementKind, little_endian: Value) -> u64 {
+    if little_endian.is_truthy() {
+        bits
+    } else {
+        bits.swap_bytes() >> (64 - 8 * kind.element_size())
+    }
+}
+
+/// The standard's GetViewValue. Each kind gets a copy, with no loop and no choice left in it.
+#[inline(always)]
 fn get(vm: &mut Vm, call: Call, kind: ElementKind) -> JsResult<Value> {
     let (view, index) = (this_view(vm, call)?, to_index(vm, call.argument(0))?);
-    let places = locate(vm, view, index, kind, call.argument(1))?;
-    let (storage, mut bytes) = (view.viewed_buffer().0.buffer_storage(), [0; 8]);
-    bytes.iter_mut().zip(places).for_each(|(byte, place)| *byte = storage.bytes()[place].get());
-    Ok(vm.decode_element(kind, u64::from_le_bytes(bytes)))
+    let (places, storage) =
+        (locate(vm, view, index, kind)?, view.viewed_buffer().0.buffer_storage());
+    let bits =
+        storage.bytes()[places].iter().rfold(0, |bits, byte| bits << 8 | u64::from(byte.get()));
+    Ok(vm.decode_element(kind, in_order(bits, kind, call.argument(1))))
 }
 
 /// The standard's SetViewValue.
+#[inline(always)]
 fn set(vm: &mut Vm, call: Call, kind: ElementKind) -> JsResult<Value> {
     let (view, index) = (this_view(vm, call)?, to_index(vm, call.argument(0))?);
     let numeric = vm.to_element(kind, call.argument(1))?;
-    let (places, buffer) =
-        (locate(vm, view, index, kind, call.argument(2))?, view.viewed_buffer().0);
-    let (storage, bytes) = (buffer.buffer_storage(), numeric.element_bits(kind).to_le_bytes());
-    places.zip(bytes).for_each(|(place, byte)| storage.bytes()[place].set(byte));
+    let (places, buffer) = (locate(vm, view, index, kind)?, view.viewed_buffer().0);
+    let bytes = in_order(numeric.element_bits(kind), kind, call.argument(2)).to_le_bytes();
+    buffer.buffer_storage().bytes()[places]
+        .iter()
+        .zip(bytes)
+        .for_each(|(place, byte)| place.set(byte));
     if kind.is_float() && numeric.is_nan() {
         buffer.note_stored_nan(vm);
     }

@@ -119,14 +119,14 @@ fn bind(vm: &mut Vm, call: Call) -> JsResult<Value> {
     };
     let bound = vm.new_bound_function(target, call.argument(0), call.rest(1))?;
     let mut length = 0.0;
-    if target.get_own_property(vm, vm.names.length)?.is_some() {
+    if target.has_own_property(vm, vm.names.length)? {
         let target_length = vm.get(call.this, vm.names.length)?;
         if target_length.is_number() {
             length = (vm.to_integer(target_length)? - call.rest(1).len() as f64).max(0.0);
         }
     }
     let target_name = vm.get(call.this, vm.names.name)?.as_string();
-    let prefix = vm.intern_text("bound ");
+    let prefix = vm.static_key("bound ").to_string(vm);
     let name = target_name.map_or(Ok(prefix), |name| vm.concat(prefix, name))?;
     set_length_and_name(vm, bound, length.into(), name.into(), Attributes::CONFIGURABLE);
     Ok(bound.into())

@@ -155,7 +155,11 @@ pub fn set_length(vm: &mut Vm, object: Object, length: u64) -> JsResult<()> {
 }
 
 /// The standard's CreateDataPropertyOrThrow, at an index.
+#[inline]
 pub fn define_element(vm: &mut Vm, object: Object, index: u64, value: Value) -> JsResult<()> {
+    if u32::try_from(index).is_ok_and(|index| object.try_put_dense(vm, index, value)) {
+        return Ok(());
+    }
     let key = vm.index_key(index);
     vm.create_data_property(object, key, value)
 }

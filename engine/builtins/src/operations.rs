@@ -5,10 +5,12 @@ use birdstrike_runtime::{Attributes, Call, Intrinsic, JsResult, Object, Property
 
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
+#[inline]
 pub fn require_object(vm: &mut Vm, value: Value) -> JsResult<Object> {
     value.as_object().ok_or_else(|| vm.not_a(value, "an object"))
 }
 
+#[inline]
 pub fn require_function(vm: &mut Vm, value: Value) -> JsResult<Value> {
     value.as_function().map(Value::from).ok_or_else(|| vm.not_a(value, "a function"))
 }
@@ -18,6 +20,7 @@ pub fn require_constructor(vm: &mut Vm, value: Value) -> JsResult<Object> {
 }
 
 /// The standard's RequireInternalSlot.
+#[inline]
 pub fn require_class(vm: &mut Vm, value: Value, class: Class) -> JsResult<Object> {
     of_class(value, class).ok_or_else(|| vm.not_a(value, &format!("an instance of {class:?}")))
 }
@@ -34,6 +37,7 @@ pub fn as_constructor(value: Value) -> Option<Object> {
     value.as_object().filter(|object| object.is_constructor())
 }
 
+#[inline]
 pub fn of_class(value: Value, class: Class) -> Option<Object> {
     value.as_object().filter(|object| object.class() == class)
 }
@@ -56,27 +60,28 @@ pub fn wrap_if_constructing(
 }
 
 /// An argument, unless it is missing or `undefined`.
+#[inline]
 pub fn optional(call: Call, index: usize) -> Option<Value> {
     Some(call.argument(index)).filter(|value| !value.is_undefined())
 }
 
-pub fn get_named(vm: &mut Vm, base: Value, name: &str) -> JsResult<Value> {
-    let key = vm.key(name);
+pub fn get_named(vm: &mut Vm, base: Value, name: &'static str) -> JsResult<Value> {
+    let key = vm.static_key(name);
     vm.get(base, key)
 }
 
 /// An ordinary object with these properties.
-pub fn new_record<const N: usize>(vm: &mut Vm, fields: [(&str, Value); N]) -> Value {
+pub fn new_record<const N: usize>(vm: &mut Vm, fields: [(&'static str, Value); N]) -> Value {
     let record = vm.new_object();
     for (name, value) in fields {
-        let key = vm.key(name);
+        let key = vm.static_key(name);
         record.add_named(vm, key, Property::data(value, Attributes::DEFAULT));
     }
     record.into()
 }
 
 /// The standard's Invoke, with no arguments.
-pub fn invoke(vm: &mut Vm, base: Value, name: &str) -> JsResult<Value> {
+pub fn invoke(vm: &mut Vm, base: Value, name: &'static str) -> JsResult<Value> {
     let method = get_named(vm, base, name)?;
     vm.call(method, base, &[])
 }
@@ -94,7 +99,11 @@ pub fn index_value(index: u64) -> Value {
 }
 
 /// The standard's ToIndex.
+#[inline]
 pub fn to_index(vm: &mut Vm, value: Value) -> JsResult<u64> {
+    if let Some(index @ 0..) = value.as_int() {
+        return Ok(index as u64);
+    }
     let index = vm.to_integer(value)?;
     if !(0.0..=MAX_SAFE_INTEGER as f64).contains(&index) {
         return Err(vm.range_error("Invalid length or offset"));
@@ -105,6 +114,9 @@ pub fn to_index(vm: &mut Vm, value: Value) -> JsResult<u64> {
 /// An index that counts from the end if it is negative, clamped to `0..=length`.
 #[inline]
 pub fn relative_start(vm: &mut Vm, value: Value, length: u64) -> JsResult<u64> {
+    if let Some(index @ 0..) = value.as_int() {
+        return Ok(length.min(index as u64));
+    }
     let index = vm.to_integer(value)?;
     Ok(if index < 0.0 { length.saturating_sub(-index as u64) } else { length.min(index as u64) })
 }

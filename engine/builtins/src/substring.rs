@@ -6,6 +6,7 @@ use birdstrike_runtime::Units;
 /// Trying a longer pattern at each place could take quadratic time.
 const MAX_NAIVE_PATTERN: usize = 32;
 
+#[inline]
 pub fn matches_at(text: Units, pattern: Units, index: usize) -> bool {
     index + pattern.len() <= text.len() && text.slice(index..index + pattern.len()) == pattern
 }

@@ -111,7 +111,11 @@ pub fn characters(units: Units<'_>) -> impl Iterator<Item = Result<char, u16>> {
 }
 
 /// Where the code point that starts at `index` ends.
+#[inline]
 pub fn next_code_point_index(units: Units, index: usize) -> usize {
+    if let Units::Latin1(_) = units {
+        return index + 1;
+    }
     let first = characters(units.slice(index..units.len())).next();
     index + first.and_then(Result::ok).map_or(1, char::len_utf16)
 }

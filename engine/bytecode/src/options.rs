@@ -6,4 +6,7 @@ pub struct CompileOptions {
     pub allow_natives: bool,
     /// Takes `0..$$Name(...)` for `%Name(...)`.
     pub portable_natives: bool,
+    /// Whether functions may wait for their first call. Each that waits keeps the whole syntax tree
+    /// alive, so code that a program makes from text, of which there can be any amount, does not.
+    pub may_defer: bool,
 }

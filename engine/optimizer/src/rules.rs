@@ -66,7 +66,7 @@ rules! {
         SkipStringConversion "skip-string-conversion",
         /// A deopt may resume at an earlier instruction, if nothing since has had an effect.
         ReuseCheckpoint "reuse-checkpoint",
-        /// A sum that is truncated anyway is taken from before its overflow check.
+        /// A sum or a small product that is truncated anyway is taken from before its overflow check.
         BypassOverflowCheck "bypass-overflow-check",
         /// A loop's condition bounds its counter inside the loop.
         BoundInductionVariable "bound-induction-variable",

@@ -110,6 +110,17 @@ impl Vm {
         self.string_key(string)
     }
 
+    /// Like [`Vm::key`], for a name that the engine asks for again and again.
+    #[inline]
+    pub fn static_key(&mut self, text: &'static str) -> PropertyKey {
+        let place = (text.as_ptr().addr(), text.len());
+        self.static_keys.get(&place).copied().unwrap_or_else(|| {
+            let key = self.key(text);
+            self.static_keys.insert(place, key);
+            key
+        })
+    }
+
     #[inline]
     pub fn string_key(&mut self, string: JsString) -> PropertyKey {
         PropertyKey::known(string.into()).unwrap_or_else(|| self.find_string_key(string))
@@ -170,6 +181,5 @@ names! {
     string "string" symbol "symbol" undefined "undefined"
     done "done" next "next" r#return "return" then "then"
     null "null" r#true "true" r#false "false" default "default" resolve "resolve"
-    object_object "[object Object]" object_array "[object Array]"
     exec "exec" groups "groups" index "index" input "input" last_index "lastIndex"
 }

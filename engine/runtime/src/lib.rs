@@ -48,7 +48,7 @@ pub use error::{Abrupt, Author, ErrorKind, Exception, JsResult, Termination, Thr
 pub use feedback::{CallFeedback, Feedback, ObjectSite};
 pub use frame_log::FrameLog;
 pub use function::{
-    BaselineEntry, Call, Entry, FunctionInfo, LIBRARY_SCRIPT, NativeFunction, NativeSpec,
+    BaselineEntry, Call, Entry, FunctionInfo, Inputs, LIBRARY_SCRIPT, NativeFunction, NativeSpec,
     TierState, fast_paths,
 };
 pub use globals::{GlobalCache, GlobalCell};

@@ -14,6 +14,8 @@ use crate::{ErrorKind, FunctionInfo, JsResult, JsString, Object, Throw, Units, V
 /// How many sources keep their feedback and code, and how long each may be.
 const COMPILATION_CACHE_ENTRIES: usize = 64;
 const MAX_CACHED_SOURCE: usize = 64 << 10;
+/// About what the bytecode or the syntax tree of a source takes, which brings the next collection nearer.
+const COMPILED_BYTES_PER_BYTE: usize = 24;
 
 /// Code that a program asks for, with all that decides what it is compiled to.
 #[derive(Trace)]
@@ -45,7 +47,17 @@ impl Vm {
         CompileOptions {
             allow_natives: self.options.allow_natives_syntax,
             portable_natives: self.options.portable_natives,
+            may_defer: true,
         }
+    }
+
+    fn options_for_text(&self) -> CompileOptions {
+        CompileOptions { may_defer: false, ..self.compile_options() }
+    }
+
+    fn top_level_of(&mut self, script: &Script) -> Gc<FunctionInfo> {
+        self.heap.account(script.code.source.text.len() * COMPILED_BYTES_PER_BYTE);
+        FunctionInfo::new(self, Rc::clone(&script.code))
     }
 
     pub fn compile_script(&self, name: &str, text: &str) -> Result<Script, CompileError> {
@@ -57,7 +69,7 @@ impl Vm {
 
     pub fn run_script(&mut self, script: &Script) -> JsResult<Value> {
         self.declare_globals(&script.declarations, false)?;
-        let function = FunctionInfo::new(self, Rc::clone(&script.code));
+        let function = self.top_level_of(script);
         self.run_top_level(function, Value::UNDEFINED)
     }
 
@@ -76,7 +88,7 @@ impl Vm {
     /// Likewise for a program's string, which may have lone surrogates.
     pub fn load_script_from_string(&mut self, name: &str, string: JsString) -> JsResult<Value> {
         let source = Source::new(name, SourceText::from_units(string.units(self).iter()));
-        let script = birdstrike_bytecode::compile_script(Rc::new(source), self.compile_options())
+        let script = birdstrike_bytecode::compile_script(Rc::new(source), self.options_for_text())
             .map_err(|error| self.throw_compile_error(error))?;
         self.run_script(&script)
     }
@@ -139,7 +151,7 @@ impl Vm {
             None => {
                 let script =
                     self.compile(&request).map_err(|error| self.throw_compile_error(error))?;
-                let function = FunctionInfo::new(self, Rc::clone(&script.code));
+                let function = self.top_level_of(&script);
                 let size: usize = request.parts.iter().map(SourceText::byte_length).sum();
                 // Each evaluation of a source has template objects of its own.
                 if size > MAX_CACHED_SOURCE || script.has_templates {
@@ -159,7 +171,7 @@ impl Vm {
             source.origin = request.origin.clone();
             source
         };
-        let options = self.compile_options();
+        let options = self.options_for_text();
         let Some(parts) = request.parts.as_array() else {
             let source = Rc::new(source("<eval>", request.parts[0].clone()));
             return birdstrike_bytecode::compile_eval(source, request.scope.as_ref(), options);

@@ -22,6 +22,9 @@ const VALUE: u32 = 1;
 const SERIAL: u32 = 2;
 const WORDS: u32 = 3;
 
+/// In the index, for a removed entry. A search goes on past it, and an insertion may take it.
+const VACATED: u64 = u32::MAX as u64;
+
 /// Keys are compared as by the standard's SameValueZero.
 #[derive(Default, Trace)]
 pub struct ValueTable {
@@ -37,7 +40,7 @@ pub struct ValueTable {
 #[derive(Clone, Copy, Trace)]
 struct Parts {
     entries: Storage,
-    /// Open addressing, at most half full. A word is zero, or has an entry's hash in its high half
+    /// Open addressing, at most half full. A word is zero, [`VACATED`], or has an entry's hash in its high half
     /// and its position plus one in the low half.
     index: Bytes,
 }
@@ -97,41 +100,33 @@ impl Parts {
         self.word(position, SERIAL).as_number().expect("a used entry has a serial") as u64
     }
 
-    /// The position of the key's entry, or else the free word of the index that would name it.
+    /// The word of the index that names the key's entry, and the position of that.
     #[inline(always)]
-    fn find(self, vm: &mut Vm, key: Value, hash: u32) -> Result<u32, usize> {
+    fn find(self, vm: &mut Vm, key: Value, hash: u32) -> Option<(usize, u32)> {
         let has_content =
             key.as_cell().is_some_and(|it| matches!(it.class(), Class::String | Class::BigInt));
-        self.probe(hash, |position| {
-            let found = self.word(position, KEY);
-            found == key || has_content && !found.is_hole() && vm.strictly_equal(found, key)
-        })
-    }
-
-    #[inline(always)]
-    fn probe(self, hash: u32, mut is_wanted: impl FnMut(u32) -> bool) -> Result<u32, usize> {
         let (words, mut at) = (self.index.words(), hash as usize);
         loop {
             at &= words.len() - 1;
-            match words[at].get() {
-                0 => return Err(at),
-                word if (word >> 32) as u32 == hash && is_wanted(word as u32 - 1) => {
-                    return Ok(word as u32 - 1);
+            let word = Some(words[at].get()).filter(|&word| word != 0)?;
+            if (word >> 32) as u32 == hash && word != VACATED {
+                let (position, found) = (word as u32 - 1, self.word(word as u32 - 1, KEY));
+                if found == key || has_content && vm.strictly_equal(found, key) {
+                    return Some((at, position));
                 }
-                _ => at += 1,
             }
+            at += 1;
         }
     }
 
     #[inline]
-    fn add(self, position: u32, words: [Value; WORDS as usize], hash: u32, free: usize) {
+    fn add(self, position: u32, words: [Value; WORDS as usize], hash: u32) {
         (position * WORDS..).zip(words).for_each(|(at, word)| self.entries.set(at, word));
-        self.index.words()[free].set(u64::from(hash) << 32 | u64::from(position + 1));
-    }
-
-    #[inline]
-    fn free_word(self, hash: u32) -> usize {
-        self.probe(hash, |_| false).expect_err("no entry is wanted")
+        let index = self.index.words();
+        let mut probed = (hash as usize..).map(|at| &index[at & (index.len() - 1)]);
+        let free =
+            probed.find(|word| matches!(word.get(), 0 | VACATED)).expect("the index has room");
+        free.set(u64::from(hash) << 32 | u64::from(position + 1));
     }
 }
 
@@ -141,15 +136,15 @@ impl ValueTable {
     }
 
     #[inline(always)]
-    fn find(&self, vm: &mut Vm, key: Value) -> Option<(Parts, u32)> {
+    fn find(&self, vm: &mut Vm, key: Value) -> Option<(Parts, (usize, u32))> {
         let (parts, key) = (self.parts.get()?, key.canonical_key());
         let hash = hash_of(vm, key);
-        Some((parts, parts.find(vm, key, hash).ok()?))
+        Some((parts, parts.find(vm, key, hash)?))
     }
 
     #[inline]
     pub fn get(&self, vm: &mut Vm, key: Value) -> Option<Value> {
-        self.find(vm, key).map(|(parts, position)| parts.word(position, VALUE))
+        self.find(vm, key).map(|(parts, (_, position))| parts.word(position, VALUE))
     }
 
     #[inline]
@@ -162,23 +157,19 @@ impl ValueTable {
         let (mut parts, key) =
             (self.parts.get().unwrap_or_else(|| self.rebuild(vm)), key.canonical_key());
         let hash = hash_of(vm, key);
-        let mut free = match parts.find(vm, key, hash) {
-            Ok(position) => {
-                parts.entries.set(position * WORDS + VALUE, value);
-                return Ok(());
-            }
-            Err(free) => free,
-        };
+        if let Some((_, position)) = parts.find(vm, key, hash) {
+            parts.entries.set(position * WORDS + VALUE, value);
+            return Ok(());
+        }
         if self.size.get() == MAX_ENTRIES {
             return Err(vm.size_limit_error("Too many entries"));
         }
         if self.used.get() == parts.capacity() {
             parts = self.rebuild(vm);
-            free = parts.free_word(hash);
         }
         self.last_serial.update(|serial| serial + 1);
         let serial = Value::number(self.last_serial.get() as f64);
-        parts.add(self.used.get(), [key, value, serial], hash, free);
+        parts.add(self.used.get(), [key, value, serial], hash);
         self.used.update(|used| used + 1);
         self.size.update(|size| size + 1);
         Ok(())
@@ -195,7 +186,7 @@ impl ValueTable {
             for (position, at) in (0..).zip(kept) {
                 let words = [KEY, VALUE, SERIAL].map(|word| old.word(at, word));
                 let hash = hash_of(vm, words[0]);
-                new.add(position, words, hash, new.free_word(hash));
+                new.add(position, words, hash);
             }
         }
         self.first.set(0);
@@ -206,7 +197,8 @@ impl ValueTable {
     /// Tells whether the key was there.
     pub fn remove(&self, vm: &mut Vm, key: Value) -> bool {
         const MIN_COMPACTED: u32 = 16;
-        let Some((parts, position)) = self.find(vm, key) else { return false };
+        let Some((parts, (at, position))) = self.find(vm, key) else { return false };
+        parts.index.words()[at].set(VACATED);
         [KEY, VALUE]
             .into_iter()
             .for_each(|it| parts.entries.set(position * WORDS + it, Value::HOLE));

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::PropertyKey;
 use birdstrike_base::events::Events;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::host::Host;
@@ -9,7 +10,7 @@ use birdstrike_base::layout::{ElementKind, ShapeId};
 use birdstrike_base::options::{HOST_SCRIPT, Options};
 use birdstrike_base::random::RandomSequence;
 use birdstrike_bytecode::{Offset, Position};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cache::{MegamorphicCache, ShapeStress};
 use crate::error::{Abrupt, Thrown};
@@ -74,6 +75,8 @@ pub struct Vm {
 
     pub(crate) shape_stress: Option<ShapeStress>,
     pub(crate) atoms: Atoms,
+    /// By the address and the length of their text.
+    pub(crate) static_keys: FxHashMap<(usize, usize), PropertyKey>,
     pub(crate) symbol_registry: SymbolRegistry,
     /// That of the running function.
     pub(crate) realm: Realm,
@@ -117,6 +120,7 @@ impl Vm {
             thrown: Thrown::default(),
             touches: Touches::default(),
             atoms,
+            static_keys: FxHashMap::default(),
             symbol_registry: SymbolRegistry::default(),
             realm: Realm::new(RealmId::FIRST, &library),
             parked_realms: Vec::new(),
@@ -166,6 +170,7 @@ impl Vm {
     pub(crate) fn trace_fields(&self, tracer: &mut Tracer) {
         self.stack.trace(tracer);
         self.names.trace(tracer);
+        self.static_keys.values().for_each(|key| key.trace(tracer));
         self.symbols.trace(tracer);
         Value::from(self.empty_storage).trace(tracer);
         self.watches.trace_watches(tracer);

@@ -25,3 +25,22 @@ fn an_optimized_hash_of_64_bits_allocates_nothing() {
     assert!(boxed.events.collections > 5);
     assert_eq!(unboxed.events.collections, 0);
 }
+
+#[test]
+fn a_loop_that_only_boxes_lets_the_collector_run() {
+    for store in ["if (i & 1) holder.kept = sum;", "holder.kept = i & 1 ? sum : 0n;"] {
+        let source = format!(
+            "const holder = {{ kept: 0n }};
+             function f(count, term) {{
+               const sum = term + 1n;
+               for (let i = 0; i < count; i++) {{ {store} }}
+               return holder.kept;
+             }}
+             for (let i = 0; i < 5; i++) f(20, 1n);
+             %OptimizeFunctionOnNextCall(f);
+             print(f(3e6, 1n));"
+        );
+        let run = run(&source, |options| options.max_memory = Some(8 << 20));
+        assert_eq!(run.prints, ["2"]);
+    }
+}

@@ -96,3 +96,14 @@ fn a_map_does_what_a_list_of_entries_does_while_it_is_iterated() {
     let run = run(&format!("{RANDOM}{source}"), |it| it.stress_young_gc = NonZeroU32::new(997));
     assert_eq!(run.prints, ["0 true"]);
 }
+
+#[test]
+fn refreshing_one_key_of_a_large_map_takes_constant_time() {
+    let source = "const map = new Map();
+        for (let i = 0; i < 300000; i++) map.set(i, i);
+        for (let i = 0; i < 200000; i++) map.delete(7), map.set(7, i);
+        print(map.size, map.get(7));";
+    let start = std::time::Instant::now();
+    assert_eq!(run(source, |_| {}).prints, ["300000 199999"]);
+    assert!(start.elapsed().as_secs() < 20, "a search passes each earlier removal");
+}

@@ -41,3 +41,31 @@ check([{ b: 3, a: 2 }, { a: 1 }, { a: 1 }], () => [
   { ...{ get a() { return 1; } } },
   { ...Object.defineProperty({ a: 1 }, "hidden", { value: 2 }) },
 ]);
+
+// A frozen array can be read like any other, and never written.
+for (const values of [[1, 2], [0.5, 2], ["a", {}], [], [1, , 3], Object.assign([1], { extra: 2 })]) {
+  check([true, values, values, values, false, "TypeError", "TypeError", "TypeError", values], () => {
+    "use strict";
+    const frozen = Object.freeze(Object.assign([], values));
+    return [
+      Object.isFrozen(frozen), [...frozen], frozen.slice(), values.map((_, index) => frozen[index]),
+      Reflect.defineProperty(frozen, 0, { value: 9 }), fails(() => { frozen[0] = 9; }), fails(() => frozen.push(9)),
+      fails(() => { frozen.length = 9; }), Array.from(Object.create(frozen)),
+    ];
+  });
+}
+
+// `in` tells a property that is undefined from one that is missing.
+check([true, true, false, true, false], () => {
+  const parent = { inherited: undefined }, child = Object.create(parent), has = (key) => key in child;
+  child.own = undefined;
+  return [has("own"), has("inherited"), has("late"), (parent.late = 1, has("late")), (delete parent.late, has("late"))];
+});
+
+// Listing a record visits the keys that it had at first, while they last.
+check([["a", 1], ["c", 3]], () => {
+  const record = { a: 1, b: 2, c: 3 }, copy = { set a(value) { seen.push(["a", value]); delete record.b; record.d = 4; } };
+  const seen = [];
+  Object.assign(copy, record);
+  return [...seen, ...Object.entries(copy).slice(1)];
+});

@@ -30,3 +30,16 @@ check(["b", false, "18446744073709551616"], () => [/a(.)/y.exec("ab")[1], /a/ ==
 check(["ReferenceError", 1], () => { "use strict"; return [fails(() => { made = globalThis.made = 1; }), made, delete globalThis.made].slice(0, 2); });
 const endless = fails(() => { const text = "eval(text)"; eval(text); });
 check("RangeError", () => endless);
+
+// A long switch finds its case by halving, and still takes the first of two, and nothing but that number.
+check(["first", "zero", "zero", "low", "high", "none", "none", "none", "none", "none"], () =>
+  [3, 0, -0, -7, 900, 3.5, "3", NaN, 3n, { valueOf() { throw 0; } }].map((value) => {
+    switch (value) {
+      case 900: return "high";
+      case 3: return "first";
+      default: return "none";
+      case 1: case 2: case 4: case 5: case 6: case 8: case 3: return "second";
+      case 0: return "zero";
+      case -7: return "low";
+    }
+  }));

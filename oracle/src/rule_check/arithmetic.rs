@@ -70,7 +70,8 @@ fn binary_operators() -> Vec<String> {
 
 fn unary_operators() -> Vec<String> {
     let signs = ["-", "+", "~", "!", "typeof "].map(|it| format!("({it}@a)"));
-    let tests = ["Number.isNaN", "Array.isArray"].map(|it| format!("{it}(@a)"));
+    let tests = ["Number.isNaN", "Number.isFinite", "Number.isInteger", "Array.isArray"]
+        .map(|it| format!("{it}(@a)"));
     let math = MathFunction::ALL.iter().map(|it| format!("Math.{}(@a)", it.name()));
     let others = ["`${@a}`", "(@a).length", "(typeof @a).length"].map(str::to_owned);
     signs.into_iter().chain(others).chain(tests).chain(math).collect()

@@ -79,6 +79,11 @@ pub fn slice_of(vm: &mut Vm, list: List, range: Range<u64>) -> JsResult<Value> {
         return Ok(list.object.slice_dense(vm, range.start as u32..range.end as u32).into());
     }
     let length = range.end - range.start;
+    if species.is_none()
+        && let Some(slice) = list.object.try_slice_boxed(vm, range.clone())
+    {
+        return Ok(slice.into());
+    }
     let result = create(vm, species, length)?;
     copy_elements(vm, list, range, result, 0)?;
     set_length(vm, result, length)?;

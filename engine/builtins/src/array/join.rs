@@ -2,7 +2,7 @@
 
 use birdstrike_base::layout::Class;
 use birdstrike_base::touch::TouchKind;
-use birdstrike_runtime::{Call, JsResult, JsString, NativeSpec, Value, Vm};
+use birdstrike_runtime::{Call, Inputs, JsResult, JsString, NativeSpec, Value, Vm};
 
 use crate::list::{List, Receiver};
 use crate::object;
@@ -16,7 +16,7 @@ fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let this = vm.to_object(call.this)?.into();
     match get_named(vm, this, "join")?.as_function() {
         Some(join) => vm.call(join.into(), this, &[]),
-        None => object::prototype::to_string(vm, Call { this, ..call }),
+        None => object::prototype::to_string(vm, Call(&Inputs { this, ..*call })),
     }
 }
 

@@ -22,7 +22,7 @@ pub fn stringify(vm: &mut Vm, call: Call) -> JsResult<Value> {
         replacer: call.argument(1).as_function(),
         allowed: allowed.as_ref(),
         gap: gap(vm, call.argument(2))?,
-        to_json: vm.key("toJSON"),
+        to_json: vm.static_key("toJSON"),
         open: FxHashSet::default(),
         text: Builder::new(),
     };

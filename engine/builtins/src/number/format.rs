@@ -2,6 +2,8 @@
 //!
 //! Rust rounds a tie to even, and the standard rounds it up, so these round the exact digits.
 
+use crate::operations::MAX_SAFE_INTEGER;
+
 /// No double has more significant decimal digits.
 const MAX_EXACT_DIGITS: usize = 767;
 
@@ -61,11 +63,12 @@ impl Decimal {
 }
 
 pub fn fixed(x: f64, places: usize) -> String {
-    // A tie has just one more decimal place, and so no more binary places than that either.
-    if libm::scalbn(x, places as i32 + 1).fract() != 0.0 {
+    // A tie has just one more decimal place, and so just as many binary places.
+    if libm::scalbn(x, places as i32).fract() != 0.5 {
         return format!("{x:.places$}");
     }
-    let exact = Decimal::exact(x);
+    // A number with more than 21 digits before its point has another format.
+    let exact = Decimal::parse(&format!("{x:.*e}", places + 22));
     let count = exact.exponent + 1 + places as i32;
     exact.round(count).with_point(0, places)
 }
@@ -110,13 +113,17 @@ pub fn in_radix(x: f64, radix: u32) -> String {
         }
     }
     let mut digits = Vec::new();
-    while whole > 0.0 || digits.is_empty() {
+    while whole > MAX_SAFE_INTEGER as f64 {
         // Digits below the precision of a double are zero.
         let is_significant = whole / base < (1u64 << 53) as f64;
         let digit = if is_significant { whole % base } else { 0.0 };
         digits.push(digit as u32);
         whole = ((whole - digit) / base).round();
     }
+    let rests = std::iter::successors(Some(whole as u64), |rest| {
+        Some(rest / u64::from(radix)).filter(|&it| it > 0)
+    });
+    digits.extend(rests.map(|rest| (rest % u64::from(radix)) as u32));
     let spell = |&digit: &u32| char::from_digit(digit, radix).expect("digits are below the radix");
     let point = (!places.is_empty()).then_some('.');
     digits.iter().rev().map(spell).chain(point).chain(places.iter().map(spell)).collect()

@@ -42,6 +42,9 @@ pub fn parse_float(vm: &mut Vm, call: Call) -> JsResult<Value> {
 
 pub fn parse_int(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (string, radix) = (vm.to_string(call.argument(0))?, vm.to_uint32(call.argument(1))?);
+    if let (0 | 10, Some(integer)) = (radix, string.units(vm).as_array_index()) {
+        return Ok(integer.into());
+    }
     let word = leading_word(vm, string, radix.clamp(16, 36));
     let unsigned = skip_sign(&word);
     let (text, radix) = match (unsigned.split_at_checked(2), radix) {

@@ -299,8 +299,11 @@ impl Integrity {
 
 /// The standard's SetIntegrityLevel.
 fn set_integrity(vm: &mut Vm, call: Call, level: Integrity) -> JsResult<Value> {
-    let record = call.argument(0).as_object();
-    if record.is_some_and(|record| record.try_restrict(vm, level.forbidden())) {
+    let at_once = |object: Object| {
+        object.try_restrict(vm, level.forbidden())
+            || level == Integrity::Frozen && object.try_freeze_array(vm)
+    };
+    if call.argument(0).as_object().is_some_and(at_once) {
         return Ok(call.argument(0));
     }
     let Some(object) = prevent_extensions(vm, call)?.as_object() else {

@@ -49,22 +49,19 @@ pub fn to_string(vm: &mut Vm, call: Call) -> JsResult<Value> {
             let object = vm.to_object(this)?;
             let is_array = vm.is_array(object.into())?;
             if let Some(tag) = vm.get(object.into(), vm.symbols.to_string_tag)?.as_string() {
-                let (open, close) = (vm.string("[object "), vm.string("]"));
+                let (open, close) =
+                    (vm.static_key("[object ").to_string(vm), vm.unit_string(b']'.into()));
                 let start = vm.concat(open, tag)?;
                 return vm.concat(start, close).map(Value::from);
             }
-            match builtin_text(object) {
-                _ if is_array => return Ok(vm.names.object_array.to_value(vm)),
-                None => return Ok(vm.names.object_object.to_value(vm)),
-                Some(text) => text,
-            }
+            if is_array { "[object Array]" } else { builtin_text(object) }
         }
     };
-    Ok(vm.intern_text(text).into())
+    Ok(vm.static_key(text).to_value(vm))
 }
 
-fn builtin_text(object: Object) -> Option<&'static str> {
-    Some(match object.class() {
+fn builtin_text(object: Object) -> &'static str {
+    match object.class() {
         Class::Arguments => "[object Arguments]",
         _ if object.is_callable() => "[object Function]",
         Class::Error => "[object Error]",
@@ -73,8 +70,8 @@ fn builtin_text(object: Object) -> Option<&'static str> {
         Class::StringWrapper => "[object String]",
         Class::Date => "[object Date]",
         _ if object.slots::<RegExp>().is_some() => "[object RegExp]",
-        _ => return None,
-    })
+        _ => "[object Object]",
+    }
 }
 
 fn get_proto(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -70,6 +70,7 @@ pub fn install(vm: &mut Vm) {
 const SLOTS: u32 = 0;
 
 /// The standard's IsRegExp.
+#[inline]
 pub fn is_regexp(vm: &mut Vm, value: Value) -> JsResult<bool> {
     let Some(object) = value.as_object() else { return Ok(false) };
     Ok(match vm.get(value, vm.symbols.r#match)? {

@@ -134,6 +134,11 @@ fn this_string(vm: &mut Vm, call: Call) -> JsResult<JsString> {
 }
 
 /// An argument as an integer, clamped to the string. `undefined` gives `default`.
+#[inline]
 fn position(vm: &mut Vm, value: Value, string: JsString, default: u32) -> JsResult<u32> {
-    Ok(if value.is_undefined() { default } else { string.len().min(vm.to_integer(value)? as u32) })
+    Ok(match value.as_int() {
+        Some(index) => string.len().min(index.max(0) as u32),
+        None if value.is_undefined() => default,
+        None => string.len().min(vm.to_integer(value)? as u32),
+    })
 }

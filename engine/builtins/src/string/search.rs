@@ -14,6 +14,7 @@ pub fn string_and_pattern(vm: &mut Vm, call: Call) -> JsResult<(JsString, JsStri
 }
 
 /// Like [`string_and_pattern`], for the methods that refuse a regular expression.
+#[inline]
 fn string_and_text(vm: &mut Vm, call: Call) -> JsResult<(JsString, JsString)> {
     let string = this_string(vm, call)?;
     if is_regexp(vm, call.argument(0))? {

@@ -4,6 +4,7 @@ use birdstrike_base::number::is_white_space;
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, JsResult, JsString, Units, Value, Vm};
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
+use smallvec::SmallVec;
 
 use super::{position, this_string};
 use crate::operations::{optional, relative_range, relative_start};
@@ -92,16 +93,25 @@ pub fn pad_end(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 /// A conversion of any text, and a faster one of ASCII.
-pub type CaseConversion = (fn(&str) -> String, fn(&[u8]) -> Vec<u8>);
+pub type CaseConversion = (fn(&str) -> String, fn(&mut [u8]));
 
-pub const LOWER_CASE: CaseConversion = (str::to_lowercase, <[u8]>::to_ascii_lowercase);
-pub const UPPER_CASE: CaseConversion = (str::to_uppercase, <[u8]>::to_ascii_uppercase);
+pub const LOWER_CASE: CaseConversion = (str::to_lowercase, <[u8]>::make_ascii_lowercase);
+pub const UPPER_CASE: CaseConversion = (str::to_uppercase, <[u8]>::make_ascii_uppercase);
 
+#[inline]
 pub fn change_case(vm: &mut Vm, call: Call, (any, ascii): CaseConversion) -> JsResult<Value> {
     let string = this_string(vm, call)?;
     match string.units(vm) {
         Units::Latin1(bytes) if bytes.is_ascii() => {
-            vm.string_from_units(Units::Latin1(&ascii(bytes))).map(Value::from)
+            let mut changed = SmallVec::<[u8; 64]>::from_slice(bytes);
+            ascii(&mut changed);
+            let changed = Units::Latin1(&changed);
+            Ok(if changed == Units::Latin1(bytes) {
+                string
+            } else {
+                vm.string_from_units(changed)?
+            }
+            .into())
         }
         _ => convert_text(vm, string, any)?.finish(vm),
     }

@@ -116,7 +116,7 @@ impl Base64 {
     }
 }
 
-fn option(vm: &mut Vm, options: Value, name: &str) -> JsResult<Value> {
+fn option(vm: &mut Vm, options: Value, name: &'static str) -> JsResult<Value> {
     if options.is_undefined() {
         return Ok(Value::UNDEFINED);
     }
@@ -125,7 +125,12 @@ fn option(vm: &mut Vm, options: Value, name: &str) -> JsResult<Value> {
 }
 
 /// An option that is one of some strings, of which the first is the default.
-fn choice<T: Copy>(vm: &mut Vm, options: Value, name: &str, choices: &[(&str, T)]) -> JsResult<T> {
+fn choice<T: Copy>(
+    vm: &mut Vm,
+    options: Value,
+    name: &'static str,
+    choices: &[(&str, T)],
+) -> JsResult<T> {
     let value = option(vm, options, name)?;
     let text = value.as_string().map(|string| string.to_text(vm));
     let chosen =

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use birdstrike_base::layout::Class;
-use birdstrike_runtime::{Call, IterationKind, JsResult, Value, Vm};
+use birdstrike_runtime::{Call, Inputs, IterationKind, JsResult, Value, Vm};
 
 use super::create::{
     check_same_content, copy_all, copy_typed, duplicate, of_kind, species, species_with_length,
@@ -188,7 +188,7 @@ fn numeric_order(left: &Value, right: &Value) -> Ordering {
 pub fn to_reversed(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let array = Typed::list(vm, call.this)?;
     let this = duplicate(vm, array.object)?.object.into();
-    mutate::reverse::<Typed>(vm, Call { this, ..call })
+    mutate::reverse::<Typed>(vm, Call(&Inputs { this, ..*call }))
 }
 
 pub fn with(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -119,7 +119,8 @@ impl<'a> Generator<'a> {
             body: OnceCell::new(),
             deferred: Cell::new(None),
         };
-        if syntax.source_length() <= MAX_DEFERRED_BYTES
+        if self.options.may_defer
+            && syntax.source_length() <= MAX_DEFERRED_BYTES
             && self.source.text.len() >= MIN_DEFERRING_SOURCE
         {
             let (tree, index) = (self.tree.clone(), push(&mut self.deferred, syntax) as usize);

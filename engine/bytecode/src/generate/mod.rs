@@ -33,12 +33,13 @@ mod place;
 mod registers;
 mod resource;
 mod statement;
+mod switch;
 mod variable;
 
 use std::rc::Rc;
 
-use crate::coroutine::Suspension;
 use self::deferred::{Input, Tree};
+use crate::coroutine::Suspension;
 use crate::scope::{FunctionSyntax, ScopeId, Scopes};
 use crate::{CompileError, CoroutineKind, Register, Source};
 use builder::{Builder, Label};

@@ -1,16 +1,16 @@
-//! Statements, but for loops and `try`.
+//! Statements, but for loops, `switch` and `try`.
 
 use oxc_ast::ast::{
     BindingPattern, BlockStatement, Function, IfStatement, LabeledStatement, Statement,
-    SwitchStatement, VariableDeclaration,
+    VariableDeclaration,
 };
 use oxc_span::{GetSpan, Span};
 
 use super::Generator;
 use super::control::{Exit, Target};
 use super::pattern::Pattern;
+use crate::Instruction;
 use crate::scope::{Declared, Name, function_name};
-use crate::{CompareOp, Instruction};
 
 impl<'a> Generator<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
@@ -172,36 +172,6 @@ impl<'a> Generator<'a> {
             }
             _ => self.statement(branch),
         }
-    }
-
-    fn switch_statement(&mut self, it: &'a SwitchStatement<'a>) {
-        let lhs = self.value(&it.discriminant);
-        let tests = it.cases.iter().filter_map(|case| case.test.as_ref());
-        let lhs = tests.fold(lhs, |lhs, test| self.hold(lhs, test.span()));
-        self.in_scope(it.span, |this| {
-            it.cases.iter().for_each(|case| this.hoist_functions(&case.consequent));
-            let end = this.code.label();
-            let bodies: Vec<_> = it.cases.iter().map(|_| this.code.label()).collect();
-            let mut default = end;
-            for (case, &body) in it.cases.iter().zip(&bodies) {
-                let Some(test) = &case.test else {
-                    default = body;
-                    continue;
-                };
-                let mark = this.mark();
-                let rhs = this.operand(test);
-                this.jump_on_compare(CompareOp::StrictEqual, lhs, rhs, true, body);
-                this.release(mark);
-            }
-            this.code.jump(default);
-            this.in_target(Target::switch(end), |this| {
-                for (case, &body) in it.cases.iter().zip(&bodies) {
-                    this.code.bind(body);
-                    this.statements(&case.consequent);
-                }
-            });
-            this.code.bind(end);
-        });
     }
 
     fn labeled_statement(&mut self, it: &'a LabeledStatement<'a>) {

@@ -61,7 +61,9 @@ impl Patches {
         }
         let text = source.text.as_str();
         lets_as_names(text).for_each(|start| self.insert(start as u32 + 3, "$"));
-        for start in memchr::memchr_iter(b'E', text.as_bytes()).filter(|&start| ends_with_zero_led_decimal(&text[..start])) {
+        for start in memchr::memchr_iter(b'E', text.as_bytes())
+            .filter(|&start| ends_with_zero_led_decimal(&text[..start]))
+        {
             self.replace(Span::sized(start as u32, 1), "e");
         }
         self.arrange();

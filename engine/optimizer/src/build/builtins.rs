@@ -4,7 +4,7 @@ use birdstrike_base::builtin::Builtin;
 use birdstrike_base::faults::Fault;
 use birdstrike_base::feedback::KindSet;
 use birdstrike_base::layout::ElementKind;
-use birdstrike_base::number::as_int32;
+use birdstrike_base::number::{MathFunction, as_int32};
 use birdstrike_bytecode::BinaryOp;
 
 use super::calls::Invocation;
@@ -71,6 +71,19 @@ impl Builder<'_> {
             (Builtin::NumberIsNaN, &[value, ..]) if guesses(Rule::InlineTypeTest) => {
                 let nan = self.graph.number(f64::NAN);
                 self.emit(SimplifiedOp::SameValue, &[value, nan])
+            }
+            (Builtin::NumberIsFinite | Builtin::NumberIsInteger, &[value, ..])
+                if guesses(Rule::InlineMath) =>
+            {
+                // The difference is NaN for an infinity.
+                let whole = match builtin {
+                    Builtin::NumberIsFinite => value,
+                    _ => self.on_numbers(SimplifiedOp::NumberMath(MathFunction::Trunc), [value]),
+                };
+                let rest =
+                    self.on_numbers(SimplifiedOp::Number(BinaryOp::Subtract), [value, whole]);
+                let zero = self.graph.number(0);
+                self.emit(SimplifiedOp::NumberCompare(Condition::Equal), &[rest, zero])
             }
             (Builtin::StringCharCodeAt, &[index, ..]) if guesses(Rule::InlineStringBuiltin) => {
                 self.code_unit_at(this, index)

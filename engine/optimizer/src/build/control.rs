@@ -117,8 +117,10 @@ impl Builder<'_> {
             // No path comes back, so this is no loop.
             return self.graph.rewrite(header, Op::Merge, |_| {});
         }
-        if self.allocations != allocations && !self.options.counts_steps() {
-            self.emit(SimplifiedOp::Poll(false), &[]);
+        match self.options.counts_steps() {
+            true => {}
+            false if self.allocations == allocations => self.unpolled_loops.push(effect),
+            false => _ = self.emit(SimplifiedOp::Poll(false), &[]),
         }
         let back = &self.state;
         self.graph.rewrite(header, Op::Loop, |inputs| inputs.controls.push(back.control));
@@ -133,6 +135,27 @@ impl Builder<'_> {
             Inputs { effects: &[effect], controls: &[header], ..Inputs::default() },
         );
         self.exits.push(keep_alive);
+    }
+
+    /// The box of a BigInt allocates, and yet is pure. So later phases may move it into any loop.
+    pub(super) fn poll_where_boxes_may_go(&mut self) {
+        let graph = &mut self.graph;
+        let is_box =
+            |node| matches!(graph.op(node), Op::Simplified(SimplifiedOp::Word64ToBigInt(_)));
+        if self.sequence.is_some()
+            || self.unpolled_loops.is_empty()
+            || !graph.nodes_after(graph.start).any(is_box)
+        {
+            return;
+        }
+        for &phi in &self.unpolled_loops {
+            let (effects, controls) =
+                (&[graph.effects(phi)[1]], &[graph.controls(graph.control(phi))[1]]);
+            graph.current_origin = graph.origin(phi);
+            let poll = graph
+                .add(SimplifiedOp::Poll(false), Inputs { effects, controls, ..Inputs::default() });
+            graph.rewrite(phi, Op::EffectPhi, |inputs| inputs.effects[1] = poll);
+        }
     }
 
     /// Builds a loop's body once, and goes on at its back edge.

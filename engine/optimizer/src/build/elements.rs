@@ -50,7 +50,7 @@ pub(super) fn group_kinds(kinds: KindSet, is_store: bool) -> Option<Vec<Case>> {
     let is_compilable = |case: &Case| {
         case.widest != ElementKind::Sparse
             && case.widest <= ElementKind::Float64
-            && !(is_store && case.widest == ElementKind::String)
+            && !(is_store && matches!(case.widest, ElementKind::String | ElementKind::Frozen))
     };
     ((1..=MAX_CASES).contains(&cases.len()) && cases.iter().all(is_compilable)).then_some(cases)
 }
@@ -214,6 +214,7 @@ impl Builder<'_> {
             let unit = self.emit(SimplifiedOp::StringCodeUnit, &[object, index]);
             return Ok(self.emit(SimplifiedOp::StringFromCodeUnit, &[unit]));
         }
+        let kind = if kind == ElementKind::Frozen { ElementKind::PackedAny } else { kind };
         let storage =
             self.load(object, if kind.is_typed() { Field::TYPED_DATA } else { Field::ELEMENTS });
         let element = self.emit(SimplifiedOp::LoadElement(Elements(kind)), &[storage, index]);

@@ -80,6 +80,8 @@ struct Builder<'a> {
     copied_instructions: usize,
     /// How many nodes may allocate. A loop that adds none needs no poll.
     allocations: usize,
+    /// The effect phi of each loop that got no poll.
+    unpolled_loops: Vec<NodeId>,
 }
 
 /// One function that is being built.
@@ -157,11 +159,13 @@ pub(crate) fn build_graph(
         budget: Budget::new(options, request.tier),
         copied_instructions: 0,
         allocations: 0,
+        unpolled_loops: Vec::new(),
     };
     match request.loop_header {
         Some(header) => builder.enter_at_loop(header),
         None => builder.enter_at_start(),
     }
+    builder.poll_where_boxes_may_go();
     let Builder { mut graph, exits, sequence, .. } = builder;
     graph.rewrite(graph.end, Op::End, |inputs| inputs.controls = exits.into());
     (graph, sequence)

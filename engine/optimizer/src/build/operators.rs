@@ -5,6 +5,7 @@
 
 use birdstrike_base::feedback::TypeFeedback;
 use birdstrike_base::layout::string;
+use birdstrike_base::number::as_int32;
 use birdstrike_bytecode::{
     BinaryOp, CallSlot, CompareOp, Offset, Operand, Register, TypeSlot, UnaryOp,
 };
@@ -138,10 +139,12 @@ impl Builder<'_> {
         }
     }
 
-    /// If the value is a checked int32 sum: the same sum without the checks, which has the same
+    /// If the value is a checked int32 sum or small product: the same without the checks, which has the same
     /// low bits even where they would fail.
     fn unchecked_sum(&mut self, value: NodeId, depth: u32) -> Option<NodeId> {
         const MAX_DEPTH: u32 = 4;
+        // A sum of such products is still exact as a double, so it can be done in 32 bits.
+        const MAX_PRODUCT_BITS: u32 = 48;
         if depth > MAX_DEPTH || self.graph.op(value) != SimplifiedOp::Check(TypeTest::Int32) {
             return None;
         }
@@ -157,7 +160,32 @@ impl Builder<'_> {
                     .map(|term| self.unchecked_sum(term, depth + 1).unwrap_or(term));
                 Some(self.emit(op, &terms))
             }
+            op @ Simplified(SimplifiedOp::Number(BinaryOp::Multiply))
+                if let factors = self.graph.operands::<2>(sum)
+                    && self.bits(factors[0]) + self.bits(factors[1]) <= MAX_PRODUCT_BITS
+                    && self.allows(Rule::BypassOverflowCheck) =>
+            {
+                Some(self.emit(op, &factors))
+            }
             _ => None,
+        }
+    }
+
+    /// How many bits the magnitude of an int32 has at most, by its spelling. It only decides what is fast.
+    fn bits(&self, int32: NodeId) -> u32 {
+        let node = self.graph.unrefined(int32);
+        let constant = |node| self.graph.as_number(self.graph.unrefined(node)).and_then(as_int32);
+        match (self.graph.op(node), self.graph.values(node).get(1).and_then(|&it| constant(it))) {
+            (Simplified(SimplifiedOp::Number(BinaryOp::BitAnd)), Some(mask)) => {
+                32 - mask.leading_zeros()
+            }
+            (
+                Simplified(SimplifiedOp::Number(
+                    BinaryOp::ShiftRight | BinaryOp::ShiftRightUnsigned,
+                )),
+                Some(count),
+            ) => 32 - (count & 31) as u32,
+            _ => constant(node).map_or(32, |it| 32 - it.unsigned_abs().leading_zeros()),
         }
     }
 

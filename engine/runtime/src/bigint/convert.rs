@@ -13,8 +13,16 @@ use crate::{ErrorKind, Hint, JsBigInt, JsResult, JsString, Unpacked, Value, Vm};
 impl JsBigInt {
     /// The nearest number.
     pub fn to_number(self) -> f64 {
-        let large = || self.value().to_f64().expect("what is too large becomes an infinity");
-        self.small().map_or_else(large, |small| small as f64)
+        if let Some(small) = self.small() {
+            return small as f64;
+        }
+        // The library's conversion forgets low bits that break a tie. Here the last one stands for all.
+        let value = self.value();
+        let dropped = value.bits() - 64;
+        let top = (value.magnitude() >> dropped).to_u64().expect("64 bits are left");
+        let is_inexact = value.trailing_zeros() < Some(dropped);
+        let magnitude = (top | u64::from(is_inexact)) as f64 * 2f64.powi(dropped.min(1024) as i32);
+        if value.sign() == Sign::Minus { -magnitude } else { magnitude }
     }
 
     pub(crate) fn hash(self) -> u64 {

@@ -19,9 +19,9 @@ pub enum Handler {
     Own(Slot),
     /// The receiver has a getter and a setter in this slot.
     OwnAccessor(Slot),
-    /// A prototype has the value, and the watch covers it. `undefined` if none has the property.
+    /// A prototype has the value, and the watch covers it. `undefined` just if none has the property.
     Constant(Value),
-    /// A prototype has the value, and it may change.
+    /// A prototype has the value, and it may change or is `undefined`.
     Inherited {
         holder: Object,
         slot: Slot,
@@ -255,7 +255,9 @@ impl Vm {
                     .as_object()
                     .map(Handler::InheritedAccessor),
                 None if access == Access::Store && !property.is_writable() => None,
-                None if entry.attributes.has(Attributes::VARIABLE) => {
+                None if entry.attributes.has(Attributes::VARIABLE)
+                    || property.stored.is_undefined() =>
+                {
                     Some(Handler::Inherited { holder, slot: entry.slot })
                 }
                 None => Some(Handler::Constant(property.stored)),

@@ -272,6 +272,22 @@ impl Vm {
         self.get_uncached(base, key)
     }
 
+    /// `key in object`.
+    #[inline]
+    pub(crate) fn has(&mut self, object: Object, key: PropertyKey) -> JsResult<bool> {
+        let shape = object.shape();
+        if let Some(probe) = self.megamorphic_cache.probe(shape, key) {
+            return Ok(probe.offset != 0 || !probe.constant.is_undefined());
+        }
+        match self
+            .is_worth_caching(object, key)
+            .then(|| self.shared_handler(Access::Load, shape, key))
+        {
+            Some(Some(handler)) => Ok(handler != Handler::Constant(Value::UNDEFINED)),
+            _ => object.has_property(self, key),
+        }
+    }
+
     /// Like [`Vm::get`], for what `new` and `instanceof` read each time. It caches the properties of
     /// watched objects too, as constructors are.
     #[inline]

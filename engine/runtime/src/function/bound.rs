@@ -1,5 +1,8 @@
 //! Bound functions. Their data is a storage of the target, the receiver and the first arguments.
 
+use birdstrike_base::layout::Class;
+
+use super::call::allocate_native;
 use crate::heap::Storage;
 use crate::{Call, JsResult, NativeSpec, Object, Value, Vm};
 
@@ -7,7 +10,7 @@ static BOUND: NativeSpec = NativeSpec::new("", 0, call_bound);
 static BOUND_CONSTRUCTOR: NativeSpec = NativeSpec::new("", 0, call_bound).constructor();
 
 impl Vm {
-    /// The standard's BoundFunctionCreate.
+    /// The standard's BoundFunctionCreate. The result has no `length` and no `name` yet.
     pub fn new_bound_function(
         &mut self,
         target: Object,
@@ -15,12 +18,13 @@ impl Vm {
         arguments: &[Value],
     ) -> JsResult<Object> {
         let prototype = target.get_prototype_of(self)?;
+        let values = [target.into(), this].into_iter().chain(arguments.iter().copied());
         let data =
-            Storage::from_slice(&mut self.heap, &[&[target.into(), this], arguments].concat());
+            Storage::new(&mut self.heap, 2 + arguments.len() as u32, values, Value::UNDEFINED);
         let spec = if target.is_constructor() { &BOUND_CONSTRUCTOR } else { &BOUND };
-        let bound = self.new_native_closure(spec, data.into());
+        let shape = self.root_shape(prototype, Class::NativeFunction, 2);
+        let bound = allocate_native(self, shape, spec, data.into());
         bound.set_internal(super::native::REALM, Value::UNDEFINED);
-        bound.set_prototype_of(self, prototype)?;
         Ok(bound)
     }
 }

@@ -8,7 +8,7 @@ use birdstrike_base::layout::object::{CONTEXT, SHARED};
 use birdstrike_base::layout::{Class, MANAGED_VALUE, ShapeId};
 use birdstrike_bytecode::FunctionKind;
 
-use super::{Call, NativeSpec};
+use super::{Call, Inputs, NativeSpec};
 use crate::heap::Gc;
 use crate::{FunctionInfo, JsResult, Object, RealmId, Value, Vm};
 
@@ -49,7 +49,7 @@ pub(super) unsafe extern "C" fn native_entry(
     let spec = callee.native_spec().expect("only native functions have this entry");
     // SAFETY: the contract of `Entry`.
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
-    let call = Call { callee, this, new_target: new_target.as_object(), arguments };
+    let call = Call(&Inputs { callee, this, new_target: new_target.as_object(), arguments });
     match callee.native_realm().filter(|&realm| realm != vm.current_realm()) {
         None => (spec.function)(vm, call),
         Some(realm) => vm.in_other_realm(realm, move |vm| (spec.function)(vm, call)),

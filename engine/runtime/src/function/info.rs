@@ -123,7 +123,7 @@ impl FunctionInfo {
 
     /// About how many bytes the bytecode and its feedback take.
     fn footprint(&self) -> usize {
-        self.prepared.get().map_or(0, |_| self.code.instructions.len() * 48)
+        if self.code.has_bytecode() { self.code.instructions.len() * 48 } else { 0 }
     }
 
     /// A function that is written inside this one.

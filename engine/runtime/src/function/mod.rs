@@ -15,4 +15,4 @@ pub use call::Entry;
 pub(crate) use closure::context_at;
 pub use info::{FunctionInfo, TierState};
 pub use loops::LIBRARY_SCRIPT;
-pub use native::{Call, NativeFunction, NativeSpec};
+pub use native::{Call, Inputs, NativeFunction, NativeSpec};

@@ -1,5 +1,7 @@
 //! Functions that are written in Rust.
 
+use std::ops::Deref;
+
 use birdstrike_base::builtin::Builtin;
 use birdstrike_base::layout::{Class, ShapeId, flags};
 
@@ -10,9 +12,21 @@ use crate::{JsResult, Object, RealmId, Value, Vm};
 /// The internal field that has the id of the function's realm, or `undefined`.
 pub(super) const REALM: u32 = 2;
 
-/// One call of a native function.
+/// One call of a native function. It is one word, so that passing it on copies nothing.
 #[derive(Clone, Copy)]
-pub struct Call<'a> {
+pub struct Call<'a>(pub &'a Inputs<'a>);
+
+impl<'a> Deref for Call<'a> {
+    type Target = Inputs<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Inputs<'a> {
+        self.0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
     pub callee: Object,
     pub this: Value,
     /// `None` unless the function was called with `new`.
@@ -28,6 +42,7 @@ impl<'a> Call<'a> {
     }
 
     /// The arguments from `index` on.
+    #[inline]
     pub fn rest(&self, index: usize) -> &'a [Value] {
         self.arguments.get(index..).unwrap_or_default()
     }

@@ -169,6 +169,7 @@ impl Bytes {
         }
     }
 
+    #[inline]
     pub fn bytes(&self) -> &[Cell<u8>] {
         let words = self.words();
         // SAFETY: any word is eight valid bytes.

@@ -38,7 +38,7 @@ impl IteratorRecord {
     pub fn walks_dense_array(self, vm: &Vm) -> bool {
         let iterated = self.iterator.slots::<ArrayIterator>().and_then(|it| it.iterated.get());
         step_of(vm, self.next).is_some()
-            && iterated.is_some_and(|it| it.element_kind().is_dense_array())
+            && iterated.is_some_and(|it| it.element_kind().is_dense_array() || it.is_frozen_array())
     }
 }
 
@@ -93,7 +93,8 @@ impl Vm {
     /// for holes, and run no program code.
     #[inline]
     pub fn as_plainly_iterable(&mut self, value: Value) -> Option<Object> {
-        let array = value.as_object().filter(|array| array.is_plain_array(self))?;
+        let array =
+            value.as_object().filter(|it| it.is_plain_array(self) || it.is_frozen_array())?;
         self.iterates_by_index(value).then_some(array)
     }
 

@@ -118,11 +118,18 @@ impl Object {
         self.element_kind().is_dense_array() && vm.watches.no_prototype_elements.holds()
     }
 
+    /// Whether this is a frozen array that has every element. Reading one runs no program code.
+    #[inline]
+    pub fn is_frozen_array(self) -> bool {
+        self.element_kind() == ElementKind::Frozen
+    }
+
     /// Appends to an array whose length is writable and below its limit, ignoring prototypes.
+    #[inline]
     pub fn push(self, vm: &mut Vm, value: Value) {
         if value.is_hole() {
             self.resize(vm, self.length() + 1);
-        } else {
+        } else if !self.try_put_dense(vm, self.length(), value) {
             self.put_element(vm, self.length(), Property::data(value, Attributes::DEFAULT));
         }
     }
@@ -148,6 +155,9 @@ impl Object {
         }
         if !descriptor.may_replace(vm, self.length_property()) {
             return Ok(false);
+        }
+        if !self.length_property().is_writable() {
+            return Ok(true);
         }
         let reached = length.is_none_or(|length| self.resize(vm, length));
         if descriptor.writable == Some(false) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use birdstrike_base::layout::{Class, ElementKind};
+use smallvec::SmallVec;
 
 use super::elements::dense_storage;
 use crate::heap::Storage;
@@ -29,6 +30,15 @@ impl Object {
         slice.set_length(length);
         slice.set_array_site(ArraySite::NONE.0);
         slice
+    }
+
+    /// A new array with a part of any object's boxed elements, such as the arguments', if none is missing.
+    pub fn try_slice_boxed(self, vm: &mut Vm, range: Range<u64>) -> Option<Object> {
+        let is_boxed = matches!(self.element_kind(), ElementKind::Plain | ElementKind::Frozen);
+        let range = u32::try_from(range.start).ok()?..u32::try_from(range.end).ok()?;
+        let element = |index| is_boxed.then(|| self.dense_element(index))?;
+        let values: SmallVec<[Value; 8]> = range.map(element).collect::<Option<_>>()?;
+        Some(vm.new_array(&values))
     }
 
     /// The first of the indices at which boxed, dense elements have these very bits.
@@ -61,7 +71,7 @@ impl Object {
     pub(crate) fn stored_indices(self) -> Vec<u32> {
         match self.sparse() {
             Some(sparse) => sparse.0.borrow().keys().copied().collect(),
-            None if self.is_dense() => self.element_indices(),
+            None if !self.element_kind().is_typed() => self.element_indices(),
             None => Vec::new(),
         }
     }

@@ -79,7 +79,7 @@ impl Object {
     #[inline]
     pub fn dense_element(self, index: u32) -> Option<Value> {
         let kind = self.element_kind();
-        if kind <= ElementKind::HoleyAny {
+        if kind <= ElementKind::HoleyAny || kind == ElementKind::Frozen {
             let storage = Storage::of(self.elements())?;
             (index < storage.capacity())
                 .then(|| storage.get(index))
@@ -111,7 +111,7 @@ impl Object {
         } else {
             !kind.is_double_array() || value.is_number()
         };
-        let can_write = fits && self.dense_element(index).is_some();
+        let can_write = fits && self.is_dense() && self.dense_element(index).is_some();
         if can_write {
             self.write_dense(index, value);
         }
@@ -223,7 +223,7 @@ impl Object {
         }
     }
 
-    fn copy_dense(self, vm: &mut Vm, kind: ElementKind, capacity: u32) -> Value {
+    pub(super) fn copy_dense(self, vm: &mut Vm, kind: ElementKind, capacity: u32) -> Value {
         match Storage::of(self.elements()) {
             Some(boxed) if !kind.is_double_array() && capacity > 0 => {
                 boxed.copied(&mut vm.heap, 0..boxed.capacity(), capacity, Value::HOLE).into()
@@ -243,7 +243,7 @@ impl Object {
     pub(crate) fn make_sparse(self, vm: &mut Vm) -> Gc<SparseElements> {
         self.sparse().unwrap_or_else(|| {
             let entry = |index| {
-                Some((index, Property::data(self.dense_element(index)?, Attributes::DEFAULT)))
+                Some((index, Property::data(self.dense_element(index)?, self.element_attributes())))
             };
             let map = match self.capacity() {
                 0 => BTreeMap::new(),
@@ -267,9 +267,19 @@ impl Object {
                 ))
             });
         }
+        let is_typed = self.element_kind().is_typed();
         let value =
-            if self.is_dense() { self.dense_element(index) } else { self.typed_element(vm, index) };
-        value.map(|value| Property::data(value, Attributes::DEFAULT))
+            if is_typed { self.typed_element(vm, index) } else { self.dense_element(index) };
+        value.map(|value| Property::data(value, self.element_attributes()))
+    }
+
+    /// Those of all elements that are not sparse.
+    fn element_attributes(self) -> Attributes {
+        if self.element_kind() == ElementKind::Frozen {
+            Attributes::ENUMERABLE
+        } else {
+            Attributes::DEFAULT
+        }
     }
 
     /// Sets or adds an element of any object but a typed array, with no checks.

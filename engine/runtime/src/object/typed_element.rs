@@ -8,7 +8,7 @@ use crate::{JsResult, Value, Vm};
 #[allow(clippy::wrong_self_convention)]
 impl Vm {
     /// ToBigInt or ToNumber, as elements of this kind need.
-    #[inline]
+    #[inline(always)]
     pub fn to_element(&mut self, kind: ElementKind, value: Value) -> JsResult<Value> {
         if kind.is_bigint() {
             self.to_bigint(value).map(Value::from)
@@ -18,7 +18,7 @@ impl Vm {
     }
 
     /// The standard's RawBytesToNumeric, of as many low bits as the kind has.
-    #[inline]
+    #[inline(always)]
     pub fn decode_element(&mut self, kind: ElementKind, bits: u64) -> Value {
         match kind {
             ElementKind::Int8 => Value::int((bits as i8).into()),
@@ -39,7 +39,7 @@ impl Vm {
 impl Value {
     /// The standard's NumericToRawBytes, of what [`Vm::to_element`] gave. Bits beyond the size of
     /// the kind mean nothing.
-    #[inline]
+    #[inline(always)]
     pub fn element_bits(self, kind: ElementKind) -> u64 {
         let Some(number) = self.as_number() else {
             return self.as_bigint().expect("elements are numbers or BigInts").to_bits();

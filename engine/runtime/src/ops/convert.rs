@@ -65,7 +65,10 @@ impl Vm {
             Unpacked::Number(number) => number,
             Unpacked::Null => 0.0,
             Unpacked::Boolean(boolean) => f64::from(boolean),
-            Unpacked::String(string) => number::from_string(&string.to_text(self)),
+            Unpacked::String(string) => match string.units(self).as_array_index() {
+                Some(integer) => integer.into(),
+                None => number::from_string(&string.to_text(self)),
+            },
             Unpacked::Symbol(_) => {
                 return Err(self.type_error("Cannot convert a Symbol to a number"));
             }
@@ -104,7 +107,11 @@ impl Vm {
         Ok(if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
     }
 
+    #[inline]
     pub fn to_length(&mut self, value: Value) -> JsResult<u64> {
+        if let Some(int) = value.as_int() {
+            return Ok(int.max(0) as u64);
+        }
         Ok((self.to_number(value)? as u64).min((1 << 53) - 1))
     }
 
@@ -152,6 +159,9 @@ impl Vm {
     }
 
     fn other_to_property_key(&mut self, value: Value) -> JsResult<PropertyKey> {
+        if let Some(index @ 0..) = value.as_int() {
+            return Ok(PropertyKey::index(index as u32));
+        }
         if let Some(number) = value.as_number() {
             return Ok(self.number_key(number));
         }

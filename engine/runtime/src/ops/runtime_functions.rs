@@ -12,7 +12,30 @@ use crate::{
 };
 
 impl Vm {
+    /// The functions that run in tight loops come first, since the frame for all others is large.
+    #[inline]
     pub fn call_runtime(
+        &mut self,
+        caller: Gc<FunctionInfo>,
+        function: RuntimeFunction,
+        arguments: &[Value],
+    ) -> JsResult<Value> {
+        match (function, arguments) {
+            (ForInNext, &[state]) => {
+                Gc::<ForIn>::of(state).expect("the loop has its state").next(self)
+            }
+            (HasProperty, &[key, object]) => {
+                let object = object.as_object().ok_or_else(|| self.not_a(object, "an object"))?;
+                let key = self.to_property_key(key)?;
+                self.has(object, key).map(Value::from)
+            }
+            (ToString, &[value]) => self.to_string(value).map(Value::from),
+            _ => self.call_other(caller, function, arguments),
+        }
+    }
+
+    #[inline(never)]
+    fn call_other(
         &mut self,
         caller: Gc<FunctionInfo>,
         function: RuntimeFunction,
@@ -52,16 +75,16 @@ impl Vm {
                     || self.global_object().has_property(self, name)?)
                 .into()
             }
-            HasProperty | HasPrivate => {
+            ForInNext | HasProperty | ToString => {
+                unreachable!("{function:?} has a fixed count of arguments")
+            }
+            HasPrivate => {
                 let Some(object) = argument(1).as_object() else {
                     return Err(self.not_a(argument(1), "an object"));
                 };
-                match (function, key(self, 0)?) {
-                    (HasPrivate, key) => object.private_element(self, key).is_some().into(),
-                    (_, key) => object.has_property(self, key)?.into(),
-                }
+                let key = key(self, 0)?;
+                object.private_element(self, key).is_some().into()
             }
-            ToString => self.to_string(argument(0))?.into(),
             ToObject => self.to_object(argument(0))?.into(),
             ToPropertyKey => match self.to_primitive(argument(0), Hint::String)? {
                 key if key.is_number() || key.as_symbol().is_some() => key,
@@ -117,9 +140,6 @@ impl Vm {
             }
 
             ForInStart => ForIn::start(self, argument(0))?,
-            ForInNext => {
-                Gc::<ForIn>::of(argument(0)).expect("the loop has its state").next(self)?
-            }
             IteratesByIndex => self.iterates_by_index(argument(0)).into(),
             CloseIterator | CloseIteratorQuietly => {
                 let iterator = self.iterator_to_close(object(0), argument(1));

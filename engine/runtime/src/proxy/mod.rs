@@ -137,7 +137,7 @@ impl Proxy {
         vm.check_stack()?;
         // Handlers that are proxies too can take exponential time with no call of a function.
         vm.step()?;
-        let ((target, handler), key) = (self.parts(vm)?, vm.key(name));
+        let ((target, handler), key) = (self.parts(vm)?, vm.static_key(name));
         Ok((target, vm.get_method(handler, key)?.map(|method| Trap { name, method, handler })))
     }
 

@@ -209,6 +209,7 @@ impl JsString {
         }
     }
 
+    #[inline]
     pub(crate) fn cell(self) -> HeapCell {
         self.0
     }

@@ -87,11 +87,26 @@ impl<'a> Units<'a> {
     }
 }
 
+/// Most strings are so short that a call of `memcmp` would take longer than comparing their two ends.
+#[inline(always)]
+fn are_same(left: &[u8], right: &[u8]) -> bool {
+    fn ends<const N: usize>(bytes: &[u8]) -> [Option<&[u8; N]>; 2] {
+        [bytes.first_chunk(), bytes.last_chunk()]
+    }
+    match left.len() {
+        length if length != right.len() => false,
+        0..4 => left.iter().zip(right).all(|(a, b)| a == b),
+        4..8 => ends::<4>(left) == ends::<4>(right),
+        8..=16 => ends::<8>(left) == ends::<8>(right),
+        _ => left == right,
+    }
+}
+
 impl PartialEq for Units<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Units::Latin1(left), Units::Latin1(right)) => left == right,
+            (Units::Latin1(left), Units::Latin1(right)) => are_same(left, right),
             (Units::Utf16(left), Units::Utf16(right)) => left == right,
             (Units::Latin1(narrow), Units::Utf16(wide))
             | (Units::Utf16(wide), Units::Latin1(narrow)) => {

@@ -223,7 +223,8 @@ fn programs_reach_every_operator_rule_and_reason_for_a_deopt() {
         if seed % 4 == 2 {
             options.disabled = vec!["allocate-inline".to_owned(), "allocate-rest".to_owned()];
         } else if seed % 16 == 9 || seed % 16 == 15 {
-            options.disabled = vec!["remove-type-check".to_owned(), "remove-overflow-check".to_owned()];
+            options.disabled =
+                vec!["remove-type-check".to_owned(), "remove-overflow-check".to_owned()];
         }
         options.record_compilations = missing.iter().any(|it| operators.contains(&it[..]));
         let mut engine = Engine::new(options, Lines::default());
