@@ -27,7 +27,7 @@ impl TypeFeedback {
     pub const BIGINT: Self = Self(1 << 8);
     pub const INT64: Self = Self::BIGINT.with(Self(1 << 9));
     pub const UINT64: Self = Self::BIGINT.with(Self(1 << 10));
-    /// About as many bits as a product of two or three words has.
+    /// At most 192 bits, which a product of three words has.
     pub const WIDE_BIGINT: Self = Self::INT64.with(Self::UINT64).with(Self(1 << 11));
     pub const ANY_BIGINT: Self = Self::WIDE_BIGINT.with(Self(1 << 12));
 

@@ -10,7 +10,6 @@ extern crate self as birdstrike_runtime;
 
 mod bigint;
 pub mod cache;
-mod collection;
 mod coroutine;
 mod digest;
 mod error;

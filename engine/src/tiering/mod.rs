@@ -393,7 +393,15 @@ impl Tiering for Policy {
             Err(Refusal::SelfCheck { phase, message }) => {
                 Err(fail_self_check(vm, "a regular expression", phase, &message))
             }
-            outcome => Ok(outcome.ok()),
+            Err(Refusal::Unsuitable(reason)) => {
+                trace(vm, || format!("[a regular expression stays with the matcher: {reason}]"));
+                Ok(None)
+            }
+            Err(Refusal::Outdated) => unreachable!("the code of a pattern assumes nothing"),
+            Ok(code) => {
+                trace(vm, || "[compiled a regular expression]".to_owned());
+                Ok(Some(code))
+            }
         }
     }
 

@@ -40,7 +40,8 @@ fn a_loop_that_only_boxes_lets_the_collector_run() {
              %OptimizeFunctionOnNextCall(f);
              print(f(3e6, 1n));"
         );
-        let run = run(&source, |options| options.max_memory = Some(8 << 20));
+        let run = run(&source, |_| {});
         assert_eq!(run.prints, ["2"]);
+        assert!(run.events.collections > 5, "{store}");
     }
 }

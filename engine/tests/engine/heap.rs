@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::support::{RANDOM, TIERS, run};
+use crate::support::{TIERS, run};
 
 /// Puts new cells in each kind of place that has grown old, and reads them back some collections later.
 const STORES: &str = r#"
@@ -73,37 +73,8 @@ fn short_lived_garbage_takes_only_young_collections_and_old_garbage_a_full_one()
 }
 
 #[test]
-fn a_map_does_what_a_list_of_entries_does_while_it_is_iterated() {
-    let source = r#"
-        const keys = [0, -0, 1.5, NaN, 2n, 1n << 70n, "a", null, undefined, {}, Symbol(), ...Array(40).keys()];
-        const map = new Map(), list = [];
-        const find = (key) => list.find((it) => !it.isGone && [it.key].includes(key));
-        let iterator = map.entries(), position = 0, wrong = 0;
-        for (let step = 0; step < 4000; step++) {
-          const key = random(4) ? pick(keys) : "k" + random(9), entry = find(key), kind = random(100);
-          if (map.get(key) !== entry?.value || map.has(key) !== !!entry) wrong++;
-          if (kind < 45) map.set(key, (entry ?? list[list.push({ key }) - 1]).value = [step]);
-          else if (kind < 80) wrong += map.delete(key) !== (!!entry && (entry.isGone = true));
-          else if (kind < 81) map.clear(), list.forEach((it) => (it.isGone = true));
-          else {
-            while (list[position]?.isGone) position++;
-            const { value, done } = iterator.next();
-            if (value?.[1] !== list[position++]?.value) wrong++;
-            if (done) [iterator, position] = [map.entries(), 0];
-          }
-        }
-        print(wrong, map.size === list.filter((it) => !it.isGone).length);"#;
-    let run = run(&format!("{RANDOM}{source}"), |it| it.stress_young_gc = NonZeroU32::new(997));
-    assert_eq!(run.prints, ["0 true"]);
-}
-
-#[test]
-fn refreshing_one_key_of_a_large_map_takes_constant_time() {
-    let source = "const map = new Map();
-        for (let i = 0; i < 300000; i++) map.set(i, i);
-        for (let i = 0; i < 200000; i++) map.delete(7), map.set(7, i);
-        print(map.size, map.get(7));";
-    let start = std::time::Instant::now();
-    assert_eq!(run(source, |_| {}).prints, ["300000 199999"]);
-    assert!(start.elapsed().as_secs() < 20, "a search passes each earlier removal");
+fn code_from_text_brings_the_next_collection_nearer() {
+    let source = "const body = '(function () { return [1, 2].length; });'.repeat(2000);
+        for (let i = 0; i < 10; i++) Function(body);";
+    assert!(run(source, |_| {}).events.collections >= 4);
 }

@@ -44,10 +44,3 @@ fn a_deferred_function_does_what_any_other_does() {
         }
     }
 }
-
-#[test]
-fn code_from_text_brings_the_next_collection_nearer() {
-    let source = "const body = '(function () { return [1, 2].length; });'.repeat(2000);
-        for (let i = 0; i < 10; i++) Function(body);";
-    assert!(run(source, |_| {}).events.collections >= 4);
-}

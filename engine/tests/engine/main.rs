@@ -13,6 +13,7 @@ mod language;
 mod lazy_bytecode;
 mod library;
 mod limits;
+mod maps;
 mod natives;
 mod regexps;
 mod stress;

@@ -63,7 +63,7 @@ const PARTS: &[(&[&str], &str)] = &[
     (&["jit/"], "code-generation cranelift baseline"),
     (&["runtime/src/cache"], "inline-caches"),
     (&["runtime/src/watch", "runtime/src/protector"], "watches"),
-    (&["runtime/src/heap", "runtime/src/collection"], "heap"),
+    (&["runtime/src/heap"], "heap"),
     (&["runtime/src/function/baseline"], "baseline"),
     // As it does in a report, this stands for all that every tier shares.
     (&[""], "interpreter"),

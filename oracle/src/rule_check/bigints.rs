@@ -5,7 +5,7 @@ use birdstrike_engine::{BinaryOp, CompareOp};
 use super::arithmetic::pairs;
 use super::case::{Calls, Case};
 
-const SMALL: &str = "3n, 1n";
+const HARMLESS: &str = "3n, 1n";
 const SIGNED: &str =
     "0n, -1n, -5n, 3037000500n, -4294967296n, 0x7fffffffffffffffn, -0x8000000000000000n";
 const UNSIGNED: &str = "0n, 4294967297n, 0x8000000000000000n, 0xffffffffffffffffn";
@@ -15,9 +15,9 @@ const SHIFTS: &str = "0n, 1n, 31n, 63n, 64n, -1n";
 
 /// What is done with a result `@r`.
 const USES: [&str; 9] = [
-    "return @r;",
+    "return BigInt.asIntN(33, @r * x + x);",
     "return BigInt.asUintN(64, @r);",
-    "return BigInt.asIntN(33, @r * x);",
+    "return @r;",
     "return @r & 0xffffffffffffffffn;",
     "return Number(@r);",
     "return !@r;",
@@ -36,14 +36,14 @@ pub(super) fn one_operator() -> Vec<Case> {
     let binary =
         binary.chain(CompareOp::ALL.map(CompareOp::symbol)).map(|it| format!("(x {it} y)"));
     let others = ["(-x)", "(~x)", "(++x)", "(--x)", "(x << 5n)", "(x >> 63n)"].map(str::to_owned);
-    let all = [SMALL, SIGNED, UNSIGNED, OTHERS].join(", ");
+    let all = [HARMLESS, SIGNED, UNSIGNED, OTHERS].join(", ");
     let tried = [calls(&all, &all), calls(&all, SHIFTS)];
     let warm_ups = [
-        calls(SMALL, "1n"),
-        calls("-5n, 7n", SMALL),
+        calls(HARMLESS, "1n"),
+        calls("-5n, 7n", HARMLESS),
         calls("0x8000000000000000n", "1n"),
-        calls(UNSIGNED, SMALL),
-        calls("0x10000000000000000n, -5n", SMALL),
+        calls(UNSIGNED, HARMLESS),
+        calls("0x10000000000000000n, -5n", HARMLESS),
     ];
     let mut cases = Vec::new();
     for operation in binary.chain(others) {

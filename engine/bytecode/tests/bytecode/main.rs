@@ -1,6 +1,7 @@
 //! Tests of the compiler through its public interface.
 
 mod analysis;
+mod deferring;
 mod depth;
 mod early_errors;
 mod listings;

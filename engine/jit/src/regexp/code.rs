@@ -49,14 +49,18 @@ pub(super) struct RegExpCode {
 }
 
 impl RegExpCode {
-    pub fn new(
+    /// # Safety
+    ///
+    /// The code and the tables must be what `control::compile` gave for this pattern and width. Between two
+    /// looks at the limit, the code must push no more than `most_pushes` entries.
+    pub unsafe fn new(
         machine_code: MachineCode,
         tables: Vec<u8>,
         pattern: &Program,
         is_wide: bool,
         most_pushes: usize,
     ) -> RegExpCode {
-        // SAFETY: the code's first block has the parameters of this signature.
+        // SAFETY: the first block of such code has the parameters of this signature.
         let entry = unsafe {
             std::mem::transmute::<birdstrike_runtime::Entry, Signature>(machine_code.entry())
         };

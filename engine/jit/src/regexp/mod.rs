@@ -67,7 +67,10 @@ impl Jit {
             machine_code.announce_to_perf(vm, "regular expression");
         }
         vm.events.regexp_compilations += 1;
-        // No instruction pushes more entries than it counts for in the size.
-        Ok(Box::new(RegExpCode::new(machine_code, tables, pattern, is_wide, size)))
+        #[allow(unsafe_code)]
+        // SAFETY: both were just compiled for the pattern. The code looks at the limit in each round of a
+        // loop, and no instruction pushes more entries than it counts for in the size.
+        let code = unsafe { RegExpCode::new(machine_code, tables, pattern, is_wide, size) };
+        Ok(Box::new(code))
     }
 }

@@ -29,6 +29,7 @@ enum Guess {
     Word(Sign),
     /// One operand of an `&` fits an unsigned word.
     Mask,
+    /// Each operand has the small form of 128 bits, or is the result of a few such operators.
     Small,
 }
 

@@ -14,7 +14,6 @@ use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 
 use birdstrike_base::layout::{Age, flags, storage};
 
-use super::block::Block;
 use super::cards::Cards;
 use super::large::LargeCells;
 use super::{HeapCell, Trace, Tracer};
@@ -44,7 +43,7 @@ impl RememberedSet {
         }
         for address in self.storages.borrow_mut().drain(..) {
             let cards = large_cells.find(address).and_then(Cards::of).expect("it is old");
-            cards.words(true).for_each(|index| cards.0.get(index).trace(tracer));
+            cards.values(true).for_each(|value| value.trace(tracer));
             cards.clear();
         }
     }
@@ -73,14 +72,15 @@ impl HeapCell {
 
     #[cold]
     fn remember(self) {
-        assert!(!self.has_flag(flags::LARGE), "of the large cells, only storages have references");
+        let block = self.block().expect("of the large cells, only storages have references");
         self.set_age(Age::Remembered);
-        Block::of(self).remembered_set().cells.borrow_mut().push(self);
+        block.remembered_set().cells.borrow_mut().push(self);
     }
 
     /// Makes the cell old at once, so that a reference to it needs no barrier and no young
     /// collection frees it. It must be no large storage.
     pub fn tenure(self) {
+        assert!(Cards::of(self).is_none());
         if self.mark() && !self.has_flag(flags::LARGE) {
             self.remember();
         }

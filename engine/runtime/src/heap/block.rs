@@ -64,6 +64,7 @@ impl Block {
     /// # Safety
     ///
     /// The address must lie in a block that [`Block::new`] has made.
+    #[inline]
     pub(super) unsafe fn around(address: usize) -> Block {
         Block(address & !(BLOCK_SIZE - 1))
     }
@@ -78,12 +79,6 @@ impl Block {
 
     pub(super) fn give_up(self) {
         self.header().cell_size.set(0);
-    }
-
-    /// The block of a cell that is not large.
-    #[inline]
-    pub(super) fn of(cell: HeapCell) -> Block {
-        Block(cell.address() & !(BLOCK_SIZE - 1))
     }
 
     #[inline]
@@ -156,8 +151,8 @@ impl Block {
         if address >= self.frontier() && !self.is_marked(address) {
             return None;
         }
-        // SAFETY: during a collection every such cell has a header. At other times, callers ask
-        // only about words that compiled code would take for cells.
+        // SAFETY: below the frontier, only what is left of an allocator's run has no headers. A
+        // collection gives the runs up first, and `Heap::class_at` asks for no word in one.
         let cell = unsafe { HeapCell::at(address) };
         (cell.class() != Class::Free).then_some(cell)
     }

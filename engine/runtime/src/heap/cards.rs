@@ -10,6 +10,7 @@ use std::ops::Range;
 use birdstrike_base::layout::{Class, flags, storage};
 
 use super::{HeapCell, RememberedSet, Storage};
+use crate::Value;
 
 const WORDS_PER_CARD: u32 = 64;
 
@@ -22,7 +23,7 @@ struct Trailer {
 }
 
 /// Those of one large storage of values.
-pub(super) struct Cards(pub Storage);
+pub(super) struct Cards(Storage);
 
 impl Cards {
     pub fn size_for(capacity: u32) -> usize {
@@ -79,12 +80,12 @@ impl Cards {
         }
     }
 
-    /// The words of the dirty cards, or else of the clean ones.
-    pub fn words(&self, are_dirty: bool) -> impl Iterator<Item = u32> {
+    /// The values in the dirty cards, or else of the clean ones.
+    pub fn values(&self, are_dirty: bool) -> impl Iterator<Item = Value> {
         let chosen = (0..).zip(self.parts().1).filter(move |(_, card)| card.get() == are_dirty);
         chosen.flat_map(|(card, _)| {
             let end = self.0.capacity() - card * WORDS_PER_CARD;
-            end.saturating_sub(WORDS_PER_CARD)..end
+            (end.saturating_sub(WORDS_PER_CARD)..end).map(|index| self.0.get(index))
         })
     }
 }

@@ -80,7 +80,7 @@ impl HeapCell {
     /// The cell's class must allow this value at the offset.
     #[inline]
     pub unsafe fn store(self, offset: usize, value: Value) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's promise, and the barrier follows.
         unsafe { self.fill(offset, value) };
         self.note_store(offset, value);
     }
@@ -97,7 +97,7 @@ impl HeapCell {
     ///
     /// # Safety
     ///
-    /// As for that, and the cell must be young.
+    /// As for that, and the cell must be young, or [`HeapCell::note_store`] must follow.
     #[inline]
     pub(crate) unsafe fn fill(self, offset: usize, value: Value) {
         // SAFETY: the caller's promise.
@@ -174,12 +174,16 @@ impl HeapCell {
         unsafe { self.write(header::AGE, age) }
     }
 
+    /// `None` for a large cell.
+    #[inline]
+    pub(super) fn block(self) -> Option<Block> {
+        // SAFETY: every other cell lies in a block.
+        (!self.has_flag(flags::LARGE)).then(|| unsafe { Block::around(self.address()) })
+    }
+
     #[inline]
     pub(crate) fn is_marked(self) -> bool {
-        if self.has_flag(flags::LARGE) {
-            return self.age() != Age::Young;
-        }
-        Block::of(self).is_marked(self.address())
+        self.block().map_or_else(|| self.age() != Age::Young, |it| it.is_marked(self.address()))
     }
 
     /// Marks the cell, which makes it old, and tells whether that is news.
@@ -188,8 +192,7 @@ impl HeapCell {
         if self.is_marked() {
             return false;
         }
-        if !self.has_flag(flags::LARGE) {
-            let block = Block::of(self);
+        if let Some(block) = self.block() {
             let (word, bit) = block.mark_of(self.address());
             word.set(word.get() | bit);
         }

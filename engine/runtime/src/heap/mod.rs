@@ -28,6 +28,7 @@ mod block;
 mod cards;
 mod cell;
 mod chunks;
+mod collect;
 mod large;
 mod managed;
 mod native_stack;
@@ -224,6 +225,9 @@ impl Heap {
     /// The class of the cell that starts at this address, for self-checks. A cell that has died
     /// may keep its class until its memory is used again.
     pub fn class_at(&self, word: usize) -> Option<Class> {
+        if self.allocators.iter().any(|it| (it.cursor..it.limit).contains(&word)) {
+            return None;
+        }
         self.find(word).filter(|cell| cell.address() == word).map(HeapCell::class)
     }
 

@@ -15,14 +15,14 @@ const MIN_NURSERY: usize = 2 << 20;
 const MAX_NURSERY: usize = 32 << 20;
 /// A larger one gives cells more time to die, so it grows with the work of the last collection.
 const NURSERY_PER_REFERENCE: usize = 512;
-/// Even beyond its maximum, so that roots without number cost no more than a constant for each byte.
+/// With very many roots it grows past its maximum, so that marking costs a constant for each byte allocated.
 const MIN_NURSERY_PER_REFERENCE: usize = 8;
 /// A full collection costs as much as is live, so the old cells may grow by that much, or by this.
 const MIN_OLD_GROWTH: usize = 16 << 20;
 /// While the heap is small, they may grow by twice as much.
 const MAX_EXTRA_GROWTH: usize = 64 << 20;
 /// Where most of the largest nursery survives, a young collection only marks what a full one will mark
-/// again. So many full ones then come with none between them.
+/// again. This many of the next collections are then full ones.
 const FULL_ONLY_CYCLES: u8 = 2;
 
 pub(super) struct Pacer {
@@ -85,7 +85,7 @@ impl Pacer {
     pub fn note_collection(&mut self, collection: Collection, survived: usize, marked: Marked) {
         match collection {
             Collection::Young => {
-                // A remembered cell has told again of all that it owns.
+                // The marked total includes what remembered cells own, which is counted as old already.
                 self.old_bytes += survived + marked.external_bytes.min(self.young_external_bytes);
                 if self.young_bytes >= MAX_NURSERY && survived > self.young_bytes / 5 * 3 {
                     self.full_only_cycles = FULL_ONLY_CYCLES;

@@ -14,7 +14,7 @@ impl Vm {
         for cell in in_blocks.chain(self.heap.large_cells.iter()).filter(|it| it.age() == Age::Old)
         {
             match Cards::of(cell) {
-                Some(cards) => cards.words(false).for_each(|it| cards.0.get(it).trace(&mut tracer)),
+                Some(cards) => cards.values(false).for_each(|it| it.trace(&mut tracer)),
                 None => tracer.trace_fields(cell),
             }
             tracer.found_only_old(|| describe(cell))?;

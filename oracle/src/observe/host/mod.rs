@@ -58,12 +58,25 @@ const SHELL_NAMES: [&str; 34] = [
     "testRunner",
 ];
 
+type Part = fn(&mut Parts) -> &mut bool;
+
+/// The host's other names, each with the part that it asks for.
+const OWN_NAMES: [(&str, Part); 8] = [
+    ("console", |it| &mut it.console),
+    ("$mark", |it| &mut it.probes),
+    ("$probe", |it| &mut it.probes),
+    ("$native", |it| &mut it.natives),
+    ("$source", |it| &mut it.natives),
+    ("assertOptimized", |it| &mut it.has_tier_assertions),
+    ("assertUnoptimized", |it| &mut it.has_tier_assertions),
+    ("captureStackTrace", |it| &mut it.shell),
+];
+
 /// The words of a source that hold a name of the host. A bundle has millions of others.
 fn likely_words(source: &str) -> impl Iterator<Item = &str> {
     static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let own = ["console", "$mark", "$probe", "$native", "$source", "$$", "captureStackTrace"];
-        let assertions = ["assertOptimized", "assertUnoptimized"];
-        let names = [&own[..], &assertions, &SHELL_NAMES].concat();
+        let names =
+            Vec::from_iter(OWN_NAMES.iter().map(|row| row.0).chain(SHELL_NAMES).chain(["$$"]));
         let mut builder = AhoCorasick::builder();
         builder.match_kind(MatchKind::LeftmostFirst).build(names).expect("the names are few")
     });
@@ -90,12 +103,8 @@ impl Parts {
     pub fn mentioned_in<'a>(sources: impl IntoIterator<Item = &'a str>) -> Parts {
         let mut parts = Parts::default();
         for word in sources.into_iter().flat_map(likely_words) {
-            match word {
-                "console" => parts.console = true,
-                "$mark" | "$probe" => parts.probes = true,
-                "$native" | "$source" => parts.natives = true,
-                "assertOptimized" | "assertUnoptimized" => parts.has_tier_assertions = true,
-                "captureStackTrace" => parts.shell = true,
+            match OWN_NAMES.iter().find(|row| row.0 == word) {
+                Some((_, part)) => *part(&mut parts) = true,
                 _ if word.starts_with("$$") => parts.natives |= STEERING.contains(&&word[2..]),
                 _ => parts.shell |= SHELL_NAMES.contains(&word),
             }

@@ -186,7 +186,7 @@ fn strict_equal(asm: &mut Assembler, left: Value, right: Value) -> Value {
     asm.goto_if(has_content, false, by_word);
     let is_same = asm.equal(left, right);
     asm.goto_if(is_same, true, by_word);
-    // Equal strings have one length, and equal BigInts the same low half of a word, at one offset.
+    // This loads a string's length, or a BigInt's low 32 bits. Equal values agree in it.
     const _: () = assert!(string::LENGTH == bigint::LOW);
     let sizes = [left, right].map(|it| asm.load(Memory::Word32, it, string::LENGTH, Regions::ALL));
     let may_be_equal = asm.equal(sizes[0], sizes[1]);

@@ -22,9 +22,11 @@ impl Vm {
         self.events.collections += 1;
         self.heap.stop_allocating();
         // Only while the marks are there do they tell an old cell from a free one.
-        let mut guessed = Vec::new();
-        self.roots.for_each_word(|word| guessed.extend(self.heap.find(word)));
-        for_each_stack_word(self.stack.base, |word| guessed.extend(self.heap.find(word)));
+        let mut conservative_roots = Vec::new();
+        self.roots.for_each_word(|word| conservative_roots.extend(self.heap.find(word)));
+        for_each_stack_word(self.stack.base, |word| {
+            conservative_roots.extend(self.heap.find(word))
+        });
         if collection == Collection::Full {
             self.heap.clear_marks();
             self.shapes.clear_marks();
@@ -36,7 +38,7 @@ impl Vm {
         self.heap.trace_remembered(&mut tracer);
         self.shapes.trace_remembered(&mut tracer);
         self.megamorphic_cache.trace_new_entries(&mut tracer);
-        guessed.trace(&mut tracer);
+        conservative_roots.trace(&mut tracer);
         roots.trace(&mut tracer);
         self.trace_fields(&mut tracer);
         let marked = tracer.finish();
