@@ -56,7 +56,7 @@ impl Vm {
     }
 
     fn top_level_of(&mut self, script: &Script) -> Gc<FunctionInfo> {
-        self.heap.account(script.code.source.text.len() * COMPILED_BYTES_PER_BYTE);
+        self.heap.account_unowned(script.code.source.text.len() * COMPILED_BYTES_PER_BYTE);
         FunctionInfo::new(self, Rc::clone(&script.code))
     }
 

@@ -193,6 +193,12 @@ impl Heap {
         self.count_young(bytes);
     }
 
+    /// Likewise for memory that no cell tells the collector of, and so may be old unnoticed.
+    pub(crate) fn account_unowned(&mut self, bytes: usize) {
+        self.pacer.count_idle(bytes);
+        self.count_young(bytes);
+    }
+
     pub(crate) fn due_collection(&self) -> Option<Collection> {
         self.wants_collection().then(|| self.pacer.next_collection())
     }

@@ -27,7 +27,8 @@ const FULL_ONLY_CYCLES: u8 = 2;
 
 pub(super) struct Pacer {
     old_bytes: usize,
-    /// The room among the old cells that is not used before the next full collection.
+    /// What only a full collection can give back, and no cell counts as its own: the room among old
+    /// cells that is not used, and the bytecode of functions that have no closure.
     idle_bytes: usize,
     young_bytes: usize,
     /// The part of the young bytes that lies outside the heap.

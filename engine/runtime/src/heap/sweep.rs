@@ -7,7 +7,7 @@ use crate::heap::tracer::Marked;
 const MIN_REUSED_BYTES: usize = 2 << 10;
 /// Each young collection leaves a few more old cells in the blocks that it reuses. Once a block's runs
 /// are this short, it waits for a full one, which frees most of those.
-const MIN_YOUNG_RUN: usize = 768;
+const MIN_YOUNG_RUN: usize = 2 << 10;
 
 impl Heap {
     /// Makes every cell young again, for a full collection.
