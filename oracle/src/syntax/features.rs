@@ -1,11 +1,11 @@
 //! What a reduced program is made of, in the words of the table of jurors' faults.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use birdstrike_engine::specifier;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{ClassElement, Expression};
+use oxc_ast::ast::{ClassElement, Expression, VariableDeclaration};
 use oxc_span::GetSpan;
 
 use super::{Node, with_tree};
@@ -24,9 +24,13 @@ pub(crate) fn features(source: &str) -> BTreeSet<String> {
             survey.hoisted.clear();
         }
     }
+    if survey.bindings.values().any(|kinds| kinds.len() == 3) {
+        survey.features.insert("one name for a block's function, a var and a let".to_owned());
+    }
     // A reduced program has few names, and those are distinct, so scopes need not be told apart.
     let writes = survey.written.iter().map(|name| match name {
         _ if survey.constants.contains(name) => "a write to a const",
+        _ if survey.own_names.contains(name) => "a write to a sloppy function expression's name",
         _ if survey.declared.contains(name) => "a write to a variable",
         _ => "a write to an undeclared name",
     });
@@ -43,7 +47,10 @@ struct Survey {
     features: BTreeSet<String>,
     declared: BTreeSet<String>,
     constants: BTreeSet<String>,
+    bindings: BTreeMap<String, BTreeSet<Binding>>,
     written: BTreeSet<String>,
+    /// The names of function expressions in sloppy code.
+    own_names: BTreeSet<String>,
     /// The vars and functions that strings declare.
     hoisted: BTreeSet<String>,
     caught: BTreeSet<String>,
@@ -76,7 +83,13 @@ impl Survey {
                     self.features.insert("return".to_owned());
                 }
             }
-            AstKind::Function(it) => self.hoisted.extend(it.name().map(|it| it.to_string())),
+            AstKind::Function(it) => {
+                let name = it.name().map(|it| it.to_string());
+                if it.is_expression() && !is_strict(node) {
+                    self.own_names.extend(name.clone());
+                }
+                self.hoisted.extend(name);
+            }
             AstKind::CatchParameter(it) => {
                 self.caught.extend(it.pattern.get_identifier_name().map(|it| it.to_string()))
             }
@@ -92,6 +105,8 @@ impl Survey {
                 {
                     self.beside_defaults.insert(it.name.to_string());
                 }
+                let kinds = self.bindings.entry(it.name.to_string()).or_default();
+                kinds.extend(Binding::of(node, declaration));
                 let is_const = declaration.is_some_and(|it| it.kind.is_const());
                 (if is_const { &mut self.constants } else { &mut self.declared })
                     .insert(it.name.to_string());
@@ -116,6 +131,26 @@ impl Survey {
     fn note_strings<'e, 'a: 'e>(&mut self, arguments: impl Iterator<Item = &'e Expression<'a>>) {
         let composed = arguments.filter(|it| !it.is_string_literal());
         self.texts.extend(composed.filter_map(constant_text));
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Binding {
+    FunctionInBlock,
+    Var,
+    Lexical,
+}
+
+impl Binding {
+    fn of(name: Node<'_, '_>, declaration: Option<&VariableDeclaration<'_>>) -> Option<Binding> {
+        let parent = name.parent()?;
+        Some(match (parent.kind, parent.parent()?.kind) {
+            (AstKind::Function(_), AstKind::FunctionBody(_) | AstKind::Program(_)) => Binding::Var,
+            (AstKind::Function(it), _) if it.is_declaration() => Binding::FunctionInBlock,
+            (AstKind::Class(_), _) => Binding::Lexical,
+            _ if declaration?.kind.is_var() => Binding::Var,
+            _ => Binding::Lexical,
+        })
     }
 }
 
@@ -162,6 +197,16 @@ fn is_written(reference: Node<'_, '_>) -> bool {
         Some(AstKind::AssignmentTargetRest(_)) => true,
         _ => false,
     }
+}
+
+fn is_strict(node: Node<'_, '_>) -> bool {
+    std::iter::once(node).chain(node.ancestors()).any(|it| match it.kind {
+        AstKind::Class(_) => true,
+        AstKind::Function(it) => it.has_use_strict_directive(),
+        AstKind::ArrowFunctionExpression(it) => it.has_use_strict_directive(),
+        AstKind::Program(it) => it.has_use_strict_directive() || it.source_type.is_module(),
+        _ => false,
+    })
 }
 
 fn is_in_class_head(node: Node<'_, '_>) -> bool {

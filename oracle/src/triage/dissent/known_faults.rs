@@ -294,6 +294,8 @@ mod tests {
         let declared = "'use strict'; var x; x = globalThis.x = 1";
         assert_eq!(entry(declared, "'use strict'; x = globalThis.x = 1"), None);
         assert_eq!(entry("{ const x = 0; x = 1; }", "{ x = 1; const x = 0; }"), None);
+        let strict = "(function f() { 'use strict'; f = 0; })();";
+        assert_eq!(entry(strict, "{ x = 1; const x = 0; }"), None);
         let delegating = "async function* g() { yield* [0]; } g().return();";
         assert_eq!(entry(delegating, "{ x = 1; const x = 0; }"), None);
     }
