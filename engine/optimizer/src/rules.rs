@@ -77,6 +77,8 @@ rules! {
         InlineAccessor "inline-accessor" as Opening,
         InlineCall "inline-call" as Opening,
         InlineApply "inline-apply" as Opening,
+        /// A call of a bound function becomes one of its target.
+        InlineBound "inline-bound" as Opening,
         InlineMath "inline-math" as Opening,
         InlineArrayBuiltin "inline-array-builtin" as Opening,
         /// `forEach` or one of its kin becomes a call of its loop, which can then be inlined.
@@ -125,6 +127,8 @@ rules! {
         EliminateLoad "eliminate-load",
         EliminateStore "eliminate-store",
         EliminateCheck "eliminate-check",
+        /// A value that has had an object's shape needs no check that it is an object.
+        ShapeProvesObject "shape-proves-object",
         EliminateBranch "eliminate-branch",
     }
     "escape-analysis" {

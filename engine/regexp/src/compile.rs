@@ -47,6 +47,7 @@ pub fn compile(Tree { root, group_count, names, name_indices }: Tree, flags: Fla
             group_count,
             names,
             start,
+            first,
             landmark: landmark.map(Box::new),
             leading_run: None,
         },

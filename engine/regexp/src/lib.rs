@@ -25,7 +25,7 @@ pub use flags::{FLAGS, Flags};
 pub use matcher::{Compiled, Matcher, Monitor, UNSET, WORK_BETWEEN_REPORTS};
 pub use program::Program;
 pub use set::CharSet;
-pub use text::{LINE_TERMINATORS, Unit, Units, find_units};
+pub use text::{LINE_TERMINATORS, Unit, Units, find_units, join_surrogates};
 pub use tree::{Assertion, GroupName};
 
 /// How deeply groups and classes may nest.

@@ -30,7 +30,7 @@ pub trait Compiled {
     /// that down when it is enough. `report` also gets the size of the stack.
     fn attempt(
         &self,
-        text: Units<'_>,
+        text: &Units<'_>,
         position: usize,
         registers: &mut [u32],
         work: &mut usize,
@@ -98,12 +98,17 @@ impl Matcher {
         let mut search = Search { program, text, registers, stack, monitor, work: 0, reports: 0 };
         let start = start - usize::from(text.pair_around(start).is_some());
         let is_found = match compiled {
-            Some(code) => search.scan(start, is_sticky, |it, at| it.attempt_compiled(code, at)),
-            None => search.scan(start, is_sticky, Search::attempt),
+            Some(code) => {
+                let units = U::units(units);
+                search.scan(start, is_sticky, |it, at| it.attempt_compiled(code, &units, at))
+            }
+            None => search.scan_uncompiled(start, is_sticky),
         };
         self.last_work = search.work + search.reports * WORK_BETWEEN_REPORTS;
         self.stack.clear();
-        self.stack.shrink_to(KEPT_ENTRIES);
+        if self.stack.capacity() > KEPT_ENTRIES {
+            self.stack.shrink_to(KEPT_ENTRIES);
+        }
         Ok(is_found?.then(|| &self.registers[..2 * program.group_count()]))
     }
 
@@ -137,7 +142,7 @@ fn report<M: Monitor>(
 }
 
 impl<U: Unit, M: Monitor> Search<'_, U, M> {
-    #[inline(never)]
+    #[inline(always)]
     fn scan(
         &mut self,
         mut start: usize,
@@ -146,6 +151,9 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
     ) -> Result<bool, M::Stop> {
         let (program, text) = (self.program, self.text);
         let is_pinned = is_sticky || matches!(program.start, Start::Anchored);
+        if is_pinned && !program.first.admits_at(text.units, start) {
+            return Ok(false);
+        }
         let mut window_end = 0;
         loop {
             if !is_pinned {
@@ -173,6 +181,11 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
             start = next;
             self.spend(1)?;
         }
+    }
+
+    #[inline(never)]
+    fn scan_uncompiled(&mut self, start: usize, is_sticky: bool) -> Result<bool, M::Stop> {
+        self.scan(start, is_sticky, Search::attempt)
     }
 
     #[inline(always)]
@@ -207,6 +220,7 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
     fn attempt_compiled(
         &mut self,
         code: &dyn Compiled,
+        units: &Units<'_>,
         at: usize,
     ) -> Result<Option<usize>, M::Stop> {
         let mut stopped = Ok(None);
@@ -214,7 +228,7 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
             stopped = report(self.monitor, work, bytes).map(|()| None);
             if stopped.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        match code.attempt(U::units(self.text.units), at, self.registers, &mut self.work, &mut hear)
+        match code.attempt(units, at, self.registers, &mut self.work, &mut hear)
         {
             ControlFlow::Continue(end) => self.spend(0).map(|()| end),
             ControlFlow::Break(()) => stopped,

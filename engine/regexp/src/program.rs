@@ -134,6 +134,8 @@ pub struct Program {
     pub(crate) group_count: u32,
     pub(crate) names: Vec<GroupName>,
     pub(crate) start: Start,
+    /// For the first unit of a match.
+    pub(crate) first: Filter,
     pub(crate) landmark: Option<Box<Landmark>>,
     /// The pattern begins with an unbounded run over this set. If it fails at one place, it has
     /// tried all that it would try from later places in the same run.

@@ -5,7 +5,7 @@ use super::arithmetic::pairs;
 use super::case::{Calls, Case};
 
 /// What the operations refer to. A case has those that it mentions, and those that they do.
-const DEFINITIONS: [(&str, &str); 18] = [
+const DEFINITIONS: [(&str, &str); 19] = [
     ("key§", "var key§ = Symbol();"),
     ("count§", "var count§ = 0; count§ = 1;"),
     (
@@ -24,6 +24,7 @@ const DEFINITIONS: [(&str, &str); 18] = [
     ("bump§", "function bump§(o) { return o.p++; }"),
     ("reshape§", "function reshape§(o) { try { delete o.p; } finally { o.r = 5; o.p = 9; } }"),
     ("sum§", "function sum§(...terms) { return terms[0] + terms[1] + terms.length; }"),
+    ("bound§", "var bound§ = sum§.bind(null, 1);"),
     ("last§", "function last§() { return arguments[arguments.length - 1]; }"),
     ("self§", "function self§() { return typeof this; }"),
     ("own§", "function own§() { return self§.call(this); }"),
@@ -40,7 +41,7 @@ const DEFINITIONS: [(&str, &str); 18] = [
 ];
 
 /// On the objects `x` and `y`, which may be the same.
-const OPERATIONS: [&str; 43] = [
+const OPERATIONS: [&str; 44] = [
     "x.p",
     "y.p",
     "x.p = 7",
@@ -68,6 +69,7 @@ const OPERATIONS: [&str; 43] = [
     "reshape§(y)",
     "sum§(x.p, y.q)",
     "sum§(...[x.p, 1])",
+    "bound§(y.p)",
     "last§.apply(null, [x.p, y.p])",
     "self§()",
     "own§.call(x)",

@@ -45,27 +45,39 @@ pub fn join(fields: Fields) -> f64 {
 
 /// The fields of a valid time value.
 pub fn split(time: f64) -> Fields {
-    let (day, within) = (time.div_euclid(MS_PER_DAY), time.rem_euclid(MS_PER_DAY) + 0.0);
-    // The mean length of a year gives the right one or its neighbour.
-    let mut year = (day / 365.2425).floor() + 1971.0;
-    while first_day_of_year(year) > day {
-        year -= 1.0;
-    }
-    let month = (1..12).take_while(|&month| first_day_of_month(year, month) <= day).count();
+    const DAYS_IN_400_YEARS: i64 = 146_097;
+    const DAYS_FROM_MARCH_0000_TO_1970: i64 = 719_468;
+    let (day, within) = day_and_time(time);
+    // In years that begin with March, a leap day comes last, and months follow a pattern of 153 days in five.
+    let since = day + DAYS_FROM_MARCH_0000_TO_1970;
+    let (cycle, day) = (since.div_euclid(DAYS_IN_400_YEARS), since.rem_euclid(DAYS_IN_400_YEARS));
+    let century = (day / 36_524).min(3);
+    let day = day - 36_524 * century;
+    let (olympiad, day) = (day / 1461, day % 1461);
+    let year = (day / 365).min(3);
+    let day = day - 365 * year;
+    let month = (5 * day + 2) / 153;
     [
-        year,
-        month as f64,
-        day - first_day_of_month(year, month) + 1.0,
-        (within / MS_PER_HOUR).floor(),
-        (within / MS_PER_MINUTE).floor() % 60.0,
-        (within / MS_PER_SECOND).floor() % 60.0,
-        within % MS_PER_SECOND,
+        400 * cycle + 100 * century + 4 * olympiad + year + i64::from(month >= 10),
+        (month + 2) % 12,
+        day - (153 * month + 2) / 5 + 1,
+        within / 3_600_000,
+        within / 60_000 % 60,
+        within / 1000 % 60,
+        within % 1000,
     ]
+    .map(|field| field as f64)
 }
 
-/// Counts from 0 for Sunday.
+/// The day of a valid time value, and the milliseconds within it.
+fn day_and_time(time: f64) -> (i64, i64) {
+    let (time, length) = (time as i64, MS_PER_DAY as i64);
+    (time.div_euclid(length), time.rem_euclid(length))
+}
+
+/// Of a valid time value. Counts from 0 for Sunday.
 pub fn week_day(time: f64) -> f64 {
-    (time.div_euclid(MS_PER_DAY) + 4.0).rem_euclid(7.0) + 0.0
+    (day_and_time(time).0 + 4).rem_euclid(7) as f64
 }
 
 /// The standard's MakeFullYear.
@@ -92,6 +104,16 @@ mod tests {
             let fields = split(time as f64);
             prop_assert_eq!(join(fields), time as f64);
             prop_assert!((0.0..12.0).contains(&fields[MONTH]) && (1.0..=31.0).contains(&fields[DAY]));
+        }
+    }
+
+    #[test]
+    fn each_day_of_a_whole_cycle_is_in_its_month() {
+        for day in -73_100..73_100 {
+            let time = f64::from(day) * MS_PER_DAY;
+            let [year, month, ..] = split(time);
+            let next_month = join([year, month + 1.0, 1.0, 0.0, 0.0, 0.0, 0.0]);
+            assert!(join(split(time)) == time && time < next_month, "{day}");
         }
     }
 }

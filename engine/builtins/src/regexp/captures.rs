@@ -44,7 +44,11 @@ impl Match {
         if self.bounds.len() != bounds.len() {
             self.bounds.resize(bounds.len(), 0);
         }
-        self.bounds.copy_from_slice(bounds);
+        match (&mut self.bounds[..], bounds) {
+            // Most patterns have no group, and a copy of unknown length is a call.
+            ([start, end], &[new_start, new_end]) => (*start, *end) = (new_start, new_end),
+            (own, _) => own.copy_from_slice(bounds),
+        }
     }
 
     #[inline]

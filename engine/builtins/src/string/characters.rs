@@ -1,10 +1,12 @@
 //! The methods that deal in single code units and code points.
 
+use birdstrike_regexp::join_surrogates;
 use birdstrike_runtime::{Call, JsResult, JsString, Units, Value, Vm};
+use smallvec::SmallVec;
 
 use super::this_string;
 use crate::operations::relative_element;
-use crate::text::{Builder, characters};
+use crate::text::{Builder, characters, unit_at};
 
 pub fn from_char_code(vm: &mut Vm, call: Call) -> JsResult<Value> {
     if let [code] = *call.arguments {
@@ -20,7 +22,7 @@ pub fn from_char_code(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 pub fn from_code_point(vm: &mut Vm, call: Call) -> JsResult<Value> {
-    let mut units = Vec::with_capacity(2 * call.arguments.len());
+    let mut units = SmallVec::<[u16; 8]>::new();
     for &code in call.arguments {
         let number = vm.to_number(code)?;
         match (number as u32, f64::from(number as u32) == number) {
@@ -64,8 +66,10 @@ pub fn char_code_at(vm: &mut Vm, call: Call) -> JsResult<Value> {
 pub fn code_point_at(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (string, index) = string_and_index(vm, call)?;
     let units = string.units(vm);
-    let first = index.and_then(|index| characters(units.slice(index as usize..units.len())).next());
-    Ok(first.map_or(Value::UNDEFINED, |first| first.map_or_else(u32::from, u32::from).into()))
+    let Some(index) = index.map(|index| index as usize) else { return Ok(Value::UNDEFINED) };
+    let first = u32::from(units.at(index));
+    let pair = unit_at(units, index + 1).and_then(|second| join_surrogates(first, second.into()));
+    Ok(pair.unwrap_or(first).into())
 }
 
 pub fn is_well_formed(vm: &mut Vm, call: Call) -> JsResult<Value> {

@@ -22,6 +22,8 @@ use rustc_hash::FxHashMap;
 use super::stress_feedback::Distortion;
 use crate::code::{Assumption, Profile, References};
 
+const MAX_BOUND_ARGUMENTS: usize = 8;
+
 /// The value as the optimizer would write it. `refer` is asked for a cell.
 pub(super) fn constant_of(value: Value, refer: impl FnOnce() -> HeapRef) -> Constant {
     match value {
@@ -462,6 +464,16 @@ impl Broker for HeapBroker<'_> {
             .filter(|object| object.realm().is_none_or(|realm| realm == RealmId::FIRST))?;
         match object.function_info() {
             Some(function) => Some(Callee::Closure { function: self.reference(function.into()) }),
+            None if let Some((target, this, arguments)) = object.bound_parts()
+                && target.function_info().is_some()
+                && arguments.len() <= MAX_BOUND_ARGUMENTS =>
+            {
+                Some(Callee::Bound {
+                    target: self.reference(target.into()),
+                    this: self.embed(this),
+                    arguments: arguments.map(|argument| self.embed(argument)).collect(),
+                })
+            }
             None => {
                 // `Array.isArray` is a test of the class only while there is no proxy.
                 let is_inlinable = |builtin: &Builtin| {

@@ -82,7 +82,7 @@ impl RegExpCode {
 impl Compiled for RegExpCode {
     fn attempt(
         &self,
-        text: Units<'_>,
+        text: &Units<'_>,
         position: usize,
         registers: &mut [u32],
         work: &mut usize,

@@ -148,6 +148,12 @@ impl Builder<'_> {
             {
                 result
             }
+            Some(Callee::Bound { target, this, arguments }) if self.allows(Rule::InlineBound) => {
+                let this = self.graph.constant(this);
+                let bound = arguments.into_iter().map(|argument| self.graph.constant(argument));
+                let arguments = &Vec::from_iter(bound.chain(invocation.arguments.iter().copied()));
+                self.call_constant(target, Invocation { this, arguments, ..invocation }, feedback)
+            }
             _ => Ok(self.call_unknown(node, invocation)),
         }
     }
@@ -223,7 +229,7 @@ impl Builder<'_> {
                     .allows(Rule::InlineArrayBuiltin)
                     .then(|| Ok(self.allocate_array(site, &[])));
             }
-            Callee::Native(_) => return None,
+            Callee::Native(_) | Callee::Bound { .. } => return None,
         };
         let code = self.broker.function(function).code;
         if code.kind == FunctionKind::DerivedConstructor {

@@ -2,12 +2,12 @@
 //! field has a value. Each is known wherever its block dominates.
 
 use birdstrike_base::faults::Fault;
-use birdstrike_base::layout::Class;
+use birdstrike_base::layout::{Class, ShapeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Compilation;
-use crate::ir::{BlockId, Cfg, Field, Graph, NodeId, Op, Regions, Simplified, SimplifiedOp};
+use crate::ir::{BlockId, Cfg, Field, Graph, Inputs, NodeId, Op, Regions, Simplified, SimplifiedOp, TypeTest};
 use crate::rules::Rule;
 
 type Facts<Key, Fact> = FxHashMap<Key, SmallVec<[(BlockId, Fact); 2]>>;
@@ -23,6 +23,8 @@ pub(super) struct KnownChecks<'a> {
     results: Facts<(Op, SmallVec<[NodeId; 2]>), NodeId>,
     /// Each condition that has been decided, by its [`subject`].
     conditions: Facts<NodeId, (NodeId, bool)>,
+    /// The unrefined values that have had an object's shape.
+    objects: Facts<NodeId, ()>,
 }
 
 impl<'a> KnownChecks<'a> {
@@ -32,6 +34,7 @@ impl<'a> KnownChecks<'a> {
             type_checks: Facts::default(),
             results: Facts::default(),
             conditions: Facts::default(),
+            objects: Facts::default(),
         }
     }
 
@@ -69,14 +72,24 @@ impl<'a> KnownChecks<'a> {
                 }
             }
             Simplified(SimplifiedOp::Check(test)) => {
-                let earlier = self.type_checks.entry(graph.unrefined(node)).or_default();
+                let value = graph.unrefined(node);
+                let earlier = self.type_checks.entry(value).or_default();
                 let implying = in_scope(self.cfg, earlier, block)
                     .find(|&check| graph.type_of(check).is(test.accepted()));
-                match implying
-                    .and_then(|check| Some((check, compilation.begin(Rule::EliminateCheck, node)?)))
+                let shapes = self.objects.get(&value).filter(|_| test == TypeTest::Object);
+                if let Some(check) = implying
+                    && let Some(graph) = compilation.begin(Rule::EliminateCheck, node)
                 {
-                    Some((check, graph)) => graph.replace(node, check),
-                    None => earlier.push((block, node)),
+                    graph.replace(node, check);
+                } else if shapes.is_some_and(|it| in_scope(self.cfg, it, block).next().is_some())
+                    && let Some(graph) = compilation.begin(Rule::ShapeProvesObject, node)
+                {
+                    let (values, controls) = (&[graph.value(node, 0)], &[graph.control(node)]);
+                    let inputs = Inputs { values, controls, ..Inputs::default() };
+                    let refined = graph.add(SimplifiedOp::Refine(test), inputs);
+                    graph.replace(node, refined);
+                } else {
+                    earlier.push((block, node));
                 }
             }
             Simplified(SimplifiedOp::StoreField(field)) if field.region() == Regions::NONE => {
@@ -114,6 +127,9 @@ impl<'a> KnownChecks<'a> {
 
     fn decide(&mut self, graph: &Graph, block: BlockId, condition: NodeId, holds: bool) {
         let (condition, is_negated) = without_negation(graph, condition);
+        if let Some(object) = object_if_true(graph, condition).filter(|_| holds != is_negated) {
+            self.objects.entry(object).or_default().push((block, ()));
+        }
         self.conditions
             .entry(subject(graph, condition))
             .or_default()
@@ -174,6 +190,15 @@ fn subject(graph: &Graph, condition: NodeId) -> NodeId {
     } else {
         condition
     }
+}
+
+/// The value whose shape a condition tests, if only objects pass.
+fn object_if_true(graph: &Graph, condition: NodeId) -> Option<NodeId> {
+    let Simplified(SimplifiedOp::IsShape(shapes)) = graph.op(condition) else { return None };
+    let shape = graph.value(condition, 0);
+    (graph.op(shape) == SimplifiedOp::LoadField(Field::SHAPE)
+        && shapes.iter().all(|shape| shape >= ShapeId::FIRST_OBJECT))
+    .then(|| graph.unrefined(graph.value(shape, 0)))
 }
 
 fn all_or_none(mut answers: impl Iterator<Item = bool>) -> Option<bool> {

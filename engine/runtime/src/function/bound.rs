@@ -36,8 +36,15 @@ impl Object {
             .then(|| Storage::of(self.native_data()))?
     }
 
+    /// The target, the receiver and the first arguments, if this is a bound function.
+    pub fn bound_parts(self) -> Option<(Object, Value, impl ExactSizeIterator<Item = Value>)> {
+        let data = self.bound_data()?;
+        let arguments = (2..data.capacity()).map(move |index| data.get(index));
+        Some((data.get(0).as_object()?, data.get(1), arguments))
+    }
+
     pub fn bound_target(self) -> Option<Object> {
-        self.bound_data()?.get(0).as_object()
+        Some(self.bound_parts()?.0)
     }
 }
 

@@ -245,10 +245,9 @@ impl Object {
             let entry = |index| {
                 Some((index, Property::data(self.dense_element(index)?, self.element_attributes())))
             };
-            let map = match self.capacity() {
-                0 => BTreeMap::new(),
-                capacity => (0..capacity).filter_map(entry).collect(),
-            };
+            // For the few elements of an arguments object, `collect` takes several times as long.
+            let mut map = BTreeMap::new();
+            map.extend((0..self.capacity()).filter_map(entry));
             vm.heap.account(map.len() * SPARSE_ENTRY_FOOTPRINT);
             let sparse = Gc::new(&mut vm.heap, SparseElements(RefField::new(map)));
             self.set_elements(ElementKind::Sparse, sparse.into());

@@ -27,6 +27,9 @@ impl Vm {
     }
 
     pub fn string_from_units(&mut self, units: Units<'_>) -> JsResult<JsString> {
+        if units.len() == 1 {
+            return Ok(self.unit_string(units.at(0)));
+        }
         self.check_string_length(units.len())?;
         Ok(JsString::new(&mut self.heap, units))
     }
