@@ -27,6 +27,15 @@ pub(super) fn outvoted_lines(
     our_lines.into_iter().enumerate().take(end).filter_map(outvoted).collect()
 }
 
+/// Two lines without the words that both begin with, and those that both end with.
+pub(super) fn differing_part(lines: &[String; 2]) -> [String; 2] {
+    let [left, right] = lines.each_ref().map(|line| Vec::from_iter(line.split(' ')));
+    let start = left.iter().zip(&right).take_while(|(a, b)| a == b).count();
+    let [left, right] = [&left[start..], &right[start..]];
+    let end = left.iter().rev().zip(right.iter().rev()).take_while(|(a, b)| a == b).count();
+    [left, right].map(|words| words[..words.len() - end].join(" "))
+}
+
 /// For each of our lines, the one that stands in its place among theirs.
 fn align(ours: &[String], theirs: Vec<String>) -> Vec<Option<String>> {
     /// A diff of two runs that have nothing in common takes quadratic time.
@@ -42,4 +51,16 @@ fn align(ours: &[String], theirs: Vec<String>) -> Vec<Option<String>> {
         }
     }
     aligned
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_differing_part_has_every_difference_and_whole_words() {
+        let part = |left: &str, right: &str| differing_part(&[left, right].map(str::to_owned));
+        assert_eq!(part("1 20 3 4 5", "1 21 3 x 5"), ["20 3 4", "21 3 x"]);
+        assert_eq!(part("1 1", "1 1 1"), ["", "1"]);
+    }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use birdstrike_reducer::Environment;
 
-use super::outvoted::{are_aligned, outvoted_lines};
+use super::outvoted::{are_aligned, differing_part, outvoted_lines};
 use super::{known_faults, missing_builtins};
 use crate::judgement::{Evidence, Judgement};
 use crate::observation::{Difference, Ending, Limit, Observation, Run};
@@ -44,6 +44,8 @@ enum Goal {
     FirstValues([String; 2]),
     /// At some print, we have the first of these lines, and all the jurors have the second.
     Line([String; 2]),
+    /// Likewise, whatever the two lines have in common before and after these.
+    Words([String; 2]),
     /// Any difference from the juror. It frees a program of its way of showing the result.
     AnyDifference,
 }
@@ -88,13 +90,18 @@ impl<'a> Separation<'a> {
         let jurors = Vec::from_iter(dissenters.iter().map(|&juror| &runs[juror].observation));
         let left_at = jurors.iter().filter_map(|it| Difference::between_engines(ours, it));
         let start = left_at.map(|it| it.position()).max().unwrap_or_default();
-        let later = outvoted_lines(ours, &jurors).into_iter().find(|it| it.0 > start);
+        let outvoted = outvoted_lines(ours, &jurors);
+        let later = outvoted.iter().find(|it| it.0 > start).cloned();
         let Some((index, lines)) = later.filter(|_| jurors.len() > 1) else { return Ok(None) };
         if self.is_outvoted_only_by_a_known_fault(source, &lines)? {
             return Ok(None);
         }
         let is_surely_one_place = are_aligned(ours, &jurors) && index < ours.prints.len();
-        Ok(match self.explain(source, dissenters, Goal::Line(lines))? {
+        // A whole line keeps the code behind all its values, but an earlier fault cannot stand in for it.
+        let words = differing_part(&lines);
+        let is_ambiguous = outvoted.iter().any(|it| it.0 < index && differing_part(&it.1) == words);
+        let goal = if is_ambiguous { Goal::Line(lines) } else { Goal::Words(words) };
+        Ok(match self.explain(source, dissenters, goal)? {
             explanation if is_surely_one_place => Some(explanation),
             // Each juror's own fault may have led it there.
             Explanation::Ours(evidence) => {
@@ -332,6 +339,9 @@ impl Search<'_, '_> {
         match &self.goal {
             Goal::FirstValues(values) => first_values([ours, jurors[0]]).as_ref() == Some(values),
             Goal::Line(lines) => outvoted_lines(ours, &jurors).iter().any(|it| it.1 == *lines),
+            Goal::Words(words) => {
+                outvoted_lines(ours, &jurors).iter().any(|it| differing_part(&it.1) == *words)
+            }
             Goal::AnyDifference => jurors.iter().all(|juror| first_values([ours, juror]).is_some()),
         }
     }
