@@ -103,10 +103,16 @@ pub struct CallFeedback {
 }
 
 pub enum Callee {
-    Closure { function: HeapRef },
+    Closure {
+        function: HeapRef,
+    },
     Native(Option<Builtin>),
     /// Of a closure, with a few arguments at most.
-    Bound { target: HeapRef, this: Constant, arguments: Vec<Constant> },
+    Bound {
+        target: HeapRef,
+        this: Constant,
+        arguments: Vec<Constant>,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -228,8 +228,7 @@ impl<U: Unit, M: Monitor> Search<'_, U, M> {
             stopped = report(self.monitor, work, bytes).map(|()| None);
             if stopped.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        match code.attempt(units, at, self.registers, &mut self.work, &mut hear)
-        {
+        match code.attempt(units, at, self.registers, &mut self.work, &mut hear) {
             ControlFlow::Continue(end) => self.spend(0).map(|()| end),
             ControlFlow::Break(()) => stopped,
         }

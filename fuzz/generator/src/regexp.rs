@@ -271,6 +271,10 @@ impl Drawer<'_> {
                 let flips = self.flags.contains('i') && self.choose.percent(40);
                 spelled.push(if flips { other_case(member) } else { member });
             }
+            // Whether these two are letters depends on the flags.
+            Node::Assertion("\\b" | "\\B") if self.choose.percent(15) => {
+                spelled.push(self.choose.pick(&['\u{17f}', '\u{212a}']));
+            }
             Node::Assertion(_) => {}
             Node::Sequence(terms) => terms.iter().for_each(|it| self.walk(it, spelled, captured)),
             Node::Choice(options) => {

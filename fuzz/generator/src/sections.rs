@@ -78,7 +78,7 @@ const LAYOUTS: &[Layout] = &[
         [14, 14],
         &[
             (100, Generator::folding_section),
-            (550, Generator::protocol_section),
+            (650, Generator::protocol_section),
             (400, Generator::misuse_section),
         ],
     ),
@@ -395,14 +395,16 @@ impl Generator {
 
     fn protocol_section(&mut self) {
         self.lead_with(Topic::Objects);
-        let (object, steps) = self.constantly(|g| match g.below(16) {
+        let (object, steps) = self.constantly(|g| match g.below(20) {
             0..=4 if g.has(Part::Proxies) => g.internal_methods(),
             5..=7 if g.has(Part::Iterators) => g.method_sequence(),
             8..=10 if g.has(Part::Generators) => g.resumptions(),
             11 | 12 if g.has(Part::Generators) => g.delegation(),
             13 if g.has(Part::Async) => g.promise_constructors(),
             14 if g.has(Part::Classes) => g.constructions(),
-            _ => g.updates(),
+            15 if g.has_edition(2015) => g.far_elements(),
+            16 => g.updates(),
+            _ => g.coercions(),
         });
         let step = |step| Function::new(&[], vec![Stmt::Return(step)]);
         let steps = steps.into_iter().map(|it| step(it).into()).collect();

@@ -97,6 +97,7 @@ types! {
     /// A string or a regular expression.
     Pattern,
     Key,
+    Keys,
     Proto,
     Descriptor,
     Descriptors,

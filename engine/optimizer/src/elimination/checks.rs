@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Compilation;
-use crate::ir::{BlockId, Cfg, Field, Graph, Inputs, NodeId, Op, Regions, Simplified, SimplifiedOp, TypeTest};
+use crate::ir::{
+    BlockId, Cfg, Field, Graph, Inputs, NodeId, Op, Regions, Simplified, SimplifiedOp, TypeTest,
+};
 use crate::rules::Rule;
 
 type Facts<Key, Fact> = FxHashMap<Key, SmallVec<[(BlockId, Fact); 2]>>;

@@ -1,6 +1,6 @@
 //! Operations on BigInts. Engines hold those of 64 bits in machine words, so most are near that limit.
 
-use birdstrike_syntax::ast::{Expr, Token, name, number, prefix};
+use birdstrike_syntax::ast::{Expr, Token, name, number, prefix, string};
 
 use super::{COMPARISONS, Edge};
 use crate::dialect::Part;
@@ -43,6 +43,30 @@ impl Generator {
             (_, 3) => left.op("+", name("BigInt").call([self.expr(Ty::Int)])),
             _ => left.op(self.pick(&["+", "-", "*", "/", "%", "&", "|", "^"]), self.expr(Ty::Big)),
         })
+    }
+
+    /// An operation on BigInts that may take several words.
+    pub fn wide_operation(&mut self, operator: Token) -> Expr {
+        let (left, right) = (self.wide_integer(), self.wide_integer());
+        match operator {
+            "<<" | ">>" => {
+                left.op(operator, big(self.pick(&[-129, -64, -1, 1, 64, 127, 128, 200])))
+            }
+            "*" if self.percent(30) => left.op("**", big(self.pick(&[-1, 0, 1, 3]))),
+            _ if COMPARISONS.contains(&operator) && self.percent(40) => {
+                let digits = right.method("toString", [number(16)]);
+                let text = string("0x").op("+", digits);
+                left.op(operator, if self.percent(50) { text } else { self.literal(Ty::Num) })
+            }
+            _ => left.op(operator, right),
+        }
+    }
+
+    pub fn wide_integer(&mut self) -> Expr {
+        let zeros = "0".repeat(self.pick(&[0, 15, 31, 31, 32, 47]));
+        let digits = format!("0x{}{zeros}n", self.pick(&["1", "8", "8", "f1"]));
+        let near = Expr::Numeral(digits).op("+", big(self.pick(&[-1, 0, 0, 1])));
+        if self.percent(40) { prefix("-", near) } else { near }
     }
 
     /// Some operations that mostly stay within one kind of word, or are cut back to it, as in a hash.

@@ -276,11 +276,20 @@ impl Generator {
                 number(0).then(name("eval")).call([code])
             } else {
                 let parameters = self.several(&[1, 2], |g| string(g.pick(&["a", "b", "p, q"])));
-                name("Function").call(parameters.into_iter().chain([code])).call([7, 8].map(number))
+                self.function_constructor()
+                    .call(parameters.into_iter().chain([code]))
+                    .call([7, 8].map(number))
             };
             self.emit(guarded(vec![observe([call]).into()]));
         }
         self.call_each(closures);
+    }
+
+    fn function_constructor(&mut self) -> Expr {
+        let is_async = self.has(Part::Async) && self.percent(25);
+        let is_generator = self.has(Part::Generators) && self.percent(25);
+        self.has_jobs |= is_async;
+        Expr::from(Function { is_async, is_generator, ..Function::default() }).dot("constructor")
     }
 
     fn call_each(&mut self, closures: Expr) {

@@ -120,6 +120,41 @@ impl Generator {
         arguments
     }
 
+    /// At times they are made of the first operand, since a value that was drawn apart is seldom in it.
+    fn related_arguments(
+        &mut self,
+        signature: &Signature,
+        receiver: Option<Expr>,
+        value: &mut dyn FnMut(&mut Self, Ty) -> Expr,
+    ) -> Vec<Expr> {
+        let mut first = receiver.zip(signature.receiver);
+        self.arguments_for(signature, &mut |g, ty| {
+            let whole = first.as_ref().filter(|it| matches!(it.0, Expr::Name(_)) && g.percent(25));
+            let part = whole.and_then(|(whole, its_type)| g.part_of(whole, *its_type, ty));
+            let argument = part.unwrap_or_else(|| value(g, ty));
+            first.get_or_insert((argument.clone(), ty));
+            argument
+        })
+    }
+
+    /// A value of the type `wanted` that lies in `whole`, or overlaps it.
+    pub fn part_of(&mut self, whole: &Expr, ty: Ty, wanted: Ty) -> Option<Expr> {
+        let (whole, start) = (whole.clone(), number(self.pick(&[0, 0, 1, 2])));
+        Some(match (ty, wanted) {
+            (Ty::Arr | Ty::Typed, Ty::Any | Ty::Num | Ty::Int) => whole.at(start),
+            (Ty::Typed, Ty::Typed | Ty::List) => {
+                whole.method("subarray", [start, number(self.pick(&[2, 3, -1]))])
+            }
+            (Ty::Str, Ty::Str | Ty::Pattern) => {
+                whole.method("substr", [start, number(self.pick(&[1, 2, 2, 33]))])
+            }
+            (Ty::Set, Ty::SetLike) => {
+                name("Set").construct([path("Array.from").call([whole]).method("slice", [start])])
+            }
+            _ => return None,
+        })
+    }
+
     /// `value` gives the receiver, and then each argument.
     pub fn builtin_with(
         &mut self,
@@ -141,7 +176,7 @@ impl Generator {
         if signature.parameters.is_none() {
             return callee;
         }
-        let arguments = self.arguments_for(signature, value);
+        let arguments = self.related_arguments(signature, receiver.clone(), value);
         if let Some(list) =
             receiver.clone().filter(|_| matches!(signature.receiver, Some(Ty::Arr | Ty::Typed)))
         {
@@ -171,6 +206,14 @@ impl Generator {
                 });
                 let otherwise = if signature.result.has_identity() { receiver } else { number(0) };
                 size.op("<", number(34)).select(call, otherwise)
+            }
+            // A list that has run empty would test nothing in later calls.
+            Some(list @ Expr::Name(_)) if signature.shrinks && self.percent(70) => {
+                let refill = match self.percent(50) {
+                    true => list.clone().dot("length").assign(number(6)),
+                    false => list.clone().method("push", (1..6).map(number)),
+                };
+                list.dot("length").op("||", refill).then(call)
             }
             _ if signature.is_void => prefix("void", call),
             _ if signature.is_inexact => path("Math.fround").call([call]),

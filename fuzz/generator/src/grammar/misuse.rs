@@ -32,7 +32,7 @@ impl Generator {
         operands.extend(self.arguments_for(signature, &mut Self::fresh));
         let victim = name(if signature.receiver.is_some() { "o" } else { "p" });
         let harm = self.harm(victim, signature.types().next().unwrap_or(Ty::Obj));
-        let mut odd = self.several(&[2, 3], Self::odd_value);
+        let mut odd = self.several(&[3, 4], Self::odd_value);
         // Only a size costs more for being large.
         let largest = if signature.types().any(|ty| ty == Ty::Size) { 0.0 } else { f64::INFINITY };
         odd.extend(self.several(&[2], |g| number(g.pick(&[-1.0, -0.0, f64::NAN, largest]))));
@@ -54,8 +54,12 @@ impl Generator {
         };
         match signature.receiver.map(|ty| self.fresh(ty)) {
             Some(this) if signature.parameters.is_none() => {
-                let read = [holder, signature.key().into(), name("this")];
-                (strictly(path("Reflect.get").call(read)), this)
+                let (key, receiver) = (Expr::from(signature.key()), name("this"));
+                let access = match self.percent(20) {
+                    true => path("Reflect.set").call([holder, key, self.odd_value(), receiver]),
+                    false => path("Reflect.get").call([holder, key, receiver]),
+                };
+                (strictly(access), this)
             }
             Some(this) => (builtin, this),
             // `this` stands for `new.target`.
@@ -68,51 +72,13 @@ impl Generator {
         }
     }
 
-    /// A value of any type. None is a large number, which could be taken for a size.
-    pub fn odd_value(&mut self) -> Expr {
-        use Ty::*;
-        match self.below(10) {
-            0 | 1 => name(self.pick(&["undefined", "undefined", "null"])),
-            2 => number(self.pick(&[0.0, -0.0, -1.0, 1.5, 40.0, f64::NAN, f64::NEG_INFINITY])),
-            3 => self.constant(Any, Edge::Tame),
-            4 => {
-                let body = vec![Stmt::Return(self.constant(Any, Edge::Mild))];
-                Function { is_arrow: self.has_edition(2015), ..Function::new(&[], body) }.into()
-            }
-            5 => record([]),
-            _ => {
-                let ty = self.pick(&[
-                    Sym,
-                    Sym,
-                    Big,
-                    Str,
-                    Obj,
-                    Arr,
-                    List,
-                    Hooked,
-                    Typed,
-                    Buffer,
-                    SharedBuffer,
-                    Map,
-                    Set,
-                    RegExp,
-                    Error,
-                    Iterator,
-                    Iterable,
-                ]);
-                match ty {
-                    _ if !self.has_type(ty) => name("null"),
-                    Big | Str => self.constant(ty, Edge::Tame),
-                    _ => self.fresh(ty),
-                }
-            }
-        }
-    }
-
     /// A change to `victim` that a builtin has to notice, or has to do without.
     fn harm(&mut self, victim: Expr, ty: Ty) -> Expr {
         let resizes = self.has(Part::ResizableBuffers);
-        match (ty, self.below(8)) {
+        match (ty, self.below(9)) {
+            (_, 8) if let Some(key) = self.protocol_key() => {
+                victim.get(key).assign(self.odd_hook())
+            }
             (
                 Ty::Arr | Ty::Typed | Ty::Buffer | Ty::SharedBuffer | Ty::RegExp | Ty::Promise,
                 0..=2,

@@ -24,6 +24,7 @@ mod modules;
 mod near_misses;
 mod numbers;
 mod objects;
+mod oddities;
 mod operators;
 mod parameters;
 mod patterns;
@@ -107,6 +108,7 @@ const OPERATIONS: &[(Topic, usize, &[Ty], Operation)] = &[
     (Closures, 7, NUMBERS, G::update_between),
     (Closures, 4, &[Func], G::allocation),
     (Closures, 2, VALUES, G::immediate_call),
+    (Closures, 1, &[Opaque], G::closure_of_any_kind),
     (Branches, 3, VALUES, G::conditional),
     (Branches, 3, SCALARS, G::logical),
     (Branches, 1, NUMBERS, G::assigning_operand),

@@ -75,6 +75,7 @@ const JSON_ATOMS: &[&str] = &[
     "\"a\"",
     "\"\\u00e9\\n\\/\"",
     "\"\\ud83d\"",
+    "\"\\f\\r\\t\\\"\"",
     "\"\u{20ac}\\b\\\\\"",
 ];
 
@@ -133,6 +134,7 @@ impl Generator {
                 3 => string(self.pick(&["0", "01", "-0", "", "4294967295", "k1"])),
                 _ => string(self.pick(&KEYS[..4]).0),
             },
+            Ty::Keys => array(self.several(&[1, 2, 4], |g| g.argument_for(Ty::Key))),
             Ty::Proto if self.percent(20) => name("null"),
             Ty::Proto => self.leaf(Ty::Obj),
             Ty::Descriptor => self.descriptor("a"),

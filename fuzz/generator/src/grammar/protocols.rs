@@ -47,7 +47,13 @@ impl Generator {
 
     /// An object, with the keys that it treats in a way of its own.
     fn exotic_object(&mut self) -> (Expr, &'static [&'static str]) {
-        match self.below(16) {
+        match self.below(19) {
+            16 => (self.refilled_list(), &["0", "1099", "1100", "length"]),
+            17 => (name("Array").call([number(self.pick(&[4e7, 4294967295.0]))]), &["0", "length"]),
+            18 if self.has(Part::IteratorHelpers) => {
+                let prototype = path("Iterator.prototype");
+                (path("Object.create").call([prototype]), &["constructor", "__proto__"])
+            }
             0..=2 => (self.elements(), &["0", "2", "length", "length", "9"]),
             3 => (self.elements(), &["1", "length", "4294967294", "4294967295", "70000"]),
             4 | 5 if self.has(Part::TypedArrays) => {
@@ -74,7 +80,7 @@ impl Generator {
                 (name("RegExp").call([string("a")]), &["lastIndex", "a"])
             }
             11 => (path("Object.create").call([self.elements()]), &["0", "2", "length"]),
-            _ => (record([("a", number(1))]), &["a", "a", "b", "0"]),
+            _ => (record([("a", number(1))]), &["a", "a", "b", "0", "__proto__"]),
         }
     }
 
@@ -125,7 +131,10 @@ impl Generator {
     }
 
     pub fn internal_method(&mut self, object: Expr, key: Expr) -> Expr {
-        let value = number(self.pick(&[0, 1, 1, 3]));
+        let value = match self.percent(12) {
+            true => self.pick(&[name("null"), record([])]),
+            false => number(self.pick(&[0, 1, 1, 3])),
+        };
         let kin = [object.clone(), record([]), path("Object.create").call([object.clone()])];
         let truth = name(self.pick(&["true", "true", "false"]));
         // With each, an answer that a trap could give.

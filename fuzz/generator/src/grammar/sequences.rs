@@ -49,10 +49,27 @@ impl Generator {
         };
         let pair = returning(&["it"], array([name("it"), made])).call([self.fresh(ty)]);
         let step = |g: &mut Self| {
-            let call = g.method_on(&object, ty, true).unwrap_or(number(0));
+            let call = match ty {
+                Ty::Map | Ty::Set if g.percent(20) => g.turnover(&object, ty),
+                _ => g.method_on(&object, ty, true).unwrap_or(number(0)),
+            };
             array([call, look.clone(), object.clone()])
         };
         (pair, self.several(&[8], step))
+    }
+
+    /// Adds so many keys that the table is made anew, and deletes others on the way.
+    fn turnover(&mut self, table: &Expr, ty: Ty) -> Expr {
+        let (key, adder) = (name("i"), if ty == Ty::Map { "set" } else { "add" });
+        let older = key.clone().op("-", number(self.pick(&[0, 1, 3, 9])));
+        let changes = [(adder, key.clone()), ("delete", older)];
+        let turns = Stmt::For {
+            start: Box::new(Stmt::declare("var", key.clone(), number(0))),
+            test: key.clone().op("<", number(self.size(34) as i32)),
+            update: key.postfix("++"),
+            body: changes.map(|(method, key)| table.clone().method(method, [key]).into()).into(),
+        };
+        Expr::from(Function::new(&[], vec![turns])).call([])
     }
 
     fn method_on(&mut self, object: &Expr, ty: Ty, may_reenter: bool) -> Option<Expr> {
@@ -68,7 +85,12 @@ impl Generator {
             }
             // So few that a key is often there.
             Ty::Any if g.percent(70) => number(g.pick(&[0.0, -0.0, 1.0, 2.0, f64::NAN])),
-            Ty::Typed if ty == Ty::Typed => object.clone().method("subarray", [0, 2].map(number)),
+            Ty::Any if g.has(Part::BigInt) && g.percent(30) => g.wide_integer(),
+            _ if g.percent(50)
+                && let Some(part) = g.part_of(object, ty, wanted) =>
+            {
+                part
+            }
             _ if ty.fits(wanted) && g.percent(30) => object.clone(),
             _ => g.fresh(wanted),
         };
@@ -177,11 +199,14 @@ impl Generator {
 
     fn odd_construction(&mut self) -> Expr {
         let plain = || Expr::from(Function::new(&[], Vec::new()));
-        let parent = match self.below(10) {
+        let parent = match self.below(13) {
             0 => self.odd_value(),
-            1 => name(
-                self.pick(&["null", "Array", "Error", "Function", "RegExp", "Symbol", "String"]),
-            ),
+            10 if self.has(Part::IteratorHelpers) => name("Iterator"),
+            11 if self.has(Part::Proxies) => name("Proxy").construct([plain(), record([])]),
+            12 => plain().method("bind", [number(0)]),
+            1 => name(self.pick(&[
+                "null", "Array", "Error", "Function", "RegExp", "Symbol", "String", "Map",
+            ])),
             2 => path("Object.assign").call([plain(), record([("prototype", self.odd_value())])]),
             3 => plain(),
             // Its fields and private names go on the same object again and again.

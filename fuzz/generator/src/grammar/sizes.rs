@@ -1,8 +1,11 @@
 //! Things that come in numbers on both sides of a power of two.
 
-use birdstrike_syntax::ast::{Expr, Function, Stmt, array, name, number, path, record, string};
+use birdstrike_syntax::ast::{
+    Expr, Function, Member, Stmt, array, name, number, path, record, string,
+};
 
 use super::Edge;
+use super::protocols::Protocol;
 use crate::generator::Generator;
 use crate::prelude::observe;
 use crate::types::Ty;
@@ -36,6 +39,49 @@ impl Generator {
         }
         let count = self.size(66);
         array(self.several(&[count], |g| g.leaf(ty)))
+    }
+
+    /// One whose elements begin far apart, and then fill the gaps.
+    pub fn refilled_list(&mut self) -> Expr {
+        let (list, index) = (name("o"), name("i"));
+        let filling = Stmt::For {
+            start: Box::new(Stmt::declare("var", index.clone(), number(1100))),
+            test: index.clone().op(">", number(self.pick(&[-1, 0, 800]))),
+            update: index.clone().update("-=", number(self.pick(&[1, 1, 3]))),
+            body: vec![
+                list.clone()
+                    .at(index.clone())
+                    .assign(index.op("/", number(self.pick(&[1, 2]))))
+                    .into(),
+            ],
+        };
+        let empty = self.pick(&[array([]), array([]), record([])]);
+        Expr::from(Function::new(&["o"], vec![filling, Stmt::Return(list)])).call([empty])
+    }
+
+    /// The methods of arrays on the last elements of a list that is as long as one can be.
+    pub fn far_elements(&mut self) -> Protocol {
+        let length = self.pick(&[2f64.powi(32) - 1.0, 2f64.powi(32) + 1.0, 2f64.powi(53) - 2.0]);
+        let element = |back: f64| Member::Value(number(length - back).into(), number(back));
+        let members =
+            vec![element(1.0), element(3.0), Member::Value("length".into(), number(length))];
+        let step = |g: &mut Self| {
+            // Any other start would walk the whole list.
+            let [start, end] = [(); 2].map(|()| number(g.pick(&[-1, -2, -3, -4])));
+            let value = number(g.pick(&[1, 3]));
+            let (method, arguments) = g.pick(&[
+                ("push", vec![value.clone()]),
+                ("pop", Vec::new()),
+                ("indexOf", vec![value.clone(), start.clone()]),
+                ("fill", vec![value.clone(), start.clone(), end.clone()]),
+                ("slice", vec![start.clone(), end.clone()]),
+                ("copyWithin", vec![start.clone(), end]),
+                ("splice", vec![start, value.clone(), value]),
+            ]);
+            let operands = [name("o")].into_iter().chain(arguments);
+            array([path("Array.prototype").dot(method).method("call", operands), name("o")])
+        };
+        (Expr::Object(members), self.several(&[8], step))
     }
 
     /// One with many properties, or at the end of a long chain of prototypes.

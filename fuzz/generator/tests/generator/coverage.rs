@@ -76,7 +76,7 @@ const UNCALLED: &[(&str, &str)] = &[
     ("Iterator.zip Iterator.zipKeyed", "no juror has them"),
     ("globalThis.print Date.now Math.random", "the host decides what they do"),
     (
-        "Function.prototype.toString Function.prototype.arguments Function.prototype.caller Error.prototype.stack Date.prototype.toString Date.prototype.toTimeString Date.prototype.@toPrimitive WeakRef.prototype.deref Atomics.wait Atomics.waitAsync Atomics.isLockFree",
+        "Function.prototype.toString Function.prototype.arguments Function.prototype.caller Error.prototype.stack Date.prototype.toString Date.prototype.toTimeString Date.prototype.@toPrimitive Atomics.wait Atomics.waitAsync Atomics.isLockFree",
         "their results are open",
     ),
 ];
