@@ -20,6 +20,10 @@ pub(crate) fn features(source: &str) -> BTreeSet<String> {
         if parsed.is_none() && text.split_once("new ").is_some_and(|it| it.1.contains("?.")) {
             survey.features.insert("a syntax error with ?. after new".to_owned());
         }
+        let mut lookbehinds = ["(?<=", "(?<!"].into_iter().filter_map(|it| text.split_once(it));
+        if lookbehinds.any(|it| it.1.contains("\\q{")) {
+            survey.features.insert("a class of strings after a lookbehind opens".to_owned());
+        }
         if !std::mem::replace(&mut is_string, true) {
             survey.hoisted.clear();
         }
