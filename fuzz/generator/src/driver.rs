@@ -253,11 +253,11 @@ impl Generator {
                 }
                 let widens =
                     !global.ty.has_identity() && !g.recipe.without_widening && g.percent(50);
-                Some(global.read().assign(if widens {
-                    g.wider(global.ty)
-                } else {
-                    g.fresh(global.ty)
-                }))
+                let value = if widens { g.wider(global.ty) } else { g.fresh(global.ty) };
+                Some(match global.is_configurable && g.percent(75) {
+                    true => g.redefine_global(id, value),
+                    false => global.read().assign(value),
+                })
             }
             Assumption::Property(class, key) if *key == Key::from("prototype") => {
                 let class = g.reach(class, Ty::Class, subject)?;

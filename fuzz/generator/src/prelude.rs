@@ -86,7 +86,7 @@ pub const HELPERS: &[&str] = &[
     "$url",
     OPERANDS,
 ];
-/// The name of the functions that make a builtin's operands.
+/// The name of the functions that make a builtin's operands, or pass them on.
 const OPERANDS: &str = "$operands";
 
 pub fn observe(values: impl IntoIterator<Item = Expr>) -> Expr {
@@ -111,6 +111,12 @@ pub fn report_results(call: Expr) -> Expr {
 
 pub fn each(function: Expr, lists: [Vec<Expr>; 3]) -> Expr {
     name("$each").call([function].into_iter().chain(lists.map(array)))
+}
+
+/// `results` knows the three values as `x`, `y` and `z`.
+pub fn each_uncompiled(results: Expr, lists: [Vec<Expr>; 3]) -> Expr {
+    let function = Function::new(&["x", "y", "z"], vec![Stmt::Return(results)]);
+    each(Function { name: Some(OPERANDS.to_owned()), ..function }.into(), lists)
 }
 
 pub fn vary(function: Expr, lists: [Vec<Expr>; 3]) -> Expr {

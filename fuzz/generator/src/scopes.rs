@@ -11,6 +11,8 @@ pub struct Variable {
     pub name: String,
     pub ty: Ty,
     pub is_assignable: bool,
+    /// A global that was made by a store, and so can be deleted or redefined.
+    pub is_configurable: bool,
     pub is_used: bool,
     /// Its last value has to be observed, whatever has used an earlier one.
     pub is_assigned: bool,
@@ -34,6 +36,7 @@ impl Variable {
             name: name.to_owned(),
             ty,
             is_assignable: false,
+            is_configurable: false,
             is_used: false,
             is_assigned: false,
             may_be_joined: false,

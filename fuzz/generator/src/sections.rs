@@ -68,12 +68,20 @@ const LAYOUTS: &[Layout] = &[
         [12, 48],
         &[
             (100, Generator::folding_section),
+            (100, Generator::products_section),
             (230, Generator::regexp_section),
             (260, Generator::near_miss_section),
             (50, Generator::global_names_section),
         ],
     ),
-    ([10, 24], &[(100, Generator::folding_section), (330, Generator::cold_section)]),
+    (
+        [10, 24],
+        &[
+            (100, Generator::folding_section),
+            (300, Generator::products_section),
+            (330, Generator::cold_section),
+        ],
+    ),
     (
         [14, 14],
         &[
@@ -343,10 +351,7 @@ impl Generator {
     fn builtins_section(&mut self) {
         self.lead_with(Topic::Library);
         let Some(signature) = self.signature(|_| true) else { return };
-        let is_input = |ty: &Ty| {
-            !ty.is_callback() && !matches!(ty, Ty::Size | Ty::Promises | Ty::Promise | Ty::Opaque)
-        };
-        let mut types = signature.types().filter(is_input);
+        let mut types = signature.input_types();
         let types = [(); 3].map(|()| types.next().unwrap_or(Ty::Int));
         let inputs = types.map(|ty| self.input(ty));
         let subject = self.subject(inputs, |g| {
@@ -370,6 +375,26 @@ impl Generator {
             g.scopes.mark_assigned("x");
         });
         self.drive(&subject);
+    }
+
+    /// Some builtins, each on a product of values. It costs no compilation.
+    fn products_section(&mut self) {
+        // The program's own functions and classes are long, and subjects pass them to builtins too.
+        let is_long = |ty: Ty| ty.is_callee() || ty == Ty::Instance;
+        let is_usual = |it: &&Signature| {
+            it.is_in(self.recipe.dialect) && !it.is_rare && !it.types().any(is_long)
+        };
+        let all = Vec::from_iter(SIGNATURES.iter().filter(is_usual));
+        self.lead_with(Topic::Library);
+        for turn in 0..6 {
+            self.choose.next_slot();
+            // By turns, a builtin is as likely as it has operands to combine, and as its weight.
+            let weight =
+                |it: &Signature| if turn % 2 == 0 { it.types().count().pow(2) } else { it.weight };
+            let signature = *self.choose.weighted(&all, |it| weight(it));
+            let calls = self.constantly(|g| g.product_of_calls(signature));
+            self.emit(guarded(vec![calls.into()]));
+        }
     }
 
     /// Some builtins, each used rightly and wrongly. It comes last, since some of them touch open

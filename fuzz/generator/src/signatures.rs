@@ -31,6 +31,7 @@ pub struct Signature {
     pub constructs: bool,
     pub grows: bool,
     pub shrinks: bool,
+    pub is_rare: bool,
     pub is_inexact: bool,
     pub is_void: bool,
     edition: u16,
@@ -51,6 +52,14 @@ impl Signature {
     /// Of the receiver and the parameters.
     pub fn types(&self) -> impl Iterator<Item = Ty> {
         self.receiver.into_iter().chain(self.parameters.iter().flatten().map(|it| it.0))
+    }
+
+    /// The first types whose values can be made beforehand, and used for many calls.
+    pub fn input_types(&self) -> impl Iterator<Item = Ty> {
+        let is_input = |ty: &Ty| {
+            !ty.is_callback() && !matches!(ty, Ty::Size | Ty::Promises | Ty::Promise | Ty::Opaque)
+        };
+        self.types().filter(is_input).take(3)
     }
 
     pub fn key(&self) -> Key {
@@ -114,6 +123,7 @@ fn row(head: &[&'static str], text: &'static str) -> Vec<Signature> {
         constructs: notes.contains(&"new"),
         grows: notes.contains(&"grows"),
         shrinks: notes.contains(&"shrinks"),
+        is_rare: notes.contains(&"rare"),
         is_inexact: notes.contains(&"inexact"),
         is_void: notes.contains(&"void"),
         edition: notes.iter().filter_map(|note| note.parse().ok()).max().unwrap_or(2009),

@@ -1,8 +1,10 @@
 //! Calls of builtins, by their signatures.
 
-use birdstrike_syntax::ast::{Expr, name, number, path, prefix};
+use birdstrike_syntax::ast::{Expr, array, name, number, path, prefix};
 
+use super::Edge;
 use crate::generator::{Assumption, Generator};
+use crate::prelude;
 use crate::signatures::{Count, SIGNATURES, Signature};
 use crate::swarm::Topic;
 use crate::types::{KEYS, Ty};
@@ -98,6 +100,47 @@ impl Generator {
                 g.storable(ty)
             }
         })
+    }
+
+    /// Calls a builtin on each combination of a few values for each of its first operands.
+    pub fn product_of_calls(&mut self, signature: &Signature) -> Expr {
+        self.section.texts.clear();
+        let mut unused = Vec::from_iter(signature.input_types().zip(0..));
+        // A pattern comes first, since it leaves texts that match it.
+        unused.sort_by_key(|it| !Ty::RegExp.fits(it.0));
+        let mut lists = [(); 3].map(|()| vec![number(0)]);
+        for &(ty, place) in &unused {
+            lists[place] = self.different_values(ty, [5, 3, 2][place]);
+        }
+        let call = self.builtin_with(signature, &mut |g, ty| match unused
+            .iter()
+            .position(|it| it.0 == ty)
+        {
+            Some(position) => name(["x", "y", "z"][unused.remove(position).1]),
+            None => g.fresh(ty),
+        });
+        prelude::each_uncompiled(array([call, name("x")]), lists)
+    }
+
+    /// Up to so many, and at least one. The others are short enough for one line.
+    fn different_values(&mut self, ty: Ty, count: usize) -> Vec<Expr> {
+        let mut values = vec![self.fresh(ty)];
+        for turn in 0..2 * count {
+            let value = match ty {
+                Ty::Int | Ty::Num | Ty::Big | Ty::Any if turn % 2 == 0 => {
+                    let edge = self.pick(&[Edge::Extreme, Edge::Boundary]);
+                    self.constant(ty, edge)
+                }
+                _ => self.fresh(ty),
+            };
+            if !values.contains(&value) && !value.to_string().contains('\n') {
+                values.push(value);
+            }
+            if values.len() == count {
+                break;
+            }
+        }
+        values
     }
 
     pub fn arguments_for(

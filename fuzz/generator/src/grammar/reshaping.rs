@@ -9,7 +9,7 @@ use birdstrike_syntax::ast::{
 use super::Edge;
 use crate::dialect::Part;
 use crate::generator::Generator;
-use crate::prelude::apply;
+use crate::prelude::{apply, observe};
 use crate::swarm::Topic;
 use crate::types::{KEYS, Ty, rank_of};
 
@@ -114,6 +114,26 @@ impl Generator {
         };
         let owner = if self.has_edition(2015) && self.percent(70) { "Reflect" } else { "Object" };
         name(owner).method("defineProperty", [holder, key.into(), descriptor])
+    }
+
+    /// Gives a configurable global a new value, in a property that is new or of another kind.
+    pub fn redefine_global(&mut self, id: &str, value: Expr) -> Expr {
+        let place = name("$global").dot(id);
+        let descriptor = match self.below(3) {
+            // The value comes first: it may read the global, or throw.
+            0 => {
+                return place.clone().assign(array([value, prefix("delete", place)]).at(number(0)));
+            }
+            1 => record([("value", value), ("writable", name("false"))]),
+            _ => {
+                let told = observe([string(id)]).into();
+                let getter = Function::new(&[], vec![told, Stmt::Return(name("v"))]);
+                let setter = Function::new(&["w"], vec![name("v").assign(name("w")).into()]);
+                let pair = record([("get", getter.into()), ("set", setter.into())]);
+                Expr::from(Function::new(&["v"], vec![Stmt::Return(pair)])).call([value])
+            }
+        };
+        path("Object.defineProperty").call([name("$global"), string(id), descriptor])
     }
 
     pub fn change_elements(&mut self, list: Expr, ty: Ty) -> Expr {

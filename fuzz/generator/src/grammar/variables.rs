@@ -101,6 +101,11 @@ impl Generator {
             || matches!(ty, Ty::Buffer | Ty::SharedBuffer)
             || matches!(value, Expr::New(..) if ty != Ty::Typed);
         variable.literal = Some(value.clone());
+        // Before `globalThis`, a module could not name the global object.
+        if keyword == "var" && !may_throw && self.has_edition(2020) && self.percent(35) {
+            self.world.push(name("$global").dot(&id).assign(value).into());
+            return Variable { is_assignable: true, is_configurable: true, ..variable };
+        }
         self.world.push(match value {
             Expr::Function(mut function) if !function.is_arrow && keyword == "var" => {
                 function.name = Some(id);
