@@ -10,7 +10,7 @@ use crate::input::{Input, NAMES};
 use crate::prelude::{each, guarded, report, report_results, schedule, vary};
 use crate::scopes::Variable;
 use crate::subject::Subject;
-use crate::types::Ty;
+use crate::types::{KEYS, Ty};
 
 /// About how many operations all calls of one sweep may take.
 const SWEEP_COST: usize = 3200;
@@ -267,11 +267,20 @@ impl Generator {
                         let descriptor = record([("value", g.hook_function(answer).into())]);
                         name("Object").method("defineProperty", [class, key.into(), descriptor])
                     }
+                    _ if g.has_edition(2015) && g.percent(25) => {
+                        let instance = g.variable(|it| it.ty == Ty::Instance)?.read();
+                        g.change_parent(instance, "c")
+                    }
                     _ if g.has_edition(2015) && g.percent(40) => {
                         name("Object").method("setPrototypeOf", [class, g.leaf(Ty::Class)])
                     }
                     _ => class.dot("prototype").assign(g.leaf(Ty::Obj)),
                 })
+            }
+            Assumption::Property(object, key) if *object == name("super") => {
+                let home = g.variable(|it| it.ty == Ty::Class)?.read().dot("prototype");
+                let known = KEYS.iter().map(|row| row.0).find(|it| *key == Key::from(*it));
+                Some(g.change_parent(home, known.unwrap_or("a")))
             }
             Assumption::Property(object, key) => {
                 let object = g.reach(object, Ty::Obj, subject)?;

@@ -80,11 +80,13 @@ impl Generator {
     pub fn super_use(&mut self, key: &'static str) -> Option<Expr> {
         match key {
             "m" if self.frame.rank == rank_of("m") && self.percent(50) => {
-                Some(name("super").dot("p"))
+                Some(self.property_of(name("super"), "p".into()))
             }
-            "m" => Some(name("super").dot("m").optional().call(self.arguments()).chain())
-                .filter(|_| self.has_edition(2020)),
-            "p" => Some(name("super").dot("p")),
+            "m" if self.has_edition(2020) => {
+                let method = self.property_of(name("super"), "m".into());
+                Some(method.optional().call(self.arguments()).chain())
+            }
+            "p" => Some(self.property_of(name("super"), "p".into())),
             _ => None,
         }
     }

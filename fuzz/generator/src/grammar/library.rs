@@ -131,6 +131,9 @@ impl Generator {
                     let edge = self.pick(&[Edge::Extreme, Edge::Boundary]);
                     self.constant(ty, edge)
                 }
+                Ty::Arr if turn % 4 == 0 => {
+                    array(self.several(&[3, 5], |g| g.constant(Ty::Num, Edge::Extreme)))
+                }
                 _ => self.fresh(ty),
             };
             if !values.contains(&value) && !value.to_string().contains('\n') {

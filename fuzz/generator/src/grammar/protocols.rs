@@ -47,7 +47,12 @@ impl Generator {
 
     /// An object, with the keys that it treats in a way of its own.
     fn exotic_object(&mut self) -> (Expr, &'static [&'static str]) {
-        match self.below(19) {
+        match self.below(22) {
+            19 => (self.large_object(), &["a", "b", "k1"]),
+            20 | 21 => {
+                let method = self.pick(&["freeze", "seal", "preventExtensions"]);
+                (name("Object").method(method, [self.elements()]), &["0", "length", "length", "9"])
+            }
             16 => (self.refilled_list(), &["0", "1099", "1100", "length"]),
             17 => (name("Array").call([number(self.pick(&[4e7, 4294967295.0]))]), &["0", "length"]),
             18 if self.has(Part::IteratorHelpers) => {

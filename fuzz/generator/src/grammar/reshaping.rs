@@ -80,25 +80,24 @@ impl Generator {
             6 => name("Object")
                 .method(self.pick(&["freeze", "freeze", "seal", "preventExtensions"]), [holder]),
             7 | 8 if self.has_edition(2015) && self.nesting < 4 => {
-                let parent = match self.below(6) {
-                    0 => name("null"),
-                    1 => self.leaf(Ty::Obj),
-                    2 if self.has(Part::Proxies) => {
-                        let target = parent_of(holder.clone());
-                        self.proxy(target)
-                    }
-                    _ => {
-                        let value = self.value_for(known.unwrap_or("a"));
-                        record([
-                            ("__proto__", parent_of(holder.clone())),
-                            (known.unwrap_or("a"), value),
-                        ])
-                    }
-                };
-                path("Reflect.setPrototypeOf").call([holder, parent])
+                self.change_parent(holder, known.unwrap_or("a"))
             }
             _ => self.redefinition(holder, key),
         }
+    }
+
+    /// Gives `holder` another prototype, which mostly has its own `key`. Needs ES2015.
+    pub fn change_parent(&mut self, holder: Expr, key: &str) -> Expr {
+        let old = parent_of(holder.clone());
+        let parent = match self.below(7) {
+            0 => name("null"),
+            1 => self.leaf(Ty::Obj),
+            2 if self.has(Part::Proxies) => self.proxy(old),
+            // The old chain goes on behind it, where only the proxy's own methods lead.
+            3 if self.has(Part::Proxies) => self.proxy(record([("__proto__", old)])),
+            _ => record([("__proto__", old), (key, self.value_for(key))]),
+        };
+        path("Reflect.setPrototypeOf").call([holder, parent])
     }
 
     /// Deletes or redefines a property, which runs none of its accessors.
