@@ -38,7 +38,9 @@ pub(crate) fn features(source: &str) -> BTreeSet<String> {
         _ if survey.declared.contains(name) => "a write to a variable",
         _ => "a write to an undeclared name",
     });
+    let implicit = BTreeSet::from(["arguments".to_owned()]);
     let clashes = [
+        (&implicit, "a declaration in a string, with the name arguments"),
         (&survey.caught, "a declaration in a string, with the name of a catch parameter"),
         (&survey.beside_defaults, "a declaration in a string, with the name of a parameter"),
     ];
