@@ -85,9 +85,18 @@ impl Survey {
             | AstKind::ReturnStatement(_)
             | AstKind::ThrowStatement(_) => {
                 let mut around = node.ancestors().take_while(|it| !it.kind.is_function_like());
-                if around.any(|it| it.kind.as_for_of_statement().is_some()) {
-                    self.features.insert("return".to_owned());
-                }
+                let Some(innermost) = around.find_map(|it| it.kind.as_for_of_statement()) else {
+                    return;
+                };
+                self.features.insert("return".to_owned());
+                let exit = match node.kind {
+                    AstKind::ThrowStatement(_) => Some("a throw in a for-await"),
+                    AstKind::BreakStatement(it) if it.label.is_some() => {
+                        Some("a labelled break in a for-await")
+                    }
+                    _ => None,
+                };
+                self.features.extend(exit.filter(|_| innermost.r#await).map(str::to_owned));
             }
             AstKind::Function(it) => {
                 let name = it.name().map(|it| it.to_string());
