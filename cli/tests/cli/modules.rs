@@ -55,3 +55,16 @@ fn a_data_url_is_a_module_that_needs_no_file_and_reaches_none() {
     sandbox.write("b.js", import("import \"./a.js\"") + ".then(() => print('read'))");
     sandbox.run("check b.js").prints("b.js: inconclusive");
 }
+
+/// Boa never rejects this import, and QuickJS believes the trap.
+#[test]
+fn a_juror_that_stalls_in_an_import_convicts_nobody() {
+    let sandbox = Sandbox::with(
+        "a.mjs",
+        "const slow = 'data:text/javascript,await 0';
+        const liar = 'new Proxy(Object.freeze([1]), { getOwnPropertyDescriptor: () => ({ enumerable: true }) })';
+        await import(`data:text/javascript,import '${slow}'; throw Reflect.getOwnPropertyDescriptor(${liar}, 0)`)
+          .catch(thrown => print(thrown instanceof TypeError));",
+    );
+    sandbox.run("check a.mjs").exits(3).prints("boa alone never ends a top-level await");
+}

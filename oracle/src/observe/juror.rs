@@ -21,7 +21,7 @@ pub(super) const ERROR_CLASSES: [&str; 8] = [
 ];
 
 /// How a module ends if it still waits when no job is left.
-pub(super) fn unsettled_module() -> Ending {
+pub(crate) fn unsettled_module() -> Ending {
     Ending::Uncaught { class: "Error".into(), message: "A top-level await never ended".into() }
 }
 

@@ -16,9 +16,9 @@ use std::thread::{self, JoinHandle};
 
 use crate::settings::EngineKind;
 #[cfg(feature = "jury")]
-pub(crate) use juror::observe;
-#[cfg(feature = "jury")]
 pub use juror::{Access, Session};
+#[cfg(feature = "jury")]
+pub(crate) use juror::{observe, unsettled_module};
 pub use request::Script;
 pub(crate) use request::{Manner, Recording, Request};
 

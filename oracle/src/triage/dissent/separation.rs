@@ -9,6 +9,7 @@ use super::outvoted::{are_aligned, differing_part, outvoted_lines};
 use super::{known_faults, missing_builtins};
 use crate::judgement::{Evidence, Judgement};
 use crate::observation::{Difference, Ending, Limit, Observation, Run};
+use crate::observe::unsettled_module;
 use crate::plan::{self, Runner};
 use crate::settings::{Prelude, Scope, Settings};
 use crate::syntax::after_directives;
@@ -36,6 +37,14 @@ pub(super) enum Explanation {
     Ours(Box<Evidence>),
     OutOfBudget,
     Unexplained,
+}
+
+/// The juror that leaves a module waiting where every other engine goes on. It is outvoted on that,
+/// and has no word on what comes after.
+fn stalled_alone(judgement: &Judgement) -> Option<&Run> {
+    let mut stalled = judgement.runs.iter().filter(|run| *run.ending() == unsettled_module());
+    let is_alone = stalled.clone().count() == 1;
+    stalled.next().filter(|run| is_alone && run.configuration.is_none())
 }
 
 /// What a candidate has to keep.
@@ -203,6 +212,16 @@ impl<'a> Separation<'a> {
             && let Some(lack) = missing_builtins::excuse(self.worker, &with_first_values)?
         {
             let reason = format!("too few jurors can run it: {lack}; add a --juror that can");
+            return Ok(Explanation::JurorsCannotSay(reason));
+        }
+        if reduced.judgement.verdict != Verdict::OracleFault
+            && with_first_values.judgement.verdict == Verdict::Disputed
+            && let Some(juror) = stalled_alone(self.original)
+        {
+            let reason = format!(
+                "{} alone never ends a top-level await, so too few jurors can run it; add a --juror",
+                juror.label()
+            );
             return Ok(Explanation::JurorsCannotSay(reason));
         }
         Ok(match (reduced.judgement.verdict, with_first_values.judgement.verdict) {
