@@ -10,7 +10,7 @@ use crate::input::{Input, NAMES};
 use crate::prelude::{each, guarded, report, report_results, schedule, vary};
 use crate::scopes::Variable;
 use crate::subject::Subject;
-use crate::types::{KEYS, Ty};
+use crate::types::{Ty, known_key};
 
 /// About how many operations all calls of one sweep may take.
 const SWEEP_COST: usize = 3200;
@@ -279,8 +279,7 @@ impl Generator {
             }
             Assumption::Property(object, key) if *object == name("super") => {
                 let home = g.variable(|it| it.ty == Ty::Class)?.read().dot("prototype");
-                let known = KEYS.iter().map(|row| row.0).find(|it| *key == Key::from(*it));
-                Some(g.change_parent(home, known.unwrap_or("a")))
+                Some(g.change_parent(home, known_key(key).unwrap_or("a")))
             }
             Assumption::Property(object, key) => {
                 let object = g.reach(object, Ty::Obj, subject)?;

@@ -2,6 +2,8 @@
 //!
 //! A type is an intention and no promise: widening and churn break it on purpose.
 
+use birdstrike_syntax::ast::Key;
+
 use crate::dialect::Part;
 
 macro_rules! types {
@@ -172,4 +174,9 @@ pub const KEYS: &[(&str, Ty)] = &[
 
 pub fn rank_of(key: &str) -> usize {
     KEYS.iter().position(|row| row.0 == key).unwrap_or(0)
+}
+
+/// Its name, if it is one of [`KEYS`].
+pub fn known_key(key: &Key) -> Option<&'static str> {
+    KEYS.iter().map(|row| row.0).find(|it| *key == Key::from(*it))
 }

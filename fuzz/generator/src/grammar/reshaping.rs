@@ -11,7 +11,7 @@ use crate::dialect::Part;
 use crate::generator::Generator;
 use crate::prelude::{apply, observe};
 use crate::swarm::Topic;
-use crate::types::{KEYS, Ty, rank_of};
+use crate::types::{KEYS, Ty, known_key, rank_of};
 
 fn parent_of(object: Expr) -> Expr {
     path("Object.getPrototypeOf").call([object])
@@ -61,7 +61,7 @@ impl Generator {
 
     /// Changes what `object[key]` finds, in the object or up its chain.
     pub fn change_property(&mut self, object: Expr, key: Key) -> Expr {
-        let known = KEYS.iter().map(|row| row.0).find(|it| key == Key::from(*it));
+        let known = known_key(&key);
         let is_inherited = matches!(known, Some("c" | "s" | "p" | "m"));
         let mut holder = object;
         for _ in 0..self.pick(if is_inherited {
@@ -106,7 +106,7 @@ impl Generator {
             let key = if self.percent(30) { self.pick(&["a", "b"]).into() } else { key };
             return prefix("delete", holder.get(key));
         }
-        let known = KEYS.iter().map(|row| row.0).find(|it| key == Key::from(*it));
+        let known = known_key(&key);
         let descriptor = match known {
             Some("m") => record([("value", self.value_for("m")), ("configurable", name("true"))]),
             _ => self.nested(|g| g.descriptor(known.unwrap_or("a"))),
