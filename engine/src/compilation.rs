@@ -1,4 +1,4 @@
-//! Records of optimized compilations, for dumps and for blame.
+//! Records of compilations, for dumps, snapshots and blame.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use birdstrike_base::options::Tier;
 use birdstrike_bytecode::Offset;
-use birdstrike_jit::CompilationRecord;
+use birdstrike_jit::{CompilationRecord, RegExpRecord};
 pub use birdstrike_jit::{ValueTrace, WrongNode};
 use birdstrike_optimizer::Phase;
 pub use birdstrike_optimizer::listing::{Line, ListedBlock, Listing};
@@ -56,7 +56,8 @@ pub fn views() -> impl Iterator<Item = &'static str> {
 
 /// The view that shows the work of a phase. Inlining and loop peeling have none of their own.
 pub fn view_of(phase: &str) -> Option<&'static str> {
-    phase.parse().map(Phase::name).ok().or((phase == BYTECODE).then_some(BYTECODE))
+    let own = [BYTECODE].into_iter().chain(REGEXP_VIEWS).find(|&view| view == phase);
+    own.or_else(|| phase.parse().map(Phase::name).ok())
 }
 
 impl Compilation {
@@ -119,6 +120,38 @@ impl Compilation {
             instruction_lines: offsets.map(|offset| code.position_at(offset).line).collect(),
             phases: phases.collect(),
             rewrites: record.rewrites.into_iter().map(fired).collect(),
+        }
+    }
+}
+
+/// The phase that gives a regular expression its block IR.
+pub const REGEXP_COMPILER: &str = "regexp-compiler";
+/// The matcher's instructions, and then the block IR.
+pub const REGEXP_VIEWS: [&str; 2] = ["regexp-bytecode", REGEXP_COMPILER];
+
+/// One compilation of a regular expression, for texts of one width.
+#[derive(Clone, Debug)]
+pub struct RegExpCompilation {
+    /// The pattern and the width.
+    pub title: String,
+    pub rewrites: Vec<Rewrite>,
+    texts: [String; 2],
+}
+
+impl RegExpCompilation {
+    /// One of [`REGEXP_VIEWS`] as text.
+    pub fn text(&self, view: &str) -> Option<&str> {
+        REGEXP_VIEWS.iter().position(|&name| name == view).map(|index| &*self.texts[index])
+    }
+}
+
+impl From<RegExpRecord> for RegExpCompilation {
+    fn from(record: RegExpRecord) -> RegExpCompilation {
+        let width = if record.is_wide { "UTF-16" } else { "Latin-1" };
+        RegExpCompilation {
+            title: format!("{}, for {width}", record.pattern),
+            rewrites: record.fired.into_iter().map(Rewrite::from).collect(),
+            texts: [record.bytecode, record.block_ir],
         }
     }
 }

@@ -87,6 +87,12 @@ impl Engine {
         compilation::Compilation::from_records(self.policy.jit.take_records())
     }
 
+    /// The compilations of regular expressions since the last call, under [`Options::record_regexps`].
+    #[doc(hidden)]
+    pub fn take_regexp_compilations(&mut self) -> Vec<compilation::RegExpCompilation> {
+        self.policy.jit.take_regexp_records().into_iter().map(Into::into).collect()
+    }
+
     /// Has the evaluator note its values in this trace from now on, and gives back the one before.
     #[doc(hidden)]
     pub fn replace_value_trace(
@@ -147,7 +153,7 @@ fn run_module(vm: &mut Vm, name: &str, source: &str) -> Result<(), Error> {
     vm.enter(|vm| vm.run_module(module).map_err(|throw| Error::from_runtime(name, vm, throw)))
 }
 
-/// A named, optional rewrite of the optimizer.
+/// A named, optional rewrite of the optimizer, or of the compiler of regular expressions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rewrite {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use birdstrike_engine::compilation::{view_of, views};
+use birdstrike_engine::compilation::{REGEXP_VIEWS, view_of, views};
 use birdstrike_engine::{Options, Tier, rewrites};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -93,7 +93,27 @@ impl Case {
         if case.views.is_empty() {
             return Err("the header needs a line such as `// phases: typer`".to_owned());
         }
+        if case.shows_regexps() {
+            if !case.views.iter().all(|view| REGEXP_VIEWS.contains(view)) {
+                return Err("a case shows either a function or regular expressions".to_owned());
+            }
+            case.options.eager = true;
+        }
         Ok(case)
+    }
+
+    pub fn shows_regexps(&self) -> bool {
+        self.views.iter().any(|view| REGEXP_VIEWS.contains(view))
+    }
+
+    /// All that the case could show. The last is its final code.
+    pub fn possible_views(&self) -> Vec<&'static str> {
+        if self.shows_regexps() { REGEXP_VIEWS.to_vec() } else { views().collect() }
+    }
+
+    pub fn record(&self, options: &mut Options) {
+        options.record_regexps = self.shows_regexps();
+        options.record_compilations = !self.shows_regexps();
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
@@ -125,7 +145,8 @@ impl Case {
 
 fn view(name: &str) -> Result<&'static str, String> {
     view_of(name).ok_or_else(|| {
-        format!("`{name}` is no phase; they are {}", views().collect::<Vec<_>>().join(", "))
+        let all = Vec::from_iter(views().chain(REGEXP_VIEWS));
+        format!("`{name}` is no phase; they are {}", all.join(", "))
     })
 }
 

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroU32;
 
-use birdstrike_engine::compilation::views;
 use birdstrike_engine::{Error, Options, Tier};
 
 use crate::case::Case;
@@ -38,10 +37,11 @@ pub fn examine(case: &Case) -> Result<Examined, String> {
     };
     let texts_of = |run: &Run| case.views.iter().map(|view| run.text(view)).collect::<Vec<_>>();
 
-    let run = compared("optimized", &|options| options.record_compilations = true)?;
+    let run = compared("optimized", &|options| case.record(options))?;
     check_header(case, &run)?;
-    let again = Run::new(case, |options| options.record_compilations = true);
-    if let Some(view) = views().find(|view| run.text(view) != again.text(view)) {
+    let again = Run::new(case, |options| case.record(options));
+    let views = case.possible_views();
+    if let Some(view) = views.iter().find(|view| run.text(view) != again.text(view)) {
         return Err(format!("two runs give different listings of {view}"));
     }
 
@@ -54,12 +54,14 @@ pub fn examine(case: &Case) -> Result<Examined, String> {
     compared("under --opt-fuel 0", &|options| options.opt_fuel = Some(0))?;
 
     let mut examined = Examined { texts: texts_of(&run), decisive: Vec::new() };
-    let last_phase = views().last().expect("there are phases");
+    let last_phase = views.last().expect("there are phases");
     for rewrite in run.fired() {
         let is_subject = case.fires.contains(&rewrite);
         let without = compared(&format!("under --disable {rewrite}"), &|options| {
             options.disabled.push(rewrite.to_owned());
-            options.record_compilations = is_subject;
+            if is_subject {
+                case.record(options);
+            }
         })?;
         if is_subject && texts_of(&without) == examined.texts {
             return Err(format!("--disable {rewrite} changes none of the phases that it shows"));
@@ -72,9 +74,12 @@ pub fn examine(case: &Case) -> Result<Examined, String> {
 }
 
 fn check_header(case: &Case, run: &Run) -> Result<(), String> {
-    if run.compilations.is_empty() {
+    if run.compilations.is_empty() && run.regexps.is_empty() {
         let ending = run.ending.as_ref().err().map_or(String::new(), |error| format!(" ({error})"));
-        return Err(format!("`{}` is never optimized{ending}", case.function));
+        return Err(match case.shows_regexps() {
+            true => format!("no regular expression is compiled{ending}"),
+            false => format!("`{}` is never optimized{ending}", case.function),
+        });
     }
     let fired = run.fired();
     if let Some(rewrite) = case.fires.iter().find(|rewrite| !fired.contains(rewrite)) {

@@ -106,6 +106,8 @@ fn wrong_cases_are_refused() {
         ("\u{feff}// phases: typer\r\n// declines: speculate-int32\r", "fires, but must not"),
         ("// phases: typer\n// deopts: overflow", "no deopt is for `overflow`"),
         ("// phases: bytecode\n// fires: speculate-int32", "changes none of the phases"),
+        ("// phases: regexp-compiler", "no regular expression is compiled"),
+        ("// phases: regexp-compiler, typer", "either a function or regular expressions"),
         ("// phases: typer\n(", "SyntaxError"),
     ] {
         let case = Case::parse(Path::new("case.js"), &format!("{header}\n{PROGRAM}"));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use birdstrike_engine::compilation::Compilation;
+use birdstrike_engine::compilation::{Compilation, RegExpCompilation};
 use birdstrike_engine::{Engine, Error, Events, Host, Options};
 
 use crate::case::{Case, Shown};
@@ -15,6 +15,7 @@ pub struct Run {
     pub events: Events,
     /// Those that the case is about, if the options record them.
     pub compilations: Vec<Compilation>,
+    pub regexps: Vec<RegExpCompilation>,
 }
 
 struct Printer(Rc<RefCell<Vec<String>>>);
@@ -42,7 +43,8 @@ impl Run {
             compilations.truncate(1);
         }
         let (events, globals) = (engine.events(), engine.digest_globals());
-        Run { printed: printed.take(), ending, globals, events, compilations }
+        let regexps = engine.take_regexp_compilations();
+        Run { printed: printed.take(), ending, globals, events, compilations, regexps }
     }
 
     /// How this run's result differs from the reference's, if it does.
@@ -64,6 +66,7 @@ impl Run {
     pub fn fired(&self) -> Vec<&'static str> {
         let fired = self.compilations.iter().flat_map(|compilation| &compilation.rewrites);
         let mut names: Vec<_> = fired.map(|fired| fired.rewrite.name).collect();
+        names.extend(self.regexps.iter().flat_map(|it| &it.rewrites).map(|it| it.name));
         names.sort_unstable();
         names.dedup();
         names
@@ -77,6 +80,8 @@ impl Run {
                 _ => format!("== compilation {number}: {}\n{text}", compilation.title()),
             }
         };
-        self.compilations.iter().zip(1..).map(section).collect()
+        let regexps = (self.regexps.iter())
+            .map(|it| format!("== {}\n{}", it.title, it.text(view).unwrap_or_default()));
+        self.compilations.iter().zip(1..).map(section).chain(regexps).collect()
     }
 }

@@ -43,6 +43,17 @@ fn selects_a_function_and_a_phase() {
 }
 
 #[test]
+fn shows_a_regular_expression_for_each_width_of_text() {
+    let sandbox = Sandbox::with("a.js", r#"for (const text of ["b", "€"]) /a|b/g.test(text);"#);
+    let dump = |flags| sandbox.run(&format!("dump --eager a.js --after {flags}")).exits(0);
+    dump("regexp-bytecode").prints("Fork 1 if [a], else 3 if [b]");
+    let code = dump("regexp-compiler").prints("skip-choice x1");
+    let titles = Vec::from_iter(code.stdout.lines().filter(|line| line.starts_with('=')));
+    assert_eq!(titles, ["=== /a|b/g, for Latin-1 ===", "=== /a|b/g, for UTF-16 ==="]);
+    assert!(!dump("regexp-compiler --disable skip-choice").stdout.contains("skip-choice"));
+}
+
+#[test]
 fn obeys_engine_flags_and_faults() {
     let sandbox = Sandbox::with("a.js", "Array(30).fill(0.5).map((a, b) => !(a < b));");
     let dump = |flags| sandbox.run(&format!("dump --eager a.js --after typed-lowering {flags}"));
@@ -59,6 +70,8 @@ fn says_why_there_is_nothing_to_show() {
         ("a.js", "--eager"),
         ("a.js --eager --function sub", "These were: add, other"),
         ("a.js --eager --after typo", "the phases are bytecode, graph-building"),
+        ("a.js --eager --after regexp-compiler", "no regular expression was compiled"),
+        ("a.js --eager --after regexp-compiler --function add", "takes neither"),
         ("a.js --eager --html ./a.js", "would overwrite"),
         ("a.js --eager --html missing/a.html", "cannot write missing/a.html"),
         ("broken.js", "SyntaxError"),

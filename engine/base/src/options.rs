@@ -220,6 +220,9 @@ options! {
     /// Keeps the IR of each optimized compilation.
     #[doc(hidden)]
     record_compilations: bool = false;
+    /// Keeps the IR of each compiled regular expression.
+    #[doc(hidden)]
+    record_regexps: bool = false;
     /// Keeps the bytecode of the latest scripts for the next engine on this thread.
     #[doc(hidden)]
     shares_bytecode: bool = false;

@@ -25,6 +25,7 @@ use codegen::BackEnds;
 pub use codegen::back_end_of;
 pub use optimized::{CompilationRecord, FiredRewrite, Target, check_suitable};
 pub use refusal::Refusal;
+pub use regexp::RegExpRecord;
 use value_trace::SharedTrace;
 pub use value_trace::{ValueTrace, WrongNode};
 
@@ -34,6 +35,7 @@ pub struct Jit {
     gate: RefCell<Gate>,
     deoptimizer: Rc<Deoptimizer>,
     records: RefCell<Vec<CompilationRecord>>,
+    regexp_records: RefCell<Vec<RegExpRecord>>,
     /// How many optimized compilations were started.
     compilations: Cell<usize>,
     value_trace: SharedTrace,
@@ -46,6 +48,7 @@ impl Jit {
             gate: RefCell::new(Gate::new(options)),
             deoptimizer: Rc::new(Deoptimizer::new(options)),
             records: RefCell::default(),
+            regexp_records: RefCell::default(),
             compilations: Cell::new(0),
             value_trace: SharedTrace::default(),
         }
@@ -59,5 +62,10 @@ impl Jit {
     /// The optimized compilations since the last call, if the options ask to record them.
     pub fn take_records(&self) -> Vec<CompilationRecord> {
         self.records.take()
+    }
+
+    /// Likewise, those of regular expressions.
+    pub fn take_regexp_records(&self) -> Vec<RegExpRecord> {
+        self.regexp_records.take()
     }
 }

@@ -60,6 +60,11 @@ impl Gate {
         }
     }
 
+    /// For a rule that spends no fuel, since it is no step of the optimizer's.
+    pub fn is_enabled(&self, rule: Rule) -> bool {
+        !self.is_disabled[rule as usize]
+    }
+
     /// Ask last, once the rewrite is known to apply.
     #[track_caller]
     pub(crate) fn allows(&mut self, rule: Rule, origin: Origin) -> bool {

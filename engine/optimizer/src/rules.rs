@@ -192,6 +192,14 @@ rules! {
         /// A block that only branches on its parameter gives way to branches in its predecessors.
         ThreadJump "thread-jump",
     }
+    "regexp-compiler" {
+        /// A fork whose branches cannot start alike leaves no way back to the second.
+        SkipChoice "skip-choice",
+        /// A filter that admits one range is tested by a comparison, and needs no table.
+        CompareRange "compare-range",
+        /// A set with all or none of the characters beyond Latin-1 is not searched for one of those.
+        SkipSetSearch "skip-set-search",
+    }
 }
 
 impl Rule {

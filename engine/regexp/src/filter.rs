@@ -33,7 +33,7 @@ impl Filter {
     pub const NOTHING: Filter = Filter([0; 5]);
     pub const ANYTHING: Filter = Filter([u64::MAX; 5]);
 
-    fn of_bits(bits: impl IntoIterator<Item = u32>) -> Filter {
+    pub(crate) fn of_bits(bits: impl IntoIterator<Item = u32>) -> Filter {
         let mut filter = Filter::NOTHING;
         bits.into_iter().for_each(|bit| filter.0[bit as usize / 64] |= 1 << (bit % 64));
         filter

@@ -1,5 +1,7 @@
 //! Passing over text at the speed of a substring search, by a literal that every match has.
 
+use std::ops::RangeInclusive;
+
 use memchr::memmem::Finder;
 
 use crate::text::{Units, find_units};
@@ -79,6 +81,15 @@ impl Landmark {
         let (bytes, lead) =
             literals.into_iter().max_by_key(|it| (is_close(&it.1), rarity(&it.0)))?;
         Some(Landmark { finder: Finder::new(&bytes).into_owned(), lead })
+    }
+
+    pub fn literal(&self) -> &[u8] {
+        self.finder.needle()
+    }
+
+    /// How many units a match can have before the literal.
+    pub fn lead(&self) -> RangeInclusive<usize> {
+        self.lead.min..=self.lead.max
     }
 
     pub fn fixes_start(&self) -> bool {

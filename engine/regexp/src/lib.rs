@@ -11,6 +11,7 @@ mod compile;
 mod filter;
 mod flags;
 mod landmark;
+mod listing;
 mod matcher;
 mod parse;
 mod prefix;

@@ -84,6 +84,14 @@ impl Prefix {
         Some(Prefix { refusals, length: filters.len() })
     }
 
+    /// For each offset.
+    pub fn filters(&self) -> impl Iterator<Item = Filter> {
+        (0..self.length).map(|offset| {
+            let is_admitted = |&unit: &u32| self.refusals[unit as usize] >> offset & 1 == 0;
+            Filter::of_bits((0..=Filter::WIDE).filter(is_admitted))
+        })
+    }
+
     #[inline]
     pub fn find<U: Unit>(&self, units: &[U]) -> Option<usize> {
         let (mut refused, last) = (usize::MAX, 1 << (self.length - 1));

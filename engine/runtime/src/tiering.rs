@@ -4,7 +4,7 @@ use birdstrike_bytecode::{Native, Offset};
 use birdstrike_regexp::{Compiled, Program};
 
 use crate::heap::Gc;
-use crate::{Frame, FunctionInfo, JsResult, Resume, Value, Vm};
+use crate::{Frame, FunctionInfo, JsResult, JsString, Resume, Value, Vm};
 
 /// How a hot loop goes on.
 pub enum LoopOutcome {
@@ -33,6 +33,7 @@ pub trait Tiering {
     fn on_hot_regexp(
         &self,
         vm: &mut Vm,
+        source: JsString,
         program: &Program,
         is_wide: bool,
     ) -> JsResult<Option<Box<dyn Compiled>>>;

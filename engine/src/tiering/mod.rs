@@ -21,7 +21,8 @@ use birdstrike_jit::{Jit, OptimizedCode, Profile, Refusal, Target, check_suitabl
 use birdstrike_regexp::{Compiled, Program};
 use birdstrike_runtime::heap::Gc;
 use birdstrike_runtime::{
-    Frame, FunctionInfo, JsResult, LoopOutcome, Resume, Termination, Throw, Tiering, Value, Vm,
+    Frame, FunctionInfo, JsResult, JsString, LoopOutcome, Resume, Termination, Throw, Tiering,
+    Value, Vm,
 };
 
 use waits::Waits;
@@ -381,6 +382,7 @@ impl Tiering for Policy {
     fn on_hot_regexp(
         &self,
         vm: &mut Vm,
+        source: JsString,
         program: &Program,
         is_wide: bool,
     ) -> JsResult<Option<Box<dyn Compiled>>> {
@@ -389,7 +391,7 @@ impl Tiering for Policy {
         if max_tier == Tier::Interpreter || evaluate_after.is_some() || !use_regexp_compiler {
             return Ok(None);
         }
-        match self.jit.compile_regexp(vm, program, is_wide) {
+        match self.jit.compile_regexp(vm, source, program, is_wide) {
             Err(Refusal::SelfCheck { phase, message }) => {
                 Err(fail_self_check(vm, "a regular expression", phase, &message))
             }

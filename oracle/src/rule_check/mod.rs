@@ -4,16 +4,19 @@
 //! small graph of each of a great many small functions. The real phases rewrite it, and the evaluator
 //! runs the result on edge values, which have to give what the interpreter gave. The functions are
 //! listed from the language's operators and know of no rule, so they cover a new one as well.
+//! Small regular expressions run as machine code, and have to give what the matcher gave.
 
 mod arithmetic;
 mod bigints;
 mod case;
 mod counterexample;
 mod memory;
+mod regexps;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use birdstrike_engine::compilation::REGEXP_COMPILER;
 use birdstrike_engine::typer_check::{Grid, TyperRule};
 use birdstrike_engine::{Fault, Options, Phase, Rewrite, Tier, rewrites};
 
@@ -38,26 +41,30 @@ struct Family {
     passes: &'static [Pass],
 }
 
-/// The phase after which a case is evaluated, and the rules that are off for it.
-type Pass = (Phase, &'static [&'static str]);
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// The phase after which a case is evaluated, and the rules that are off for it.
+    Evaluated(Phase, &'static [&'static str]),
+    /// Its regular expressions are compiled.
+    RegExps,
+}
 
+/// The typer's own types, before any rewrite.
+const INFERRED: Pass = Pass::Evaluated(Phase::Typer, &[]);
 /// Types are checked until here.
-const TYPED: Pass = (Phase::EscapeAnalysis, &[]);
+const TYPED: Pass = Pass::Evaluated(Phase::EscapeAnalysis, &[]);
 /// The last IR holds the work of all phases.
-const LOWERED: Pass = (Phase::LAST, &[]);
+const LOWERED: Pass = Pass::Evaluated(Phase::LAST, &[]);
 /// With no guesses the operators stay JavaScript's, and only their types can lower them.
-const UNGUESSED: Pass = (Phase::LAST, &["graph-building"]);
+const UNGUESSED: Pass = Pass::Evaluated(Phase::LAST, &["graph-building"]);
 /// What typed lowering would have removed reaches the later rules, and each check hands over its operands.
-const UNSIMPLIFIED: Pass = (Phase::LAST, &["typed-lowering", "reuse-checkpoint"]);
+const UNSIMPLIFIED: Pass = Pass::Evaluated(Phase::LAST, &["typed-lowering", "reuse-checkpoint"]);
 /// The middle tier's.
-const FORWARD: Pass = (Phase::ForwardPass, &[]);
+const FORWARD: Pass = Pass::Evaluated(Phase::ForwardPass, &[]);
 
-const FAMILIES: [Family; 7] = [
-    Family { cases: memory::loops, passes: &[(Phase::Typer, &[]), TYPED, LOWERED, FORWARD] },
-    Family {
-        cases: arithmetic::any_kinds,
-        passes: &[(Phase::Typer, &[]), LOWERED, UNGUESSED, FORWARD],
-    },
+const FAMILIES: [Family; 8] = [
+    Family { cases: memory::loops, passes: &[INFERRED, TYPED, LOWERED, FORWARD] },
+    Family { cases: arithmetic::any_kinds, passes: &[INFERRED, LOWERED, UNGUESSED, FORWARD] },
     Family {
         cases: arithmetic::one_operator,
         passes: &[LOWERED, UNGUESSED, UNSIMPLIFIED, FORWARD],
@@ -66,6 +73,7 @@ const FAMILIES: [Family; 7] = [
     Family { cases: arithmetic::two_operators, passes: &[LOWERED, FORWARD] },
     Family { cases: bigints::one_operator, passes: &[TYPED, LOWERED, FORWARD] },
     Family { cases: memory::two_operations, passes: &[LOWERED, FORWARD] },
+    Family { cases: regexps::two_atoms, passes: &[Pass::RegExps] },
 ];
 
 #[derive(Default)]
@@ -114,18 +122,21 @@ impl RuleCheck {
     }
 
     /// As much of a pass as the names need.
-    fn cut_short(&self, (phase, off): Pass) -> Option<Pass> {
-        let of_forward = |name: &String| {
-            rewrites().any(|it| {
-                it.phase == Phase::ForwardPass.name() && [it.name, it.phase].contains(&&**name)
-            })
+    fn cut_short(&self, pass: Pass) -> Option<Pass> {
+        let of = |phase: &'static str| {
+            move |name: &String| {
+                rewrites().any(|it| it.phase == phase && [it.name, it.phase].contains(&&**name))
+            }
         };
-        match phase {
-            _ if self.names.is_empty() => Some((phase, off)),
-            Phase::ForwardPass => self.names.iter().any(of_forward).then_some(FORWARD),
-            _ if self.names.iter().all(of_forward) => None,
-            _ if self.last_phase() == Phase::ForwardPass => Some((phase, off)),
-            _ => Some((phase.min(self.last_phase()), off)),
+        let (of_forward, of_regexps) = (of(Phase::ForwardPass.name()), of(REGEXP_COMPILER));
+        let mut names = self.names.iter();
+        match pass {
+            _ if self.names.is_empty() => Some(pass),
+            Pass::RegExps => names.any(of_regexps).then_some(pass),
+            Pass::Evaluated(Phase::ForwardPass, _) => names.any(of_forward).then_some(FORWARD),
+            _ if names.all(|name| of_forward(name) || of_regexps(name)) => None,
+            _ if self.last_phase() == Phase::ForwardPass => Some(pass),
+            Pass::Evaluated(phase, off) => Some(Pass::Evaluated(phase.min(self.last_phase()), off)),
         }
     }
 
@@ -145,6 +156,9 @@ impl RuleCheck {
             let mut passes =
                 Vec::from_iter(family.passes.iter().filter_map(|&it| self.cut_short(it)));
             passes.dedup();
+            if passes.is_empty() {
+                continue;
+            }
             let mut batches = Vec::from_iter(cases.chunks(CASES_IN_A_BATCH));
             while report.counterexample.is_none() && !batches.is_empty() {
                 let passed = self.check_batches(
@@ -188,7 +202,7 @@ impl RuleCheck {
             },
         )?;
         if let Some((rule, flaw)) = found {
-            let flags = flags((Phase::Typer, &[]), &[]);
+            let flags = flags(INFERRED, &[]);
             report.counterexample =
                 Some(counterexample::of_typer(pool.worker(), rule, flaw, &flags, settings)?);
         }
@@ -244,21 +258,24 @@ impl RuleCheck {
     }
 }
 
-fn flags((phase, off): Pass, switched_off: &[String]) -> Configuration {
+fn flags(pass: Pass, switched_off: &[String]) -> Configuration {
+    let common = Configuration {
+        never_compile: vec![case::DRIVER_NAME.to_owned()],
+        disable: switched_off.to_vec(),
+        no_step_count: true,
+        ..Configuration::default()
+    };
+    let Pass::Evaluated(phase, off) = pass else {
+        return Configuration { max_tier: Tier::Baseline, eager: true, ..common };
+    };
     Configuration {
         max_tier: if phase == Phase::ForwardPass { Tier::Middle } else { Tier::Optimizing },
         skip_tiers: true,
         evaluate_after: Some(phase),
         // A failed check then leaves the code in place for the next input.
         keep_code: Some(1000),
-        never_compile: vec![case::DRIVER_NAME.to_owned()],
-        disable: off
-            .iter()
-            .map(|&name| name.to_owned())
-            .chain(switched_off.iter().cloned())
-            .collect(),
-        no_step_count: true,
-        ..Configuration::default()
+        disable: off.iter().map(|&name| name.to_owned()).chain(common.disable).collect(),
+        ..common
     }
 }
 

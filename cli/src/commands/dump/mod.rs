@@ -6,7 +6,7 @@ mod values;
 
 use std::path::PathBuf;
 
-use birdstrike_engine::compilation::{Compilation, view_of, views};
+use birdstrike_engine::compilation::{Compilation, REGEXP_VIEWS, view_of, views};
 use birdstrike_engine::{Error, Host};
 use birdstrike_oracle::EngineKind;
 use birdstrike_oracle::internal::{LimitFlags, Script, Watched, read_source, watch};
@@ -24,6 +24,7 @@ short program needs --eager. To see the middle tier, add --max-tier middle.
 
 Examples:
   birdstrike dump --eager program.js --function add --after typed-lowering
+  birdstrike dump --eager program.js --after regexp-compiler
   birdstrike dump --eager program.js --html program.html")]
 pub struct Arguments {
     file: PathBuf,
@@ -44,7 +45,8 @@ pub struct Arguments {
 
 fn parse_view(phase: &str) -> Result<&'static str, String> {
     view_of(phase).ok_or_else(|| {
-        format!("no such phase; the phases are {}", views().collect::<Vec<_>>().join(", "))
+        let all = Vec::from_iter(views().chain(REGEXP_VIEWS));
+        format!("no such phase; the phases are {}", all.join(", "))
     })
 }
 
@@ -60,8 +62,15 @@ impl Host for Silent {
 
 pub fn execute(Arguments { file, function, after, html, flags, limits }: Arguments) -> Outcome {
     let mut options = flags.options()?;
+    let regexp_view = after.filter(|view| REGEXP_VIEWS.contains(view));
+    if let Some(view) = regexp_view.filter(|_| function.is_some() || html.is_some()) {
+        let problem = "shows regular expressions, so it takes neither --function nor --html";
+        return Err(format!("--after {view} {problem}").into());
+    }
+    options.record_regexps = regexp_view.is_some();
+    options.record_compilations = regexp_view.is_none();
     // Or else a short program would show only the middle tier.
-    (options.record_compilations, options.skip_tiers) = (true, true);
+    options.skip_tiers = true;
     options.max_steps = limits.max_steps;
     options.max_memory = limits.max_memory;
     let (name, source) = (output::path(&file), read_source(&file)?);
@@ -79,13 +88,13 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
     let watched = watch(EngineKind::Birdstrike, limits.timeout, limits.max_memory, move || {
         let scripts = shell::with_host(vec![Script { name, text: source, is_module: false }]);
         let (mut engine, ending) = shell::run(options.clone(), Silent, &scripts, None);
-        let plain = engine.take_compilations();
+        let (plain, regexps) = (engine.take_compilations(), engine.take_regexp_compilations());
         match wants_values {
-            true => (ending, values::collect(&options, &scripts, plain)),
-            false => (ending, (plain, values::Values::default())),
+            true => (ending, regexps, values::collect(&options, &scripts, plain)),
+            false => (ending, regexps, (plain, values::Values::default())),
         }
     });
-    let (ending, (compilations, values)) = match watched {
+    let (ending, regexps, (compilations, values)) = match watched {
         Watched::Ended(run) => run,
         Watched::Exceeded(limit) => {
             return Err(format!("the program reached {limit}; --max-steps keeps the dump").into());
@@ -102,6 +111,16 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
         }
     };
 
+    if let Some(view) = regexp_view {
+        if regexps.is_empty() {
+            let advice = "--eager compiles one at its first search, and --trace-opt shows refusals";
+            return Err(format!("no regular expression was compiled; {advice}").into());
+        }
+        for compilation in &regexps {
+            output::result(output::visible(&text::render_regexp(compilation, view)))?;
+        }
+        return Ok(exit);
+    }
     let compilations = select(compilations, function.as_deref(), advice)?;
     match html {
         Some(html) => {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use birdstrike_engine::compilation::{Compilation, FiredRewrite, views};
+use birdstrike_engine::Rewrite;
+use birdstrike_engine::compilation::{Compilation, REGEXP_COMPILER, RegExpCompilation, views};
 use birdstrike_oracle::internal::printable;
 
 /// Shows the one view that is asked for, or else all.
@@ -18,16 +19,22 @@ pub fn render(compilation: &Compilation, only: Option<&str>) -> String {
             continue;
         };
         dump += &format!("\n--- {view} ---\n");
-        dump += &rewrite_counts(compilation.rewrites_during(view));
+        dump += &rewrite_counts(compilation.rewrites_during(view).iter().map(|it| &it.rewrite));
         dump += if text == previous { "(no change)\n" } else { &text };
         previous = text;
     }
     dump
 }
 
-fn rewrite_counts(rewrites: &[FiredRewrite]) -> String {
+pub fn render_regexp(compilation: &RegExpCompilation, view: &str) -> String {
+    let fired = rewrite_counts(compilation.rewrites.iter().filter(|_| view == REGEXP_COMPILER));
+    let (title, text) = (printable(&compilation.title), compilation.text(view).unwrap_or_default());
+    format!("=== {title} ===\n\n--- {view} ---\n{fired}{text}")
+}
+
+fn rewrite_counts<'a>(rewrites: impl Iterator<Item = &'a Rewrite>) -> String {
     let mut counts = BTreeMap::<_, usize>::new();
-    rewrites.iter().for_each(|fired| *counts.entry(fired.rewrite.name).or_default() += 1);
+    rewrites.for_each(|rewrite| *counts.entry(rewrite.name).or_default() += 1);
     let counted: Vec<_> = counts.iter().map(|(name, count)| format!("{name} x{count}")).collect();
     if counted.is_empty() { String::new() } else { format!("; fired: {}\n", counted.join(", ")) }
 }

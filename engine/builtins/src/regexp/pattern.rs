@@ -56,7 +56,7 @@ impl RegExp {
     #[cold]
     fn compile(&self, vm: &mut Vm, is_wide: bool) -> JsResult<()> {
         let Some(tiering) = vm.tiering.clone().filter(|_| vm.has_stack()) else { return Ok(()) };
-        let code = tiering.on_hot_regexp(vm, &self.program, is_wide)?;
+        let code = tiering.on_hot_regexp(vm, self.source, &self.program, is_wide)?;
         vm.heap.account(code.as_ref().map_or(0, |code| code.footprint()));
         self.widths[usize::from(is_wide)].code.get_or_init(|| code);
         Ok(())

@@ -6,6 +6,7 @@
 use birdstrike_optimizer::block::{Label, Terminator, Value};
 use birdstrike_optimizer::ir::Condition::{NotEqual, UnsignedLess, UnsignedLessOrEqual};
 use birdstrike_optimizer::ir::{IntOp, Memory, Regions, Rep};
+use birdstrike_optimizer::rules::Rule;
 use birdstrike_regexp::program::{FilterIndex, SetIndex};
 use birdstrike_regexp::{Assertion, CharSet, Filter, LINE_TERMINATORS};
 use rustc_hash::FxHashMap;
@@ -93,15 +94,17 @@ impl Compiler<'_> {
     }
 
     pub(super) fn admits(&mut self, filter: Filter, class: Value) -> Value {
-        let it = &mut self.machine;
         let mut admitted = (0..=Filter::END).filter(|&class| filter.has(class));
-        let Some(first) = admitted.next() else { return it.asm.bit(false) };
+        let Some(first) = admitted.next() else { return self.machine.asm.bit(false) };
         let (count, last) = admitted.fold((1, first), |(count, _), class| (count + 1, class));
         if count == Filter::END + 1 {
-            it.asm.bit(true)
-        } else if count == 1 {
+            return self.machine.asm.bit(true);
+        }
+        let compares = count == last - first + 1 && self.allows(Rule::CompareRange);
+        let it = &mut self.machine;
+        if compares && count == 1 {
             it.asm.equal(class, u64::from(first))
-        } else if count == last - first + 1 {
+        } else if compares {
             let place = it.asm.int(IntOp::Subtract, class, u64::from(first));
             it.asm.compare(UnsignedLess, place, u64::from(count))
         } else {
@@ -121,7 +124,8 @@ impl Compiler<'_> {
         let (filter, last) =
             (Filter::of_set(set), if self.has_pairs() { char::MAX as u32 } else { 0xFFFF });
         let has_all_wide = set.range_of(Filter::WIDE).is_some_and(|range| range.end > last);
-        if !self.is_wide || !filter.has(Filter::WIDE) || has_all_wide {
+        let is_exact = !filter.has(Filter::WIDE) || has_all_wide;
+        if !self.is_wide || is_exact && self.allows(Rule::SkipSetSearch) {
             let class = self.class_of(character);
             return self.admits(filter, class);
         }

@@ -4,9 +4,11 @@ use std::mem::offset_of;
 
 use birdstrike_bytecode::Offset;
 use birdstrike_optimizer::block::{self, Assembler, Label, Terminator, Value};
+use birdstrike_optimizer::gate::Gate;
 use birdstrike_optimizer::ir::{
     Condition, Conversion, HeapRef, IntOp, Memory, Origin, Regions, Rep,
 };
+use birdstrike_optimizer::rules::Rule;
 use birdstrike_regexp::WORK_BETWEEN_REPORTS;
 use birdstrike_regexp::program::{Address, Instruction, Program, Register, SetIndex};
 
@@ -39,6 +41,8 @@ pub(super) struct Compiler<'a> {
     pub is_wide: bool,
     pub machine: Machine,
     pub tables: Tables,
+    gate: &'a Gate,
+    fired: Vec<Rule>,
     /// For the instructions that are jumped to.
     labels: Vec<Option<Label>>,
     stubs: Vec<Stub>,
@@ -47,8 +51,15 @@ pub(super) struct Compiler<'a> {
     pause: Label,
 }
 
-/// Gives the code, and the tables that it reads.
-pub(super) fn compile(pattern: &Program, is_wide: bool) -> (block::Program, Vec<u8>) {
+pub(super) struct Output {
+    pub program: block::Program,
+    pub given: Given,
+    /// What the code reads.
+    pub tables: Vec<u8>,
+    pub fired: Vec<Rule>,
+}
+
+pub(super) fn compile(pattern: &Program, is_wide: bool, gate: &Gate) -> Output {
     let function = HeapRef { index: 0, class: birdstrike_base::layout::Class::Managed };
     let nowhere = Origin { function, offset: Offset(0), basis: 0 };
     let mut asm = Assembler::new(nowhere, 32 * pattern.instructions.len());
@@ -71,6 +82,8 @@ pub(super) fn compile(pattern: &Program, is_wide: bool) -> (block::Program, Vec<
         is_wide,
         machine,
         tables: Tables::default(),
+        gate,
+        fired: Vec::new(),
         labels: vec![None; pattern.instructions.len()],
         stubs: vec![Stub::Fail, Stub::Restore],
         backtrack,
@@ -78,7 +91,8 @@ pub(super) fn compile(pattern: &Program, is_wide: bool) -> (block::Program, Vec<
     };
     compiler.instructions();
     compiler.stubs();
-    (compiler.machine.asm.finish(), compiler.tables.bytes)
+    let Compiler { machine, tables, fired, .. } = compiler;
+    Output { program: machine.asm.finish(), given, tables: tables.bytes, fired }
 }
 
 fn targets(instruction: Instruction, address: Address) -> [Option<Address>; 2] {
@@ -109,6 +123,13 @@ impl Compiler<'_> {
             }
             self.instruction(address as Address, instruction);
         }
+    }
+
+    /// Ask last, once the rule is known to apply.
+    pub fn allows(&mut self, rule: Rule) -> bool {
+        let allows = self.gate.is_enabled(rule);
+        self.fired.extend(allows.then_some(rule));
+        allows
     }
 
     pub fn label(&self, address: Address) -> Label {

@@ -3,6 +3,7 @@
 
 use birdstrike_optimizer::ir::Condition::{Equal, NotEqual, UnsignedLess, UnsignedLessOrEqual};
 use birdstrike_optimizer::ir::IntOp;
+use birdstrike_optimizer::rules::Rule;
 use birdstrike_regexp::UNSET;
 use birdstrike_regexp::program::{
     Address, Branch, FilterIndex, Instruction, Register, Run, SetIndex,
@@ -124,7 +125,7 @@ impl Compiler<'_> {
         self.machine.goto_if(admitted, false, self.backtrack);
         self.machine.goto(second);
         self.machine.bind(may_take_first);
-        if filters[0].overlaps(filters[1]) {
+        if filters[0].overlaps(filters[1]) || !self.allows(Rule::SkipChoice) {
             let admitted = self.admits(filters[1], class);
             self.machine.goto_if(admitted, false, first);
             self.push(Stub::Resume(second), &[self.machine.get(Position)]);

@@ -14,6 +14,7 @@ pub(super) enum Variable {
     Work,
 }
 
+pub(super) const VARIABLE_NAMES: [&str; 4] = ["position", "mark", "top", "work"];
 const REPS: [Rep; 4] = [Rep::Word32, Rep::Word32, Rep::Word64, Rep::Word64];
 
 /// The values that the code starts with, and never changes.

@@ -8,13 +8,15 @@ mod characters;
 mod code;
 mod control;
 mod instructions;
+mod listing;
 mod machine;
 
 use birdstrike_base::options::Tier;
 use birdstrike_optimizer::block;
+use birdstrike_optimizer::rules::Rule;
 use birdstrike_regexp::Compiled;
 use birdstrike_regexp::program::{Instruction, Program};
-use birdstrike_runtime::Vm;
+use birdstrike_runtime::{JsString, Vm};
 
 use crate::codegen::{Exits, Unit};
 use crate::{Jit, Refusal};
@@ -23,11 +25,23 @@ use code::RegExpCode;
 /// Bounds the pause for one compilation, in instructions, literal units and registers to unset.
 const MAX_SIZE: usize = 6000;
 
+/// One compilation of a regular expression.
+pub struct RegExpRecord {
+    /// As a literal.
+    pub pattern: String,
+    pub is_wide: bool,
+    /// The matcher's instructions.
+    pub bytecode: String,
+    pub block_ir: String,
+    pub fired: Vec<Rule>,
+}
+
 impl Jit {
     /// Compiles for texts of one width.
     pub fn compile_regexp(
         &self,
         vm: &mut Vm,
+        source: JsString,
         pattern: &Program,
         is_wide: bool,
     ) -> Result<Box<dyn Compiled>, Refusal> {
@@ -47,7 +61,18 @@ impl Jit {
         if size > MAX_SIZE {
             return Err(Refusal::Unsuitable("it is too large"));
         }
-        let (program, tables) = control::compile(pattern, is_wide);
+        let control::Output { program, given, tables, fired } =
+            control::compile(pattern, is_wide, &self.gate.borrow());
+        fired.iter().for_each(|rule| *vm.events.rewrites.entry(rule.name()).or_default() += 1);
+        if vm.options.record_regexps {
+            self.regexp_records.borrow_mut().push(RegExpRecord {
+                pattern: format!("/{}/{}", source.to_text(vm), pattern.flags().to_text()),
+                is_wide,
+                bytecode: pattern.to_string(),
+                block_ir: listing::list(&program, given),
+                fired,
+            });
+        }
         if vm.options.turbo_verify {
             block::verify(&program)
                 .map_err(|message| Refusal::SelfCheck { phase: "regexp-compiler", message })?;
@@ -61,7 +86,14 @@ impl Jit {
         let (machine_code, assembly) = outcome?;
         if wants_assembly {
             let (size, assembly) = (machine_code.addresses().len(), assembly.trim_end());
-            vm.trace(&format!("--- code of a regular expression ({size} bytes) ---\n{assembly}"));
+            let ir = if vm.options.code_comments {
+                listing::list(&program, given)
+            } else {
+                String::new()
+            };
+            let comments = String::from_iter(ir.lines().map(|line| format!(";; {line}\n")));
+            let title = format!("--- code of a regular expression ({size} bytes) ---");
+            vm.trace(&format!("{title}\n{comments}{assembly}"));
         }
         if vm.options.perf_basic_prof {
             machine_code.announce_to_perf(vm, "regular expression");

@@ -15,6 +15,7 @@ use crate::broker::Broker;
 use crate::gate::Gate;
 use crate::ir::{HeapRef, Origin, Resumption};
 pub(crate) use graph::list_graph;
+pub use operators::machine_text;
 pub(crate) use program::list_program;
 
 /// The IR after one phase.

@@ -11,8 +11,7 @@ use crate::ir::{
 
 pub(super) fn constant_text(broker: &mut dyn Broker, constant: Constant) -> String {
     match constant {
-        Constant::Number(bits) if bits == (-0.0f64).to_bits() => "-0".to_owned(),
-        Constant::Number(bits) => birdstrike_base::number::to_string(f64::from_bits(bits)),
+        Constant::Number(bits) => number_text(bits),
         Constant::Undefined => "undefined".to_owned(),
         Constant::Null => "null".to_owned(),
         Constant::Boolean(value) => value.to_string(),
@@ -32,13 +31,7 @@ fn allocation_text(broker: &mut dyn Broker, cell: Allocation) -> String {
 pub(super) fn op_text(broker: &mut dyn Broker, op: Op) -> String {
     match op {
         Op::Constant(constant) => constant_text(broker, constant),
-        Machine(MachineOp::IntConstant(_, value)) if i32::try_from(value).is_ok() => {
-            value.to_string()
-        }
-        Machine(MachineOp::IntConstant(_, value)) => format!("{value:#x}"),
-        Machine(MachineOp::FloatConstant(bits)) => constant_text(broker, Constant::Number(bits)),
         Simplified(SimplifiedOp::Shape(shape)) => one_line(&broker.describe_shape(shape)),
-        Machine(MachineOp::External(external)) => format!("&{external:?}"),
         Op::DeoptimizeIf(true, reason) => format!("DeoptimizeIf[{}]", reason.text()),
         Op::DeoptimizeIf(false, reason) => format!("DeoptimizeUnless[{}]", reason.text()),
         Simplified(SimplifiedOp::Number(op)) => format!("Number{op:?}"),
@@ -47,19 +40,50 @@ pub(super) fn op_text(broker: &mut dyn Broker, op: Op) -> String {
         Simplified(SimplifiedOp::CheckedInt32(op, false)) => format!("CheckedInt32{op:?}"),
         Simplified(SimplifiedOp::CheckedInt32(op, true)) => format!("CheckedInt32{op:?}[and -0]"),
         Simplified(SimplifiedOp::TruncatedDivision(op)) => format!("TruncatedInt32{op:?}"),
-        Machine(MachineOp::Int(op, width)) => format!("{}{op:?}", width_text(width)),
-        Machine(MachineOp::IntCompare(condition, width)) => {
-            format!("{}{condition:?}", width_text(width))
+        Machine(op) => machine_text(op),
+        _ => with_parameters(op, &parameters_text(broker, op)),
+    }
+}
+
+pub fn machine_text(op: MachineOp) -> String {
+    let with = |parameters: String| with_parameters(Machine(op), &parameters);
+    match op {
+        MachineOp::IntConstant(_, value) if i32::try_from(value).is_ok() => value.to_string(),
+        MachineOp::IntConstant(_, value) => format!("{value:#x}"),
+        MachineOp::FloatConstant(bits) => number_text(bits),
+        MachineOp::External(external) => format!("&{external:?}"),
+        MachineOp::Int(op, width) => format!("{}{op:?}", width_text(width)),
+        MachineOp::IntCompare(condition, width) => format!("{}{condition:?}", width_text(width)),
+        MachineOp::IntWithoutOverflow(op) => format!("Int32{op:?}OrDeoptimize"),
+        MachineOp::Float(op) => format!("Float64{op:?}"),
+        MachineOp::UnaryFloat(op) => format!("Float64{op:?}"),
+        MachineOp::FloatCompare(condition) => format!("Float64{condition:?}"),
+        MachineOp::Convert(conversion) => format!("{conversion:?}"),
+        MachineOp::Load(memory, 0, _) | MachineOp::Store(memory, 0, _) => {
+            with(format!("{memory:?}"))
         }
-        Machine(MachineOp::IntWithoutOverflow(op)) => format!("Int32{op:?}OrDeoptimize"),
-        Machine(MachineOp::Float(op)) => format!("Float64{op:?}"),
-        Machine(MachineOp::UnaryFloat(op)) => format!("Float64{op:?}"),
-        Machine(MachineOp::FloatCompare(condition)) => format!("Float64{condition:?}"),
-        Machine(MachineOp::Convert(conversion)) => format!("{conversion:?}"),
-        _ => match parameters_text(broker, op) {
-            parameters if parameters.is_empty() => op.name().to_owned(),
-            parameters => format!("{}[{}]", op.name(), one_line(&parameters)),
-        },
+        MachineOp::Load(memory, offset, _) | MachineOp::Store(memory, offset, _) => {
+            with(format!("{memory:?} at {offset}"))
+        }
+        MachineOp::BumpAllocate(class, 0) => with(format!("size class {class}, already reserved")),
+        MachineOp::BumpAllocate(class, count) => {
+            with(format!("size class {class}, reserving {count}"))
+        }
+        _ => with(debug_parameters(op)),
+    }
+}
+
+fn with_parameters(op: Op, parameters: &str) -> String {
+    match parameters {
+        "" => op.name().to_owned(),
+        _ => format!("{}[{}]", op.name(), one_line(parameters)),
+    }
+}
+
+fn number_text(bits: u64) -> String {
+    match bits == (-0.0f64).to_bits() {
+        true => "-0".to_owned(),
+        false => birdstrike_base::number::to_string(f64::from_bits(bits)),
     }
 }
 
@@ -85,18 +109,6 @@ fn parameters_text(broker: &mut dyn Broker, op: Op) -> String {
             format!("{:?}", elements.0)
         }
         Simplified(SimplifiedOp::Allocate(cell)) => allocation_text(broker, cell),
-        Machine(MachineOp::Load(memory, 0, _) | MachineOp::Store(memory, 0, _)) => {
-            format!("{memory:?}")
-        }
-        Machine(MachineOp::Load(memory, offset, _) | MachineOp::Store(memory, offset, _)) => {
-            format!("{memory:?} at {offset}")
-        }
-        Machine(MachineOp::BumpAllocate(class, 0)) => {
-            format!("size class {class}, already reserved")
-        }
-        Machine(MachineOp::BumpAllocate(class, count)) => {
-            format!("size class {class}, reserving {count}")
-        }
         Op::Deoptimize(reason) => reason.text().to_owned(),
         Simplified(SimplifiedOp::Poll(true)) => "function entry".to_owned(),
         Simplified(SimplifiedOp::Poll(false)) => "step".to_owned(),
@@ -109,7 +121,6 @@ fn parameters_text(broker: &mut dyn Broker, op: Op) -> String {
         ) => String::new(),
         Js(op) => debug_parameters(op),
         Simplified(op) => debug_parameters(op),
-        Machine(op) => debug_parameters(op),
         common => debug_parameters(common),
     }
 }

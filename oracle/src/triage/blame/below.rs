@@ -1,10 +1,11 @@
 //! The experiments that rule out all that lies below the optimizer.
 
+use birdstrike_engine::compilation::REGEXP_COMPILER;
 use birdstrike_engine::{BackEnd, Phase, Tier};
 
 use super::Confidence::{Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
-use super::rules::with_only;
+use super::rules::{last_curing_rule, with_only};
 use super::{Blame, Witness};
 use crate::observation::Run;
 use crate::settings::{Configuration, EngineKind};
@@ -43,7 +44,11 @@ pub(super) fn diagnose(experiments: &mut Experiments, failure: &Failure) -> Outc
     let matched = Configuration { no_regexp_compiler: true, ..flags_of(&failed).clone() };
     if experiments.failing(&matched)?.is_none() {
         experiments.note("it passes with --no-regexp-compiler");
-        return found(Blame::new("regexp-compiler", Likely).or(&["code-generation"]));
+        let rule = last_curing_rule(experiments, flags_of(&failed), REGEXP_COMPILER)?;
+        return found(Blame {
+            rule,
+            ..Blame::new(REGEXP_COMPILER, Likely).or(&["code-generation"])
+        });
     }
     match lower_tiers(experiments, flags_of(&failed))? {
         Some(finding) => Ok(finding),

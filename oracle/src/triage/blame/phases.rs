@@ -5,6 +5,7 @@ use birdstrike_engine::{BackEnd, CompiledPart, Phase, rewrites};
 
 use super::Confidence::{Certain, Guess, Likely};
 use super::experiments::{Experiments, Outcome, flags_of};
+use super::rules::last_curing_rule;
 use super::{Blame, FRAME_COMPARISON, Witness, bisection, graph_building};
 use crate::observation::{Ending, Run};
 use crate::observe::Recording;
@@ -84,28 +85,12 @@ fn by_verifier(
     if runs_wrong_too && broken == Phase::FIRST {
         return Ok(None);
     }
-    let rule = last_curing_rule(experiments, &verified, broken)?;
+    let rule = last_curing_rule(experiments, &verified, broken.name())?;
     // A row that has lost an input breaks the IR as well.
     Ok(Some(Blame {
         rule,
         ..Blame::by_check(broken.name(), Likely).or(&["operator-table", "scheduling"])
     }))
-}
-
-/// The latest rule of `phase` without which the program passes.
-fn last_curing_rule(
-    experiments: &mut Experiments,
-    flags: &Configuration,
-    phase: Phase,
-) -> Outcome<Option<String>> {
-    let suspects = rewrites().filter(|rule| rule.phase == phase.name() && !rule.only_opens_a_path);
-    for name in Vec::from_iter(suspects.map(|rule| rule.name.to_owned())).into_iter().rev() {
-        if experiments.failing(&Witness::PassesWithout(name.clone()).flags(flags))?.is_none() {
-            experiments.note(format!("it passes with --disable {name}"));
-            return Ok(Some(name));
-        }
-    }
-    Ok(None)
 }
 
 /// The part that one of the evaluator's own checks names, if that is another than the phase, or the typer.
@@ -158,7 +143,7 @@ fn by_rewrite(
         return Ok(blame);
     }
     let Some(rewrite) = bisection::describe(experiments, &fuelled, fuel)? else {
-        let rule = last_curing_rule(experiments, flags, phase)?;
+        let rule = last_curing_rule(experiments, flags, phase.name())?;
         let witness = rule.clone().map(Witness::PassesWithout);
         return Ok(Blame { rule, witness, ..blame(phase.name()) });
     };

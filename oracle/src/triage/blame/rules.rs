@@ -2,6 +2,7 @@
 
 use birdstrike_engine::{Phase, Rewrite, rewrites};
 
+use super::Witness;
 use super::experiments::{Experiments, Outcome, flags_of};
 use crate::observation::Run;
 use crate::settings::Configuration;
@@ -91,4 +92,20 @@ fn fired(run: &Run, rule: &Rewrite) -> bool {
     let activity = &run.observation.activity;
     // A run that crashed has no counts.
     activity.steps == 0 || activity.rewrites.contains_key(rule.name)
+}
+
+/// The latest rule of `phase` without which the program passes.
+pub(super) fn last_curing_rule(
+    experiments: &mut Experiments,
+    flags: &Configuration,
+    phase: &str,
+) -> Outcome<Option<String>> {
+    let suspects = rewrites().filter(|rule| rule.phase == phase && !rule.only_opens_a_path);
+    for name in Vec::from_iter(suspects.map(|rule| rule.name.to_owned())).into_iter().rev() {
+        if experiments.failing(&Witness::PassesWithout(name.clone()).flags(flags))?.is_none() {
+            experiments.note(format!("it passes with --disable {name}"));
+            return Ok(Some(name));
+        }
+    }
+    Ok(None)
 }
