@@ -112,6 +112,12 @@ impl Matcher {
         Ok(is_found?.then(|| &self.registers[..2 * program.group_count()]))
     }
 
+    /// Exchanges its registers, which begin with what [`Matcher::find`] last gave, for any others.
+    #[inline]
+    pub fn swap_registers(&mut self, others: &mut Vec<u32>) {
+        std::mem::swap(&mut self.registers, others);
+    }
+
     /// That of the latest search.
     pub fn last_work(&self) -> usize {
         self.last_work

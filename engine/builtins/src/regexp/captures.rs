@@ -1,9 +1,9 @@
 //! A match of the standard `exec`, and the objects in which programs see it.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use birdstrike_base::layout::Class;
-use birdstrike_regexp::UNSET;
+use birdstrike_regexp::{Matcher, UNSET};
 use birdstrike_runtime::heap::{Gc, Trace};
 use birdstrike_runtime::{Attributes, JsString, Object, Property, PropertyKey, Value, Vm};
 use smallvec::SmallVec;
@@ -12,18 +12,21 @@ use super::RegExp;
 use super::state::State;
 
 #[derive(Trace)]
-pub struct Match {
+pub struct Match<Bounds = SmallVec<[u32; 10]>> {
     pattern: Gc<RegExp>,
     pub text: JsString,
-    /// The start and the end of each group.
-    bounds: SmallVec<[u32; 10]>,
+    /// The start and the end of each group. Anything after those is unused.
+    bounds: Bounds,
 }
+
+/// It has the very registers in which the matcher found it, since to copy them would slow each search.
+pub type LastMatch = Match<Vec<u32>>;
 
 impl Clone for Match {
     /// Copies the bounds as one block, which a derived method would not.
     #[inline]
     fn clone(&self) -> Match {
-        Match::new(self.pattern, self.text, &self.bounds)
+        self.copy()
     }
 }
 
@@ -31,24 +34,31 @@ fn add(vm: &mut Vm, object: Object, key: PropertyKey, value: Value) {
     object.add_named(vm, key, Property::data(value, Attributes::DEFAULT));
 }
 
-impl Match {
+impl LastMatch {
+    /// Makes `last` the matcher's latest match. The matcher gets the registers of the one before.
     #[inline]
-    pub fn new(pattern: Gc<RegExp>, text: JsString, bounds: &[u32]) -> Match {
-        Match { pattern, text, bounds: SmallVec::from_slice(bounds) }
+    pub fn update(
+        last: &mut Option<Self>,
+        pattern: Gc<RegExp>,
+        text: JsString,
+        matcher: &mut Matcher,
+    ) {
+        let last = last.get_or_insert_with(|| Match { pattern, text, bounds: Vec::new() });
+        (last.pattern, last.text) = (pattern, text);
+        matcher.swap_registers(&mut last.bounds);
+    }
+}
+
+impl<Bounds: Deref<Target = [u32]>> Match<Bounds> {
+    #[inline]
+    pub fn copy(&self) -> Match {
+        let bounds = SmallVec::from_slice(self.groups().as_flattened());
+        Match { pattern: self.pattern, text: self.text, bounds }
     }
 
-    /// Like assigning a new one, but keeps its memory.
     #[inline]
-    pub fn become_of(&mut self, pattern: Gc<RegExp>, text: JsString, bounds: &[u32]) {
-        (self.pattern, self.text) = (pattern, text);
-        if self.bounds.len() != bounds.len() {
-            self.bounds.resize(bounds.len(), 0);
-        }
-        match (&mut self.bounds[..], bounds) {
-            // Most patterns have no group, and a copy of unknown length is a call.
-            ([start, end], &[new_start, new_end]) => (*start, *end) = (new_start, new_end),
-            (own, _) => own.copy_from_slice(bounds),
-        }
+    fn groups(&self) -> &[[u32; 2]] {
+        &self.bounds.as_chunks().0[..self.group_count()]
     }
 
     #[inline]
@@ -58,14 +68,14 @@ impl Match {
 
     /// The whole match counts as group 0.
     pub fn group_count(&self) -> usize {
-        self.bounds.len() / 2
+        self.pattern.program.group_count()
     }
 
     /// `None` if the group took no part, or does not exist.
     #[inline]
     pub fn group(&self, number: usize) -> Option<Range<u32>> {
-        let bounds = self.bounds.get(2 * number..2 * number + 2)?;
-        (bounds[0] != UNSET).then(|| bounds[0]..bounds[1])
+        let &[start, end] = self.groups().get(number)?;
+        (start != UNSET).then_some(start..end)
     }
 
     #[inline]
@@ -93,11 +103,19 @@ impl Match {
 
     /// What `exec` returns.
     pub fn to_array(&self, vm: &mut Vm) -> Object {
-        let mut parts = SmallVec::<[Value; 16]>::new();
-        (0..self.group_count()).for_each(|number| parts.push(self.group_text(vm, number)));
+        let (mut few, mut many) = ([Value::UNDEFINED; 12], Vec::new());
+        let parts = few.get_mut(..self.group_count()).unwrap_or_else(|| {
+            many = vec![Value::UNDEFINED; self.group_count()];
+            &mut many
+        });
+        for (part, &[start, end]) in parts.iter_mut().zip(self.groups()) {
+            if start != UNSET {
+                *part = vm.substring(self.text, start, end).into();
+            }
+        }
         let groups = self.by_name(vm, |_, number| parts[number]);
         let properties = [self.range().start.into(), self.text.into(), groups];
-        let array = State::of(vm).result.instantiate_array(vm, &properties, &parts);
+        let array = State::of(vm).result.instantiate_array(vm, &properties, parts);
         if self.pattern.flags().has(b'd') {
             let (key, indices) = (vm.key("indices"), self.indices(vm));
             add(vm, array, key, indices.into());

@@ -46,7 +46,7 @@ pub fn exec(vm: &mut Vm, regexp: Object, text: JsString) -> JsResult<Option<Foun
         };
     }
     let state = State::of(vm);
-    Ok(builtin_search(vm, &state, regexp, text)?.then(|| Found::Builtin(state.found().clone())))
+    Ok(builtin_search(vm, &state, regexp, text)?.then(|| Found::Builtin(state.found().copy())))
 }
 
 #[inline]

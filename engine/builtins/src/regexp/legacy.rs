@@ -3,7 +3,7 @@
 use birdstrike_base::touch::TouchKind;
 use birdstrike_runtime::{Call, JsResult, NativeSpec, Value, Vm};
 
-use super::captures::Match;
+use super::captures::LastMatch;
 use super::state::State;
 use crate::declare::{Member, getter};
 
@@ -46,7 +46,7 @@ fn set_input(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 /// The part of the last matched text that `select` chooses.
-fn part(vm: &mut Vm, select: fn(&Match) -> Option<std::ops::Range<u32>>) -> JsResult<Value> {
+fn part(vm: &mut Vm, select: fn(&LastMatch) -> Option<std::ops::Range<u32>>) -> JsResult<Value> {
     vm.touch(TouchKind::LegacyRegExp);
     let state = State::of(vm);
     let part =

@@ -22,7 +22,9 @@ use crate::declare::{ClassSpec, Member, add_members, getter, hidden, method, spe
 use crate::operations::{get_named, require_object};
 use crate::text::Builder;
 
+pub use exec::as_standard;
 pub use pattern::RegExp;
+pub use replace::replace_in;
 use state::State;
 
 static CLASS: ClassSpec = ClassSpec::new(
@@ -61,7 +63,8 @@ pub fn install(vm: &mut Vm) {
     let names = FLAGS.iter().map(|&(_, name)| name).chain(["constructor", "exec", "flags"]);
     let mut properties: Vec<_> =
         names.map(|name| (Intrinsic::RegExpPrototype, vm.key(name))).collect();
-    properties.push((Intrinsic::RegExpPrototype, vm.symbols.r#match));
+    let symbols = [vm.symbols.r#match, vm.symbols.replace];
+    properties.extend(symbols.map(|key| (Intrinsic::RegExpPrototype, key)));
     properties.push((Intrinsic::RegExp, vm.symbols.species));
     vm.protect(Protector::RegExp, &properties);
 }

@@ -10,7 +10,11 @@ use crate::substitution::{Replacer, Splicer};
 
 pub fn replace(vm: &mut Vm, call: Call) -> JsResult<Value> {
     let (regexp, text) = this_and_text(vm, call)?;
-    let (replacer, flags) = (Replacer::new(vm, call.argument(1))?, flags_of(vm, regexp)?);
+    replace_in(vm, regexp, text, call.argument(1))
+}
+
+pub fn replace_in(vm: &mut Vm, regexp: Object, text: JsString, replacer: Value) -> JsResult<Value> {
+    let (replacer, flags) = (Replacer::new(vm, replacer)?, flags_of(vm, regexp)?);
     let mut splicer = Splicer::new(text, replacer);
     if !flags.has(b'g') {
         exec(vm, regexp, text)?.map(|found| splice(vm, &mut splicer, text, &found)).transpose()?;
@@ -23,7 +27,7 @@ pub fn replace(vm: &mut Vm, call: Call) -> JsResult<Value> {
                 if splicer.replace_with_text(vm, range)? {
                     return Ok(());
                 }
-                let found = Found::Builtin(state.found().clone());
+                let found = Found::Builtin(state.found().copy());
                 splice(vm, &mut splicer, text, &found)
             })?;
         }

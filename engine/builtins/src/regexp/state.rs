@@ -14,7 +14,7 @@ use birdstrike_runtime::{
 use rustc_hash::FxHashMap;
 
 use super::RegExp;
-use super::captures::Match;
+use super::captures::{LastMatch, Match};
 
 /// The cache starts anew when its patterns take this much.
 const MAX_CACHED_BYTES: usize = 8 << 20;
@@ -37,7 +37,7 @@ pub struct State {
     pub instance: Template,
     /// The array that `exec` gives.
     pub result: Template,
-    pub last_match: RefField<Option<Match>>,
+    pub last_match: RefField<Option<LastMatch>>,
     /// `RegExp.input`.
     pub input: Field<Option<JsString>>,
 }
@@ -151,14 +151,11 @@ impl State {
             Units::Latin1(units) => matcher.find(code, units, start, is_sticky, &mut Limits(vm)),
             Units::Utf16(units) => matcher.find(code, units, start, is_sticky, &mut Limits(vm)),
         };
-        let range = bounds?.map(|bounds| {
-            match &mut *self.last_match.borrow_mut() {
-                Some(last) => last.become_of(pattern, text, bounds),
-                none => *none = Some(Match::new(pattern, text, bounds)),
-            }
+        let range = bounds?.map(|bounds| bounds[0]..bounds[1]);
+        if range.is_some() {
+            LastMatch::update(&mut self.last_match.borrow_mut(), pattern, text, &mut matcher);
             self.input.set(Some(text));
-            bounds[0]..bounds[1]
-        });
+        }
         if code.1.is_none() {
             pattern.spend_budget(is_wide, matcher.last_work());
         }
@@ -167,7 +164,7 @@ impl State {
 
     /// After a search that has found something.
     #[inline]
-    pub fn found(&self) -> Ref<'_, Match> {
+    pub fn found(&self) -> Ref<'_, LastMatch> {
         Ref::map(self.last_match.borrow(), |last| last.as_ref().expect("there was a match"))
     }
 
@@ -180,6 +177,6 @@ impl State {
         start: u32,
         is_sticky: bool,
     ) -> JsResult<Option<Match>> {
-        Ok(self.search(vm, pattern, text, start, is_sticky)?.map(|_| self.found().clone()))
+        Ok(self.search(vm, pattern, text, start, is_sticky)?.map(|_| self.found().copy()))
     }
 }

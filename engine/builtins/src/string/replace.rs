@@ -6,6 +6,7 @@ use birdstrike_runtime::{Call, JsResult, Units, Value, Vm};
 
 use super::delegate::{delegate, require_global_flag};
 use super::search::string_and_pattern;
+use crate::regexp;
 use crate::substitution::{Replacer, Splicer};
 use crate::substring::find;
 
@@ -32,6 +33,11 @@ pub fn replace_all(vm: &mut Vm, call: Call) -> JsResult<Value> {
 }
 
 fn replace_first(vm: &mut Vm, call: Call, count: usize) -> JsResult<Value> {
+    if let (Some(text), Some(regexp)) = (call.this.as_string(), call.argument(0).as_object())
+        && regexp::as_standard(vm, regexp).is_some()
+    {
+        return regexp::replace_in(vm, regexp, text, call.argument(1));
+    }
     if let Some(result) = delegate(vm, call, vm.symbols.replace, &[call.this, call.argument(1)])? {
         return Ok(result);
     }

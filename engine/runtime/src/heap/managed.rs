@@ -82,6 +82,16 @@ impl<T: InternalSlots> Gc<T> {
         ..Self::METHODS
     };
 
+    /// Like [`Gc::of`]. A constant may have several addresses, but nearly always has this one.
+    #[inline]
+    pub(crate) fn of_slots(value: Value) -> Option<Gc<T>> {
+        let cell = value.as_cell()?;
+        match std::ptr::eq(methods(cell)?, &Self::SLOT_METHODS) {
+            true => Some(Gc(cell, PhantomData)),
+            false => Gc::of(value),
+        }
+    }
+
     /// Slots that several objects can share.
     pub fn new_slots(heap: &mut Heap, slots: T) -> Gc<T> {
         Gc::allocate(heap, ShapeId::NONE, Class::Managed, &Self::SLOT_METHODS, slots)

@@ -35,7 +35,7 @@ impl Object {
     /// The internal slots, if they are of this type.
     #[inline]
     pub fn slots<T: InternalSlots>(self) -> Option<Gc<T>> {
-        (self.class() == Class::Slotted).then(|| Gc::of(self.internal(0)))?
+        (self.class() == Class::Slotted).then(|| Gc::of_slots(self.internal(0)))?
     }
 
     /// The name of the object's internal slots, or else of its class.

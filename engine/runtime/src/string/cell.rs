@@ -7,7 +7,7 @@ use std::slice;
 
 use birdstrike_base::layout::flags::{STRING_INLINE, STRING_INTERNED, STRING_ROPE, STRING_WIDE};
 use birdstrike_base::layout::string::{DATA, HASH, LENGTH, TAIL};
-use birdstrike_base::layout::{Class, ElementKind, ShapeId, header_word};
+use birdstrike_base::layout::{Class, ElementKind, ShapeId, header, header_word};
 
 use super::Units;
 use crate::Value;
@@ -34,11 +34,11 @@ impl JsString {
         flags: u8,
         tail_size: usize,
     ) -> JsString {
-        let header = header_word(ShapeId::STRING.0, Class::String, ElementKind::String);
+        let header = header_word(ShapeId::STRING.0, Class::String, ElementKind::String)
+            | u64::from(flags) << (8 * header::FLAGS);
         // SAFETY: the caller fills the rest.
         unsafe {
             let cell = heap.allocate(TAIL as usize + tail_size, header);
-            cell.set_flag(flags);
             cell.write(LENGTH, length);
             cell.write(HASH, 0u32);
             JsString(cell)
