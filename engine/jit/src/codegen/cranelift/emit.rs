@@ -2,7 +2,7 @@
 
 use birdstrike_base::layout::GRANULE;
 use birdstrike_optimizer::block::{self, CauseId, ExitId, Instruction, Label, Program, Terminator};
-use birdstrike_optimizer::ir::{IntOp, Machine, MachineOp, NativeCall, Op, Rep};
+use birdstrike_optimizer::ir::{Machine, MachineOp, NativeCall, Op, Rep};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 
 use super::super::{EngineAddresses, Exits, Unit, constant_bits};
 use super::Cranelift;
-use super::select::{MEMORY, compute, load, negation, store};
+use super::select::{MEMORY, compute, load, negation, store, with_overflow};
 
 struct Emitter<'a, 'b> {
     builder: &'a mut FunctionBuilder<'b>,
@@ -328,12 +328,10 @@ impl Emitter<'_, '_> {
         use MachineOp::*;
         Some(match op {
             IntWithoutOverflow(op) => {
-                let (left, right) = (arguments[0], arguments[1]);
-                let (result, overflows) = match op {
-                    IntOp::Add => self.builder.ins().sadd_overflow(left, right),
-                    IntOp::Subtract => self.builder.ins().ssub_overflow(left, right),
-                    _ => self.builder.ins().smul_overflow(left, right),
-                };
+                let constant = self.program.values[instruction.arguments[1]].constant;
+                let constant = constant.map(|it| constant_bits(it) as i32);
+                let (result, overflows) =
+                    with_overflow(self.builder, op, [arguments[0], arguments[1]], constant);
                 self.exit_if(overflows, true, instruction.cause, is_cold);
                 result
             }

@@ -59,6 +59,31 @@ pub(super) fn negation(builder: &mut FunctionBuilder<'_>, condition: Value) -> O
     Some(builder.ins().icmp(cond.complement(), left, right))
 }
 
+/// The result of 32-bit arithmetic, and whether it overflows. `constant` is the right operand, if known.
+pub(super) fn with_overflow(
+    builder: &mut FunctionBuilder<'_>,
+    op: IntOp,
+    [left, right]: [Value; 2],
+    constant: Option<i32>,
+) -> (Value, Value) {
+    let step = match (op, constant.map(i64::from)) {
+        (IntOp::Add, Some(step)) => step,
+        (IntOp::Subtract, Some(step)) => -step,
+        (IntOp::Add, None) => return builder.ins().sadd_overflow(left, right),
+        (IntOp::Subtract, None) => return builder.ins().ssub_overflow(left, right),
+        _ => return builder.ins().smul_overflow(left, right),
+    };
+    // Cranelift copies the overflow flag to a register and tests that, but fuses a comparison with its branch.
+    let (beyond, end) = match step < 0 {
+        true => (IntCC::SignedLessThan, i32::MIN),
+        false => (IntCC::SignedGreaterThan, i32::MAX),
+    };
+    let last_safe = builder.ins().iconst(I32, i64::from(end) - step);
+    let ins = builder.ins();
+    let result = if op == IntOp::Add { ins.iadd(left, right) } else { ins.isub(left, right) };
+    (result, builder.ins().icmp(beyond, left, last_safe))
+}
+
 pub(super) fn compute(
     builder: &mut FunctionBuilder<'_>,
     op: MachineOp,
