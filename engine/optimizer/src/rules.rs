@@ -44,6 +44,8 @@ rules! {
         SpeculateElements "speculate-elements" as Opening,
         SpeculateSymbolKey "speculate-symbol-key" as Opening,
         SpeculateCallTarget "speculate-call-target" as Opening,
+        /// A method that was picked by its receiver's shape is called by that shape too.
+        DispatchCallOnShape "dispatch-call-on-shape",
         EmbedConstantGlobal "embed-constant-global" as Opening,
         AccessGlobalCell "access-global-cell" as Opening,
         EmbedConstantProperty "embed-constant-property" as Opening,
@@ -191,6 +193,8 @@ rules! {
         RemoveDeadStore "remove-dead-store",
         /// A block that only branches on its parameter gives way to branches in its predecessors.
         ThreadJump "thread-jump",
+        /// So does one that only repeats a branch which each of its predecessors has taken.
+        ThreadRepeatedBranch "thread-repeated-branch",
     }
     "regexp-compiler" {
         /// A fork whose branches cannot start alike leaves no way back to the second.

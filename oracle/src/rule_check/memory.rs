@@ -41,7 +41,7 @@ const DEFINITIONS: [(&str, &str); 19] = [
 ];
 
 /// On the objects `x` and `y`, which may be the same.
-const OPERATIONS: [&str; 44] = [
+const OPERATIONS: [&str; 45] = [
     "x.p",
     "y.p",
     "x.p = 7",
@@ -78,6 +78,7 @@ const OPERATIONS: [&str; 44] = [
     "new Base§(x.p).g",
     "new Derived§(y.p).m()",
     "Reflect.construct(Hot§, [x.p], z > 1 ? Base§ : Hot§).a",
+    "[new Base§(x.p), new Derived§(1)][z & 1].m()",
     "new Base§(1) instanceof Derived§",
     "([y.p, y.q] = x.e, y.p)",
     "(() => x.p++)()",

@@ -9,9 +9,10 @@
 
 use birdstrike_base::faults::Fault;
 use birdstrike_base::options::Options;
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
-use super::{Block, Program, Terminator, Value};
+use super::jump_threading::{thread_jumps, thread_repeated_branches};
+use super::{Block, Program, Value};
 use crate::gate::Gate;
 use crate::ir::{Machine, MachineOp, Op, Origin, Reason, Regions};
 use crate::rules::Rule;
@@ -28,6 +29,7 @@ pub(crate) fn remove_dead_code(
         remove_dead_instructions(&mut program.blocks[label], &mut uses, gate, options);
     }
     thread_jumps(program, &uses, gate, origin);
+    thread_repeated_branches(program, gate, origin);
 }
 
 fn remove_dead_instructions(
@@ -85,45 +87,4 @@ fn remove_dead_instructions(
         true
     });
     block.instructions.reverse();
-}
-
-/// A type test or `&&` that merges a bit only to branch on it can branch at once.
-fn thread_jumps(
-    program: &mut Program,
-    uses: &SecondaryMap<Value, u32>,
-    gate: &mut Gate,
-    origin: Origin,
-) {
-    let predecessors = program.predecessors();
-    let (mut later, mut threaded) = (EntitySet::new(), EntitySet::new());
-    // Backwards, so that a branch moves up through a whole nest of merges.
-    for &label in program.layout.iter().rev() {
-        later.insert(label);
-        let block = &program.blocks[label];
-        let (&[bit], &Terminator::Branch(condition, then, otherwise)) =
-            (&block.parameters[..], &block.terminator)
-        else {
-            continue;
-        };
-        let is_loop = predecessors[label].iter().any(|&from| later.contains(from));
-        if bit != condition
-            || uses[bit] != 1
-            || !block.instructions.is_empty()
-            || is_loop
-            || !gate.allows(Rule::ThreadJump, origin)
-        {
-            continue;
-        }
-        for &from in &predecessors[label] {
-            let argument = program.blocks[from].terminator.arguments_mut()[0];
-            program.blocks[from].terminator = match program.values[argument].constant {
-                Some(Machine(MachineOp::IntConstant(_, bit))) => {
-                    Terminator::Goto(if bit != 0 { then } else { otherwise }, Default::default())
-                }
-                _ => Terminator::Branch(argument, then, otherwise),
-            };
-        }
-        threaded.insert(label);
-    }
-    program.layout.retain(|&label| !threaded.contains(label));
 }

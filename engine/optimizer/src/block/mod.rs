@@ -6,6 +6,7 @@ mod allocation_folding;
 mod assembler;
 mod dead_code;
 mod exits;
+mod jump_threading;
 mod load_elimination;
 mod lower;
 mod verify;

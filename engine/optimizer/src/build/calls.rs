@@ -79,6 +79,10 @@ impl Builder<'_> {
             self.call_constant(constant, invocation, feedback)
         } else if let Some(&function) = self.closures.get(&value) {
             self.call_closure(callee, function, invocation)
+        } else if let Some(choice) = self.method_choices.get(&value).cloned()
+            && self.allows(Rule::DispatchCallOnShape)
+        {
+            self.call_by_shape(choice, invocation, feedback)
         } else if !targets.is_empty()
             && self.may_guess_call(feedback)
             && self.allows(Rule::SpeculateCallTarget)

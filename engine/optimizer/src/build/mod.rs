@@ -26,6 +26,7 @@ mod elements;
 mod inlining;
 mod instruction;
 mod iteration;
+mod methods;
 mod operators;
 mod properties;
 mod state;
@@ -67,6 +68,8 @@ struct Builder<'a> {
     exits: Vec<NodeId>,
     /// The function of each closure that the graph allocates.
     closures: FxHashMap<NodeId, HeapRef>,
+    /// By the phi that merges the methods.
+    method_choices: FxHashMap<NodeId, methods::MethodChoice>,
     /// The latest array literal without holes, the last node that initializes it, and its elements.
     latest_array: Option<(NodeId, NodeId, Vec<NodeId>)>,
     /// The last instruction of the loop at which the code takes over a frame.
@@ -152,6 +155,7 @@ pub(crate) fn build_graph(
         frames: vec![Frame::new(request.function, view, None, 1.0)],
         exits: Vec::new(),
         closures: FxHashMap::default(),
+        method_choices: FxHashMap::default(),
         latest_array: None,
         entered_loop_end: None,
         request,
