@@ -10,6 +10,7 @@ use birdstrike_jit::{CompilationRecord, RegExpRecord};
 pub use birdstrike_jit::{ValueTrace, WrongNode};
 use birdstrike_optimizer::Phase;
 pub use birdstrike_optimizer::listing::{Line, ListedBlock, Listing};
+pub use birdstrike_optimizer::rules::REGEXP_COMPILER;
 
 use crate::Rewrite;
 
@@ -124,8 +125,6 @@ impl Compilation {
     }
 }
 
-/// The phase that gives a regular expression its block IR.
-pub const REGEXP_COMPILER: &str = "regexp-compiler";
 /// The matcher's instructions, and then the block IR.
 pub const REGEXP_VIEWS: [&str; 2] = ["regexp-bytecode", REGEXP_COMPILER];
 

@@ -1,4 +1,5 @@
-// The call tells the methods apart by the shape that picked them, and each body relies on that.
+// The call tells the methods apart by the shape that picked them, so one dispatch is left. The last
+// case is not tested again at the call, so its body repeats the check.
 // phases: graph-building, dead-code
 // fires: dispatch-call-on-shape, thread-repeated-branch
 class Square { constructor() { this.side = 2; } width() { return this.side; } }

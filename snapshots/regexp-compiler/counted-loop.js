@@ -1,3 +1,3 @@
-// An empty round counts only while the least number of rounds is not reached.
+// An empty iteration counts only below the minimum.
 // phases: regexp-bytecode, regexp-compiler
 const results = ["", "a", "aaa", "aaaa"].map((text) => /^(?:a?){2,3}$/.exec(text));

@@ -51,6 +51,8 @@ fn shows_a_regular_expression_for_each_width_of_text() {
     let titles = Vec::from_iter(code.stdout.lines().filter(|line| line.starts_with('=')));
     assert_eq!(titles, ["=== /a|b/g, for Latin-1 ===", "=== /a|b/g, for UTF-16 ==="]);
     assert!(!dump("regexp-compiler --disable skip-choice").stdout.contains("skip-choice"));
+    sandbox.write("a.js", r"/[a^]-\n/.test('');");
+    dump("regexp-bytecode").prints(r"Member [\^a]").prints(r#"Units "-\x0a""#);
 }
 
 #[test]
@@ -71,6 +73,7 @@ fn says_why_there_is_nothing_to_show() {
         ("a.js --eager --function sub", "These were: add, other"),
         ("a.js --eager --after typo", "the phases are bytecode, graph-building"),
         ("a.js --eager --after regexp-compiler", "no regular expression was compiled"),
+        ("a.js --no-regexp-compiler --after regexp-compiler", "--no-regexp-compiler forbids"),
         ("a.js --eager --after regexp-compiler --function add", "takes neither"),
         ("a.js --eager --html ./a.js", "would overwrite"),
         ("a.js --eager --html missing/a.html", "cannot write missing/a.html"),

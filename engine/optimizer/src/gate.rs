@@ -1,5 +1,5 @@
-//! The one gate that every optional rewrite passes. It counts the rewrite, spends a unit of fuel
-//! on it, and can refuse it. With every rewrite refused, the generic paths still give right code.
+//! The one gate that every optional rewrite of the optimizer passes. It counts the rewrite, spends a unit
+//! of fuel on it, and can refuse it. With every rewrite refused, the generic paths still give right code.
 
 use std::hash::Hash;
 use std::panic::Location;
@@ -60,7 +60,7 @@ impl Gate {
         }
     }
 
-    /// For a rule that spends no fuel, since it is no step of the optimizer's.
+    /// For the compiler of regular expressions, which counts its own rewrites and spends no fuel.
     pub fn is_enabled(&self, rule: Rule) -> bool {
         !self.is_disabled[rule as usize]
     }

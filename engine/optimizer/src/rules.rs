@@ -1,6 +1,9 @@
 //! The table of *rules*: the optional rewrites, by phase, in the order of the pipeline. A rule's name
 //! is what `--disable` takes, and what blame and snapshots show.
 
+/// The phase of the last rules here. It is no part of the optimizer, but makes block IR too.
+pub const REGEXP_COMPILER: &str = "regexp-compiler";
+
 /// What a rule has to do with a failure that needs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -197,7 +200,7 @@ rules! {
         ThreadRepeatedBranch "thread-repeated-branch",
     }
     "regexp-compiler" {
-        /// A fork whose branches cannot start alike leaves no way back to the second.
+        /// A fork whose branches cannot start alike pushes no backtrack entry.
         SkipChoice "skip-choice",
         /// A filter that admits one range is tested by a comparison, and needs no table.
         CompareRange "compare-range",

@@ -10,9 +10,10 @@ use crate::tree::{Assertion, UNBOUNDED};
 /// A property of Unicode has hundreds.
 const MOST_RANGES_SHOWN: usize = 12;
 
-fn character_text(character: u32) -> String {
+/// `special` are those that need a backslash where it stands.
+fn character_text(character: u32, special: &[u8]) -> String {
     match u8::try_from(character) {
-        Ok(byte @ (b'\\' | b'-' | b'[' | b']' | b'"')) => format!("\\{}", char::from(byte)),
+        Ok(byte) if special.contains(&byte) => format!("\\{}", char::from(byte)),
         Ok(byte @ b' '..=b'~') => char::from(byte).to_string(),
         Ok(byte) => format!("\\x{byte:02x}"),
         Err(_) => format!("\\u{{{character:x}}}"),
@@ -20,17 +21,19 @@ fn character_text(character: u32) -> String {
 }
 
 fn literal_text(units: &[impl Copy + Into<u32>]) -> String {
-    format!("\"{}\"", String::from_iter(units.iter().map(|&unit| character_text(unit.into()))))
+    let characters = units.iter().map(|&unit| character_text(unit.into(), br#"\""#));
+    format!("\"{}\"", String::from_iter(characters))
 }
 
 fn class_text(ranges: impl ExactSizeIterator<Item = RangeInclusive<u32>>) -> String {
+    let member = |character| character_text(character, br"\]-^");
     let hidden = ranges.len().saturating_sub(MOST_RANGES_SHOWN);
     let shown = ranges.take(MOST_RANGES_SHOWN).map(|range| match range.into_inner() {
-        (first, last) if first == last => character_text(first),
-        (first, last) => format!("{}-{}", character_text(first), character_text(last)),
+        (first, last) if first == last => member(first),
+        (first, last) => format!("{}-{}", member(first), member(last)),
     });
-    let rest = if hidden > 0 { format!(" and {hidden} more ranges") } else { String::new() };
-    format!("[{}]{rest}", String::from_iter(shown))
+    let rest = if hidden > 0 { format!(" ... {hidden} more ranges") } else { String::new() };
+    format!("[{}{rest}]", String::from_iter(shown))
 }
 
 impl fmt::Display for Filter {
@@ -59,7 +62,7 @@ fn assertion_text(assertion: Assertion) -> &'static str {
     }
 }
 
-fn rounds_text(min: u32, max: u32) -> String {
+fn quantifier_text(min: u32, max: u32) -> String {
     if max == UNBOUNDED { format!("{{{min},}}") } else { format!("{{{min},{max}}}") }
 }
 
@@ -84,7 +87,7 @@ impl Program {
                 format!("Member {}{}", self.set_text(set), note(is_backward, ", backward"))
             }
             Instruction::GreedyRun { run: Run { set, min, max, follow }, gives_back } => {
-                let run = format!("GreedyRun {}{}", self.set_text(set), rounds_text(min, max));
+                let run = format!("GreedyRun {}{}", self.set_text(set), quantifier_text(min, max));
                 if gives_back { format!("{run}, gives back to {}", filter(follow)) } else { run }
             }
             Instruction::LazyRun { set, follow } => {
@@ -99,7 +102,7 @@ impl Program {
             Instruction::Unset { first, end } => format!("Unset r{first} to r{}", end - 1),
             Instruction::ResetCounter(counter) => format!("ResetCounter r{counter}"),
             Instruction::TestCounter { counter, min, max, exit } => {
-                format!("TestCounter r{counter} {}, exit {exit}", rounds_text(min, max))
+                format!("TestCounter r{counter} {}, exit {exit}", quantifier_text(min, max))
             }
             Instruction::Count { counter, head } => format!("Count r{counter}, jump {head}"),
             Instruction::RequireProgress { start, counted } => {

@@ -90,7 +90,7 @@ flags! {
         /// Switch off a phase or a rewrite; may be repeated
         #[arg(value_name = "PHASE_OR_RULE", value_delimiter = ',')]
         disable: Vec<String> => disabled;
-        /// Apply only the first N optional rewrites
+        /// Apply only the first N optional rewrites of the optimizer
         #[arg(value_name = "N")]
         opt_fuel: Option<u64> => opt_fuel;
         /// Count only the rewrites of this phase against --opt-fuel

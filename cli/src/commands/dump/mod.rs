@@ -7,7 +7,7 @@ mod values;
 use std::path::PathBuf;
 
 use birdstrike_engine::compilation::{Compilation, REGEXP_VIEWS, view_of, views};
-use birdstrike_engine::{Error, Host};
+use birdstrike_engine::{Error, Host, Options, Tier};
 use birdstrike_oracle::EngineKind;
 use birdstrike_oracle::internal::{LimitFlags, Script, Watched, read_source, watch};
 
@@ -31,7 +31,8 @@ pub struct Arguments {
     /// Show only the compilations of this function; the top level is <script>
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// Show only the IR after this phase, or the bytecode; with --html, open the page there
+    /// Show only the IR after this phase, or the bytecode; with --html, open the page there.
+    /// regexp-bytecode and regexp-compiler show the regular expressions instead
     #[arg(long, value_name = "PHASE", value_parser = parse_view)]
     after: Option<&'static str>,
     /// Write one self-contained page instead of text
@@ -84,6 +85,14 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
         "--eager optimizes it after about two calls"
     };
 
+    let regexp_advice = match options {
+        Options { use_regexp_compiler: false, .. } => "--no-regexp-compiler forbids it",
+        Options { max_tier: Tier::Interpreter, .. } => "--max-tier interpreter forbids it",
+        Options { evaluate_after: Some(_), .. } => "--evaluate-after forbids it",
+        Options { eager: false, .. } => "--eager compiles one at its first search",
+        _ => "either none was used in a search, or --trace-opt says why it was refused",
+    };
+
     let wants_values = html.is_some();
     let watched = watch(EngineKind::Birdstrike, limits.timeout, limits.max_memory, move || {
         let scripts = shell::with_host(vec![Script { name, text: source, is_module: false }]);
@@ -113,8 +122,7 @@ pub fn execute(Arguments { file, function, after, html, flags, limits }: Argumen
 
     if let Some(view) = regexp_view {
         if regexps.is_empty() {
-            let advice = "--eager compiles one at its first search, and --trace-opt shows refusals";
-            return Err(format!("no regular expression was compiled; {advice}").into());
+            return Err(format!("no regular expression was compiled; {regexp_advice}").into());
         }
         for compilation in &regexps {
             output::result(output::visible(&text::render_regexp(compilation, view)))?;

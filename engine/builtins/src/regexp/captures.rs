@@ -19,7 +19,7 @@ pub struct Match<Bounds = SmallVec<[u32; 10]>> {
     bounds: Bounds,
 }
 
-/// It has the very registers in which the matcher found it, since to copy them would slow each search.
+/// Its bounds are the matcher's vector of registers, swapped in, since a copy would slow each search.
 pub type LastMatch = Match<Vec<u32>>;
 
 impl Clone for Match {

@@ -13,7 +13,7 @@ mod machine;
 
 use birdstrike_base::options::Tier;
 use birdstrike_optimizer::block;
-use birdstrike_optimizer::rules::Rule;
+use birdstrike_optimizer::rules::{REGEXP_COMPILER, Rule};
 use birdstrike_regexp::Compiled;
 use birdstrike_regexp::program::{Instruction, Program};
 use birdstrike_runtime::{JsString, Vm};
@@ -27,7 +27,7 @@ const MAX_SIZE: usize = 6000;
 
 /// One compilation of a regular expression.
 pub struct RegExpRecord {
-    /// As a literal.
+    /// The source between slashes, and the flags.
     pub pattern: String,
     pub is_wide: bool,
     /// The matcher's instructions.
@@ -75,7 +75,7 @@ impl Jit {
         }
         if vm.options.turbo_verify {
             block::verify(&program)
-                .map_err(|message| Refusal::SelfCheck { phase: "regexp-compiler", message })?;
+                .map_err(|message| Refusal::SelfCheck { phase: REGEXP_COMPILER, message })?;
         }
         let exits = Exits::Return(|_| unreachable!("the code has no checks"));
         let wants_assembly = vm.options.print_opt_code;

@@ -122,15 +122,18 @@ impl Builder<'_> {
         };
         let invocation =
             Invocation { frequency: invocation.frequency / cases.len() as f64, ..invocation };
-        self.dispatch(&cases, Reason::WrongCallTarget, applies, |builder, &(target, function)| {
-            match function {
+        self.dispatch(
+            &cases,
+            Some(Reason::WrongCallTarget),
+            applies,
+            |builder, &(target, function)| match function {
                 Some(_) if builder.options.planted(Fault::SiblingClosureTakenAsSame) => {
                     builder.call_constant(target, invocation, feedback)
                 }
                 Some(function) => builder.call_closure(callee, function, invocation),
                 None => builder.call_constant(target, invocation, feedback),
-            }
-        })
+            },
+        )
     }
 
     pub(super) fn call_constant(

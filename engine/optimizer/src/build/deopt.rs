@@ -140,6 +140,7 @@ impl Builder<'_> {
         let call = self.append(op, Inputs { values, frame_state, ..Inputs::default() });
         self.state.checkpoint = None;
         self.state.shape_hints.clear();
+        self.call_count += 1;
         if let Some(depth) = catching_frame {
             let has_thrown = self.emit(SimplifiedOp::HasThrown, &[call]);
             let returned = self.branch(has_thrown);

@@ -160,7 +160,7 @@ impl Builder<'_> {
         let applies = |builder: &mut Self, case: &Case| {
             builder.emit(SimplifiedOp::IsElementKind(case.kinds), &[kind])
         };
-        self.dispatch(cases, Reason::WrongElementKind, applies, |builder, &case| {
+        self.dispatch(cases, Some(Reason::WrongElementKind), applies, |builder, &case| {
             build(builder, cell, case)
         })
     }

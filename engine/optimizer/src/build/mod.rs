@@ -70,6 +70,8 @@ struct Builder<'a> {
     closures: FxHashMap<NodeId, HeapRef>,
     /// By the phi that merges the methods.
     method_choices: FxHashMap<NodeId, methods::MethodChoice>,
+    /// How many nodes that may run program code were added.
+    call_count: usize,
     /// The latest array literal without holes, the last node that initializes it, and its elements.
     latest_array: Option<(NodeId, NodeId, Vec<NodeId>)>,
     /// The last instruction of the loop at which the code takes over a frame.
@@ -156,6 +158,7 @@ pub(crate) fn build_graph(
         exits: Vec::new(),
         closures: FxHashMap::default(),
         method_choices: FxHashMap::default(),
+        call_count: 0,
         latest_array: None,
         entered_loop_end: None,
         request,

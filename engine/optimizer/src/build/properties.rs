@@ -6,7 +6,6 @@ use birdstrike_bytecode::{ElementSlot, GlobalSlot, PropertySlot};
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::{Invocation, Purpose};
-use super::methods::MethodChoice;
 use super::{Builder, Flow};
 use crate::broker::{Global, PropertyAccess, PropertyFeedback};
 use crate::ir::{Field, HeapRef, JsOp, NodeId, Reason, ShapeSet, SimplifiedOp, TypeTest};
@@ -195,13 +194,13 @@ impl Builder<'_> {
         let applies = |builder: &mut Self, case: &Case| {
             builder.emit(SimplifiedOp::IsShape(ShapeSet::new(&case.shapes)), &[shape])
         };
-        let value = self.dispatch(cases, Reason::WrongShape, applies, |builder, case| {
+        let value = self.dispatch(cases, Some(Reason::WrongShape), applies, |builder, case| {
             if let [shape] = case.shapes[..] {
                 builder.hint_shape(cell, shape);
             }
             build(builder, cell, case.access)
         })?;
-        self.method_choices.extend(MethodChoice::of(cell, shape, cases).map(|it| (value, it)));
+        self.note_method_choice(value, [cell, shape], cases);
         Ok(value)
     }
 

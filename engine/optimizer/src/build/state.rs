@@ -151,11 +151,11 @@ impl Builder<'_> {
         self.merge_values([first, second].into_iter().flatten().collect())
     }
 
-    /// Tries the cases in order, and deoptimizes if none applies.
+    /// Tries the cases in order, and deoptimizes if none applies. With no reason for that, one must apply.
     pub(super) fn dispatch<Case>(
         &mut self,
         cases: &[Case],
-        reason: crate::ir::Reason,
+        reason: Option<crate::ir::Reason>,
         mut applies: impl FnMut(&mut Self, &Case) -> NodeId,
         mut build: impl FnMut(&mut Self, &Case) -> Flow<NodeId>,
     ) -> Flow<NodeId> {
@@ -163,9 +163,12 @@ impl Builder<'_> {
         let origin = self.graph.current_origin;
         let mut arms = Vec::new();
         for (index, case) in cases.iter().enumerate() {
-            let condition = applies(self, case);
-            let next = (index + 1 < cases.len()).then(|| self.branch(condition));
-            if next.is_none() {
+            let mut next = None;
+            if index + 1 < cases.len() {
+                let condition = applies(self, case);
+                next = Some(self.branch(condition));
+            } else if let Some(reason) = reason {
+                let condition = applies(self, case);
                 self.deoptimize_unless(condition, reason);
             }
             arms.extend(build(self, case).map(|value| (self.state.clone(), value)));

@@ -82,7 +82,8 @@ impl<T: InternalSlots> Gc<T> {
         ..Self::METHODS
     };
 
-    /// Like [`Gc::of`]. A constant may have several addresses, but nearly always has this one.
+    /// Like [`Gc::of`]. The address of the methods is quicker to compare than the type's id, but
+    /// Rust may duplicate a constant, so a mismatch proves nothing.
     #[inline]
     pub(crate) fn of_slots(value: Value) -> Option<Gc<T>> {
         let cell = value.as_cell()?;
