@@ -472,6 +472,12 @@ impl Generator {
             if let Some(signature) = self.signature(|it| {
                 it.uses_regexp() && (it.parameters.is_some() || it.name == "source")
             }) {
+                if let Some(key) = signature.delegate().and_then(|it| self.well_known(it))
+                    && !self.recipe.without_churn
+                    && self.percent(15)
+                {
+                    results.push(self.replace_builtin(path("RegExp.prototype"), key));
+                }
                 let mut value =
                     |g: &mut Self, ty| if Ty::RegExp.fits(ty) { id.clone() } else { g.fresh(ty) };
                 results.extend([

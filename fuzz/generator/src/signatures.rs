@@ -73,6 +73,12 @@ impl Signature {
         self.types().any(|ty| matches!(ty, Ty::RegExp | Ty::Pattern))
     }
 
+    /// The well-known symbol by which this method of strings hands its work to a regular expression.
+    pub fn delegate(&self) -> Option<&'static str> {
+        let symbol = if self.name == "replaceAll" { "replace" } else { self.name };
+        (self.holder == "String.prototype" && self.uses_regexp()).then_some(symbol)
+    }
+
     pub fn is_in(&self, dialect: Dialect) -> bool {
         dialect.has_builtin(self.index)
             && dialect.has_edition(self.edition)

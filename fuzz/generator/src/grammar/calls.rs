@@ -76,6 +76,28 @@ impl Generator {
         Some(self.property_of(object, "m".into()).call(self.arguments()))
     }
 
+    /// One call of the methods of two classes. Its argument may change the receiver, after the method
+    /// has been loaded.
+    pub fn polymorphic_call(&mut self) -> Option<()> {
+        if self.frame.rank < KEYS.len() || !self.may_nest() || !self.can_afford(50) {
+            return None;
+        }
+        self.spend(6);
+        let (first, class) = (self.construction(), self.global(Ty::Class).read());
+        let second = class.construct([self.part(Ty::Int), self.part(Ty::Num)]);
+        let choice = self.parity().select(first, second);
+        let object = self.bind_with("const", choice, Ty::Instance).read();
+        let mut argument = self.part(Ty::Int);
+        if !self.recipe.without_churn && self.percent(60) {
+            let key = self.pick(&["a", "a", "b", "m"]);
+            argument =
+                self.nested(|g| g.change_property(object.clone(), key.into())).then(argument);
+        }
+        let call = self.property_of(object, "m".into()).call([argument]);
+        self.bind(call, Ty::Num);
+        Some(())
+    }
+
     /// What the parent has under the key of this method.
     pub fn super_use(&mut self, key: &'static str) -> Option<Expr> {
         match key {
