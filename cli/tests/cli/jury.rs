@@ -196,3 +196,14 @@ fn a_doubt_about_boa_is_no_finding_where_boa_errs_too() {
     assert_eq!(verdict(&program("e.name")), "oracle-fault");
     assert_ne!(verdict(&program("e instanceof TypeError")), "disputed");
 }
+
+/// Boa throws nothing here, and QuickJS leaves the loop too early. Neither fault goes without the other.
+#[test]
+fn a_juror_that_ignores_using_convicts_nobody() {
+    let sandbox = Sandbox::with(
+        "a.js",
+        "(async () => { for await (const x of [0]) { using y = 0; } })().catch(() => print('left'));
+        (async () => { for (let i = 0; i < 3; i++) print(await i); })();",
+    );
+    sandbox.run("check a.js").exits(3).prints("boa has no `using`");
+}

@@ -187,6 +187,7 @@ fn phrase(kind: AstKind<'_>) -> Option<&str> {
         AstKind::Class(_) => "strict code",
         AstKind::ThisExpression(_) => "the global object",
         AstKind::BindingIdentifier(it) if it.name == "async" => "a binding named async",
+        AstKind::VariableDeclaration(it) if it.kind.is_using() => "a using declaration",
         AstKind::BigIntLiteral(_) => "a BigInt",
         AstKind::BinaryExpression(it) if it.operator.is_compare() => "an ordering",
         AstKind::IdentifierName(it) => it.name.as_str(),

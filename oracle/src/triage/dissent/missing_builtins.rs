@@ -29,6 +29,10 @@ fn lack_of<R: Runner>(
     if grows && juror.engine == EngineKind::QuickJs {
         return Ok(Some(format!("{} has no growable `SharedArrayBuffer`", juror.label())));
     }
+    // It parses one, but takes it for a `let`.
+    if features.contains("a using declaration") && juror.engine == EngineKind::Boa {
+        return Ok(Some(format!("{} has no `using`", juror.label())));
+    }
     let (ours, theirs) =
         (builtins_of(runner, &Run::of_interpreter())?, builtins_of(runner, juror)?);
     let their_names = BTreeSet::from_iter(theirs.iter().map(|path| name(path)));
@@ -84,6 +88,8 @@ mod tests {
             lack(EngineKind::Boa, "new DisposableStack").unwrap(),
             "boa has no `DisposableStack`"
         );
+        assert!(lack(EngineKind::Boa, "async () => { await using a = b; }").is_some());
+        assert_eq!(lack(EngineKind::QuickJs, "{ using a = b; }"), None);
         assert!(lack(EngineKind::Boa, "a[Symbol.asyncDispose]; a.toHex()").is_some());
         assert_eq!(lack(EngineKind::QuickJs, "new DisposableStack().dispose()"), None);
         assert_eq!(lack(EngineKind::Boa, "[].map(String).includes(Object.name.length)"), None);
